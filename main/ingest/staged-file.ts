@@ -1,0 +1,37 @@
+import type { DataType } from '#shared/data-type.ts';
+import type { ReadSettings } from '#shared/import.ts';
+import type { Progress, Property, SourceFile } from '#shared/model.ts';
+import type { Engine } from '#main/engine/engine.ts';
+import type { StoredColumn } from '#main/tables/stored-column.ts';
+
+export type IngestContext = Readonly<{
+  engine: Engine;
+  /** An empty folder for this file alone. The caller removes it, whatever happens. */
+  folder: string;
+  signal: AbortSignal;
+  report: (progress: Progress) => void;
+}>;
+
+export type StagedColumn = StoredColumn &
+  Readonly<{
+    /** The attribute's name: not blank, trimmed, and unique in the file ignoring case. */
+    name: string;
+    /** The header exactly as the file has it. */
+    sourceName: string;
+    /** Every value of the column fits it without loss. */
+    type: DataType;
+    /** True when the column holds no value, so that its type says nothing. */
+    empty: boolean;
+  }>;
+
+/** A source file turned into a segment, ready to be committed. */
+export type StagedFile = Readonly<{
+  /** A Parquet file inside the context's folder, with one row a record, in the file's order. */
+  segmentPath: string;
+  columns: readonly StagedColumn[];
+  source: SourceFile;
+  settings: ReadSettings;
+  /** Properties that the file carries with it. */
+  properties: readonly Omit<Property, 'dataset'>[];
+  notes: readonly string[];
+}>;

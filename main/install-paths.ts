@@ -1,0 +1,14 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+const require = createRequire(import.meta.url);
+
+/** A file that ships with the app, from the folder that holds package.json. Bundling does not move it. */
+export function installPath(...segments: string[]): string {
+  return join(dirname(require.resolve('#package')), ...segments);
+}
+
+/** The bundle of `name.worker.ts`, wherever under main/ that file lies. */
+export function workerPath(name: string): string {
+  return installPath('dist', 'node', `${name}.worker.js`);
+}

@@ -1,0 +1,24 @@
+import type { Client } from '#shared/client.ts';
+import type { FileRef } from '#shared/import.ts';
+import type { MenuAction } from '#shared/menu.ts';
+
+export type ExportTarget = Readonly<{
+  path: string;
+  /** Call once the export has been written. In a browser, this downloads it. */
+  deliver(): Promise<void>;
+}>;
+
+/** What the page needs from whatever it runs in: Electron or a browser. */
+export type Host = Readonly<{
+  kind: 'electron' | 'browser';
+  client: Client;
+  /** Asks the user for files to import. Empty when they cancel. */
+  pickFiles(): Promise<FileRef[]>;
+  /** Makes dropped files readable by the app. */
+  adoptFiles(files: readonly File[]): Promise<FileRef[]>;
+  /** Asks where to save an export. Null when the user cancels. */
+  pickExportTarget(suggestedName: string): Promise<ExportTarget | null>;
+  /** Native menu choices. A browser has none. */
+  onMenu(listener: (action: MenuAction) => void): () => void;
+  onDisconnect(listener: () => void): () => void;
+}>;

@@ -1,0 +1,41 @@
+/** UTF-16 offsets into a script; `to` is exclusive. */
+export type Span = Readonly<{ from: number; to: number }>;
+
+/** Something to say about a stretch of a script. Only an error stops it from running. */
+export type Problem = Readonly<{ severity: 'error' | 'warning'; span: Span; message: string; hint?: string }>;
+
+export type FailureCode =
+  | 'bad-request'
+  | 'not-found'
+  | 'conflict'
+  | 'bad-file'
+  | 'bad-script'
+  | 'bad-workspace'
+  | 'refused'
+  | 'cancelled'
+  | 'internal';
+
+/** An error as plain data, which is how it crosses a process boundary. */
+export type Failure = Readonly<{
+  code: FailureCode;
+  message: string;
+  hint?: string;
+  /** For `bad-script`: the script that was checked and what is wrong with it. */
+  script?: Readonly<{ source: string; problems: readonly Problem[] }>;
+}>;
+
+/** An error whose message is written for the user: it names the cause and never holds SQL. */
+export class UserError extends Error {
+  readonly failure: Failure;
+
+  constructor(code: FailureCode, message: string, details: Pick<Failure, 'hint' | 'script'> = {}) {
+    super(message);
+    this.name = 'UserError';
+    this.failure = { code, message, ...details };
+  }
+}
+
+export function isCancellation(error: unknown): boolean {
+  if (error instanceof UserError) return error.failure.code === 'cancelled';
+  return error instanceof Error && error.name === 'AbortError';
+}

@@ -1,0 +1,13 @@
+/** What a native menu item asks the page to do. */
+export const menuActions = [
+  'import-files',
+  'open-example',
+  'new-project',
+  'command-palette',
+  'show-datasets',
+  'show-projects',
+  'show-queries',
+  'show-jobs',
+  'show-settings',
+] as const;
+export type MenuAction = (typeof menuActions)[number];

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import type { DataType } from './data-type.ts';
+import type { Failure } from './errors.ts';
+
+// Times are ISO 8601 instants. Commands name datasets, attributes and projects; IDs survive a rename.
+
+export type WorkspaceInfo = Readonly<{ folder: string; user: string }>;
+
+export type Property = Readonly<{
+  dataset: string;
+  /** Null for a property of the dataset itself. */
+  attribute: string | null;
+  key: string;
+  value: string;
+}>;
+
+export type DatasetSummary = Readonly<{
+  id: number;
+  name: string;
+  rowCount: number;
+  attributeCount: number;
+  /** The project that writes this dataset, or null when it was imported. */
+  project: string | null;
+  /** The name of the file that was last imported into it. */
+  sourceFile: string | null;
+  /** The properties of the dataset itself. */
+  properties: readonly Pick<Property, 'key' | 'value'>[];
+  modifiedAt: string;
+}>;
+
+export type AttributeInfo = Readonly<{ id: number; name: string; type: DataType }>;
+
+export type SourceFile = Readonly<{
+  uri: string;
+  size: number;
+  /** The digest of the file's bytes, as `algorithm:hex`. */
+  hash: string;
+  rowCount: number;
+}>;
+
+export type DatasetDetail = Readonly<{
+  summary: DatasetSummary;
+  attributes: readonly AttributeInfo[];
+  /** The attributes that identify a row; empty when the dataset has no key. */
+  key: readonly string[];
+  properties: readonly Property[];
+  sourceFiles: readonly (SourceFile & { readonly ingestedAt: string })[];
+  /** The projects that read it. */
+  usedBy: readonly string[];
+}>;
+
+export const projectKind = z.enum(['schema-mapping', 'mastering', 'categorization']);
+export type ProjectKind = z.infer<typeof projectKind>;
+
+export type ProjectSummary = Readonly<{
+  id: number;
+  name: string;
+  kind: ProjectKind;
+  inputs: readonly string[];
+  /** The unified dataset, once the project has run. */
+  output: Readonly<{ dataset: string; rowCount: number; writtenAt: string }> | null;
+}>;
+
+export type Mapping = Readonly<{
+  dataset: string;
+  attribute: string;
+  type: DataType;
+  /** Null when the attribute is not mapped. */
+  unified: string | null;
+}>;
+
+export type ProjectDetail = ProjectSummary &
+  Readonly<{
+    script: string;
+    unifiedAttributes: readonly AttributeInfo[];
+    /** One entry for every attribute of every input. */
+    mappings: readonly Mapping[];
+  }>;
+
+export type Progress = Readonly<{
+  stage: string;
+  /** Of the whole job, from 0 to 1; null while it is unknown. */
+  fraction: number | null;
+}>;
+
+export type Job = Readonly<{
+  id: string;
+  kind: 'import' | 'run' | 'export';
+  title: string;
+  user: string;
+  status: 'running' | 'succeeded' | 'failed' | 'cancelled';
+  startedAt: string;
+  finishedAt: string | null;
+  progress: Progress | null;
+  rowCount: number | null;
+  /** What the user should know although the job succeeded. */
+  warnings: readonly string[];
+  failure: Failure | null;
+}>;
+
+/** What the app tells every client without being asked. */
+export type Notice =
+  /** The workspace was written to, by this process or another. */
+  | Readonly<{ kind: 'changed' }>
+  /** A job of this process started, advanced or ended. */
+  | Readonly<{ kind: 'job'; job: Job }>;

@@ -1,0 +1,83 @@
+import type { DataType } from './data-type.ts';
+
+/** SQL text. It can be made only by this module, so no name or value reaches the engine unquoted. */
+class Sql {
+  readonly #text: string;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  get text(): string {
+    return this.#text;
+  }
+}
+export type { Sql };
+
+export type SqlValue = Sql | string | number | bigint | boolean | null;
+
+/** Builds SQL. Every interpolated string, number, boolean or null becomes a literal. */
+export function sql(parts: TemplateStringsArray, ...values: SqlValue[]): Sql {
+  let text = parts[0] ?? '';
+  values.forEach((value, index) => {
+    text += textOf(value) + (parts[index + 1] ?? '');
+  });
+  return new Sql(text);
+}
+
+export function sqlName(name: string): Sql {
+  return new Sql(`"${name.replaceAll('"', '""')}"`);
+}
+
+export function sqlList(values: readonly SqlValue[], separator: Sql = sql`, `): Sql {
+  return new Sql(values.map(textOf).join(separator.text));
+}
+
+/** A path for DuckDB's readers, which would otherwise expand it as a glob. Not for COPY TO. */
+export function sqlPath(path: string): Sql {
+  return sql`${path.replace(/[*?[]/g, '[$&]')}`;
+}
+
+/** The engine's type for ours. Instants are plain timestamps in UTC, so no time zone takes part in a query. */
+export function sqlType(type: DataType): Sql {
+  switch (type.kind) {
+    case 'null':
+    case 'string':
+      return sql`VARCHAR`;
+    case 'integer':
+      return sql`INTEGER`;
+    case 'long':
+      return sql`BIGINT`;
+    case 'decimal':
+      return sql`DECIMAL(${type.precision}, ${type.scale})`;
+    case 'double':
+      return sql`DOUBLE`;
+    case 'boolean':
+      return sql`BOOLEAN`;
+    case 'date':
+      return sql`DATE`;
+    case 'time':
+      return sql`TIME`;
+    case 'timestamp':
+      return type.nanoseconds ? sql`TIMESTAMP_NS` : sql`TIMESTAMP`;
+    case 'array':
+      return sql`${sqlType(type.element)}[]`;
+    case 'record':
+      return sql`STRUCT(${sqlList(type.fields.map((field) => sql`${sqlName(field.name)} ${sqlType(field.type)}`))})`;
+  }
+}
+
+function textOf(value: SqlValue): string {
+  if (value instanceof Sql) return value.text;
+  if (value === null) return 'NULL';
+  if (typeof value === 'string') return quote(value);
+  if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
+  // In brackets, a negative number cannot turn a minus before it into a comment.
+  return value < 0 ? `(${value})` : String(value);
+}
+
+function quote(value: string): string {
+  const quoted = `'${value.replaceAll("'", "''")}'`;
+  // A NUL would end the statement's text.
+  return value.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import type { DataType } from './data-type.ts';
+import type { Problem, Span } from './errors.ts';
+
+export const scriptSource = z.object({
+  kind: z.literal('script'),
+  script: z.string(),
+  /** With a project, the script starts from its unified rows. Without, it must start with USE. */
+  project: z.string().optional(),
+  /** Stop after this many statements. */
+  statements: z.int().min(0).optional(),
+});
+export type ScriptSource = z.infer<typeof scriptSource>;
+
+export const rowSource = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('dataset'), dataset: z.string() }),
+  scriptSource,
+]);
+export type RowSource = z.infer<typeof rowSource>;
+
+export const filterOperator = z.enum([
+  'equals',
+  'not-equals',
+  'less',
+  'at-most',
+  'greater',
+  'at-least',
+  'contains',
+  'starts-with',
+  'is-null',
+  'is-not-null',
+]);
+export type FilterOperator = z.infer<typeof filterOperator>;
+
+/** `value` is typed as the grid shows it. `contains` and `starts-with` ignore case; `not-equals` keeps nulls. */
+export const rowFilter = z.object({ column: z.string(), operator: filterOperator, value: z.string().optional() });
+export type RowFilter = z.infer<typeof rowFilter>;
+
+/** Rows as a user has arranged them. Grids, previews and exports all read one. */
+export const view = z.object({
+  source: rowSource,
+  filters: z.array(rowFilter).optional(),
+  /** Keeps rows where any shown column contains this text, ignoring case. */
+  search: z.string().optional(),
+  sort: z.array(z.object({ column: z.string(), descending: z.boolean() })).optional(),
+  /** The columns to show, in order; all of them when absent. May name hidden columns such as `_source_uri`. */
+  columns: z.array(z.string()).min(1).optional(),
+});
+export type View = z.infer<typeof view>;
+
+export type ResultColumn = Readonly<{
+  name: string;
+  type: DataType;
+  /** How the script treated the column. */
+  change: 'added' | 'changed' | null;
+  /** The source attributes that it was computed from. */
+  sources: readonly Readonly<{ dataset: string; attribute: string }>[];
+}>;
+
+/**
+ * A stream of rows: the columns once, then batches. Each batch is a complete Arrow IPC stream with one Utf8 field a
+ * column, in order. Values travel as their exact text, so no digit or microsecond is lost on the way to a screen.
+ */
+export type RowsEvent =
+  Readonly<{ kind: 'columns'; columns: readonly ResultColumn[] }> | Readonly<{ kind: 'batch'; bytes: Uint8Array }>;
+
+export type ScriptColumn = Readonly<{ name: string; qualifier: string | null; type: DataType; hidden: boolean }>;
+
+export type ScriptCheck = Readonly<{
+  problems: readonly Problem[];
+  statements: readonly Span[];
+  /** The columns that the statement at the cursor can read. */
+  columns: readonly ScriptColumn[];
+}>;
+
+/** Something that a script did silently: values that failed to convert, or nulls from a missing mapping or property. */
+export type Finding = Readonly<{ span: Span | null; message: string }>;
+
+export const exportFormat = z.enum(['csv', 'tsv', 'jsonl', 'parquet']);
+export type ExportFormat = z.infer<typeof exportFormat>;
