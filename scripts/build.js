@@ -1,0 +1,62 @@
+// Usage: node scripts/build.js [node] [renderer]. With no argument, builds both.
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import react from '@vitejs/plugin-react';
+import { build } from 'vite';
+import { manifest, root } from './project.js';
+
+const common = { configFile: false, envDir: false, logLevel: 'warn', root };
+const external = [...Object.keys(manifest.dependencies), 'electron'];
+
+function workerEntries() {
+  const files = readdirSync(join(root, 'main'), { recursive: true }).filter((file) => file.endsWith('.worker.ts'));
+  const entries = Object.fromEntries(files.map((file) => [basename(file, '.ts'), join('main', file)]));
+  if (Object.keys(entries).length < files.length) throw new Error(`Two workers share a name: ${files.join(', ')}`);
+  return entries;
+}
+
+function buildForNode(outDir, input, output) {
+  return build({
+    ...common,
+    publicDir: false,
+    // ws would otherwise call into its optional native add-ons, which the bundle replaces with empty modules.
+    define: { 'process.env.WS_NO_BUFFER_UTIL': 'true', 'process.env.WS_NO_UTF_8_VALIDATE': 'true' },
+    ssr: { noExternal: true, external },
+    build: {
+      ssr: true,
+      target: 'node20',
+      outDir,
+      reportCompressedSize: false,
+      rolldownOptions: { input, output, checks: { pluginTimings: false } },
+    },
+  });
+}
+
+const sides = {
+  async node() {
+    await buildForNode(
+      'dist/node',
+      { cli: 'main/hosts/cli/main.ts', ...workerEntries() },
+      { entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
+    );
+  },
+  async renderer() {
+    await build({
+      ...common,
+      root: join(root, 'renderer'),
+      plugins: [react()],
+      build: {
+        outDir: join(root, 'dist/renderer'),
+        emptyOutDir: true,
+        reportCompressedSize: false,
+        // The page is read from the local disk, so size costs little.
+        chunkSizeWarningLimit: 2000,
+        modulePreload: { polyfill: false },
+        rolldownOptions: { checks: { pluginTimings: false } },
+      },
+    });
+  },
+};
+
+const asked = process.argv.slice(2);
+for (const side of asked.length > 0 ? asked : Object.keys(sides)) await sides[side]();
