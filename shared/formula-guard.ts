@@ -1,0 +1,21 @@
+import { sql, type Sql } from './sql.ts';
+
+// The patterns mean the same in JavaScript and in the engine, so copying and exporting follow one rule.
+const FORMULA_START = '^(?:[\\t\\r]|[ \\n]*[=+@-])';
+/** Numbers, phone numbers and a dash alone: signed, but with nothing in them to call or refer to. */
+const HARMLESS = '^ *[+-](?:[0-9 ().,%-]*|[0-9.,]+[eE][+-]?[0-9]+)$';
+
+const formulaStart = new RegExp(FORMULA_START);
+const harmless = new RegExp(HARMLESS);
+
+/** Puts an apostrophe before text that a spreadsheet would run as a formula. */
+export function guardFormula(text: string): string {
+  return formulaStart.test(text) && !harmless.test(text) ? `'${text}` : text;
+}
+
+/** Whether `guardFormula` would change the text. */
+export function looksLikeFormula(text: Sql): Sql {
+  // Every dangerous first character sorts before "A" and is no digit, which spares most values the patterns.
+  return sql`CASE WHEN ${text} < '0' OR (${text} >= '=' AND ${text} < 'A')
+    THEN regexp_matches(${text}, ${FORMULA_START}) AND NOT regexp_matches(${text}, ${HARMLESS}) ELSE FALSE END`;
+}

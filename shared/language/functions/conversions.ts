@@ -1,0 +1,172 @@
+import { isNumeric, types, type DataType } from '../../data-type.ts';
+import { sql, sqlType, type Sql } from '../../sql.ts';
+import { textOf } from '../../text-of.ts';
+import { isMoment } from '../../widen.ts';
+import { checkedDatePattern } from './date-pattern.ts';
+import { defineFunction, type Argument, type ArgumentShape } from './define.ts';
+
+// The engine's casts are lax: they round '1.5' to 2, read '0x10' and 'epoch', and drop a zone. So text must first
+// have the right shape.
+const WHOLE = '\\s*[+-]?\\d+(\\.0*)?\\s*';
+const NUMBER = '\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*';
+export const ISO_DATE = '\\d{4}-\\d\\d?-\\d\\d?';
+export const ISO_TIME = '\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?';
+const ISO_ZONE = '(Z|[+-]\\d\\d(:?\\d\\d)?)';
+export const ISO_MOMENT = `${ISO_DATE}([T ]${ISO_TIME}${ISO_ZONE}?)?`;
+
+function ifShaped(text: Sql, shape: string, converted: Sql): Sql {
+  return sql`CASE WHEN regexp_full_match(${text}, ${shape}) THEN ${converted} END`;
+}
+
+function toWhole({ value }: { value: Argument }, type: DataType): Sql {
+  const { kind } = value.type;
+  if (kind === 'integer' || kind === 'long' || kind === 'boolean')
+    return sql`TRY_CAST(${value.sql} AS ${sqlType(type)})`;
+  if (isNumeric(value.type)) {
+    return sql`CASE WHEN ${value.sql} = trunc(${value.sql}) THEN TRY_CAST(${value.sql} AS ${sqlType(type)}) END`;
+  }
+  const text = textOf(value.sql, value.type);
+  return ifShaped(text, WHOLE, sql`TRY_CAST(${text} AS ${sqlType(type)})`);
+}
+
+/** ISO 8601 text as a timestamp; one with a zone is moved to UTC. */
+export function isoTimestamp(text: Sql): Sql {
+  // The engine reads a zone only after seconds.
+  const withSeconds = sql`regexp_replace(${text}, '([T ]\\d\\d?:\\d\\d)([Z+-])', '\\1:00\\2')`;
+  return sql`CASE WHEN regexp_full_match(${text}, ${`\\s*${ISO_DATE}([T ]${ISO_TIME})?\\s*`}) THEN TRY_CAST(${text} AS TIMESTAMP)
+    WHEN regexp_full_match(${text}, ${`\\s*${ISO_MOMENT}\\s*`})
+    THEN CAST(TRY_CAST(${withSeconds} AS TIMESTAMPTZ) AS TIMESTAMP) END`;
+}
+
+function byPattern(text: Sql, pattern: Argument): Sql {
+  const { shape, parseFormat, hasZone } = checkedDatePattern(pattern.literal);
+  const trimmed = sql`trim(${text})`;
+  const input = hasZone ? sql`regexp_replace(${trimmed}, 'Z$', '+00')` : trimmed;
+  return ifShaped(trimmed, shape, sql`CAST(try_strptime(${input}, ${parseFormat}) AS TIMESTAMP)`);
+}
+
+function isNotMoment({ value }: { value: ArgumentShape }): boolean {
+  return !isMoment(value.type);
+}
+
+export const conversionFunctions = [
+  defineFunction({
+    name: 'to_string',
+    summary: 'Any value as the text that the grid shows. An array of one gives that element; other arrays give JSON.',
+    params: { value: 'any' },
+    returns: types.string,
+    toSql: ({ value: { sql: value, type } }) =>
+      type.kind === 'array'
+        ? sql`CASE WHEN len(${value}) = 1 THEN ${textOf(sql`(${value})[1]`, type.element)} ELSE ${textOf(value, type)} END`
+        : textOf(value, type),
+    examples: [
+      { source: 'to_string(501)', result: '501' },
+      { source: "to_string(to_timestamp('2025-05-04 13:30'))", result: '2025-05-04T13:30:00' },
+      { source: 'to_string(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_int',
+    summary: 'A whole number of 32 bits. Null if the value is not one: nothing is rounded.',
+    params: { value: 'scalar' },
+    returns: types.integer,
+    toSql: toWhole,
+    canFail: ({ value }) => value.type.kind !== 'integer',
+    examples: [
+      { source: "to_int(' 007 ')", result: 7 },
+      { source: "to_int('2.0')", result: 2 },
+      { source: "to_int('1.5')", result: null },
+      { source: "to_int('0x10')", result: null },
+      { source: 'to_int(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_long',
+    summary: 'A whole number of 64 bits. Null if the value is not one: nothing is rounded.',
+    params: { value: 'scalar' },
+    returns: types.long,
+    toSql: toWhole,
+    canFail: ({ value }) => value.type.kind !== 'integer' && value.type.kind !== 'long',
+    examples: [
+      { source: "to_string(to_long('9007199254740993'))", result: '9007199254740993' },
+      { source: 'to_long(2.5)', result: null },
+      { source: 'to_long(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_double',
+    summary: 'A floating-point number. Text must use a decimal point and no thousands separator.',
+    params: { value: 'scalar' },
+    returns: types.double,
+    toSql: ({ value }) => {
+      if (isNumeric(value.type) || value.type.kind === 'boolean') return sql`CAST(${value.sql} AS DOUBLE)`;
+      const text = textOf(value.sql, value.type);
+      return ifShaped(text, NUMBER, sql`TRY_CAST(${text} AS DOUBLE)`);
+    },
+    canFail: ({ value }) => !isNumeric(value.type),
+    examples: [
+      { source: "to_double('.097')", result: 0.097 },
+      { source: "to_double('1,5')", result: null },
+      { source: 'to_double(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_boolean',
+    summary: 'True for true, t, yes, y and 1; false for false, f, no, n and 0, in any case. Otherwise null.',
+    params: { value: 'string' },
+    returns: types.boolean,
+    toSql: ({ value }) => sql`CASE WHEN lower(trim(${value.sql})) IN ('true', 't', 'yes', 'y', '1') THEN TRUE
+      WHEN lower(trim(${value.sql})) IN ('false', 'f', 'no', 'n', '0') THEN FALSE END`,
+    canFail: () => true,
+    examples: [
+      { source: "to_boolean('Yes')", result: true },
+      { source: 'to_boolean(0)', result: false },
+      { source: "to_boolean('maybe')", result: null },
+      { source: 'to_boolean(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_date',
+    summary: 'A date, from ISO 8601 text or by a pattern. A timestamp gives its day.',
+    params: { value: 'scalar', pattern: 'date-pattern?' },
+    returns: types.date,
+    toSql: ({ value, pattern }) => {
+      if (isMoment(value.type)) return sql`CAST(${value.sql} AS DATE)`;
+      const text = textOf(value.sql, value.type);
+      if (pattern) return sql`CAST(${byPattern(text, pattern)} AS DATE)`;
+      return sql`CASE WHEN regexp_full_match(${text}, ${ISO_DATE}) THEN TRY_CAST(${text} AS DATE)
+        ELSE CAST(${isoTimestamp(text)} AS DATE) END`;
+    },
+    canFail: isNotMoment,
+    examples: [
+      { source: "to_date('2025-05-04')", result: '2025-05-04' },
+      { source: "to_date('4/5/2025', 'dd/MM/yyyy')", result: '2025-05-04' },
+      { source: "to_date(20250504, 'yyyyMMdd')", result: '2025-05-04' },
+      { source: "to_date('4/5/25', 'dd/MM/yyyy')", result: null },
+      { source: "to_date('2025-02-30')", result: null },
+      { source: 'to_date(null)', result: null },
+    ],
+  }),
+  defineFunction({
+    name: 'to_timestamp',
+    summary: 'A timestamp, from ISO 8601 text or by a pattern. A time with a zone is moved to UTC.',
+    params: { value: 'scalar', pattern: 'date-pattern?' },
+    returns: ({ value, pattern }) => {
+      if (value.type.kind === 'timestamp') return value.type;
+      return pattern && checkedDatePattern(pattern.literal).hasZone ? types.instant : types.timestamp;
+    },
+    toSql: ({ value, pattern }, type) => {
+      if (isMoment(value.type)) return sql`CAST(${value.sql} AS ${sqlType(type)})`;
+      const text = textOf(value.sql, value.type);
+      return pattern ? byPattern(text, pattern) : isoTimestamp(text);
+    },
+    canFail: isNotMoment,
+    examples: [
+      { source: "to_timestamp('2025-05-04 13:30:00.000001')", result: '2025-05-04T13:30:00.000001' },
+      { source: "to_timestamp('2025-05-04T13:30+02:00')", result: '2025-05-04T11:30:00' },
+      { source: "to_timestamp('May 4, 2025 1:30 PM', 'MMM d, yyyy h:mm a')", result: '2025-05-04T13:30:00' },
+      { source: "to_timestamp('04.05.2025 13:30 +0200', 'dd.MM.yyyy HH:mm Z')", result: '2025-05-04T11:30:00Z' },
+      { source: 'to_timestamp(null)', result: null },
+    ],
+  }),
+];

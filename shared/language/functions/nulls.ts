@@ -1,0 +1,50 @@
+import { types } from '../../data-type.ts';
+import { sql, sqlList, type Sql } from '../../sql.ts';
+import { defineFunction, type Argument } from './define.ts';
+import { WHITESPACE } from './text.ts';
+
+export function isEmpty({ sql: value, type }: Argument): Sql {
+  if (type.kind === 'string') return sql`coalesce(ltrim(${value}, ${WHITESPACE}) = '', TRUE)`;
+  if (type.kind !== 'array') return sql`(${value} IS NULL)`;
+  const isFilled = sql`NOT ${isEmpty({ sql: sql`item`, type: type.element })}`;
+  return sql`coalesce(len(list_filter(${value}, lambda item: ${isFilled})) = 0, TRUE)`;
+}
+
+export const coalesce = defineFunction({
+  name: 'coalesce',
+  summary: 'The first value that is not null.',
+  params: { values: 'same...' },
+  returns: ({ values }) => values[0]?.type ?? types.null,
+  toSql: ({ values }) => sql`coalesce(${sqlList(values.map((value) => value.sql))})`,
+  examples: [
+    { source: "coalesce(null, 'none')", result: 'none' },
+    { source: 'coalesce(null, null)', result: null },
+  ],
+});
+
+export const nullFunctions = [
+  coalesce,
+  defineFunction({
+    name: 'isnull',
+    summary: 'Whether a value is null: the same as IS NULL.',
+    params: { value: 'any' },
+    returns: types.boolean,
+    toSql: ({ value }) => sql`(${value.sql} IS NULL)`,
+    examples: [
+      { source: "isnull('')", result: false },
+      { source: 'isnull(null)', result: true },
+    ],
+  }),
+  defineFunction({
+    name: 'is_not_empty',
+    summary: 'False for null, for blank text and for an array of nothing else: the same as IS NOT EMPTY.',
+    params: { value: 'any' },
+    returns: types.boolean,
+    toSql: ({ value }) => sql`(NOT ${isEmpty(value)})`,
+    examples: [
+      { source: "is_not_empty(' \\t')", result: false },
+      { source: 'is_not_empty(0)', result: true },
+      { source: 'is_not_empty(null)', result: false },
+    ],
+  }),
+];
