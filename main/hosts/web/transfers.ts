@@ -1,0 +1,56 @@
+import { randomUUID } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { FileRef } from '#shared/import.ts';
+import type { ExportSlot } from '#shared/protocol/web-routes.ts';
+import { safeFileName } from '../safe-file-name.ts';
+
+/** Files on their way from or to the browser, in a temporary folder that only this user can read. */
+export class Transfers {
+  readonly #folder: string;
+  readonly #exports = new Map<string, string>();
+
+  private constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  static async create(): Promise<Transfers> {
+    return new Transfers(await mkdtemp(join(tmpdir(), 'colophon-serve-')));
+  }
+
+  async receive(name: string, bytes: Readable): Promise<FileRef> {
+    const { path } = await this.#reserve(name);
+    try {
+      await pipeline(bytes, createWriteStream(path, { highWaterMark: 1 << 20 }));
+    } catch (error) {
+      await rm(path, { force: true });
+      throw error;
+    }
+    return { path, uri: `upload:///${encodeURIComponent(basename(path))}` };
+  }
+
+  async reserveExport(name: string): Promise<ExportSlot> {
+    const slot = await this.#reserve(name);
+    this.#exports.set(slot.id, slot.path);
+    return slot;
+  }
+
+  exportPath(id: string): string | undefined {
+    return this.#exports.get(id);
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.#folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** A folder for each file, so that it keeps its name. */
+  async #reserve(name: string): Promise<ExportSlot> {
+    const id = randomUUID();
+    await mkdir(join(this.#folder, id));
+    return { id, path: join(this.#folder, id, safeFileName(name)) };
+  }
+}

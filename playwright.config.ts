@@ -1,0 +1,20 @@
+import { defineConfig } from '@playwright/test';
+import { findChromium, findElectron, hasDisplay } from './scripts/programs.js';
+import type { HostOptions } from './test/e2e/fixtures.ts';
+
+const electronPath = hasDisplay() ? findElectron() : undefined;
+
+export default defineConfig<HostOptions>({
+  testDir: 'test/e2e',
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  forbidOnly: Boolean(process.env.CI),
+  reporter: 'list',
+  use: {
+    viewport: { width: 1280, height: 800 },
+    screenshot: 'only-on-failure',
+    // Without a path, Playwright uses the browser that it downloaded.
+    launchOptions: { executablePath: findChromium(), args: ['--disable-quic'] },
+  },
+  projects: [{ name: 'chromium' }, ...(electronPath ? [{ name: 'electron', use: { electronPath } }] : [])],
+});

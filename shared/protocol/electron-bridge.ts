@@ -1,0 +1,23 @@
+import type { FileRef } from '../import.ts';
+import type { MenuAction } from '../menu.ts';
+import type { Port } from './port.ts';
+
+/** The name under which the preload puts the bridge on `window`. */
+export const BRIDGE_NAME = 'colophon';
+
+export const channels = {
+  connect: 'colophon:connect',
+  menu: 'colophon:menu',
+  pickFiles: 'colophon:pick-files',
+  pickExportPath: 'colophon:pick-export-path',
+} as const;
+
+/** All that the page can reach of Electron. */
+export type ElectronBridge<DroppedFile> = Readonly<{
+  connect(): Port;
+  pickFiles(): Promise<FileRef[]>;
+  pickExportPath(suggestedName: string): Promise<string | null>;
+  /** Empty for a file that is not on a disk. */
+  pathOf(file: DroppedFile): string;
+  onMenu(listener: (action: MenuAction) => void): () => void;
+}>;

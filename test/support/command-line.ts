@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('../..', import.meta.url));
+export const program = fileURLToPath(new URL('../../bin/colophon.js', import.meta.url));
+
+export type CliResult = { code: number | null; stdout: string; stderr: string };
+export type CliOptions = { cwd?: string; env?: NodeJS.ProcessEnv; input?: string };
+
+/** Starts Node on a script, such as the built program. */
+export function startNode(args: readonly string[], { cwd, env, input }: CliOptions = {}) {
+  const child = spawn(process.execPath, args, { cwd, env: { ...process.env, ...env } });
+  child.stdin.end(input);
+  return child;
+}
+
+export async function resultOf(child: ReturnType<typeof startNode>): Promise<CliResult> {
+  const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  return { code: child.exitCode, stdout, stderr };
+}
+
+export function runCli(workspace: string, args: readonly string[], options?: CliOptions) {
+  return resultOf(startNode([program, '-w', workspace, ...args], options));
+}
+
+/** Waits for the address that a serving process prints first. */
+export async function serving(child: ReturnType<typeof startNode>) {
+  const stderr = text(child.stderr);
+  const closed = once(child, 'close');
+  const { value: url } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
+  if (typeof url !== 'string') throw new Error(`The server did not start: ${await stderr}`);
+  return {
+    url,
+    async stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      await closed;
+      return { code: child.exitCode, stderr: await stderr };
+    },
+  };
+}
+
+export function startServing(workspace: string, port = '0', options?: CliOptions) {
+  return serving(startNode([program, '-w', workspace, 'serve', '--port', port], options));
+}
