@@ -1,0 +1,93 @@
+import { isNested, types } from '../../data-type.ts';
+import { UserError } from '../../errors.ts';
+import { didYouMean } from '../../names.ts';
+import { sql, sqlList } from '../../sql.ts';
+import type { RowFilter, View } from '../../view.ts';
+import { isMoment } from '../../widen.ts';
+import { binary, call, literal, read, unary, type Column, type Value } from '../plan.ts';
+import { aValueOf, unify, widen } from './coerce.ts';
+import { literalAs } from './literals.ts';
+import { infix, isNotTrue, isNull } from './operators.ts';
+import { filterTable, sortTable } from './row-steps.ts';
+import type { Table } from './table.ts';
+
+/** A grid's filters, search, sort and choice of columns, as further steps on a checked table. */
+export function checkView(source: Table, view: Omit<View, 'source'>): Table {
+  const find = (name: string): Column => {
+    const column = source.columns.get(name) ?? source.hidden.get(name);
+    if (column !== undefined) return column;
+    throw new UserError('not-found', `There is no column named "${name}".`, {
+      hint: didYouMean(name, source.columns.keys()),
+    });
+  };
+  let table = view.columns ? { ...source, columns: new Map(view.columns.map((name) => [name, find(name)])) } : source;
+  for (const filter of view.filters ?? []) table = filterTable(table, conditionOf(filter, read(find(filter.column))));
+  if (view.search) table = filterTable(table, searchFor(view.search, [...table.columns.values()]));
+  const keys =
+    view.sort?.map(({ column, descending }) => ({ column: find(column), descending, nullsFirst: false })) ?? [];
+  return keys.length > 0 ? sortTable(table, keys) : table;
+}
+
+const comparisons = { equals: '==', less: '<', 'at-most': '<=', greater: '>', 'at-least': '>=' } as const;
+
+function conditionOf(filter: RowFilter, column: Value): Value {
+  const { operator } = filter;
+  const typed = literal(filter.value ?? '', types.string);
+  switch (operator) {
+    case 'is-null':
+      return isNull(column);
+    case 'is-not-null':
+      return isNotTrue(isNull(column));
+    case 'not-equals':
+      return isNotTrue(conditionOf({ ...filter, operator: 'equals' }, column));
+    case 'contains':
+      return containsText(column, typed);
+    case 'starts-with':
+      return binary(
+        widen(column, types.string),
+        typed,
+        types.boolean,
+        (a, b) => sql`starts_with(lower(${a}), lower(${b}))`,
+      );
+    default: {
+      if (column.type.kind === 'string' || isNested(column.type)) {
+        return infix(comparisons[operator], widen(column, types.string), typed, types.boolean);
+      }
+      const value = literalAs(typed, column.type);
+      if (value === null) {
+        const hint = isMoment(column.type) ? 'Write a date as 2025-05-04.' : undefined;
+        throw new UserError(
+          'bad-request',
+          `"${filter.value ?? ''}" is not ${aValueOf(column.type)}, as the values of "${filter.column}" are.`,
+          { hint },
+        );
+      }
+      // A day with no time stands for the whole day.
+      const left = value.type.kind === 'date' ? widen(column, types.date) : column;
+      const span = { from: 0, to: 0 };
+      const operands = unify(
+        [
+          { value: left, span },
+          { value, span },
+        ],
+        () => false,
+      );
+      return operands.reduce((a, b) => infix(comparisons[operator], a, b, types.boolean));
+    }
+  }
+}
+
+function containsText(column: Value, text: Value): Value {
+  const lowered = unary(widen(column, types.string), types.string, (value) => sql`lower(${value})`);
+  return binary(lowered, text, types.boolean, (a, b) => sql`contains(${a}, lower(${b}))`);
+}
+
+function searchFor(text: string, columns: readonly Column[]): Value {
+  // Spelling out every number and date only to look for a word in it is most of a search's time.
+  const couldBeDigits = /^[\d\s.:+\-tz]*$/i.test(text);
+  const searched = columns.filter(
+    ({ type }) => couldBeDigits || !['integer', 'long', 'decimal', 'date', 'time', 'timestamp'].includes(type.kind),
+  );
+  const tests = searched.map((column) => containsText(read(column), literal(text, types.string)));
+  return call((args) => sql`(${sqlList([false, ...args.map((test) => test.sql)], sql` OR `)})`, tests, types.boolean);
+}

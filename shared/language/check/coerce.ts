@@ -1,0 +1,105 @@
+import { isNested, isNumeric, sameType, typeName, types, type DataType } from '../../data-type.ts';
+import type { Span } from '../../errors.ts';
+import { sql, sqlType } from '../../sql.ts';
+import { textOf } from '../../text-of.ts';
+import { commonType, isMoment } from '../../widen.ts';
+import { readDatePattern } from '../functions/date-pattern.ts';
+import type { Accepts } from '../functions/define.ts';
+import { literal, unary, type Value } from '../plan.ts';
+import { ScriptError } from '../script-error.ts';
+import { literalAs } from './literals.ts';
+
+/** A checked expression, with the place to blame. */
+export type Operand = Readonly<{ value: Value; span: Span }>;
+
+/** For a type that the value is known to fit. */
+export function widen(value: Value, type: DataType): Value {
+  if (sameType(value.type, type)) return value;
+  if (value.type.kind === 'null') return literal(null, type);
+  if (type.kind === 'string') return unary(value, type, (inner) => textOf(inner, value.type));
+  return unary(value, type, (inner) => sql`CAST(${inner} AS ${sqlType(type)})`);
+}
+
+export function aValueOf(type: DataType): string {
+  const name = type.kind === 'string' ? 'text' : typeName(type);
+  return type.kind === 'string' ? name : `${/^[aeiou]/.test(name) ? 'an' : 'a'} ${name}`;
+}
+
+export function conversionHint(from: DataType, to: DataType): string | undefined {
+  if (from.kind !== 'string') return undefined;
+  if (isNumeric(to)) return 'Convert the text first, with to_int or to_double.';
+  if (isMoment(to)) return 'Convert the text first, with to_date or to_timestamp.';
+  return to.kind === 'boolean' ? 'Compare it with something, or convert it with to_boolean.' : undefined;
+}
+
+/** Makes an operand what `user` (a function, operator or statement) accepts, or says why it cannot be. */
+export function coerce({ value, span }: Operand, accepts: Accepts, user: string): Value {
+  const { type } = value;
+  const demand = (fits: boolean, wanted: DataType, description: string): Value => {
+    if (fits) return value;
+    const converted = type.kind === 'null' ? literal(null, wanted) : literalAs(value, wanted);
+    if (converted !== null) return converted;
+    const hint =
+      value.kind === 'literal' && isMoment(wanted) ? "Write a date as '2025-05-04'." : conversionHint(type, wanted);
+    throw new ScriptError(span, `${user} needs ${description}, but this is ${aValueOf(type)}.`, hint);
+  };
+  switch (accepts) {
+    case 'any':
+    case 'same':
+      return value;
+    case 'scalar':
+      return demand(!isNested(type), types.string, 'a single value');
+    case 'string':
+    case 'regex':
+      return widen(demand(!isNested(type), types.string, 'text'), types.string);
+    case 'boolean':
+      return demand(type.kind === 'boolean', types.boolean, 'true or false');
+    case 'number':
+      return demand(isNumeric(type), types.integer, 'a number');
+    case 'whole': {
+      const isWhole = (kind: DataType['kind']): boolean => kind === 'integer' || kind === 'long';
+      const whole = demand(isWhole(type.kind), types.integer, 'a whole number');
+      if (isWhole(whole.type.kind)) return whole;
+      throw new ScriptError(span, `${user} needs a whole number, but this has a fraction.`);
+    }
+    case 'moment':
+      return demand(isMoment(type), types.date, 'a date or a timestamp');
+    case 'date-pattern': {
+      if (value.kind !== 'literal' || value.text === null || type.kind !== 'string') {
+        throw new ScriptError(span, `${user} needs its pattern written out, such as 'dd/MM/yyyy'.`);
+      }
+      const pattern = readDatePattern(value.text);
+      if (typeof pattern === 'string') throw new ScriptError(span, pattern);
+      return value;
+    }
+  }
+}
+
+/**
+ * Gives operands one type. Written-out text takes the type of the others where it can be read as that.
+ * Other single values that share no type become text if `allowText` agrees.
+ */
+export function unify(
+  operands: readonly Operand[],
+  allowText: (operand: Operand, other: DataType) => boolean,
+): Value[] {
+  const isText = ({ value }: Operand): boolean => value.kind === 'literal' && value.type.kind === 'string';
+  const anchor = operands.find((operand) => !isText(operand) && operand.value.type.kind !== 'null')?.value.type;
+  const read = operands.map(({ value, span }) => ({ value: (anchor && literalAs(value, anchor)) ?? value, span }));
+  let type: DataType = types.null;
+  for (const operand of read) {
+    const next = operand.value.type;
+    const shared = commonType(type, next);
+    if (shared === null && (isNested(type) || isNested(next) || !allowText(operand, type))) {
+      const hint = conversionHint(next, type) ?? conversionHint(type, next);
+      throw new ScriptError(operand.span, `This is ${aValueOf(next)}, which does not go with ${aValueOf(type)}.`, hint);
+    }
+    type = shared ?? types.string;
+  }
+  return (type.kind === 'string' ? operands : read).map(({ value }) => widen(value, type));
+}
+
+/** For the branches of a CASE and the like, where text next to anything makes all of them text. */
+export function unifyResults(operands: readonly Operand[]): Value[] {
+  return unify(operands, ({ value }, other) => value.type.kind === 'string' || other.kind === 'string');
+}

@@ -1,0 +1,75 @@
+import type { DataType } from '../../data-type.ts';
+import type { Span } from '../../errors.ts';
+import type { Finding } from '../../view.ts';
+import {
+  noSources,
+  sourcesOf,
+  type Column,
+  type Definition,
+  type Relation,
+  type Sources,
+  type Value,
+} from '../plan.ts';
+import type { DatasetSchema, ProjectSchema, Schemas } from '../schema.ts';
+
+/** A conversion that may turn values into null, in the rows where all of `reached` hold. */
+export type Conversion = Readonly<{ name: string; span: Span; input: Value; result: Value; reached: readonly Value[] }>;
+
+/** What the engine should look into once the script is checked, to find nulls and losses that nothing else reports. */
+export type Watch = Readonly<
+  | { kind: 'conversions'; relation: Relation; conversions: readonly Conversion[] }
+  | { kind: 'filter'; relation: Relation; span: Span }
+  | { kind: 'property-join'; relation: Relation; span: Span; matched: Column; key: string | null }
+>;
+
+/** What the checker gathers on its way through one script. */
+export class Context {
+  readonly schemas: Schemas;
+  readonly project: ProjectSchema | null;
+  readonly source: string;
+
+  /** Every dataset that the script reads rows from. */
+  readonly datasets = new Map<number, DatasetSchema>();
+  /** Only the engine can tell whether it runs a regular expression. */
+  readonly patterns: Readonly<{ text: string; span: Span }>[] = [];
+  readonly watches: Watch[] = [];
+  readonly findings: Finding[] = [];
+  /** By column ID: the inputs that map nothing to it. An entry goes once it has been reported. */
+  readonly unmapped = new Map<number, readonly string[]>();
+  /** By column ID: the same values as their file spells them. */
+  readonly spellings = new Map<number, Column>();
+  /** Where the script last gave `tamr_id` values of its own, which may clash. */
+  assignedId: Span | null = null;
+  checkedNodes = 0;
+  #nextColumnId = 0;
+
+  constructor(schemas: Schemas, project: ProjectSchema | null, source: string) {
+    this.schemas = schemas;
+    this.project = project;
+    this.source = source;
+  }
+
+  newColumn(type: DataType, sources: Sources = noSources): Column {
+    return { id: this.#nextColumnId++, type, sources };
+  }
+
+  define(value: Value): Definition {
+    return { column: this.newColumn(value.type, sourcesOf(value)), value };
+  }
+
+  /** The value as a column. Unless it is one already, its definition is added to `definitions`. */
+  columnOf(value: Value, definitions: Definition[]): Column {
+    if (value.kind === 'column') return value.column;
+    const definition = this.define(value);
+    definitions.push(definition);
+    return definition.column;
+  }
+
+  watchConversions(relation: Relation, conversions: readonly Conversion[]): void {
+    if (conversions.length > 0) this.watches.push({ kind: 'conversions', relation, conversions });
+  }
+
+  textAt(span: Span): string {
+    return this.source.slice(span.from, span.to);
+  }
+}

@@ -1,0 +1,56 @@
+import { types, type DataType } from '../../data-type.ts';
+import { hiddenColumns, hiddenNameIn, hiddenNames } from '../hidden-columns.ts';
+import { ascending, noSources, type Column, type ScanField, type Sources } from '../plan.ts';
+import type { DatasetSchema } from '../schema.ts';
+import type { Context } from './context.ts';
+import type { Table } from './table.ts';
+
+export function datasetTable(context: Context, dataset: DatasetSchema): Table {
+  context.datasets.set(dataset.id, dataset);
+  const fields = new Map<number, ScanField>();
+  const scanned = (field: ScanField, type: DataType, sources?: Sources): Column => {
+    const column = context.newColumn(type, sources);
+    fields.set(column.id, field);
+    return column;
+  };
+
+  const columns = new Map<string, Column>();
+  const byAttribute = new Map<number, Column>();
+  for (const { id, name, type } of dataset.attributes) {
+    const column = scanned({ attribute: id, type }, type, new Set([id]));
+    columns.set(name, column);
+    byAttribute.set(id, column);
+    if (type.kind === 'string') continue;
+    context.spellings.set(column.id, scanned({ attribute: id, type: types.string }, types.string, column.sources));
+  }
+
+  const hidden = new Map<string, Column>();
+  for (const name of hiddenNames) {
+    const entry = hiddenColumns[name];
+    const column = scanned(name, entry.type, name === '_raw_source_json' ? new Set(byAttribute.keys()) : noSources);
+    for (const spelling of 'alias' in entry ? [name, entry.alias] : [name]) {
+      hidden.set(
+        hiddenNameIn(spelling, (taken) => columns.has(taken)),
+        column,
+      );
+    }
+  }
+
+  const ordinal = scanned('ordinal', types.long);
+  return {
+    relation: { op: 'scan', dataset: dataset.id, fields, order: [ascending(ordinal)] },
+    columns,
+    hidden,
+    aliases: new Map(),
+    identity: scanned('identity', types.string),
+    origin: {
+      ordinal,
+      createdBy: scanned('createdBy', types.long),
+      sourceFile: scanned('sourceFile', types.long),
+      sourceRow: scanned('_source_row', types.long),
+    },
+    key: dataset.key.length === 0 ? null : dataset.key.flatMap((id) => byAttribute.get(id) ?? []),
+    rowSources: noSources,
+    orderSources: noSources,
+  };
+}

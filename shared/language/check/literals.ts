@@ -1,0 +1,40 @@
+import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
+import { isMoment } from '../../widen.ts';
+import { literal, type Value } from '../plan.ts';
+
+/** `7` is an integer, `7L` a long and `7.0` a double. Null when the number is too large for any type. */
+export function numberLiteral(text: string): Value | null {
+  if (/[.eE]/.test(text)) return Number.isFinite(Number(text)) ? literal(text, types.double) : null;
+  const whole = BigInt(text.replace(/[lL]$/, ''));
+  if (!/[lL]$/.test(text) && BigInt.asIntN(32, whole) === whole) return literal(String(whole), types.integer);
+  return BigInt.asIntN(64, whole) === whole ? literal(String(whole), types.long) : exactDecimal(String(whole));
+}
+
+function exactDecimal(text: string): Value | null {
+  const [whole = '', fraction = ''] = text.replace('-', '').split('.');
+  const precision = whole.length + fraction.length;
+  if (precision > MAX_DECIMAL_DIGITS) return null;
+  return literal(text, { kind: 'decimal', precision, scale: fraction.length, padded: true });
+}
+
+const TIME = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?';
+const timeShape = new RegExp(`^${TIME}$`);
+const momentShape = new RegExp(`^(\\d{4}-\\d\\d-\\d\\d)(?:[T ](${TIME})(Z?))?$`);
+
+/** Written-out text read as a value of the same family as `like`, or null when it is not one. */
+export function literalAs(value: Value, like: DataType): Value | null {
+  if (value.kind !== 'literal' || value.type.kind !== 'string' || value.text === null) return null;
+  const text = value.text.trim();
+  if (isNumeric(like)) {
+    if (!/^-?(\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?$/.test(text)) return null;
+    return like.kind !== 'double' && /^[^eE]*\.\d+$/.test(text) ? exactDecimal(text) : numberLiteral(text);
+  }
+  if (like.kind === 'boolean') return /^(true|false)$/i.test(text) ? literal(text.toLowerCase(), like) : null;
+  if (like.kind === 'time') return timeShape.test(text) ? literal(text, like) : null;
+  if (!isMoment(like)) return null;
+  const [, day, time, zone] = momentShape.exec(text) ?? [];
+  // JavaScript rolls 30 February over into March.
+  if (day === undefined || new Date(day).toJSON()?.slice(0, 10) !== day) return null;
+  if (time === undefined) return literal(day, types.date);
+  return literal(`${day} ${time}`, like.kind === 'timestamp' ? like : zone ? types.instant : types.timestamp);
+}

@@ -1,0 +1,84 @@
+import { isSystemAttribute, systemAttributes } from '../hidden-columns.ts';
+import { compute, type Column, type Definition, type Value } from '../plan.ts';
+import { ScriptError } from '../script-error.ts';
+import type { Name, NamedExpression, StatementOf } from '../syntax.ts';
+import { checkExpression, scopeOf, type Scope } from './check-expression.ts';
+import { coerce } from './coerce.ts';
+import type { Context } from './context.ts';
+import { findColumn, unknownAlias, type Table } from './table.ts';
+
+/** Without AS, a column keeps its name and anything else is named by its text. */
+export function outputName(context: Context, { expression, alias }: NamedExpression): Name {
+  const name = alias ?? (expression.kind === 'column' ? expression.name : null);
+  if (name?.text.trim() === '') throw new ScriptError(name.span, 'The name of a column cannot be blank.');
+  return name ?? { text: context.textAt(expression.span).replace(/\s+/g, ' '), span: expression.span };
+}
+
+export function repeatedName(name: Name): ScriptError {
+  return new ScriptError(
+    name.span,
+    `This statement already has a column named "${name.text}".`,
+    'Give it another name with AS.',
+  );
+}
+
+/** In a project, the system attributes are always text. */
+export function outputValue(context: Context, name: Name, value: Value): Value {
+  if (context.project === null || !isSystemAttribute(name.text)) return value;
+  return coerce({ value, span: name.span }, 'string', name.text);
+}
+
+export function checkSelect({ items }: StatementOf<'select'>, table: Table, context: Context): Table {
+  const columns = new Map<string, Column>();
+  const listed = new Map<string, Column>();
+  const definitions: Definition[] = [];
+  const input = scopeOf(context, table);
+  // A name means the incoming column if there is one, else one made earlier in this statement.
+  const scope: Scope = {
+    ...input,
+    column: (reference) =>
+      findColumn(table, reference) ??
+      (reference.qualifier ? undefined : listed.get(reference.name.text)) ??
+      input.column(reference),
+  };
+
+  for (const item of items) {
+    if (item.kind === 'star') {
+      const { qualifier } = item;
+      const all = qualifier ? table.aliases.get(qualifier.text) : table.columns;
+      if (qualifier && all === undefined) throw unknownAlias(table, qualifier);
+      for (const [name, column] of all ?? []) {
+        if (qualifier && table.hidden.has(name)) continue;
+        const holder = columns.get(name);
+        if (holder === undefined) columns.set(name, column);
+        else if (qualifier && holder.id !== column.id) columns.set(`${qualifier.text}.${name}`, column);
+      }
+      continue;
+    }
+    let name = outputName(context, item);
+    const column = context.columnOf(outputValue(context, name, checkExpression(item.expression, scope)), definitions);
+    const { expression, alias } = item;
+    // Only AS replaces a column.
+    if (
+      !alias &&
+      expression.kind === 'column' &&
+      expression.qualifier &&
+      (columns.get(name.text) ?? column).id !== column.id
+    ) {
+      name = { text: `${expression.qualifier.text}.${name.text}`, span: expression.span };
+    }
+    if (listed.has(name.text)) throw repeatedName(name);
+    listed.set(name.text, column);
+    columns.set(name.text, column);
+    if (name.text === 'tamr_id' && column.id !== table.columns.get('tamr_id')?.id) context.assignedId = name.span;
+  }
+
+  for (const name of context.project ? systemAttributes : []) {
+    const column = table.columns.get(name);
+    if (column !== undefined && !columns.has(name)) columns.set(name, column);
+  }
+  const relation = compute(table.relation, definitions);
+  context.watchConversions(relation, scope.conversions);
+  const keepsAll = items.some((item) => item.kind === 'star' && item.qualifier === null);
+  return { ...table, relation, columns, aliases: keepsAll ? table.aliases : new Map() };
+}
