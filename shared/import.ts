@@ -5,6 +5,9 @@ import { typeChoice, type DataType } from './data-type.ts';
 export const fileRef = z.object({ path: z.string().min(1), uri: z.string().optional() });
 export type FileRef = z.infer<typeof fileRef>;
 
+export const decimalMark = z.enum(['.', ',']);
+export type DecimalMark = z.infer<typeof decimalMark>;
+
 /** Overrides for what an import would detect by itself. */
 export const readOptions = z.object({
   encoding: z.string().min(1).optional(),
@@ -13,6 +16,8 @@ export const readOptions = z.object({
   headerRow: z.int().min(0).optional(),
   sheet: z.string().optional(),
   dateOrder: z.enum(['dmy', 'mdy']).optional(),
+  /** Settles numbers such as 1,234, which read either way. */
+  decimalMark: decimalMark.optional(),
   types: z.array(z.object({ column: z.string(), type: typeChoice })).optional(),
 });
 export type ReadOptions = z.infer<typeof readOptions>;
@@ -35,6 +40,8 @@ export type PreviewColumn = Readonly<{
   type: DataType;
   /** True when the values are dates whose day and month only `dateOrder` can tell apart. */
   needsDateOrder: boolean;
+  /** True when the values are numbers, such as 1,234, whose size only `decimalMark` can settle. */
+  needsDecimalMark?: boolean;
 }>;
 
 export type ImportPreview = Readonly<{

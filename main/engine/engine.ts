@@ -1,4 +1,4 @@
-import type { DuckDBConnection, DuckDBInstance, DuckDBValue, Json } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBInstance, DuckDBType, DuckDBValue, Json } from '@duckdb/node-api';
 import pLimit from 'p-limit';
 import type { Sql } from '#shared/sql.ts';
 
@@ -38,6 +38,17 @@ export class Engine {
   async count(query: Sql, options: QueryOptions = {}): Promise<number> {
     const [row] = await this.rows(query, options);
     return Number(row?.[0]);
+  }
+
+  /** The names and engine types of a query's columns. The query is not run. */
+  async columns(query: Sql): Promise<Readonly<{ name: string; type: DuckDBType }>[]> {
+    const connection = await this.#connect();
+    try {
+      const result = await this.#watch(connection, {}, () => connection.run(`FROM (${query.text}) LIMIT 0`));
+      return result.columnTypes().map((type, index) => ({ name: result.columnName(index), type }));
+    } finally {
+      connection.closeSync();
+    }
   }
 
   /** Yields up to 2,048 rows at a time, column by column, and computes little more than is taken. */

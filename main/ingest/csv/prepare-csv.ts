@@ -1,0 +1,100 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkColumnCount } from '#main/ingest/limits.ts';
+import type { ReadRequest } from '#main/ingest/reader.ts';
+import { CellFile } from '#main/ingest/table/cell-file.ts';
+import type { Layout } from '#main/ingest/table/layout.ts';
+import { filledCount, span } from '#main/ingest/table/row.ts';
+import { describeLayout, isSparse, isTotal, TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
+import { openText, type TextFile } from '#main/ingest/text-file.ts';
+import { Tally } from '#main/ingest/wording.ts';
+import { sniff, type Sniffed } from './dialect.ts';
+import { readRecords } from './records.ts';
+
+const TAIL_BYTES = 64 * 1024;
+const DIRECT_LINE_BYTES = 2_000_000;
+
+export type CsvTask = ReadRequest &
+  Readonly<{
+    folder: string;
+    /** Whether the engine may be sent to the file itself, if its start and end look regular. */
+    allowDirect: boolean;
+  }>;
+
+export type PreparedCsv = Readonly<{ table: TextTable; direct: boolean; encoding: string; delimiter?: string }>;
+
+/** Works out how a delimited file is written and, unless the engine can read it as it is, writes a regular copy. */
+export function prepareCsv(task: CsvTask, onProgress: (fraction: number) => void): PreparedCsv {
+  const text = openText(task);
+  const sniffed = sniff(text, task.options);
+  const direct = task.allowDirect && text.isUtf8 ? directTable(task, sniffed) : undefined;
+  return {
+    table: direct ?? regularCopy(task, text, sniffed, onProgress),
+    direct: direct !== undefined,
+    encoding: text.encoding,
+    delimiter: sniffed.dialect.delimiter,
+  };
+}
+
+function directTable(task: CsvTask, { dialect, layout }: Sniffed): TextTable | undefined {
+  const { delimiter, spaced, backslashes } = dialect;
+  const first = layout?.header ?? layout?.body[0];
+  if (layout === undefined || first === undefined || delimiter?.length !== 1 || spaced || backslashes) return undefined;
+  const width = first.cells.length;
+  checkColumnCount(span(first));
+  // The engine counts the lines that it skips in its own way, which is ours only for a header on the first line.
+  if (first.line > 1 || width < 2 || !layout.body.every(({ cells }) => cells.length === width)) return undefined;
+  if (!endsWithRecord(task, delimiter, filledCount(first))) return undefined;
+  const skip = layout.header ? 1 : 0;
+  return {
+    source: {
+      ...{ path: task.path, delimiter, skip, width, ragged: false },
+      ...{ maxLineBytes: DIRECT_LINE_BYTES, meanLineBytes: meanLength(layout) },
+    },
+    ...describeLayout(layout, 'line', task),
+  };
+}
+
+function meanLength({ body }: Layout): number {
+  return body.reduce((sum, { cells }) => sum + cells.join().length, 0) / Math.max(1, body.length);
+}
+
+/** False when the last line may be a remark or a total, which the engine would take for a record and say nothing. */
+function endsWithRecord({ path, size }: CsvTask, delimiter: string, fullWidth: number): boolean {
+  const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));
+  const file = openSync(path, 'r');
+  try {
+    readSync(file, tail, { position: size - tail.length });
+  } finally {
+    closeSync(file);
+  }
+  const line =
+    tail
+      .toString()
+      .split(/[\r\n]/)
+      .findLast(Boolean) ?? '';
+  const row = { line: 0, cells: line.replaceAll('"', '').split(delimiter) };
+  return !isSparse(filledCount(row), fullWidth) && !isTotal(row);
+}
+
+function regularCopy(
+  task: CsvTask,
+  text: TextFile,
+  sniffed: Sniffed,
+  onProgress: (fraction: number) => void,
+): TextTable {
+  using file = new CellFile(join(task.folder, 'cells.csv'));
+  const builder = new TableBuilder(file, task, 'line');
+  const strays = new Tally();
+  let openEnded = false;
+  for (const record of readRecords(text.chunks(onProgress), sniffed.dialect)) {
+    if (sniffed.hasSeparatorLine && record.line === 1) continue;
+    if (record.strayQuote) strays.add(record.line);
+    openEnded = record.openEnded;
+    builder.add(record);
+    if (builder.hasEnough) break;
+  }
+  const table = builder.finish(openEnded);
+  const notes = [...table.notes, ...strays.notes('line', 'Kept stray quotes as text'), ...text.notes()];
+  return { ...table, notes };
+}

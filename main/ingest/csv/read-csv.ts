@@ -1,0 +1,44 @@
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { EngineError } from '#main/engine/engine.ts';
+import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
+import { runOnText } from '#main/ingest/run-task.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { loadTable } from '#main/ingest/table/load-table.ts';
+
+/** Below this size, a regular copy costs too little to be worth avoiding. */
+const DIRECT_BYTES = 256 * 1024;
+
+/** The engine reads a large, regular file by itself, strictly. Whatever it objects to is read through a regular copy. */
+export function readCsv(request: ReadRequest, context: IngestContext): Promise<ReadResult> {
+  return read(request, context, !request.preview && request.size > DIRECT_BYTES);
+}
+
+async function read(request: ReadRequest, context: IngestContext, allowDirect: boolean): Promise<ReadResult> {
+  const { table, direct, encoding, delimiter } = await runOnText(
+    'prepareCsv',
+    { ...request, folder: context.folder, allowDirect },
+    stageProgress(context, 'Reading the file', 0, 0.55),
+  );
+  const { dateOrder, decimalMark } = request.options;
+  try {
+    const loaded = await loadTable(
+      table,
+      {
+        hints: { dateOrder, decimalMark, delimiter: delimiter ?? '' },
+        where: direct ? failOnBlankRow : undefined,
+        startsAt: direct ? 0 : 0.55,
+      },
+      context,
+    );
+    return { ...loaded, settings: { format: 'csv', encoding, delimiter, headerRow: table.headerRow } };
+  } catch (error) {
+    if (direct && error instanceof EngineError) return read(request, context, false);
+    throw error;
+  }
+}
+
+/** Blank rows are skipped and reported by line, which only the regular copy can do. */
+function failOnBlankRow(cells: readonly Sql[]): Sql {
+  const filled = cells.map((cell) => sql`WHEN ${cell} >= '!' OR regexp_matches(${cell}, '[^\\p{Cc} ]') THEN TRUE`);
+  return sql`CASE ${sqlList(filled, sql` `)} ELSE error('blank row') END`;
+}

@@ -1,0 +1,15 @@
+/** Why a file cannot be imported, worded to follow `Cannot import "name": `. Readers need not know the name. */
+export class FileProblem extends Error {
+  readonly hint: string | undefined;
+
+  constructor(cause: string, hint?: string) {
+    super(cause);
+    this.hint = hint;
+  }
+}
+
+export const COPY_AGAIN = 'Export or download the file again.';
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}

@@ -1,0 +1,77 @@
+import { extname } from 'node:path';
+import { FileProblem } from './file-problem.ts';
+import type { Reader } from './reader.ts';
+import { wideEncoding } from './wide-encoding.ts';
+
+type Format = Readonly<{
+  /** As in "it is not …". */
+  label: string;
+  extensions: readonly string[];
+  /** How such a file starts, read as Latin-1. Delimited text has no mark of its own. */
+  start?: RegExp;
+  /** Whether every file of the format has that start. */
+  binary: boolean;
+  load: () => Promise<Reader>;
+}>;
+
+const DELIMITED: Format = {
+  label: 'delimited text',
+  extensions: ['.csv', '.tsv', '.tab', '.psv'],
+  binary: false,
+  load: async () => (await import('./csv/read-csv.ts')).readCsv,
+};
+
+/** Adding a format takes its reader and an entry here. */
+const FORMATS: readonly Format[] = [
+  DELIMITED,
+  {
+    label: 'a Parquet file',
+    extensions: ['.parquet', '.parq', '.pq'],
+    start: /^PAR[1E][^ -~\t\r\n]|^PAR[1E]$/,
+    binary: true,
+    load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
+  },
+];
+
+/** Files that people bring by mistake. The first that matches names the file. */
+const OTHER_KINDS: readonly (readonly [start: RegExp, label: string, hint?: string])[] = [
+  [/^%PDF-/, 'a PDF document'],
+  [/^PK\p{Cc}{2}/u, 'a zip archive', 'Unpack it, and import the files inside.'],
+  [/^\xD0\xCF\p{Cc}\xE0/u, 'an old or password-protected Office file', 'Save it as .xlsx with no password, or as CSV.'],
+  [/^(?:\x89PNG|\xFF\xD8\xFF|GIF8[79]a)/, 'an image'],
+  [/^SQLite format 3/, 'a SQLite database', 'Export a table from it as CSV.'],
+  [/^(?:BZh\d1AY|\xFD7zXZ|7z\xBC\xAF|\(\xB5\/\xFD|Rar!\p{Cc}|[^]{257}ustar\W)/u, 'an archive', 'Unpack it first.'],
+  [/^(?:\xEF\xBB\xBF)?\s*<(?:!doctype html|html)/i, 'a web page', 'A download may have failed.'],
+  [/^(?:\xEF\xBB\xBF)?\s*<\?xml/, 'an XML document'],
+  [/^version https:\/\/git-lfs/, 'a Git LFS pointer', 'Run git lfs pull to fetch its contents.'],
+];
+
+/** The format that a file's name promises, if its first bytes agree; with no telling name, the one that they show. */
+export function formatOf(name: string, head: Buffer): Format {
+  const start = head.toString('latin1');
+  const extension = extname(name.replace(/\.gz(?:ip)?$/i, '')).toLowerCase();
+  const named = FORMATS.find(({ extensions }) => extensions.includes(extension));
+  const shown = FORMATS.find((format) => format.start?.test(start));
+  if (shown && (named ?? shown) === shown) return shown;
+  if (shown) {
+    throw new FileProblem(`it is ${shown.label}, not ${named?.label}`, `Rename it to end in ${shown.extensions[0]}.`);
+  }
+  const [, label, hint] = OTHER_KINDS.find(([pattern]) => pattern.test(start)) ?? [];
+  if (label) throw new FileProblem(`it is ${label}, not ${named?.label ?? 'a table'}`, hint);
+  const binary = isBinary(head);
+  if (named?.binary) {
+    throw new FileProblem(
+      `it is ${binary ? 'some other kind of data' : 'text'}, not ${named.label}`,
+      'Check its extension.',
+    );
+  }
+  if (binary) throw new FileProblem('it holds binary data, not text');
+  return named ?? DELIMITED;
+}
+
+/** Text has few control characters besides white space, escapes, separators and the zeros that pad some exports. */
+function isBinary(head: Buffer): boolean {
+  if (wideEncoding(head)) return false;
+  const controls = head.filter((byte) => (byte > 1 && byte < 9) || (byte > 13 && byte < 26)).length;
+  return controls > 1 + head.length / 50 || head[0] === 0;
+}

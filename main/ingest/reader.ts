@@ -1,0 +1,49 @@
+import type { ReadOptions, ReadSettings } from '#shared/import.ts';
+import { sql, sqlPath, type Sql } from '#shared/sql.ts';
+import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
+
+/** The bytes to read, already unpacked if they came as gzip. */
+export type ReadRequest = Readonly<{
+  path: string;
+  size: number;
+  options: ReadOptions;
+  /** True when the first records are enough. */
+  preview: boolean;
+}>;
+
+/** What only the user can settle about a column. */
+export type OpenQuestion = 'dateOrder' | 'decimalMark';
+
+export type ReadColumn = StagedColumn &
+  Readonly<{
+    question?: OpenQuestion;
+    /** About the column's type. It lapses when the user chooses another. */
+    note?: string;
+  }>;
+
+export type ReadResult = Readonly<{
+  segmentPath: string;
+  rowCount: number;
+  columns: readonly ReadColumn[];
+  settings: ReadSettings;
+  properties: StagedFile['properties'];
+  notes: readonly string[];
+}>;
+
+export type Reader = (request: ReadRequest, context: IngestContext) => Promise<ReadResult>;
+
+export function parquetScan(path: string): Sql {
+  return sql`read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+}
+
+/** Reports the progress of a stage that takes the job from one fraction to another. */
+export function stageProgress(
+  context: IngestContext,
+  stage: string,
+  from: number,
+  to: number,
+): Readonly<{ signal: AbortSignal; onProgress: (fraction: number) => void }> {
+  const onProgress = (fraction: number): void => context.report({ stage, fraction: from + (to - from) * fraction });
+  onProgress(0);
+  return { signal: context.signal, onProgress };
+}

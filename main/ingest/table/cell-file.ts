@@ -1,0 +1,93 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { checkColumnCount } from '#main/ingest/limits.ts';
+import type { Cell } from './row.ts';
+
+const FLUSH_LENGTH = 256 * 1024;
+/** The engine skips an empty line, which a row of one null would be. */
+const MIN_WIDTH = 2;
+const MAX_BYTES_PER_CHARACTER = 3;
+
+/** Delimited UTF-8 text that the engine can read by itself. */
+export type CellSource = Readonly<{
+  path: string;
+  delimiter: string;
+  /** Lines above the first record. */
+  skip: number;
+  width: number;
+  /** Whether some lines have fewer than `width` cells. */
+  ragged: boolean;
+  maxLineBytes: number;
+  meanLineBytes: number;
+  /** Known when we wrote the file. */
+  rowCount?: number;
+}>;
+
+/** Writes rows as strict CSV: the quickest way to hand them to the engine from another thread. */
+export class CellFile implements Disposable {
+  readonly #path: string;
+  readonly #file: number;
+  #pending = '';
+  #width = MIN_WIDTH;
+  #ragged = false;
+  #rowCount = 0;
+  #longest = 0;
+  #length = 0;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#file = openSync(path, 'w');
+  }
+
+  get rowCount(): number {
+    return this.#rowCount;
+  }
+
+  get length(): number {
+    return this.#length;
+  }
+
+  widen(width: number): void {
+    if (width <= this.#width) return;
+    checkColumnCount(width);
+    this.#ragged ||= this.#rowCount > 0;
+    this.#width = width;
+  }
+
+  /** Cells past the file's width are left out. */
+  write(cells: readonly (Cell | undefined)[]): void {
+    let line = '';
+    for (let column = 0; column < this.#width; column++) {
+      const cell = cells[column];
+      if (column > 0) line += ',';
+      if (typeof cell === 'string') line += `"${cell.includes('"') ? cell.replaceAll('"', '""') : cell}"`;
+    }
+    this.#rowCount++;
+    this.#length += line.length;
+    this.#longest = Math.max(this.#longest, line.length);
+    this.#pending += `${line}\n`;
+    if (this.#pending.length >= FLUSH_LENGTH) this.#flush();
+  }
+
+  finish(): CellSource {
+    this.#flush();
+    return {
+      path: this.#path,
+      delimiter: ',',
+      skip: 0,
+      width: this.#width,
+      ragged: this.#ragged,
+      maxLineBytes: this.#longest * MAX_BYTES_PER_CHARACTER,
+      meanLineBytes: this.#length / Math.max(1, this.#rowCount),
+      rowCount: this.#rowCount,
+    };
+  }
+
+  [Symbol.dispose](): void {
+    closeSync(this.#file);
+  }
+
+  #flush(): void {
+    writeFileSync(this.#file, this.#pending);
+    this.#pending = '';
+  }
+}

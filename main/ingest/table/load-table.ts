@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import { types, type DataType } from '#shared/data-type.ts';
+import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
+import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
+import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
+import type { ValueFamily } from '#main/ingest/types/reading.ts';
+import { writeSegment } from '#main/ingest/write-segment.ts';
+import type { CellSource } from './cell-file.ts';
+import type { TextTable } from './table-builder.ts';
+
+const LINE_MARGIN_BYTES = 1024;
+const MIN_BUFFER_BYTES = 8_000_000;
+
+/** What a format with types of its own knows about a column. */
+export type ColumnPlan =
+  Readonly<{ families: readonly ValueFamily[] }> | Readonly<{ type: DataType; parse: (cell: Sql) => Sql }>;
+
+export type LoadPlan = Readonly<{
+  hints: TypeHints;
+  columns?: readonly ColumnPlan[];
+  /** A condition on each row, given its cells. */
+  where?: (cells: readonly Sql[]) => Sql;
+  /** The part of the job that is done already. */
+  startsAt: number;
+}>;
+
+export type LoadedTable = Omit<ReadResult, 'settings'>;
+
+/** Turns delimited text into a segment whose fields are named by position, and settles each column's type. */
+export async function loadTable(table: TextTable, plan: LoadPlan, context: IngestContext): Promise<LoadedTable> {
+  const { source, headers } = table;
+  const segmentPath = join(context.folder, 'segment.parquet');
+  const fields = Array.from({ length: source.width }, (_, index) => {
+    const column = plan.columns?.[index];
+    return { field: `c${index}`, ...column };
+  });
+  const values = fields.map((column) => {
+    const cell = sqlName(column.field);
+    return 'parse' in column ? sql`${column.parse(cell)} AS ${cell}` : cell;
+  });
+  const cells = fields.map(({ field }) => sqlName(field));
+  const rowCount = await writeSegment(
+    context.engine,
+    sql`SELECT ${sqlList(values)} FROM ${scan(source, cells)} WHERE ${plan.where?.(cells) ?? true}`,
+    segmentPath,
+    { columns: source.width, bytes: source.meanLineBytes },
+    stageProgress(context, 'Reading records', plan.startsAt, 0.85),
+  );
+  if (rowCount !== (source.rowCount ?? rowCount)) throw new Error(`Stored ${rowCount} of ${source.rowCount} records.`);
+
+  const textColumns = fields.flatMap((column) => ('parse' in column ? [] : [column]));
+  const inferred = await inferTypes({ segmentPath, rowCount }, textColumns, plan.hints, context);
+  const found = fields.map((column, index) => ({
+    field: column.field,
+    sourceName: headers[index] ?? '',
+    ...('parse' in column
+      ? { storedType: column.type, type: column.type, empty: false }
+      : { storedType: types.string, type: types.string, empty: true, ...inferred.get(column.field) }),
+  }));
+  // A separator at the end of each line, or a margin beside a sheet's table, is no column.
+  const kept = found.filter(({ empty, sourceName }) => !empty || sourceName.trim() !== '');
+  const names = uniqueNames(kept.map(({ sourceName }) => sourceName));
+  const columns: ReadColumn[] = kept.map((column, index) => ({ ...column, name: names[index] ?? '' }));
+  const notes = [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : [])];
+  return { segmentPath, rowCount, columns, properties: [], notes };
+}
+
+function scan({ path, delimiter, skip, ragged, maxLineBytes }: CellSource, cells: readonly Sql[]): Sql {
+  const lineBytes = maxLineBytes + LINE_MARGIN_BYTES;
+  // The engine cannot pad short lines in parallel when cells hold line breaks.
+  return sql`read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, delim = ${delimiter},
+    quote = '"', escape = '"', strict_mode = true, allow_quoted_nulls = false, compression = 'none',
+    hive_partitioning = false, null_padding = ${ragged}, parallel = ${!ragged}, max_line_size = ${lineBytes},
+    buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
+    columns = {${sqlList(cells.map((cell) => sql`${cell}: 'VARCHAR'`))}})`;
+}

@@ -1,0 +1,107 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { analyse } from 'chardet';
+import iconv from 'iconv-lite';
+import { FileProblem } from './file-problem.ts';
+import { PREVIEW_LENGTH } from './limits.ts';
+import type { ReadRequest } from './reader.ts';
+import { wideEncoding } from './wide-encoding.ts';
+import { quoted } from './wording.ts';
+
+const CHUNK_BYTES = 256 * 1024;
+const SAMPLE_BYTES = 32 * 1024;
+/** How much text goes into the sample on each side of a byte outside ASCII. */
+const CONTEXT_BYTES = 200;
+
+export type TextFile = Readonly<{
+  encoding: string;
+  /** Whether the bytes are valid UTF-8 as they lie, and to be read as such. */
+  isUtf8: boolean;
+  /** The text from the start, without a byte-order mark. */
+  chunks: (onProgress?: (fraction: number) => void) => Generator<string, void>;
+  /** To be asked for once the text has been read. */
+  notes: () => string[];
+}>;
+
+export function openText({ path, size, options, preview }: ReadRequest): TextFile {
+  const detected = detectEncoding(path, preview ? PREVIEW_LENGTH : size);
+  const encoding = options.encoding ?? detected.encoding;
+  if (!iconv.encodingExists(encoding)) {
+    throw new FileProblem(`there is no encoding named ${quoted(encoding)}`, 'Try UTF-8, windows-1252 or UTF-16LE.');
+  }
+  const valid = detected.isUtf8 && /^utf-?8$/i.test(encoding);
+  let undecodable = false;
+  return {
+    encoding,
+    isUtf8: valid,
+    *chunks(onProgress) {
+      const decoder = iconv.getDecoder(encoding);
+      let bytesRead = 0;
+      for (const bytes of byteChunks(path)) {
+        const text = decoder.write(bytes);
+        undecodable ||= !valid && text.includes('\uFFFD');
+        yield text;
+        onProgress?.((bytesRead += bytes.length) / size);
+      }
+      const rest = decoder.end() ?? '';
+      undecodable ||= rest.includes('\uFFFD');
+      yield rest;
+    },
+    notes: () =>
+      undecodable ? [`Some bytes are not valid ${encoding} and appear as \uFFFD. Check the encoding.`] : [],
+  };
+}
+
+/** A chunk is overwritten by the next. */
+function* byteChunks(path: string): Generator<Buffer, void> {
+  const file = openSync(path, 'r');
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let length; (length = readSync(file, buffer)) > 0;) yield buffer.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A file's head may be plain ASCII and chardet is slow, so it is shown only the text around other bytes. */
+function detectEncoding(path: string, limit: number): Readonly<{ encoding: string; isUtf8: boolean }> {
+  let sample = '';
+  let valid = true;
+  let bytesRead = 0;
+  let unfinished = Buffer.alloc(0);
+  for (const chunk of byteChunks(path)) {
+    const wide = bytesRead === 0 && wideEncoding(chunk);
+    if (wide) return { encoding: wide, isUtf8: false };
+    bytesRead += chunk.length;
+    if (unfinished.length > 0 || !isAscii(chunk)) {
+      const bytes = Buffer.concat([unfinished, chunk]);
+      const end = lastCharacterStart(bytes);
+      unfinished = bytes.subarray(end);
+      valid &&= isUtf8(bytes.subarray(0, end));
+      if (!valid) sample += foreignText(bytes);
+    }
+    if (sample.length >= SAMPLE_BYTES || bytesRead > limit) break;
+  }
+  if (valid && (bytesRead > limit || isUtf8(unfinished))) return { encoding: 'UTF-8', isUtf8: true };
+  const bytes = Buffer.from(sample.slice(0, SAMPLE_BYTES) || unfinished.toString('latin1'), 'latin1');
+  const name = analyse(bytes).find((match) => match.name !== 'ASCII' && iconv.encodingExists(match.name))?.name;
+  // Files labelled Latin-1 are Windows-1252 in practice, which adds the euro sign and curly quotes.
+  return { encoding: name === undefined || name === 'ISO-8859-1' ? 'windows-1252' : name, isUtf8: false };
+}
+
+/** Where a UTF-8 character starts that the next chunk may finish. */
+function lastCharacterStart(bytes: Buffer): number {
+  const tail = bytes.subarray(-3);
+  const lead = tail.findLastIndex((byte) => byte >= 0xc0);
+  return lead < 0 ? bytes.length : bytes.length - tail.length + lead;
+}
+
+function foreignText(bytes: Buffer): string {
+  const lines = bytes.toString('latin1').split(/[\r\n]/);
+  return lines
+    .map((line) => {
+      const first = line.search(/[\x80-\xFF]/);
+      return first < 0 ? '' : `${line.slice(Math.max(0, first - CONTEXT_BYTES), first + 5 * CONTEXT_BYTES)}\n`;
+    })
+    .join('');
+}

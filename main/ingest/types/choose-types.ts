@@ -1,0 +1,78 @@
+import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType, type TypeChoice } from '#shared/data-type.ts';
+import type { ReadOptions } from '#shared/import.ts';
+import { sql } from '#shared/sql.ts';
+import { FileProblem } from '#main/ingest/file-problem.ts';
+import { parquetScan, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { counted, listed, quoted } from '#main/ingest/wording.ts';
+import { numberPattern, standardNumber } from '#main/tables/number-text.ts';
+import { isMisfit, readAs } from '#main/tables/stored-column.ts';
+import { matches } from '#main/tables/text-pattern.ts';
+import { FAST_DECIMAL_DIGITS } from './number-readings.ts';
+import { HOW_TO_ANSWER } from './settle.ts';
+
+const EXAMPLES = 3;
+
+/** Gives columns the types that the user asked for, and refuses any that would lose a value. */
+export async function chooseTypes(
+  { segmentPath, columns }: ReadResult,
+  choices: ReadOptions['types'] = [],
+  context: IngestContext,
+): Promise<ReadColumn[]> {
+  const chosen = [...columns];
+  for (const { column: name, type: choice } of choices) {
+    const index = columns.findIndex((column) => column.name.toLowerCase() === name.trim().normalize().toLowerCase());
+    const column = columns[index];
+    if (column === undefined) {
+      const names = listed(columns.map((other) => quoted(other.name)));
+      throw new FileProblem(`it has no column named ${quoted(name)}`, `Its columns are ${names}.`);
+    }
+    if (column.type.kind === choice && choice !== 'string') continue;
+    const type = await typeFor(choice, column, segmentPath, context);
+    if (choice !== 'string') await checkFit(column, type, segmentPath, context);
+    // A type that the user chose says something even of a column with no values.
+    chosen[index] = { ...column, type, empty: false, question: undefined, note: undefined };
+  }
+  return chosen;
+}
+
+async function typeFor(
+  choice: TypeChoice,
+  column: ReadColumn,
+  path: string,
+  context: IngestContext,
+): Promise<DataType> {
+  if (choice !== 'decimal') return types[choice];
+  const text = readAs(column, types.string);
+  const spelling = column.spelling ?? {};
+  const [row = []] = await context.engine.rows(
+    sql`SELECT max(whole + exponent), min(fraction - exponent), max(fraction - exponent) FROM (
+      SELECT length(regexp_extract(number, '^[-+]?0*(\\d*)', 1)) AS whole,
+        length(regexp_extract(number, '\\.(\\d*)', 1)) AS fraction,
+        coalesce(TRY_CAST(regexp_extract(number, '[eE](.*)', 1) AS INTEGER), 0) AS exponent
+      FROM (SELECT ${standardNumber(text, spelling)} AS number FROM ${parquetScan(path)}
+        WHERE ${matches(text, numberPattern(spelling))}))`,
+    { signal: context.signal },
+  );
+  const [whole = 0, fewest = 0, most = 0] = row.map((value) => Math.max(0, Number(value)));
+  const precision = whole + most <= FAST_DECIMAL_DIGITS ? FAST_DECIMAL_DIGITS : MAX_DECIMAL_DIGITS;
+  return { kind: 'decimal', precision, scale: Math.min(most, Math.max(0, precision - whole)), padded: fewest === most };
+}
+
+async function checkFit(column: ReadColumn, type: DataType, path: string, context: IngestContext): Promise<void> {
+  const { name, question } = column;
+  if (question === (isNumeric(type) ? 'decimalMark' : 'dateOrder')) {
+    throw new FileProblem(`the values of ${quoted(name)} can be read in two ways`, HOW_TO_ANSWER[question]);
+  }
+  const [[count, examples] = []] = await context.engine.rows(
+    sql`SELECT count(*), min(DISTINCT left(${readAs(column, types.string)}, 100), ${EXAMPLES})
+      FROM ${parquetScan(path)} WHERE ${isMisfit(column, type)}`,
+    { signal: context.signal },
+  );
+  if (!Array.isArray(examples)) return;
+  const shown = examples.filter((value) => typeof value === 'string').map(quoted);
+  throw new FileProblem(
+    `${counted(Number(count), 'value')} of ${quoted(name)} would not fit the type ${type.kind}, such as ${shown.join(', ')}`,
+    'Choose another type, or import the column as it is and convert it in a script.',
+  );
+}

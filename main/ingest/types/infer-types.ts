@@ -1,0 +1,131 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { QueryOptions } from '#main/engine/engine.ts';
+import { parquetScan, stageProgress } from '#main/ingest/reader.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { hasText } from '#main/tables/stored-column.ts';
+import { matches } from '#main/tables/text-pattern.ts';
+import { ALL_FAMILIES, propose } from './propose.ts';
+import type { Reading, ValueFamily } from './reading.ts';
+import { settle, type Evidence, type Inferred, type TypeHints } from './settle.ts';
+
+export type { TypeHints };
+
+const SAMPLE_ROWS = 300;
+/** No number or date is longer, and the engine sees the whole value in any case. */
+const SAMPLE_LENGTH = 80;
+/** Most proposals that fail do so in these first rows, at little cost. */
+const TRIAL_ROWS = 20_000;
+const COLUMNS_PER_QUERY = 100;
+const COLUMNS_PER_TURN = 5;
+const MISFITS_SAMPLED = 8;
+
+export type Segment = Readonly<{ segmentPath: string; rowCount: number }>;
+export type TextColumn = Readonly<{ field: string; families?: readonly ValueFamily[] }>;
+
+/** What is known of a column so far. A value that fails a reading joins the sample, which then proposes a wider one. */
+type Study = Evidence & { field: string; failed: Set<string> };
+
+/** Gives each text column the narrowest type that all its values fit, by field. */
+export async function inferTypes(
+  { segmentPath, rowCount }: Segment,
+  columns: readonly TextColumn[],
+  hints: TypeHints,
+  context: IngestContext,
+): Promise<Map<string, Inferred>> {
+  const { signal, onProgress } = stageProgress(context, 'Checking types', 0.85, 1);
+  const scan = parquetScan(segmentPath);
+  const studies: Study[] = [];
+  for (let start = 0; start < columns.length; start += COLUMNS_PER_QUERY) {
+    const batch = await sample(scan, columns.slice(start, start + COLUMNS_PER_QUERY), context);
+    let furthest = 0;
+    const advance = (fraction: number): void =>
+      onProgress((start + batch.length * (furthest = Math.max(furthest, fraction))) / columns.length);
+    if (rowCount > 5 * TRIAL_ROWS) await confirm(sql`(FROM ${scan} LIMIT ${TRIAL_ROWS})`, batch, context, { signal });
+    await confirm(scan, batch, context, rowCount > TRIAL_ROWS ? { signal, onProgress: advance } : { signal });
+    studies.push(...batch);
+  }
+  const inferred = new Map<string, Inferred>();
+  const settleOne = settle(studies, hints);
+  await inTurns(studies, (study) => inferred.set(study.field, settleOne(study)));
+  return inferred;
+}
+
+async function sample(scan: Sql, columns: readonly TextColumn[], { engine, signal }: IngestContext): Promise<Study[]> {
+  const fields = columns.map(({ field }) => sqlName(field));
+  const lists = fields.map((field) => sql`list(left(${field}, ${SAMPLE_LENGTH})) FILTER (${hasText(field)})`);
+  const [row = []] = await engine.rows(
+    sql`SELECT ${sqlList(lists)} FROM (SELECT ${sqlList(fields)} FROM ${scan} LIMIT ${SAMPLE_ROWS})`,
+    { signal },
+  );
+  const studies = columns.map(({ field, families = ALL_FAMILIES }, index) => {
+    return { field, families, values: textsOf(row[index]), failed: new Set<string>(), readings: [] };
+  });
+  await inTurns(studies, reconsider);
+  return studies;
+}
+
+/** Tests the columns' readings on the rows, and then wider ones, until those that are left all hold. */
+async function confirm(
+  rows: Sql,
+  studies: readonly Study[],
+  context: IngestContext,
+  options: QueryOptions,
+): Promise<void> {
+  for (let open = studies; ;) {
+    const tests = open.flatMap((study): { study: Study; reading?: Reading }[] =>
+      study.values.length === 0 ? [{ study }] : study.readings.map((reading) => ({ study, reading })),
+    );
+    if (tests.length === 0) return;
+    const misfits = tests.map(
+      ({ study, reading }, index) => sql`${misfit(study.field, reading)} AS ${sqlName(`m${index}`)}`,
+    );
+    const examples = tests.map((_, index) => {
+      const value = sqlName(`m${index}`);
+      return sql`arg_max(${value}, strlen(${value}), ${MISFITS_SAMPLED}) || [min(${value})]`;
+    });
+    const [row = []] = await context.engine.rows(
+      sql`SELECT ${sqlList(examples)} FROM (SELECT ${sqlList(misfits)} FROM ${rows})`,
+      options,
+    );
+    const changed = new Set<Study>();
+    for (const [index, { study, reading }] of tests.entries()) {
+      const values = textsOf(row[index]);
+      if (values.length === 0) continue;
+      if (reading) study.failed.add(keyOf(reading));
+      study.values.push(...values);
+      study.lastMisfit = values[0];
+      changed.add(study);
+    }
+    open = [...changed];
+    await inTurns(open, reconsider);
+  }
+}
+
+/** The value, where it does not fit the reading. With no reading, the column is expected to be blank. */
+function misfit(field: string, reading: Reading | undefined): Sql {
+  const text = sqlName(field);
+  const fits = reading ? sql`${matches(text, reading.pattern)} AND ${reading.check?.(field) ?? true}` : sql`FALSE`;
+  return sql`CASE WHEN ${fits} THEN NULL WHEN ${hasText(text)} THEN left(${text}, ${SAMPLE_LENGTH}) END`;
+}
+
+function reconsider(study: Study): void {
+  const ladders = study.values.length === 0 ? [] : propose(study.values, study.families);
+  study.readings = ladders.flatMap((ladder) => ladder.find((reading) => !study.failed.has(keyOf(reading))) ?? []);
+}
+
+function keyOf({ type, spelling, pattern }: Reading): string {
+  return JSON.stringify([type, spelling, pattern]);
+}
+
+function textsOf(list: unknown): string[] {
+  return Array.isArray(list) ? [...new Set(list.filter((value): value is string => typeof value === 'string'))] : [];
+}
+
+/** Leaves room for other work between the columns of a wide file. */
+async function inTurns(studies: readonly Study[], visit: (study: Study) => unknown): Promise<void> {
+  for (const [index, study] of studies.entries()) {
+    visit(study);
+    if ((index + 1) % COLUMNS_PER_TURN === 0) await nextTurn();
+  }
+}

@@ -1,0 +1,101 @@
+import { types, type DataType } from '#shared/data-type.ts';
+import { sql } from '#shared/sql.ts';
+import {
+  CLOCK_TIME,
+  formatPattern,
+  ISO_DATE,
+  isoPattern,
+  isoTimePattern,
+  TIME_FORMATS,
+  ZONE,
+} from '#main/tables/date-text.ts';
+import { readAs, type Spelling } from '#main/tables/stored-column.ts';
+import { padded, wholeMatch } from '#main/tables/text-pattern.ts';
+import type { Ladder, Reading } from './reading.ts';
+
+const TWO_DIGIT_YEARS = 'has two-digit years: 69 to 99 are read as 1969 to 1999, and 00 to 68 as 2000 to 2068';
+
+// Two-digit years come first and leading years last, since strptime would take 20 for the year 20.
+const NAMED_MONTHS = ['%d-%b-%y', '%d %b %y', '%d-%b-%Y', '%d/%b/%Y', '%d%b%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y'];
+const MONTH_FIRST = ['%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y'];
+const WEEKDAYS = ['%a, %d %b %Y', '%A, %B %d, %Y', '%A, %d %B %Y'];
+const YEAR_FIRST = ['%Y-%m-%d', '%Y/%m/%d', '%Y.%m.%d', '%Y年%m月%d日'];
+const DAY_FIRST = ['%d/%m/%y', '%d.%m.%y', '%d/%m/%Y', '%d.%m.%Y', '%d-%m-%Y'];
+const UNAMBIGUOUS = [...NAMED_MONTHS, ...MONTH_FIRST, ...WEEKDAYS, ...YEAR_FIRST];
+const ORDERS = { dmy: DAY_FIRST, mdy: DAY_FIRST.map((format) => format.replace(/%d(.)%m/, '%m$1%d')) };
+
+const TIMES = ['', ...[' ', ', ', 'T'].flatMap((joint) => TIME_FORMATS.map((time) => joint + time))];
+const ISO = wholeMatch(isoPattern(9));
+const ZONED = new RegExp(`(?<=:\\d\\d(?:\\.\\d+)?(?: ?[AaPp][Mm])?)${ZONE}$`);
+const ANY_TIME = wholeMatch(padded(`${isoTimePattern(6)}|${CLOCK_TIME}`));
+/** Spelt like a date with a two-digit year, but as likely a version or a section. */
+const DOTTED_CODE = /^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$/;
+
+export function momentReadings(values: readonly string[]): Ladder[] {
+  if (values.every((value) => ANY_TIME.test(value))) return [timeReadings(values)];
+  const orderless = dateReadings(values, UNAMBIGUOUS);
+  if (orderless.length > 0) return [orderless];
+  return Object.entries(ORDERS).map(([order, formats]) =>
+    dateReadings(values, [...formats, ...UNAMBIGUOUS]).map((reading) => ({ ...reading, assumes: order })),
+  );
+}
+
+function timeReadings(values: readonly string[]): Ladder {
+  // 3:16 and 1:50 may be a verse and a scale.
+  if (values.every((value) => /^\s*\d:\d\d\s*$/.test(value))) return [];
+  return [
+    { type: types.time, spelling: { plainType: types.time }, pattern: isoTimePattern(6) },
+    { type: types.time, spelling: {}, pattern: padded(`${isoTimePattern(6)}|${CLOCK_TIME}`) },
+  ];
+}
+
+function dateReadings(values: readonly string[], dates: readonly string[]): Ladder {
+  const texts = values.map((value) => value.trim());
+  const locals = texts.map((text) => text.replace(ZONED, ''));
+  const others = locals.filter((local) => !ISO.test(local));
+  const dateFormats = formatsOf(others, dates);
+  if (dateFormats === undefined) return [];
+
+  const instant = texts.some((text) => ZONED.test(text));
+  const hasIso = others.length < locals.length;
+  const plain =
+    values.every((value, index) => value === locals[index] || (others.length === 0 && value === `${locals[index]}Z`)) &&
+    !(hasIso && others.length > 0);
+  const reading = (type: DataType, iso: string): Reading => {
+    const local = [...(hasIso ? [iso] : []), ...dateFormats.map(formatPattern)].join('|');
+    const pattern = instant ? `(?:${local})${plain ? 'Z' : ZONE}` : local;
+    const spelling: Spelling = { ...(others.length > 0 && { dateFormats }), ...(plain && { plainType: type }) };
+    return {
+      type,
+      spelling,
+      pattern: plain ? pattern : padded(pattern),
+      check: (field) => sql`${readAs({ field, storedType: types.string, spelling }, type)} IS NOT NULL`,
+      remark: dateFormats.some((format) => format.includes('%y')) ? TWO_DIGIT_YEARS : undefined,
+    };
+  };
+  if (!locals.some((local) => local.includes(':'))) return [reading(types.date, ISO_DATE)];
+  // A zone needs a time of day before it.
+  const iso = (digits: number): string =>
+    instant ? `(?:${ISO_DATE})[T ]${isoTimePattern(digits)}` : isoPattern(digits);
+  return [
+    reading({ kind: 'timestamp', instant }, iso(6)),
+    ...(others.length === 0 ? [reading({ kind: 'timestamp', instant, nanoseconds: true }, iso(9))] : []),
+  ];
+}
+
+/** The formats that the texts use, in the order of `dates`; undefined when one of the texts has none. */
+function formatsOf(texts: readonly string[], dates: readonly string[]): string[] | undefined {
+  const found: { format: string; rank: number; pattern: RegExp }[] = [];
+  for (const text of texts) {
+    if (DOTTED_CODE.test(text) || !/\d\d/.test(text)) return undefined;
+    if (found.some(({ pattern }) => pattern.test(text))) continue;
+    const rank = dates.findIndex((date) => new RegExp(`^${formatPattern(date)}(?:$|[ ,T])`).test(text));
+    if (rank < 0) return undefined;
+    const format = TIMES.map((time) => `${dates[rank]}${time}`).find((whole) =>
+      wholeMatch(formatPattern(whole)).test(text),
+    );
+    if (format === undefined) return undefined;
+    found.push({ format, rank, pattern: wholeMatch(formatPattern(format)) });
+  }
+  return found.toSorted((a, b) => a.rank - b.rank).map(({ format }) => format);
+}

@@ -1,0 +1,106 @@
+import { MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
+import type { DecimalMark } from '#shared/import.ts';
+import { sql, sqlName, sqlType, type Sql } from '#shared/sql.ts';
+import {
+  EXPONENT,
+  groupedPattern,
+  keepsDigits,
+  NOT_FINITE,
+  numberPattern,
+  signedPattern,
+  standardNumber,
+  type NumberSpelling,
+} from '#main/tables/number-text.ts';
+import { padded, wholeMatch } from '#main/tables/text-pattern.ts';
+import type { Ladder, Reading } from './reading.ts';
+
+/** The engine computes with decimals of this length in 64 bits, and with longer ones far more slowly. */
+export const FAST_DECIMAL_DIGITS = 18;
+const SAFE_INTEGER_DIGITS = 9;
+const GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
+
+export function numberReadings(values: readonly string[]): Ladder[] {
+  const marked = values.some((value) => /[.,]/.test(value));
+  const marks: DecimalMark[] = marked ? ['.', ','] : ['.'];
+  return marks.map((mark) =>
+    ladderFor(values, mark).map((reading) => (marked ? { ...reading, assumes: mark } : reading)),
+  );
+}
+
+function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder {
+  const texts = values.map((value) => value.trim());
+  const groupMarks = [decimalMark === '.' ? ',' : '.', ...GROUP_MARKS]
+    .filter((mark) => texts.some((text) => text.includes(mark)))
+    .join('');
+  const spelling = { ...(decimalMark === ',' && { decimalMark }), ...(groupMarks && { groupMarks }) };
+  const anyNumber = wholeMatch(numberPattern(spelling));
+  if (!values.every((value) => anyNumber.test(value)) || mayBeCodes(texts, decimalMark)) return [];
+
+  const plain = !values.some((value) => /^[\s+(\u2212]|[\s-]$/.test(value));
+  const reading = (type: DataType, unsigned: string, check?: Reading['check']): Reading => {
+    const number = plain ? `-?(?:${unsigned})` : signedPattern(unsigned);
+    const pattern = type.kind === 'double' ? `${number}|${NOT_FINITE}` : number;
+    return {
+      type,
+      spelling: plain ? { ...spelling, plainType: type } : spelling,
+      pattern: plain ? pattern : padded(pattern),
+      check,
+    };
+  };
+  const standard = (field: string): Sql => standardNumber(sqlName(field), spelling);
+  const castTo = (type: DataType, field: string): Sql => sql`TRY_CAST(${standard(field)} AS ${sqlType(type)})`;
+  const fitting = (type: DataType, safeLength: number) => (field: string) =>
+    sql`(strlen(${sqlName(field)}) <= ${safeLength} OR ${castTo(type, field)} IS NOT NULL)`;
+
+  const mark = `[${decimalMark}]`;
+  const scales = texts.map((text) => new RegExp(`${mark}(\\d*)`).exec(text)?.[1]?.length ?? 0);
+  const scale = Math.max(...scales);
+  const fixed = scales.every((places) => places === scale);
+  const decimal = (precision: number): Reading[] => {
+    if (scale === 0 || scale >= precision) return [];
+    const whole = wholePattern(precision - scale, spelling);
+    const fraction = `${mark}\\d{${fixed ? '' : '1,'}${scale}}`;
+    const type = { kind: 'decimal', precision, scale, padded: fixed } as const;
+    return [reading(type, fixed ? `(?:${whole})?${fraction}` : `(?:${whole})(?:${fraction})?|${fraction}`)];
+  };
+  const whole = wholePattern(MAX_DECIMAL_DIGITS, spelling);
+  const readings = texts.every((text) => !text.includes(decimalMark) && !/[a-z]/i.test(text))
+    ? [
+        reading(types.integer, whole, fitting(types.integer, SAFE_INTEGER_DIGITS)),
+        reading(types.long, whole, fitting(types.long, FAST_DECIMAL_DIGITS)),
+      ]
+    : [
+        ...decimal(FAST_DECIMAL_DIGITS),
+        reading(types.double, `(?:(?:${whole})(?:${mark}\\d+)?|${mark}\\d+)(?:${EXPONENT})?`, (field) =>
+          keepsDigits(standard(field), castTo(types.double, field)),
+        ),
+        ...decimal(MAX_DECIMAL_DIGITS),
+      ];
+  return readings;
+}
+
+/** A whole number of at most so many digits, with no leading zero. */
+function wholePattern(digits: number, { groupMarks }: NumberSpelling): string {
+  const ungrouped = `0|[1-9]\\d{0,${digits - 1}}`;
+  if (!groupMarks) return ungrouped;
+  const groups = Math.floor(digits / 3) - 1;
+  if (groups < 1) return ungrouped;
+  const bounded = groupedPattern(groupMarks)
+    .replace(')+', `){1,${groups}}`)
+    .replace(')+', `){1,${Math.max(1, groups - 1)}}`);
+  return `${ungrouped}|${bounded}`;
+}
+
+/** Phone numbers, addresses and part numbers can be spelt like numbers. Only their neighbours tell them apart. */
+function mayBeCodes(texts: readonly string[], decimalMark: DecimalMark): boolean {
+  const some = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
+  const every = (pattern: RegExp): boolean => texts.every((text) => pattern.test(text));
+  const fractions = texts.some((text) => text.includes(decimalMark));
+  return (
+    !some(/\d/) ||
+    (some(/^\+/) && !some(/^[-\u2212]/) && !(fractions && every(/^\D?\d{1,6}(?:[.,]\d{1,6})?$/))) ||
+    (every(/^\(|-$/) && !fractions) ||
+    (some(/\d[eE]\d/) && !fractions && !some(/[eE][-+]/)) ||
+    (!fractions && every(/^\d{3}(?:[ .]\d{3}){2,}$/))
+  );
+}

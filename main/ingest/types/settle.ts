@@ -1,0 +1,110 @@
+import { isNumeric, types } from '#shared/data-type.ts';
+import type { ReadOptions } from '#shared/import.ts';
+import type { OpenQuestion, ReadColumn } from '#main/ingest/reader.ts';
+import { kindOf } from '#main/ingest/table/row.ts';
+import { quoted } from '#main/ingest/wording.ts';
+import { propose } from './propose.ts';
+import type { Reading, ValueFamily } from './reading.ts';
+
+/** With fewer numbers or dates than this among its values, nobody expects a column to be anything but text. */
+const NEAR_SHARE = 0.75;
+
+export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
+  Readonly<{
+    /** Absent for formats whose own numbers always have a decimal point. */
+    delimiter?: string;
+  }>;
+
+export type Evidence = {
+  readonly families: readonly ValueFamily[];
+  /** Some of the column's values, none blank. */
+  readonly values: string[];
+  /** Those that hold for the whole column: none for text, two when it reads either way. */
+  readings: readonly Reading[];
+  lastMisfit?: string;
+};
+
+/** The note follows the column's name. */
+export type Inferred = Pick<ReadColumn, 'type' | 'spelling' | 'empty' | 'question' | 'note'>;
+
+export const HOW_TO_ANSWER: Readonly<Record<OpenQuestion, string>> = {
+  dateOrder: 'Choose the date order (--date-order dmy or mdy).',
+  decimalMark: 'Choose the decimal mark (--decimal-mark . or ,).',
+};
+
+/** Makes the function that turns the evidence on one column of a file into its type. */
+export function settle(columns: readonly Evidence[], hints: TypeHints): (column: Evidence) => Inferred {
+  const marks = new Set(
+    columns.flatMap(({ readings: [only, rival] }) =>
+      only && !rival && isNumeric(only.type) ? (only.assumes ?? []) : [],
+    ),
+  );
+  const choose = (readings: readonly Reading[], example: string): Reading | undefined => {
+    const [first, rival] = readings;
+    if (first === undefined || rival === undefined) return first;
+    const answer = isNumeric(first.type) ? decimalMarkFor(example, marks, hints) : hints.dateOrder;
+    return readings.find(({ assumes }) => assumes === answer);
+  };
+
+  return (column) => {
+    const { values, readings } = column;
+    const text = { type: types.string, empty: values.length === 0 };
+    const [first] = readings;
+    if (first === undefined) return { ...text, ...nearMiss(column, choose) };
+    const example = exampleOf(values);
+    const reading = choose(readings, example);
+    if (reading)
+      return { type: reading.type, spelling: reading.spelling, empty: false, note: remarkOn(reading, hints) };
+    const question = isNumeric(first.type) ? 'decimalMark' : 'dateOrder';
+    const doubt = question === 'dateOrder' ? 'which part is the day' : 'whether the mark parts thousands or decimals';
+    return {
+      ...text,
+      question,
+      note: `stays text: no value shows ${doubt} in ${quoted(example)}. ${HOW_TO_ANSWER[question]}`,
+    };
+  };
+}
+
+function exampleOf(values: readonly string[]): string {
+  return values.find((value) => /[.,/]/.test(value)) ?? values[0] ?? '';
+}
+
+/** For a column in which every mark has three digits after it, as in 1,234. */
+function decimalMarkFor(example: string, otherColumns: ReadonlySet<string>, hints: TypeHints): string | undefined {
+  const { decimalMark, delimiter } = hints;
+  const hasPoint = example.includes('.');
+  if (delimiter === undefined) return hasPoint ? '.' : decimalMark;
+  if (decimalMark !== undefined) return decimalMark;
+  if (otherColumns.size > 0) return otherColumns.size === 1 ? [...otherColumns][0] : undefined;
+  // Where the decimal mark is a comma, programs separate cells with semicolons.
+  return delimiter === ',' || (hasPoint && delimiter !== ';') ? '.' : undefined;
+}
+
+function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): string | undefined {
+  const overruled = dateOrder !== undefined && (assumes === 'dmy' || assumes === 'mdy') && assumes !== dateOrder;
+  if (overruled) return `is read as ${assumes}, because some of its values are not dates in the order ${dateOrder}.`;
+  return remark && `${remark}.`;
+}
+
+/** For text that is mostly numbers or dates: why it stays text, and how to read it should its type be changed. */
+function nearMiss(
+  { values, families, lastMisfit }: Evidence,
+  choose: (readings: readonly Reading[], example: string) => Reading | undefined,
+): Pick<Inferred, 'spelling' | 'note'> {
+  for (const family of families) {
+    const alike = values.filter((value) => kindOf(value) === family);
+    if (alike.length === 0 || alike.length * 2 < values.length) continue;
+    // Leading zeros and plus signs keep a column as text, but say nothing about its marks.
+    const bare = family === 'number' ? alike.map((value) => value.replace(/^\+?0*(?=\d)/, '')) : alike;
+    const readings = propose(bare, [family]).flatMap((ladder) => ladder.slice(0, 1));
+    const { plainType: _, ...spelling } = choose(readings, exampleOf(alike))?.spelling ?? {};
+    if (alike.length < values.length * NEAR_SHARE) return { spelling };
+    const odd = values.find((value) => kindOf(value) !== family) ?? (family === 'moment' ? lastMisfit : undefined);
+    const kind = family === 'moment' ? 'date or time' : family;
+    if (odd !== undefined)
+      return { spelling, note: `stays text: ${quoted(odd)} is not a ${kind} like the other values.` };
+    const mixed = family === 'moment' || readings.length === 0;
+    return { spelling, note: mixed ? `stays text: no one way to read a ${kind} fits all its values.` : undefined };
+  }
+  return {};
+}
