@@ -6,6 +6,8 @@ import { wideEncoding } from './wide-encoding.ts';
 type Format = Readonly<{
   /** As in "it is not …". */
   label: string;
+  /** What the start alone shows, where other formats share it. */
+  container?: string;
   extensions: readonly string[];
   /** How such a file starts, read as Latin-1. Delimited text has no mark of its own. */
   start?: RegExp;
@@ -13,6 +15,8 @@ type Format = Readonly<{
   binary: boolean;
   load: () => Promise<Reader>;
 }>;
+
+const JSON_START = /^(?:\xEF\xBB\xBF)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:/;
 
 const DELIMITED: Format = {
   label: 'delimited text',
@@ -31,12 +35,34 @@ const FORMATS: readonly Format[] = [
     binary: true,
     load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
   },
+  {
+    label: 'an Excel workbook',
+    container: 'a zip archive',
+    extensions: ['.xlsx', '.xlsm'],
+    start: /^PK\p{Cc}{2}/u,
+    binary: true,
+    load: async () => (await import('./xlsx/read-xlsx.ts')).readXlsx,
+  },
+  {
+    label: 'JSON',
+    extensions: ['.json', '.geojson'],
+    start: JSON_START,
+    binary: false,
+    load: async () => (await import('./json/read-json.ts')).jsonReader('json'),
+  },
+  {
+    label: 'JSON Lines',
+    extensions: ['.jsonl', '.ndjson'],
+    start: JSON_START,
+    binary: false,
+    load: async () => (await import('./json/read-json.ts')).jsonReader('jsonl'),
+  },
 ];
 
 /** Files that people bring by mistake. The first that matches names the file. */
 const OTHER_KINDS: readonly (readonly [start: RegExp, label: string, hint?: string])[] = [
   [/^%PDF-/, 'a PDF document'],
-  [/^PK\p{Cc}{2}/u, 'a zip archive', 'Unpack it, and import the files inside.'],
+
   [/^\xD0\xCF\p{Cc}\xE0/u, 'an old or password-protected Office file', 'Save it as .xlsx with no password, or as CSV.'],
   [/^(?:\x89PNG|\xFF\xD8\xFF|GIF8[79]a)/, 'an image'],
   [/^SQLite format 3/, 'a SQLite database', 'Export a table from it as CSV.'],
@@ -51,10 +77,12 @@ export function formatOf(name: string, head: Buffer): Format {
   const start = head.toString('latin1');
   const extension = extname(name.replace(/\.gz(?:ip)?$/i, '')).toLowerCase();
   const named = FORMATS.find(({ extensions }) => extensions.includes(extension));
+  if (named?.start?.test(start)) return named;
   const shown = FORMATS.find((format) => format.start?.test(start));
-  if (shown && (named ?? shown) === shown) return shown;
+  if (shown && named === undefined) return shown;
   if (shown) {
-    throw new FileProblem(`it is ${shown.label}, not ${named?.label}`, `Rename it to end in ${shown.extensions[0]}.`);
+    const rename = `If it is ${shown.label}, rename it to end in ${shown.extensions[0]}.`;
+    throw new FileProblem(`it is ${shown.container ?? shown.label}, not ${named?.label}`, rename);
   }
   const [, label, hint] = OTHER_KINDS.find(([pattern]) => pattern.test(start)) ?? [];
   if (label) throw new FileProblem(`it is ${label}, not ${named?.label ?? 'a table'}`, hint);

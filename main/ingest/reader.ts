@@ -1,5 +1,6 @@
 import type { ReadOptions, ReadSettings } from '#shared/import.ts';
 import { sql, sqlPath, type Sql } from '#shared/sql.ts';
+import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './limits.ts';
 import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
 
 /** The bytes to read, already unpacked if they came as gzip. */
@@ -10,6 +11,13 @@ export type ReadRequest = Readonly<{
   /** True when the first records are enough. */
   preview: boolean;
 }>;
+
+/** A request to a task that writes a file's cells into `folder`. */
+export type PrepareTask = ReadRequest & Readonly<{ folder: string }>;
+
+export function isEnough({ preview }: ReadRequest, read: Readonly<{ rowCount: number; length: number }>): boolean {
+  return preview && (read.rowCount >= PREVIEW_RECORDS || read.length >= PREVIEW_LENGTH);
+}
 
 /** What only the user can settle about a column. */
 export type OpenQuestion = 'dateOrder' | 'decimalMark';

@@ -28,7 +28,7 @@ export async function runInWorker<N extends TaskName>(
   }
 }
 
-export async function runOnText<N extends 'prepareCsv'>(
+export async function runOnText<N extends 'prepareCsv' | 'prepareJson'>(
   name: N,
   input: TaskInput<N> & Readonly<{ size: number }>,
   options: QueryOptions,

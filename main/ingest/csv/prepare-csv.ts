@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkColumnCount } from '#main/ingest/limits.ts';
-import type { ReadRequest } from '#main/ingest/reader.ts';
+import type { PrepareTask } from '#main/ingest/reader.ts';
 import { CellFile } from '#main/ingest/table/cell-file.ts';
 import type { Layout } from '#main/ingest/table/layout.ts';
 import { filledCount, span } from '#main/ingest/table/row.ts';
@@ -14,9 +14,8 @@ import { readRecords } from './records.ts';
 const TAIL_BYTES = 64 * 1024;
 const DIRECT_LINE_BYTES = 2_000_000;
 
-export type CsvTask = ReadRequest &
+export type CsvTask = PrepareTask &
   Readonly<{
-    folder: string;
     /** Whether the engine may be sent to the file itself, if its start and end look regular. */
     allowDirect: boolean;
   }>;
@@ -48,8 +47,13 @@ function directTable(task: CsvTask, { dialect, layout }: Sniffed): TextTable | u
   const skip = layout.header ? 1 : 0;
   return {
     source: {
-      ...{ path: task.path, delimiter, skip, width, ragged: false },
-      ...{ maxLineBytes: DIRECT_LINE_BYTES, meanLineBytes: meanLength(layout) },
+      path: task.path,
+      delimiter,
+      skip,
+      width,
+      ragged: false,
+      maxLineBytes: DIRECT_LINE_BYTES,
+      meanLineBytes: meanLength(layout),
     },
     ...describeLayout(layout, 'line', task),
   };

@@ -19,12 +19,12 @@ async function read(request: ReadRequest, context: IngestContext, allowDirect: b
     { ...request, folder: context.folder, allowDirect },
     stageProgress(context, 'Reading the file', 0, 0.55),
   );
-  const { dateOrder, decimalMark } = request.options;
+
   try {
     const loaded = await loadTable(
       table,
       {
-        hints: { dateOrder, decimalMark, delimiter: delimiter ?? '' },
+        hints: { ...request.options, separator: delimiter ?? '' },
         where: direct ? failOnBlankRow : undefined,
         startsAt: direct ? 0 : 0.55,
       },

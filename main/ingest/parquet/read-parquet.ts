@@ -57,7 +57,11 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
     const { type, conversion, note } = await mapType(engineType, anyValue);
     const source = sources[index];
     columns.push({
-      ...{ field, name: names[index] ?? '', sourceName: source?.name ?? '', type, storedType: type },
+      field,
+      name: names[index] ?? '',
+      sourceName: source?.name ?? '',
+      type,
+      storedType: type,
       spelling: conversion && { conversion },
       empty: facts.rowCount > 0 && engineType.toString() === '"NULL"',
       note: note ?? (source && noteOn(source)),

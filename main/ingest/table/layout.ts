@@ -64,6 +64,7 @@ function isComment({ cells }: Row): boolean {
 
 /** Whether the first row has numbers or dates wherever the rows below it do. */
 function isData(first: Row, body: readonly Row[]): boolean {
+  if (body.length === 0) return first.cells.filter(isFilled).every((cell) => kindOf(cell) !== 'text');
   const compared = body.slice(0, ROWS_COMPARED);
   const typed = first.cells.flatMap((cell, column) => {
     const kind = columnKind(compared, column) ?? 'text';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { types, type DataType } from '#shared/data-type.ts';
-import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
@@ -13,9 +13,8 @@ import type { TextTable } from './table-builder.ts';
 const LINE_MARGIN_BYTES = 1024;
 const MIN_BUFFER_BYTES = 8_000_000;
 
-/** What a format with types of its own knows about a column. */
-export type ColumnPlan =
-  Readonly<{ families: readonly ValueFamily[] }> | Readonly<{ type: DataType; parse: (cell: Sql) => Sql }>;
+/** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
+export type ColumnPlan = Readonly<{ families: readonly ValueFamily[] }> | Readonly<{ nestedType: DataType }>;
 
 export type LoadPlan = Readonly<{
   hints: TypeHints;
@@ -38,7 +37,7 @@ export async function loadTable(table: TextTable, plan: LoadPlan, context: Inges
   });
   const values = fields.map((column) => {
     const cell = sqlName(column.field);
-    return 'parse' in column ? sql`${column.parse(cell)} AS ${cell}` : cell;
+    return 'nestedType' in column ? sql`${parseNested(cell, column.nestedType)} AS ${cell}` : cell;
   });
   const cells = fields.map(({ field }) => sqlName(field));
   const rowCount = await writeSegment(
@@ -50,13 +49,13 @@ export async function loadTable(table: TextTable, plan: LoadPlan, context: Inges
   );
   if (rowCount !== (source.rowCount ?? rowCount)) throw new Error(`Stored ${rowCount} of ${source.rowCount} records.`);
 
-  const textColumns = fields.flatMap((column) => ('parse' in column ? [] : [column]));
+  const textColumns = fields.flatMap((column) => ('nestedType' in column ? [] : [column]));
   const inferred = await inferTypes({ segmentPath, rowCount }, textColumns, plan.hints, context);
   const found = fields.map((column, index) => ({
     field: column.field,
     sourceName: headers[index] ?? '',
-    ...('parse' in column
-      ? { storedType: column.type, type: column.type, empty: false }
+    ...('nestedType' in column
+      ? { storedType: column.nestedType, type: column.nestedType, empty: false }
       : { storedType: types.string, type: types.string, empty: true, ...inferred.get(column.field) }),
   }));
   // A separator at the end of each line, or a margin beside a sheet's table, is no column.
@@ -75,4 +74,17 @@ function scan({ path, delimiter, skip, ragged, maxLineBytes }: CellSource, cells
     hive_partitioning = false, null_padding = ${ragged}, parallel = ${!ragged}, max_line_size = ${lineBytes},
     buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
     columns = {${sqlList(cells.map((cell) => sql`${cell}: 'VARCHAR'`))}})`;
+}
+
+function parseNested(cell: Sql, type: DataType): Sql {
+  return sql`CAST(CAST(CAST(${cell} AS JSON) AS ${sqlType(withTextLeaves(type))}) AS ${sqlType(type)})`;
+}
+
+function withTextLeaves(type: DataType): DataType {
+  if (type.kind === 'array') return { kind: 'array', element: withTextLeaves(type.element) };
+  if (type.kind !== 'record') return types.string;
+  return {
+    kind: 'record',
+    fields: type.fields.map((field) => ({ name: field.name, type: withTextLeaves(field.type) })),
+  };
 }

@@ -1,6 +1,5 @@
 import { COPY_AGAIN, FileProblem } from '#main/ingest/file-problem.ts';
-import { PREVIEW_LENGTH, PREVIEW_RECORDS } from '#main/ingest/limits.ts';
-import type { ReadRequest } from '#main/ingest/reader.ts';
+import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { listed, quoted, Tally } from '#main/ingest/wording.ts';
 import type { CellFile, CellSource } from './cell-file.ts';
 import { findLayout, LAYOUT_ROWS, type Layout } from './layout.ts';
@@ -42,7 +41,11 @@ export class TableBuilder {
   }
 
   get hasEnough(): boolean {
-    return this.#request.preview && (this.#file.rowCount >= PREVIEW_RECORDS || this.#file.length >= PREVIEW_LENGTH);
+    return isEnough(this.#request, this.#file);
+  }
+
+  get isEmpty(): boolean {
+    return this.#head.length === 0;
   }
 
   add(row: Row): void {

@@ -12,7 +12,7 @@ const NEAR_SHARE = 0.75;
 export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
   Readonly<{
     /** Absent for formats whose own numbers always have a decimal point. */
-    delimiter?: string;
+    separator?: string;
   }>;
 
 export type Evidence = {
@@ -71,13 +71,13 @@ function exampleOf(values: readonly string[]): string {
 
 /** For a column in which every mark has three digits after it, as in 1,234. */
 function decimalMarkFor(example: string, otherColumns: ReadonlySet<string>, hints: TypeHints): string | undefined {
-  const { decimalMark, delimiter } = hints;
+  const { decimalMark, separator } = hints;
   const hasPoint = example.includes('.');
-  if (delimiter === undefined) return hasPoint ? '.' : decimalMark;
+  if (separator === undefined) return hasPoint ? '.' : decimalMark;
   if (decimalMark !== undefined) return decimalMark;
   if (otherColumns.size > 0) return otherColumns.size === 1 ? [...otherColumns][0] : undefined;
   // Where the decimal mark is a comma, programs separate cells with semicolons.
-  return delimiter === ',' || (hasPoint && delimiter !== ';') ? '.' : undefined;
+  return separator === ',' || (hasPoint && separator !== ';') ? '.' : undefined;
 }
 
 function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): string | undefined {

@@ -1,0 +1,107 @@
+import { join } from 'node:path';
+import { isNested, type DataType } from '#shared/data-type.ts';
+import { FileProblem } from '#main/ingest/file-problem.ts';
+import { isEnough, type PrepareTask } from '#main/ingest/reader.ts';
+import { CellFile } from '#main/ingest/table/cell-file.ts';
+import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
+import { TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
+import { openText } from '#main/ingest/text-file.ts';
+import type { ValueFamily } from '#main/ingest/types/reading.ts';
+import { listed, quoted, Tally } from '#main/ingest/wording.ts';
+import { isObject, type JsonObject, type JsonValue } from './json-parser.ts';
+import { findRecords, readJsonRecords, type JsonRecord } from './json-records.ts';
+import { cellText, Members, type Shape } from './shape.ts';
+
+export type JsonTask = PrepareTask & Readonly<{ lines: boolean }>;
+export type PreparedJson = Readonly<{ table: TextTable; columns?: readonly ColumnPlan[]; encoding: string }>;
+
+type Records = (pass: number) => Iterable<JsonRecord>;
+
+/** Writes out JSON records as cells, with a column for every key that any of them has. */
+export function prepareJson(task: JsonTask, onProgress: (fraction: number) => void): PreparedJson {
+  const text = openText(task);
+  const layout = findRecords(() => text.chunks(), task.lines, task.preview);
+  const [first] = readJsonRecords(text.chunks(), layout);
+  if (first === undefined) throw new FileProblem('it holds no records');
+  const records: Records = (pass) =>
+    readJsonRecords(
+      text.chunks((fraction) => onProgress((pass + fraction) / 2)),
+      layout,
+    );
+  const { table, columns } = Array.isArray(first.value) ? fromArrays(records, task) : fromObjects(records, task);
+  const skipped = layout.kind === 'envelope' && layout.otherKeys.length > 0;
+  const notes = skipped
+    ? [`Read the records in ${quoted(layout.key)}, and not ${listed(layout.otherKeys.map(quoted))}.`]
+    : [];
+  return { table: { ...table, notes: [...notes, ...table.notes, ...text.notes()] }, columns, encoding: text.encoding };
+}
+
+/** An array of arrays is a table like a sheet, often with a header. */
+function fromArrays(records: Records, task: JsonTask): Omit<PreparedJson, 'encoding'> {
+  using file = new CellFile(join(task.folder, 'cells.csv'));
+  const builder = new TableBuilder(file, task, 'row');
+  let line = 0;
+  for (const { value } of records(0)) {
+    builder.add({ line: ++line, cells: (Array.isArray(value) ? value : [value]).map(scalarCell) });
+    if (builder.hasEnough) break;
+  }
+  return { table: builder.finish() };
+}
+
+function fromObjects(records: Records, task: JsonTask): Omit<PreparedJson, 'encoding'> {
+  const members = new Members();
+  const bare = new Tally();
+  const write = (
+    pass: number,
+    cellsOf: (record: JsonRecord) => (string | null)[],
+    limit = Infinity,
+  ): TextTable['source'] => {
+    using file = new CellFile(join(task.folder, 'cells.csv'));
+    for (const record of records(pass)) {
+      const cells = cellsOf(record);
+      file.widen(members.keys.length);
+      file.write(cells);
+      if (file.rowCount === limit || (pass === 0 && isEnough(task, file))) break;
+    }
+    return file.finish();
+  };
+
+  let source = write(0, ({ line, value }) => {
+    if (!isObject(value)) bare.add(line);
+    return members.add(asObject(value)).map(scalarCell);
+  });
+  const nested = members.shapes.map((shape) => shape.type()).map((type) => (isNested(type) ? type : undefined));
+  // The type of a nested value is known only once all have been seen.
+  if (nested.some(Boolean)) {
+    const encode = (value: JsonValue | undefined, position: number): string | null => {
+      const type = nested[position];
+      return type ? (members.shapes[position]?.encode(value, type) ?? null) : scalarCell(value);
+    };
+    source = write(1, ({ value }) => members.arrange(asObject(value)).map(encode), source.rowCount);
+  }
+  const notes =
+    bare.count === source.rowCount ? [] : bare.notes('line', 'Records that are not objects are in the column "value"');
+  return {
+    table: { source, headers: members.keys, headerRow: 0, notes },
+    columns: members.shapes.map((shape, position) => planFor(shape, nested[position])),
+  };
+}
+
+function asObject(value: JsonValue): JsonObject {
+  if (value === null) return { keys: [], values: [] };
+  return isObject(value) ? value : { keys: ['value'], values: [value] };
+}
+
+function scalarCell(value: JsonValue | undefined): string | null {
+  if (value === null || value === undefined) return null;
+  // With no sign in its exponent, a number could pass for a code such as 12E3.
+  return typeof value === 'object' && 'digits' in value ? value.digits.replace(/e(?=\d)/i, '$&+') : cellText(value);
+}
+
+/** JSON has its own numbers and booleans, so a column of strings is one only if some of its values are. */
+function planFor({ kinds }: Shape, nestedType: DataType | undefined): ColumnPlan {
+  if (nestedType) return { nestedType };
+  const own = (['number', 'boolean'] as const).filter((kind) => kinds.has(kind));
+  const families: readonly ValueFamily[] = own.length > 0 ? own : ['moment'];
+  return { families };
+}

@@ -1,0 +1,15 @@
+import { stageProgress, type Reader } from '#main/ingest/reader.ts';
+import { runOnText } from '#main/ingest/run-task.ts';
+import { loadTable } from '#main/ingest/table/load-table.ts';
+
+export function jsonReader(format: 'json' | 'jsonl'): Reader {
+  return async (request, context) => {
+    const { table, columns, encoding } = await runOnText(
+      'prepareJson',
+      { ...request, folder: context.folder, lines: format === 'jsonl' },
+      stageProgress(context, 'Reading the file', 0, 0.7),
+    );
+    const loaded = await loadTable(table, { hints: request.options, columns, startsAt: 0.7 }, context);
+    return { ...loaded, settings: { format, encoding } };
+  };
+}

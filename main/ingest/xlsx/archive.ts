@@ -1,0 +1,96 @@
+import { StringDecoder } from 'node:string_decoder';
+import { crc32 } from 'node:zlib';
+import { Parser } from 'saxen';
+import { openPromise, type Entry, type ZipFile } from 'yauzl';
+import { COPY_AGAIN, errorCode, FileProblem } from '#main/ingest/file-problem.ts';
+import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/limits.ts';
+
+const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+
+export type Attributes = Readonly<Record<string, string | undefined>>;
+
+/** Names come without their namespace prefix. Attribute values are raw: see `decodeXml`. */
+export type XmlVisitor = Readonly<{
+  open: (name: string, attributes: () => Attributes) => void;
+  close?: (name: string) => void;
+  text?: (text: string) => void;
+  /** Called after each stretch of the part. Reading stops once it returns true. */
+  advance?: (fraction: number) => boolean;
+}>;
+
+/** The XML parts of a zip file, read as streams. */
+export class Archive implements Disposable {
+  readonly #zip: ZipFile;
+  readonly #entries: ReadonlyMap<string, Entry>;
+
+  private constructor(zip: ZipFile, entries: ReadonlyMap<string, Entry>) {
+    this.#zip = zip;
+    this.#entries = entries;
+  }
+
+  static open(path: string): Promise<Archive> {
+    return unlessDamaged(async () => {
+      const zip = await openPromise(path, { lazyEntries: true, autoClose: false });
+      const entries = new Map<string, Entry>();
+      for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
+      return new Archive(zip, entries);
+    });
+  }
+
+  has(part: string): boolean {
+    return this.#entries.has(part.toLowerCase());
+  }
+
+  visit(part: string, visitor: XmlVisitor): Promise<void> {
+    return unlessDamaged(async () => {
+      const entry = this.#entries.get(part.toLowerCase());
+      if (entry === undefined) throw new Error(`No part ${part}.`);
+      const parser = parserFor(visitor);
+      const decoder = new StringDecoder('utf8');
+      let [checksum, bytesRead, sinceTag] = [0, 0, 0];
+      for await (const chunk of (await this.#zip.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
+        checksum = crc32(chunk, checksum);
+        sinceTag = chunk.includes('<') ? 0 : sinceTag + chunk.length;
+        if (sinceTag > MAX_RECORD_LENGTH) throw recordTooLong(part);
+        parser.write(decoder.write(chunk));
+        if (visitor.advance?.((bytesRead += chunk.length) / entry.uncompressedSize)) return;
+      }
+      parser.end();
+      if (checksum !== entry.crc32) throw new Error(`Wrong checksum in ${part}.`);
+    });
+  }
+
+  [Symbol.dispose](): void {
+    this.#zip.close();
+  }
+}
+
+function parserFor({ open, close, text }: XmlVisitor): Parser {
+  const local = (name: string): string => name.slice(name.indexOf(':') + 1);
+  return new Parser()
+    .on('openTag', (name, attributes) => open(local(name), attributes))
+    .on('closeTag', (name) => close?.(local(name)))
+    .on('text', (raw) => text?.(decodeXml(raw)))
+    .on('cdata', (raw) => text?.(raw))
+    .on('error', (error) => {
+      throw error;
+    });
+}
+
+/** saxen's own decoder garbles characters beyond U+FFFF, such as emoji, and leaves CRLF where XML reads LF. */
+export function decodeXml(raw: string): string {
+  if (!raw.includes('&') && !raw.includes('\r')) return raw;
+  return raw.replace(/&#(x?[\da-f]+);|&(\w+);|\r\n?/gi, (match, code?: string, name?: string) => {
+    if (code !== undefined) return String.fromCodePoint(Number(`0${code}`));
+    return name === undefined ? '\n' : (ENTITIES[name] ?? match);
+  });
+}
+
+async function unlessDamaged<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof FileProblem || errorCode(error) === 'ENOSPC') throw error;
+    throw new FileProblem('the workbook is cut short or damaged', COPY_AGAIN);
+  }
+}

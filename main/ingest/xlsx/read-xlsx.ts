@@ -1,0 +1,14 @@
+import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
+import { runInWorker } from '#main/ingest/run-task.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { loadTable } from '#main/ingest/table/load-table.ts';
+
+export async function readXlsx(request: ReadRequest, context: IngestContext): Promise<ReadResult> {
+  const { table, sheet, sheets } = await runInWorker(
+    'prepareXlsx',
+    { ...request, folder: context.folder },
+    stageProgress(context, 'Reading the sheet', 0, 0.75),
+  );
+  const loaded = await loadTable(table, { hints: request.options, startsAt: 0.75 }, context);
+  return { ...loaded, settings: { format: 'xlsx', headerRow: table.headerRow, sheet, sheets } };
+}
