@@ -1,0 +1,48 @@
+import type { Utf8 } from 'apache-arrow';
+import type { ResultColumn, View } from '#shared/view.ts';
+import { call } from './connection.ts';
+
+/** Consecutive rows. A value is decoded only when it is asked for. */
+export type RowBlock = Readonly<{
+  columns: readonly ResultColumn[];
+  length: number;
+  /** Undefined outside the block. */
+  cell: (row: number, column: string) => string | null | undefined;
+}>;
+
+export async function readRows(view: View, offset: number, limit: number, signal?: AbortSignal): Promise<RowBlock> {
+  let columns: readonly ResultColumn[] = [];
+  const streams: Uint8Array[] = [];
+  const [{ tableFromIPC }] = await Promise.all([
+    import('./arrow.ts'),
+    call(
+      'rows.read',
+      { view, offset, limit },
+      {
+        signal,
+        onEvent(event) {
+          if (event.kind === 'columns') columns = event.columns;
+          else streams.push(event.bytes);
+        },
+      },
+    ),
+  ]);
+  const batches = streams
+    .flatMap((bytes) => tableFromIPC<Record<string, Utf8>>(bytes).batches)
+    .map((batch) => ({
+      length: batch.numRows,
+      vectors: new Map(columns.map(({ name }, index) => [name, batch.getChildAt<Utf8>(index)])),
+    }));
+  return {
+    columns,
+    length: batches.reduce((sum, { length }) => sum + length, 0),
+    cell(row, column) {
+      let rest = row;
+      for (const { length, vectors } of batches) {
+        if (rest < length) return vectors.get(column)?.get(rest);
+        rest -= length;
+      }
+      return undefined;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import {
+  columnFilteringFeature,
+  createColumnHelper,
+  createFilteredRowModel,
+  createSortedRowModel,
+  filterFn_includesString,
+  globalFilteringFeature,
+  rowSelectionFeature,
+  rowSortingFeature,
+  sortFn_alphanumeric,
+  sortFn_basic,
+  tableFeatures,
+  useTable,
+  type ReactTable,
+  type Row,
+} from '@tanstack/react-table';
+import type { DatasetSummary } from '#shared/model.ts';
+
+const features = tableFeatures({
+  columnFilteringFeature,
+  globalFilteringFeature,
+  rowSelectionFeature,
+  rowSortingFeature,
+  filteredRowModel: createFilteredRowModel(),
+  sortedRowModel: createSortedRowModel(),
+  filterFns: { includesString: filterFn_includesString },
+  sortFns: { alphanumeric: sortFn_alphanumeric, basic: sortFn_basic },
+});
+
+export type DatasetTable = ReactTable<typeof features, DatasetSummary>;
+export type DatasetRow = Row<typeof features, DatasetSummary>;
+
+export function propertiesText({ properties }: DatasetSummary): string {
+  return properties.map(({ key, value }) => `${key}: ${value}`).join('\n');
+}
+
+const column = createColumnHelper<typeof features, DatasetSummary>();
+const text = { sortFn: 'alphanumeric', sortDescFirst: false } as const;
+const figure = { sortFn: 'basic', sortDescFirst: true, enableGlobalFilter: false } as const;
+
+const columns = column.columns([
+  column.accessor('name', { header: 'Name', ...text }),
+  column.accessor('rowCount', { header: 'Rows', ...figure }),
+  column.accessor('attributeCount', { header: 'Attributes', ...figure }),
+  column.accessor(propertiesText, { id: 'properties', header: 'Properties', ...text }),
+  column.accessor(({ project, sourceFile }) => project ?? sourceFile ?? '', {
+    id: 'source',
+    header: 'Source',
+    ...text,
+  }),
+  column.accessor('modifiedAt', { header: 'Modified', ...figure }),
+]);
+
+export function useDatasetTable(datasets: readonly DatasetSummary[], search: string): DatasetTable {
+  return useTable({
+    features,
+    columns,
+    data: datasets,
+    getRowId: ({ id }) => String(id),
+    globalFilterFn: 'includesString',
+    enableSortingRemoval: false,
+    state: { globalFilter: search.trim() },
+    initialState: { sorting: [{ id: 'name', desc: false }] },
+  });
+}

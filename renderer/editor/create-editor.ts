@@ -1,0 +1,68 @@
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBracketsKeymap,
+  moveCompletionSelection,
+  selectedCompletion,
+} from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap, insertNewline } from '@codemirror/commands';
+import { bracketMatching } from '@codemirror/language';
+import { lintKeymap } from '@codemirror/lint';
+import { searchKeymap } from '@codemirror/search';
+import {
+  drawSelection,
+  EditorView,
+  highlightActiveLineGutter,
+  hoverTooltip,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from '@codemirror/view';
+import { complete } from './completion.ts';
+import { helpAt } from './help.ts';
+import { scriptLanguage } from './script-language.ts';
+
+const EXAMPLE = 'Write statements such as  SELECT *, upper(city) AS city;';
+
+function acceptFirst(view: EditorView): boolean {
+  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  return acceptCompletion(view);
+}
+
+export function createEditor(
+  parent: HTMLElement,
+  project: string | undefined,
+  doc: string,
+  onUpdate: (update: ViewUpdate) => void,
+): EditorView {
+  return new EditorView({
+    parent,
+    doc,
+    extensions: [
+      scriptLanguage,
+      lineNumbers(),
+      highlightActiveLineGutter(),
+      history(),
+      drawSelection(),
+      bracketMatching(),
+      EditorView.lineWrapping,
+      placeholder(EXAMPLE),
+      // No option is selected until the user picks one, so Enter always starts a new line.
+      autocompletion({ override: [(context) => complete(context, project)], selectOnOpen: false, interactionDelay: 0 }),
+      hoverTooltip((view, position) => helpAt(view.state, position, project), { hideOnChange: true }),
+      keymap.of([
+        { key: 'Tab', run: acceptFirst },
+        { key: 'Enter', run: insertNewline, shift: insertNewline },
+        ...closeBracketsKeymap,
+        // That key runs the project.
+        ...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'),
+        ...historyKeymap,
+        ...searchKeymap,
+        ...lintKeymap,
+      ]),
+      EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
+      EditorView.updateListener.of(onUpdate),
+    ],
+  });
+}

@@ -1,0 +1,191 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
+import { formatCount } from '#renderer/ui/format.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
+import { copyRange } from './copy-range.ts';
+import styles from './data-grid.module.css';
+import { GridHeader } from './grid-header.tsx';
+import { cellAt, GridRow } from './grid-row.tsx';
+import { slotsOf, type GridTable } from './grid-table.ts';
+import type { RowSet } from './row-set.ts';
+import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
+import { cellAfterKey, clampCell, rangeOf, type Cell, type Selection } from './selection.ts';
+import { useRowScroll } from './use-row-scroll.ts';
+
+type DataGridProps = Readonly<{
+  label: string;
+  table: GridTable;
+  rows: RowSet;
+  /** When this changes the rows are other rows, so the grid returns to the top and drops its selection. */
+  rowsKey?: string;
+  /** A column to bring into sight. */
+  spotlight?: string;
+  stale?: boolean;
+  onFilter?: (column: string) => void;
+  /** Shown in place of rows when there are none. */
+  empty: ReactNode;
+}>;
+
+const ORIGIN: Cell = { row: 0, column: 0 };
+
+export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilter, empty }: DataGridProps): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const activeId = useId();
+  const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount);
+  const [picked, setPicked] = useState<Selection | null>(null);
+  const [seenKey, setSeenKey] = useState(rowsKey);
+  if (seenKey !== rowsKey) {
+    setSeenKey(rowsKey);
+    setPicked(null);
+    scrollTo(0);
+  }
+
+  const slots = useMemo(() => slotsOf(table), [table]);
+  const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
+  const gutter = Math.max(5, formatCount(rows.rowCount).length) * 7 + 18;
+  const columnWindow = useVirtualizer({
+    horizontal: true,
+    count: slots.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => slots[index]?.width ?? 0,
+    paddingStart: gutter,
+    overscan: 2,
+  });
+  const widths = slots.map(({ width }) => width).join();
+  useLayoutEffect(() => columnWindow.measure(), [columnWindow, widths]);
+  const inSight = columnWindow.getVirtualItems();
+  const firstColumn = Math.max(pinned.length, inSight[0]?.index ?? 0);
+  const endColumn = (inSight.at(-1)?.index ?? 0) + 1;
+  const drawn = useMemo(
+    () => [...pinned, ...slots.slice(firstColumn, endColumn)],
+    [pinned, slots, firstColumn, endColumn],
+  );
+
+  const firstRow = Math.floor(offset / ROW_HEIGHT);
+  const endRow = Math.min(rows.rowCount, Math.ceil((offset + bodyHeight) / ROW_HEIGHT));
+  const { show } = rows;
+  useEffect(() => show(firstRow, endRow), [show, firstRow, endRow]);
+
+  const last: Cell = { row: rows.rowCount - 1, column: slots.length - 1 };
+  const selection =
+    picked && rows.rowCount > 0
+      ? { anchor: clampCell(picked.anchor, last), focus: clampCell(picked.focus, last) }
+      : null;
+  const range = selection && rangeOf(selection);
+
+  function revealColumn(index: number): void {
+    const slot = slots[index];
+    const element = scroller.current;
+    if (!slot || slot.pinned || !element) return;
+    const pinnedWidth = slots[pinned.length]?.left ?? 0;
+    const room = element.clientWidth - gutter - pinnedWidth;
+    element.scrollTo({ left: revealing(element.scrollLeft, room, slot.left - pinnedWidth, slot.width) });
+  }
+
+  const revealNamed = useEffectEvent((name?: string) =>
+    revealColumn(slots.findIndex(({ column }) => column.name === name)),
+  );
+  useLayoutEffect(() => revealNamed(spotlight), [spotlight]);
+
+  function select(cell: Cell, extend: boolean): void {
+    setPicked({ anchor: extend && selection ? selection.anchor : cell, focus: cell });
+    scrollTo(revealing(offset, bodyHeight, cell.row * ROW_HEIGHT, ROW_HEIGHT));
+    revealColumn(cell.column);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.target !== event.currentTarget || rows.rowCount === 0) return;
+    const command = event.ctrlKey || event.metaKey;
+    const from = (event.shiftKey ? selection?.focus : selection?.anchor) ?? ORIGIN;
+    const next = cellAfterKey(event.key, command, from, last, Math.max(1, Math.floor(bodyHeight / ROW_HEIGHT)));
+    if (event.altKey && event.key === 'ArrowDown') {
+      event.currentTarget.querySelector<HTMLElement>(`[aria-colindex="${from.column + 2}"] [aria-haspopup]`)?.focus();
+    } else if (next) select(selection || command ? next : { row: firstRow, column: 0 }, event.shiftKey);
+    else if (command && event.key === 'a') setPicked({ anchor: ORIGIN, focus: { row: Infinity, column: Infinity } });
+    else if (command && event.key === 'c' && range) attempt(copyRange(rows, slots, range));
+    else if (event.key === 'Escape' && selection) setPicked(null);
+    else return;
+    event.preventDefault();
+  }
+
+  function onPointer(event: MouseEvent, dragging: boolean): void {
+    const cell = cellAt(event.target);
+    if (!cell || event.buttons !== 1) return;
+    const extend = dragging || event.shiftKey;
+    if (cell.column >= 0) return select(cell, extend);
+    const anchorRow = extend && selection ? selection.anchor.row : cell.row;
+    setPicked({ anchor: { row: anchorRow, column: 0 }, focus: { row: cell.row, column: last.column } });
+  }
+
+  const pressed = useRef(false);
+  const anchor = selection?.anchor;
+  const anchorDrawn =
+    anchor && anchor.row >= firstRow && anchor.row < endRow && drawn.some(({ index }) => index === anchor.column);
+  const width = gutter + slots.reduce((sum, slot) => sum + slot.width, 0);
+
+  return (
+    <div className={styles.frame}>
+      <div
+        ref={scroller}
+        className={styles.scroller}
+        role="grid"
+        tabIndex={0}
+        aria-label={label}
+        aria-readonly
+        aria-multiselectable
+        aria-rowcount={rows.counted ? rows.rowCount + 1 : -1}
+        aria-colcount={slots.length + 1}
+        aria-activedescendant={anchorDrawn ? activeId : undefined}
+        data-stale={stale}
+        onKeyDown={onKeyDown}
+        onMouseDownCapture={(event) => (pressed.current = cellAt(event.target) !== null)}
+      >
+        <div className={styles.extent} style={{ width, height: HEADER_HEIGHT + bodyHeight + maxScrollTop }}>
+          <div className={styles.sight} style={{ height: HEADER_HEIGHT + bodyHeight }}>
+            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} onFilter={onFilter} />
+            <div
+              role="rowgroup"
+              style={{ marginTop: firstRow * ROW_HEIGHT - offset }}
+              onMouseDown={(event) => onPointer(event, false)}
+              onMouseOver={(event) => pressed.current && onPointer(event, true)}
+            >
+              {Array.from({ length: Math.max(0, endRow - firstRow) }, (_, index) => {
+                const row = firstRow + index;
+                const selected = range && row >= range.top && row <= range.bottom ? range : null;
+                return (
+                  <GridRow
+                    key={row}
+                    row={row}
+                    cell={rows.cell}
+                    slots={drawn}
+                    gutter={gutter}
+                    selectedFrom={selected?.left ?? -1}
+                    selectedTo={selected?.right ?? -1}
+                    activeColumn={anchor?.row === row ? anchor.column : -1}
+                    activeId={activeId}
+                  />
+                );
+              })}
+            </div>
+          </div>
+        </div>
+      </div>
+      {rows.rowCount === 0 && (
+        <div className={styles.empty} style={{ top: HEADER_HEIGHT }}>
+          {empty}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,161 @@
+import {
+  ArrowDown,
+  ArrowLeft,
+  ArrowRight,
+  ArrowUp,
+  ChevronDown,
+  EyeOff,
+  ListFilter,
+  Pin,
+  PinOff,
+  X,
+} from 'lucide-react';
+import { memo, useRef, type ReactNode } from 'react';
+import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import { typeIcons } from '#renderer/ui/type-icon.ts';
+import { typeName } from '#shared/data-type.ts';
+import type { ResultColumn } from '#shared/view.ts';
+import styles from './data-grid.module.css';
+import { slotProps } from './grid-row.tsx';
+import { moveColumn, type GridTable, type Slot } from './grid-table.ts';
+import { HEADER_HEIGHT } from './scroll-geometry.ts';
+
+const DRAG_TYPE = 'application/x-colophon-column';
+
+type Shared = Readonly<{ table: GridTable; slots: readonly Slot[]; onFilter?: (column: string) => void }>;
+
+export const GridHeader = memo(function GridHeader({
+  drawn,
+  gutter,
+  ...shared
+}: Shared & { drawn: readonly Slot[]; gutter: number }): ReactNode {
+  return (
+    <div role="row" className={styles.header} style={{ height: HEADER_HEIGHT }} aria-rowindex={1}>
+      <div role="columnheader" className={styles.number} style={{ width: gutter }} aria-colindex={1} aria-label="Row">
+        #
+      </div>
+      {drawn.map((slot) => (
+        <ColumnHeader key={slot.header.id} slot={slot} gutter={gutter} {...shared} />
+      ))}
+    </div>
+  );
+});
+
+function describe({ name, sources }: ResultColumn): string {
+  return [name, ...sources.map(({ dataset, attribute }) => `from ${attribute} in ${dataset}`)].join('\n');
+}
+
+function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter: number }): ReactNode {
+  const { header, column } = slot;
+  const sorted = header.column.getIsSorted();
+  const TypeIcon = typeIcons[column.type.kind];
+  return (
+    <div
+      role="columnheader"
+      className={styles.heading}
+      aria-label={column.name}
+      aria-description={[typeName(column.type), column.change].filter(Boolean).join(', ')}
+      aria-sort={sorted ? (sorted === 'asc' ? 'ascending' : 'descending') : undefined}
+      onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
+      onDrop={(event) => {
+        const id = event.dataTransfer.getData(DRAG_TYPE);
+        if (id) moveColumn(shared.table, id, header.column);
+      }}
+      {...slotProps(slot, gutter)}
+    >
+      <div
+        className={styles.label}
+        title={describe(column)}
+        draggable
+        onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, header.column.id)}
+        onClick={header.column.getToggleSortingHandler()}
+      >
+        <span className={styles.name}>
+          <span>{column.name}</span>
+          {sorted && (sorted === 'asc' ? <ArrowUp /> : <ArrowDown />)}
+        </span>
+        <span className={styles.type}>
+          <TypeIcon />
+          {typeName(column.type)}
+          {column.change && <b>{column.change}</b>}
+          {slot.pinned && <Pin />}
+        </span>
+      </div>
+      <ColumnMenu slot={slot} {...shared} />
+      <div
+        className={styles.resizer}
+        onMouseDown={header.getResizeHandler()}
+        onTouchStart={header.getResizeHandler()}
+        onDoubleClick={() => header.column.resetSize()}
+      />
+    </div>
+  );
+}
+
+function ColumnMenu({ table, slots, slot, onFilter }: Shared & { slot: Slot }): ReactNode {
+  const { column } = slot.header;
+  const trigger = useRef<HTMLButtonElement>(null);
+  const filtering = useRef(false);
+  const move = (step: number): { disabled: boolean; onSelect: () => void } => {
+    const target = slots[slot.index + step]?.header.column;
+    return { disabled: !target, onSelect: () => target && moveColumn(table, column.id, target) };
+  };
+  return (
+    <Menu
+      trigger={
+        <button
+          ref={trigger}
+          type="button"
+          className={styles.menuButton}
+          tabIndex={-1}
+          aria-label={`Options for ${slot.column.name}`}
+        >
+          <ChevronDown />
+        </button>
+      }
+      onCloseAutoFocus={(event) => {
+        event.preventDefault();
+        // The filter form opens only now, or the closing menu would take the focus back from it.
+        if (filtering.current) onFilter?.(slot.column.name);
+        else trigger.current?.closest<HTMLElement>('[role=grid]')?.focus();
+        filtering.current = false;
+      }}
+    >
+      {column.getCanSort() && (
+        <>
+          <MenuItem icon={ArrowUp} onSelect={() => column.toggleSorting(false)}>
+            Sort ascending
+          </MenuItem>
+          <MenuItem icon={ArrowDown} onSelect={() => column.toggleSorting(true)}>
+            Sort descending
+          </MenuItem>
+          {column.getIsSorted() && (
+            <MenuItem icon={X} onSelect={() => column.clearSorting()}>
+              Clear sort
+            </MenuItem>
+          )}
+          {onFilter && (
+            <MenuItem icon={ListFilter} onSelect={() => (filtering.current = true)}>
+              Filter…
+            </MenuItem>
+          )}
+          <MenuSeparator />
+        </>
+      )}
+      <MenuItem icon={slot.pinned ? PinOff : Pin} onSelect={() => column.pin(slot.pinned ? false : 'start')}>
+        {slot.pinned ? 'Unpin' : 'Pin'}
+      </MenuItem>
+      <MenuItem icon={ArrowLeft} {...move(-1)}>
+        Move left
+      </MenuItem>
+      <MenuItem icon={ArrowRight} {...move(1)}>
+        Move right
+      </MenuItem>
+      {column.getCanHide() && (
+        <MenuItem icon={EyeOff} disabled={slots.length === 1} onSelect={() => column.toggleVisibility(false)}>
+          Hide
+        </MenuItem>
+      )}
+    </Menu>
+  );
+}

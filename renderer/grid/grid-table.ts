@@ -1,0 +1,118 @@
+import {
+  columnOrderingFeature,
+  columnPinningFeature,
+  columnResizingFeature,
+  columnSizingFeature,
+  columnVisibilityFeature,
+  metaHelper,
+  rowSortingFeature,
+  tableFeatures,
+  useTable,
+  type Column,
+  type ColumnDef,
+  type Header,
+  type ReactTable,
+  type TableOptions,
+} from '@tanstack/react-table';
+import { useMemo } from 'react';
+import { typeName } from '#shared/data-type.ts';
+import type { ResultColumn } from '#shared/view.ts';
+
+const features = tableFeatures({
+  columnOrderingFeature,
+  columnPinningFeature,
+  columnResizingFeature,
+  columnSizingFeature,
+  columnVisibilityFeature,
+  rowSortingFeature,
+  columnMeta: metaHelper<ResultColumn>(),
+});
+
+type Features = typeof features;
+type NoRow = Record<string, never>;
+export type GridTable = ReactTable<Features, NoRow>;
+export type GridColumn = Column<Features, NoRow>;
+
+/** A visible column and where it stands. `left` counts from the first column. */
+export type Slot = Readonly<{
+  header: Header<Features, NoRow>;
+  column: ResultColumn;
+  index: number;
+  left: number;
+  width: number;
+  pinned: boolean;
+}>;
+
+// The table arranges columns. Rows are far too many for it, and come from a RowSet.
+const NO_ROWS: NoRow[] = [];
+const CHARACTER_WIDTH = 7.3;
+
+/** The table keys plain objects by ID, so a column named `constructor` needs the prefix. */
+export function columnId(name: string): string {
+  return `:${name}`;
+}
+
+export function columnName(id: string): string {
+  return id.slice(1);
+}
+
+function firstWidth({ name, type, change }: ResultColumn, textLength: number): number {
+  const heading = Math.max(name.length, typeName(type).length + (change ? 10 : 2)) * CHARACTER_WIDTH + 40;
+  return Math.round(Math.min(320, Math.max(heading, textLength * CHARACTER_WIDTH + 24)));
+}
+
+type Options = Pick<
+  TableOptions<Features, NoRow>,
+  'state' | 'enableSorting' | 'enableHiding' | 'onSortingChange' | 'onColumnVisibilityChange'
+>;
+
+export function useGridTable(
+  columns: readonly ResultColumn[],
+  textLengths: ReadonlyMap<string, number> | undefined,
+  options: Options,
+): GridTable {
+  const definitions = useMemo(
+    () =>
+      columns.map((column): ColumnDef<Features, NoRow> => ({
+        id: columnId(column.name),
+        accessorFn: () => null,
+        meta: column,
+        size: firstWidth(column, textLengths?.get(column.name) ?? 0),
+        minSize: 56,
+      })),
+    [columns, textLengths],
+  );
+  return useTable({
+    features,
+    columns: definitions,
+    data: NO_ROWS,
+    manualSorting: true,
+    sortDescFirst: false,
+    columnResizeMode: 'onChange',
+    ...options,
+  });
+}
+
+export function slotsOf(table: GridTable): Slot[] {
+  const slots: Slot[] = [];
+  let left = 0;
+  for (const header of table.getHeaderGroups()[0]?.headers ?? []) {
+    const column = header.column.columnDef.meta;
+    if (!column) continue;
+    const width = header.column.getSize();
+    slots.push({ header, column, index: slots.length, left, width, pinned: header.column.getIsPinned() === 'start' });
+    left += width;
+  }
+  return slots;
+}
+
+/** Puts a column where another stands, pinned if that one is. */
+export function moveColumn(table: GridTable, id: string, target: GridColumn): void {
+  const moved = (ids: readonly string[]): string[] =>
+    ids.filter((other) => other !== id).toSpliced(ids.indexOf(target.id), 0, id);
+  table.setColumnPinning(({ start, end }) => ({
+    start: target.getIsPinned() ? moved(start) : start.filter((other) => other !== id),
+    end,
+  }));
+  if (!target.getIsPinned()) table.setColumnOrder(moved(table.getAllLeafColumns().map((column) => column.id)));
+}

@@ -1,0 +1,32 @@
+export const ROW_HEIGHT = 26;
+export const HEADER_HEIGHT = 44;
+
+/** Browsers cap an element near 33M pixels, and less when zoomed in, so longer lists scroll to scale. */
+const MAX_SCROLL_PIXELS = 4_000_000;
+
+export type ScrollGeometry = Readonly<{
+  /** How far the rows can move, as if they were all drawn. */
+  maxOffset: number;
+  /** How far the element really scrolls. */
+  maxScrollTop: number;
+}>;
+
+export function scrollGeometry(rowCount: number, bodyHeight: number): ScrollGeometry {
+  const maxOffset = Math.max(0, rowCount * ROW_HEIGHT - bodyHeight);
+  return { maxOffset, maxScrollTop: Math.min(maxOffset, MAX_SCROLL_PIXELS) };
+}
+
+export function offsetAt(scrollTop: number, { maxOffset, maxScrollTop }: ScrollGeometry): number {
+  if (scrollTop <= 0) return 0;
+  // At a fractional zoom, scrolling ends just short of the maximum.
+  return scrollTop > maxScrollTop - 1 ? maxOffset : Math.round((scrollTop * maxOffset) / maxScrollTop);
+}
+
+export function scrollTopAt(offset: number, { maxOffset, maxScrollTop }: ScrollGeometry): number {
+  return maxOffset === 0 ? 0 : (offset * maxScrollTop) / maxOffset;
+}
+
+/** The nearest scroll position at which a stretch lies inside a window of the given size. */
+export function revealing(position: number, windowSize: number, start: number, size: number): number {
+  return Math.min(start, Math.max(position, start + size - windowSize));
+}

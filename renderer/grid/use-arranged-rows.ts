@@ -1,0 +1,82 @@
+import type { ColumnVisibilityState, SortingState } from '@tanstack/react-table';
+import { useMemo, useState } from 'react';
+import { useDebounced } from '#renderer/ui/use-debounced.ts';
+import type { ResultColumn, RowFilter, RowSource, View } from '#shared/view.ts';
+import { columnId, columnName, slotsOf, useGridTable, type GridTable } from './grid-table.ts';
+import { useRows, type LiveRows } from './use-rows.ts';
+
+const SEARCH_DELAY = 150;
+/** A script's count waits until typing has paused. */
+export const SCAN_DELAY = 400;
+const NO_COLUMNS: readonly ResultColumn[] = [];
+
+export type ArrangedRows = LiveRows &
+  Readonly<{
+    table: GridTable;
+    search: string;
+    setSearch: (search: string) => void;
+    filters: readonly RowFilter[];
+    setFilters: (filters: RowFilter[]) => void;
+    /** Whether a search, filter or sort is in force. */
+    arranged: boolean;
+    reset: () => void;
+    /** Exactly what the grid shows; null while that is out of date. */
+    currentView: View | null;
+  }>;
+
+/** The rows of a source as the user has searched, filtered, sorted and laid them out. */
+export function useArrangedRows(source: RowSource, columns?: string[]): ArrangedRows {
+  const [search, setSearch] = useState('');
+  const [filters, setFilters] = useState<RowFilter[]>([]);
+  const [sorting, setSorting] = useState<SortingState>([]);
+  const [columnVisibility, setColumnVisibility] = useState<ColumnVisibilityState>({});
+  const [all, setAll] = useState({ columns: NO_COLUMNS, origin: '' });
+  const searched = useDebounced(search, SEARCH_DELAY);
+
+  // A search must skip hidden columns, so it names the others, once this source's columns are known.
+  const origin = JSON.stringify([source, columns]);
+  const visible = all.columns.map(({ name }) => name).filter((name) => columnVisibility[columnId(name)] !== false);
+  const narrowed =
+    searched !== '' && all.origin === origin && visible.length > 0 && visible.length < all.columns.length;
+  const live = useRows(
+    {
+      source,
+      columns: narrowed ? visible : columns,
+      filters,
+      search: searched || undefined,
+      sort: sorting.map(({ id, desc }) => ({ column: columnName(id), descending: desc })),
+    },
+    source.kind === 'script' ? SCAN_DELAY : 0,
+  );
+  const { shown } = live;
+  const shownOrigin = shown && JSON.stringify([shown.view.source, shown.view.columns]);
+  if (shown && (shownOrigin === origin || all.origin === '') && shown.rows.columns !== all.columns) {
+    setAll({ columns: shown.rows.columns, origin: shownOrigin ?? '' });
+  }
+
+  const state = useMemo(() => ({ sorting, columnVisibility }), [sorting, columnVisibility]);
+  const table = useGridTable(all.columns, shown?.rows.textLengths, {
+    state,
+    onSortingChange: setSorting,
+    onColumnVisibilityChange: setColumnVisibility,
+  });
+
+  return {
+    ...live,
+    table,
+    search,
+    setSearch,
+    filters,
+    setFilters,
+    arranged: search !== '' || filters.length > 0 || sorting.length > 0,
+    reset() {
+      setSearch('');
+      setFilters([]);
+      setSorting([]);
+    },
+    currentView:
+      shown && !live.failure && !live.pending && search === searched
+        ? { ...shown.view, columns: slotsOf(table).map(({ column }) => column.name) }
+        : null,
+  };
+}

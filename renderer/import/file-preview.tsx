@@ -1,0 +1,59 @@
+import { Rows3 } from 'lucide-react';
+import { useMemo, type ReactNode } from 'react';
+import { DataGrid } from '#renderer/grid/data-grid.tsx';
+import { useGridTable } from '#renderer/grid/grid-table.ts';
+import { fixedRows } from '#renderer/grid/row-set.ts';
+import { EmptyState, FailureState, Loading, Note } from '#renderer/ui/feedback.tsx';
+import { formatBytes, plural } from '#renderer/ui/format.ts';
+import { StatusBar } from '#renderer/ui/layout.tsx';
+import type { ImportPreview } from '#shared/import.ts';
+import type { PlannedFile } from './import-plan.ts';
+import styles from './import.module.css';
+
+export function FilePreview({ file }: { file: PlannedFile }): ReactNode {
+  const { preview, failure, needsDateOrder } = file;
+  if (failure) return <FailureState failure={failure} />;
+  if (!preview) return <Loading />;
+  return (
+    <div className={styles.preview}>
+      <FirstRows preview={preview} />
+      {(needsDateOrder || preview.notes.length > 0) && (
+        <div className={styles.notes} role="group" aria-label="Notes" tabIndex={0}>
+          {needsDateOrder && (
+            <Note tone="warn">Some dates could be day first or month first. Choose the date order to go on.</Note>
+          )}
+          {preview.notes.map((note, index) => (
+            <Note key={index} tone="neutral">
+              {note}
+            </Note>
+          ))}
+        </div>
+      )}
+      <StatusBar>
+        <span>First {plural(preview.rows.length, 'row')}</span>
+        <span>{plural(preview.columns.length, 'column')}</span>
+        <span>{formatBytes(preview.size)}</span>
+      </StatusBar>
+    </div>
+  );
+}
+
+function FirstRows({ preview }: { preview: ImportPreview }): ReactNode {
+  const rows = useMemo(
+    () =>
+      fixedRows(
+        preview.columns.map(({ name, type }) => ({ name, type, change: null, sources: [] })),
+        preview.rows,
+      ),
+    [preview],
+  );
+  const table = useGridTable(rows.columns, rows.textLengths, { enableSorting: false, enableHiding: false });
+  return (
+    <DataGrid
+      label="File preview"
+      table={table}
+      rows={rows}
+      empty={<EmptyState icon={Rows3} title="This file has no rows" />}
+    />
+  );
+}

@@ -1,0 +1,24 @@
+import './styles/tokens.css';
+import './styles/base.css';
+import { QueryClientProvider } from '@tanstack/react-query';
+import { createRoot } from 'react-dom/client';
+import { attachHost, queryClient } from './api/connection.ts';
+import { connectHost } from './host/connect.ts';
+import { applyTheme } from './settings/theme.ts';
+import { App } from './shell/app.tsx';
+import { Disconnected } from './shell/disconnected.tsx';
+
+applyTheme();
+const root = createRoot(document.getElementById('root') ?? document.body);
+
+connectHost().then(
+  (host) => {
+    attachHost(host);
+    root.render(
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>,
+    );
+  },
+  () => root.render(<Disconnected />),
+);

@@ -1,0 +1,63 @@
+import { useState, type ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { Loaded } from '#renderer/ui/feedback.tsx';
+import { TextInput } from '#renderer/ui/fields.tsx';
+import { containsText, plural } from '#renderer/ui/format.ts';
+import list from '#renderer/ui/list.module.css';
+import styles from './projects.module.css';
+
+/** Fewer than this are taken in at a glance. */
+const SEARCH_FROM = 8;
+
+type DatasetChecklistProps = Readonly<{
+  chosen: readonly string[];
+  onChange: (chosen: string[]) => void;
+  except?: readonly (string | undefined)[];
+}>;
+
+export function DatasetChecklist({ chosen, onChange, except = [] }: DatasetChecklistProps): ReactNode {
+  const [search, setSearch] = useState('');
+  return (
+    <fieldset className={styles.checklist}>
+      <legend>Input datasets</legend>
+      <Loaded query={useCommand('dataset.list', {})}>
+        {(all) => {
+          const offered = all.filter(({ name }) => !except.includes(name));
+          const shown = offered.filter(({ name }) => containsText(name, search));
+          return (
+            <>
+              {offered.length >= SEARCH_FROM && (
+                <TextInput
+                  aria-label="Find a dataset"
+                  placeholder="Find a dataset"
+                  value={search}
+                  onChange={setSearch}
+                />
+              )}
+              <div>
+                {shown.map(({ name, rowCount }) => (
+                  <label key={name}>
+                    <input
+                      type="checkbox"
+                      checked={chosen.includes(name)}
+                      onChange={({ target }) =>
+                        onChange(target.checked ? [...chosen, name] : chosen.filter((other) => other !== name))
+                      }
+                    />
+                    <span className={list.text}>{name}</span>
+                    <small>{plural(rowCount, 'row')}</small>
+                  </label>
+                ))}
+                {shown.length === 0 && (
+                  <p>
+                    {offered.length === 0 ? 'No dataset is left to choose. Import a file first.' : 'Nothing matches.'}
+                  </p>
+                )}
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </fieldset>
+  );
+}

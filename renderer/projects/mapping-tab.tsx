@@ -1,0 +1,109 @@
+import { useQuery } from '@tanstack/react-query';
+import { ArrowRight, SearchX } from 'lucide-react';
+import { useRef, useState, type ReactNode } from 'react';
+import { WORKSPACE_KEY } from '#renderer/api/connection.ts';
+import { readRows } from '#renderer/api/read-rows.ts';
+import { EmptyState } from '#renderer/ui/feedback.tsx';
+import { choicesOf, SearchInput, Select } from '#renderer/ui/fields.tsx';
+import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
+import { StatusBar, Toolbar, WithDrawer } from '#renderer/ui/layout.tsx';
+import list from '#renderer/ui/list.module.css';
+import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
+import { typeIcons } from '#renderer/ui/type-icon.ts';
+import { typeName } from '#shared/data-type.ts';
+import type { Mapping, ProjectDetail } from '#shared/model.ts';
+import styles from './projects.module.css';
+import { UnifiedAttributes } from './unified-attributes.tsx';
+import { UnifiedPicker } from './unified-picker.tsx';
+
+const SAMPLE_ROWS = 30;
+const SAMPLE_VALUES = 5;
+
+export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
+  const [search, setSearch] = useState('');
+  const [input, setInput] = useState<string | null>(null);
+  const shown = project.mappings.filter(
+    ({ dataset, attribute, unified }) =>
+      (input === null || dataset === input) && (containsText(attribute, search) || containsText(unified ?? '', search)),
+  );
+  const unmapped = project.mappings.filter(({ unified }) => unified === null).length;
+  return (
+    <WithDrawer drawer={<UnifiedAttributes project={project} search={search} />}>
+      <Toolbar>
+        <SearchInput label="Search attributes" value={search} onChange={setSearch} />
+        <Select
+          aria-label="Input dataset"
+          value={input}
+          choices={[{ value: null, label: 'All inputs' }, ...choicesOf(project.inputs)]}
+          onChange={setInput}
+        />
+      </Toolbar>
+      {shown.length > 0 ? (
+        <MappingList project={project} mappings={shown} />
+      ) : (
+        <EmptyState icon={SearchX} title="No attributes match" />
+      )}
+      <StatusBar>
+        <span>{plural(project.mappings.length, 'input attribute')}</span>
+        {unmapped > 0 && <span>{formatCount(unmapped)} not mapped</span>}
+      </StatusBar>
+    </WithDrawer>
+  );
+}
+
+function MappingList({ project, mappings }: { project: ProjectDetail; mappings: readonly Mapping[] }): ReactNode {
+  const element = useRef<HTMLDivElement>(null);
+  const window = useListWindow(element, mappings.length);
+  return (
+    <List
+      ref={element}
+      label="Mappings"
+      columns="minmax(0, 1.1fr) minmax(0, 1fr) minmax(190px, 0.9fr)"
+      aria-rowcount={mappings.length + 1}
+      head={
+        <>
+          <Heading>Input attribute</Heading>
+          <Heading>Sample values</Heading>
+          <Heading>Unified attribute</Heading>
+        </>
+      }
+    >
+      <WindowedRows window={window} items={mappings}>
+        {(mapping, index) => {
+          const { dataset, attribute, type } = mapping;
+          const Icon = typeIcons[type.kind];
+          return (
+            <div key={JSON.stringify([dataset, attribute])} role="row" className={list.row} aria-rowindex={index + 2}>
+              <div role="cell" className={list.inline} title={`${attribute} (${typeName(type)}) in ${dataset}`}>
+                <Icon />
+                <span className={styles.attribute}>
+                  <span className={list.text}>{attribute}</span>
+                  <small className={list.quiet}>{dataset}</small>
+                </span>
+              </div>
+              <Samples dataset={dataset} attribute={attribute} />
+              <div role="cell" className={styles.target}>
+                <ArrowRight />
+                <UnifiedPicker project={project} mapping={mapping} />
+              </div>
+            </div>
+          );
+        }}
+      </WindowedRows>
+    </List>
+  );
+}
+
+function Samples({ dataset, attribute }: { dataset: string; attribute: string }): ReactNode {
+  const { data: rows } = useQuery({
+    queryKey: [WORKSPACE_KEY, 'samples', dataset],
+    queryFn: ({ signal }) => readRows({ source: { kind: 'dataset', dataset } }, 0, SAMPLE_ROWS, signal),
+  });
+  const values = Array.from({ length: rows?.length ?? 0 }, (_, row) => rows?.cell(row, attribute)?.slice(0, 80));
+  const text = [...new Set(values)].filter(Boolean).slice(0, SAMPLE_VALUES).join(' · ');
+  return (
+    <div role="cell" className={list.quiet} title={text}>
+      {text || (rows && <i>None in the first rows</i>)}
+    </div>
+  );
+}

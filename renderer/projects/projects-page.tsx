@@ -1,0 +1,91 @@
+import { BookOpen, Plus, Trash2, Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { actions } from '#renderer/shell/actions.ts';
+import { href } from '#renderer/shell/route.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
+import { formatCount, formatTime } from '#renderer/ui/format.ts';
+import { Page } from '#renderer/ui/layout.tsx';
+import list from '#renderer/ui/list.module.css';
+import { Heading, List } from '#renderer/ui/list.tsx';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import type { ProjectSummary } from '#shared/model.ts';
+
+async function deleteProject(project: string): Promise<void> {
+  const { id } = await call('project.delete', { project });
+  offerUndo(`Deleted ${project}`, () => call('project.undelete', { id }));
+}
+
+export function ProjectsPage(): ReactNode {
+  const projects = useCommand('project.list', {});
+  const create = (
+    <Button variant="primary" icon={Plus} onClick={actions['new-project']}>
+      New project
+    </Button>
+  );
+  return (
+    <Page title="Projects" actions={projects.data?.length ? create : null}>
+      <Loaded query={projects}>
+        {(all) =>
+          all.length === 0 ? (
+            <EmptyState
+              icon={Workflow}
+              title="No projects yet"
+              text="A project maps datasets to one schema, transforms them with a script and writes a unified dataset."
+            >
+              {create}
+              <Button icon={BookOpen} onClick={actions['open-example']}>
+                Open the example
+              </Button>
+            </EmptyState>
+          ) : (
+            <List
+              label="Projects"
+              columns="minmax(0, 2fr) minmax(0, 3fr) 96px 156px 26px"
+              head={
+                <>
+                  <Heading>Name</Heading>
+                  <Heading>Inputs</Heading>
+                  <Heading numeric>Output rows</Heading>
+                  <Heading>Last run</Heading>
+                  <div role="cell" />
+                </>
+              }
+            >
+              {all.map((project) => (
+                <ProjectRow key={project.id} {...project} />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function ProjectRow({ name, inputs, output }: ProjectSummary): ReactNode {
+  return (
+    <div role="row" className={list.row}>
+      <div role="cell" className={list.inline}>
+        <Workflow />
+        <a className={list.link} href={href({ section: 'projects', name })}>
+          {name}
+        </a>
+      </div>
+      <div role="cell" className={list.quiet} title={inputs.join('\n')}>
+        {inputs.join(', ')}
+      </div>
+      <div role="cell" className={list.number}>
+        {output && formatCount(output.rowCount)}
+      </div>
+      <div role="cell" className={list.quiet}>
+        {output ? formatTime(output.writtenAt) : 'Never'}
+      </div>
+      <div role="cell">
+        <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteProject(name))} />
+      </div>
+    </div>
+  );
+}

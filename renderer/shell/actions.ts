@@ -1,0 +1,62 @@
+import { create } from 'zustand';
+import { call, host } from '#renderer/api/connection.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
+import type { FileRef } from '#shared/import.ts';
+import type { MenuAction } from '#shared/menu.ts';
+import { navigate } from './route.ts';
+
+/** The dialogs that can be opened from anywhere. */
+type Overlay =
+  | Readonly<{ kind: 'palette' }>
+  | Readonly<{ kind: 'import'; files: readonly FileRef[] }>
+  | Readonly<{ kind: 'new-project'; inputs: readonly string[] }>;
+
+type Shell = Readonly<{
+  overlay: Overlay | null;
+  /** Rises with each overlay, so that one never inherits the state of the last. */
+  overlayId: number;
+  /** Work that has no job or dialog to show it yet. */
+  busy: string | null;
+}>;
+
+export const useShell = create<Shell>(() => ({ overlay: null, overlayId: 0, busy: null }));
+
+export function openOverlay(overlay: Overlay): void {
+  useShell.setState(({ overlayId }) => ({ overlay, overlayId: overlayId + 1 }));
+}
+
+export function closeOverlay(id: number): void {
+  useShell.setState(({ overlayId }) => (overlayId === id ? { overlay: null } : {}));
+}
+
+function whileBusy(busy: string, work: Promise<void>): void {
+  useShell.setState({ busy });
+  attempt(work.finally(() => useShell.setState({ busy: null })));
+}
+
+export function importFiles(chosen: Promise<FileRef[]>): void {
+  whileBusy(
+    'Waiting for files',
+    chosen.then((files) => {
+      if (files.length > 0) openOverlay({ kind: 'import', files });
+    }),
+  );
+}
+
+export const actions: Readonly<Record<MenuAction, () => void>> = {
+  'import-files': () => importFiles(host().pickFiles()),
+  'open-example': () =>
+    whileBusy(
+      'Opening the example',
+      call('example.open', {}).then(({ project }) =>
+        navigate({ section: 'projects', name: project, tab: 'transformations' }),
+      ),
+    ),
+  'new-project': () => openOverlay({ kind: 'new-project', inputs: [] }),
+  'command-palette': () => openOverlay({ kind: 'palette' }),
+  'show-datasets': () => navigate({ section: 'datasets' }),
+  'show-projects': () => navigate({ section: 'projects' }),
+  'show-queries': () => navigate({ section: 'queries' }),
+  'show-jobs': () => navigate({ section: 'jobs' }),
+  'show-settings': () => navigate({ section: 'settings' }),
+};

@@ -1,0 +1,89 @@
+import { Suspense, useDeferredValue, useEffect, type ReactNode } from 'react';
+import { host, useConnection } from '#renderer/api/connection.ts';
+import { DatasetPage } from '#renderer/datasets/dataset-page.tsx';
+import { DatasetsPage } from '#renderer/datasets/datasets-page.tsx';
+import { ImportDialog } from '#renderer/import/import-dialog.tsx';
+import { JobsPage } from '#renderer/jobs/jobs-page.tsx';
+import { NewProjectDialog } from '#renderer/projects/new-project-dialog.tsx';
+import { ProjectPage } from '#renderer/projects/project-page.tsx';
+import { ProjectsPage } from '#renderer/projects/projects-page.tsx';
+import { QueriesPage } from '#renderer/queries/queries-page.tsx';
+import { SettingsPage } from '#renderer/settings/settings-page.tsx';
+import { Loading } from '#renderer/ui/feedback.tsx';
+import { useShortcuts } from '#renderer/ui/shortcut.ts';
+import { Toaster } from '#renderer/ui/toaster.tsx';
+import { undoLast } from '#renderer/ui/toasts.ts';
+import { actions, closeOverlay, useShell } from './actions.ts';
+import { CommandPalette } from './command-palette.tsx';
+import { Disconnected } from './disconnected.tsx';
+import { DropTarget } from './drop-target.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
+import { places } from './places.ts';
+import { href, sections, useRoute, type Route } from './route.ts';
+import styles from './shell.module.css';
+import { Sidebar } from './sidebar.tsx';
+
+const shortcuts = {
+  k: actions['command-palette'],
+  o: actions['import-files'],
+  z: undoLast,
+  ...Object.fromEntries(sections.map((section) => [places[section].key, actions[`show-${section}`]])),
+};
+
+export function App(): ReactNode {
+  const route = useDeferredValue(useRoute());
+  const lost = useConnection((state) => state.lost);
+  useShortcuts(shortcuts);
+  useEffect(() => host().onMenu((action) => actions[action]()), []);
+
+  return (
+    <>
+      <div className={styles.app} inert={lost}>
+        <Sidebar />
+        <main className={styles.main}>
+          <Suspense fallback={<Loading />}>
+            <ErrorBoundary key={href({ section: route.section, name: route.name })}>
+              <Screen {...route} />
+            </ErrorBoundary>
+          </Suspense>
+        </main>
+      </div>
+      {lost ? (
+        <Disconnected />
+      ) : (
+        <>
+          <Overlay />
+          <DropTarget />
+          <Toaster />
+        </>
+      )}
+    </>
+  );
+}
+
+function Screen({ section, name, tab }: Route): ReactNode {
+  switch (section) {
+    case 'datasets':
+      return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
+    case 'projects':
+      return name === undefined ? <ProjectsPage /> : <ProjectPage name={name} tab={tab ?? 'datasets'} />;
+    case 'queries':
+      return <QueriesPage />;
+    case 'jobs':
+      return <JobsPage />;
+    case 'settings':
+      return <SettingsPage />;
+  }
+}
+
+function Overlay(): ReactNode {
+  const { overlay, overlayId } = useShell();
+  const onClose = (): void => closeOverlay(overlayId);
+  return (
+    <ErrorBoundary key={overlayId}>
+      {overlay?.kind === 'palette' && <CommandPalette onClose={onClose} />}
+      {overlay?.kind === 'import' && <ImportDialog files={overlay.files} onClose={onClose} />}
+      {overlay?.kind === 'new-project' && <NewProjectDialog inputs={overlay.inputs} onClose={onClose} />}
+    </ErrorBoundary>
+  );
+}

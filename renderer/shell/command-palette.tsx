@@ -1,0 +1,72 @@
+import { BookOpen, Moon, Plus, Sun, Table2, Upload, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { setTheme } from '#renderer/settings/theme.ts';
+import { Dialog } from '#renderer/ui/dialog.tsx';
+import { containsText } from '#renderer/ui/format.ts';
+import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { shortcutLabel } from '#renderer/ui/shortcut.ts';
+import { actions } from './actions.ts';
+import { places } from './places.ts';
+import { navigate, sections } from './route.ts';
+
+const MAX_SHOWN = 60;
+
+type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; run: () => void }>;
+
+const commands: readonly Entry[] = [
+  { label: 'Import files', icon: Upload, detail: shortcutLabel('O'), run: actions['import-files'] },
+  { label: 'New project', icon: Plus, run: actions['new-project'] },
+  ...sections.map((section) => {
+    const { label, icon, key } = places[section];
+    return { label: `Go to ${label}`, icon, detail: shortcutLabel(key), run: actions[`show-${section}`] };
+  }),
+  { label: 'Open the example', icon: BookOpen, run: actions['open-example'] },
+  { label: 'Use the light theme', icon: Sun, run: () => setTheme('light') },
+  { label: 'Use the dark theme', icon: Moon, run: () => setTheme('dark') },
+];
+
+export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
+  const projects = useCommand('project.list', {}).data ?? [];
+  const datasets = useCommand('dataset.list', {}).data ?? [];
+  const entries: Entry[] = [
+    ...commands,
+    ...projects.map(({ name }) => ({
+      label: name,
+      icon: places.projects.icon,
+      detail: 'Project',
+      run: () => navigate({ section: 'projects', name }),
+    })),
+    ...datasets.map(({ name }) => ({
+      label: name,
+      icon: Table2,
+      detail: 'Dataset',
+      run: () => navigate({ section: 'datasets', name }),
+    })),
+  ];
+  return (
+    <Dialog title="Command palette" shape="palette" onClose={onClose}>
+      <SearchList label="Find a dataset, project or command">
+        {(search) =>
+          entries
+            .filter(({ label }) => search.split(' ').every((word) => containsText(label, word)))
+            .slice(0, MAX_SHOWN)
+            .map(({ label, icon, detail, run }) => (
+              <SearchItem
+                key={`${detail} ${label}`}
+                id={`${detail} ${label}`}
+                icon={icon}
+                detail={detail}
+                onSelect={() => {
+                  onClose();
+                  run();
+                }}
+              >
+                {label}
+              </SearchItem>
+            ))
+        }
+      </SearchList>
+    </Dialog>
+  );
+}

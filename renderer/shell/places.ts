@@ -1,0 +1,11 @@
+import { Activity, Database, Settings, SquareTerminal, Workflow, type LucideIcon } from 'lucide-react';
+import type { Section } from './route.ts';
+
+/** `key` goes with Ctrl or Command. */
+export const places: Readonly<Record<Section, Readonly<{ label: string; icon: LucideIcon; key: string }>>> = {
+  datasets: { label: 'Datasets', icon: Database, key: '1' },
+  projects: { label: 'Projects', icon: Workflow, key: '2' },
+  queries: { label: 'Queries', icon: SquareTerminal, key: '3' },
+  jobs: { label: 'Jobs', icon: Activity, key: '4' },
+  settings: { label: 'Settings', icon: Settings, key: ',' },
+};

@@ -1,0 +1,79 @@
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { ProgressBar, Spinner } from '#renderer/ui/feedback.tsx';
+import { formatCount, plural } from '#renderer/ui/format.ts';
+import { Spacer } from '#renderer/ui/layout.tsx';
+import { shortcutLabel } from '#renderer/ui/shortcut.ts';
+import { actions, useShell } from './actions.ts';
+import logo from './logo.svg?no-inline';
+import { places } from './places.ts';
+import { href, sections, useRoute, type Section } from './route.ts';
+import styles from './shell.module.css';
+
+export function Sidebar(): ReactNode {
+  const current = useRoute((route) => route.section);
+  const workspace = useCommand('workspace.info', {}).data;
+  const counts: Partial<Record<Section, number>> = {
+    datasets: useCommand('dataset.list', {}).data?.length,
+    projects: useCommand('project.list', {}).data?.length,
+  };
+  return (
+    <nav className={styles.sidebar} aria-label="Main">
+      <div className={styles.brand}>
+        <img src={logo} alt="" /> Colophon
+      </div>
+      <button type="button" className={styles.find} onClick={actions['command-palette']}>
+        <Search /> Go to… <kbd>{shortcutLabel('K')}</kbd>
+      </button>
+      {sections.map((section) => {
+        const { label, icon: Icon, key } = places[section];
+        const count = counts[section];
+        return (
+          <a
+            key={section}
+            className={styles.place}
+            href={href({ section })}
+            title={shortcutLabel(key)}
+            aria-current={section === current ? 'page' : undefined}
+          >
+            <Icon /> {label}
+            {count ? <small aria-hidden>{formatCount(count)}</small> : null}
+          </a>
+        );
+      })}
+      <Spacer />
+      <Activity />
+      {workspace && (
+        <div className={styles.identity} title={workspace.folder}>
+          <span aria-hidden>{workspace.user.charAt(0).toUpperCase()}</span>
+          <b>{workspace.user}</b>
+          <small>{workspace.folder.split(/[\\/]/).findLast(Boolean)}</small>
+        </div>
+      )}
+    </nav>
+  );
+}
+
+function Activity(): ReactNode {
+  const busy = useShell((state) => state.busy);
+  const running = useCommand('job.list', {}).data?.filter(({ status }) => status === 'running') ?? [];
+  const [job] = running;
+  if (job) {
+    return (
+      <a className={styles.activity} href={href({ section: 'jobs' })}>
+        <span>{running.length > 1 ? `${plural(running.length, 'job')} running` : job.title}</span>
+        <ProgressBar progress={job.progress ?? { stage: 'Starting', fraction: null }} />
+      </a>
+    );
+  }
+  return (
+    busy && (
+      <div className={styles.activity} role="status">
+        <span>
+          <Spinner /> {busy}
+        </span>
+      </div>
+    )
+  );
+}

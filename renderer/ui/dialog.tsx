@@ -1,0 +1,84 @@
+import { X } from 'lucide-react';
+import { Dialog as Primitive, VisuallyHidden } from 'radix-ui';
+import { useState, type ReactNode } from 'react';
+import { failureOf } from '#renderer/api/failure.ts';
+import type { Failure } from '#shared/errors.ts';
+import { Button, IconButton } from './button.tsx';
+import { FailureNote } from './feedback.tsx';
+import styles from './overlay.module.css';
+
+type DialogProps = Readonly<{
+  title: string;
+  /** A palette has no title bar, and a click outside closes it. */
+  shape?: 'form' | 'wide' | 'palette';
+  onClose: () => void;
+  children: ReactNode;
+}>;
+
+export function Dialog({ title, shape = 'form', onClose, children }: DialogProps): ReactNode {
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className={styles.scrim} />
+        <Primitive.Content
+          className={styles.dialog}
+          data-modal={shape}
+          aria-describedby={undefined}
+          onInteractOutside={(event) => shape !== 'palette' && event.preventDefault()}
+        >
+          {shape === 'palette' ? (
+            <VisuallyHidden.Root asChild>
+              <Primitive.Title>{title}</Primitive.Title>
+            </VisuallyHidden.Root>
+          ) : (
+            <Primitive.Title className={styles.title}>{title}</Primitive.Title>
+          )}
+          {children}
+          {shape !== 'palette' && (
+            <span className={styles.close}>
+              <IconButton icon={X} label="Close" onClick={onClose} />
+            </span>
+          )}
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}
+
+export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.footer}>{children}</div>;
+}
+
+type FormDialogProps = Omit<DialogProps, 'shape'> &
+  Readonly<{ submitLabel: string; canSubmit: boolean; onSubmit: () => Promise<void> }>;
+
+/** Closes once `onSubmit` succeeds, and otherwise shows why it did not. */
+export function FormDialog({ submitLabel, canSubmit, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<Failure | null>(null);
+  return (
+    <Dialog {...dialog}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          setBusy(true);
+          onSubmit().then(dialog.onClose, (error: unknown) => {
+            setFailure(failureOf(error));
+            setBusy(false);
+          });
+        }}
+      >
+        <div className={styles.fields}>
+          {children}
+          {failure && <FailureNote failure={failure} />}
+        </div>
+        <DialogFooter>
+          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button type="submit" variant="primary" disabled={busy || !canSubmit}>
+            {submitLabel}
+          </Button>
+        </DialogFooter>
+      </form>
+    </Dialog>
+  );
+}

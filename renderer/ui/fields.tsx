@@ -1,0 +1,118 @@
+import { ChevronDown, Search } from 'lucide-react';
+import { useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import styles from './fields.module.css';
+import { useShortcuts } from './shortcut.ts';
+
+/** A label above a control, which takes the given ID. */
+export function Field({ label, children }: { label: string; children: (id: string) => ReactNode }): ReactNode {
+  const id = useId();
+  return (
+    <div className={styles.field}>
+      <label htmlFor={id}>{label}</label>
+      {children(id)}
+    </div>
+  );
+}
+
+export type TextInputProps = Omit<ComponentProps<'input'>, 'onChange' | 'value'> & {
+  value: string;
+  onChange: (value: string) => void;
+};
+
+export function TextInput({ onChange, ...props }: TextInputProps): ReactNode {
+  return (
+    <input
+      className={styles.input}
+      autoComplete="off"
+      spellCheck={false}
+      onChange={(event) => onChange(event.target.value)}
+      {...props}
+    />
+  );
+}
+
+export type Choice<Value> = Readonly<{ value: Value; label: string }>;
+
+type SelectProps<Value> = Omit<ComponentProps<'select'>, 'onChange' | 'value'> & {
+  value: Value | undefined;
+  choices: readonly Choice<Value>[];
+  onChange: (value: Value) => void;
+  /** Shown while the value is none of the choices. */
+  placeholder?: string;
+};
+
+export function Select<Value>({ value, choices, onChange, placeholder, ...props }: SelectProps<Value>): ReactNode {
+  const chosen = choices.findIndex((choice) => choice.value === value);
+  return (
+    <span className={styles.select}>
+      <select
+        className={styles.input}
+        value={chosen}
+        onChange={(event) => {
+          const choice = choices[Number(event.target.value)];
+          if (choice) onChange(choice.value);
+        }}
+        {...props}
+      >
+        {chosen < 0 && (
+          <option value={-1} disabled>
+            {placeholder}
+          </option>
+        )}
+        {choices.map(({ label }, index) => (
+          <option key={index} value={index}>
+            {label}
+          </option>
+        ))}
+      </select>
+      <ChevronDown />
+    </span>
+  );
+}
+
+export function choicesOf<Value extends string>(values: readonly Value[]): Choice<Value>[] {
+  return values.map((value) => ({ value, label: value }));
+}
+
+export function SearchInput({ label, ...props }: TextInputProps & { label: string }): ReactNode {
+  const input = useRef<HTMLInputElement>(null);
+  useShortcuts({ f: () => input.current?.select() });
+  return (
+    <span className={styles.search}>
+      <Search />
+      <TextInput ref={input} type="search" aria-label={label} placeholder={label} {...props} />
+    </span>
+  );
+}
+
+type InlineEditProps = Readonly<{
+  label: string;
+  value: string;
+  /** Resolves once the change has been made or refused. */
+  onCommit: (value: string) => Promise<unknown>;
+}>;
+
+/** Text that is edited where it stands. Enter or leaving keeps the change; Escape drops it. */
+export function InlineEdit({ label, value, onCommit }: InlineEditProps): ReactNode {
+  const [edited, setEdited] = useState<string | null>(null);
+  return (
+    <TextInput
+      className={styles.inline}
+      aria-label={label}
+      title={value}
+      value={edited ?? value}
+      onChange={setEdited}
+      onBlur={() => {
+        if (edited === null || edited === value) setEdited(null);
+        else void onCommit(edited).finally(() => setEdited(null));
+      }}
+      onKeyDown={(event) => {
+        if (event.key === 'Enter') event.currentTarget.blur();
+        if (event.key === 'Escape' && edited !== null) {
+          event.preventDefault();
+          setEdited(null);
+        }
+      }}
+    />
+  );
+}

@@ -1,0 +1,89 @@
+import { ChevronRight, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from './button.tsx';
+import styles from './layout.module.css';
+
+type PageProps = Readonly<{
+  title: string;
+  parent?: Readonly<{ label: string; href: string }>;
+  actions?: ReactNode;
+  /** A row of links under the title. */
+  tabs?: ReactNode;
+  drawer?: ReactNode;
+  children: ReactNode;
+}>;
+
+export function Page({ title, parent, actions, tabs, drawer, children }: PageProps): ReactNode {
+  return (
+    <>
+      <title>{`${title} – Colophon`}</title>
+      <header className={styles.header} data-tabbed={tabs ? '' : undefined}>
+        {parent && (
+          <>
+            <a href={parent.href}>{parent.label}</a>
+            <ChevronRight />
+          </>
+        )}
+        <h1>{title}</h1>
+        <Spacer />
+        {actions}
+      </header>
+      {tabs && (
+        <nav className={styles.tabs} aria-label={title}>
+          {tabs}
+        </nav>
+      )}
+      <WithDrawer drawer={drawer}>{children}</WithDrawer>
+    </>
+  );
+}
+
+export function WithDrawer({ drawer, children }: { drawer: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className={styles.split}>
+      <div className={styles.column}>{children}</div>
+      {drawer}
+    </div>
+  );
+}
+
+type DrawerProps = Readonly<{ title: string; onClose?: () => void; children: ReactNode }>;
+
+/** A panel on the right that leaves the page usable beside it. */
+export function Drawer({ title, onClose, children }: DrawerProps): ReactNode {
+  return (
+    <aside
+      className={styles.drawer}
+      aria-label={title}
+      onKeyDown={(event) => event.key === 'Escape' && !event.defaultPrevented && onClose?.()}
+    >
+      <Toolbar>
+        <h2>{title}</h2>
+        <Spacer />
+        {onClose && <IconButton icon={X} label={`Close ${title.toLowerCase()}`} onClick={onClose} />}
+      </Toolbar>
+      <Scroll>{children}</Scroll>
+    </aside>
+  );
+}
+
+export function Toolbar({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.toolbar}>{children}</div>;
+}
+
+/** A toolbar label that is left to screen readers when the toolbar is narrow. */
+export function WideLabel({ children }: { children: string }): ReactNode {
+  return <span className={styles.wideLabel}>{children}</span>;
+}
+
+export function StatusBar({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.status}>{children}</div>;
+}
+
+export function Scroll({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.scroll}>{children}</div>;
+}
+
+export function Spacer(): ReactNode {
+  return <span className={styles.spacer} />;
+}

@@ -1,0 +1,103 @@
+import { Command } from 'cmdk';
+import { Check, type LucideIcon } from 'lucide-react';
+import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
+import { useState, type ReactElement, type ReactNode } from 'react';
+import styles from './overlay.module.css';
+
+type MenuProps = DropdownMenu.DropdownMenuContentProps & { trigger: ReactElement };
+
+export function Menu({ trigger, ...content }: MenuProps): ReactNode {
+  return (
+    <DropdownMenu.Root modal={false}>
+      <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content className={styles.menu} align="end" sideOffset={4} collisionPadding={8} {...content} />
+      </DropdownMenu.Portal>
+    </DropdownMenu.Root>
+  );
+}
+
+type ItemProps = Readonly<{ icon?: LucideIcon; detail?: string; onSelect: () => void; children: ReactNode }>;
+
+function ItemContent({ icon: Icon, detail, children }: Omit<ItemProps, 'onSelect'>): ReactNode {
+  return (
+    <>
+      {Icon && <Icon />}
+      <span>{children}</span>
+      {detail && <small>{detail}</small>}
+    </>
+  );
+}
+
+export function MenuItem({ onSelect, disabled, ...content }: ItemProps & { disabled?: boolean }): ReactNode {
+  return (
+    <DropdownMenu.Item className={styles.item} disabled={disabled} onSelect={onSelect}>
+      <ItemContent {...content} />
+    </DropdownMenu.Item>
+  );
+}
+
+export function MenuSeparator(): ReactNode {
+  return <DropdownMenu.Separator className={styles.separator} />;
+}
+
+type PopoverProps = Readonly<{
+  label: string;
+  trigger: ReactElement;
+  align?: 'start' | 'end';
+  children: (close: () => void) => ReactNode;
+}>;
+
+export function Popover({ label, trigger, align = 'start', children }: PopoverProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <PopoverPrimitive.Root open={open} onOpenChange={setOpen}>
+      <PopoverPrimitive.Trigger asChild>{trigger}</PopoverPrimitive.Trigger>
+      <PopoverPrimitive.Portal>
+        <PopoverPrimitive.Content
+          className={styles.popover}
+          aria-label={label}
+          align={align}
+          sideOffset={4}
+          collisionPadding={8}
+        >
+          {open && children(() => setOpen(false))}
+        </PopoverPrimitive.Content>
+      </PopoverPrimitive.Portal>
+    </PopoverPrimitive.Root>
+  );
+}
+
+type SearchListProps = Readonly<{
+  label: string;
+  /** Gives the items for what has been typed. */
+  children: (search: string) => ReactNode;
+}>;
+
+/** A list that is narrowed by typing and walked with the arrow keys. */
+export function SearchList({ label, children }: SearchListProps): ReactNode {
+  const [search, setSearch] = useState('');
+  return (
+    <Command className={styles.searchList} label={label} shouldFilter={false} vimBindings={false} loop>
+      <Command.Input placeholder={label} value={search} onValueChange={setSearch} />
+      <Command.List>
+        <Command.Empty>Nothing matches.</Command.Empty>
+        {children(search)}
+      </Command.List>
+    </Command>
+  );
+}
+
+export function SearchItem({
+  id,
+  checked,
+  onSelect,
+  ...content
+}: ItemProps & { id: string; checked?: boolean }): ReactNode {
+  return (
+    <Command.Item className={styles.item} value={id} aria-checked={checked} onSelect={onSelect}>
+      <ItemContent {...content} />
+      {checked && <Check className={styles.check} />}
+    </Command.Item>
+  );
+}

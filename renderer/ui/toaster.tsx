@@ -1,0 +1,45 @@
+import { CircleAlert, CircleCheck, TriangleAlert, X } from 'lucide-react';
+import { Toast } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { Button, IconButton } from './button.tsx';
+import styles from './toaster.module.css';
+import { dismissToast, useToasts } from './toasts.ts';
+
+const icons = { good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
+
+export function Toaster(): ReactNode {
+  const toasts = useToasts((state) => state.toasts);
+  return (
+    <Toast.Provider>
+      {toasts.map(({ id, tone, message, details = [], action }) => {
+        const Icon = icons[tone];
+        return (
+          <Toast.Root
+            key={id}
+            className={styles.toast}
+            data-tone={tone}
+            duration={tone === 'good' ? (action ? 8000 : 4000) : Infinity}
+            onOpenChange={() => dismissToast(id)}
+          >
+            <Icon />
+            <div className={styles.text}>
+              <Toast.Title>{message}</Toast.Title>
+              {details.map((detail, index) => (
+                <p key={index}>{detail}</p>
+              ))}
+            </div>
+            {action && (
+              <Toast.Action asChild altText={action.label}>
+                <Button onClick={action.run}>{action.label}</Button>
+              </Toast.Action>
+            )}
+            <Toast.Close asChild>
+              <IconButton icon={X} label="Dismiss" />
+            </Toast.Close>
+          </Toast.Root>
+        );
+      })}
+      <Toast.Viewport className={styles.viewport} />
+    </Toast.Provider>
+  );
+}

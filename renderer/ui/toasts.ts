@@ -1,0 +1,61 @@
+import { create } from 'zustand';
+import { failureOf } from '#renderer/api/failure.ts';
+import { isCancellation } from '#shared/errors.ts';
+
+export type Toast = Readonly<{
+  id: number;
+  tone: 'good' | 'warn' | 'bad';
+  message: string;
+  details?: readonly string[];
+  action?: Readonly<{ label: string; run: () => void }>;
+}>;
+
+const MAX_TOASTS = 3;
+const UNDO = 'Undo';
+
+export const useToasts = create<{ toasts: readonly Toast[] }>(() => ({ toasts: [] }));
+
+let lastId = 0;
+/** Outlives the toasts, so that the shortcut still works after one has gone. */
+const undoable = new Map<number, () => void>();
+
+/** A success that comes with details is shown as a warning, and stays until it is dismissed. */
+export function showToast(message: string, extras: Partial<Pick<Toast, 'tone' | 'details' | 'action'>> = {}): number {
+  const toast: Toast = { id: ++lastId, tone: extras.details?.length ? 'warn' : 'good', message, ...extras };
+  useToasts.setState(({ toasts }) => ({
+    toasts: [...toasts.filter(({ tone, action }) => tone !== 'good' || action?.label === UNDO), toast].slice(
+      -MAX_TOASTS,
+    ),
+  }));
+  return toast.id;
+}
+
+export function dismissToast(id: number): void {
+  useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));
+}
+
+export function showFailure(error: unknown): void {
+  if (isCancellation(error)) return;
+  const { message, hint } = failureOf(error);
+  showToast(message, { tone: 'bad', details: hint === undefined ? [] : [hint] });
+}
+
+/** Starts work that nobody waits for, and reports its failure. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch(showFailure);
+}
+
+export function offerUndo(message: string, undo: () => Promise<unknown>): void {
+  const id = showToast(message, { action: { label: UNDO, run } });
+  undoable.set(id, run);
+
+  function run(): void {
+    undoable.delete(id);
+    dismissToast(id);
+    attempt(undo().then(() => showToast(`Undone: ${message}`)));
+  }
+}
+
+export function undoLast(): void {
+  [...undoable.values()].at(-1)?.();
+}
