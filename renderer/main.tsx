@@ -3,7 +3,7 @@ import './styles/base.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { attachHost, queryClient } from './api/connection.ts';
-import { connectHost } from './host/connect.ts';
+import { connect } from './host/connect.ts';
 import { applyTheme } from './settings/theme.ts';
 import { App } from './shell/app.tsx';
 import { Disconnected } from './shell/disconnected.tsx';
@@ -11,7 +11,7 @@ import { Disconnected } from './shell/disconnected.tsx';
 applyTheme();
 const root = createRoot(document.getElementById('root') ?? document.body);
 
-connectHost().then(
+connect().then(
   (host) => {
     attachHost(host);
     root.render(

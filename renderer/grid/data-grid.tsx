@@ -54,6 +54,7 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
   const gutter = Math.max(5, formatCount(rows.rowCount).length) * 7 + 18;
+  // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
   const columnWindow = useVirtualizer({
     horizontal: true,
     count: slots.length,

@@ -33,6 +33,7 @@ export function useListWindow(
   list: RefObject<HTMLDivElement | null>,
   count: number,
 ): Virtualizer<HTMLDivElement, Element> {
+  // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
   return useVirtualizer({
     count,
     getScrollElement: () => list.current,
