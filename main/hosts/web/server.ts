@@ -15,8 +15,10 @@ export type WebServer = Readonly<{
   url: string;
   /** Leads to `url`, once, without showing the token. */
   oneTimeUrl: string;
-  /** Disconnects every page and removes the uploaded and exported files. */
-  close(): Promise<void>;
+  /** Stops listening and drops every page. */
+  disconnect(): Promise<void>;
+  /** Removes the uploaded and exported files. */
+  removeFiles: () => Promise<void>;
 }>;
 
 /** Requests carry names and scripts, never rows. */
@@ -56,12 +58,12 @@ export async function startServer(app: Client, port: number): Promise<WebServer>
   return {
     url: `${origin}/?token=${access.token}`,
     oneTimeUrl: `${origin}/?ticket=${access.ticket}`,
-    async close() {
+    async disconnect() {
       const closed = once(server.close(), 'close');
       for (const socket of sockets.clients) socket.terminate();
       server.closeAllConnections();
       await closed;
-      await transfers.remove();
     },
+    removeFiles: () => transfers.remove(),
   };
 }

@@ -1,0 +1,28 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+
+export type ListingOptions = Readonly<{ json?: true }>;
+
+export const jsonOption = (): Option => new Option('--json', 'print JSON');
+
+export const verbatimOption = (): Option =>
+  new Option('--verbatim', 'in CSV and TSV, leave text alone even if a spreadsheet would run it as a formula');
+
+export function parsePath(text: string): string {
+  // An unset shell variable would otherwise mean the current folder.
+  if (text === '') throw new InvalidArgumentError('The path is empty.');
+  return resolve(text);
+}
+
+export function wholeNumber(max = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+    if (Number(text) > max) throw new InvalidArgumentError(`Expected at most ${max}.`);
+    return Number(text);
+  };
+}
+
+/** Collects the values of an option or argument that may be given several times. */
+export function repeated<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}

@@ -1,0 +1,91 @@
+import type { Command } from 'commander';
+import { typeName } from '#shared/data-type.ts';
+import type { DatasetDetail, DatasetSummary, Property } from '#shared/model.ts';
+import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
+import { tell } from '../diagnostics.ts';
+import type { Session } from '../session.ts';
+import { formatFacts, formatTable, numberHeading } from '../table.ts';
+import { grouped } from '../text.ts';
+
+export function addDatasetCommands(program: Command, session: Session): void {
+  program
+    .command('datasets')
+    .description('list the datasets')
+    .addOption(jsonOption())
+    .action(async (options: ListingOptions) => {
+      await session.output.listing(options, await session.call('dataset.list', {}), formatDatasets);
+    });
+
+  program
+    .command('describe <dataset>')
+    .description("show a dataset's attributes, types, properties and source files")
+    .addOption(jsonOption())
+    .action(async (dataset: string, options: ListingOptions) => {
+      await session.output.listing(options, await session.call('dataset.describe', { dataset }), formatDataset);
+    });
+
+  program
+    .command('rename <dataset> <name>')
+    .description('rename a dataset')
+    .action(async (dataset: string, name: string) => {
+      await session.call('dataset.rename', { dataset, name });
+    });
+
+  program
+    .command('delete <dataset...>')
+    .description('delete datasets')
+    .action(async (datasets: string[]) => {
+      const { ids } = await session.call('dataset.delete', { datasets });
+      tell('note', `To undo this, run: colophon undelete ${ids.join(' ')}`);
+    });
+
+  program
+    .command('undelete')
+    .description('bring back deleted datasets')
+    .argument('<id...>', 'the IDs that delete printed', repeated(wholeNumber()))
+    .action(async (ids: number[]) => {
+      await session.call('dataset.undelete', { ids });
+    });
+}
+
+function formatDatasets(datasets: readonly DatasetSummary[]): string {
+  return formatTable(
+    ['name', numberHeading('rows'), numberHeading('attributes'), 'source', 'modified'],
+    datasets.map(({ name, rowCount, attributeCount, project, sourceFile, modifiedAt }) => [
+      name,
+      grouped(rowCount),
+      grouped(attributeCount),
+      project === null ? (sourceFile ?? '') : `project ${project}`,
+      modifiedAt,
+    ]),
+  );
+}
+
+function formatDataset({ summary, attributes, key, properties, sourceFiles, usedBy }: DatasetDetail): string {
+  const facts = formatFacts({
+    Dataset: summary.name,
+    Rows: grouped(summary.rowCount),
+    Key: key.join(', '),
+    Properties: pairs(summary.properties),
+    'Written by': summary.project,
+    'Read by': usedBy.join(', '),
+    Modified: summary.modifiedAt,
+  });
+  const attributeTable = formatTable(
+    ['attribute', 'type', 'properties'],
+    attributes.map(({ name, type }) => [
+      name,
+      typeName(type),
+      pairs(properties.filter(({ attribute }) => attribute === name)),
+    ]),
+  );
+  const fileTable = formatTable(
+    ['source file', numberHeading('rows'), 'imported'],
+    sourceFiles.map(({ uri, rowCount, ingestedAt }) => [uri, grouped(rowCount), ingestedAt]),
+  );
+  return [facts, attributeTable, ...(sourceFiles.length > 0 ? [fileTable] : [])].join('\n');
+}
+
+function pairs(properties: readonly Pick<Property, 'key' | 'value'>[]): string {
+  return properties.map(({ key, value }) => `${key}=${value}`).join(', ');
+}

@@ -1,0 +1,24 @@
+import type { Command } from 'commander';
+import { exportFormat, type View } from '#shared/view.ts';
+import { parsePath, verbatimOption } from '../arguments.ts';
+import { reportGuardedCells } from '../diagnostics.ts';
+import type { Session } from '../session.ts';
+import { counted } from '../text.ts';
+
+export function addExportCommand(program: Command, session: Session): void {
+  program
+    .command('export')
+    .description('write a dataset to a file')
+    .argument('<dataset>', 'the dataset to write')
+    .argument('<file>', `its extension is the format: ${exportFormat.options.join(', ')}`, parsePath)
+    .addOption(verbatimOption())
+    .action((dataset: string, path: string, { verbatim }: { verbatim?: true }) =>
+      exportView(session, { source: { kind: 'dataset', dataset } }, path, verbatim),
+    );
+}
+
+export async function exportView(session: Session, view: View, path: string, verbatim?: boolean): Promise<void> {
+  const { rowCount, guardedCells } = await session.runJob('export.run', { view, path, verbatim });
+  reportGuardedCells(guardedCells);
+  await session.output.line(`${path}: ${counted(rowCount, 'row')}`);
+}

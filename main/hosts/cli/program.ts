@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import manifest from '#package' with { type: 'json' };
+import { parsePath } from './arguments.ts';
+import { addDatasetCommands } from './commands/datasets.ts';
+import { addExportCommand } from './commands/export.ts';
+import { addImportCommand } from './commands/import.ts';
+import { addProjectCommands } from './commands/project.ts';
+import { addPropertyCommands } from './commands/property.ts';
+import { addQueryCommand } from './commands/query.ts';
+import { addServeCommand } from './commands/serve.ts';
+import { addWorkspaceCommands } from './commands/workspace.ts';
+import type { Session } from './session.ts';
+
+const commandGroups = [
+  addImportCommand,
+  addDatasetCommands,
+  addPropertyCommands,
+  addQueryCommand,
+  addProjectCommands,
+  addExportCommand,
+  addWorkspaceCommands,
+  addServeCommand,
+];
+
+export function createProgram(session: Session): Command {
+  const program = new Command('colophon')
+    .description(manifest.description)
+    .version(manifest.version)
+    .option('-w, --workspace <dir>', 'the workspace (default: COLOPHON_WORKSPACE, else the one the app opens)', parsePath)
+    .exitOverride()
+    .showHelpAfterError('Add --help to see the usage.')
+    .hook('preAction', (root) => {
+      session.workspace = root.opts<{ workspace?: string }>().workspace ?? session.workspace;
+    });
+  for (const addCommands of commandGroups) addCommands(program, session);
+  return program;
+}

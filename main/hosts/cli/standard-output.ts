@@ -1,0 +1,37 @@
+import { UserError } from '#shared/errors.ts';
+import type { ListingOptions } from './arguments.ts';
+import { printable } from './text.ts';
+
+export class StandardOutput {
+  isClosedByReader = false;
+  readonly #signal: AbortSignal;
+
+  constructor(signal: AbortSignal) {
+    this.#signal = signal;
+    // Each write hears of its own failure.
+    process.stdout.on('error', () => {});
+  }
+
+  /** Settles once the reader has taken the data, so that a slow reader holds the command back. */
+  write(data: string | Uint8Array): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const cancel = (): void => reject(new UserError('cancelled', 'Cancelled.'));
+      this.#signal.addEventListener('abort', cancel);
+      process.stdout.write(data, (error?: NodeJS.ErrnoException | null) => {
+        this.#signal.removeEventListener('abort', cancel);
+        if (!error) return resolve();
+        this.isClosedByReader ||= error.code === 'EPIPE';
+        reject(new UserError('refused', `The output could not be written: ${error.message}`));
+      });
+    });
+  }
+
+  line(text: string): Promise<void> {
+    return this.write(`${printable(text)}\n`);
+  }
+
+  /** Prints a value as JSON when that was asked for, and otherwise as the text that `describe` gives. */
+  listing<Value>({ json }: ListingOptions, value: Value, describe: (value: Value) => string): Promise<void> {
+    return this.write(json ? `${JSON.stringify(value, null, 2)}\n` : describe(value));
+  }
+}
