@@ -36,9 +36,11 @@ const sides = {
   async node() {
     await buildForNode(
       'dist/node',
-      { cli: 'main/hosts/cli/main.ts', ...workerEntries() },
+      { cli: 'main/hosts/cli/main.ts', electron: 'main/hosts/electron/main.ts', ...workerEntries() },
       { entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
     );
+    // A sandboxed preload must be one CommonJS file.
+    await buildForNode('dist/preload', 'preload/preload.ts', { format: 'cjs', entryFileNames: 'preload.cjs' });
   },
   async renderer() {
     await build({

@@ -26,7 +26,11 @@ export function createProgram(session: Session): Command {
   const program = new Command('colophon')
     .description(manifest.description)
     .version(manifest.version)
-    .option('-w, --workspace <dir>', 'the workspace (default: COLOPHON_WORKSPACE, else the one the app opens)', parsePath)
+    .option(
+      '-w, --workspace <dir>',
+      'the workspace (default: COLOPHON_WORKSPACE, else the one the app opens)',
+      parsePath,
+    )
     .exitOverride()
     .showHelpAfterError('Add --help to see the usage.')
     .hook('preAction', (root) => {

@@ -1,0 +1,50 @@
+import { ipcMain, type BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent, type MessagePortMain } from 'electron';
+import { z } from 'zod';
+import { channels } from '#shared/protocol/electron-bridge.ts';
+import type { Port } from '#shared/protocol/port.ts';
+import { pickExportPath, pickFiles } from './dialogs.ts';
+import type { OpenWorkspace } from './open-workspace.ts';
+import { isOwnUrl } from './page-protocol.ts';
+
+/** Answers the top frame of the app's own page in this window, and nobody else. */
+export function answerPage(window: BrowserWindow, workspace: OpenWorkspace): void {
+  const contents = window.webContents;
+
+  function isFromPage({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean {
+    return sender === contents && senderFrame !== null && senderFrame.parent === null && isOwnUrl(senderFrame.url);
+  }
+
+  function handle(channel: string, answer: (argument: unknown) => Promise<unknown>): void {
+    ipcMain.handle(channel, (event, argument: unknown) => {
+      if (!isFromPage(event)) throw new Error('Only the Colophon window may ask for this.');
+      return answer(argument);
+    });
+  }
+
+  handle(channels.pickFiles, () => pickFiles(window));
+  handle(channels.pickExportPath, (name) => pickExportPath(window, z.string().parse(name)));
+
+  ipcMain.on(channels.connect, (event) => {
+    const [port] = event.ports;
+    if (!port) return;
+    if (!isFromPage(event)) return port.close();
+    workspace.serve(portOf(port));
+    port.start();
+  });
+}
+
+function portOf(port: MessagePortMain): Port {
+  const closeListeners: (() => void)[] = [];
+  const notifyClosed = (): void => closeListeners.splice(0).forEach((listener) => listener());
+  port.on('close', notifyClosed);
+  return {
+    send: (message) => port.postMessage(message),
+    onMessage: (listener) => port.on('message', ({ data }) => listener(data)),
+    onClose: (listener) => closeListeners.push(listener),
+    close() {
+      port.close();
+      // Electron promises the event only when the other end closes.
+      notifyClosed();
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { app, Menu, type MenuItemConstructorOptions } from 'electron';
+import type { MenuAction } from '#shared/menu.ts';
+
+type MenuHandlers = Readonly<{ choose: (action: MenuAction) => void; openWorkspace: () => void }>;
+
+export function buildMenu({ choose, openWorkspace }: MenuHandlers): Menu {
+  const isMac = process.platform === 'darwin';
+  const separator: MenuItemConstructorOptions = { type: 'separator' };
+  const item = (label: string, action: MenuAction, accelerator?: string): MenuItemConstructorOptions => ({
+    label,
+    accelerator,
+    click: () => choose(action),
+  });
+
+  return Menu.buildFromTemplate([
+    ...(isMac ? [{ role: 'appMenu' } as const] : []),
+    {
+      label: '&File',
+      submenu: [
+        item('Import Files…', 'import-files', 'CmdOrCtrl+O'),
+        item('New Project…', 'new-project', 'CmdOrCtrl+N'),
+        item('Open the Example', 'open-example'),
+        separator,
+        { label: 'Open Workspace…', accelerator: 'CmdOrCtrl+Shift+O', click: openWorkspace },
+        separator,
+        { role: isMac ? 'close' : 'quit' },
+      ],
+    },
+    { role: 'editMenu' },
+    {
+      label: '&View',
+      submenu: [
+        item('Command Palette…', 'command-palette', 'CmdOrCtrl+K'),
+        separator,
+        item('Datasets', 'show-datasets', 'CmdOrCtrl+1'),
+        item('Projects', 'show-projects', 'CmdOrCtrl+2'),
+        item('Queries', 'show-queries', 'CmdOrCtrl+3'),
+        item('Jobs', 'show-jobs', 'CmdOrCtrl+4'),
+        item('Settings', 'show-settings', 'CmdOrCtrl+,'),
+        separator,
+        { role: 'resetZoom' },
+        { role: 'zoomIn' },
+        { role: 'zoomOut' },
+        { role: 'togglefullscreen' },
+        separator,
+        { role: 'reload' },
+        ...(app.isPackaged ? [] : [{ role: 'toggleDevTools' } as const]),
+      ],
+    },
+    { role: 'windowMenu' },
+  ]);
+}

@@ -1,0 +1,31 @@
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
+import type { FileRef } from '#shared/import.ts';
+import type { MenuAction } from '#shared/menu.ts';
+import { BRIDGE_NAME, channels, type ElectronBridge } from '#shared/protocol/electron-bridge.ts';
+
+const bridge: ElectronBridge<File> = {
+  // A port cannot cross the context bridge, so it stays here. It closes with the page.
+  connect() {
+    const { port1: port, port2: remote } = new MessageChannel();
+    ipcRenderer.postMessage(channels.connect, null, [remote]);
+    return {
+      send: (message) => port.postMessage(message),
+      onMessage(listener) {
+        port.addEventListener('message', ({ data }) => listener(data));
+        port.start();
+      },
+      onClose: (listener) => port.addEventListener('close', () => listener()),
+      close: () => port.close(),
+    };
+  },
+  pickFiles: () => ipcRenderer.invoke(channels.pickFiles) as Promise<FileRef[]>,
+  pickExportPath: (name) => ipcRenderer.invoke(channels.pickExportPath, name) as Promise<string | null>,
+  pathOf: (file) => webUtils.getPathForFile(file),
+  onMenu(listener) {
+    const forward = (_event: unknown, action: MenuAction): void => listener(action);
+    ipcRenderer.on(channels.menu, forward);
+    return () => void ipcRenderer.off(channels.menu, forward);
+  },
+};
+
+contextBridge.exposeInMainWorld(BRIDGE_NAME, bridge);
