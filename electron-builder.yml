@@ -9,8 +9,8 @@ files:
   - bin/**
   - dist/**
   - examples/**
-  - '!**/node_modules/sql.js/dist/{sql-asm*,worker.*,*-debug.*,*-browser*}'
-  - '!**/node_modules/parquet-wasm/{bundler,esm}/**'
+  - '!**/node_modules/sql.js/dist/{sql-asm*,worker.*,*-debug.*,*-browser*,*-inline*,*.zip}'
+  - '!**/node_modules/parquet-wasm/bundler/**'
 
 # DuckDB, the native bindings and the worker threads all need real files, which leaves little to put in an archive.
 asar: false

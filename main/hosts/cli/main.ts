@@ -17,14 +17,19 @@ function exitCodeFor(error: unknown): number {
   return exitCodes.failed;
 }
 
+async function run(): Promise<void> {
+  process.exitCode = await createProgram(session)
+    .parseAsync()
+    .then(() => exitCodes.success, exitCodeFor);
+  await session.close();
+  // Output that a stalled reader has not taken would keep a cancelled command alive.
+  if (controller.signal.aborted) process.exit();
+}
+
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => controller.abort());
 process.on('uncaughtException', (error) => process.exit(exitCodeFor(error)));
 // With nobody to read the warnings, the work itself can still finish.
 process.stderr.on('error', () => {});
 
-process.exitCode = await createProgram(session)
-  .parseAsync()
-  .then(() => exitCodes.success, exitCodeFor);
-await session.close();
-// Output that a stalled reader has not taken would keep a cancelled command alive.
-if (controller.signal.aborted) process.exit();
+// Not awaited: a lazily loaded chunk that shares code with this one would wait for it, and it for the chunk.
+void run();

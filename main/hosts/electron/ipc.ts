@@ -1,4 +1,10 @@
-import { ipcMain, type BrowserWindow, type IpcMainEvent, type IpcMainInvokeEvent, type MessagePortMain } from 'electron';
+import {
+  ipcMain,
+  type BrowserWindow,
+  type IpcMainEvent,
+  type IpcMainInvokeEvent,
+  type MessagePortMain,
+} from 'electron';
 import { z } from 'zod';
 import { channels } from '#shared/protocol/electron-bridge.ts';
 import type { Port } from '#shared/protocol/port.ts';

@@ -1,0 +1,118 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tableFromIPC } from 'apache-arrow';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { connectElectron } from '#renderer/host/electron-host.ts';
+import { launchMain } from './electron-double.ts';
+import { people, scratch } from './scratch.ts';
+
+async function launch() {
+  const cli = scratch();
+  vi.stubEnv('COLOPHON_WORKSPACE', cli.workspace);
+  const main = await launchMain(cli.folder);
+  onTestFinished(main.quit);
+  return { ...main, cli, window: main.windows[0]!, host: connectElectron(main.loadPage()) };
+}
+
+test('a chosen file is imported, read and exported through the main and preload bundles', async () => {
+  const { electron, host, cli } = await launch();
+  const view = { source: { kind: 'dataset', dataset: 'people.csv' } } as const;
+  electron.dialog.showOpenDialog.mockResolvedValue({ canceled: false, filePaths: [cli.write('people.csv', people)] });
+  await host.client.call('import.run', { files: (await host.pickFiles()).map((file) => ({ file })) });
+
+  const zips: unknown[] = [];
+  await host.client.call(
+    'rows.read',
+    { view },
+    { onEvent: (event) => void (event.kind === 'batch' && zips.push(...tableFromIPC(event.bytes).getChildAt(2)!)) },
+  );
+  expect(zips).toEqual(['00501', '10001']);
+
+  electron.dialog.showSaveDialog.mockResolvedValue({ canceled: false, filePath: join(cli.folder, 'out.csv') });
+  const { path } = (await host.pickExportTarget('people.csv'))!;
+  await host.client.call('export.run', { view, path });
+  expect(readFileSync(join(cli.folder, 'out.csv'), 'utf8')).toContain('1,Zoë,00501');
+  expect(await cli.json('datasets')).toMatchObject([{ name: 'people.csv', rowCount: 2 }]);
+  await expect(host.client.call('dataset.describe', { dataset: 'absent' })).rejects.toMatchObject({
+    failure: { code: 'not-found' },
+  });
+});
+
+test('a cancelled dialog chooses nothing', async () => {
+  const { electron, host } = await launch();
+  electron.dialog.showOpenDialog.mockResolvedValue({ canceled: true, filePaths: [] });
+  electron.dialog.showSaveDialog.mockResolvedValue({ canceled: true, filePath: '' });
+  expect([await host.pickFiles(), await host.pickExportTarget('a.csv')]).toEqual([[], null]);
+});
+
+test('a dropped file is read where it lies, and one that is on no disk is refused', async () => {
+  const { host, cli } = await launch();
+  const path = cli.write('people.csv', people);
+  expect(await host.adoptFiles([new File([], 'people.csv')])).toEqual([{ path }]);
+  await expect(host.adoptFiles([new File([], 'attachment.csv')])).rejects.toThrow('not a file on this computer');
+});
+
+test('menu choices reach the page until it stops listening', async () => {
+  const { host, clickMenu } = await launch();
+  const listener = vi.fn();
+  const stop = host.onMenu(listener);
+  clickMenu('Import Files…');
+  stop();
+  clickMenu('Jobs');
+  expect(listener.mock.calls).toEqual([['import-files']]);
+});
+
+test('opening another workspace drops the old page and serves the new folder to the next', async () => {
+  const { electron, window, host, cli, clickMenu, loadPage } = await launch();
+  const folder = join(cli.folder, 'other');
+  electron.dialog.showOpenDialog.mockResolvedValue({ canceled: false, filePaths: [folder] });
+  clickMenu('Open Workspace…');
+  await vi.waitFor(() => expect(window.webContents.reload).toHaveBeenCalled());
+  await expect(host.client.call('workspace.info', {})).rejects.toThrow('connection');
+  expect(await connectElectron(loadPage()).client.call('workspace.info', {})).toMatchObject({ folder });
+});
+
+test('any other page gets no commands and no dialogs', async () => {
+  const stranger = connectElectron((await launch()).loadPage('app://colophon.elsewhere/'));
+  await expect(stranger.client.call('dataset.list', {})).rejects.toThrow('connection');
+  await expect(stranger.pickFiles()).rejects.toThrow('Only the Colophon window');
+});
+
+test('the window is sandboxed, stays on its page and may only write to the clipboard', async () => {
+  const { electron, window } = await launch();
+  expect(window.options.webPreferences).toMatchObject({ sandbox: true, contextIsolation: true, spellcheck: false });
+  expect(window.webContents.setWindowOpenHandler.mock.lastCall![0]()).toEqual({ action: 'deny' });
+
+  const prevented = [window.url, 'file:///dropped.csv'].map((url) => {
+    const preventDefault = vi.fn();
+    window.webContents.emit('will-navigate', { url, preventDefault });
+    return preventDefault.mock.calls.length;
+  });
+  expect(prevented).toEqual([0, 1]);
+
+  const { setPermissionCheckHandler, setPermissionRequestHandler } = electron.session.defaultSession;
+  for (const [permission, granted] of Object.entries({ 'clipboard-sanitized-write': true, media: false })) {
+    const answer = vi.fn();
+    setPermissionRequestHandler.mock.lastCall![0](null, permission, answer, { requestingUrl: window.url });
+    expect(answer).toHaveBeenCalledWith(granted);
+    expect(setPermissionCheckHandler.mock.lastCall![0](null, permission, window.url)).toBe(granted);
+  }
+});
+
+test('the custom protocol serves the page with its policy, and nothing outside it', async () => {
+  const { electron, window } = await launch();
+  const fetchAsset: (request: { url: string }) => Promise<Response> = electron.protocol.handle.mock.lastCall![1];
+  const page = await fetchAsset({ url: window.url });
+  expect(await page.text()).toContain('<script type="module"');
+  expect(page.headers.get('content-security-policy')).toContain("default-src 'none'");
+  expect((await fetchAsset({ url: `${window.url}..%2fnode%2fcli.js` })).status).toBe(404);
+});
+
+test('a second instance quits and brings the first to the front', async () => {
+  const { electron, window } = await launch();
+  const second = await launchMain(scratch().folder, { hasLock: false });
+  expect([second.electron.app.quit.mock.calls.length, second.windows]).toEqual([1, []]);
+  electron.app.emit('second-instance');
+  expect(window.restore).toHaveBeenCalled();
+  expect(window.focus).toHaveBeenCalled();
+});
