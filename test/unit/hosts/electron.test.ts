@@ -24,7 +24,11 @@ test('a chosen file is imported, read and exported through the main and preload 
   await host.client.call(
     'rows.read',
     { view },
-    { onEvent: (event) => void (event.kind === 'batch' && zips.push(...tableFromIPC(event.bytes).getChildAt(2)!)) },
+    {
+      onEvent(event) {
+        if (event.kind === 'batch') zips.push(...tableFromIPC(event.bytes).getChildAt(2)!);
+      },
+    },
   );
   expect(zips).toEqual(['00501', '10001']);
 

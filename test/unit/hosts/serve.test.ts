@@ -14,7 +14,9 @@ import { people, scratch } from './scratch.ts';
 async function serve() {
   const cli = scratch();
   const server = await serving(cli.start('serve', '--port', '0'));
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(async () => {
+    await server.stop();
+  });
   const { origin, search, port } = new URL(server.url);
   const at = (route: string, query = {}) => `${origin}${route}${search}&${new URLSearchParams(query).toString()}`;
   return {
