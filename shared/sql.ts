@@ -38,8 +38,11 @@ export function sqlPath(path: string): Sql {
   return sql`${path.replace(/[*?[]/g, '[$&]')}`;
 }
 
-/** The engine's type for ours. Instants are plain timestamps in UTC, so no time zone takes part in a query. */
-export function sqlType(type: DataType): Sql {
+/**
+ * The engine's type for ours. Instants are plain timestamps in UTC, so no time zone takes part in a query,
+ * and are `zoned` only on their way into a file.
+ */
+export function sqlType(type: DataType, instants: 'plain' | 'zoned' = 'plain'): Sql {
   switch (type.kind) {
     case 'null':
     case 'string':
@@ -59,11 +62,12 @@ export function sqlType(type: DataType): Sql {
     case 'time':
       return sql`TIME`;
     case 'timestamp':
+      if (type.instant && instants === 'zoned') return type.nanoseconds ? sql`TIMESTAMPTZ_NS` : sql`TIMESTAMPTZ`;
       return type.nanoseconds ? sql`TIMESTAMP_NS` : sql`TIMESTAMP`;
     case 'array':
-      return sql`${sqlType(type.element)}[]`;
+      return sql`${sqlType(type.element, instants)}[]`;
     case 'record':
-      return sql`STRUCT(${sqlList(type.fields.map((field) => sql`${sqlName(field.name)} ${sqlType(field.type)}`))})`;
+      return sql`STRUCT(${sqlList(type.fields.map((field) => sql`${sqlName(field.name)} ${sqlType(field.type, instants)}`))})`;
   }
 }
 

@@ -1,0 +1,40 @@
+import { unescape } from 'node:querystring';
+import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
+import { sourceFilesOf } from '#main/tables/writes.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import type { Dataset } from '#main/workspace/datasets.ts';
+import { projectsReading } from '#main/workspace/projects.ts';
+import { listProperties } from '#main/workspace/properties.ts';
+
+const MAX_LISTED_FILES = 200;
+
+export function summarizeDataset(catalog: Catalog, { id, name, rowCount, attributes, modifiedAt }: Dataset): DatasetSummary {
+  const [file] = sourceFilesOf(catalog, id, 1);
+  const project = catalog.first<{ name: string }>('SELECT name FROM projects WHERE output_id = ? AND deleted_at IS NULL', id);
+  return {
+    id,
+    name,
+    rowCount,
+    attributeCount: attributes.length,
+    project: project?.name ?? null,
+    sourceFile: file ? fileNameOf(file.uri) : null,
+    properties: catalog.all('SELECT key, value FROM properties WHERE dataset_id = ? AND attribute_id IS NULL ORDER BY id', id),
+    modifiedAt,
+  };
+}
+
+export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDetail {
+  const { id, attributes, key } = dataset;
+  return {
+    summary: summarizeDataset(catalog, dataset),
+    attributes: attributes.map((attribute) => ({ id: attribute.id, name: attribute.name, type: attribute.type })),
+    key: key.flatMap((keyId) => attributes.find((attribute) => attribute.id === keyId)?.name ?? []),
+    properties: listProperties(catalog, id),
+    sourceFiles: sourceFilesOf(catalog, id, MAX_LISTED_FILES),
+    usedBy: projectsReading(catalog, id).map((project) => project.name),
+  };
+}
+
+function fileNameOf(uri: string): string {
+  return unescape(uri.slice(uri.lastIndexOf('/') + 1));
+}

@@ -1,0 +1,63 @@
+import { UserError } from '#shared/errors.ts';
+import { listNames } from '#shared/names.ts';
+import type { HandlersOf } from '#main/services.ts';
+import { freeDatasetName, listDatasets, requireDataset, undoDeadline } from '#main/workspace/datasets.ts';
+import { projectsReading } from '#main/workspace/projects.ts';
+import { listProperties, setProperty, unsetProperty } from '#main/workspace/properties.ts';
+import { checkWorkspace } from './check-workspace.ts';
+import { describeDataset, summarizeDataset } from './describe.ts';
+
+export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> = {
+  'workspace.info': async (_, { workspace, user }) => ({ folder: workspace.folder, user }),
+  'workspace.check': (_, call) => checkWorkspace(call),
+
+  'dataset.list': (_, { workspace }) =>
+    workspace.read((catalog) => listDatasets(catalog).map((dataset) => summarizeDataset(catalog, dataset))),
+
+  'dataset.describe': ({ dataset }, { workspace }) => workspace.read((catalog) => describeDataset(catalog, requireDataset(catalog, dataset))),
+
+  'dataset.rename': ({ dataset, name }, { workspace }) =>
+    workspace.write((catalog) => {
+      const { id, name: current } = requireDataset(catalog, dataset);
+      if (name !== current) catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
+      return null;
+    }),
+
+  'dataset.delete': ({ datasets }, { workspace }) =>
+    workspace.write((catalog) => {
+      const doomed = datasets.map((name) => requireDataset(catalog, name));
+      for (const { id, name } of doomed) {
+        const readers = projectsReading(catalog, id).map((project) => project.name);
+        if (readers.length > 0) {
+          throw new UserError('conflict', `"${name}" is an input of ${listNames(readers)}.`, { hint: 'Remove it from there first.' });
+        }
+        catalog.run('UPDATE datasets SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+      }
+      return { ids: doomed.map(({ id }) => id) };
+    }),
+
+  'dataset.undelete': ({ ids }, { workspace }) =>
+    workspace.write((catalog) => {
+      for (const id of ids) {
+        const dataset = catalog.first<{ name: string }>('SELECT name FROM datasets WHERE id = ? AND deleted_at > ?', id, undoDeadline());
+        if (dataset === undefined) throw new UserError('not-found', 'That dataset can no longer be brought back.');
+        catalog.run('UPDATE datasets SET name = ?, deleted_at = NULL WHERE id = ?', freeDatasetName(catalog, dataset.name), id);
+      }
+      return null;
+    }),
+
+  'property.list': ({ dataset }, { workspace }) =>
+    workspace.read((catalog) => listProperties(catalog, dataset === undefined ? null : requireDataset(catalog, dataset).id)),
+
+  'property.set': ({ previousKey, ...property }, { workspace }) =>
+    workspace.write((catalog) => {
+      setProperty(catalog, property, previousKey);
+      return null;
+    }),
+
+  'property.unset': (address, { workspace }) =>
+    workspace.write((catalog) => {
+      unsetProperty(catalog, address);
+      return null;
+    }),
+};

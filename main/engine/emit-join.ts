@@ -1,0 +1,77 @@
+import { columnsIn, type RelationOf } from '#shared/language/plan.ts';
+import { sql, sqlList } from '#shared/sql.ts';
+import { constantCell, emitIn } from './emit-value.ts';
+import { emitValues } from './emit-values.ts';
+import type { Engine } from './engine.ts';
+import { cellName, cellOf, idsOf, merge, partOver, POSITION, seal, slice, unionAll, type Part, type Use } from './part.ts';
+
+/** Each part that is joined on its own reads the right side again. */
+const MAX_SEPARATE_PARTS = 4;
+/** A join's rows must be sorted, so a preview first tries this many left rows. */
+const PREVIEW_ROWS = 20_000;
+
+export async function emitJoin(
+  join: RelationOf<'join'>,
+  left: readonly Part[],
+  right: readonly Part[],
+  use: Use,
+  engine: Engine,
+  signal: AbortSignal,
+): Promise<Part[]> {
+  const folded = join.right.op === 'values' && join.single ? await foldJoin(join, join.right, left, engine, signal) : null;
+  if (folded !== null) return folded;
+  const parts = use === 'preview' && !(join.single && join.kind === 'left') ? withHead(left) : left;
+  const kept = use === 'preview' ? parts.slice(0, 1) : [];
+  const rest = parts.slice(kept.length);
+  const tooMany = rest.length > (use === 'unordered' ? 1 : MAX_SEPARATE_PARTS);
+  return [...kept, ...(tooMany ? [merge(rest)] : rest)].map((part) => joinPart(join, seal(part), merge(right)));
+}
+
+function withHead(parts: readonly Part[]): readonly Part[] {
+  const [first, ...others] = parts;
+  if (first === undefined || !first.cells.has(POSITION) || first.extent < 4 * PREVIEW_ROWS) return parts;
+  return [slice(first, 0, PREVIEW_ROWS), slice(first, PREVIEW_ROWS, first.extent), ...others];
+}
+
+function joinPart({ kind, condition, single }: RelationOf<'join'>, left: Part, right: Part): Part {
+  const part = { ...left, cells: new Map([...left.cells, ...right.cells]) };
+  const keyword = kind === 'left' ? sql`LEFT JOIN` : sql`JOIN`;
+  const from = sql`${left.from} ${keyword} ${right.from} ON ${emitIn(part, condition).sql}`;
+  return { ...part, from, sorted: false, rowCount: single && kind === 'left' ? left.rowCount : null };
+}
+
+/**
+ * Where the condition reads only what is constant in each part, such as the input's name, the match is found once
+ * a part and the joined columns become constants. The rows then keep their order, and no join runs at all.
+ */
+async function foldJoin(
+  { kind, condition }: RelationOf<'join'>,
+  values: RelationOf<'values'>,
+  parts: readonly Part[],
+  engine: Engine,
+  signal: AbortSignal,
+): Promise<Part[] | null> {
+  const listed = emitValues(values);
+  const leftIds = idsOf(columnsIn(condition)).filter((id) => !listed.cells.has(id));
+  if (!parts.every((part) => leftIds.every((id) => cellOf(part, id).form === 'constant'))) return null;
+
+  const constants = parts.map((part, index) => {
+    const cells = leftIds.map((id) => sql`${cellOf(part, id).sql} AS ${cellName(id)}`);
+    return sql`SELECT ${sqlList([sql`${index} AS part`, ...cells])}`;
+  });
+  const left = partOver(unionAll(constants), leftIds, listed);
+  const on = emitIn({ ...left, cells: new Map([...left.cells, ...listed.cells]) }, condition).sql;
+  const texts = values.columns.map(({ id }) => sql`CAST(${cellName(id)} AS VARCHAR)`);
+  const rows = await engine.rows(sql`SELECT part, ${sqlList(texts)} FROM ${left.from} JOIN ${listed.from} ON ${on}`, { signal });
+  const matches = new Map(rows.map(([index, ...row]) => [index, row]));
+
+  return parts.map((part, index) => {
+    const match = matches.get(index);
+    const cells = new Map(part.cells);
+    values.columns.forEach(({ id, type }, place) => {
+      const text = match?.[place];
+      cells.set(id, constantCell(typeof text === 'string' ? text : null, type));
+    });
+    return match || kind === 'left' ? { ...part, cells } : { ...part, cells, where: [sql`FALSE`], rowCount: 0 };
+  });
+}

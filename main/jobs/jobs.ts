@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import type { Job, Progress } from '#shared/model.ts';
+import type { Author } from '#main/tables/writes.ts';
+import { toUserError } from '#main/to-user-error.ts';
+import type { Workspace } from '#main/workspace/workspace.ts';
+import { loggedJobs, logJob } from './job-log.ts';
+
+export type RunningJob = Readonly<{ author: Author; signal: AbortSignal; report: (progress: Progress) => void }>;
+
+export type JobOutcome<Result> = Readonly<{ result: Result; rowCount: number; warnings?: readonly string[] }>;
+
+type Caller = Readonly<{ user: string; signal: AbortSignal; emit: (progress: Progress) => Promise<void> }>;
+
+const REPORT_MILLISECONDS = 80;
+
+/** Long work: it reports progress, can be cancelled by anyone who sees it, and ends in the log. */
+export class Jobs {
+  readonly #workspace: Workspace;
+  readonly #announce: (job: Job) => void;
+  readonly #running = new Map<string, { job: Job; controller: AbortController }>();
+  /** Until the first write there is no log to hold them. */
+  readonly #unlogged: Job[] = [];
+
+  constructor(workspace: Workspace, announce: (job: Job) => void) {
+    this.#workspace = workspace;
+    this.#announce = announce;
+  }
+
+  async run<Result>(kind: Job['kind'], title: string, caller: Caller, work: (job: RunningJob) => Promise<JobOutcome<Result>>): Promise<Result> {
+    const { user } = caller;
+    const id = randomUUID();
+    const startedAt = new Date().toISOString();
+    const job: Job = { id, kind, title, user, status: 'running', startedAt, finishedAt: null, progress: null, rowCount: null, warnings: [], failure: null };
+    const entry = { job, controller: new AbortController() };
+    this.#running.set(id, entry);
+    this.#announce(job);
+
+    let reportedAt = 0;
+    const report = (progress: Progress): void => {
+      if (!this.#running.has(id)) return;
+      if (progress.stage === entry.job.progress?.stage && performance.now() - reportedAt < REPORT_MILLISECONDS) return;
+      reportedAt = performance.now();
+      this.#announce((entry.job = { ...job, progress }));
+      // The job goes on when its caller has gone away.
+      caller.emit(progress).catch(() => undefined);
+    };
+    try {
+      const signal = AbortSignal.any([caller.signal, entry.controller.signal]);
+      const { result, rowCount, warnings = [] } = await work({ author: { user, jobId: id }, signal, report });
+      await this.#finish({ ...job, status: 'succeeded', rowCount, warnings });
+      return result;
+    } catch (thrown) {
+      const error = toUserError(thrown);
+      const { code, message, hint } = error.failure;
+      await this.#finish(code === 'cancelled' ? { ...job, status: 'cancelled' } : { ...job, status: 'failed', failure: { code, message, hint } });
+      throw error;
+    }
+  }
+
+  cancel(id: string): void {
+    this.#running.get(id)?.controller.abort();
+  }
+
+  async list(): Promise<Job[]> {
+    const running = Array.from(this.#running.values(), ({ job }) => job);
+    // A job that has just ended may be in both places; the log's entry is the later one.
+    const byId = new Map([...running, ...this.#unlogged, ...(await loggedJobs(this.#workspace))].map((job) => [job.id, job]));
+    return [...byId.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  }
+
+  async #finish(unfinished: Job): Promise<void> {
+    const job = { ...unfinished, finishedAt: new Date().toISOString() };
+    if (this.#workspace.exists) await logJob(this.#workspace, job);
+    else this.#unlogged.push(job);
+    this.#running.delete(job.id);
+    this.#announce(job);
+  }
+}

@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import type { Output } from '#shared/commands.ts';
+import { types } from '#shared/data-type.ts';
+import { ScriptError } from '#shared/language/script-error.ts';
+import { countOf, listNames } from '#shared/names.ts';
+import { sql } from '#shared/sql.ts';
+import { cellName, merge, selectFrom, totalExtent } from '#main/engine/part.ts';
+import type { RunningJob } from '#main/jobs/jobs.ts';
+import { refuseProblems, type Reader } from '#main/rows/checked-source.ts';
+import { findingsOf } from '#main/rows/findings.ts';
+import { openPipeline, type Pipeline } from '#main/rows/pipeline.ts';
+import { addSegment, retireSegments } from '#main/tables/segments.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
+import { recordWrite } from '#main/tables/writes.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { attributeId, createDataset, findDataset, listDatasets, requireDataset } from '#main/workspace/datasets.ts';
+import { requireProject, type Project } from '#main/workspace/projects.ts';
+import { mapNewAttributes } from './mappings.ts';
+import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
+
+type WrittenPart = SegmentPlan & Readonly<{ path: string; rowCount: number }>;
+
+/** Runs the saved script and makes its rows the unified dataset. Until that last step, the earlier output stands. */
+export async function runProject(name: string, reader: Reader, job: RunningJob): Promise<Output<'project.run'>> {
+  const { workspace, engine, signal } = reader;
+  const { script, derived } = await workspace.read((catalog) => {
+    const project = requireProject(catalog, name);
+    // A name that is taken is refused now, and not after the work.
+    catalog.rehearse(() => outputOf(catalog, project));
+    return { script: project.script, derived: new Set(listDatasets(catalog).filter((dataset) => dataset.derived).map(({ id }) => id)) };
+  });
+  const pipeline = await openPipeline({ source: { kind: 'script', script, project: name } }, reader);
+  await refuseSharedIds(pipeline, reader);
+
+  await using folder = await workspace.scratch.newFolder();
+  const parts = await pipeline.emit(storableColumns(pipeline), 'ordered');
+  const total = Math.max(1, totalExtent(parts));
+  const written: WrittenPart[] = [];
+  let done = 0;
+  for (const part of parts) {
+    const plan = planSegment(pipeline, part, (dataset) => derived.has(dataset));
+    const path = join(folder.path, `${written.length}.parquet`);
+    const onProgress = (fraction: number): void => job.report({ stage: 'Writing rows', fraction: (done + fraction * part.extent) / total });
+    onProgress(0);
+    written.push({ ...plan, path, rowCount: await writeParquet(engine, plan.query, path, { signal, onProgress }) });
+    done += part.extent;
+  }
+  job.report({ stage: 'Checking values', fraction: 1 });
+  const findings = await findingsOf(pipeline, reader);
+
+  return workspace.write((catalog, adopt) => {
+    const dataset = outputOf(catalog, requireProject(catalog, name));
+    const { columns, rowSources, orderSources } = pipeline.table;
+    const outputs = Array.from(columns, ([attribute, column]) => ({ id: attributeId(catalog, dataset, attribute), name: attribute, column }));
+    const rowCount = written.reduce((sum, part) => sum + part.rowCount, 0);
+    const write = recordWrite(catalog, {
+      dataset,
+      kind: 'run',
+      author: job.author,
+      schema: {
+        attributes: outputs.map(({ column: { type }, ...rest }) => ({ ...rest, type: type.kind === 'null' ? types.string : type, untyped: type.kind === 'null' })),
+        key: outputs.filter((output) => output.name === 'tamr_id').map(({ id }) => id),
+      },
+      rowCount,
+      nextOrdinal: rowCount,
+      lineage: {
+        columns: Object.fromEntries(outputs.map(({ id, column }) => [id, [...column.sources]])),
+        rows: [...rowSources],
+        order: [...orderSources],
+      },
+    });
+    // The output before this one is kept; older ones go.
+    catalog.run('DELETE FROM segments WHERE dataset_id = ? AND removed_by IS NOT NULL', dataset);
+    retireSegments(catalog, dataset, write);
+    let offset = 0;
+    for (const part of written.filter((one) => one.rowCount > 0)) {
+      const attributes = Object.fromEntries(outputs.flatMap(({ id, name: column }) => {
+        const source = part.values.get(column);
+        return source ? [[id, source] as const] : [];
+      }));
+      const facts = { ordinal: { offset }, ...part.source };
+      addSegment(catalog, dataset, write, { file: adopt(part.path), rowCount: part.rowCount, layout: { attributes, record: null }, facts });
+      offset += part.rowCount;
+    }
+    mapNewAttributes(catalog, dataset);
+    return { dataset: requireDataset(catalog, dataset).name, rowCount, findings };
+  }, signal);
+}
+
+function outputOf(catalog: Catalog, { id, name, outputId }: Project): number {
+  if (outputId !== null && findDataset(catalog, outputId) !== undefined) return outputId;
+  const created = createDataset(catalog, `${name}_unified_dataset`, true);
+  catalog.run('UPDATE projects SET output_id = ? WHERE id = ?', created, id);
+  return created;
+}
+
+/** No row is ever dropped for sharing a `tamr_id` that the script gave it. */
+async function refuseSharedIds(pipeline: Pipeline, { engine, signal }: Reader): Promise<void> {
+  const { assignedId, source } = pipeline.context;
+  const column = pipeline.table.columns.get('tamr_id');
+  if (assignedId === null || column === undefined) return;
+  const id = cellName(column.id);
+  const ids = selectFrom(merge(await pipeline.emit([column], 'unordered')), [sql`CAST(${id} AS VARCHAR)`, sql`count(*)`]);
+  const clashes = await engine.rows(sql`${ids} GROUP BY ${id} HAVING count(*) > 1 OR ${id} IS NULL ORDER BY ${id} LIMIT 3`, { signal });
+  if (clashes.length === 0) return;
+  const shown = clashes.map(([value, count]) => `${typeof value === 'string' ? listNames([value]) : 'null'} in ${countOf(Number(count), 'row')}`);
+  const { problem } = new ScriptError(assignedId, `Each row needs a tamr_id of its own, but it is ${shown.join(', ')}.`);
+  refuseProblems(source, [problem]);
+}

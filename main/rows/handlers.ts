@@ -1,0 +1,34 @@
+import type { Table } from '#shared/language/check/table.ts';
+import type { ScriptColumn } from '#shared/view.ts';
+import type { Handlers, HandlersOf } from '#main/services.ts';
+import { checkSource } from './checked-source.ts';
+import { findingsOf } from './findings.ts';
+import { openPipeline, resultColumns } from './pipeline.ts';
+import { countRows, readRows, type TextColumns } from './read-rows.ts';
+
+export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count'> = {
+  'rows.read': async ({ view, offset = 0, limit = null }, call) => {
+    const [pipeline, { arrowBatch }] = await Promise.all([openPipeline(view, call), import('./arrow-batch.ts')]);
+    await call.emit({ kind: 'columns', columns: resultColumns(pipeline) });
+    const onRows = (columns: TextColumns): Promise<void> => call.emit({ kind: 'batch', bytes: arrowBatch(columns) });
+    return { rowCount: await readRows(pipeline, { offset, limit }, { ...call, onRows }) };
+  },
+
+  'rows.count': async ({ view }, call) => countRows(await openPipeline(view, call), call),
+
+  'script.check': async ({ source, cursor = source.script.length }, call) => {
+    const { problems, statements, result } = await checkSource(source, call);
+    // A statement that has no semicolon yet goes on to the cursor.
+    const current = statements.find(({ span }) => cursor < span.to || source.script[span.to - 1] !== ';');
+    const table = current ? current.input : result;
+    return { problems, statements: statements.map(({ span }) => span), columns: table ? readableColumns(table) : [] };
+  },
+
+  'script.findings': async ({ source }, call) => findingsOf(await openPipeline({ source }, call), call),
+};
+
+function readableColumns({ columns, hidden, aliases }: Table): ScriptColumn[] {
+  const list = (from: Table['columns'], qualifier: string | null): ScriptColumn[] =>
+    Array.from(from, ([name, { type }]) => ({ name, qualifier, type, hidden: hidden.has(name) && from !== columns }));
+  return [...list(columns, null), ...list(hidden, null), ...[...aliases].flatMap(([alias, joined]) => list(joined, alias))];
+}

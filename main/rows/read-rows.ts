@@ -1,0 +1,74 @@
+import type { Column, SortKey } from '#shared/language/plan.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { textOf } from '#shared/text-of.ts';
+import { allRows, canSeek, cellName, idsOf, rowsOf, selectFrom, unionAll, type Cell, type Part, type Window } from '#main/engine/part.ts';
+import type { Call } from '#main/services.ts';
+import { filePart } from '#main/tables/segment-part.ts';
+import type { Pipeline } from './pipeline.ts';
+
+export type TextColumns = (string | null)[][];
+type Reading = Omit<Call, 'emit'> & Readonly<{ columns: readonly Column[]; onRows: (columns: TextColumns) => Promise<void> }>;
+
+/** From here on, the user is scrolling through the result and not just glancing at it. */
+const CACHE_FROM_OFFSET = 1_000;
+/** Up to here, asking the engine again is quicker than waiting for the cache. */
+const MAX_DIRECT_OFFSET = 20_000;
+
+export async function countRows(pipeline: Pipeline, call: Omit<Call, 'emit'>): Promise<number> {
+  const parts = await pipeline.emit([], 'unordered');
+  const known = parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0);
+  const counts = parts.filter((part) => part.rowCount === null).map(countQuery);
+  return counts.length === 0 ? known : known + (await call.results.count(sql`SELECT sum(n) FROM (${unionAll(counts)})`, call.signal));
+}
+
+function countQuery(part: Part): Sql {
+  return selectFrom(part, [sql`count(*) AS n`]);
+}
+
+/** Gives `onRows` a window of the rows as text, and returns how many there were. */
+export async function readRows(pipeline: Pipeline, window: Window, call: Omit<Reading, 'columns'>): Promise<number> {
+  const { table } = pipeline;
+  const columns = [...table.columns.values()];
+  const reading = { ...call, columns };
+  const isGlance = window.limit !== null && window.offset < CACHE_FROM_OFFSET;
+  const parts = await pipeline.emit(columns, isGlance ? 'preview' : 'ordered');
+  const { order } = table.relation;
+  if (window.offset < CACHE_FROM_OFFSET || parts.every(canSeek)) return readParts(parts, order, window, reading);
+
+  const ids = idsOf(columns);
+  const query = allRows(parts, ids, order);
+  if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
+    const count = await readParts(parts, order, window, reading);
+    call.results.prepare(query);
+    return count;
+  }
+  return call.results.use(query, call.signal, ({ path, rowCount }) => {
+    const cells = ids.map((id): [number, Cell] => [id, { sql: cellName(id), form: 'plain' }]);
+    return readParts([filePart(path, rowCount, cells, null)], order, window, reading);
+  });
+}
+
+/** Part by part, so that a preview never touches the inputs that it does not reach. */
+async function readParts(parts: readonly Part[], order: readonly SortKey[], window: Window, reading: Reading): Promise<number> {
+  const { engine, results, signal, columns, onRows } = reading;
+  const texts = sqlList(columns.map(({ id, type }) => textOf(cellName(id), type)));
+  let { offset } = window;
+  let total = 0;
+  for (const part of parts) {
+    const limit = window.limit === null ? null : window.limit - total;
+    if (limit === 0) break;
+    if (part.rowCount !== null && part.rowCount <= offset) {
+      offset -= part.rowCount;
+      continue;
+    }
+    const before = total;
+    const rows = rowsOf(part, idsOf(columns), order, { offset, limit });
+    for await (const chunk of engine.stream(sql`SELECT ${texts} FROM (${rows})`, { signal })) {
+      total += chunk[0]?.length ?? 0;
+      await onRows(chunk as TextColumns);
+    }
+    const endedBeforeWindow = offset > 0 && total === before && part !== parts.at(-1);
+    offset = endedBeforeWindow ? offset - (await results.count(countQuery(part), signal)) : 0;
+  }
+  return total;
+}

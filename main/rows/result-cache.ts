@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import type { Sql } from '#shared/sql.ts';
+import type { Engine } from '#main/engine/engine.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
+import type { Workspace } from '#main/workspace/workspace.ts';
+
+export type CachedResult = Readonly<{ path: string; rowCount: number }>;
+
+type Entry = {
+  readonly filled: Promise<CachedResult>;
+  readonly discard: () => Promise<void>;
+  result?: CachedResult;
+  /** Reads that are waiting for it or reading it. */
+  users: number;
+};
+
+const MAX_RESULTS = 2;
+const MAX_COUNTS = 500;
+
+/** Results that took a full scan, by their SQL. Segments never change, so equal SQL means equal rows. */
+export class ResultCache {
+  readonly #workspace: Workspace;
+  readonly #engine: Engine;
+  readonly #results = new Map<string, Entry>();
+  readonly #counts = new Map<string, number>();
+
+  constructor(workspace: Workspace, engine: Engine) {
+    this.#workspace = workspace;
+    this.#engine = engine;
+  }
+
+  async count(query: Sql, signal: AbortSignal): Promise<number> {
+    const count = this.#counts.get(query.text) ?? (await this.#engine.count(query, { signal }));
+    if (this.#counts.size >= MAX_COUNTS) this.#counts.clear();
+    this.#counts.set(query.text, count);
+    return count;
+  }
+
+  isReady(query: Sql): boolean {
+    return this.#results.get(query.text)?.result !== undefined;
+  }
+
+  /** Starts storing the query's rows in the background. */
+  prepare(query: Sql): void {
+    this.#entryFor(query);
+  }
+
+  /** Waits for the stored rows, and keeps them for as long as `read` takes. */
+  async use<Result>(query: Sql, signal: AbortSignal, read: (cached: CachedResult) => Promise<Result>): Promise<Result> {
+    const entry = this.#entryFor(query);
+    entry.users += 1;
+    try {
+      return await read(await untilAborted(entry.filled, signal));
+    } finally {
+      entry.users -= 1;
+    }
+  }
+
+  async clear(): Promise<void> {
+    const entries = [...this.#results.values()];
+    this.#results.clear();
+    await Promise.all(entries.map((entry) => entry.discard()));
+  }
+
+  #entryFor(query: Sql): Entry {
+    const entry = this.#results.get(query.text) ?? this.#start(query);
+    this.#results.delete(query.text);
+    // The user has moved on from any other result that is still being filled.
+    for (const [text, other] of this.#results) {
+      if (other.users > 0 || (other.result !== undefined && this.#results.size < MAX_RESULTS)) continue;
+      this.#results.delete(text);
+      void other.discard();
+    }
+    this.#results.set(query.text, entry);
+    return entry;
+  }
+
+  #start(query: Sql): Entry {
+    const controller = new AbortController();
+    const folder = this.#workspace.scratch.newFolder();
+    const fill = async (): Promise<CachedResult> => {
+      await using _lease = await this.#workspace.lease();
+      const path = join((await folder).path, 'rows.parquet');
+      entry.result = { path, rowCount: await writeParquet(this.#engine, query, path, { signal: controller.signal }) };
+      return entry.result;
+    };
+    const discard = async (): Promise<void> => {
+      controller.abort();
+      await Promise.allSettled([entry.filled]);
+      await Promise.allSettled([folder.then((made) => made[Symbol.asyncDispose]())]);
+    };
+    const entry: Entry = { filled: fill(), discard, users: 0 };
+    entry.filled.catch(() => {
+      if (this.#results.get(query.text) === entry) this.#results.delete(query.text);
+      return discard();
+    });
+    return entry;
+  }
+}
+
+function untilAborted<Result>(promise: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  signal.throwIfAborted();
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    signal.addEventListener('abort', abort);
+    void promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}

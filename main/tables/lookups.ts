@@ -1,0 +1,35 @@
+import type { DataType } from '#shared/data-type.ts';
+import { sql, sqlList, sqlType } from '#shared/sql.ts';
+import { constantCell } from '#main/engine/emit-value.ts';
+import type { Cell } from '#main/engine/part.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+
+// Provenance is held once a write or a file. A row has only the number of its write or file, if even that.
+
+type Entry = Readonly<{ id: number; value: string | null }>;
+
+export type WriteFact = 'written_at' | 'user_id' | 'job_id' | 'seed' | 'dataflow_id';
+
+export function writeFact(catalog: Catalog, dataset: number, write: Cell, fact: WriteFact, type: DataType): Cell {
+  const select = `SELECT write_index AS id, CAST(${fact} AS TEXT) AS value FROM writes`;
+  return lookUp(write, type, (id) =>
+    id === undefined
+      ? catalog.all(`${select} WHERE dataset_id = ? ORDER BY id`, dataset)
+      : catalog.all(`${select} WHERE write_index = ?`, id),
+  );
+}
+
+export function fileFact(catalog: Catalog, file: Cell, fact: 'uri' | 'written_at', type: DataType): Cell {
+  const select = `SELECT id, ${fact} AS value FROM source_files JOIN writes USING (write_index)`;
+  return lookUp(file, type, (id) => (id === undefined ? catalog.all(`${select} ORDER BY id`) : catalog.all(`${select} WHERE id = ?`, id)));
+}
+
+/** Indexing a constant list keeps the rows' order, which a join would lose. */
+function lookUp(key: Cell, type: DataType, load: (id?: number) => Entry[]): Cell {
+  if (key.known !== undefined) return constantCell(key.known === null ? null : (load(Number(key.known))[0]?.value ?? null), type);
+  const entries = load();
+  const first = entries[0]?.id ?? 0;
+  const values = Array.from<string | null>({ length: (entries.at(-1)?.id ?? 0) - first + 1 }).fill(null);
+  for (const { id, value } of entries) values[id - first] = value;
+  return { sql: sql`(CAST([${sqlList(values)}] AS ${sqlType(type)}[]))[${key.sql} - ${first - 1}]`, form: 'computed' };
+}

@@ -1,0 +1,45 @@
+import { isCancellation, UserError } from '#shared/errors.ts';
+import { EngineError } from './engine/engine.ts';
+import { errorCode } from './workspace/files.ts';
+
+const DISK_FULL = 'The disk is full. Nothing was changed.';
+
+/** The engine's text may hold SQL and data, so only its kind is passed on. */
+const engineMessages: readonly (readonly [RegExp, string])[] = [
+  [/No space left|Disk quota|max_temp_directory_size/i, DISK_FULL],
+  [/^Out of Memory/, 'This needs more memory than Colophon may use. Try it on fewer rows or columns.'],
+  [/^(Out of Range|Conversion) Error|out of range|Overflow/i, 'A number or date in the result is too large for its type.'],
+  [/Permission denied|Read-only file system/, 'Colophon may not write there.'],
+  [/segments[\\/]|parquet|TProtocol|Snappy/i, 'A data file of this workspace is missing or damaged. The command "colophon check" names it.'],
+  [/expression depth/i, 'This script is nested too deeply to run.'],
+  [/^Invalid Input Error: (invalid|missing|bad|unexpected|no argument|trailing)/, 'A value that is used as a pattern is not a valid regular expression.'],
+];
+
+const systemMessages: Readonly<Record<string, string>> = {
+  ENOSPC: DISK_FULL,
+  EDQUOT: DISK_FULL,
+  EACCES: 'Colophon has no permission to use',
+  EPERM: 'Colophon has no permission to use',
+  EROFS: 'Colophon cannot write to the read-only',
+  EBUSY: 'Another program is using',
+};
+
+/** Any error as one that can be shown. The original stays as its cause. */
+export function toUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  return Object.assign(translate(error), { cause: error });
+}
+
+function translate(error: unknown): UserError {
+  if (isCancellation(error)) return new UserError('cancelled', 'Cancelled.');
+  if (error instanceof EngineError) {
+    const [, message] = engineMessages.find(([pattern]) => pattern.test(error.message.split('\n', 1).join())) ?? [];
+    return new UserError(message ? 'refused' : 'internal', message ?? 'The query failed for a reason that Colophon did not foresee.');
+  }
+  const message = systemMessages[errorCode(error) ?? ''];
+  if (message === undefined) {
+    return new UserError('internal', `Something went wrong: ${error instanceof Error ? error.message : String(error)}`);
+  }
+  const path = error instanceof Error && 'path' in error ? String(error.path) : 'file';
+  return new UserError('refused', message === DISK_FULL ? message : `${message} ${path}.`);
+}

@@ -1,0 +1,151 @@
+import type { Database, SqlJsStatic, Statement } from 'sql.js';
+import { UserError } from '#shared/errors.ts';
+import { APPLICATION_ID, migrations } from './migrations.ts';
+
+export type Parameter = string | number | null;
+
+let sqlJs: Promise<SqlJsStatic> | undefined;
+
+/** The sql.js database that records everything but rows. It is held in memory; `Workspace` loads and saves it. */
+export class Catalog {
+  readonly #sqlJs: SqlJsStatic;
+  readonly #migrations: readonly string[];
+  readonly #statements = new Map<string, Statement>();
+  readonly #documents = new Map<number, unknown>();
+  #database: Database;
+  /** The format that the loaded file had, before any migration. */
+  loadedFormat = 0;
+
+  private constructor(library: SqlJsStatic, steps: readonly string[]) {
+    this.#sqlJs = library;
+    this.#migrations = steps;
+    this.#database = new library.Database();
+  }
+
+  static async create(steps: readonly string[] = migrations): Promise<Catalog> {
+    sqlJs ??= import('sql.js').then(({ default: init }) => init());
+    return new Catalog(await sqlJs, steps);
+  }
+
+  get wasMigrated(): boolean {
+    return this.loadedFormat < this.#migrations.length;
+  }
+
+  /** Replaces the contents with a saved catalog, or with null an empty one, and brings it to the current format. */
+  load(bytes: Uint8Array | null): void {
+    // sql.js writes into the buffer that it is given.
+    const database = new this.#sqlJs.Database(bytes && new Uint8Array(bytes));
+    try {
+      const format = bytes === null ? 0 : this.#formatOf(database);
+      for (const step of this.#migrations.slice(format)) database.exec(step);
+      if (format < this.#migrations.length) {
+        database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${this.#migrations.length}`);
+      }
+      database.exec('PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON');
+      this.loadedFormat = format;
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+    this.close();
+    this.#database = database;
+  }
+
+  export(): Uint8Array {
+    return this.#database.export();
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#documents.clear();
+    this.#database.close();
+  }
+
+  markSaved(): void {
+    this.loadedFormat = this.#migrations.length;
+  }
+
+  transaction<Result>(change: () => Result): Result {
+    this.#database.exec('BEGIN');
+    try {
+      const result = change();
+      this.#database.exec('COMMIT');
+      return result;
+    } catch (error) {
+      this.#rollBack();
+      throw error;
+    }
+  }
+
+  /** Makes a change and takes it back, to see whether it throws. */
+  rehearse(change: () => unknown): void {
+    this.#database.exec('BEGIN');
+    try {
+      change();
+    } finally {
+      this.#rollBack();
+    }
+  }
+
+  all<Row>(query: string, ...parameters: Parameter[]): Row[] {
+    let statement = this.#statements.get(query);
+    if (statement === undefined) this.#statements.set(query, (statement = this.#database.prepare(query)));
+    const rows: Row[] = [];
+    try {
+      statement.bind(parameters);
+      while (statement.step()) rows.push(statement.getAsObject() as Row);
+    } finally {
+      statement.reset();
+    }
+    return rows;
+  }
+
+  first<Row>(query: string, ...parameters: Parameter[]): Row | undefined {
+    return this.all<Row>(query, ...parameters)[0];
+  }
+
+  run(query: string, ...parameters: Parameter[]): void {
+    this.all(query, ...parameters);
+  }
+
+  /** Returns the new row's ID. */
+  insert(table: string, row: Readonly<Record<string, Parameter>>): number {
+    const columns = Object.keys(row);
+    const query = `INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()}) RETURNING rowid AS id`;
+    return Number(this.first<{ id: number }>(query, ...Object.values(row))?.id);
+  }
+
+  /** Stores a value as JSON, once however often it is given. */
+  saveDocument(value: unknown): number {
+    const json = JSON.stringify(value);
+    return this.first<{ id: number }>('SELECT id FROM documents WHERE json = ?', json)?.id ?? this.insert('documents', { json });
+  }
+
+  document<Value>(id: number): Value {
+    if (!this.#documents.has(id)) {
+      const row = this.first<{ json: string }>('SELECT json FROM documents WHERE id = ?', id);
+      this.#documents.set(id, JSON.parse(row?.json ?? 'null'));
+    }
+    return this.#documents.get(id) as Value;
+  }
+
+  #rollBack(): void {
+    this.#database.exec('ROLLBACK');
+    this.#documents.clear();
+  }
+
+  #formatOf(database: Database): number {
+    const pragma = (name: string): unknown => database.exec(`PRAGMA ${name}`)[0]?.values[0]?.[0];
+    let format = 0;
+    try {
+      if (pragma('application_id') === APPLICATION_ID) format = Number(pragma('user_version'));
+      database.exec('SELECT count(*) FROM sqlite_schema');
+    } catch {
+      format = 0;
+    }
+    if (format === 0) throw new UserError('bad-workspace', 'The file workspace.sqlite is damaged, or is not a Colophon catalog.');
+    if (format <= this.#migrations.length) return format;
+    const hint = 'Update Colophon to open it. Nothing in it was changed.';
+    throw new UserError('bad-workspace', 'This workspace was saved by a newer version of Colophon.', { hint });
+  }
+}

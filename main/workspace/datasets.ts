@@ -1,0 +1,98 @@
+import { UserError } from '#shared/errors.ts';
+import type { AttributeSchema, DatasetSchema } from '#shared/language/schema.ts';
+import { didYouMean } from '#shared/names.ts';
+import type { Catalog } from './catalog.ts';
+import { cleanName, normalName } from './clean-name.ts';
+
+export type TableSchema = Pick<DatasetSchema, 'attributes' | 'key'>;
+
+/** A dataset as one of its writes left it. */
+export type Dataset = DatasetSchema &
+  Readonly<{
+    /** Written by a project. Its key is `tamr_id`, which identifies a row from run to run. */
+    derived: boolean;
+    writeIndex: number;
+    modifiedAt: string;
+    rowCount: number;
+    nextOrdinal: number;
+  }>;
+
+type DatasetRow = Omit<Dataset, keyof TableSchema | 'derived'> & { derived: number; schemaId: number };
+
+const LATEST = `
+  SELECT d.id, d.name, d.derived, w.write_index AS writeIndex, w.written_at AS modifiedAt, w.row_count AS rowCount,
+    w.next_ordinal AS nextOrdinal, w.schema_id AS schemaId
+  FROM datasets d JOIN writes w ON w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)
+  WHERE d.deleted_at IS NULL`;
+
+function fromRow(catalog: Catalog, { schemaId, derived, ...row }: DatasetRow): Dataset {
+  return { ...row, derived: derived === 1, ...catalog.document<TableSchema>(schemaId) };
+}
+
+export function listDatasets(catalog: Catalog): Dataset[] {
+  return catalog.all<DatasetRow>(`${LATEST} ORDER BY d.id`).map((row) => fromRow(catalog, row));
+}
+
+export function datasetNames(catalog: Catalog): string[] {
+  return catalog.all<{ name: string }>('SELECT name FROM datasets WHERE deleted_at IS NULL ORDER BY id').map(({ name }) => name);
+}
+
+export function findDataset(catalog: Catalog, nameOrId: string | number): Dataset | undefined {
+  const row =
+    typeof nameOrId === 'number'
+      ? catalog.first<DatasetRow>(`${LATEST} AND d.id = ?`, nameOrId)
+      : catalog.first<DatasetRow>(`${LATEST} AND d.name = ?`, normalName(nameOrId));
+  return row && fromRow(catalog, row);
+}
+
+export function requireDataset(catalog: Catalog, nameOrId: string | number): Dataset {
+  const dataset = findDataset(catalog, nameOrId);
+  if (dataset !== undefined) return dataset;
+  if (typeof nameOrId === 'number') throw new UserError('not-found', 'The dataset has been deleted.');
+  throw new UserError('not-found', `There is no dataset named "${nameOrId}".`, { hint: didYouMean(nameOrId, datasetNames(catalog)) });
+}
+
+export function requireAttribute(dataset: Pick<Dataset, 'name' | 'attributes'>, name: string): AttributeSchema {
+  const attribute =
+    dataset.attributes.find((known) => known.name === name) ??
+    dataset.attributes.find((known) => normalName(known.name) === normalName(name));
+  if (attribute !== undefined) return attribute;
+  const hint = didYouMean(name, dataset.attributes.map((known) => known.name));
+  throw new UserError('not-found', `"${dataset.name}" has no attribute named "${name}".`, { hint });
+}
+
+export function freeDatasetName(catalog: Catalog, name: string): string {
+  const clean = cleanName(name, "A dataset's name");
+  if (findDataset(catalog, clean) === undefined) return clean;
+  throw new UserError('conflict', `There is already a dataset named "${clean}".`);
+}
+
+/** It shows once it has been written to, which must happen in the same transaction. */
+export function createDataset(catalog: Catalog, name: string, derived: boolean): number {
+  return catalog.insert('datasets', { name: freeDatasetName(catalog, name), derived: Number(derived) });
+}
+
+/** The ID for an attribute of that name: one that the dataset has or once had, so that its properties hold, or a new one. */
+export function attributeId(catalog: Catalog, dataset: number, name: string): number {
+  const query = 'SELECT id FROM attributes WHERE dataset_id = ? AND name = ? ORDER BY present DESC, id DESC';
+  return catalog.first<{ id: number }>(query, dataset, name)?.id ?? catalog.insert('attributes', { dataset_id: dataset, name, present: 1 });
+}
+
+/** Returns the ID of the stored schema. */
+export function saveSchema(catalog: Catalog, dataset: number, { attributes, key }: TableSchema): number {
+  catalog.run('UPDATE attributes SET present = 0 WHERE dataset_id = ?', dataset);
+  for (const { id, name } of attributes) catalog.run('UPDATE attributes SET present = 1, name = ? WHERE id = ?', name, id);
+  return catalog.saveDocument({ attributes, key });
+}
+
+/** How long a deleted dataset's rows stay on disk, so that deleting can be undone. */
+const UNDO_MILLISECONDS = 24 * 60 * 60 * 1000;
+
+export function undoDeadline(): string {
+  return new Date(Date.now() - UNDO_MILLISECONDS).toISOString();
+}
+
+/** Lets the sweep have the rows of datasets whose deletion can no longer be undone. Their properties stay, for lineage. */
+export function releaseDeletedRows(catalog: Catalog): void {
+  catalog.run('DELETE FROM segments WHERE dataset_id IN (SELECT id FROM datasets WHERE deleted_at <= ?)', undoDeadline());
+}

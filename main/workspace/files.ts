@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { open, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** For `.catch`: a missing file gives null, and any other error stands. */
+export function nullIfMissing(error: unknown): null {
+  if (errorCode(error) === 'ENOENT') return null;
+  throw error;
+}
+
+export function isReadOnly(error: unknown): boolean {
+  return ['EACCES', 'EROFS', 'EPERM'].includes(errorCode(error) ?? '');
+}
+
+export async function syncFile(path: string): Promise<void> {
+  await using file = await open(path, 'r+');
+  await file.sync();
+}
+
+/** Makes a rename in the folder durable. Windows cannot open a folder, and journals renames itself. */
+export async function syncFolder(path: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  await using folder = await open(path, 'r');
+  await folder.sync();
+}
+
+/** Has `fill` write a temporary file, which then takes the place of `path`. A crash leaves the old file or the new. */
+export async function replaceFile<Result>(
+  path: string,
+  fill: (temporary: string) => Promise<Result>,
+  temporaryFolder: string = dirname(path),
+): Promise<Result> {
+  const temporary = join(temporaryFolder, `.${basename(path).slice(0, 40)}.${randomUUID()}.tmp`);
+  try {
+    const result = await fill(temporary);
+    await syncFile(temporary);
+    await rename(temporary, path);
+    await syncFolder(dirname(path));
+    return result;
+  } finally {
+    await rm(temporary, { force: true });
+  }
+}

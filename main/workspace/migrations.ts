@@ -1,0 +1,118 @@
+/** "Colo" in ASCII. It tells a catalog from any other SQLite file. */
+export const APPLICATION_ID = 0x436f6c6f;
+
+/** Entry N takes a catalog from format N to N + 1. Once released, an entry never changes. */
+export const migrations: readonly string[] = [
+  `
+  CREATE TABLE users (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE
+  ) STRICT;
+
+  -- JSON that many rows share: schemas, segment layouts and lineage.
+  CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    json TEXT NOT NULL UNIQUE
+  ) STRICT;
+
+  CREATE TABLE datasets (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    derived INTEGER NOT NULL,
+    deleted_at TEXT
+  ) STRICT;
+  CREATE UNIQUE INDEX dataset_names ON datasets (name) WHERE deleted_at IS NULL;
+
+  -- An attribute is never removed. One that its dataset no longer has is only left out of the schema.
+  CREATE TABLE attributes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    name TEXT NOT NULL,
+    present INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX dataset_attributes ON attributes (dataset_id);
+
+  CREATE TABLE properties (
+    id INTEGER PRIMARY KEY,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    attribute_id INTEGER REFERENCES attributes,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX property_keys ON properties (dataset_id, ifnull(attribute_id, 0), key);
+
+  -- Each row also holds the state of its dataset after the write: schema, row count and next ordinal.
+  CREATE TABLE writes (
+    write_index INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    kind TEXT NOT NULL,
+    written_at TEXT NOT NULL,
+    user_id INTEGER NOT NULL REFERENCES users,
+    job_id TEXT NOT NULL,
+    dataflow_id INTEGER,
+    seed TEXT NOT NULL,
+    schema_id INTEGER NOT NULL REFERENCES documents,
+    lineage_id INTEGER REFERENCES documents,
+    row_count INTEGER NOT NULL,
+    next_ordinal INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX dataset_writes ON writes (dataset_id);
+
+  CREATE TABLE source_files (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    write_index INTEGER NOT NULL REFERENCES writes,
+    uri TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    row_count INTEGER NOT NULL,
+    settings TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX write_source_files ON source_files (write_index);
+
+  CREATE TABLE segments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    file TEXT NOT NULL,
+    row_count INTEGER NOT NULL,
+    layout_id INTEGER NOT NULL REFERENCES documents,
+    facts TEXT NOT NULL,
+    added_by INTEGER NOT NULL REFERENCES writes,
+    removed_by INTEGER REFERENCES writes
+  ) STRICT;
+  CREATE INDEX dataset_segments ON segments (dataset_id, removed_by);
+
+  CREATE TABLE projects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    salt TEXT NOT NULL,
+    script TEXT NOT NULL,
+    output_id INTEGER REFERENCES datasets,
+    deleted_at TEXT
+  ) STRICT;
+  CREATE UNIQUE INDEX project_names ON projects (name) WHERE deleted_at IS NULL;
+
+  CREATE TABLE project_inputs (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    position INTEGER NOT NULL,
+    PRIMARY KEY (project_id, dataset_id)
+  ) STRICT;
+
+  CREATE TABLE unified_attributes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    name TEXT NOT NULL,
+    UNIQUE (project_id, name)
+  ) STRICT;
+
+  -- A null unified_id records the choice not to map the attribute.
+  CREATE TABLE mappings (
+    project_id INTEGER NOT NULL REFERENCES projects,
+    attribute_id INTEGER NOT NULL REFERENCES attributes,
+    unified_id INTEGER REFERENCES unified_attributes,
+    PRIMARY KEY (project_id, attribute_id)
+  ) STRICT;
+  CREATE INDEX unified_mappings ON mappings (unified_id);
+  `,
+];

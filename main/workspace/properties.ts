@@ -1,0 +1,65 @@
+import { UserError } from '#shared/errors.ts';
+import type { Property } from '#shared/model.ts';
+import { countOf, didYouMean } from '#shared/names.ts';
+import type { Catalog } from './catalog.ts';
+import { cleanName, normalName } from './clean-name.ts';
+import { requireAttribute, requireDataset } from './datasets.ts';
+
+type PropertyAddress = Omit<Property, 'value'>;
+
+const MAX_VALUE_LENGTH = 10_000;
+
+/** A dataset's own properties come first, then its attributes'; each in the order in which they were added. */
+export function listProperties(catalog: Catalog, dataset: number | null = null): Property[] {
+  return catalog.all<Property>(
+    `SELECT d.name AS dataset, a.name AS attribute, p.key, p.value
+     FROM properties p JOIN datasets d ON d.id = p.dataset_id LEFT JOIN attributes a ON a.id = p.attribute_id
+     WHERE d.deleted_at IS NULL AND a.present IS NOT 0 AND (?1 IS NULL OR d.id = ?1)
+     ORDER BY d.id, p.attribute_id IS NOT NULL, p.id`,
+    dataset,
+  );
+}
+
+export function setProperty(catalog: Catalog, property: Property, previousKey?: string): void {
+  const key = cleanName(property.key, "A property's key");
+  const value = normalName(property.value);
+  if (value === '' || value.includes('\0')) throw new UserError('refused', "A property's value cannot be blank or binary.");
+  if (value.length > MAX_VALUE_LENGTH) {
+    throw new UserError('refused', `A property's value can have at most ${countOf(MAX_VALUE_LENGTH, 'character')}.`);
+  }
+  const object = objectOf(catalog, property);
+  const holder = object.keys.get(key);
+  const id = previousKey === undefined ? holder : requireKey(object, previousKey);
+  if (holder !== undefined && holder !== id) throw new UserError('conflict', `"${object.name}" already has a property "${key}".`);
+  if (id === undefined) catalog.insert('properties', { dataset_id: object.dataset, attribute_id: object.attribute, key, value });
+  else catalog.run('UPDATE properties SET key = ?, value = ? WHERE id = ?', key, value, id);
+}
+
+export function hasProperty(catalog: Catalog, address: PropertyAddress): boolean {
+  return objectOf(catalog, address).keys.has(normalName(address.key));
+}
+
+export function unsetProperty(catalog: Catalog, address: PropertyAddress): void {
+  catalog.run('DELETE FROM properties WHERE id = ?', requireKey(objectOf(catalog, address), address.key));
+}
+
+/** A dataset or one attribute, with its properties' IDs by key. */
+type PropertyObject = Readonly<{ name: string; dataset: number; attribute: number | null; keys: ReadonlyMap<string, number> }>;
+
+function objectOf(catalog: Catalog, address: PropertyAddress): PropertyObject {
+  const dataset = requireDataset(catalog, address.dataset);
+  const attribute = address.attribute === null ? null : requireAttribute(dataset, address.attribute);
+  const rows = catalog.all<{ id: number; key: string }>(
+    'SELECT id, key FROM properties WHERE dataset_id = ? AND ifnull(attribute_id, 0) = ?',
+    dataset.id,
+    attribute?.id ?? 0,
+  );
+  const keys = new Map(rows.map(({ id, key }) => [key, id]));
+  return { name: (attribute ?? dataset).name, dataset: dataset.id, attribute: attribute?.id ?? null, keys };
+}
+
+function requireKey({ name, keys }: PropertyObject, key: string): number {
+  const id = keys.get(normalName(key));
+  if (id !== undefined) return id;
+  throw new UserError('not-found', `"${name}" has no property "${key}".`, { hint: didYouMean(key, keys.keys()) });
+}
