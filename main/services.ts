@@ -5,12 +5,20 @@ import type { ResultCache } from './rows/result-cache.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 /** What lives as long as the app has a workspace open. */
-export type Services = Readonly<{ workspace: Workspace; engine: Engine; jobs: Jobs; results: ResultCache; user: string }>;
+export type Services = Readonly<{
+  workspace: Workspace;
+  engine: Engine;
+  jobs: Jobs;
+  results: ResultCache;
+  user: string;
+}>;
 
 /** One command being carried out. */
 export type Call<Event = never> = Services & Readonly<{ signal: AbortSignal; emit: (event: Event) => Promise<void> }>;
 
-export type Handlers = { readonly [Name in CommandName]: (input: Input<Name>, call: Call<EventOf<Name>>) => Promise<Output<Name>> };
+export type Handlers = {
+  readonly [Name in CommandName]: (input: Input<Name>, call: Call<EventOf<Name>>) => Promise<Output<Name>>;
+};
 
 /** The handlers of the commands whose names start with one of the prefixes. */
 export type HandlersOf<Prefix extends string> = Pick<Handlers, Extract<CommandName, `${Prefix}.${string}`>>;

@@ -8,11 +8,20 @@ const DISK_FULL = 'The disk is full. Nothing was changed.';
 const engineMessages: readonly (readonly [RegExp, string])[] = [
   [/No space left|Disk quota|max_temp_directory_size/i, DISK_FULL],
   [/^Out of Memory/, 'This needs more memory than Colophon may use. Try it on fewer rows or columns.'],
-  [/^(Out of Range|Conversion) Error|out of range|Overflow/i, 'A number or date in the result is too large for its type.'],
+  [
+    /^(Out of Range|Conversion) Error|out of range|Overflow/i,
+    'A number or date in the result is too large for its type.',
+  ],
   [/Permission denied|Read-only file system/, 'Colophon may not write there.'],
-  [/segments[\\/]|parquet|TProtocol|Snappy/i, 'A data file of this workspace is missing or damaged. The command "colophon check" names it.'],
+  [
+    /segments[\\/]|parquet|TProtocol|Snappy/i,
+    'A data file of this workspace is missing or damaged. The command "colophon check" names it.',
+  ],
   [/expression depth/i, 'This script is nested too deeply to run.'],
-  [/^Invalid Input Error: (invalid|missing|bad|unexpected|no argument|trailing)/, 'A value that is used as a pattern is not a valid regular expression.'],
+  [
+    /^Invalid Input Error: (invalid|missing|bad|unexpected|no argument|trailing)/,
+    'A value that is used as a pattern is not a valid regular expression.',
+  ],
 ];
 
 const systemMessages: Readonly<Record<string, string>> = {
@@ -34,7 +43,10 @@ function translate(error: unknown): UserError {
   if (isCancellation(error)) return new UserError('cancelled', 'Cancelled.');
   if (error instanceof EngineError) {
     const [, message] = engineMessages.find(([pattern]) => pattern.test(error.message.split('\n', 1).join())) ?? [];
-    return new UserError(message ? 'refused' : 'internal', message ?? 'The query failed for a reason that Colophon did not foresee.');
+    return new UserError(
+      message ? 'refused' : 'internal',
+      message ?? 'The query failed for a reason that Colophon did not foresee.',
+    );
   }
   const message = systemMessages[errorCode(error) ?? ''];
   if (message === undefined) {

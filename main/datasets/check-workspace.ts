@@ -10,7 +10,9 @@ import { listDatasets } from '#main/workspace/datasets.ts';
 export async function checkWorkspace(reader: Reader): Promise<Output<'workspace.check'>> {
   const { problems, datasets, segments } = await reader.workspace.read((catalog) => ({
     problems: [
-      ...catalog.all<{ integrity_check: string }>('PRAGMA integrity_check').filter((row) => row.integrity_check !== 'ok'),
+      ...catalog
+        .all<{ integrity_check: string }>('PRAGMA integrity_check')
+        .filter((row) => row.integrity_check !== 'ok'),
       ...catalog.all('PRAGMA foreign_key_check'),
     ].map((fault) => `The catalog is inconsistent: ${JSON.stringify(fault)}`),
     datasets: listDatasets(catalog).map((dataset) => ({ ...dataset, segments: liveSegments(catalog, dataset.id) })),
@@ -33,7 +35,9 @@ async function segmentFault(path: string, rowCount: number, { engine, signal }: 
   if (!existsSync(path)) return 'is missing';
   try {
     // Hashing every value makes the engine decode every page.
-    const stored = await engine.count(sql`SELECT count(*), max(hash(*COLUMNS(*))) FROM ${readParquet(path)}`, { signal });
+    const stored = await engine.count(sql`SELECT count(*), max(hash(*COLUMNS(*))) FROM ${readParquet(path)}`, {
+      signal,
+    });
     return stored === rowCount ? null : `holds ${stored} rows, not ${rowCount}`;
   } catch (error) {
     if (error instanceof EngineError) return 'is damaged';

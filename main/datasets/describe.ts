@@ -8,9 +8,15 @@ import { listProperties } from '#main/workspace/properties.ts';
 
 const MAX_LISTED_FILES = 200;
 
-export function summarizeDataset(catalog: Catalog, { id, name, rowCount, attributes, modifiedAt }: Dataset): DatasetSummary {
+export function summarizeDataset(
+  catalog: Catalog,
+  { id, name, rowCount, attributes, modifiedAt }: Dataset,
+): DatasetSummary {
   const [file] = sourceFilesOf(catalog, id, 1);
-  const project = catalog.first<{ name: string }>('SELECT name FROM projects WHERE output_id = ? AND deleted_at IS NULL', id);
+  const project = catalog.first<{ name: string }>(
+    'SELECT name FROM projects WHERE output_id = ? AND deleted_at IS NULL',
+    id,
+  );
   return {
     id,
     name,
@@ -18,7 +24,10 @@ export function summarizeDataset(catalog: Catalog, { id, name, rowCount, attribu
     attributeCount: attributes.length,
     project: project?.name ?? null,
     sourceFile: file ? fileNameOf(file.uri) : null,
-    properties: catalog.all('SELECT key, value FROM properties WHERE dataset_id = ? AND attribute_id IS NULL ORDER BY id', id),
+    properties: catalog.all(
+      'SELECT key, value FROM properties WHERE dataset_id = ? AND attribute_id IS NULL ORDER BY id',
+      id,
+    ),
     modifiedAt,
   };
 }

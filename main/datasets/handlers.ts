@@ -14,12 +14,14 @@ export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> =
   'dataset.list': (_, { workspace }) =>
     workspace.read((catalog) => listDatasets(catalog).map((dataset) => summarizeDataset(catalog, dataset))),
 
-  'dataset.describe': ({ dataset }, { workspace }) => workspace.read((catalog) => describeDataset(catalog, requireDataset(catalog, dataset))),
+  'dataset.describe': ({ dataset }, { workspace }) =>
+    workspace.read((catalog) => describeDataset(catalog, requireDataset(catalog, dataset))),
 
   'dataset.rename': ({ dataset, name }, { workspace }) =>
     workspace.write((catalog) => {
       const { id, name: current } = requireDataset(catalog, dataset);
-      if (name !== current) catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
+      if (name !== current)
+        catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
       return null;
     }),
 
@@ -29,7 +31,9 @@ export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> =
       for (const { id, name } of doomed) {
         const readers = projectsReading(catalog, id).map((project) => project.name);
         if (readers.length > 0) {
-          throw new UserError('conflict', `"${name}" is an input of ${listNames(readers)}.`, { hint: 'Remove it from there first.' });
+          throw new UserError('conflict', `"${name}" is an input of ${listNames(readers)}.`, {
+            hint: 'Remove it from there first.',
+          });
         }
         catalog.run('UPDATE datasets SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
       }
@@ -39,15 +43,25 @@ export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> =
   'dataset.undelete': ({ ids }, { workspace }) =>
     workspace.write((catalog) => {
       for (const id of ids) {
-        const dataset = catalog.first<{ name: string }>('SELECT name FROM datasets WHERE id = ? AND deleted_at > ?', id, undoDeadline());
+        const dataset = catalog.first<{ name: string }>(
+          'SELECT name FROM datasets WHERE id = ? AND deleted_at > ?',
+          id,
+          undoDeadline(),
+        );
         if (dataset === undefined) throw new UserError('not-found', 'That dataset can no longer be brought back.');
-        catalog.run('UPDATE datasets SET name = ?, deleted_at = NULL WHERE id = ?', freeDatasetName(catalog, dataset.name), id);
+        catalog.run(
+          'UPDATE datasets SET name = ?, deleted_at = NULL WHERE id = ?',
+          freeDatasetName(catalog, dataset.name),
+          id,
+        );
       }
       return null;
     }),
 
   'property.list': ({ dataset }, { workspace }) =>
-    workspace.read((catalog) => listProperties(catalog, dataset === undefined ? null : requireDataset(catalog, dataset).id)),
+    workspace.read((catalog) =>
+      listProperties(catalog, dataset === undefined ? null : requireDataset(catalog, dataset).id),
+    ),
 
   'property.set': ({ previousKey, ...property }, { workspace }) =>
     workspace.write((catalog) => {

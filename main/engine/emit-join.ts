@@ -3,7 +3,19 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { constantCell, emitIn } from './emit-value.ts';
 import { emitValues } from './emit-values.ts';
 import type { Engine } from './engine.ts';
-import { cellName, cellOf, idsOf, merge, partOver, POSITION, seal, slice, unionAll, type Part, type Use } from './part.ts';
+import {
+  cellName,
+  cellOf,
+  idsOf,
+  merge,
+  partOver,
+  POSITION,
+  seal,
+  slice,
+  unionAll,
+  type Part,
+  type Use,
+} from './part.ts';
 
 /** Each part that is joined on its own reads the right side again. */
 const MAX_SEPARATE_PARTS = 4;
@@ -18,7 +30,8 @@ export async function emitJoin(
   engine: Engine,
   signal: AbortSignal,
 ): Promise<Part[]> {
-  const folded = join.right.op === 'values' && join.single ? await foldJoin(join, join.right, left, engine, signal) : null;
+  const folded =
+    join.right.op === 'values' && join.single ? await foldJoin(join, join.right, left, engine, signal) : null;
   if (folded !== null) return folded;
   const parts = use === 'preview' && !(join.single && join.kind === 'left') ? withHead(left) : left;
   const kept = use === 'preview' ? parts.slice(0, 1) : [];
@@ -62,7 +75,9 @@ async function foldJoin(
   const left = partOver(unionAll(constants), leftIds, listed);
   const on = emitIn({ ...left, cells: new Map([...left.cells, ...listed.cells]) }, condition).sql;
   const texts = values.columns.map(({ id }) => sql`CAST(${cellName(id)} AS VARCHAR)`);
-  const rows = await engine.rows(sql`SELECT part, ${sqlList(texts)} FROM ${left.from} JOIN ${listed.from} ON ${on}`, { signal });
+  const rows = await engine.rows(sql`SELECT part, ${sqlList(texts)} FROM ${left.from} JOIN ${listed.from} ON ${on}`, {
+    signal,
+  });
   const matches = new Map(rows.map(([index, ...row]) => [index, row]));
 
   return parts.map((part, index) => {

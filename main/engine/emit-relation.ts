@@ -1,10 +1,30 @@
-import { columnsIn, type Definition, type Relation, type RelationOf, type ScanField, type Value } from '#shared/language/plan.ts';
+import {
+  columnsIn,
+  type Definition,
+  type Relation,
+  type RelationOf,
+  type ScanField,
+  type Value,
+} from '#shared/language/plan.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { emitIn, readyFor, withDefinitions } from './emit-value.ts';
 import { emitJoin } from './emit-join.ts';
 import { emitValues } from './emit-values.ts';
 import type { Engine } from './engine.ts';
-import { cellName, idsIn, merge, partOver, POSITION, rowsOf, selectFrom, totalExtent, totalRows, unionAll, type Part, type Use } from './part.ts';
+import {
+  cellName,
+  idsIn,
+  merge,
+  partOver,
+  POSITION,
+  rowsOf,
+  selectFrom,
+  totalExtent,
+  totalRows,
+  unionAll,
+  type Part,
+  type Use,
+} from './part.ts';
 
 export type EmitContext = Readonly<{
   /** At least one part, holding these fields under these column IDs. */
@@ -17,11 +37,19 @@ export type EmitContext = Readonly<{
 type Wanted = ReadonlySet<number>;
 
 /** The relation as at least one part. Each has the wanted columns that the relation defines, and its order keys if they matter. */
-export async function emitRelation(relation: Relation, columns: Iterable<number>, use: Use, context: EmitContext): Promise<Part[]> {
+export async function emitRelation(
+  relation: Relation,
+  columns: Iterable<number>,
+  use: Use,
+  context: EmitContext,
+): Promise<Part[]> {
   const wanted = new Set(columns);
   if (use !== 'unordered') for (const { column } of relation.order) wanted.add(column.id);
   const parts = await emitStep(relation, wanted, use, context);
-  return parts.map((part) => ({ ...part, cells: new Map([...part.cells].filter(([id]) => id === POSITION || wanted.has(id))) }));
+  return parts.map((part) => ({
+    ...part,
+    cells: new Map([...part.cells].filter(([id]) => id === POSITION || wanted.has(id))),
+  }));
 }
 
 async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: EmitContext): Promise<Part[]> {
@@ -33,7 +61,9 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     case 'compute':
       return emitCompute(relation.input, relation.definitions, wanted, use, context);
     case 'union': {
-      const branches = relation.branches.map(({ input, definitions }) => emitCompute(input, definitions, wanted, use, context));
+      const branches = relation.branches.map(({ input, definitions }) =>
+        emitCompute(input, definitions, wanted, use, context),
+      );
       return (await Promise.all(branches)).flat();
     }
     case 'filter': {
@@ -46,7 +76,14 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     case 'join': {
       const needed = alsoReading(wanted, [relation.condition]);
       const left = await emitRelation(relation.left, needed, use, context);
-      return emitJoin(relation, left, await emitRelation(relation.right, needed, 'unordered', context), use, context.engine, context.signal);
+      return emitJoin(
+        relation,
+        left,
+        await emitRelation(relation.right, needed, 'unordered', context),
+        use,
+        context.engine,
+        context.signal,
+      );
     }
     case 'group':
       return [await emitGroup(relation, wanted, context)];
@@ -63,7 +100,13 @@ function alsoReading(wanted: Iterable<number>, values: readonly Value[]): Set<nu
   return new Set([...wanted, ...values.flatMap(columnsIn).map((column) => column.id)]);
 }
 
-async function emitCompute(input: Relation, all: readonly Definition[], wanted: Wanted, use: Use, context: EmitContext): Promise<Part[]> {
+async function emitCompute(
+  input: Relation,
+  all: readonly Definition[],
+  wanted: Wanted,
+  use: Use,
+  context: EmitContext,
+): Promise<Part[]> {
   const needed = new Set(wanted);
   const definitions: Definition[] = [];
   for (const definition of all.toReversed()) {
@@ -75,7 +118,11 @@ async function emitCompute(input: Relation, all: readonly Definition[], wanted: 
   return (await emitRelation(input, needed, use, context)).map((part) => withDefinitions(part, definitions));
 }
 
-async function emitGroup({ input, keys, aggregates }: RelationOf<'group'>, wanted: Wanted, context: EmitContext): Promise<Part> {
+async function emitGroup(
+  { input, keys, aggregates }: RelationOf<'group'>,
+  wanted: Wanted,
+  context: EmitContext,
+): Promise<Part> {
   const outputs = [...keys, ...aggregates.filter(({ column }) => wanted.has(column.id))];
   const values = outputs.map(({ value }) => value);
   const part = merge(await emitRelation(input, alsoReading([], values), 'unordered', context));
@@ -83,15 +130,27 @@ async function emitGroup({ input, keys, aggregates }: RelationOf<'group'>, wante
   const groupBy = keys.length === 0 ? sql`()` : sqlList(keys.map((_, index) => index + 1));
   const query = sql`${selectFrom(part, [...selected, sql`count(*)`])} GROUP BY ${groupBy}`;
   const ids = outputs.map(({ column }) => column.id);
-  return partOver(query, ids, { sorted: keys.length === 0, rowCount: keys.length === 0 ? 1 : null, extent: part.extent });
+  return partOver(query, ids, {
+    sorted: keys.length === 0,
+    rowCount: keys.length === 0 ? 1 : null,
+    extent: part.extent,
+  });
 }
 
-async function emitLimit({ input, count, order }: RelationOf<'limit'>, wanted: Wanted, context: EmitContext): Promise<Part> {
+async function emitLimit(
+  { input, count, order }: RelationOf<'limit'>,
+  wanted: Wanted,
+  context: EmitContext,
+): Promise<Part> {
   const all = await emitRelation(input, wanted, 'preview', context);
   const parts = all.filter((_, index) => index === 0 || (totalRows(all.slice(0, index)) ?? 0) < count);
   const ids = idsIn(parts).filter((id) => wanted.has(id));
   const heads = parts.map((part) => rowsOf(part, ids, order, { offset: 0, limit: count }));
   const total = totalRows(parts);
   const query = sql`SELECT * FROM (${unionAll(heads)}) LIMIT ${count}`;
-  return partOver(query, ids, { sorted: true, rowCount: total === null ? null : Math.min(total, count), extent: totalExtent(parts) });
+  return partOver(query, ids, {
+    sorted: true,
+    rowCount: total === null ? null : Math.min(total, count),
+    extent: totalExtent(parts),
+  });
 }

@@ -16,20 +16,29 @@ export function emitValue(value: Value, cellFor: (id: number) => Cell): Cell {
   if (value.kind === 'column') return cellFor(value.column.id);
   if (value.kind === 'literal') return constantCell(value.text, value.type);
   const cells = value.args.map((argument) => emitValue(argument, cellFor));
-  const emitted = emitCall(value, cells.map((cell) => cell.sql));
+  const emitted = emitCall(
+    value,
+    cells.map((cell) => cell.sql),
+  );
   const isConstant = cells.length > 0 && cells.every((cell) => cell.form === 'constant');
   return { sql: emitted, form: isConstant && emitted.text.length < MAX_REPEATED_LENGTH ? 'constant' : 'computed' };
 }
 
 function emitCall({ operation, args, type }: Extract<Value, { kind: 'call' }>, emitted: readonly Sql[]): Sql {
   const withArguments = (texts: readonly Sql[]): Sql =>
-    operation.toSql(args.map((argument, index) => ({ ...shapeOf(argument), sql: texts[index] ?? sql`NULL` })), type);
+    operation.toSql(
+      args.map((argument, index) => ({ ...shapeOf(argument), sql: texts[index] ?? sql`NULL` })),
+      type,
+    );
   const isLong = (text: Sql): boolean => text.text.length > MAX_REPEATED_LENGTH;
   if (!emitted.some(isLong)) return withArguments(emitted);
 
-  const bound = emitted.map((text, index) => (args[index]?.kind === 'literal' ? text : sql`struct_extract_at(once, ${index + 1})`));
+  const bound = emitted.map((text, index) =>
+    args[index]?.kind === 'literal' ? text : sql`struct_extract_at(once, ${index + 1})`,
+  );
   const body = withArguments(bound);
-  const repeats = (text: Sql, index: number): boolean => isLong(text) && body.text.split(bound[index]?.text ?? '').length > 2;
+  const repeats = (text: Sql, index: number): boolean =>
+    isLong(text) && body.text.split(bound[index]?.text ?? '').length > 2;
   if (!emitted.some(repeats)) return withArguments(emitted);
   return sql`list_transform([row(${sqlList(emitted)})], lambda once: ${body})[1]`;
 }

@@ -60,7 +60,10 @@ export function selectFrom(part: Part, outputs: readonly Sql[]): Sql {
 }
 
 function selectCells(part: Part, ids: readonly number[]): Sql {
-  return selectFrom(part, ids.map((id) => sql`${cellOf(part, id).sql} AS ${cellName(id)}`));
+  return selectFrom(
+    part,
+    ids.map((id) => sql`${cellOf(part, id).sql} AS ${cellName(id)}`),
+  );
 }
 
 function plainCells(ids: readonly number[]): [number, Cell][] {
@@ -81,7 +84,9 @@ export function partOver(query: Sql, ids: readonly number[], rest: Pick<Part, 's
 }
 
 export function totalRows(parts: readonly Part[]): number | null {
-  return parts.every((part) => part.rowCount !== null) ? parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0) : null;
+  return parts.every((part) => part.rowCount !== null)
+    ? parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0)
+    : null;
 }
 
 export function totalExtent(parts: readonly Part[]): number {
@@ -89,7 +94,10 @@ export function totalExtent(parts: readonly Part[]): number {
 }
 
 export function unionAll(queries: readonly Sql[]): Sql {
-  return sqlList(queries.map((query) => sql`(${query})`), sql` UNION ALL `);
+  return sqlList(
+    queries.map((query) => sql`(${query})`),
+    sql` UNION ALL `,
+  );
 }
 
 /** All the parts as one, in no particular order. Constants become ordinary columns. */
@@ -117,13 +125,18 @@ export function canSeek(part: Part): boolean {
 /** A query for the part's rows in order, with the columns under their cell names. */
 export function rowsOf(part: Part, ids: readonly number[], order: readonly SortKey[], window?: Window): Sql {
   if (window && canSeek(part)) {
-    return rowsOf(slice(part, window.offset, window.limit === null ? part.extent : window.offset + window.limit), ids, order);
+    return rowsOf(
+      slice(part, window.offset, window.limit === null ? part.extent : window.offset + window.limit),
+      ids,
+      order,
+    );
   }
   const keys = part.sorted ? [] : order.filter(({ column }) => cellOf(part, column.id).form !== 'constant');
   const terms = keys.map(({ column, descending, nullsFirst }) => {
     return sql`${cellName(column.id)} ${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
   });
-  const rows = terms.length === 0 ? selectCells(part, ids) : sql`${selectCells(seal(part), ids)} ORDER BY ${sqlList(terms)}`;
+  const rows =
+    terms.length === 0 ? selectCells(part, ids) : sql`${selectCells(seal(part), ids)} ORDER BY ${sqlList(terms)}`;
   if (window === undefined) return rows;
   return sql`${rows}${window.limit === null ? sql`` : sql` LIMIT ${window.limit}`} OFFSET ${window.offset}`;
 }

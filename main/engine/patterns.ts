@@ -9,7 +9,10 @@ export async function patternProblems(
   signal: AbortSignal,
 ): Promise<Problem[]> {
   const compiles = (texts: readonly string[]): Promise<unknown> =>
-    engine.rows(sql`SELECT regexp_matches('', pattern) FROM (VALUES ${sqlList(texts.map((text) => sql`(${text})`))}) AS t(pattern)`, { signal });
+    engine.rows(
+      sql`SELECT regexp_matches('', pattern) FROM (VALUES ${sqlList(texts.map((text) => sql`(${text})`))}) AS t(pattern)`,
+      { signal },
+    );
   const faultIn = (texts: readonly string[]): Promise<string | null> =>
     compiles(texts).then(
       () => null,
@@ -23,7 +26,8 @@ export async function patternProblems(
   const problems: Problem[] = [];
   for (const { text, span } of patterns) {
     const fault = await faultIn([text]);
-    if (fault !== null) problems.push({ severity: 'error', span, message: `This pattern cannot be used: ${explain(text, fault)}.` });
+    if (fault !== null)
+      problems.push({ severity: 'error', span, message: `This pattern cannot be used: ${explain(text, fault)}.` });
   }
   return problems;
 }

@@ -55,7 +55,8 @@ async function checkTarget(path: string, workspace: Workspace): Promise<string> 
   const folder = await realpath(dirname(path)).catch(nullIfMissing);
   if (folder === null) throw new UserError('not-found', `The folder ${dirname(path)} does not exist.`);
   const target = (await realpath(path).catch(nullIfMissing)) ?? join(folder, basename(path));
-  if ((await stat(target).catch(nullIfMissing))?.isFile() === false) throw new UserError('refused', `${path} is not a file.`);
+  if ((await stat(target).catch(nullIfMissing))?.isFile() === false)
+    throw new UserError('refused', `${path} is not a file.`);
   const segments = await realpath(workspace.path('segments')).catch(nullIfMissing);
   if (segments !== null && relative(segments, target).split(sep).length === 1) {
     throw new UserError('refused', "An export cannot be saved among the workspace's own data files.");

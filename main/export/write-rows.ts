@@ -27,7 +27,9 @@ const writers: Readonly<Record<ExportFormat, Writer>> = {
 
   async parquet(outputs, copy) {
     refuseCaseTwins(outputs.map(({ name }) => name));
-    const columns = outputs.map(({ name, type, value }) => sql`CAST(${value} AS ${sqlType(type, 'zoned')}) AS ${sqlName(name)}`);
+    const columns = outputs.map(
+      ({ name, type, value }) => sql`CAST(${value} AS ${sqlType(type, 'zoned')}) AS ${sqlName(name)}`,
+    );
     return { rowCount: await copy(columns, sql`FORMAT parquet`), guardedCells: 0 };
   },
 };
@@ -45,7 +47,12 @@ export async function writeRows(pipeline: Pipeline, format: ExportFormat, target
   return writers[format](outputs, copy, target);
 }
 
-async function writeDelimited(delimiter: string, outputs: readonly Output[], copy: Copy, { engine, verbatim }: Target): Promise<Written> {
+async function writeDelimited(
+  delimiter: string,
+  outputs: readonly Output[],
+  copy: Copy,
+  { engine, verbatim }: Target,
+): Promise<Written> {
   const names = outputs.map(({ name }) => (verbatim ? name : guardFormula(name)));
   refuseCaseTwins(names);
   // Drawing from a sequence counts the guarded cells in the same pass that writes them.
@@ -72,7 +79,9 @@ function refuseCaseTwins(names: readonly string[]): void {
   for (const name of names) {
     const twin = seen.get(name.toLowerCase());
     if (twin !== undefined) {
-      throw new UserError('refused', `The columns "${twin}" and "${name}" differ only by case.`, { hint: 'Rename or drop one of them.' });
+      throw new UserError('refused', `The columns "${twin}" and "${name}" differ only by case.`, {
+        hint: 'Rename or drop one of them.',
+      });
     }
     seen.set(name.toLowerCase(), name);
   }

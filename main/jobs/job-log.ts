@@ -19,7 +19,9 @@ export async function logJob(workspace: Workspace, job: Job): Promise<void> {
 
 /** Oldest first. */
 export async function loggedJobs(workspace: Workspace): Promise<Job[]> {
-  const texts = await Promise.all([OLDER, CURRENT].map((name) => readFile(workspace.path(name), 'utf8').catch(nullIfMissing)));
+  const texts = await Promise.all(
+    [OLDER, CURRENT].map((name) => readFile(workspace.path(name), 'utf8').catch(nullIfMissing)),
+  );
   return texts.flatMap((text) => text?.split('\n') ?? []).flatMap(parseEntry);
 }
 

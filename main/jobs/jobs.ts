@@ -26,11 +26,28 @@ export class Jobs {
     this.#announce = announce;
   }
 
-  async run<Result>(kind: Job['kind'], title: string, caller: Caller, work: (job: RunningJob) => Promise<JobOutcome<Result>>): Promise<Result> {
+  async run<Result>(
+    kind: Job['kind'],
+    title: string,
+    caller: Caller,
+    work: (job: RunningJob) => Promise<JobOutcome<Result>>,
+  ): Promise<Result> {
     const { user } = caller;
     const id = randomUUID();
     const startedAt = new Date().toISOString();
-    const job: Job = { id, kind, title, user, status: 'running', startedAt, finishedAt: null, progress: null, rowCount: null, warnings: [], failure: null };
+    const job: Job = {
+      id,
+      kind,
+      title,
+      user,
+      status: 'running',
+      startedAt,
+      finishedAt: null,
+      progress: null,
+      rowCount: null,
+      warnings: [],
+      failure: null,
+    };
     const entry = { job, controller: new AbortController() };
     this.#running.set(id, entry);
     this.#announce(job);
@@ -52,7 +69,11 @@ export class Jobs {
     } catch (thrown) {
       const error = toUserError(thrown);
       const { code, message, hint } = error.failure;
-      await this.#finish(code === 'cancelled' ? { ...job, status: 'cancelled' } : { ...job, status: 'failed', failure: { code, message, hint } });
+      await this.#finish(
+        code === 'cancelled'
+          ? { ...job, status: 'cancelled' }
+          : { ...job, status: 'failed', failure: { code, message, hint } },
+      );
       throw error;
     }
   }
@@ -64,7 +85,9 @@ export class Jobs {
   async list(): Promise<Job[]> {
     const running = Array.from(this.#running.values(), ({ job }) => job);
     // A job that has just ended may be in both places; the log's entry is the later one.
-    const byId = new Map([...running, ...this.#unlogged, ...(await loggedJobs(this.#workspace))].map((job) => [job.id, job]));
+    const byId = new Map(
+      [...running, ...this.#unlogged, ...(await loggedJobs(this.#workspace))].map((job) => [job.id, job]),
+    );
     return [...byId.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
   }
 

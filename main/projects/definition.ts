@@ -5,7 +5,14 @@ import type { ProjectDetail, ProjectKind, ProjectSummary } from '#shared/model.t
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { findDataset, requireDataset } from '#main/workspace/datasets.ts';
-import { findProject, inputIds, projectSchema, projectsReading, requireProject, type Project } from '#main/workspace/projects.ts';
+import {
+  findProject,
+  inputIds,
+  projectSchema,
+  projectsReading,
+  requireProject,
+  type Project,
+} from '#main/workspace/projects.ts';
 import { dropUnused, mapByName } from './mappings.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
@@ -14,8 +21,19 @@ export function freeProjectName(catalog: Catalog, name: string): string {
   throw new UserError('conflict', `There is already a project named "${clean}".`);
 }
 
-export function createProject(catalog: Catalog, name: string, kind: ProjectKind, inputs: readonly string[], script = ''): Project {
-  catalog.insert('projects', { name: freeProjectName(catalog, name), kind, salt: randomBytes(9).toString('base64url'), script });
+export function createProject(
+  catalog: Catalog,
+  name: string,
+  kind: ProjectKind,
+  inputs: readonly string[],
+  script = '',
+): Project {
+  catalog.insert('projects', {
+    name: freeProjectName(catalog, name),
+    kind,
+    salt: randomBytes(9).toString('base64url'),
+    script,
+  });
   const project = requireProject(catalog, name);
   setInputs(catalog, project, inputs);
   return project;
@@ -23,11 +41,16 @@ export function createProject(catalog: Catalog, name: string, kind: ProjectKind,
 
 export function setInputs(catalog: Catalog, project: Project, names: readonly string[]): void {
   const inputs = new Map(names.map((name) => requireDataset(catalog, name)).map((dataset) => [dataset.id, dataset]));
-  const circular = [...downstreamOf(catalog, project)].map((id) => inputs.get(id)).find((dataset) => dataset !== undefined);
-  if (circular !== undefined) throw new UserError('refused', `"${circular.name}" is made from this project, so it cannot be its input.`);
+  const circular = [...downstreamOf(catalog, project)]
+    .map((id) => inputs.get(id))
+    .find((dataset) => dataset !== undefined);
+  if (circular !== undefined)
+    throw new UserError('refused', `"${circular.name}" is made from this project, so it cannot be its input.`);
 
   catalog.run('DELETE FROM project_inputs WHERE project_id = ?', project.id);
-  [...inputs.keys()].forEach((id, position) => catalog.insert('project_inputs', { project_id: project.id, dataset_id: id, position }));
+  [...inputs.keys()].forEach((id, position) =>
+    catalog.insert('project_inputs', { project_id: project.id, dataset_id: id, position }),
+  );
   for (const input of inputs.values()) mapByName(catalog, project.id, input);
   catalog.run(
     `DELETE FROM mappings WHERE project_id = ?1 AND attribute_id NOT IN
@@ -59,13 +82,20 @@ export function summarizeProject(catalog: Catalog, { id, name, kind, outputId }:
 
 export function describeProject(catalog: Catalog, project: Project): ProjectDetail {
   const schema = projectSchema(catalog, project);
-  const targets = new Map(schema.unified.flatMap(({ name, mapped }) => [...mapped].map((attribute) => [attribute, name])));
+  const targets = new Map(
+    schema.unified.flatMap(({ name, mapped }) => [...mapped].map((attribute) => [attribute, name])),
+  );
   return {
     ...summarizeProject(catalog, project),
     script: project.script,
     unifiedAttributes: unifiedTypes(schema).map(({ id, name, type }) => ({ id, name, type })),
     mappings: schema.inputs.flatMap((input) =>
-      input.attributes.map(({ id, name, type }) => ({ dataset: input.name, attribute: name, type, unified: targets.get(id) ?? null })),
+      input.attributes.map(({ id, name, type }) => ({
+        dataset: input.name,
+        attribute: name,
+        type,
+        unified: targets.get(id) ?? null,
+      })),
     ),
   };
 }

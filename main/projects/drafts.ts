@@ -7,7 +7,8 @@ import type { Workspace } from '#main/workspace/workspace.ts';
 // Drafts change at every keystroke, so they are files of their own and not part of the catalog.
 
 async function draftPath(workspace: Workspace, project: string | null): Promise<string> {
-  const name = project === null ? 'query' : `project-${await workspace.read((catalog) => requireProject(catalog, project).id)}`;
+  const name =
+    project === null ? 'query' : `project-${await workspace.read((catalog) => requireProject(catalog, project).id)}`;
   return workspace.path('drafts', `${name}.txt`);
 }
 

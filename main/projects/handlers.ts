@@ -18,9 +18,11 @@ function change(workspace: Workspace, name: string, edit: (catalog: Catalog, pro
 }
 
 export const projectHandlers: HandlersOf<'project' | 'draft'> = {
-  'project.list': (_, { workspace }) => workspace.read((catalog) => listProjects(catalog).map((project) => summarizeProject(catalog, project))),
+  'project.list': (_, { workspace }) =>
+    workspace.read((catalog) => listProjects(catalog).map((project) => summarizeProject(catalog, project))),
 
-  'project.describe': ({ project }, { workspace }) => workspace.read((catalog) => describeProject(catalog, requireProject(catalog, project))),
+  'project.describe': ({ project }, { workspace }) =>
+    workspace.read((catalog) => describeProject(catalog, requireProject(catalog, project))),
 
   'project.create': async ({ name, kind = 'schema-mapping', inputs }, { workspace }) => {
     if (kind !== 'schema-mapping') throw new UserError('refused', `This version cannot make a ${kind} project.`);
@@ -44,7 +46,9 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> = {
 
   'project.saveScript': async ({ project, script }, call) => {
     refuseProblems(script, (await checkSource({ kind: 'script', script, project }, call)).problems);
-    await change(call.workspace, project, (catalog, { id }) => catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id));
+    await change(call.workspace, project, (catalog, { id }) =>
+      catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
+    );
     await saveDraft(call.workspace, project, null);
     return null;
   },
@@ -64,9 +68,16 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> = {
 
   'project.undelete': ({ id }, { workspace }) =>
     workspace.write((catalog) => {
-      const project = catalog.first<{ name: string }>('SELECT name FROM projects WHERE id = ? AND deleted_at IS NOT NULL', id);
+      const project = catalog.first<{ name: string }>(
+        'SELECT name FROM projects WHERE id = ? AND deleted_at IS NOT NULL',
+        id,
+      );
       if (project === undefined) throw new UserError('not-found', 'That project is not among the deleted ones.');
-      catalog.run('UPDATE projects SET name = ?, deleted_at = NULL WHERE id = ?', freeProjectName(catalog, project.name), id);
+      catalog.run(
+        'UPDATE projects SET name = ?, deleted_at = NULL WHERE id = ?',
+        freeProjectName(catalog, project.name),
+        id,
+      );
       // Its inputs may have changed, or gone, in the meantime.
       for (const input of inputIds(catalog, id)) mapByName(catalog, id, requireDataset(catalog, input));
       return null;

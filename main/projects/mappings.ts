@@ -14,7 +14,12 @@ function unifiedAttributes(catalog: Catalog, project: number): Unified[] {
 }
 
 function setMapping(catalog: Catalog, project: number, attribute: number, unified: number | null): void {
-  catalog.run('INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id) VALUES (?, ?, ?)', project, attribute, unified);
+  catalog.run(
+    'INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id) VALUES (?, ?, ?)',
+    project,
+    attribute,
+    unified,
+  );
 }
 
 /** Maps the input's attributes that nothing has been decided for. No two of them share a unified attribute. */
@@ -58,7 +63,10 @@ export function mapNewAttributes(catalog: Catalog, dataset: number): void {
 }
 
 export function mapAttribute(catalog: Catalog, project: number, attribute: number, unifiedName: string | null): void {
-  const unified = unifiedName === null ? null : (findUnified(catalog, project, unifiedName)?.id ?? createUnified(catalog, project, unifiedName));
+  const unified =
+    unifiedName === null
+      ? null
+      : (findUnified(catalog, project, unifiedName)?.id ?? createUnified(catalog, project, unifiedName));
   setMapping(catalog, project, attribute, unified);
   dropUnused(catalog, project);
 }
@@ -66,7 +74,10 @@ export function mapAttribute(catalog: Catalog, project: number, attribute: numbe
 export function renameUnified(catalog: Catalog, project: number, from: string, to: string): void {
   const unified = findUnified(catalog, project, from);
   if (unified === undefined) {
-    const hint = didYouMean(from, unifiedAttributes(catalog, project).map(({ name }) => name));
+    const hint = didYouMean(
+      from,
+      unifiedAttributes(catalog, project).map(({ name }) => name),
+    );
     throw new UserError('not-found', `There is no unified attribute named "${from}".`, { hint });
   }
   const holder = findUnified(catalog, project, to);
@@ -77,7 +88,10 @@ export function renameUnified(catalog: Catalog, project: number, from: string, t
 }
 
 export function dropUnused(catalog: Catalog, project: number): void {
-  catalog.run('DELETE FROM unified_attributes AS u WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM mappings WHERE unified_id = u.id)', project);
+  catalog.run(
+    'DELETE FROM unified_attributes AS u WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM mappings WHERE unified_id = u.id)',
+    project,
+  );
 }
 
 /** Unified names are unique ignoring case. */
@@ -92,6 +106,7 @@ function createUnified(catalog: Catalog, project: number, name: string): number 
 
 function cleanUnifiedName(name: string): string {
   const clean = cleanName(name, "A unified attribute's name");
-  if (isSystemAttribute(clean.toLowerCase())) throw new UserError('refused', `"${clean}" is the name of a system attribute.`);
+  if (isSystemAttribute(clean.toLowerCase()))
+    throw new UserError('refused', `"${clean}" is the name of a system attribute.`);
   return clean;
 }

@@ -23,7 +23,11 @@ export function storableColumns({ table }: Pipeline): Column[] {
  * Stores only what cannot be worked out again. Constants are not stored, and while a row still stands for one input
  * row, that row's ordinal stands in for its system attributes and says where it came from.
  */
-export function planSegment({ context, table, start }: Pipeline, part: Part, isDerived: (dataset: number) => boolean): SegmentPlan {
+export function planSegment(
+  { context, table, start }: Pipeline,
+  part: Part,
+  isDerived: (dataset: number) => boolean,
+): SegmentPlan {
   const stored = new Map<number, Column>();
   const store = (column: Column): string => {
     stored.set(column.id, column);
@@ -34,7 +38,9 @@ export function planSegment({ context, table, start }: Pipeline, part: Part, isD
     if (column === undefined || cell === undefined || cell.known === null) return { value: null };
     if (cell.known !== undefined) return { value: Number(cell.known) };
     const keepsPositions = part.sorted && part.rowCount === part.extent;
-    return keepsPositions && cell.positionOffset !== undefined ? { offset: cell.positionOffset } : { field: store(column) };
+    return keepsPositions && cell.positionOffset !== undefined
+      ? { offset: cell.positionOffset }
+      : { field: store(column) };
   };
 
   const { project } = context;
@@ -42,21 +48,36 @@ export function planSegment({ context, table, start }: Pipeline, part: Part, isD
   const { origin } = table;
   const valueOf = (name: string, column: Column): ValueSource => {
     const { known } = cellOf(part, column.id);
-    if (known === null || (known !== undefined && column.type.kind === 'string')) return { kind: 'constant', text: known };
+    if (known === null || (known !== undefined && column.type.kind === 'string'))
+      return { kind: 'constant', text: known };
     const isAsUnited = start.columns.get(name)?.id === column.id && !input?.attributes.some((own) => own.name === name);
     if (project && input && origin && isAsUnited) {
-      if (name === 'origin_entity_id' && input.key.length === 0) return { kind: 'row-number', ordinal: numberOf(origin.ordinal) };
+      if (name === 'origin_entity_id' && input.key.length === 0)
+        return { kind: 'row-number', ordinal: numberOf(origin.ordinal) };
       if (name === 'tamr_id') {
         const salt = inputSalt(project.salt, input.id);
-        return { kind: 'tamr-id', salt, dataset: input.id, createdBy: numberOf(origin.createdBy), ordinal: numberOf(origin.ordinal) };
+        return {
+          kind: 'tamr-id',
+          salt,
+          dataset: input.id,
+          createdBy: numberOf(origin.createdBy),
+          ordinal: numberOf(origin.ordinal),
+        };
       }
     }
-    return { kind: 'stored', column: { field: store(column), storedType: column.type.kind === 'null' ? types.string : column.type } };
+    return {
+      kind: 'stored',
+      column: { field: store(column), storedType: column.type.kind === 'null' ? types.string : column.type },
+    };
   };
 
   const values = new Map(Array.from(table.columns, ([name, column]) => [name, valueOf(name, column)]));
   const source = { sourceFile: numberOf(origin?.sourceFile), sourceRow: numberOf(origin?.sourceRow) };
   const fields = Array.from(stored.values(), (column) => sql`${cellName(column.id)} AS ${sqlName(store(column))}`);
   const rows = rowsOf(part, idsOf(stored.values()), table.relation.order);
-  return { query: sql`SELECT ${fields.length > 0 ? sqlList(fields) : sql`NULL::BOOLEAN AS nothing`} FROM (${rows})`, values, source };
+  return {
+    query: sql`SELECT ${fields.length > 0 ? sqlList(fields) : sql`NULL::BOOLEAN AS nothing`} FROM (${rows})`,
+    values,
+    source,
+  };
 }

@@ -27,7 +27,14 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     const project = requireProject(catalog, name);
     // A name that is taken is refused now, and not after the work.
     catalog.rehearse(() => outputOf(catalog, project));
-    return { script: project.script, derived: new Set(listDatasets(catalog).filter((dataset) => dataset.derived).map(({ id }) => id)) };
+    return {
+      script: project.script,
+      derived: new Set(
+        listDatasets(catalog)
+          .filter((dataset) => dataset.derived)
+          .map(({ id }) => id),
+      ),
+    };
   });
   const pipeline = await openPipeline({ source: { kind: 'script', script, project: name } }, reader);
   await refuseSharedIds(pipeline, reader);
@@ -40,7 +47,8 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   for (const part of parts) {
     const plan = planSegment(pipeline, part, (dataset) => derived.has(dataset));
     const path = join(folder.path, `${written.length}.parquet`);
-    const onProgress = (fraction: number): void => job.report({ stage: 'Writing rows', fraction: (done + fraction * part.extent) / total });
+    const onProgress = (fraction: number): void =>
+      job.report({ stage: 'Writing rows', fraction: (done + fraction * part.extent) / total });
     onProgress(0);
     written.push({ ...plan, path, rowCount: await writeParquet(engine, plan.query, path, { signal, onProgress }) });
     done += part.extent;
@@ -51,14 +59,22 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   return workspace.write((catalog, adopt) => {
     const dataset = outputOf(catalog, requireProject(catalog, name));
     const { columns, rowSources, orderSources } = pipeline.table;
-    const outputs = Array.from(columns, ([attribute, column]) => ({ id: attributeId(catalog, dataset, attribute), name: attribute, column }));
+    const outputs = Array.from(columns, ([attribute, column]) => ({
+      id: attributeId(catalog, dataset, attribute),
+      name: attribute,
+      column,
+    }));
     const rowCount = written.reduce((sum, part) => sum + part.rowCount, 0);
     const write = recordWrite(catalog, {
       dataset,
       kind: 'run',
       author: job.author,
       schema: {
-        attributes: outputs.map(({ column: { type }, ...rest }) => ({ ...rest, type: type.kind === 'null' ? types.string : type, untyped: type.kind === 'null' })),
+        attributes: outputs.map(({ column: { type }, ...rest }) => ({
+          ...rest,
+          type: type.kind === 'null' ? types.string : type,
+          untyped: type.kind === 'null',
+        })),
         key: outputs.filter((output) => output.name === 'tamr_id').map(({ id }) => id),
       },
       rowCount,
@@ -74,12 +90,19 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     retireSegments(catalog, dataset, write);
     let offset = 0;
     for (const part of written.filter((one) => one.rowCount > 0)) {
-      const attributes = Object.fromEntries(outputs.flatMap(({ id, name: column }) => {
-        const source = part.values.get(column);
-        return source ? [[id, source] as const] : [];
-      }));
+      const attributes = Object.fromEntries(
+        outputs.flatMap(({ id, name: column }) => {
+          const source = part.values.get(column);
+          return source ? [[id, source] as const] : [];
+        }),
+      );
       const facts = { ordinal: { offset }, ...part.source };
-      addSegment(catalog, dataset, write, { file: adopt(part.path), rowCount: part.rowCount, layout: { attributes, record: null }, facts });
+      addSegment(catalog, dataset, write, {
+        file: adopt(part.path),
+        rowCount: part.rowCount,
+        layout: { attributes, record: null },
+        facts,
+      });
       offset += part.rowCount;
     }
     mapNewAttributes(catalog, dataset);
@@ -100,10 +123,22 @@ async function refuseSharedIds(pipeline: Pipeline, { engine, signal }: Reader): 
   const column = pipeline.table.columns.get('tamr_id');
   if (assignedId === null || column === undefined) return;
   const id = cellName(column.id);
-  const ids = selectFrom(merge(await pipeline.emit([column], 'unordered')), [sql`CAST(${id} AS VARCHAR)`, sql`count(*)`]);
-  const clashes = await engine.rows(sql`${ids} GROUP BY ${id} HAVING count(*) > 1 OR ${id} IS NULL ORDER BY ${id} LIMIT 3`, { signal });
+  const ids = selectFrom(merge(await pipeline.emit([column], 'unordered')), [
+    sql`CAST(${id} AS VARCHAR)`,
+    sql`count(*)`,
+  ]);
+  const clashes = await engine.rows(
+    sql`${ids} GROUP BY ${id} HAVING count(*) > 1 OR ${id} IS NULL ORDER BY ${id} LIMIT 3`,
+    { signal },
+  );
   if (clashes.length === 0) return;
-  const shown = clashes.map(([value, count]) => `${typeof value === 'string' ? listNames([value]) : 'null'} in ${countOf(Number(count), 'row')}`);
-  const { problem } = new ScriptError(assignedId, `Each row needs a tamr_id of its own, but it is ${shown.join(', ')}.`);
+  const shown = clashes.map(
+    ([value, count]) =>
+      `${typeof value === 'string' ? listNames([value]) : 'null'} in ${countOf(Number(count), 'row')}`,
+  );
+  const { problem } = new ScriptError(
+    assignedId,
+    `Each row needs a tamr_id of its own, but it is ${shown.join(', ')}.`,
+  );
   refuseProblems(source, [problem]);
 }

@@ -21,7 +21,9 @@ export type CheckedSource = CheckedScript & Readonly<{ scans: ReadonlyMap<number
 export async function checkSource(source: RowSource, { workspace, engine, signal }: Reader): Promise<CheckedSource> {
   const checked = await workspace.read((catalog) => {
     const script = checkAgainst(catalog, source);
-    const scans = [...script.context.datasets.keys()].map((id) => [id, scanOf(workspace, catalog, requireDataset(catalog, id))] as const);
+    const scans = [...script.context.datasets.keys()].map(
+      (id) => [id, scanOf(workspace, catalog, requireDataset(catalog, id))] as const,
+    );
     return { ...script, scans: new Map(scans) };
   });
   const problems = [...checked.problems, ...(await patternProblems(checked.context.patterns, engine, signal))];
@@ -30,7 +32,8 @@ export async function checkSource(source: RowSource, { workspace, engine, signal
 
 export function refuseProblems(source: string, problems: readonly Problem[]): void {
   const error = problems.find((problem) => problem.severity === 'error');
-  if (error !== undefined) throw new UserError('bad-script', error.message, { hint: error.hint, script: { source, problems } });
+  if (error !== undefined)
+    throw new UserError('bad-script', error.message, { hint: error.hint, script: { source, problems } });
 }
 
 function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
@@ -40,7 +43,8 @@ function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
     properties: () => listProperties(catalog),
   };
   if (source.kind === 'script') {
-    const project = source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));
+    const project =
+      source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));
     return checkScript(source.script, schemas, project, source.statements);
   }
   const context = new Context(schemas, null, '');

@@ -33,7 +33,11 @@ function failureOf({ input, result, reached, span }: Conversion): Value {
   return [...reached, hasValue].reduce((all, test) => infix('AND', all, test, types.boolean), isNull(result));
 }
 
-async function failedConversions({ relation, conversions }: WatchOf<'conversions'>, pipeline: Pipeline, { engine, signal }: Reader): Promise<Finding[]> {
+async function failedConversions(
+  { relation, conversions }: WatchOf<'conversions'>,
+  pipeline: Pipeline,
+  { engine, signal }: Reader,
+): Promise<Finding[]> {
   const part = merge(await pipeline.emit(conversions.map(failureOf).flatMap(columnsIn), 'unordered', relation));
   const summaries = conversions.map((conversion) => {
     const text = emitIn(part, widen(conversion.input, types.string)).sql;
@@ -45,7 +49,12 @@ async function failedConversions({ relation, conversions }: WatchOf<'conversions
     const [count, ...examples] = row[index] as string[];
     if (Number(count) === 0) return [];
     const values = countOf(Number(count), 'value');
-    return [{ span, message: `${name} gave null for ${values} that it could not convert, such as ${listNames([...new Set(examples)])}.` }];
+    return [
+      {
+        span,
+        message: `${name} gave null for ${values} that it could not convert, such as ${listNames([...new Set(examples)])}.`,
+      },
+    ];
   });
 }
 
@@ -53,9 +62,15 @@ function inputNames(parts: readonly Part[], { context }: Pipeline): string[] {
   return [...new Set(parts.flatMap((part) => context.datasets.get(part.dataset ?? -1)?.name ?? []))];
 }
 
-async function missingProperties({ relation, matched, key, span }: WatchOf<'property-join'>, pipeline: Pipeline): Promise<Finding[]> {
+async function missingProperties(
+  { relation, matched, key, span }: WatchOf<'property-join'>,
+  pipeline: Pipeline,
+): Promise<Finding[]> {
   const parts = await pipeline.emit([matched], 'ordered', relation);
-  const names = inputNames(parts.filter((part) => cellOf(part, matched.id).known === null), pipeline);
+  const names = inputNames(
+    parts.filter((part) => cellOf(part, matched.id).known === null),
+    pipeline,
+  );
   if (names.length === 0) return [];
   const outcome = relation.op === 'join' && relation.kind === 'inner' ? 'are dropped' : 'get nulls';
   const property = key === null ? 'No property' : `No "${key}" property`;
@@ -76,5 +91,7 @@ async function emptiedInputs(
   }
   const emptied = parts.filter((part) => !surviving.has(part.dataset));
   for (const { dataset } of emptied) reported.add(dataset ?? -1);
-  return emptied.length === 0 ? [] : [{ span, message: `No row of ${listNames(inputNames(emptied, pipeline))} is left after this FILTER.` }];
+  return emptied.length === 0
+    ? []
+    : [{ span, message: `No row of ${listNames(inputNames(emptied, pipeline))} is left after this FILTER.` }];
 }

@@ -30,5 +30,9 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
 function readableColumns({ columns, hidden, aliases }: Table): ScriptColumn[] {
   const list = (from: Table['columns'], qualifier: string | null): ScriptColumn[] =>
     Array.from(from, ([name, { type }]) => ({ name, qualifier, type, hidden: hidden.has(name) && from !== columns }));
-  return [...list(columns, null), ...list(hidden, null), ...[...aliases].flatMap(([alias, joined]) => list(joined, alias))];
+  return [
+    ...list(columns, null),
+    ...list(hidden, null),
+    ...[...aliases].flatMap(([alias, joined]) => list(joined, alias)),
+  ];
 }

@@ -46,7 +46,8 @@ export function resultColumns({ context, table, start }: Pipeline): ResultColumn
   );
   return Array.from(table.columns, ([name, { id, type, sources }]) => {
     const before = start.columns.get(name) ?? start.hidden.get(name);
-    const isUpkeep = context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
+    const isUpkeep =
+      context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
     const change = before === undefined ? 'added' : before.id === id || isUpkeep ? null : 'changed';
     return { name, type, change, sources: [...sources].flatMap((source) => attributes.get(source) ?? []) };
   });

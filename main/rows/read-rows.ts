@@ -1,13 +1,25 @@
 import type { Column, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { allRows, canSeek, cellName, idsOf, rowsOf, selectFrom, unionAll, type Cell, type Part, type Window } from '#main/engine/part.ts';
+import {
+  allRows,
+  canSeek,
+  cellName,
+  idsOf,
+  rowsOf,
+  selectFrom,
+  unionAll,
+  type Cell,
+  type Part,
+  type Window,
+} from '#main/engine/part.ts';
 import type { Call } from '#main/services.ts';
 import { filePart } from '#main/tables/segment-part.ts';
 import type { Pipeline } from './pipeline.ts';
 
 export type TextColumns = (string | null)[][];
-type Reading = Omit<Call, 'emit'> & Readonly<{ columns: readonly Column[]; onRows: (columns: TextColumns) => Promise<void> }>;
+type Reading = Omit<Call, 'emit'> &
+  Readonly<{ columns: readonly Column[]; onRows: (columns: TextColumns) => Promise<void> }>;
 
 /** From here on, the user is scrolling through the result and not just glancing at it. */
 const CACHE_FROM_OFFSET = 1_000;
@@ -18,7 +30,9 @@ export async function countRows(pipeline: Pipeline, call: Omit<Call, 'emit'>): P
   const parts = await pipeline.emit([], 'unordered');
   const known = parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0);
   const counts = parts.filter((part) => part.rowCount === null).map(countQuery);
-  return counts.length === 0 ? known : known + (await call.results.count(sql`SELECT sum(n) FROM (${unionAll(counts)})`, call.signal));
+  return counts.length === 0
+    ? known
+    : known + (await call.results.count(sql`SELECT sum(n) FROM (${unionAll(counts)})`, call.signal));
 }
 
 function countQuery(part: Part): Sql {
@@ -49,7 +63,12 @@ export async function readRows(pipeline: Pipeline, window: Window, call: Omit<Re
 }
 
 /** Part by part, so that a preview never touches the inputs that it does not reach. */
-async function readParts(parts: readonly Part[], order: readonly SortKey[], window: Window, reading: Reading): Promise<number> {
+async function readParts(
+  parts: readonly Part[],
+  order: readonly SortKey[],
+  window: Window,
+  reading: Reading,
+): Promise<number> {
   const { engine, results, signal, columns, onRows } = reading;
   const texts = sqlList(columns.map(({ id, type }) => textOf(cellName(id), type)));
   let { offset } = window;

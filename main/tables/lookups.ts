@@ -21,12 +21,15 @@ export function writeFact(catalog: Catalog, dataset: number, write: Cell, fact: 
 
 export function fileFact(catalog: Catalog, file: Cell, fact: 'uri' | 'written_at', type: DataType): Cell {
   const select = `SELECT id, ${fact} AS value FROM source_files JOIN writes USING (write_index)`;
-  return lookUp(file, type, (id) => (id === undefined ? catalog.all(`${select} ORDER BY id`) : catalog.all(`${select} WHERE id = ?`, id)));
+  return lookUp(file, type, (id) =>
+    id === undefined ? catalog.all(`${select} ORDER BY id`) : catalog.all(`${select} WHERE id = ?`, id),
+  );
 }
 
 /** Indexing a constant list keeps the rows' order, which a join would lose. */
 function lookUp(key: Cell, type: DataType, load: (id?: number) => Entry[]): Cell {
-  if (key.known !== undefined) return constantCell(key.known === null ? null : (load(Number(key.known))[0]?.value ?? null), type);
+  if (key.known !== undefined)
+    return constantCell(key.known === null ? null : (load(Number(key.known))[0]?.value ?? null), type);
   const entries = load();
   const first = entries[0]?.id ?? 0;
   const values = Array.from<string | null>({ length: (entries.at(-1)?.id ?? 0) - first + 1 }).fill(null);

@@ -15,7 +15,9 @@ export function scanOf(workspace: Workspace, catalog: Catalog, dataset: Dataset)
   const segments = liveSegments(catalog, dataset.id);
   return (fields) => {
     if (segments.length === 0) return [emptyPart(dataset.id, fields)];
-    return segments.map((segment) => segmentPart({ catalog, dataset, segment, path: workspace.segmentPath(segment.file) }, fields));
+    return segments.map((segment) =>
+      segmentPart({ catalog, dataset, segment, path: workspace.segmentPath(segment.file) }, fields),
+    );
   };
 }
 

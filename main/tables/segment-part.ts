@@ -21,7 +21,12 @@ export function readParquet(path: string): Sql {
 }
 
 /** A part over one Parquet file, whose POSITION is the file's own row number. */
-export function filePart(path: string, rowCount: number, cells: Iterable<readonly [number, Cell]>, dataset: number | null): Part {
+export function filePart(
+  path: string,
+  rowCount: number,
+  cells: Iterable<readonly [number, Cell]>,
+  dataset: number | null,
+): Part {
   const position: Cell = { sql: sql`file_row_number`, form: 'plain' };
   const all = new Map([...cells, [POSITION, position]]);
   return { from: readParquet(path), where: [], cells: all, sorted: true, rowCount, extent: rowCount, dataset };
@@ -109,18 +114,26 @@ function attributeCell({ catalog, segment }: SegmentReader, attribute: number, t
 }
 
 function seededIdentity(catalog: Catalog, dataset: number, createdBy: NumberSource, ordinal: NumberSource): Sql {
-  return identityOf(writeFact(catalog, dataset, numberCell(createdBy), 'seed', types.string).sql, numberCell(ordinal).sql);
+  return identityOf(
+    writeFact(catalog, dataset, numberCell(createdBy), 'seed', types.string).sql,
+    numberCell(ordinal).sql,
+  );
 }
 
 function identityCell(reader: SegmentReader): Cell {
   const { catalog, dataset, segment } = reader;
   const [tamrId] = dataset.key;
   if (dataset.derived && tamrId !== undefined) return attributeCell(reader, tamrId, types.string);
-  return computed(seededIdentity(catalog, dataset.id, segment.facts.createdBy ?? { value: segment.addedBy }, segment.facts.ordinal));
+  return computed(
+    seededIdentity(catalog, dataset.id, segment.facts.createdBy ?? { value: segment.addedBy }, segment.facts.ordinal),
+  );
 }
 
 function rawRecordCell({ layout }: Segment): Cell {
   if (layout.record === null) return constantCell(null, types.string);
-  const members = layout.record.map(({ name, column }) => ({ name, json: jsonOf(readAs(column, column.storedType), column.storedType) }));
+  const members = layout.record.map(({ name, column }) => ({
+    name,
+    json: jsonOf(readAs(column, column.storedType), column.storedType),
+  }));
   return computed(jsonObject(members));
 }

@@ -43,11 +43,22 @@ export function recordWrite(catalog: Catalog, write: NewWrite): number {
 
 export function recordSourceFile(catalog: Catalog, write: number, file: SourceFile, settings: ReadSettings): number {
   const { uri, size, hash, rowCount } = file;
-  return catalog.insert('source_files', { write_index: write, uri, size, hash, row_count: rowCount, settings: JSON.stringify(settings) });
+  return catalog.insert('source_files', {
+    write_index: write,
+    uri,
+    size,
+    hash,
+    row_count: rowCount,
+    settings: JSON.stringify(settings),
+  });
 }
 
 /** The files that the dataset has been read from, newest first. */
-export function sourceFilesOf(catalog: Catalog, dataset: number, limit: number): (SourceFile & { ingestedAt: string })[] {
+export function sourceFilesOf(
+  catalog: Catalog,
+  dataset: number,
+  limit: number,
+): (SourceFile & { ingestedAt: string })[] {
   return catalog.all(
     `SELECT uri, size, hash, f.row_count AS rowCount, written_at AS ingestedAt
      FROM writes JOIN source_files f USING (write_index) WHERE dataset_id = ? ORDER BY f.id DESC LIMIT ?`,

@@ -118,7 +118,10 @@ export class Catalog {
   /** Stores a value as JSON, once however often it is given. */
   saveDocument(value: unknown): number {
     const json = JSON.stringify(value);
-    return this.first<{ id: number }>('SELECT id FROM documents WHERE json = ?', json)?.id ?? this.insert('documents', { json });
+    return (
+      this.first<{ id: number }>('SELECT id FROM documents WHERE json = ?', json)?.id ??
+      this.insert('documents', { json })
+    );
   }
 
   document<Value>(id: number): Value {
@@ -143,7 +146,8 @@ export class Catalog {
     } catch {
       format = 0;
     }
-    if (format === 0) throw new UserError('bad-workspace', 'The file workspace.sqlite is damaged, or is not a Colophon catalog.');
+    if (format === 0)
+      throw new UserError('bad-workspace', 'The file workspace.sqlite is damaged, or is not a Colophon catalog.');
     if (format <= this.#migrations.length) return format;
     const hint = 'Update Colophon to open it. Nothing in it was changed.';
     throw new UserError('bad-workspace', 'This workspace was saved by a newer version of Colophon.', { hint });

@@ -11,7 +11,9 @@ export function normalName(name: string): string {
 export function cleanName(name: string, what: string): string {
   const clean = normalName(name);
   if (clean === '') throw new UserError('refused', `${what} cannot be blank.`);
-  if (clean.length > MAX_NAME_LENGTH) throw new UserError('refused', `${what} can have at most ${MAX_NAME_LENGTH} characters.`);
-  if (/\p{Cc}/u.test(clean)) throw new UserError('refused', `${what} cannot hold line breaks, tabs or other control characters.`);
+  if (clean.length > MAX_NAME_LENGTH)
+    throw new UserError('refused', `${what} can have at most ${MAX_NAME_LENGTH} characters.`);
+  if (/\p{Cc}/u.test(clean))
+    throw new UserError('refused', `${what} cannot hold line breaks, tabs or other control characters.`);
   return clean;
 }

@@ -34,7 +34,9 @@ export function listDatasets(catalog: Catalog): Dataset[] {
 }
 
 export function datasetNames(catalog: Catalog): string[] {
-  return catalog.all<{ name: string }>('SELECT name FROM datasets WHERE deleted_at IS NULL ORDER BY id').map(({ name }) => name);
+  return catalog
+    .all<{ name: string }>('SELECT name FROM datasets WHERE deleted_at IS NULL ORDER BY id')
+    .map(({ name }) => name);
 }
 
 export function findDataset(catalog: Catalog, nameOrId: string | number): Dataset | undefined {
@@ -49,7 +51,9 @@ export function requireDataset(catalog: Catalog, nameOrId: string | number): Dat
   const dataset = findDataset(catalog, nameOrId);
   if (dataset !== undefined) return dataset;
   if (typeof nameOrId === 'number') throw new UserError('not-found', 'The dataset has been deleted.');
-  throw new UserError('not-found', `There is no dataset named "${nameOrId}".`, { hint: didYouMean(nameOrId, datasetNames(catalog)) });
+  throw new UserError('not-found', `There is no dataset named "${nameOrId}".`, {
+    hint: didYouMean(nameOrId, datasetNames(catalog)),
+  });
 }
 
 export function requireAttribute(dataset: Pick<Dataset, 'name' | 'attributes'>, name: string): AttributeSchema {
@@ -57,7 +61,10 @@ export function requireAttribute(dataset: Pick<Dataset, 'name' | 'attributes'>, 
     dataset.attributes.find((known) => known.name === name) ??
     dataset.attributes.find((known) => normalName(known.name) === normalName(name));
   if (attribute !== undefined) return attribute;
-  const hint = didYouMean(name, dataset.attributes.map((known) => known.name));
+  const hint = didYouMean(
+    name,
+    dataset.attributes.map((known) => known.name),
+  );
   throw new UserError('not-found', `"${dataset.name}" has no attribute named "${name}".`, { hint });
 }
 
@@ -75,13 +82,17 @@ export function createDataset(catalog: Catalog, name: string, derived: boolean):
 /** The ID for an attribute of that name: one that the dataset has or once had, so that its properties hold, or a new one. */
 export function attributeId(catalog: Catalog, dataset: number, name: string): number {
   const query = 'SELECT id FROM attributes WHERE dataset_id = ? AND name = ? ORDER BY present DESC, id DESC';
-  return catalog.first<{ id: number }>(query, dataset, name)?.id ?? catalog.insert('attributes', { dataset_id: dataset, name, present: 1 });
+  return (
+    catalog.first<{ id: number }>(query, dataset, name)?.id ??
+    catalog.insert('attributes', { dataset_id: dataset, name, present: 1 })
+  );
 }
 
 /** Returns the ID of the stored schema. */
 export function saveSchema(catalog: Catalog, dataset: number, { attributes, key }: TableSchema): number {
   catalog.run('UPDATE attributes SET present = 0 WHERE dataset_id = ?', dataset);
-  for (const { id, name } of attributes) catalog.run('UPDATE attributes SET present = 1, name = ? WHERE id = ?', name, id);
+  for (const { id, name } of attributes)
+    catalog.run('UPDATE attributes SET present = 1, name = ? WHERE id = ?', name, id);
   return catalog.saveDocument({ attributes, key });
 }
 
@@ -94,5 +105,8 @@ export function undoDeadline(): string {
 
 /** Lets the sweep have the rows of datasets whose deletion can no longer be undone. Their properties stay, for lineage. */
 export function releaseDeletedRows(catalog: Catalog): void {
-  catalog.run('DELETE FROM segments WHERE dataset_id IN (SELECT id FROM datasets WHERE deleted_at <= ?)', undoDeadline());
+  catalog.run(
+    'DELETE FROM segments WHERE dataset_id IN (SELECT id FROM datasets WHERE deleted_at <= ?)',
+    undoDeadline(),
+  );
 }

@@ -16,7 +16,11 @@ export async function tryFileLock(path: string, mode: 'shared' | 'exclusive'): P
 }
 
 /** It polls, because a blocking wait could not be cancelled. */
-export async function waitForFileLock(path: string, mode: 'shared' | 'exclusive', signal?: AbortSignal): Promise<FileLock> {
+export async function waitForFileLock(
+  path: string,
+  mode: 'shared' | 'exclusive',
+  signal?: AbortSignal,
+): Promise<FileLock> {
   for (;;) {
     const lock = await tryFileLock(path, mode);
     if (lock !== null) return lock;

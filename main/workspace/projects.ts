@@ -6,7 +6,14 @@ import type { Catalog } from './catalog.ts';
 import { normalName } from './clean-name.ts';
 import { requireDataset } from './datasets.ts';
 
-export type Project = Readonly<{ id: number; name: string; kind: ProjectKind; salt: string; script: string; outputId: number | null }>;
+export type Project = Readonly<{
+  id: number;
+  name: string;
+  kind: ProjectKind;
+  salt: string;
+  script: string;
+  outputId: number | null;
+}>;
 
 const LIVE = 'SELECT id, name, kind, salt, script, output_id AS outputId FROM projects WHERE deleted_at IS NULL';
 
@@ -21,12 +28,18 @@ export function findProject(catalog: Catalog, name: string): Project | undefined
 export function requireProject(catalog: Catalog, name: string): Project {
   const project = findProject(catalog, name);
   if (project !== undefined) return project;
-  const hint = didYouMean(name, listProjects(catalog).map((known) => known.name));
+  const hint = didYouMean(
+    name,
+    listProjects(catalog).map((known) => known.name),
+  );
   throw new UserError('not-found', `There is no project named "${name}".`, { hint });
 }
 
 export function projectsReading(catalog: Catalog, dataset: number): Project[] {
-  return catalog.all(`${LIVE} AND id IN (SELECT project_id FROM project_inputs WHERE dataset_id = ?) ORDER BY id`, dataset);
+  return catalog.all(
+    `${LIVE} AND id IN (SELECT project_id FROM project_inputs WHERE dataset_id = ?) ORDER BY id`,
+    dataset,
+  );
 }
 
 export function inputIds(catalog: Catalog, project: number): number[] {

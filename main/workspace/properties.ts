@@ -23,15 +23,18 @@ export function listProperties(catalog: Catalog, dataset: number | null = null):
 export function setProperty(catalog: Catalog, property: Property, previousKey?: string): void {
   const key = cleanName(property.key, "A property's key");
   const value = normalName(property.value);
-  if (value === '' || value.includes('\0')) throw new UserError('refused', "A property's value cannot be blank or binary.");
+  if (value === '' || value.includes('\0'))
+    throw new UserError('refused', "A property's value cannot be blank or binary.");
   if (value.length > MAX_VALUE_LENGTH) {
     throw new UserError('refused', `A property's value can have at most ${countOf(MAX_VALUE_LENGTH, 'character')}.`);
   }
   const object = objectOf(catalog, property);
   const holder = object.keys.get(key);
   const id = previousKey === undefined ? holder : requireKey(object, previousKey);
-  if (holder !== undefined && holder !== id) throw new UserError('conflict', `"${object.name}" already has a property "${key}".`);
-  if (id === undefined) catalog.insert('properties', { dataset_id: object.dataset, attribute_id: object.attribute, key, value });
+  if (holder !== undefined && holder !== id)
+    throw new UserError('conflict', `"${object.name}" already has a property "${key}".`);
+  if (id === undefined)
+    catalog.insert('properties', { dataset_id: object.dataset, attribute_id: object.attribute, key, value });
   else catalog.run('UPDATE properties SET key = ?, value = ? WHERE id = ?', key, value, id);
 }
 
@@ -44,7 +47,12 @@ export function unsetProperty(catalog: Catalog, address: PropertyAddress): void 
 }
 
 /** A dataset or one attribute, with its properties' IDs by key. */
-type PropertyObject = Readonly<{ name: string; dataset: number; attribute: number | null; keys: ReadonlyMap<string, number> }>;
+type PropertyObject = Readonly<{
+  name: string;
+  dataset: number;
+  attribute: number | null;
+  keys: ReadonlyMap<string, number>;
+}>;
 
 function objectOf(catalog: Catalog, address: PropertyAddress): PropertyObject {
   const dataset = requireDataset(catalog, address.dataset);

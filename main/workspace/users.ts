@@ -12,5 +12,7 @@ export function accountName(): string {
 
 /** Records the user at their first write. */
 export function userId(catalog: Catalog, name: string): number {
-  return catalog.first<{ id: number }>('SELECT id FROM users WHERE name = ?', name)?.id ?? catalog.insert('users', { name });
+  return (
+    catalog.first<{ id: number }>('SELECT id FROM users WHERE name = ?', name)?.id ?? catalog.insert('users', { name })
+  );
 }

@@ -55,7 +55,8 @@ export class Workspace {
   /** Changes whenever the catalog is saved. */
   async stamp(): Promise<string> {
     const file = await stat(this.#catalogPath, { bigint: true }).catch((error: unknown) => {
-      if (errorCode(error) === 'ENOTDIR') throw new UserError('bad-workspace', `The workspace ${this.folder} is not a folder.`);
+      if (errorCode(error) === 'ENOTDIR')
+        throw new UserError('bad-workspace', `The workspace ${this.folder} is not a folder.`);
       return nullIfMissing(error);
     });
     return file === null ? '' : `${file.ino} ${file.size} ${file.mtimeNs}`;
@@ -67,7 +68,10 @@ export class Workspace {
   }
 
   /** One atomic write: if `change` throws or the save fails, nothing has changed. */
-  async write<Result>(change: (catalog: Catalog, adopt: AdoptSegment) => Result, signal?: AbortSignal): Promise<Result> {
+  async write<Result>(
+    change: (catalog: Catalog, adopt: AdoptSegment) => Result,
+    signal?: AbortSignal,
+  ): Promise<Result> {
     // The scratch folder comes first: it keeps an exiting process from removing a new, still empty workspace.
     const scratch = await this.scratch.path();
     await using _lock = await this.#lockForWriting(change, signal);
@@ -88,7 +92,11 @@ export class Workspace {
       this.#loaded = undefined;
       await this.#place(adopted);
       if (previous && catalog.wasMigrated) {
-        await replaceFile(this.path(`workspace.format-${catalog.loadedFormat}.sqlite`), (path) => writeFile(path, previous), scratch);
+        await replaceFile(
+          this.path(`workspace.format-${catalog.loadedFormat}.sqlite`),
+          (path) => writeFile(path, previous),
+          scratch,
+        );
       }
       const bytes = catalog.export();
       await replaceFile(this.#catalogPath, (path) => writeFile(path, bytes, { mode: 0o600 }), scratch);
@@ -127,10 +135,14 @@ export class Workspace {
     await this.#turn(() => this.#catalog?.close());
     await this.scratch.close();
     // Each goes only if it is empty, so a workspace that was never written to leaves no trace.
-    for (const path of [this.path('tmp'), ...(this.#existedAtStart ? [] : [this.folder])]) await rmdir(path).catch(() => undefined);
+    for (const path of [this.path('tmp'), ...(this.#existedAtStart ? [] : [this.folder])])
+      await rmdir(path).catch(() => undefined);
   }
 
-  async #lockForWriting(change: (catalog: Catalog, adopt: AdoptSegment) => unknown, signal?: AbortSignal): Promise<FileLock> {
+  async #lockForWriting(
+    change: (catalog: Catalog, adopt: AdoptSegment) => unknown,
+    signal?: AbortSignal,
+  ): Promise<FileLock> {
     // A first write that is refused must not create the workspace, so it is tried in memory.
     if (!this.exists) await this.read((catalog) => catalog.rehearse(() => change(catalog, (staged) => staged)));
     await mkdir(this.path('locks'), { recursive: true });
@@ -155,7 +167,11 @@ export class Workspace {
     const segments = (await readdir(this.path('segments')).catch(nullIfMissing)) ?? [];
     if (!segments.some((file) => SEGMENT_NAME.test(file)) || this.exists) return;
     const hint = 'Put the file back, or choose another folder.';
-    throw new UserError('bad-workspace', `The workspace ${this.folder} has data, but its workspace.sqlite is missing.`, { hint });
+    throw new UserError(
+      'bad-workspace',
+      `The workspace ${this.folder} has data, but its workspace.sqlite is missing.`,
+      { hint },
+    );
   }
 
   async #place(adopted: readonly (readonly [staged: string, segment: string])[]): Promise<void> {

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import type { Client } from '#shared/client.ts';
+import { commands, type CallOptions, type CommandName, type EventOf, type Input, type Output } from '#shared/commands.ts';
+import { UserError } from '#shared/errors.ts';
+import { Engine } from './engine/engine.ts';
+import { handlers } from './handlers.ts';
+import { Jobs } from './jobs/jobs.ts';
+import { Notices } from './notices.ts';
+import { ResultCache } from './rows/result-cache.ts';
+import type { Services } from './services.ts';
+import { toUserError } from './to-user-error.ts';
+import { accountName } from './workspace/users.ts';
+import { Workspace } from './workspace/workspace.ts';
+
+export type App = Client & Readonly<{ close(): Promise<void> }>;
+
+/** The product behind every host. It touches the folder only when it is called. */
+export function openApp(folder: string, user: string = accountName()): App {
+  const workspace = new Workspace(folder);
+  const engine = new Engine(() => workspace.scratch.path());
+  const notices = new Notices(workspace);
+  const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));
+  const services: Services = { workspace, engine, jobs, results: new ResultCache(workspace, engine), user };
+  const running = new Map<AbortController, Promise<unknown>>();
+  let isClosed = false;
+  let needsSweep = false;
+
+  async function carryOut<Name extends CommandName>(name: Name, input: Input<Name>, signal: AbortSignal, options: CallOptions<Name>): Promise<Output<Name>> {
+    const emit = async (event: EventOf<Name>): Promise<void> => options.onEvent?.(event);
+    try {
+      await using _lease = await workspace.lease();
+      signal.throwIfAborted();
+      return await handlers[name](input, { ...services, signal, emit });
+    } finally {
+      if (commands[name].access === 'write' && (await notices.sendIfChanged())) needsSweep = true;
+      // What cannot be swept now is swept after a later command; that is no reason to fail this one.
+      if (needsSweep) needsSweep = !(await workspace.sweep().catch(() => true));
+    }
+  }
+
+  return {
+    async call(name, input, options = {}) {
+      const controller = new AbortController();
+      const abort = (): void => controller.abort();
+      try {
+        if (isClosed) throw new UserError('cancelled', 'The workspace has been closed.');
+        options.signal?.throwIfAborted();
+        options.signal?.addEventListener('abort', abort);
+        const result = carryOut(name, validate(name, input), controller.signal, options);
+        running.set(controller, result);
+        return await result;
+      } catch (error) {
+        throw toUserError(error);
+      } finally {
+        options.signal?.removeEventListener('abort', abort);
+        running.delete(controller);
+      }
+    },
+
+    subscribe: (listener) => notices.subscribe(listener),
+
+    async close() {
+      isClosed = true;
+      for (const controller of running.keys()) controller.abort();
+      await Promise.allSettled(running.values());
+      notices.close();
+      await services.results.clear();
+      await engine.close();
+      await workspace.close();
+    },
+  };
+}
+
+function validate<Name extends CommandName>(name: Name, input: unknown): Input<Name> {
+  if (!Object.hasOwn(commands, name)) throw new UserError('bad-request', `There is no command named "${name}".`);
+  const parsed = commands[name].input.safeParse(input);
+  if (parsed.success) return parsed.data as Input<Name>;
+  throw new UserError('bad-request', `The input of ${name} is not valid.`, { hint: z.prettifyError(parsed.error) });
+}

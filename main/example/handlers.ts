@@ -1,0 +1,61 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { importFiles } from '#main/ingest/import-files.ts';
+import { installPath } from '#main/install-paths.ts';
+import { createProject } from '#main/projects/definition.ts';
+import { mapAttribute } from '#main/projects/mappings.ts';
+import type { HandlersOf } from '#main/services.ts';
+import { findDataset, requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
+import { findProject } from '#main/workspace/projects.ts';
+import { setProperty } from '#main/workspace/properties.ts';
+
+const keyValues = z.record(z.string(), z.string());
+
+const manifest = z.object({
+  datasets: z.array(z.object({ file: z.string(), properties: keyValues, privacy: keyValues, mappings: keyValues })),
+  projects: z.tuple([z.object({ name: z.string(), script: z.string() })]).rest(z.object({ name: z.string(), script: z.string() })),
+});
+
+export const exampleHandlers: HandlersOf<'example'> = {
+  'example.open': async (_, call) => {
+    const { workspace } = call;
+    const folder = installPath('examples');
+    const read = (file: string): Promise<string> => readFile(join(folder, file), 'utf8');
+    const { datasets, projects } = manifest.parse(JSON.parse(await read('example.json')));
+    const scripts = await Promise.all(projects.map(({ script }) => read(script)));
+
+    const missing = await workspace.read((catalog) => datasets.filter(({ file }) => findDataset(catalog, file) === undefined));
+    if (missing.length > 0) {
+      await using copies = await workspace.scratch.newFolder();
+      // In an installed app the examples lie inside an archive, where the engine cannot open them.
+      const files = await Promise.all(
+        missing.map(async ({ file }) => {
+          const path = join(copies.path, file);
+          await writeFile(path, await read(file));
+          return { file: { path, uri: `example:///${file}` } };
+        }),
+      );
+      await call.jobs.run('import', 'Import the example', call, async (job) => {
+        const imported = await importFiles({ files }, call, job);
+        return { result: null, rowCount: imported.reduce((sum, { rowCount }) => sum + rowCount, 0) };
+      });
+    }
+
+    await workspace.write((catalog) => {
+      for (const { file: dataset, properties, privacy } of missing) {
+        for (const [key, value] of Object.entries(properties)) setProperty(catalog, { dataset, attribute: null, key, value });
+        for (const [attribute, value] of Object.entries(privacy)) setProperty(catalog, { dataset, attribute, key: 'privacy', value });
+      }
+      projects.forEach(({ name }, index) => {
+        if (findProject(catalog, name) !== undefined) return;
+        const { id } = createProject(catalog, name, 'schema-mapping', datasets.map(({ file }) => file), scripts[index]);
+        for (const { file, mappings } of datasets) {
+          const input = requireDataset(catalog, file);
+          for (const [attribute, unified] of Object.entries(mappings)) mapAttribute(catalog, id, requireAttribute(input, attribute).id, unified);
+        }
+      });
+    });
+    return { project: projects[0].name };
+  },
+};
