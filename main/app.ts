@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import type { Client } from '#shared/client.ts';
-import { commands, type CallOptions, type CommandName, type EventOf, type Input, type Output } from '#shared/commands.ts';
+import {
+  commands,
+  type CallOptions,
+  type CommandName,
+  type EventOf,
+  type Input,
+  type Output,
+} from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { Engine } from './engine/engine.ts';
 import { handlers } from './handlers.ts';
@@ -25,7 +32,12 @@ export function openApp(folder: string, user: string = accountName()): App {
   let isClosed = false;
   let needsSweep = false;
 
-  async function carryOut<Name extends CommandName>(name: Name, input: Input<Name>, signal: AbortSignal, options: CallOptions<Name>): Promise<Output<Name>> {
+  async function carryOut<Name extends CommandName>(
+    name: Name,
+    input: Input<Name>,
+    signal: AbortSignal,
+    options: CallOptions<Name>,
+  ): Promise<Output<Name>> {
     const emit = async (event: EventOf<Name>): Promise<void> => options.onEvent?.(event);
     try {
       await using _lease = await workspace.lease();

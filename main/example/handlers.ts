@@ -14,7 +14,9 @@ const keyValues = z.record(z.string(), z.string());
 
 const manifest = z.object({
   datasets: z.array(z.object({ file: z.string(), properties: keyValues, privacy: keyValues, mappings: keyValues })),
-  projects: z.tuple([z.object({ name: z.string(), script: z.string() })]).rest(z.object({ name: z.string(), script: z.string() })),
+  projects: z
+    .tuple([z.object({ name: z.string(), script: z.string() })])
+    .rest(z.object({ name: z.string(), script: z.string() })),
 });
 
 export const exampleHandlers: HandlersOf<'example'> = {
@@ -25,7 +27,9 @@ export const exampleHandlers: HandlersOf<'example'> = {
     const { datasets, projects } = manifest.parse(JSON.parse(await read('example.json')));
     const scripts = await Promise.all(projects.map(({ script }) => read(script)));
 
-    const missing = await workspace.read((catalog) => datasets.filter(({ file }) => findDataset(catalog, file) === undefined));
+    const missing = await workspace.read((catalog) =>
+      datasets.filter(({ file }) => findDataset(catalog, file) === undefined),
+    );
     if (missing.length > 0) {
       await using copies = await workspace.scratch.newFolder();
       // In an installed app the examples lie inside an archive, where the engine cannot open them.
@@ -44,15 +48,24 @@ export const exampleHandlers: HandlersOf<'example'> = {
 
     await workspace.write((catalog) => {
       for (const { file: dataset, properties, privacy } of missing) {
-        for (const [key, value] of Object.entries(properties)) setProperty(catalog, { dataset, attribute: null, key, value });
-        for (const [attribute, value] of Object.entries(privacy)) setProperty(catalog, { dataset, attribute, key: 'privacy', value });
+        for (const [key, value] of Object.entries(properties))
+          setProperty(catalog, { dataset, attribute: null, key, value });
+        for (const [attribute, value] of Object.entries(privacy))
+          setProperty(catalog, { dataset, attribute, key: 'privacy', value });
       }
       projects.forEach(({ name }, index) => {
         if (findProject(catalog, name) !== undefined) return;
-        const { id } = createProject(catalog, name, 'schema-mapping', datasets.map(({ file }) => file), scripts[index]);
+        const { id } = createProject(
+          catalog,
+          name,
+          'schema-mapping',
+          datasets.map(({ file }) => file),
+          scripts[index],
+        );
         for (const { file, mappings } of datasets) {
           const input = requireDataset(catalog, file);
-          for (const [attribute, unified] of Object.entries(mappings)) mapAttribute(catalog, id, requireAttribute(input, attribute).id, unified);
+          for (const [attribute, unified] of Object.entries(mappings))
+            mapAttribute(catalog, id, requireAttribute(input, attribute).id, unified);
         }
       });
     });

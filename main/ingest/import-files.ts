@@ -18,7 +18,11 @@ import type { AdoptSegment } from '#main/workspace/workspace.ts';
 import { stageFile } from './read-file.ts';
 import type { StagedFile } from './staged-file.ts';
 
-export async function importFiles(request: Input<'import.run'>, { workspace, engine }: Services, job: RunningJob): Promise<ImportResult[]> {
+export async function importFiles(
+  request: Input<'import.run'>,
+  { workspace, engine }: Services,
+  job: RunningJob,
+): Promise<ImportResult[]> {
   const { files, mode } = request;
   const names = files.map(({ file, dataset }) => cleanName(dataset ?? basename(file.path), "A dataset's name"));
   await workspace.read((catalog) => names.forEach((name) => existingTarget(catalog, name, mode)));
@@ -30,7 +34,8 @@ export async function importFiles(request: Input<'import.run'>, { workspace, eng
       engine,
       folder: await mkdtemp(join(folder.path, 'file-')),
       signal: job.signal,
-      report: ({ stage, fraction }: Progress) => job.report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
+      report: ({ stage, fraction }: Progress) =>
+        job.report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
     };
     const name = names[index] ?? '';
     staged.set(name, [...(staged.get(name) ?? []), await stageFile(file, options, context)]);
@@ -43,13 +48,21 @@ export async function importFiles(request: Input<'import.run'>, { workspace, eng
 
 function existingTarget(catalog: Catalog, name: string, mode: WriteMode | undefined): Dataset | undefined {
   const dataset = findDataset(catalog, name);
-  if (dataset?.derived) throw new UserError('refused', `"${name}" is written by a project, so nothing can be imported into it.`);
+  if (dataset?.derived)
+    throw new UserError('refused', `"${name}" is written by a project, so nothing can be imported into it.`);
   if (dataset === undefined || mode !== undefined) return dataset;
   const hint = 'Choose whether to append, upsert or replace, or give the new one another name.';
   throw new UserError('conflict', `There is already a dataset named "${name}".`, { hint });
 }
 
-function commit(catalog: Catalog, adopt: AdoptSegment, name: string, files: readonly StagedFile[], request: Input<'import.run'>, author: Author): ImportResult {
+function commit(
+  catalog: Catalog,
+  adopt: AdoptSegment,
+  name: string,
+  files: readonly StagedFile[],
+  request: Input<'import.run'>,
+  author: Author,
+): ImportResult {
   const existing = existingTarget(catalog, name, request.mode);
   if (existing && request.mode === 'upsert') throw new UserError('refused', 'This version cannot upsert.');
   const dataset = existing?.id ?? createDataset(catalog, name, false);
@@ -58,7 +71,12 @@ function commit(catalog: Catalog, adopt: AdoptSegment, name: string, files: read
   for (const column of files.flatMap((file) => file.columns)) {
     const before = attributes.get(column.name);
     const typed = [...(before && !before.untyped ? [before.type] : []), ...(column.empty ? [] : [column.type])];
-    attributes.set(column.name, { id: attributeId(catalog, dataset, column.name), name: column.name, type: unionType(typed), untyped: typed.length === 0 });
+    attributes.set(column.name, {
+      id: attributeId(catalog, dataset, column.name),
+      name: column.name,
+      type: unionType(typed),
+      untyped: typed.length === 0,
+    });
   }
   const schema = { name, attributes: [...attributes.values()] };
   const key = request.key?.map((column) => requireAttribute(schema, column).id) ?? kept?.key ?? [];
@@ -80,10 +98,16 @@ function commit(catalog: Catalog, adopt: AdoptSegment, name: string, files: read
       file: adopt(segmentPath),
       rowCount: source.rowCount,
       layout: {
-        attributes: Object.fromEntries(entries.map((entry) => [attributeId(catalog, dataset, entry.name), { kind: 'stored', column: entry.column }])),
+        attributes: Object.fromEntries(
+          entries.map((entry) => [attributeId(catalog, dataset, entry.name), { kind: 'stored', column: entry.column }]),
+        ),
         record: entries.map((entry) => ({ name: entry.sourceName, column: entry.column })),
       },
-      facts: { ordinal: { offset: ordinal }, sourceFile: { value: recordSourceFile(catalog, write, source, settings) }, sourceRow: { offset: 1 } },
+      facts: {
+        ordinal: { offset: ordinal },
+        sourceFile: { value: recordSourceFile(catalog, write, source, settings) },
+        sourceRow: { offset: 1 },
+      },
     });
     ordinal += source.rowCount;
     for (const property of properties) {

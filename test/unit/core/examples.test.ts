@@ -13,11 +13,21 @@ async function runExample(project) {
 test('postal codes are checked by the rule of the country that their dataset is tagged with', async () => {
   const { rows, findings } = await runExample('postal_codes');
   const invalid = rows.filter((row) => row.postal_code_is_valid === false);
-  expect(pick(invalid, 'country', 'postal_code')).toEqual([['CA', 'B0J2C0'], ['CA', 'P9N 1S'], ['US', '977011'], ['US', '5580']]);
-  expect(rows.find((row) => row.city === 'Holyoke')).toMatchObject({ postal_code: '01040', postal_code_is_valid: true });
+  expect(pick(invalid, 'country', 'postal_code')).toEqual([
+    ['CA', 'B0J2C0'],
+    ['CA', 'P9N 1S'],
+    ['US', '977011'],
+    ['US', '5580'],
+  ]);
+  expect(rows.find((row) => row.city === 'Holyoke')).toMatchObject({
+    postal_code: '01040',
+    postal_code_is_valid: true,
+  });
   expect(rows.at(-1)).toMatchObject({ origin_source_name: 'partners.csv', country: null, postal_code_is_valid: null });
   expect(rows).toHaveLength(21);
-  expect(findings).toEqual(['No "country_of_origin" property is joined for "partners.csv", so the rows from there get nulls.']);
+  expect(findings).toEqual([
+    'No "country_of_origin" property is joined for "partners.csv", so the rows from there get nulls.',
+  ]);
 });
 
 test('the confidentiality example keeps only sources whose e-mail is P1 or P2', async () => {
@@ -32,7 +42,11 @@ test('the confidentiality example keeps only sources whose e-mail is P1 or P2', 
 test("the newest records are counted back from each dataset's own date", async () => {
   const { rows } = await runExample('newest_records');
   expect(pick(rows, 'days_old')).toEqual([3, 5, 11, 18, 21, 33, 48, 74, 85, 95, 141, 167, 173, 182]);
-  expect(rows.at(-1)).toMatchObject({ name: 'Granite Point Eye Care', transaction_date: '2024-12-30', as_of: '2025-06-30' });
+  expect(rows.at(-1)).toMatchObject({
+    name: 'Granite Point Eye Care',
+    transaction_date: '2024-12-30',
+    as_of: '2025-06-30',
+  });
 });
 
 test('datasets are treated and totalled by their type', async () => {

@@ -81,4 +81,5 @@ export function testApp() {
   };
 }
 
-export const pick = (rows, ...names) => rows.map((row) => (names.length === 1 ? row[names[0]] : names.map((name) => row[name])));
+export const pick = (rows, ...names) =>
+  rows.map((row) => (names.length === 1 ? row[names[0]] : names.map((name) => row[name])));
