@@ -40,7 +40,7 @@ export async function importFiles(
     const name = names[index] ?? '';
     staged.set(name, [...(staged.get(name) ?? []), await stageFile(file, options, context)]);
   }
-  return workspace.write(
+  return await workspace.write(
     (catalog, adopt) => Array.from(staged, ([name, group]) => commit(catalog, adopt, name, group, request, job.author)),
     job.signal,
   );

@@ -56,7 +56,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   job.report({ stage: 'Checking values', fraction: 1 });
   const findings = await findingsOf(pipeline, reader);
 
-  return workspace.write((catalog, adopt) => {
+  return await workspace.write((catalog, adopt) => {
     const dataset = outputOf(catalog, requireProject(catalog, name));
     const { columns, rowSources, orderSources } = pipeline.table;
     const outputs = Array.from(columns, ([attribute, column]) => ({
