@@ -1,5 +1,5 @@
 // Usage: node scripts/build.js [node] [renderer]. With no argument, builds both.
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import react from '@vitejs/plugin-react';
 import { build } from 'vite';
@@ -36,13 +36,7 @@ const sides = {
   async node() {
     await buildForNode(
       'dist/node',
-      {
-        ...(existsSync(join(root, 'main/app.ts')) && {
-          cli: 'main/hosts/cli/main.ts',
-          electron: 'main/hosts/electron/main.ts',
-        }),
-        ...workerEntries(),
-      },
+      { cli: 'main/hosts/cli/main.ts', electron: 'main/hosts/electron/main.ts', ...workerEntries() },
       { entryFileNames: '[name].js', chunkFileNames: 'chunks/[name]-[hash].js' },
     );
     // A sandboxed preload must be one CommonJS file.
