@@ -1,0 +1,132 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { guardFormula } from '#shared/formula-guard.ts';
+import { pick, testApp } from './test-app.ts';
+
+const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });
+const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
+const numbers = (from, to) =>
+  `n,m\n${range(from, to)
+    .map((n) => `${n},${(n * 7919) % 1000}`)
+    .join('\n')}\n`;
+
+describe('paging', () => {
+  const all = range(0, 300_000);
+  const m = (n) => (n * 7919) % 1000;
+
+  test.each([
+    ['as stored', {}, all],
+    ['filtered', { filters: [{ column: 'm', operator: 'less', value: '500' }] }, all.filter((n) => m(n) < 500)],
+    ['sorted', { sort: [{ column: 'm', descending: true }] }, all.toSorted((a, b) => m(b) - m(a))],
+  ])('any window of rows %s is the right one, across segments', async (_, arrangement, expected) => {
+    const app = testApp();
+    await app.import('t', numbers(0, 700));
+    await app.import('t', numbers(700, 300_000), { mode: 'append' });
+    const view = dataset('t', arrangement);
+    for (const offset of [0, 300, 690, 5_000, 130_000, 5_000, expected.length - 5, expected.length + 5]) {
+      const { rows } = await app.page(view, { offset, limit: 100 });
+      expect(pick(rows, 0).map(Number)).toEqual(expected.slice(offset, offset + 100));
+    }
+    expect(await app.call('rows.count', { view })).toBe(expected.length);
+  });
+
+  test('a join keeps source order in the preview and all the way through an export', async () => {
+    const app = testApp();
+    await app.import('t', numbers(0, 150_000));
+    await app.import('t', numbers(150_000, 300_000), { mode: 'append' });
+    await app.import('few', 'k\n3\n5\n');
+    const script = 'USE t; LEFT JOIN WITH few AS f ON m == f.k; SELECT n;';
+    expect(await app.print({ source: { kind: 'script', script } }, 'csv')).toBe(`n\n${all.join('\n')}\n`);
+    const matched = await app.page('USE t; JOIN WITH few AS f ON m == f.k;', { limit: 200 });
+    expect(pick(matched.rows, 0).map(Number)).toEqual(all.filter((n) => [3, 5].includes(m(n))).slice(0, 200));
+  });
+
+  test('a cancelled read stops, and the app goes on working', async () => {
+    const app = testApp();
+    await app.import('t', numbers(0, 100_000));
+    const view = {
+      source: {
+        kind: 'script',
+        script: 'USE t; JOIN WITH t AS a ON m != a.m; JOIN WITH t AS b ON a.m != b.m; GROUP count();',
+      },
+    };
+    const controller = new AbortController();
+    const onEvent = () => void setTimeout(() => controller.abort(), 50);
+    await expect(app.call('rows.read', { view }, { signal: controller.signal, onEvent })).rejects.toMatchObject({
+      failure: { code: 'cancelled' },
+    });
+    expect(await app.rows('USE t; GROUP count() AS n;')).toEqual([{ n: 100_000 }]);
+  });
+});
+
+test.each([
+  [{ filters: [{ column: 'name', operator: 'not-equals', value: 'Ann' }] }, [2, 3]],
+  [{ filters: [{ column: 'name', operator: 'contains', value: 'É%' }] }, [2]],
+  [{ filters: [{ column: 'name', operator: 'is-null' }] }, [3]],
+  [{ filters: [{ column: 'at', operator: 'equals', value: '2025-05-04' }] }, [1, 2]],
+  [{ filters: [{ column: 'at', operator: 'greater', value: '2025-05-04T09:00:00' }] }, [2, 3]],
+  [{ search: 'ANN' }, [1]],
+  [{ search: '05-05' }, [3]],
+  [{ search: 'ann', columns: ['id'] }, []],
+])('the view %j shows rows %j', async (arrangement, ids) => {
+  const app = testApp();
+  await app.import('t', 'id,name,at\n1,Ann,2025-05-04 09:00:00\n2,René%,2025-05-04 17:30:00\n3,,2025-05-05 00:00:00\n');
+  expect(pick(await app.rows(dataset('t', arrangement)), 'id')).toEqual(ids);
+});
+
+describe('export', () => {
+  const SOURCE =
+    'id,price,at,text\n9007199254740993,12.50,2025-03-09T02:30:00.000001Z,"a,""b""\nc"\n2,0.10,,""\n3,-4.00,,\n';
+
+  test('CSV gives back what was imported, with null apart from empty text', async () => {
+    const app = testApp();
+    await app.import('t', SOURCE);
+    const path = join(app.root, 'out [1].csv');
+    expect(await app.call('export.run', { view: dataset('t'), path })).toEqual({ rowCount: 3, guardedCells: 0 });
+    expect(readFileSync(path, 'utf8')).toBe(SOURCE);
+  });
+
+  test('JSON Lines keeps every digit', async () => {
+    const app = testApp();
+    await app.import('t', SOURCE);
+    expect((await app.print(dataset('t'))).split('\n')[0]).toBe(
+      String.raw`{"id":9007199254740993,"price":12.50,"at":"2025-03-09T02:30:00.000001Z","text":"a,\"b\"\nc"}`,
+    );
+  });
+
+  test('Parquet comes back with the same types and values', async () => {
+    const app = testApp();
+    await app.import('t', SOURCE);
+    const path = join(app.root, 'out.parquet');
+    await app.call('export.run', { view: dataset('t'), path });
+    await app.call('import.run', { files: [{ file: { path } }] });
+    expect(await app.print(dataset('out.parquet'))).toBe(await app.print(dataset('t')));
+  });
+
+  test('text that a spreadsheet would run gets an apostrophe, in an export as in a copy', async () => {
+    const app = testApp();
+    const risky = ['=1+1', '@SUM(A1)', '+cmd|x', '-2+3', ' =A1', '\tx'];
+    const safe = ['+44 20 7946 0000', '-5', '-1.5e3', '-', 'a=b', '(1)'];
+    await app.import('t', `=h,n\n${[...risky, ...safe].map((text) => `"${text}",-1`).join('\n')}\n`);
+    const path = join(app.root, 'out.csv');
+    expect((await app.call('export.run', { view: dataset('t'), path })).guardedCells).toBe(risky.length + 1);
+    const expected = [...risky.map((text) => `'${text}`), ...safe];
+    expect(readFileSync(path, 'utf8')).toBe(`'=h,n\n${expected.map((text) => `${text},-1\n`).join('')}`);
+    expect([...risky, ...safe].map(guardFormula)).toEqual(expected);
+    await app.call('export.run', { view: dataset('t'), path, verbatim: true });
+    expect(readFileSync(path, 'utf8')).not.toContain("'");
+  });
+
+  test('a failed export leaves the earlier file and nothing else', async () => {
+    const app = testApp();
+    await app.import('t', SOURCE);
+    const path = app.file('out.csv', 'earlier');
+    const view = { source: { kind: 'script', script: 'USE t; SELECT id * id;' } };
+    await expect(app.call('export.run', { view, path })).rejects.toThrow('too large');
+    expect(readFileSync(path, 'utf8')).toBe('earlier');
+    expect(readdirSync(app.root).sort()).toEqual(['out.csv', 't', 'workspace']);
+    await expect(app.call('export.run', { view, path: join(app.root, 'out.doc') })).rejects.toThrow('which format');
+    expect(existsSync(join(app.root, 'out.doc'))).toBe(false);
+  });
+});
