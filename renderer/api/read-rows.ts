@@ -1,14 +1,7 @@
 import type { Utf8 } from 'apache-arrow';
 import type { ResultColumn, View } from '#shared/view.ts';
 import { call } from './connection.ts';
-
-/** Consecutive rows. A value is decoded only when it is asked for. */
-export type RowBlock = Readonly<{
-  columns: readonly ResultColumn[];
-  length: number;
-  /** Undefined outside the block. */
-  cell: (row: number, column: string) => string | null | undefined;
-}>;
+import type { RowBlock } from './row-block.ts';
 
 export async function readRows(view: View, offset: number, limit: number, signal?: AbortSignal): Promise<RowBlock> {
   let columns: readonly ResultColumn[] = [];

@@ -1,4 +1,4 @@
-import type { RowBlock } from '#renderer/api/read-rows.ts';
+import type { RowBlock } from '#renderer/api/row-block.ts';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { showToast } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';

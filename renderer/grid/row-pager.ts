@@ -1,4 +1,4 @@
-import type { RowBlock } from '#renderer/api/read-rows.ts';
+import type { RowBlock } from '#renderer/api/row-block.ts';
 import { measureText, type RowSet } from './row-set.ts';
 
 export const PAGE_ROWS = 128;

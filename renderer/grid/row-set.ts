@@ -1,4 +1,4 @@
-import type { RowBlock } from '#renderer/api/read-rows.ts';
+import type { RowBlock } from '#renderer/api/row-block.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** What the grid draws. It is a snapshot: a new one is made whenever more rows arrive. */

@@ -1,4 +1,4 @@
-import type { RowBlock } from '#renderer/api/read-rows.ts';
+import type { RowBlock } from '#renderer/api/row-block.ts';
 import { guardFormula } from '#shared/formula-guard.ts';
 import type { ResultColumn } from '#shared/view.ts';
 

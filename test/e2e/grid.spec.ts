@@ -1,0 +1,95 @@
+import { readFile } from 'node:fs/promises';
+import { expect, test, type AppFixture } from './fixtures.ts';
+import {
+  addFilter,
+  button,
+  columnAction,
+  expectColumn,
+  exportAs,
+  grid,
+  header,
+  link,
+  rowCount,
+  seed,
+  toast,
+} from './pages.ts';
+
+const STOCK = 'item,count,note\nbolt,10,=1+1\nnut,9,spare\nwasher,-100,\nscrew,25,"two\nlines"\n';
+
+async function openRows(app: AppFixture, csv: string) {
+  await seed(app, { 'data.csv': csv });
+  await link(app.page, 'data.csv').click();
+  return grid(app.page, 'Rows');
+}
+
+test('an export holds exactly the rows and columns as they were arranged', async ({ app }) => {
+  const { page } = app;
+  const rows = await openRows(app, STOCK);
+  await header(rows, 'count').click();
+  await expectColumn(rows, 'count').toEqual(['-100', '9', '10', '25']);
+  await addFilter(page, 'count', 'is greater than', '0');
+  await expect(rowCount(page)).toHaveText('3 rows');
+
+  await page.getByLabel('Search rows').fill('spare');
+  await expectColumn(rows, 'item').toEqual(['nut']);
+  await columnAction(page, 'note', 'Hide');
+  await expect(page.getByText('No rows match')).toBeVisible();
+  await page.getByLabel('Search rows').clear();
+  await columnAction(page, 'count', 'Pin');
+  await expect(rowCount(page)).toHaveText('3 rows');
+
+  const csv = await readFile(await exportAs(app, 'CSV'), 'utf8');
+  expect(csv.trim().split(/\r?\n/)).toEqual(['count,item', '9,nut', '10,bolt', '25,screw']);
+});
+
+test('a range is copied as a spreadsheet reads it, with formulas made harmless', async ({ app }) => {
+  const { page } = app;
+  const rows = await openRows(app, STOCK);
+  await rows.getByRole('gridcell', { name: '10', exact: true }).click();
+  await page.keyboard.press('Shift+ArrowRight');
+  await page.keyboard.press('ControlOrMeta+Shift+ArrowDown');
+  await page.keyboard.press('ControlOrMeta+c');
+  await expect(toast(page, 'Copied 8 cells')).toBeVisible();
+
+  await page.evaluate(() =>
+    document.body.prepend(Object.assign(document.createElement('textarea'), { title: 'Pasted' })),
+  );
+  await page.getByTitle('Pasted').press('ControlOrMeta+v');
+  await expect(page.getByTitle('Pasted')).toHaveValue(`10\t'=1+1\n9\tspare\n-100\t\n25\t"two\nlines"`);
+});
+
+test('the last row is reached although the rows are taller than a browser allows', async ({ app }) => {
+  const { page } = app;
+  const rows = await openRows(
+    app,
+    `id\n${Array.from({ length: 1_500_000 }, (_, index) => `r${index + 1}`).join('\n')}\n`,
+  );
+  const cell = (name: string) => rows.getByRole('gridcell', { name, exact: true });
+  await expect(rowCount(page)).toHaveText('1,500,000 rows');
+  await rows.evaluate((element) => element.scrollTo({ top: element.scrollHeight }));
+  await expect(cell('r1500000')).toBeInViewport({ ratio: 1 });
+
+  await rows.press('ControlOrMeta+Home');
+  await cell('r1').hover();
+  await page.mouse.wheel(0, 26 * 40);
+  await expect(rows.getByRole('gridcell').first()).toHaveText('r41');
+
+  await rows.press('ControlOrMeta+End');
+  await rows.press('ArrowUp');
+  await expect(rows.getByRole('gridcell', { selected: true })).toHaveText('r1499999');
+});
+
+test('markup stays text, and each row can show where it came from', async ({ app }) => {
+  const { page } = app;
+  const markup = '<img src=x onerror=alert(1)>';
+  const rows = await openRows(app, `<b>name</b>,constructor\n${markup},null\nplain,x\n`);
+  await expectColumn(rows, '<b>name</b>').toEqual([markup, 'plain']);
+  await expectColumn(rows, 'constructor').toEqual(['null', 'x']);
+  await expect(rows.locator('img')).toHaveCount(0);
+
+  await button(page, 'Row origin').click();
+  await expectColumn(rows, '_source_row').toEqual(['1', '2']);
+  await expectColumn(rows, '_source_uri').toContainEqual(expect.stringMatching(/data\.csv$/));
+  await button(page, 'Sources').click();
+  await expect(page.getByRole('complementary', { name: 'Sources' })).toContainText('data.csv');
+});

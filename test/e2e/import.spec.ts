@@ -1,0 +1,50 @@
+import { expect, test } from './fixtures.ts';
+import {
+  button,
+  CANADA,
+  datasetRow,
+  expectColumn,
+  grid,
+  header,
+  importFiles,
+  link,
+  openImport,
+  toast,
+} from './pages.ts';
+
+test('a file that cannot be read is named, and the others import once it is removed', async ({ app }) => {
+  const { page } = app;
+  const dialog = await openImport(app, { 'blank.csv': '', 'canada.csv': CANADA });
+  await expect(dialog.getByRole('alert')).toContainText(/blank\.csv.*empty/);
+  await expect(button(dialog, 'Import')).toBeDisabled();
+
+  await button(dialog, 'Remove blank.csv').click();
+  await button(dialog, 'Import').click();
+  await expect(page.getByRole('grid', { name: 'Datasets' }).getByRole('link')).toHaveText(['canada.csv']);
+});
+
+test('what was detected can be changed, and ambiguous dates wait for an answer', async ({ app }) => {
+  const { page } = app;
+  const dialog = await openImport(app, { 'orders.csv': 'id;placed\n1;01/02/2024\n2;03/04/2024\n' });
+  await expect(dialog.getByLabel('Separator').locator(':checked')).toHaveText('Semicolon');
+  await expect(button(dialog, 'Import')).toBeDisabled();
+  await dialog.getByLabel('Date order', { exact: true }).selectOption('Day first');
+  await dialog.getByLabel('Type of id').selectOption('string');
+  await dialog.getByLabel('Dataset name').fill('Orders');
+  await button(dialog, 'Import').click();
+
+  await link(page, 'Orders').click();
+  await expectColumn(grid(page, 'Rows'), 'placed').toEqual(['2024-02-01', '2024-04-03']);
+  await expect(header(grid(page, 'Rows'), 'id')).toContainText('string');
+});
+
+test('importing into a dataset that exists needs a mode', async ({ app }) => {
+  await importFiles(app, { 'canada.csv': CANADA });
+  const dialog = await openImport(app, { 'canada.csv': 'name,postal_code\nPine Books,K1A 0B1\n' });
+  await expect(grid(app.page, 'File preview')).toContainText('Pine Books');
+  await expect(button(dialog, 'Import')).toBeDisabled();
+  await dialog.getByLabel('Write mode').selectOption('Append: add the rows');
+  await button(dialog, 'Import').click();
+  await expect(toast(app.page, 'Imported 1 row into canada.csv')).toBeVisible();
+  await expect(datasetRow(app.page, 'canada.csv').getByRole('gridcell').nth(2)).toHaveText('3');
+});

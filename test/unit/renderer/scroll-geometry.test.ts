@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { offsetAt, revealing, ROW_HEIGHT, scrollGeometry, scrollTopAt } from '#renderer/grid/scroll-geometry.ts';
+
+test('a short list scrolls pixel for pixel', () => {
+  const geometry = scrollGeometry(1000, 500);
+  expect([offsetAt(123, geometry), scrollTopAt(123, geometry)]).toEqual([123, 123]);
+});
+
+test('the end of the scroll bar is the last of 100M rows, in an element that a browser allows', () => {
+  const geometry = scrollGeometry(100_000_000, 500);
+  expect(geometry.maxScrollTop).toBeLessThan(33_000_000 / 5);
+  expect((offsetAt(geometry.maxScrollTop - 0.5, geometry) + 500) / ROW_HEIGHT).toBe(100_000_000);
+});
+
+test('revealing moves no further than it must', () => {
+  expect([50, 150, 400].map((start) => revealing(100, 200, start, 20))).toEqual([50, 100, 220]);
+});
