@@ -9,7 +9,7 @@ import styles from './datasets.module.css';
 const steps = [
   ['Import', 'Every row remembers the file and record it came from.'],
   ['Describe', 'Give datasets and attributes properties, such as a country.'],
-  ['Transform', 'Write scripts that read them, and watch the result as you type.'],
+  ['Transform', 'Write scripts that read them, with a live preview.'],
 ] as const;
 
 export function FirstRun(): ReactNode {

@@ -17,6 +17,7 @@ import {
   keymap,
   lineNumbers,
   placeholder,
+  ViewPlugin,
   type ViewUpdate,
 } from '@codemirror/view';
 import { complete } from './completion.ts';
@@ -24,6 +25,15 @@ import { helpAt } from './help.ts';
 import { scriptLanguage } from './script-language.ts';
 
 const EXAMPLE = 'Write statements such as  SELECT *, upper(city) AS city;';
+
+/** The list of problems takes its room from the editor, and must not cover the line being typed. */
+const keepCursorInSight = ViewPlugin.define((view) => {
+  const observer = new ResizeObserver(() => {
+    if (view.hasFocus) view.dispatch({ effects: EditorView.scrollIntoView(view.state.selection.main.head) });
+  });
+  observer.observe(view.scrollDOM);
+  return { destroy: () => observer.disconnect() };
+});
 
 function acceptFirst(view: EditorView): boolean {
   if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
@@ -47,6 +57,7 @@ export function createEditor(
       drawSelection(),
       bracketMatching(),
       EditorView.lineWrapping,
+      keepCursorInSight,
       placeholder(EXAMPLE),
       // No option is selected until the user picks one, so Enter always starts a new line.
       autocompletion({ override: [(context) => complete(context, project)], selectOnOpen: false, interactionDelay: 0 }),

@@ -94,10 +94,15 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
     element.scrollTo({ left: revealing(element.scrollLeft, room, slot.left - pinnedWidth, slot.width) });
   }
 
-  const revealNamed = useEffectEvent((name?: string) =>
-    revealColumn(slots.findIndex(({ column }) => column.name === name)),
-  );
-  useLayoutEffect(() => revealNamed(spotlight), [spotlight]);
+  // The spotlight stays in sight as the grid narrows or columns widen, until the user scrolls away from it.
+  const lit = useRef<{ name?: string; scrollLeft?: number }>({});
+  const followSpotlight = useEffectEvent(() => {
+    if (lit.current.name === spotlight && lit.current.scrollLeft !== scroller.current?.scrollLeft) return;
+    revealColumn(slots.findIndex(({ column }) => column.name === spotlight));
+    lit.current = { name: spotlight, scrollLeft: scroller.current?.scrollLeft };
+  });
+  const frameWidth = columnWindow.scrollRect?.width;
+  useLayoutEffect(() => followSpotlight(), [spotlight, frameWidth, rows.columns]);
 
   function select(cell: Cell, extend: boolean): void {
     setPicked({ anchor: extend && selection ? selection.anchor : cell, focus: cell });

@@ -60,10 +60,8 @@ export function ImportDialog({
   const existing = [...new Set(files.map(({ dataset }) => dataset.trim()))].filter((name) =>
     datasets.has(name.toLowerCase()),
   );
-  const unreadable = files.filter((file) => file.failure).length;
-  const ready =
-    files.every((file) => !file.loading && !file.failure && !file.needsDateOrder && file.dataset.trim() !== '') &&
-    (existing.length === 0 || mode !== undefined);
+  const blocker = files.find((file) => file.failure !== null || file.needsDateOrder || file.dataset.trim() === '');
+  const ready = !blocker && files.every(({ loading }) => !loading) && (existing.length === 0 || mode !== undefined);
 
   async function run(): Promise<void> {
     setFailure(null);
@@ -141,8 +139,10 @@ export function ImportDialog({
                 </label>
               )}
               <Spacer />
-              {files.length > 1 && unreadable > 0 && (
-                <span className={styles.blocker}>Fix or remove {plural(unreadable, 'file')} to go on</span>
+              {blocker && blocker !== shown && (
+                <button type="button" className={styles.blocker} onClick={() => setShownId(blocker.id)}>
+                  {blocker.name} needs your attention
+                </button>
               )}
               <Button onClick={onClose}>Cancel</Button>
               <Button type="submit" variant="primary" disabled={!ready}>

@@ -7,7 +7,7 @@ import { DatasetRows } from '#renderer/datasets/dataset-rows.tsx';
 import { LazyEditor } from '#renderer/editor/lazy-editor.ts';
 import { useDraft } from '#renderer/editor/use-draft.ts';
 import { href, navigate, projectTabs, type ProjectTab } from '#renderer/shell/route.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { formatTime, plural } from '#renderer/ui/format.ts';
 import { Page, WideLabel } from '#renderer/ui/layout.tsx';
@@ -115,9 +115,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
             <LazyEditor project={name} draft={draft} datasets={project.inputs}>
               {draft.dirty && (
                 <>
-                  <Button variant="ghost" icon={Undo2} title="Go back to the saved script" onClick={revert}>
-                    <WideLabel>Revert</WideLabel>
-                  </Button>
+                  <IconButton icon={Undo2} label="Go back to the saved script" onClick={revert} />
                   <Button
                     variant="ghost"
                     icon={Save}

@@ -15,6 +15,7 @@ export function UnifiedAttributes({ project, search }: { project: ProjectDetail;
   for (const { unified, dataset } of mappings) if (unified !== null) feeding.get(unified)?.add(dataset);
   return (
     <Drawer title="Unified attributes">
+      <p className={styles.about}>Click a name to change it. The count says how many inputs fill the attribute.</p>
       <ul className={styles.unified}>
         {unifiedAttributes
           .filter(({ name }) => containsText(name, search))
