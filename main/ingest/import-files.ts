@@ -51,7 +51,7 @@ function existingTarget(catalog: Catalog, name: string, mode: WriteMode | undefi
   if (dataset?.derived)
     throw new UserError('refused', `"${name}" is written by a project, so nothing can be imported into it.`);
   if (dataset === undefined || mode !== undefined) return dataset;
-  const hint = 'Choose whether to append, upsert or replace, or give the new one another name.';
+  const hint = 'Choose how to write to it (--mode append, upsert or replace), or give the new one another name.';
   throw new UserError('conflict', `There is already a dataset named "${name}".`, { hint });
 }
 

@@ -33,7 +33,7 @@ test('a bad file is refused with its cause, and leaves the workspace as it was',
   cli.write('cut.csv', 'id,name\n1,"Ann"\n2,"Zo');
   cli.write('picture.csv', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'));
   const causes = {
-    'absent.csv': /not exist|no file|not found/i,
+    'absent.csv': /no such file/,
     'empty.csv': /is empty/i,
     'cut.parquet': /cut|truncated|incomplete/i,
     'cut.csv': /quot/i,

@@ -48,18 +48,19 @@ test('the workspace is -w, else COLOPHON_WORKSPACE, else the default', async () 
 
 test('the overrides of import decide how a file is read', async () => {
   const cli = scratch();
-  cli.write('odd.txt', Buffer.from('Report\na=b\tday\tcity\n7\t03/04/2025\tOrléans\n', 'latin1'));
-  const overrides = '--encoding windows-1252 --delimiter tab --header-row 2 --date-order dmy --type a=b=string';
+  cli.write('odd.txt', Buffer.from('Report\na=b\tday\tcity\tkm\n7\t03/04/2025\tOrléans\t1,234\n', 'latin1'));
+  const overrides =
+    '--encoding windows-1252 --delimiter tab --header-row 2 --date-order dmy --decimal-mark , --type a=b=string';
   expect(await cli.ok('preview', 'odd.txt', ...overrides.split(' '))).toMatch(/a=b \(string\) +day \(date\)/);
   expect(await cli.ok('import', 'odd.txt', '--name', 'odd', ...overrides.split(' '))).toBe(
-    'odd: 1 row, 3 attributes\n',
+    'odd: 1 row, 4 attributes\n',
   );
-  expect(await cli.rows('USE "odd";')).toEqual([{ 'a=b': '7', day: '2025-04-03', city: 'Orléans' }]);
+  expect(await cli.rows('USE "odd";')).toEqual([{ 'a=b': '7', day: '2025-04-03', city: 'Orléans', km: 1.234 }]);
 });
 
 test('writing to a dataset that exists needs a mode', async () => {
   const cli = await withPeople();
-  expect(await cli.run(['import', 'people.csv'])).toMatchObject({ code: 1, stderr: expect.stringContaining('mode') });
+  expect(await cli.run(['import', 'people.csv'])).toMatchObject({ code: 1, stderr: expect.stringContaining('--mode') });
   await cli.ok('import', 'people.csv', '--mode', 'append');
   expect(await cli.json('datasets')).toMatchObject([{ name: 'people.csv', rowCount: 4 }]);
 });

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { typeChoice, typeName, type TypeChoice } from '#shared/data-type.ts';
-import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
+import { decimalMark, writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
 import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
@@ -47,6 +47,7 @@ function withReadFlags(command: Command): Command {
     .option('--delimiter <character>', 'the separator; "tab" or \\t for a tab', parseDelimiter)
     .option('--header-row <number>', 'the row that holds the names, from 1; 0 for none', wholeNumber())
     .addOption(new Option('--date-order <order>', 'how to read dates such as 03/04/2025').choices(['dmy', 'mdy']))
+    .addOption(new Option('--decimal-mark <mark>', 'how to read numbers such as 1,234').choices(decimalMark.options))
     .option('--type <column=type>', `one of ${typeChoice.options.join(', ')}; repeat for several`, repeated(parseType));
 }
 

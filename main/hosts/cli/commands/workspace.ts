@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import type { Job } from '#shared/model.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
+import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
 import { counted, grouped } from '../text.ts';
@@ -37,6 +39,7 @@ export function addWorkspaceCommands(program: Command, session: Session): void {
     .description('verify the catalog, the segments and their row counts')
     .addOption(jsonOption())
     .action(async (options: ListingOptions) => {
+      if (!existsSync(session.workspace)) tell('note', `Nothing has been written to ${session.workspace} yet.`);
       const report = await session.call('workspace.check', {});
       const { datasets, segments, problems } = report;
       const checked = `${counted(datasets, 'dataset')} and ${counted(segments, 'segment')}`;
