@@ -13,6 +13,8 @@ const SAMPLE_BYTES = 32 * 1024;
 /** How much text goes into the sample on each side of a byte outside ASCII. */
 const CONTEXT_BYTES = 200;
 
+type OnBytes = (bytes: Buffer) => void;
+
 export type TextFile = Readonly<{
   encoding: string;
   /** Whether the bytes are valid UTF-8 as they lie, and to be read as such. */
@@ -23,14 +25,26 @@ export type TextFile = Readonly<{
   notes: () => string[];
 }>;
 
-export function openText({ path, size, options, preview }: ReadRequest): TextFile {
-  const detected = detectEncoding(path, preview ? PREVIEW_LENGTH : size);
+/** Finding that a file is UTF-8 takes a look at all its bytes, which `onBytes` can share. */
+export function openText({ path, size, options, preview }: ReadRequest, onBytes?: OnBytes): TextFile {
+  const detected = detectEncoding(path, preview ? PREVIEW_LENGTH : size, onBytes);
   const encoding = options.encoding ?? detected.encoding;
   if (!iconv.encodingExists(encoding)) {
     throw new FileProblem(`there is no encoding named ${quoted(encoding)}`, 'Try UTF-8, windows-1252 or UTF-16LE.');
   }
   const valid = detected.isUtf8 && /^utf-?8$/i.test(encoding);
-  let undecodable = false;
+  const chosen = options.encoding !== undefined;
+  let garbled: string | undefined;
+  const checked = (text: string): string => {
+    const at = valid || garbled ? -1 : text.indexOf('\uFFFD');
+    if (at < 0) return text;
+    garbled = quoted(text.slice(Math.max(0, at - 20), at + 20));
+    if (encoding !== 'UTF-8' || chosen) return text;
+    throw new FileProblem(
+      `it is UTF-8 in part, but not at ${garbled}`,
+      'It may be cut short or mix encodings. Choose an encoding (--encoding) to import it all the same.',
+    );
+  };
   return {
     encoding,
     isUtf8: valid,
@@ -38,17 +52,17 @@ export function openText({ path, size, options, preview }: ReadRequest): TextFil
       const decoder = iconv.getDecoder(encoding);
       let bytesRead = 0;
       for (const bytes of byteChunks(path)) {
-        const text = decoder.write(bytes);
-        undecodable ||= !valid && text.includes('\uFFFD');
-        yield text;
+        yield checked(decoder.write(bytes));
         onProgress?.((bytesRead += bytes.length) / size);
       }
-      const rest = decoder.end() ?? '';
-      undecodable ||= rest.includes('\uFFFD');
-      yield rest;
+      yield checked(decoder.end() ?? '');
     },
-    notes: () =>
-      undecodable ? [`Some bytes are not valid ${encoding} and appear as \uFFFD. Check the encoding.`] : [],
+    notes: () => [
+      ...(chosen || encoding.startsWith('UTF')
+        ? []
+        : [`Read the text as ${encoding}. If letters look wrong, choose another encoding.`]),
+      ...(garbled ? [`Bytes that are not valid ${encoding} appear as \uFFFD, first at ${garbled}.`] : []),
+    ],
   };
 }
 
@@ -64,7 +78,11 @@ function* byteChunks(path: string): Generator<Buffer, void> {
 }
 
 /** A file's head may be plain ASCII and chardet is slow, so it is shown only the text around other bytes. */
-function detectEncoding(path: string, limit: number): Readonly<{ encoding: string; isUtf8: boolean }> {
+function detectEncoding(
+  path: string,
+  limit: number,
+  onBytes?: OnBytes,
+): Readonly<{ encoding: string; isUtf8: boolean }> {
   let sample = '';
   let valid = true;
   let bytesRead = 0;
@@ -73,17 +91,20 @@ function detectEncoding(path: string, limit: number): Readonly<{ encoding: strin
     const wide = bytesRead === 0 && wideEncoding(chunk);
     if (wide) return { encoding: wide, isUtf8: false };
     bytesRead += chunk.length;
+    onBytes?.(chunk);
     if (unfinished.length > 0 || !isAscii(chunk)) {
       const bytes = Buffer.concat([unfinished, chunk]);
       const end = lastCharacterStart(bytes);
       unfinished = bytes.subarray(end);
       valid &&= isUtf8(bytes.subarray(0, end));
-      if (!valid) sample += foreignText(bytes);
+      if (sample.length < SAMPLE_BYTES) sample += foreignText(bytes.subarray(0, end));
     }
-    if (sample.length >= SAMPLE_BYTES || bytesRead > limit) break;
+    if ((!valid && sample.length >= SAMPLE_BYTES) || bytesRead > limit) break;
   }
   if (valid && (bytesRead > limit || isUtf8(unfinished))) return { encoding: 'UTF-8', isUtf8: true };
-  const bytes = Buffer.from(sample.slice(0, SAMPLE_BYTES) || unfinished.toString('latin1'), 'latin1');
+  // All is UTF-8 but the last character, which was cut.
+  if (valid && sample !== '') return { encoding: 'UTF-8', isUtf8: false };
+  const bytes = Buffer.concat([Buffer.from(sample.slice(0, SAMPLE_BYTES), 'latin1'), unfinished]);
   const name = analyse(bytes).find((match) => match.name !== 'ASCII' && iconv.encodingExists(match.name))?.name;
   // Files labelled Latin-1 are Windows-1252 in practice, which adds the euro sign and curly quotes.
   return { encoding: name === undefined || name === 'ISO-8859-1' ? 'windows-1252' : name, isUtf8: false };

@@ -6,6 +6,10 @@ const MIN_GROUP_ROWS = 2048;
 /** The engine holds several row groups in memory while it writes. */
 const GROUP_BYTES = 24_000_000;
 const BYTES_PER_CELL = 16;
+/** Giving up early on a dictionary for a column of distinct values saves a fifth of the time. */
+const DICTIONARY_ENTRIES = 4096;
+/** Room for each column's dictionary is set aside in advance, which exhausts memory in a wide file. */
+const ALL_DICTIONARY_ENTRIES = 200_000;
 
 export type RowSize = Readonly<{ columns: number; bytes: number }>;
 
@@ -19,10 +23,10 @@ export function writeSegment(
 ): Promise<number> {
   const rows = Math.round(GROUP_BYTES / (row.bytes + row.columns * BYTES_PER_CELL));
   const groupRows = Math.max(MIN_GROUP_ROWS, Math.min(MAX_GROUP_ROWS, rows));
-  // Giving up early on a dictionary for a column of distinct values saves a fifth of the time.
+  const dictionaryEntries = Math.min(DICTIONARY_ENTRIES, Math.floor(ALL_DICTIONARY_ENTRIES / row.columns));
   return engine.count(
     sql`COPY (${query}) TO ${path} (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE ${groupRows},
-      DICTIONARY_SIZE_LIMIT 4096, WRITE_BLOOM_FILTER false)`,
+      DICTIONARY_SIZE_LIMIT ${dictionaryEntries}, WRITE_BLOOM_FILTER false)`,
     options,
   );
 }

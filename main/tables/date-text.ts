@@ -51,6 +51,9 @@ export function isoPattern(fractionDigits: number): string {
 /** The engine's casts take `epoch` and 1/2/20, and drop offsets, so only `plain` text goes to them unchecked. */
 export function parseDateTime(text: Sql, type: DataType, { dateFormats = [] }: DateSpelling, plain: boolean): Sql {
   const byFormat = (value: Sql): Sql => sql`try_strptime(${value}, [${sqlList(dateFormats)}])`;
+  if (plain && type.kind === 'timestamp' && type.instant && !type.nanoseconds) {
+    return sql`make_timestamp(epoch_us(TRY_CAST(${text} AS TIMESTAMPTZ)))`;
+  }
   if (plain) return sql`TRY_CAST(${dateFormats.length > 0 ? byFormat(text) : text} AS ${sqlType(type)})`;
 
   const nanoseconds = type.kind === 'timestamp' && type.nanoseconds === true;

@@ -43,7 +43,9 @@ export function hasText(text: Sql): Sql {
 
 /** Whether the engine's own cast turns every value of one type into the other, with nothing lost. */
 export function castsSafely(from: DataType, to: DataType): boolean {
-  if (isNumeric(from) && to.kind === 'double') return from.kind !== 'long';
+  // Fractions may round to the nearest double. Whole numbers of more than 15 digits, which may be identifiers, may not.
+  if (isNumeric(from) && to.kind === 'double')
+    return from.kind === 'decimal' ? from.scale > 0 || from.precision <= 15 : from.kind !== 'long';
   if (from.kind === 'date') return to.kind === 'date' || (to.kind === 'timestamp' && !to.instant && !to.nanoseconds);
   const [source, target] = [placesOf(from), placesOf(to)];
   if (source && target) return source.whole <= target.whole && source.scale <= target.scale;

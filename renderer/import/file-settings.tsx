@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { choicesOf, Field, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
 import { typeChoice, typeName } from '#shared/data-type.ts';
-import type { PreviewColumn, ReadOptions } from '#shared/import.ts';
+import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/import.ts';
 import type { PlannedFile } from './import-plan.ts';
 import styles from './import.module.css';
 
@@ -44,6 +44,11 @@ const headerRows: readonly Choice<number>[] = Array.from({ length: 51 }, (_, val
 const dateOrders: readonly Choice<'dmy' | 'mdy'>[] = [
   { value: 'dmy', label: 'Day first' },
   { value: 'mdy', label: 'Month first' },
+];
+
+const decimalMarks: readonly Choice<DecimalMark>[] = [
+  { value: '.', label: 'Point (1,234.5)' },
+  { value: ',', label: 'Comma (1.234,5)' },
 ];
 
 type KeyProps = Readonly<{
@@ -108,6 +113,14 @@ export function FileSettings({ file, onChange, ...key }: FileSettingsProps): Rea
             value={options.dateOrder}
             choices={dateOrders}
             onChange={(dateOrder) => set({ dateOrder })}
+          />
+        )}
+        {(preview?.columns.some((column) => column.needsDecimalMark) || options.decimalMark) && (
+          <Setting
+            label="Decimal mark"
+            value={options.decimalMark}
+            choices={decimalMarks}
+            onChange={(decimalMark) => set({ decimalMark })}
           />
         )}
       </div>

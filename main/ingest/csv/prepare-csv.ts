@@ -9,6 +9,7 @@ import { describeLayout, isSparse, isTotal, TableBuilder, type TextTable } from 
 import { openText, type TextFile } from '#main/ingest/text-file.ts';
 import { Tally } from '#main/ingest/wording.ts';
 import { sniff, type Sniffed } from './dialect.ts';
+import { PartedQuotes } from './parted-quotes.ts';
 import { readRecords } from './records.ts';
 
 const TAIL_BYTES = 64 * 1024;
@@ -24,9 +25,10 @@ export type PreparedCsv = Readonly<{ table: TextTable; direct: boolean; encoding
 
 /** Works out how a delimited file is written and, unless the engine can read it as it is, writes a regular copy. */
 export function prepareCsv(task: CsvTask, onProgress: (fraction: number) => void): PreparedCsv {
-  const text = openText(task);
+  const partedQuotes = new PartedQuotes();
+  const text = openText(task, (bytes) => partedQuotes.search(bytes));
   const sniffed = sniff(text, task.options);
-  const direct = task.allowDirect && text.isUtf8 ? directTable(task, sniffed) : undefined;
+  const direct = task.allowDirect && text.isUtf8 && !partedQuotes.found ? directTable(task, sniffed) : undefined;
   return {
     table: direct ?? regularCopy(task, text, sniffed, onProgress),
     direct: direct !== undefined,

@@ -39,6 +39,8 @@ async function read(request: ReadRequest, context: IngestContext, allowDirect: b
 
 /** Blank rows are skipped and reported by line, which only the regular copy can do. */
 function failOnBlankRow(cells: readonly Sql[]): Sql {
-  const filled = cells.map((cell) => sql`WHEN ${cell} >= '!' OR regexp_matches(${cell}, '[^\\p{Cc} ]') THEN TRUE`);
-  return sql`CASE ${sqlList(filled, sql` `)} ELSE error('blank row') END`;
+  // The first cells nearly always settle it.
+  const quick = cells.slice(0, 3).map((cell) => sql`WHEN ${cell} >= '!' THEN TRUE`);
+  return sql`CASE ${sqlList(quick, sql` `)} WHEN regexp_matches(concat(${sqlList(cells)}), '[^\\p{Cc} ]') THEN TRUE
+    ELSE error('blank row') END`;
 }

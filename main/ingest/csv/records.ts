@@ -73,7 +73,7 @@ class Scanner {
       if (cell === undefined) return undefined;
       cells.push(cell);
       if (this.#isLineEnd(this.#at)) break;
-      if (this.#spaced || cells.length % 1024 === 1) checkColumnCount(cells.length + 1);
+      checkColumnCount(cells.length + 1);
       this.#at += this.#delimiter.length;
       if (this.#spaced && text.charCodeAt(this.#at) === SPACE) this.#at++;
     }

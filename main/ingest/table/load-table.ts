@@ -1,16 +1,19 @@
 import { join } from 'node:path';
-import { types, type DataType } from '#shared/data-type.ts';
+import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
-import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
+import { parquetScan, stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import type { ValueFamily } from '#main/ingest/types/reading.ts';
 import { writeSegment } from '#main/ingest/write-segment.ts';
+import { readAs } from '#main/tables/stored-column.ts';
 import type { CellSource } from './cell-file.ts';
 import type { TextTable } from './table-builder.ts';
 
 const LINE_MARGIN_BYTES = 1024;
+/** Spreadsheets add in floating point. */
+const SUM_TOLERANCE = 1e-9;
 const MIN_BUFFER_BYTES = 8_000_000;
 
 /** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
@@ -29,6 +32,34 @@ export type LoadedTable = Omit<ReadResult, 'settings'>;
 
 /** Turns delimited text into a segment whose fields are named by position, and settles each column's type. */
 export async function loadTable(table: TextTable, plan: LoadPlan, context: IngestContext): Promise<LoadedTable> {
+  const whole = await load(table, plan, context);
+  if (table.totalsAt === undefined) return whole;
+  if (!(await endsWithSums(whole, context))) {
+    const note = `Kept the record at ${table.totalsAt}: it is labelled as a total, but is not the sum of those above.`;
+    return { ...whole, notes: [...whole.notes, note] };
+  }
+  const notes = [...table.notes, `Skipped the row of totals at ${table.totalsAt}.`];
+  return load({ ...table, notes }, plan, context, whole.rowCount - 1);
+}
+
+/** Whether some column's last value is the sum of the others, which shows that the row is no record. */
+async function endsWithSums(
+  { segmentPath, rowCount, columns }: LoadedTable,
+  { engine, signal }: IngestContext,
+): Promise<boolean> {
+  const tests = columns
+    .filter(({ type }) => isNumeric(type))
+    .map((column) => {
+      const value = sql`CAST(${readAs(column, column.type)} AS DOUBLE)`;
+      const total = sql`max(${value}) FILTER (file_row_number = ${rowCount - 1})`;
+      return sql`abs(fsum(${value}) - 2 * ${total}) < abs(${total}) * ${SUM_TOLERANCE}`;
+    });
+  if (tests.length === 0 || rowCount < 3) return false;
+  const [row = []] = await engine.rows(sql`SELECT ${sqlList(tests)} FROM ${parquetScan(segmentPath)}`, { signal });
+  return row.includes(true);
+}
+
+async function load(table: TextTable, plan: LoadPlan, context: IngestContext, limit?: number): Promise<LoadedTable> {
   const { source, headers } = table;
   const segmentPath = join(context.folder, 'segment.parquet');
   const fields = Array.from({ length: source.width }, (_, index) => {
@@ -42,12 +73,14 @@ export async function loadTable(table: TextTable, plan: LoadPlan, context: Inges
   const cells = fields.map(({ field }) => sqlName(field));
   const rowCount = await writeSegment(
     context.engine,
-    sql`SELECT ${sqlList(values)} FROM ${scan(source, cells)} WHERE ${plan.where?.(cells) ?? true}`,
+    sql`SELECT ${sqlList(values)} FROM ${scan(source, cells)} WHERE ${plan.where?.(cells) ?? true}
+      ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
     { columns: source.width, bytes: source.meanLineBytes },
     stageProgress(context, 'Reading records', plan.startsAt, 0.85),
   );
-  if (rowCount !== (source.rowCount ?? rowCount)) throw new Error(`Stored ${rowCount} of ${source.rowCount} records.`);
+  const expected = limit ?? source.rowCount ?? rowCount;
+  if (rowCount !== expected) throw new Error(`Stored ${rowCount} of ${expected} records.`);
 
   const textColumns = fields.flatMap((column) => ('nestedType' in column ? [] : [column]));
   const inferred = await inferTypes({ segmentPath, rowCount }, textColumns, plan.hints, context);

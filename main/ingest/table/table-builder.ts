@@ -14,6 +14,8 @@ export type TextTable = Readonly<{
   /** 0 when there is no header. */
   headerRow: number;
   notes: readonly string[];
+  /** Where the last record is, if it is labelled as a total. */
+  totalsAt?: string;
 }>;
 
 /** Takes the rows of a delimited file or a sheet, finds the table among them and accounts for the rest. */
@@ -74,12 +76,8 @@ export class TableBuilder {
         ...this.#short.notes(unit, 'Records with fewer cells than the header have nulls in the rest'),
         ...this.#long.notes(unit, 'Records with more cells than the header keep them in added columns'),
         ...skippedNotes(footer, unit, 'below the table'),
-        ...(this.#last && isTotal(this.#last)
-          ? [
-              `The last record, at ${unit} ${this.#last.line}, looks like a row of totals. Filter it out before summing.`,
-            ]
-          : []),
       ]),
+      totalsAt: this.#last && isTotal(this.#last) ? `${unit} ${this.#last.line}` : undefined,
     };
   }
 
@@ -140,6 +138,8 @@ export class TableBuilder {
       row.cells.flatMap((cell, column) => (isFilled(cell) ? [{ cell, column }] : [])),
     );
     if (cells.some(({ cell }) => kindOf(cell) !== 'text')) return false;
+    // A rule, or the fence that ends a block of code.
+    if (cells.every(({ cell }) => /^[-=`_*]{3,}$/.test(cell))) return true;
     const breaksType = (column: number): boolean => (columnKind(records, column) ?? 'text') !== 'text';
     return this.#gapBeforeSparse || (records.length > 1 && cells.some(({ column }) => breaksType(column)));
   }

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { parquetScan, stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
@@ -16,6 +16,7 @@ const SAMPLE_ROWS = 300;
 const SAMPLE_LENGTH = 80;
 /** Most proposals that fail do so in these first rows, at little cost. */
 const TRIAL_ROWS = 20_000;
+const LARGE_ROWS = 5 * TRIAL_ROWS;
 const COLUMNS_PER_QUERY = 100;
 const COLUMNS_PER_TURN = 5;
 const MISFITS_SAMPLED = 8;
@@ -35,20 +36,36 @@ export async function inferTypes(
 ): Promise<Map<string, Inferred>> {
   const { signal, onProgress } = stageProgress(context, 'Checking types', 0.85, 1);
   const scan = parquetScan(segmentPath);
+  const large = rowCount > LARGE_ROWS;
+  const repetitive = large ? await dictionaryFields(segmentPath, context) : new Set();
   const studies: Study[] = [];
   for (let start = 0; start < columns.length; start += COLUMNS_PER_QUERY) {
     const batch = await sample(scan, columns.slice(start, start + COLUMNS_PER_QUERY), context);
     let furthest = 0;
     const advance = (fraction: number): void =>
       onProgress((start + batch.length * (furthest = Math.max(furthest, fraction))) / columns.length);
-    if (rowCount > 5 * TRIAL_ROWS) await confirm(sql`(FROM ${scan} LIMIT ${TRIAL_ROWS})`, batch, context, { signal });
-    await confirm(scan, batch, context, rowCount > TRIAL_ROWS ? { signal, onProgress: advance } : { signal });
+    if (large) await confirm(sql`(FROM ${scan} LIMIT ${TRIAL_ROWS})`, batch, context, { signal });
+    for (const study of batch.filter(({ field }) => repetitive.has(field))) {
+      await confirm(sql`(SELECT DISTINCT ${sqlName(study.field)} FROM ${scan})`, [study], context, { signal });
+    }
+    const varied = batch.filter(({ field }) => !repetitive.has(field));
+    await confirm(scan, varied, context, large ? { signal, onProgress: advance } : { signal });
     studies.push(...batch);
   }
   const inferred = new Map<string, Inferred>();
   const settleOne = settle(studies, hints);
   await inTurns(studies, (study) => inferred.set(study.field, settleOne(study)));
   return inferred;
+}
+
+/** The fields with few distinct values, which the engine lists several times faster than it checks every row. */
+async function dictionaryFields(path: string, { engine, signal }: IngestContext): Promise<Set<unknown>> {
+  const rows = await engine.rows(
+    sql`SELECT path_in_schema FROM parquet_metadata(${sqlPath(path)})
+      GROUP BY ALL HAVING bool_and(encodings LIKE '%DICTIONARY%')`,
+    { signal },
+  );
+  return new Set(rows.flat());
 }
 
 async function sample(scan: Sql, columns: readonly TextColumn[], { engine, signal }: IngestContext): Promise<Study[]> {

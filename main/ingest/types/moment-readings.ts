@@ -27,6 +27,9 @@ const ORDERS = { dmy: DAY_FIRST, mdy: DAY_FIRST.map((format) => format.replace(/
 const TIMES = ['', ...[' ', ', ', 'T'].flatMap((joint) => TIME_FORMATS.map((time) => joint + time))];
 const ISO = wholeMatch(isoPattern(9));
 const ZONED = new RegExp(`(?<=:\\d\\d(?:\\.\\d+)?(?: ?[AaPp][Mm])?)${ZONE}$`);
+/** The zones that the engine's own cast applies. */
+const PLAIN_ZONE = '(?:Z|[-+](?:0\\d|1[0-4])(?::?[0-5]\\d)?)';
+const ENDS_IN_PLAIN_ZONE = new RegExp(`\\d${PLAIN_ZONE}$`);
 const ANY_TIME = wholeMatch(padded(`${isoTimePattern(6)}|${CLOCK_TIME}`));
 /** Spelt like a date with a two-digit year, but as likely a version or a section. */
 const DOTTED_CODE = /^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$/;
@@ -58,12 +61,13 @@ function dateReadings(values: readonly string[], dates: readonly string[]): Ladd
 
   const instant = texts.some((text) => ZONED.test(text));
   const hasIso = others.length < locals.length;
-  const plain =
-    values.every((value, index) => value === locals[index] || (others.length === 0 && value === `${locals[index]}Z`)) &&
-    !(hasIso && others.length > 0);
+  const unpadded = values.every((value, index) => value === texts[index]);
+  const plainZones = others.length === 0 && texts.every((text) => ENDS_IN_PLAIN_ZONE.test(text));
   const reading = (type: DataType, iso: string): Reading => {
+    const precise = type.kind === 'timestamp' && type.nanoseconds;
+    const plain = unpadded && (instant ? plainZones && !precise : !hasIso || others.length === 0);
     const local = [...(hasIso ? [iso] : []), ...dateFormats.map(formatPattern)].join('|');
-    const pattern = instant ? `(?:${local})${plain ? 'Z' : ZONE}` : local;
+    const pattern = instant ? `(?:${local})${plain ? PLAIN_ZONE : ZONE}` : local;
     const spelling: Spelling = { ...(others.length > 0 && { dateFormats }), ...(plain && { plainType: type }) };
     return {
       type,

@@ -36,14 +36,15 @@ function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder 
   const anyNumber = wholeMatch(numberPattern(spelling));
   if (!values.every((value) => anyNumber.test(value)) || mayBeCodes(texts, decimalMark)) return [];
 
-  const plain = !values.some((value) => /^[\s+(\u2212]|[\s-]$/.test(value));
+  const plain = !values.some((value) => /^ *(?:[^\S ]|[(\u2212])|(?:[^\S ]|-) *$/.test(value));
+  const sign = texts.some((text) => text.startsWith('+')) ? '[-+]' : '-';
   const reading = (type: DataType, unsigned: string, check?: Reading['check']): Reading => {
-    const number = plain ? `-?(?:${unsigned})` : signedPattern(unsigned);
+    const number = plain ? `${sign}?(?:${unsigned})` : signedPattern(unsigned);
     const pattern = type.kind === 'double' ? `${number}|${NOT_FINITE}` : number;
     return {
       type,
       spelling: plain ? { ...spelling, plainType: type } : spelling,
-      pattern: plain ? pattern : padded(pattern),
+      pattern: plain ? ` *(?:${pattern}) *` : padded(pattern),
       check,
     };
   };
@@ -64,7 +65,7 @@ function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder 
     return [reading(type, fixed ? `(?:${whole})?${fraction}` : `(?:${whole})(?:${fraction})?|${fraction}`)];
   };
   const whole = wholePattern(MAX_DECIMAL_DIGITS, spelling);
-  const readings = texts.every((text) => !text.includes(decimalMark) && !/[a-z]/i.test(text))
+  return texts.every((text) => !text.includes(decimalMark) && !/[a-z]/i.test(text))
     ? [
         reading(types.integer, whole, fitting(types.integer, SAFE_INTEGER_DIGITS)),
         reading(types.long, whole, fitting(types.long, FAST_DECIMAL_DIGITS)),
@@ -76,7 +77,6 @@ function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder 
         ),
         ...decimal(MAX_DECIMAL_DIGITS),
       ];
-  return readings;
 }
 
 /** A whole number of at most so many digits, with no leading zero. */

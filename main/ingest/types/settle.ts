@@ -8,6 +8,7 @@ import type { Reading, ValueFamily } from './reading.ts';
 
 /** With fewer numbers or dates than this among its values, nobody expects a column to be anything but text. */
 const NEAR_SHARE = 0.75;
+const WITH_UNIT = /^[-(\s]*(?:\p{Sc}[-\s]*\d[\d.,\s]*|\d[\d.,\s]*[\p{Sc}%])[)\s]*$/u;
 
 export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
   Readonly<{
@@ -29,8 +30,11 @@ export type Inferred = Pick<ReadColumn, 'type' | 'spelling' | 'empty' | 'questio
 
 export const HOW_TO_ANSWER: Readonly<Record<OpenQuestion, string>> = {
   dateOrder: 'Choose the date order (--date-order dmy or mdy).',
-  decimalMark: 'Choose the decimal mark (--decimal-mark . or ,).',
+  decimalMark: 'Choose the decimal mark (--decimal-mark "." or ",").',
 };
+
+/** Picks among the readings of some values, unless only the user can. */
+type Choose = (readings: readonly Reading[], values: readonly string[]) => Reading | undefined;
 
 /** Makes the function that turns the evidence on one column of a file into its type. */
 export function settle(columns: readonly Evidence[], hints: TypeHints): (column: Evidence) => Inferred {
@@ -39,11 +43,13 @@ export function settle(columns: readonly Evidence[], hints: TypeHints): (column:
       only && !rival && isNumeric(only.type) ? (only.assumes ?? []) : [],
     ),
   );
-  const choose = (readings: readonly Reading[], example: string): Reading | undefined => {
+  const choose: Choose = (readings, values) => {
     const [first, rival] = readings;
     if (first === undefined || rival === undefined) return first;
-    const answer = isNumeric(first.type) ? decimalMarkFor(example, marks, hints) : hints.dateOrder;
-    return readings.find(({ assumes }) => assumes === answer);
+    if (!isNumeric(first.type)) return readings.find(({ assumes }) => assumes === hints.dateOrder);
+    const { mark, remark } = decimalMarkFor(values, marks, hints);
+    const reading = readings.find(({ assumes }) => assumes === mark);
+    return reading && { ...reading, remark };
   };
 
   return (column) => {
@@ -51,17 +57,13 @@ export function settle(columns: readonly Evidence[], hints: TypeHints): (column:
     const text = { type: types.string, empty: values.length === 0 };
     const [first] = readings;
     if (first === undefined) return { ...text, ...nearMiss(column, choose) };
-    const example = exampleOf(values);
-    const reading = choose(readings, example);
+    const reading = choose(readings, values);
     if (reading)
       return { type: reading.type, spelling: reading.spelling, empty: false, note: remarkOn(reading, hints) };
     const question = isNumeric(first.type) ? 'decimalMark' : 'dateOrder';
     const doubt = question === 'dateOrder' ? 'which part is the day' : 'whether the mark parts thousands or decimals';
-    return {
-      ...text,
-      question,
-      note: `stays text: no value shows ${doubt} in ${quoted(example)}. ${HOW_TO_ANSWER[question]}`,
-    };
+    const note = `stays text: no value shows ${doubt} in ${quoted(exampleOf(values))}. ${HOW_TO_ANSWER[question]}`;
+    return { ...text, question, note };
   };
 }
 
@@ -70,14 +72,27 @@ function exampleOf(values: readonly string[]): string {
 }
 
 /** For a column in which every mark has three digits after it, as in 1,234. */
-function decimalMarkFor(example: string, otherColumns: ReadonlySet<string>, hints: TypeHints): string | undefined {
-  const { decimalMark, separator } = hints;
+function decimalMarkFor(
+  values: readonly string[],
+  otherColumns: ReadonlySet<string>,
+  { decimalMark, separator }: TypeHints,
+): Readonly<{ mark?: string; remark?: string }> {
+  const example = exampleOf(values);
   const hasPoint = example.includes('.');
-  if (separator === undefined) return hasPoint ? '.' : decimalMark;
-  if (decimalMark !== undefined) return decimalMark;
-  if (otherColumns.size > 0) return otherColumns.size === 1 ? [...otherColumns][0] : undefined;
+  if (separator === undefined) return { mark: hasPoint ? '.' : decimalMark };
+  if (decimalMark !== undefined) return { mark: decimalMark };
+  if (otherColumns.size > 0) return otherColumns.size === 1 ? { mark: [...otherColumns][0] } : {};
+  // Whoever writes 7 without decimals does not write 1.500 for one and a half.
+  const likeThousands =
+    hasPoint && values.some((value) => !value.includes('.')) && values.some((value) => /\.\d\d0/.test(value));
   // Where the decimal mark is a comma, programs separate cells with semicolons.
-  return separator === ',' || (hasPoint && separator !== ';') ? '.' : undefined;
+  if (likeThousands || separator === ';' || (!hasPoint && separator !== ',')) return {};
+  if (hasPoint && separator === ',') return { mark: '.' };
+  const role = hasPoint ? 'a decimal point' : 'parting thousands';
+  return {
+    mark: '.',
+    remark: `is read with the mark in ${quoted(example)} as ${role}. If that is wrong, set --decimal-mark ","`,
+  };
 }
 
 function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): string | undefined {
@@ -87,17 +102,17 @@ function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): strin
 }
 
 /** For text that is mostly numbers or dates: why it stays text, and how to read it should its type be changed. */
-function nearMiss(
-  { values, families, lastMisfit }: Evidence,
-  choose: (readings: readonly Reading[], example: string) => Reading | undefined,
-): Pick<Inferred, 'spelling' | 'note'> {
+function nearMiss({ values, families, lastMisfit }: Evidence, choose: Choose): Pick<Inferred, 'spelling' | 'note'> {
+  if (values.length > 0 && values.every((value) => WITH_UNIT.test(value))) {
+    return { note: `stays text: as a number, ${quoted(values[0] ?? '')} would lose its unit.` };
+  }
   for (const family of families) {
     const alike = values.filter((value) => kindOf(value) === family);
     if (alike.length === 0 || alike.length * 2 < values.length) continue;
     // Leading zeros and plus signs keep a column as text, but say nothing about its marks.
     const bare = family === 'number' ? alike.map((value) => value.replace(/^\+?0*(?=\d)/, '')) : alike;
     const readings = propose(bare, [family]).flatMap((ladder) => ladder.slice(0, 1));
-    const { plainType: _, ...spelling } = choose(readings, exampleOf(alike))?.spelling ?? {};
+    const { plainType: _, ...spelling } = choose(readings, alike)?.spelling ?? {};
     if (alike.length < values.length * NEAR_SHARE) return { spelling };
     const odd = values.find((value) => kindOf(value) !== family) ?? (family === 'moment' ? lastMisfit : undefined);
     const kind = family === 'moment' ? 'date or time' : family;

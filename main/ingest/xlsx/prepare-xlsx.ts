@@ -10,6 +10,8 @@ import { Archive, type Attributes } from './archive.ts';
 import { numberText } from './cell-text.ts';
 import { readWorkbook, TextGatherer, type Sheet, type Workbook } from './workbook.ts';
 
+const FRONT_MATTER = /^(?:read ?me|notes|about|cover|contents|instructions)$/i;
+
 export type PreparedSheet = Readonly<{ table: TextTable; sheet: string; sheets: readonly string[] }>;
 
 /** Writes out the cells of the chosen sheet, or else of the first visible one that holds any. */
@@ -29,7 +31,8 @@ export async function prepareXlsx(task: PrepareTask, onProgress: (fraction: numb
 }
 
 function candidates(sheets: readonly Sheet[], chosen: string | undefined): Sheet[] {
-  if (chosen === undefined) return sheets.toSorted((a, b) => Number(a.hidden) - Number(b.hidden));
+  const rank = ({ name, hidden }: Sheet): number => (hidden ? 2 : Number(FRONT_MATTER.test(name)));
+  if (chosen === undefined) return sheets.toSorted((a, b) => rank(a) - rank(b));
   const key = (name: string): string => name.trim().normalize().toLowerCase();
   const sheet =
     sheets.find(({ name }) => name === chosen) ??
