@@ -1,7 +1,8 @@
 import stringWidth from 'string-width';
 import type { Failure, Problem, Span } from '#shared/errors.ts';
 import type { Finding } from '#shared/view.ts';
-import { counted, printable, printableLines } from './text.ts';
+import { countOf } from '#shared/names.ts';
+import { printable, printableLines } from './text.ts';
 
 /** How much of a long source line is shown on either side of the place where a problem starts. */
 const CONTEXT_LENGTH = 100;
@@ -33,7 +34,7 @@ export function reportFindings(source: string, findings: readonly Finding[]): vo
 
 export function reportGuardedCells(count: number): void {
   if (count === 0) return;
-  const cells = counted(count, 'cell');
+  const cells = countOf(count, 'cell');
   tell('warning', `${cells} that a spreadsheet would run as a formula got a leading apostrophe. --verbatim omits it.`);
 }
 

@@ -9,7 +9,7 @@ import { openApp } from '#main/app.ts';
 import { portClient } from '#shared/protocol/port-client.ts';
 import { socketPort } from '#shared/protocol/socket-port.ts';
 import { serving } from '#test/support/command-line.ts';
-import { people, scratch } from './scratch.ts';
+import { manyRows, people, scratch } from './scratch.ts';
 
 async function serve() {
   const cli = scratch();
@@ -100,6 +100,22 @@ test('a write by the command line is announced to the page', async () => {
   (await connect()).client.subscribe(listener);
   await cli.ok('import', cli.write('people.csv', people));
   await vi.waitFor(() => expect(listener).toHaveBeenCalledWith({ kind: 'changed' }), 20_000);
+});
+
+test('an import goes on when its page has gone, and the next page can cancel it', async () => {
+  const { cli, connect } = await serve();
+  const first = await connect();
+  const files = Array(100).fill({ file: { path: cli.write('big.csv', manyRows(300_000)) }, dataset: 'big' });
+  const importing = first.client.call('import.run', { files }, { onEvent: () => first.socket.close() });
+  await expect(importing).rejects.toThrow('connection');
+
+  const { client } = await connect();
+  const latestJob = async () => (await client.call('job.list', {}))[0]!;
+  const { id, status } = await latestJob();
+  expect(status).toBe('running');
+  await client.call('job.cancel', { id });
+  await expect.poll(latestJob, { timeout: 20_000 }).toMatchObject({ id, status: 'cancelled' });
+  expect(await client.call('dataset.list', {})).toEqual([]);
 });
 
 test('a frame that is not a message closes that connection alone', async () => {

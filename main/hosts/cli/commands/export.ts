@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { exportFormat, type View } from '#shared/view.ts';
+import { countOf } from '#shared/names.ts';
 import { parsePath, verbatimOption } from '../arguments.ts';
 import { reportGuardedCells } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
-import { counted } from '../text.ts';
 
 export function addExportCommand(program: Command, session: Session): void {
   program
@@ -20,5 +20,5 @@ export function addExportCommand(program: Command, session: Session): void {
 export async function exportView(session: Session, view: View, path: string, verbatim?: boolean): Promise<void> {
   const { rowCount, guardedCells } = await session.runJob('export.run', { view, path, verbatim });
   reportGuardedCells(guardedCells);
-  await session.output.line(`${path}: ${counted(rowCount, 'row')}`);
+  await session.output.line(`${path}: ${countOf(rowCount, 'row')}`);
 }

@@ -1,11 +1,12 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { typeChoice, typeName, type TypeChoice } from '#shared/data-type.ts';
 import { decimalMark, writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
+import { countOf } from '#shared/names.ts';
 import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable } from '../table.ts';
-import { counted, printable } from '../text.ts';
+import { printable } from '../text.ts';
 
 type ReadFlags = Omit<ReadOptions, 'types'> & { type?: ReadOptions['types'] };
 type ImportFlags = ReadFlags & { name?: string; key?: string[]; mode?: WriteMode };
@@ -25,7 +26,7 @@ export function addImportCommand(program: Command, session: Session): void {
     const results = await session.runJob('import.run', { files, key, mode });
     for (const { dataset, rowCount, attributeCount, notes } of results) {
       for (const note of notes) tell('note', `${dataset}: ${note}`);
-      await session.output.line(`${dataset}: ${counted(rowCount, 'row')}, ${counted(attributeCount, 'attribute')}`);
+      await session.output.line(`${dataset}: ${countOf(rowCount, 'row')}, ${countOf(attributeCount, 'attribute')}`);
     }
   });
 

@@ -1,12 +1,13 @@
 import { Option, type Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
 import { projectKind, type ProjectDetail, type ProjectKind, type ProjectSummary } from '#shared/model.ts';
+import { countOf } from '#shared/names.ts';
 import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { reportFindings, reportProblems, tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
-import { counted, grouped, printableLines } from '../text.ts';
+import { grouped, printableLines } from '../text.ts';
 
 export function addProjectCommands(program: Command, session: Session): void {
   program
@@ -31,8 +32,8 @@ function addLifeCycleCommands(group: Command, session: Session): void {
     .requiredOption('--input <dataset>', 'an input dataset; repeat for several', repeated(String))
     .action(async (name: string, { kind, input }: { kind?: ProjectKind; input: string[] }) => {
       const created = await session.call('project.create', { name, kind, inputs: input });
-      const attributes = counted(created.unifiedAttributes.length, 'unified attribute');
-      await session.output.line(`${created.name}: ${counted(created.inputs.length, 'input')}, ${attributes}`);
+      const attributes = countOf(created.unifiedAttributes.length, 'unified attribute');
+      await session.output.line(`${created.name}: ${countOf(created.inputs.length, 'input')}, ${attributes}`);
     });
 
   group
@@ -108,7 +109,7 @@ function addScriptCommands(group: Command, session: Session): void {
       const { script } = await session.call('project.describe', { project });
       const { dataset, rowCount, findings } = await session.runJob('project.run', { project });
       reportFindings(script, findings);
-      await session.output.line(`${dataset}: ${counted(rowCount, 'row')}`);
+      await session.output.line(`${dataset}: ${countOf(rowCount, 'row')}`);
     });
 }
 
@@ -130,7 +131,7 @@ function formatProject({ name, kind, inputs, output, mappings, script }: Project
     Project: name,
     Kind: kind,
     Inputs: inputs.join(', '),
-    Output: output && `${output.dataset} (${counted(output.rowCount, 'row')}, ${output.writtenAt})`,
+    Output: output && `${output.dataset} (${countOf(output.rowCount, 'row')}, ${output.writtenAt})`,
   });
   const table = formatTable(
     ['dataset', 'attribute', 'type', 'unified attribute'],

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import type { Job } from '#shared/model.ts';
+import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
-import { counted, grouped } from '../text.ts';
+import { grouped } from '../text.ts';
 
 export function addWorkspaceCommands(program: Command, session: Session): void {
   program
@@ -42,8 +43,8 @@ export function addWorkspaceCommands(program: Command, session: Session): void {
       if (!existsSync(session.workspace)) tell('note', `Nothing has been written to ${session.workspace} yet.`);
       const report = await session.call('workspace.check', {});
       const { datasets, segments, problems } = report;
-      const checked = `${counted(datasets, 'dataset')} and ${counted(segments, 'segment')}`;
-      const outcome = problems.length === 0 ? 'no problems' : counted(problems.length, 'problem');
+      const checked = `${countOf(datasets, 'dataset')} and ${countOf(segments, 'segment')}`;
+      const outcome = problems.length === 0 ? 'no problems' : countOf(problems.length, 'problem');
       await session.output.listing(options, report, () => `Checked ${checked}: ${outcome}.\n`);
       if (problems.length > 0) throw new UserError('bad-workspace', problems.join('\n'));
     });
