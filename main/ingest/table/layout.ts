@@ -44,11 +44,19 @@ function isHeader(row: Row, above: readonly Row[], body: readonly Row[]): boolea
   if (width < span(row) && body.filter((record) => record.cells.length > width).length * 2 <= body.length) return false;
 
   const afterGap = row.line > (above.at(-1)?.line ?? 0) + 1;
+  if (above.some((title) => mayBeHeader(title, row, namesTypedColumn || afterGap))) return false;
   if (above.every((title) => isComment(title) || filledCount(title) === 1)) return !isCornerHeader(above, row);
   if (!namesTypedColumn) return afterGap && above.every((title) => filledCount(title) * 2 <= names.length);
   const allText = [...above, row].every(({ cells }) => cells.filter(isFilled).every((cell) => kindOf(cell) === 'text'));
   const narrow = above.every((title) => isComment(title) || span(title) * 2 <= span(row));
   return afterGap || narrow || (allText && !isCornerHeader(above, row));
+}
+
+/** `#id,name` and `name,` could be a comment and a title, but have just the shape of the row beneath. */
+function mayBeHeader(title: Row, row: Row, rowStandsOut: boolean): boolean {
+  if (title.cells.length !== row.cells.length) return false;
+  if (filledCount(title) === filledCount(row)) return !rowStandsOut || !/^#[ #]/.test(title.cells[0] ?? '');
+  return row.cells.length === 2 && title.line === 1 && !rowStandsOut && !isComment(title);
 }
 
 /** A header with only its first cell blank, as over a column of row labels. */

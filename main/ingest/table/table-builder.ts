@@ -6,6 +6,7 @@ import { findLayout, LAYOUT_ROWS, type Layout } from './layout.ts';
 import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';
 
 const MAX_FOOTER_ROWS = 20;
+const LIKE_A_SENTENCE = /^[*#©]|: |\S \S+ \S/;
 
 export type TextTable = Readonly<{
   source: CellSource;
@@ -128,7 +129,7 @@ export class TableBuilder {
     return this.#unit === 'line' && row.cells.length < this.#headerSpan;
   }
 
-  /** Remarks hold only words, follow a table of fuller rows, and stand apart from it or break its types. */
+  /** Remarks hold only words and follow fuller rows. A record may have any one of their other signs, so it takes two. */
   #isFooter({ body }: Layout): boolean {
     const [first] = this.#sparse;
     if (first === undefined || this.#last === undefined) return false;
@@ -141,7 +142,12 @@ export class TableBuilder {
     // A rule, or the fence that ends a block of code.
     if (cells.every(({ cell }) => /^[-=`_*]{3,}$/.test(cell))) return true;
     const breaksType = (column: number): boolean => (columnKind(records, column) ?? 'text') !== 'text';
-    return this.#gapBeforeSparse || (records.length > 1 && cells.some(({ column }) => breaksType(column)));
+    const signs = [
+      this.#gapBeforeSparse,
+      cells.some(({ column }) => breaksType(column)),
+      cells.some(({ cell }) => LIKE_A_SENTENCE.test(cell)),
+    ];
+    return signs.filter(Boolean).length >= 2;
   }
 }
 

@@ -107,6 +107,9 @@ describe('headers', () => {
     [',a,b\nx,p,q\ny,1,2\nz,3,4\nw,5,6\n', ['column_1', 'a', 'b']],
     ['country,2019,2020\nPeru,1,2\nChad,3,4\n', ['country', '2019', '2020']],
     ['0,1,2\n5,6,9\n', ['0', '1', '2']],
+    ['#id,kind\nA,cat\nB,dog\n', ['#id', 'kind']],
+    ['# of,kind\nfew,cat\nmany,dog\n', ['# of', 'kind']],
+    ['name,\nAnn,x\nBo,y\n', ['name', 'column_2']],
     ['"a\nb","x"");--",_source_uri,file_row_number\n1,2,3,4\n', ['a b', 'x");--', '_source_uri', 'file_row_number']],
   ])('the first row is the header of %j', async (text, names) => {
     expect((await importText(text)).names).toEqual(names);
@@ -164,6 +167,7 @@ describe('every record is accounted for', () => {
 
   test('a sparse last record is no remark, and a company named Total is no sum', async () => {
     expect((await importText('name,a,b\nAnn,1,2\nBo,3,4\nCy,,\n')).column('name')).toEqual(['Ann', 'Bo', 'Cy']);
+    expect((await importText('name,a\nAnn,x\nBo,y\n\nCy,\n')).column('name')).toEqual(['Ann', 'Bo', 'Cy']);
     expect((await importText('firm,sales\nEni,1\nBP,3\nTotal,9\n')).column('sales')).toEqual(['1', '3', '9']);
   });
 
