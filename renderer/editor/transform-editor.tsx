@@ -1,5 +1,6 @@
 import { StepForward, Tags } from 'lucide-react';
 import { useMemo, useRef, useState, type ReactNode } from 'react';
+import { flushSync } from 'react-dom';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { SCAN_DELAY } from '#renderer/grid/use-arranged-rows.ts';
 import { PropertiesDrawer } from '#renderer/properties/properties-drawer.tsx';
@@ -14,8 +15,6 @@ import { SplitPane } from './split-pane.tsx';
 import styles from './transform-editor.module.css';
 import type { Draft } from './use-draft.ts';
 
-/** Only enough to merge the keys of a burst. */
-const PREVIEW_DELAY = 15;
 /** Half a word is not worth an error. */
 const PROBLEM_DELAY = 250;
 
@@ -36,14 +35,14 @@ export function TransformEditor({ project, draft, datasets, children }: Transfor
   const [shown, setShown] = useState<ScriptSource | null>(null);
   const [stop, setStop] = useState(0);
 
-  const script = useDebounced(draft.script, PREVIEW_DELAY);
-  const paused = useDebounced(draft.script, PROBLEM_DELAY) === draft.script;
+  const { script } = draft;
+  const paused = useDebounced(script, PROBLEM_DELAY) === script;
   const check = useCommand(
     'script.check',
     { source: { kind: 'script', script, project } },
     { live: true, enabled: paused || stopping },
   );
-  const checked = script === draft.script && !check.isPlaceholderData ? check.data : undefined;
+  const checked = check.isPlaceholderData ? undefined : check.data;
 
   const atCursor =
     checked &&
@@ -95,13 +94,14 @@ export function TransformEditor({ project, draft, datasets, children }: Transfor
             <ScriptEditor
               ref={editor}
               project={project}
-              script={draft.script}
+              script={script}
               problems={checked?.problems ?? null}
-              onChange={draft.edit}
+              // Rendering at once sends the preview's request before the browser stops to paint the keystroke.
+              onChange={(typed) => flushSync(() => draft.edit(typed))}
               onCursor={setCursor}
             />
             <MessageList
-              script={draft.script}
+              script={script}
               messages={[...problems, ...(broken ? [] : (findings.data ?? []))]}
               onSelect={(span) => editor.current?.select(span)}
             />

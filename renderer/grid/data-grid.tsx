@@ -12,7 +12,7 @@ import {
   type ReactNode,
 } from 'react';
 import { formatCount } from '#renderer/ui/format.ts';
-import { attempt } from '#renderer/ui/toasts.ts';
+import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { copyRange } from './copy-range.ts';
 import styles from './data-grid.module.css';
 import { GridHeader } from './grid-header.tsx';
@@ -110,6 +110,12 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
     revealColumn(cell.column);
   }
 
+  function copy(): void {
+    if (picked?.focus.row === Infinity && !rows.counted)
+      showToast('Not copied: the rows have not all been counted yet.', { tone: 'bad' });
+    else if (range) attempt(copyRange(rows, slots, range));
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     if (event.target !== event.currentTarget || rows.rowCount === 0) return;
     const command = event.ctrlKey || event.metaKey;
@@ -119,7 +125,7 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
       event.currentTarget.querySelector<HTMLElement>(`[aria-colindex="${from.column + 2}"] [aria-haspopup]`)?.focus();
     } else if (next) select(selection || command ? next : { row: firstRow, column: 0 }, event.shiftKey);
     else if (command && event.key === 'a') setPicked({ anchor: ORIGIN, focus: { row: Infinity, column: Infinity } });
-    else if (command && event.key === 'c' && range) attempt(copyRange(rows, slots, range));
+    else if (command && event.key === 'c') copy();
     else if (event.key === 'Escape' && selection) setPicked(null);
     else return;
     event.preventDefault();

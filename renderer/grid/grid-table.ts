@@ -69,6 +69,7 @@ type Options = Pick<
 export function useGridTable(
   columns: readonly ResultColumn[],
   textLengths: ReadonlyMap<string, number> | undefined,
+  /** Keep it stable: a new object makes a new table, and every cell is drawn again. */
   options: Options,
 ): GridTable {
   const definitions = useMemo(
@@ -82,15 +83,20 @@ export function useGridTable(
       })),
     [columns, textLengths],
   );
-  return useTable({
-    features,
-    columns: definitions,
-    data: NO_ROWS,
-    manualSorting: true,
-    sortDescFirst: false,
-    columnResizeMode: 'onChange',
-    ...options,
-  });
+  return useTable(
+    useMemo(
+      () => ({
+        features,
+        columns: definitions,
+        data: NO_ROWS,
+        manualSorting: true,
+        sortDescFirst: false,
+        columnResizeMode: 'onChange' as const,
+        ...options,
+      }),
+      [definitions, options],
+    ),
+  );
 }
 
 export function slotsOf(table: GridTable): Slot[] {

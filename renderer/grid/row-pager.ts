@@ -21,13 +21,14 @@ export type PagerOptions = Readonly<{
 /** Fetches the pages of one view as they come into sight. After `stop` it reports nothing. */
 export class RowPager {
   readonly #options: PagerOptions;
-  readonly #life = new AbortController();
+  readonly #counting = new AbortController();
   readonly #pages = new Map<number, RowBlock>();
   readonly #requests = new Map<number, AbortController>();
   #head: Pick<RowSet, 'columns' | 'textLengths'> | null = null;
   #sight: Readonly<{ from: number; to: number }>;
   #known: number;
   #total: number | null = null;
+  #stopped = false;
   #countTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(options: PagerOptions) {
@@ -41,14 +42,20 @@ export class RowPager {
     return { ...this.#sight, rowCount: this.#total ?? this.#known };
   }
 
-  stop(): void {
-    this.#life.abort();
+  /** Gives up the count, but still fetches the rows that come into sight. */
+  stopCounting(): void {
+    this.#counting.abort();
     clearTimeout(this.#countTimer);
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    this.stopCounting();
     for (const request of this.#requests.values()) request.abort();
   }
 
   readonly #show = (from: number, to: number): void => {
-    if (this.#life.signal.aborted) return;
+    if (this.#stopped) return;
     this.#sight = { from, to };
     const first = Math.floor(Math.max(0, from - LOOK_AHEAD) / PAGE_ROWS);
     const last = Math.floor((Math.min(to + LOOK_AHEAD, this.#total ?? Infinity) - 1) / PAGE_ROWS);
@@ -96,15 +103,15 @@ export class RowPager {
 
   async #count(): Promise<void> {
     try {
-      this.#total = await this.#options.count(this.#life.signal);
+      this.#total = await this.#options.count(this.#counting.signal);
       this.#publish();
     } catch (error) {
-      if (!this.#life.signal.aborted) this.#options.onError(error);
+      if (!this.#counting.signal.aborted) this.#options.onError(error);
     }
   }
 
   #publish(): void {
-    if (!this.#head || this.#life.signal.aborted) return;
+    if (!this.#head || this.#stopped) return;
     this.#options.onRows({
       ...this.#head,
       rowCount: this.#total ?? this.#known,

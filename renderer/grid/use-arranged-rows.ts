@@ -54,12 +54,15 @@ export function useArrangedRows(source: RowSource, columns?: string[]): Arranged
     setAll({ columns: shown.rows.columns, origin: shownOrigin ?? '' });
   }
 
-  const state = useMemo(() => ({ sorting, columnVisibility }), [sorting, columnVisibility]);
-  const table = useGridTable(all.columns, shown?.rows.textLengths, {
-    state,
-    onSortingChange: setSorting,
-    onColumnVisibilityChange: setColumnVisibility,
-  });
+  const options = useMemo(
+    () => ({
+      state: { sorting, columnVisibility },
+      onSortingChange: setSorting,
+      onColumnVisibilityChange: setColumnVisibility,
+    }),
+    [sorting, columnVisibility],
+  );
+  const table = useGridTable(all.columns, shown?.rows.textLengths, options);
 
   return {
     ...live,

@@ -24,7 +24,8 @@ export function useRows(view: View, countDelay: number): LiveRows {
   const [state, setState] = useState<Omit<LiveRows, 'pending'> & { answered?: string }>({ shown: null, failure: null });
   const shownPager = useRef<RowPager>(null);
 
-  const open = useEffectEvent((answered: string): RowPager => {
+  const open = useEffectEvent((answered: string): (() => void) => {
+    let current = true;
     const pager: RowPager = new RowPager({
       read: (offset, limit, signal) => readRows(view, offset, limit, signal),
       count: (signal) => call('rows.count', { view }, { signal }),
@@ -32,18 +33,25 @@ export function useRows(view: View, countDelay: number): LiveRows {
       textLengths: state.shown?.rows.textLengths,
       resume: state.shown?.key === key ? shownPager.current?.position : undefined,
       onRows(rows) {
+        if (shownPager.current !== pager) shownPager.current?.stop();
         shownPager.current = pager;
-        setState({ shown: { rows, view, key }, failure: null, answered });
+        const outcome = current && { failure: null, answered };
+        setState((before) => ({ ...before, ...outcome, shown: { rows, view, key } }));
       },
-      onError: (error) => setState(({ shown }) => ({ shown, failure: failureOf(error), answered })),
+      onError(error) {
+        if (current) setState(({ shown }) => ({ shown, failure: failureOf(error), answered }));
+      },
     });
-    return pager;
+    return () => {
+      current = false;
+      // The rows on screen can be scrolled through until others replace them, which a broken script's never do.
+      if (shownPager.current === pager) pager.stopCounting();
+      else pager.stop();
+    };
   });
 
-  useEffect(() => {
-    const pager = open(request);
-    return () => pager.stop();
-  }, [request]);
+  useEffect(() => open(request), [request]);
+  useEffect(() => () => shownPager.current?.stop(), []);
 
   return { shown: state.shown, failure: state.failure, pending: state.answered !== request };
 }

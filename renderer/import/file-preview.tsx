@@ -10,6 +10,8 @@ import type { ImportPreview } from '#shared/import.ts';
 import type { PlannedFile } from './import-plan.ts';
 import styles from './import.module.css';
 
+const AS_IN_THE_FILE = { enableSorting: false, enableHiding: false };
+
 export function FilePreview({ file }: { file: PlannedFile }): ReactNode {
   const { preview, failure, needsDateOrder } = file;
   if (failure) return <FailureState failure={failure} />;
@@ -47,7 +49,7 @@ function FirstRows({ preview }: { preview: ImportPreview }): ReactNode {
       ),
     [preview],
   );
-  const table = useGridTable(rows.columns, rows.textLengths, { enableSorting: false, enableHiding: false });
+  const table = useGridTable(rows.columns, rows.textLengths, AS_IN_THE_FILE);
   return (
     <DataGrid
       label="File preview"

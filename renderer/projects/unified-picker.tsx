@@ -4,12 +4,23 @@ import { call } from '#renderer/api/connection.ts';
 import { containsText } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
-import { attempt } from '#renderer/ui/toasts.ts';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
 import styles from './projects.module.css';
 
 type UnifiedPickerProps = Readonly<{ project: ProjectDetail; mapping: Mapping }>;
+
+async function remap(
+  project: string,
+  { dataset, attribute, unified: before }: Mapping,
+  unified: string | null,
+): Promise<void> {
+  await call('project.map', { project, dataset, attribute, unified });
+  offerUndo(unified === null ? `Left ${attribute} unmapped` : `Mapped ${attribute} to ${unified}`, () =>
+    call('project.map', { project, dataset, attribute, unified: before }),
+  );
+}
 
 export function UnifiedPicker({ project, mapping }: UnifiedPickerProps): ReactNode {
   const { dataset, attribute, unified } = mapping;
@@ -37,7 +48,7 @@ export function UnifiedPicker({ project, mapping }: UnifiedPickerProps): ReactNo
               search={search}
               onPick={(picked) => {
                 close();
-                attempt(call('project.map', { project: project.name, dataset, attribute, unified: picked }));
+                if (picked !== unified) attempt(remap(project.name, mapping, picked));
               }}
             />
           )}

@@ -11,7 +11,6 @@ export type Toast = Readonly<{
 }>;
 
 const MAX_TOASTS = 3;
-const UNDO = 'Undo';
 
 export const useToasts = create<{ toasts: readonly Toast[] }>(() => ({ toasts: [] }));
 
@@ -23,9 +22,7 @@ const undoable = new Map<number, () => void>();
 export function showToast(message: string, extras: Partial<Pick<Toast, 'tone' | 'details' | 'action'>> = {}): number {
   const toast: Toast = { id: ++lastId, tone: extras.details?.length ? 'warn' : 'good', message, ...extras };
   useToasts.setState(({ toasts }) => ({
-    toasts: [...toasts.filter(({ tone, action }) => tone !== 'good' || action?.label === UNDO), toast].slice(
-      -MAX_TOASTS,
-    ),
+    toasts: [...toasts.filter(({ tone }) => tone !== 'good'), toast].slice(-MAX_TOASTS),
   }));
   return toast.id;
 }
@@ -46,7 +43,7 @@ export function attempt(work: Promise<unknown>): void {
 }
 
 export function offerUndo(message: string, undo: () => Promise<unknown>): void {
-  const id = showToast(message, { action: { label: UNDO, run } });
+  const id = showToast(message, { action: { label: 'Undo', run } });
   undoable.set(id, run);
 
   function run(): void {
