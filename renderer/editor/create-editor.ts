@@ -24,7 +24,7 @@ import { complete } from './completion.ts';
 import { helpAt } from './help.ts';
 import { scriptLanguage } from './script-language.ts';
 
-const EXAMPLE = 'Write statements such as  SELECT *, upper(city) AS city;';
+const EXAMPLE = 'For example: SELECT *, upper(city) AS city;';
 
 /** The list of problems takes its room from the editor, and must not cover the line being typed. */
 const keepCursorInSight = ViewPlugin.define((view) => {

@@ -51,9 +51,15 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
     scrollTo(0);
   }
 
+  const firstRow = Math.floor(offset / ROW_HEIGHT);
+  const endRow = Math.min(rows.rowCount, Math.ceil((offset + bodyHeight) / ROW_HEIGHT));
+  const { show } = rows;
+  useEffect(() => show(firstRow, endRow), [show, firstRow, endRow]);
+
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
-  const gutter = Math.max(5, formatCount(rows.rowCount).length) * 7 + 18;
+  // Sized for the rows in sight, so that the columns do not jump when the count arrives.
+  const gutter = Math.max(5, formatCount(endRow).length) * 7 + 18;
   // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
   const columnWindow = useVirtualizer({
     horizontal: true,
@@ -72,11 +78,6 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
     () => [...pinned, ...slots.slice(firstColumn, endColumn)],
     [pinned, slots, firstColumn, endColumn],
   );
-
-  const firstRow = Math.floor(offset / ROW_HEIGHT);
-  const endRow = Math.min(rows.rowCount, Math.ceil((offset + bodyHeight) / ROW_HEIGHT));
-  const { show } = rows;
-  useEffect(() => show(firstRow, endRow), [show, firstRow, endRow]);
 
   const last: Cell = { row: rows.rowCount - 1, column: slots.length - 1 };
   const selection =

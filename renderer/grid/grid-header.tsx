@@ -84,7 +84,11 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
       <ColumnMenu slot={slot} {...shared} />
       <div
         className={styles.resizer}
-        onMouseDown={header.getResizeHandler()}
+        onMouseDown={(event) => {
+          // Otherwise the widening label slides under the pointer and the browser starts to drag the column.
+          event.preventDefault();
+          header.getResizeHandler()(event);
+        }}
         onTouchStart={header.getResizeHandler()}
         onDoubleClick={() => header.column.resetSize()}
       />

@@ -31,6 +31,6 @@ export function FileList({ files, shownId, onShow, onRemove }: FileListProps): R
 function FileState({ file }: { file: PlannedFile }): ReactNode {
   if (file.loading) return <Spinner />;
   if (file.failure) return <CircleAlert role="img" aria-label="Cannot be read:" color="var(--bad)" />;
-  if (file.needsDateOrder) return <TriangleAlert role="img" aria-label="Needs a date order:" color="var(--warn)" />;
+  if (file.needsDateOrder) return <TriangleAlert role="img" aria-label="Has ambiguous dates:" color="var(--warn)" />;
   return <FileText />;
 }

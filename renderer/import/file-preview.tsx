@@ -13,17 +13,14 @@ import styles from './import.module.css';
 const AS_IN_THE_FILE = { enableSorting: false, enableHiding: false };
 
 export function FilePreview({ file }: { file: PlannedFile }): ReactNode {
-  const { preview, failure, needsDateOrder } = file;
+  const { preview, failure } = file;
   if (failure) return <FailureState failure={failure} />;
   if (!preview) return <Loading />;
   return (
     <div className={styles.preview}>
       <FirstRows preview={preview} />
-      {(needsDateOrder || preview.notes.length > 0) && (
+      {preview.notes.length > 0 && (
         <div className={styles.notes} role="group" aria-label="Notes" tabIndex={0}>
-          {needsDateOrder && (
-            <Note tone="warn">Some dates could be day first or month first. Choose the date order to go on.</Note>
-          )}
           {preview.notes.map((note, index) => (
             <Note key={index} tone="neutral">
               {note}

@@ -60,7 +60,7 @@ export function ImportDialog({
   const existing = [...new Set(files.map(({ dataset }) => dataset.trim()))].filter((name) =>
     datasets.has(name.toLowerCase()),
   );
-  const blocker = files.find((file) => file.failure !== null || file.needsDateOrder || file.dataset.trim() === '');
+  const blocker = files.find((file) => file.failure !== null || file.dataset.trim() === '');
   const ready = !blocker && files.every(({ loading }) => !loading) && (existing.length === 0 || mode !== undefined);
 
   async function run(): Promise<void> {

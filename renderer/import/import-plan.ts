@@ -17,7 +17,7 @@ export type PlannedFile = Choices &
     preview: ImportPreview | undefined;
     failure: Failure | null;
     loading: boolean;
-    /** Dates in it could be read two ways, and the user has not said which. */
+    /** Dates in it could be read two ways, so they stay text until the user says which. */
     needsDateOrder: boolean;
   }>;
 

@@ -9,6 +9,8 @@ import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
 import styles from './projects.module.css';
 
+const MAX_OPTIONS = 80;
+
 type UnifiedPickerProps = Readonly<{ project: ProjectDetail; mapping: Mapping }>;
 
 async function remap(
@@ -70,7 +72,7 @@ function Options({
   const matches = project.unifiedAttributes
     .filter(({ name }) => containsText(name, search))
     .toSorted((a, b) => Number(isTyped(b.name)) - Number(isTyped(a.name)));
-  const existing = matches.map(({ id, name, type }) => (
+  const existing = matches.slice(0, MAX_OPTIONS).map(({ id, name, type }) => (
     <SearchItem
       key={id}
       id={String(id)}
@@ -90,6 +92,9 @@ function Options({
         </SearchItem>
       )}
       {existing.slice(1)}
+      {matches.length > MAX_OPTIONS && (
+        <p className={styles.about}>Type to find {matches.length - MAX_OPTIONS} more.</p>
+      )}
       {!matches.some(({ name }) => isTyped(name)) && (
         <SearchItem id="new" icon={Plus} onSelect={() => onPick(fresh)}>
           New unified attribute “{fresh}”

@@ -42,6 +42,21 @@ test('an export holds exactly the rows and columns as they were arranged', async
   expect(csv.trim().split(/\r?\n/)).toEqual(['count,item', '9,nut', '10,bolt', '25,screw']);
 });
 
+test('columns are resized and reordered with the mouse', async ({ app }) => {
+  const { mouse } = app.page;
+  const rows = await openRows(app, STOCK);
+  const box = async () => (await header(rows, 'item').boundingBox()) ?? { x: 0, y: 0, width: 0 };
+  const { x, y, width } = await box();
+  await mouse.move(x + width - 2, y + 20);
+  await mouse.down();
+  await mouse.move(x + width + 148, y + 20, { steps: 4 });
+  await mouse.up();
+  await expect.poll(box).toMatchObject({ x, width: width + 150 });
+
+  await header(rows, 'note').dragTo(header(rows, 'item'));
+  await expect(rows.getByRole('columnheader')).toHaveText(['#', /^note/, /^item/, /^count/]);
+});
+
 test('a range is copied as a spreadsheet reads it, with formulas made harmless', async ({ app }) => {
   const { page } = app;
   const rows = await openRows(app, STOCK);

@@ -23,11 +23,11 @@ test('a file that cannot be read is named, and the others import once it is remo
   await expect(page.getByRole('grid', { name: 'Datasets' }).getByRole('link')).toHaveText(['canada.csv']);
 });
 
-test('what was detected can be changed, and ambiguous dates wait for an answer', async ({ app }) => {
+test('what was detected can be changed, and ambiguous dates stay text until an order is chosen', async ({ app }) => {
   const { page } = app;
   const dialog = await openImport(app, { 'orders.csv': 'id;placed\n1;01/02/2024\n2;03/04/2024\n' });
   await expect(dialog.getByLabel('Separator').locator(':checked')).toHaveText('Semicolon');
-  await expect(button(dialog, 'Import')).toBeDisabled();
+  await expect(dialog.getByRole('group', { name: 'Notes' })).toContainText('"placed" stays text');
   await dialog.getByLabel('Date order', { exact: true }).selectOption('Day first');
   await dialog.getByLabel('Type of id').selectOption('string');
   await dialog.getByLabel('Dataset name').fill('Orders');
