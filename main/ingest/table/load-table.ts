@@ -14,6 +14,8 @@ import type { TextTable } from './table-builder.ts';
 const LINE_MARGIN_BYTES = 1024;
 /** Spreadsheets add in floating point. */
 const SUM_TOLERANCE = 1e-9;
+/** Each thread holds buffers for every column, and with more than this they exhaust the engine's memory. */
+const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
 
 /** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
@@ -102,9 +104,10 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
 function scan({ path, delimiter, skip, ragged, maxLineBytes }: CellSource, cells: readonly Sql[]): Sql {
   const lineBytes = maxLineBytes + LINE_MARGIN_BYTES;
   // The engine cannot pad short lines in parallel when cells hold line breaks.
+  const parallel = !ragged && cells.length <= MAX_PARALLEL_COLUMNS;
   return sql`read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, delim = ${delimiter},
     quote = '"', escape = '"', strict_mode = true, allow_quoted_nulls = false, compression = 'none',
-    hive_partitioning = false, null_padding = ${ragged}, parallel = ${!ragged}, max_line_size = ${lineBytes},
+    hive_partitioning = false, null_padding = ${ragged}, parallel = ${parallel}, max_line_size = ${lineBytes},
     buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
     columns = {${sqlList(cells.map((cell) => sql`${cell}: 'VARCHAR'`))}})`;
 }

@@ -58,6 +58,10 @@ export function settle(columns: readonly Evidence[], hints: TypeHints): (column:
     const [first] = readings;
     if (first === undefined) return { ...text, ...nearMiss(column, choose) };
     const reading = choose(readings, values);
+    // Among text with decimal commas, a sheet's own number 1.234 would be read as thousands.
+    const ownNumber =
+      hints.separator === undefined && reading?.assumes === ',' && values.find((value) => /^-?\d+\.\d{3}$/.test(value));
+    if (ownNumber) return { ...text, note: `stays text: it mixes decimal commas with ${quoted(ownNumber)}.` };
     if (reading)
       return { type: reading.type, spelling: reading.spelling, empty: false, note: remarkOn(reading, hints) };
     const question = isNumeric(first.type) ? 'decimalMark' : 'dateOrder';

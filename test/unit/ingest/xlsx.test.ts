@@ -51,6 +51,10 @@ test('a blank first cell does not fix a type', async () => {
   expect(file.column('remark')).toEqual([null, 'call back']);
 });
 
+test('a number among text with decimal commas is not taken for thousands', async () => {
+  expect((await importSheet([['v'], [1.234], ['2,5']])).column('v')).toEqual(['1.234', '2,5']);
+});
+
 test('a table need not start at A1', async () => {
   const file = await importSheet([
     ['Report'],
