@@ -62,6 +62,11 @@ export function isNested({ kind }: DataType): boolean {
   return kind === 'array' || kind === 'record';
 }
 
+/** A single value counts as an array of one. */
+export function elementOf(type: DataType): DataType {
+  return type.kind === 'array' ? type.element : type;
+}
+
 export function sameType(a: DataType, b: DataType): boolean {
   return a === b || typeKey(a) === typeKey(b);
 }

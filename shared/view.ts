@@ -7,6 +7,8 @@ export const scriptSource = z.object({
   script: z.string(),
   /** With a project, the script starts from its unified rows. Without, it must start with USE. */
   project: z.string().optional(),
+  /** `script` is that input script, or a new last one, and the rows are those of its inputs (all, if none is named). */
+  inputScript: z.object({ id: z.int().optional(), inputs: z.array(z.string()) }).optional(),
   /** Stop after this many statements. */
   statements: z.int().min(0).optional(),
 });

@@ -22,6 +22,7 @@ import {
   totalExtent,
   totalRows,
   unionAll,
+  type Cell,
   type Part,
   type Use,
 } from './part.ts';
@@ -46,10 +47,13 @@ export async function emitRelation(
   const wanted = new Set(columns);
   if (use !== 'unordered') for (const { column } of relation.order) wanted.add(column.id);
   const parts = await emitStep(relation, wanted, use, context);
-  return parts.map((part) => ({
-    ...part,
-    cells: new Map([...part.cells].filter(([id]) => id === POSITION || wanted.has(id))),
-  }));
+  return parts.map((part) => keeping(part, wanted));
+}
+
+function keeping(part: Part, wanted: Wanted): Part {
+  const cells = new Map<number, Cell>();
+  for (const [id, cell] of part.cells) if (id === POSITION || wanted.has(id)) cells.set(id, cell);
+  return { ...part, cells };
 }
 
 async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: EmitContext): Promise<Part[]> {
@@ -61,10 +65,14 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     case 'compute':
       return emitCompute(relation.input, relation.definitions, wanted, use, context);
     case 'union': {
-      const branches = relation.branches.map(({ input, definitions }) =>
-        emitCompute(input, definitions, wanted, use, context),
+      // A branch may hold columns that are also read beside the union, as when a label is joined with itself.
+      const own = new Set(
+        relation.branches[0]?.definitions.map(({ column }) => column.id).filter((id) => wanted.has(id)),
       );
-      return (await Promise.all(branches)).flat();
+      const branches = relation.branches.map(({ input, definitions }) =>
+        emitCompute(input, definitions, own, use, context),
+      );
+      return (await Promise.all(branches)).flat().map((part) => keeping(part, own));
     }
     case 'filter': {
       const { input, condition } = relation;

@@ -1,10 +1,11 @@
 import type { Problem, Span } from '#shared/errors.ts';
+import { locate, type Frame } from '#shared/language/check/frame.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { EngineError, type Engine } from './engine.ts';
 
 /** Asks the engine to compile each regular expression, so that the one it cannot run is the one underlined. */
 export async function patternProblems(
-  patterns: readonly Readonly<{ text: string; span: Span }>[],
+  patterns: readonly Readonly<{ text: string; span: Span; frame: Frame }>[],
   engine: Engine,
   signal: AbortSignal,
 ): Promise<Problem[]> {
@@ -21,13 +22,20 @@ export async function patternProblems(
         throw error;
       },
     );
-  if (patterns.length === 0 || (await faultIn(patterns.map(({ text }) => text))) === null) return [];
+  if (patterns.length === 0 || (await faultIn([...new Set(patterns.map(({ text }) => text))])) === null) return [];
 
   const problems: Problem[] = [];
-  for (const { text, span } of patterns) {
+  // An input script's patterns come once for each input.
+  const distinct = new Map(patterns.map((pattern) => [`${pattern.frame.number} ${pattern.span.from}`, pattern]));
+  for (const { text, span, frame } of distinct.values()) {
     const fault = await faultIn([text]);
     if (fault !== null)
-      problems.push({ severity: 'error', span, message: `This pattern cannot be used: ${explain(text, fault)}.` });
+      problems.push(
+        locate(
+          { ...frame, namesInput: false },
+          { severity: 'error', span, message: `This pattern cannot be used: ${explain(text, fault)}.` },
+        ),
+      );
   }
   return problems;
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { UserError } from '#shared/errors.ts';
-import { unifiedTypes } from '#shared/language/check/unified-table.ts';
+import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import type { ProjectDetail, ProjectKind, ProjectSummary } from '#shared/model.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';

@@ -24,7 +24,7 @@ export function storableColumns({ table }: Pipeline): Column[] {
  * row, that row's ordinal stands in for its system attributes and says where it came from.
  */
 export function planSegment(
-  { context, table, start }: Pipeline,
+  { context, table }: Pipeline,
   part: Part,
   isDerived: (dataset: number) => boolean,
 ): SegmentPlan {
@@ -50,8 +50,7 @@ export function planSegment(
     const { known } = cellOf(part, column.id);
     if (known === null || (known !== undefined && column.type.kind === 'string'))
       return { kind: 'constant', text: known };
-    const isAsUnited = start.columns.get(name)?.id === column.id && !input?.attributes.some((own) => own.name === name);
-    if (project && input && origin && isAsUnited) {
+    if (project && input && origin && context.asRead.get(column.id) === name) {
       if (name === 'origin_entity_id' && input.key.length === 0)
         return { kind: 'row-number', ordinal: numberOf(origin.ordinal) };
       if (name === 'tamr_id') {

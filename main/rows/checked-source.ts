@@ -45,7 +45,7 @@ function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
   if (source.kind === 'script') {
     const project =
       source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));
-    return checkScript(source.script, schemas, project, source.statements);
+    return checkScript(source.script, schemas, project, source.statements, source.inputScript);
   }
   const context = new Context(schemas, null, '');
   const table = datasetTable(context, requireDataset(catalog, source.dataset));

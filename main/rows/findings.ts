@@ -1,6 +1,7 @@
 import { types } from '#shared/data-type.ts';
 import { widen } from '#shared/language/check/coerce.ts';
 import type { Conversion, Watch } from '#shared/language/check/context.ts';
+import { locate } from '#shared/language/check/frame.ts';
 import { checkUnary, infix, isNotTrue, isNull } from '#shared/language/check/operators.ts';
 import { columnsIn, type Value } from '#shared/language/plan.ts';
 import { countOf, listNames } from '#shared/names.ts';
@@ -20,9 +21,12 @@ export async function findingsOf(pipeline: Pipeline, reader: Reader): Promise<Fi
   const findings = [...pipeline.context.findings];
   const emptied = new Set<number>();
   for (const watch of pipeline.context.watches) {
-    if (watch.kind === 'conversions') findings.push(...(await failedConversions(watch, pipeline, reader)));
-    if (watch.kind === 'property-join') findings.push(...(await missingProperties(watch, pipeline)));
-    if (watch.kind === 'filter') findings.push(...(await emptiedInputs(watch, emptied, pipeline, reader)));
+    const found = await (watch.kind === 'conversions'
+      ? failedConversions(watch, pipeline, reader)
+      : watch.kind === 'filter'
+        ? emptiedInputs(watch, emptied, pipeline, reader)
+        : missingProperties(watch, pipeline));
+    findings.push(...found.map((finding) => locate(watch.frame, finding)));
   }
   return findings.sort((a, b) => (a.span?.from ?? 0) - (b.span?.from ?? 0));
 }

@@ -57,6 +57,12 @@ export function projectSchema(catalog: Catalog, { id, name, salt }: Project): Pr
     name,
     salt,
     inputs: inputIds(catalog, id).map((input) => requireDataset(catalog, input)),
-    unified: unified.map((attribute) => ({ ...attribute, mapped: new Set(JSON.parse(attribute.mapped) as number[]) })),
+    unified: unified.map((attribute) => ({
+      ...attribute,
+      mapped: new Set(JSON.parse(attribute.mapped) as number[]),
+      rule: 'first',
+      separator: ' ',
+    })),
+    inputScripts: [],
   };
 }

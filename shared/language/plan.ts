@@ -9,7 +9,13 @@ import type { JoinKind } from './syntax.ts';
 /** Attribute IDs. */
 export type Sources = ReadonlySet<number>;
 
-export type Column = Readonly<{ id: number; type: DataType; sources: Sources }>;
+export type Column = Readonly<{
+  id: number;
+  type: DataType;
+  sources: Sources;
+  /** The attributes whose properties it has: it is them, though perhaps renamed or cleaned. */
+  standsFor?: Sources;
+}>;
 
 export type Operation = Pick<FunctionDefinition, 'toSql'>;
 

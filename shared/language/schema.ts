@@ -22,6 +22,16 @@ export type UnifiedAttribute = Readonly<{
   name: string;
   /** The IDs of the input attributes that are mapped to it. */
   mapped: ReadonlySet<number>;
+  /** What several attributes of one input become: the first that is not empty, joined text, or an array. */
+  rule: 'first' | 'join' | 'array';
+  separator: string;
+}>;
+
+export type InputScript = Readonly<{
+  id: number;
+  script: string;
+  /** Dataset IDs. None means every input. */
+  inputs: readonly number[];
 }>;
 
 export type ProjectSchema = Readonly<{
@@ -30,6 +40,8 @@ export type ProjectSchema = Readonly<{
   salt: string;
   inputs: readonly DatasetSchema[];
   unified: readonly UnifiedAttribute[];
+  /** They run in this order on each of their inputs, before the union. */
+  inputScripts: readonly InputScript[];
 }>;
 
 /** All that the checker may know of a workspace. */

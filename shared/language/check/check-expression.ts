@@ -76,13 +76,11 @@ export function checkExpression(expression: Expression, scope: Scope): Value {
 }
 
 function checkColumn(reference: ExpressionOf<'column'>, scope: Scope): Value {
-  const { unmapped, findings } = scope.context;
   const column = scope.column(reference);
-  const inputs = unmapped.get(column.id);
+  const inputs = scope.context.unmapped.get(column.id);
   if (inputs !== undefined) {
-    unmapped.delete(column.id);
     const message = `"${reference.name.text}" is null in every row of ${listNames(inputs)}, where nothing is mapped to it.`;
-    findings.push({ span: reference.span, message });
+    scope.context.note(reference.span, message);
   }
   return read(column);
 }
@@ -168,7 +166,7 @@ function checkArguments(definition: FunctionDefinition, args: readonly Expressio
     const accepts = acceptsAt(index);
     const value = (accepts === 'same' ? unified.shift() : undefined) ?? coerce(operand, accepts, definition.name);
     if (accepts === 'regex' && value.kind === 'literal' && value.text !== null) {
-      scope.context.patterns.push({ text: value.text, span: operand.span });
+      scope.context.patterns.push({ text: value.text, span: operand.span, frame: scope.context.frame });
     }
     return value;
   });

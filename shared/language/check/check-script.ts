@@ -1,17 +1,15 @@
-import type { Problem, Span } from '../../errors.ts';
+import { UserError, type Problem, type Span } from '../../errors.ts';
+import { didYouMean } from '../../names.ts';
+import type { ScriptSource } from '../../view.ts';
 import { parseScript } from '../parse/parse-script.ts';
-import type { ProjectSchema, Schemas } from '../schema.ts';
+import type { DatasetSchema, InputScript, ProjectSchema, Schemas } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
-import type { Statement, StatementOf } from '../syntax.ts';
+import { checkStatement, START_WITH_USE } from './check-statement.ts';
 import { Context } from './context.ts';
-import { checkGroup } from './group.ts';
-import { checkJoin } from './join.ts';
-import { checkFilter, checkLimit, checkOrder } from './row-steps.ts';
-import { checkSelect } from './select.ts';
-import { findDataset, sourceTable } from './source-table.ts';
-import { withSystemAttributes } from './system-attributes.ts';
+import { locate, newFrame } from './frame.ts';
+import { inputTable, unifiedTypes } from './input-table.ts';
 import type { Table } from './table.ts';
-import { unifiedTable } from './unified-table.ts';
+import { unifiedTable, type Input } from './unified-table.ts';
 
 export type CheckedScript = Readonly<{
   context: Context;
@@ -24,30 +22,50 @@ export type CheckedScript = Readonly<{
   result: Table | null;
 }>;
 
-const START_WITH_USE = 'Outside a project, a script starts by choosing its rows: USE "dataset";';
+type Parsed = ReturnType<typeof parseScript>;
+type Draft = NonNullable<ScriptSource['inputScript']>;
 
-/** Checks the first `statementCount` statements, or all. After an error it reports only errors of syntax. */
+/**
+ * Checks the first `statementCount` statements, or all. After an error it reports only errors of syntax.
+ * With `draft`, the source is an input script, and the result is the union of its inputs.
+ */
 export function checkScript(
   source: string,
   schemas: Schemas,
   project: ProjectSchema | null,
   statementCount?: number,
+  draft?: Draft,
 ): CheckedScript {
   const context = new Context(schemas, project, source);
-  const problems: Problem[] = [];
+  const parsed = parseScript(source).slice(0, statementCount);
+  if (project === null) {
+    if (draft !== undefined) throw new UserError('bad-request', 'An input script needs a project.');
+    return checkStatements(context, parsed, null, []);
+  }
+  if (draft !== undefined) return checkDraft(context, project, parsed, draft);
+  const { inputs, problems } = scriptedInputs(context, project, project.inputs, project.inputScripts);
+  return checkStatements(context, parsed, unifiedTable(context, project, inputs), problems);
+}
+
+function checkStatements(
+  context: Context,
+  parsed: Parsed,
+  input: Table | null,
+  earlier: readonly Problem[],
+): CheckedScript {
+  const problems = [...earlier];
   const statements: CheckedScript['statements'][number][] = [];
-  let start = project && unifiedTable(context, project);
-  let table = start;
-  for (const statement of parseScript(source).slice(0, statementCount)) {
+  let [start, table] = [input, input];
+  for (const statement of parsed) {
     statements.push({ span: statement.span, input: table });
-    if (statement.kind === 'broken') problems.push(statement.problem);
+    if (statement.kind === 'broken') problems.push(locate({ ...context.frame, namesInput: false }, statement.problem));
     if (statement.kind === 'broken' || problems.length > 0) continue;
     try {
       table = checkStatement(statement, table, context);
-      if (statement.kind === 'use') start = table;
+      if (statement.kind === 'use' || start === null) start = table;
     } catch (error) {
       if (!(error instanceof ScriptError)) throw error;
-      problems.push(error.problem);
+      problems.push(locate(context.frame, error.problem));
     }
   }
   if (table === null && problems.length === 0) {
@@ -56,28 +74,63 @@ export function checkScript(
   return { context, problems, statements, start, result: table };
 }
 
-function checkStatement(statement: Statement, table: Table | null, context: Context): Table {
-  if (statement.kind === 'use') return checkUse(statement, context);
-  if (table === null) throw new ScriptError(statement.span, 'There are no rows to work on yet.', START_WITH_USE);
-  switch (statement.kind) {
-    case 'select':
-      return checkSelect(statement, table, context);
-    case 'filter':
-      return checkFilter(statement, table, context);
-    case 'join':
-      return checkJoin(statement, table, context);
-    case 'group':
-      return checkGroup(statement, table, context);
-    case 'order':
-      return checkOrder(statement, table, context);
-    case 'limit':
-      return checkLimit(statement, table);
-  }
+/** The inputs after the saved scripts, and the first problem in those. */
+function scriptedInputs(
+  context: Context,
+  project: ProjectSchema,
+  datasets: readonly DatasetSchema[],
+  scripts: readonly InputScript[],
+): { inputs: Input[]; problems: readonly Problem[] } {
+  const unified = unifiedTypes(project);
+  const parsed = scripts.map(({ script }) => parseScript(script));
+  let problems: readonly Problem[] = [];
+  const inputs = datasets.map((dataset) => {
+    let table = inputTable(context, unified, dataset);
+    scripts.forEach(({ script, inputs: chosen }, index) => {
+      if (problems.length > 0 || (chosen.length > 0 && !chosen.includes(dataset.id))) return;
+      const frame = { ...newFrame(script), input: dataset, number: index + 1, isSaved: true, namesInput: true };
+      const checked = context.within(frame, () => checkStatements(context, parsed[index] ?? [], table, []));
+      problems = checked.problems.slice(0, 1);
+      table = checked.result ?? table;
+    });
+    return { dataset, table };
+  });
+  return { inputs, problems };
 }
 
-function checkUse({ source }: StatementOf<'use'>, context: Context): Table {
-  const table = sourceTable(context, source);
-  // A dataset's own column of that name is taken as it is, so its values must be checked too.
-  context.assignedId = table.columns.has('tamr_id') ? source.span : null;
-  return withSystemAttributes(context, table, source.kind === 'dataset' ? findDataset(context, source.name) : null);
+function checkDraft(context: Context, project: ProjectSchema, parsed: Parsed, draft: Draft): CheckedScript {
+  const place = project.inputScripts.findIndex(({ id }) => id === draft.id);
+  const earlier = project.inputScripts.slice(0, place < 0 ? undefined : place);
+  const before = scriptedInputs(context, project, chosenInputs(project, draft.inputs), earlier);
+  const runs = before.inputs.map(({ dataset, table }) => {
+    const frame = {
+      ...newFrame(context.source),
+      input: dataset,
+      number: earlier.length + 1,
+      namesInput: before.inputs.length > 1,
+    };
+    const checked = context.within(frame, () => checkStatements(context, parsed, table, before.problems));
+    return { dataset, before: table, table: checked.result ?? table, checked };
+  });
+  const result = unifiedTable(context, project, runs);
+  const shown = runs.find(({ checked }) => checked.problems.length > 0) ?? runs[0];
+  // The columns that the script left alone in every input are the result's own.
+  const columns = new Map(
+    runs
+      .flatMap((run) => [...run.before.columns])
+      .map(([name, column]) => {
+        const isKept = runs.every((run) => run.before.columns.get(name)?.id === run.table.columns.get(name)?.id);
+        return [name, (isKept ? result.columns.get(name) : undefined) ?? column];
+      }),
+  );
+  return { ...(shown?.checked ?? checkStatements(context, parsed, result, [])), start: { ...result, columns }, result };
+}
+
+function chosenInputs(project: ProjectSchema, names: readonly string[]): readonly DatasetSchema[] {
+  const known = project.inputs.map(({ name }) => name);
+  const stranger = names.find((name) => !known.includes(name));
+  if (stranger === undefined) return project.inputs.filter(({ name }) => names.length === 0 || names.includes(name));
+  throw new UserError('not-found', `"${stranger}" is not an input of "${project.name}".`, {
+    hint: didYouMean(stranger, known),
+  });
 }

@@ -11,6 +11,8 @@ import {
   type Value,
 } from '../plan.ts';
 import type { DatasetSchema, ProjectSchema, Schemas } from '../schema.ts';
+import type { SystemAttribute } from '../hidden-columns.ts';
+import { locate, newFrame, NOWHERE, type Frame } from './frame.ts';
 
 /** A conversion that may turn values into null, in the rows where all of `reached` hold. */
 export type Conversion = Readonly<{ name: string; span: Span; input: Value; result: Value; reached: readonly Value[] }>;
@@ -31,22 +33,49 @@ export class Context {
   /** Every dataset that the script reads rows from. */
   readonly datasets = new Map<number, DatasetSchema>();
   /** Only the engine can tell whether it runs a regular expression. */
-  readonly patterns: Readonly<{ text: string; span: Span }>[] = [];
-  readonly watches: Watch[] = [];
+  readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
+  readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
-  /** By column ID: the inputs that map nothing to it. An entry goes once it has been reported. */
+  /** By column ID: the inputs that map nothing to it. */
   readonly unmapped = new Map<number, readonly string[]>();
   /** By column ID: the same values as their file spells them. */
   readonly spellings = new Map<number, Column>();
+  /** Columns that have never held a value, and so take any type at a union. */
+  readonly untyped = new Set<number>();
+  /** By column ID: system attributes that can still be worked out from the row's place in its dataset. */
+  readonly asRead = new Map<number, SystemAttribute>();
+  frame: Frame;
   /** Where the script last gave `tamr_id` values of its own, which may clash. */
   assignedId: Span | null = null;
   checkedNodes = 0;
   #nextColumnId = 0;
+  readonly #noted = new Set<string>();
 
   constructor(schemas: Schemas, project: ProjectSchema | null, source: string) {
     this.schemas = schemas;
     this.project = project;
     this.source = source;
+    this.frame = newFrame(source);
+  }
+
+  /** Checks an input script. */
+  within<Result>(frame: Frame, check: () => Result): Result {
+    const [outer, assignedBefore] = [this.frame, this.assignedId];
+    [this.frame, this.assignedId] = [frame, null];
+    const result = check();
+    this.assignedId = (this.assignedId && frame.isSaved ? NOWHERE : this.assignedId) ?? assignedBefore;
+    this.frame = outer;
+    return result;
+  }
+
+  watch(watch: Watch): void {
+    this.watches.push({ ...watch, frame: this.frame });
+  }
+
+  /** Adds a finding, unless it has been made already. */
+  note(span: Span, message: string): void {
+    if (!this.#noted.has(message)) this.findings.push(locate({ ...this.frame, namesInput: false }, { span, message }));
+    this.#noted.add(message);
   }
 
   newColumn(type: DataType, sources: Sources = noSources): Column {
@@ -66,10 +95,10 @@ export class Context {
   }
 
   watchConversions(relation: Relation, conversions: readonly Conversion[]): void {
-    if (conversions.length > 0) this.watches.push({ kind: 'conversions', relation, conversions });
+    if (conversions.length > 0) this.watch({ kind: 'conversions', relation, conversions });
   }
 
   textAt(span: Span): string {
-    return this.source.slice(span.from, span.to);
+    return this.frame.source.slice(span.from, span.to);
   }
 }

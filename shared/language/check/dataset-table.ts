@@ -1,6 +1,6 @@
 import { types, type DataType } from '../../data-type.ts';
 import { hiddenColumns, hiddenNameIn, hiddenNames } from '../hidden-columns.ts';
-import { ascending, noSources, type Column, type ScanField, type Sources } from '../plan.ts';
+import { ascending, literal, noSources, type Column, type ScanField, type Sources } from '../plan.ts';
 import type { DatasetSchema } from '../schema.ts';
 import type { Context } from './context.ts';
 import type { Table } from './table.ts';
@@ -16,8 +16,10 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
 
   const columns = new Map<string, Column>();
   const byAttribute = new Map<number, Column>();
-  for (const { id, name, type } of dataset.attributes) {
-    const column = scanned({ attribute: id, type }, type, new Set([id]));
+  for (const { id, name, type, untyped } of dataset.attributes) {
+    const own = new Set([id]);
+    const column = { ...scanned({ attribute: id, type }, type, own), standsFor: own };
+    if (untyped) context.untyped.add(column.id);
     columns.set(name, column);
     byAttribute.set(id, column);
     if (type.kind === 'string') continue;
@@ -49,6 +51,7 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
       sourceFile: scanned('sourceFile', types.long),
       sourceRow: scanned('_source_row', types.long),
     },
+    source: { datasets: [dataset], id: literal(String(dataset.id), types.long) },
     key: dataset.key.length === 0 ? null : dataset.key.flatMap((id) => byAttribute.get(id) ?? []),
     rowSources: noSources,
     orderSources: noSources,

@@ -43,7 +43,7 @@ export function checkJoin(statement: StatementOf<'join'>, left: Table, context: 
   context.watchConversions(right.relation, reading(isRight));
   if (source.kind === 'metadata') {
     const key = pinned.get(right.columns.get('key')?.id ?? -1);
-    context.watches.push({
+    context.watch({
       kind: 'property-join',
       relation,
       span,

@@ -22,7 +22,7 @@ export function checkFilter({ condition, span }: StatementOf<'filter'>, table: T
   const scope = scopeOf(context, table);
   const result = filterTable(table, checkCondition(condition, scope, 'FILTER'));
   context.watchConversions(table.relation, scope.conversions);
-  if (context.project !== null) context.watches.push({ kind: 'filter', relation: result.relation, span });
+  if (context.project !== null) context.watch({ kind: 'filter', relation: result.relation, span });
   return result;
 }
 

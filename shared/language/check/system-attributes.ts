@@ -8,7 +8,7 @@ import type { DatasetSchema, ProjectSchema } from '../schema.ts';
 import type { Context } from './context.ts';
 import type { Table } from './table.ts';
 
-export type SystemValues = Readonly<Record<SystemAttribute, Value>>;
+type SystemValues = Readonly<Record<SystemAttribute, Value>>;
 
 /** Several values as a JSON array, so that different values never give the same text. */
 export function tupleText(columns: readonly Column[]): Value {
@@ -22,16 +22,21 @@ export function tupleText(columns: readonly Column[]): Value {
   );
 }
 
-export function tamrId(salt: string, identity: Column): Value {
-  return unary(read(identity), types.string, (text) => tamrIdOf(salt, text));
-}
-
 /** For the rows of a dataset, or with none for rows that the project itself made. */
-export function systemValues(project: ProjectSchema, table: Table, dataset: DatasetSchema | null): SystemValues {
+export function systemValues(
+  context: Context,
+  project: ProjectSchema,
+  table: Table,
+  dataset: DatasetSchema | null,
+): SystemValues {
+  // An input script runs once for each input, and must not make the same IDs each time.
+  const { input } = context.frame;
+  const scoped = input ? `${inputSalt(project.salt, input.id)}/` : project.salt;
+  const salt = dataset ? inputSalt(scoped, dataset.id) : scoped;
   return {
-    origin_source_name: literal((dataset ?? project).name, types.string),
+    origin_source_name: literal((dataset ?? input ?? project).name, types.string),
     origin_entity_id: entityId(table),
-    tamr_id: tamrId(dataset ? inputSalt(project.salt, dataset.id) : project.salt, table.identity),
+    tamr_id: unary(read(table.identity), types.string, (text) => tamrIdOf(salt, text)),
   };
 }
 
@@ -45,11 +50,14 @@ function entityId({ key, origin }: Table): Value {
 /** Inside a project, adds the system attributes that the table lacks. */
 export function withSystemAttributes(context: Context, table: Table, dataset: DatasetSchema | null): Table {
   if (context.project === null) return table;
-  const values = systemValues(context.project, table, dataset);
+  const values = systemValues(context, context.project, table, dataset);
   const columns = new Map(table.columns);
   const definitions: Definition[] = [];
   for (const name of systemAttributes) {
-    if (!columns.has(name)) columns.set(name, context.columnOf(values[name], definitions));
+    if (columns.has(name)) continue;
+    const column = context.columnOf(values[name], definitions);
+    columns.set(name, column);
+    if (dataset !== null && context.frame.input === null) context.asRead.set(column.id, name);
   }
   return { ...table, columns, relation: compute(table.relation, definitions) };
 }

@@ -1,5 +1,6 @@
 import { didYouMean } from '../../names.ts';
-import type { Column, Relation, Sources } from '../plan.ts';
+import type { Column, Relation, Sources, Value } from '../plan.ts';
+import type { DatasetSchema } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
 import type { ExpressionOf } from '../syntax.ts';
 import { scriptName } from '../tokens.ts';
@@ -20,6 +21,8 @@ export type Table = Readonly<{
   /** Text that tells this row from the others, and is the same in every run. */
   identity: Column;
   origin: RowOrigin | null;
+  /** The datasets that its rows come from, and the ID of each row's own. Rows that a script made have none. */
+  source?: Readonly<{ datasets: readonly DatasetSchema[]; id: Value }>;
   /** No two rows agree on all these columns. */
   key: readonly Column[] | null;
   /** The attributes that decided which rows exist. */

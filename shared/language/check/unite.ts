@@ -1,0 +1,109 @@
+import { sameType, types, type DataType } from '../../data-type.ts';
+import { unionType } from '../../widen.ts';
+import { ascending, literal, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
+import type { Column, Definition, SortKey, Value } from '../plan.ts';
+import { widen } from './coerce.ts';
+import type { Context } from './context.ts';
+import type { Columns, RowOrigin, Table } from './table.ts';
+
+/** One entry a table. */
+type Across<Item> = readonly (Item | undefined)[];
+
+/** The column's value as a type that holds it. As text, it is spelt as in its file. */
+export function valueAs(context: Context, column: Column, type: DataType): Value {
+  if (type.kind !== 'string') return context.untyped.has(column.id) ? literal(null, type) : widen(read(column), type);
+  const spelling = context.spellings.get(column.id);
+  return widen(read(spelling ? { ...spelling, sources: column.sources } : column), type);
+}
+
+export function sharedType(context: Context, columns: Across<Column>): DataType {
+  return unionType(columns.flatMap((column) => (column && !context.untyped.has(column.id) ? [column.type] : [])));
+}
+
+/**
+ * The tables' rows one after the other, with columns aligned by name. Every column is new, so uniting one table
+ * gives a copy that can be joined with the original. The caller sees to it that no two rows share an identity.
+ */
+export function unite(context: Context, tables: readonly Table[]): Table {
+  const branches = tables.map(({ relation }) => ({ input: relation, definitions: [] as Definition[] }));
+  const define = (type: DataType, values: Across<Value>): Column => {
+    const column = context.newColumn(type, sourcesOf(...values.filter((value) => value !== undefined)));
+    const missing = literal(null, type);
+    branches.forEach(({ definitions }, index) => definitions.push({ column, value: values[index] ?? missing }));
+    return column;
+  };
+  const align = (columns: Across<Column>, type = sharedType(context, columns)): Column => {
+    const as = (wanted: DataType): Across<Value> => columns.map((one) => one && valueAs(context, one, wanted));
+    const column = define(type, as(type));
+    if (columns.some((one) => one && context.spellings.has(one.id)) && type.kind !== 'string') {
+      context.spellings.set(column.id, define(types.string, as(types.string)));
+    }
+    const [first] = columns.map((one) => one && context.asRead.get(one.id));
+    if (first && columns.every((one) => one && context.asRead.get(one.id) === first))
+      context.asRead.set(column.id, first);
+    return { ...column, standsFor: mergeSources(columns.map((one) => one?.standsFor ?? noSources)) };
+  };
+  const byName = (all: readonly Columns[]): Map<string, Column> => {
+    const names = new Set(all.flatMap((columns) => [...columns.keys()]));
+    return new Map(Array.from(names, (name) => [name, align(all.map((columns) => columns.get(name)))]));
+  };
+
+  const columns = byName(tables.map((table) => table.columns));
+  const hidden = new Map([...byName(tables.map((table) => table.hidden))].filter(([name]) => !columns.has(name)));
+  const fact = (name: keyof RowOrigin): Column => align(tables.map(({ origin }) => origin?.[name]));
+  const datasets = [...new Set(tables.flatMap(({ source }) => source?.datasets ?? []))];
+  const place = define(
+    types.integer,
+    tables.map((_, index) => literal(String(index), types.integer)),
+  );
+  const keys = sharedOrder(tables).map(({ key, members }) => ({ ...key, column: define(key.column.type, members) }));
+  const only = tables.length === 1 ? tables[0] : undefined;
+  const names = new Map(Array.from(only?.columns ?? [], ([name, { id }]) => [id, name]));
+  return {
+    relation: { op: 'union', branches, order: [ascending(place), ...keys] },
+    columns,
+    hidden,
+    aliases: new Map(),
+    identity: align(tables.map(({ identity }) => identity)),
+    origin: tables.some(({ origin }) => origin !== null)
+      ? {
+          ordinal: fact('ordinal'),
+          createdBy: fact('createdBy'),
+          sourceFile: fact('sourceFile'),
+          sourceRow: fact('sourceRow'),
+        }
+      : null,
+    source:
+      datasets.length === 0
+        ? undefined
+        : {
+            datasets,
+            id: read(
+              define(
+                types.long,
+                tables.map(({ source }) => source?.id),
+              ),
+            ),
+          },
+    key: only?.key?.map((column) => columns.get(names.get(column.id) ?? '') ?? align([column])) ?? null,
+    rowSources: mergeSources(tables.map((table) => table.rowSources)),
+    orderSources: mergeSources(tables.map((table) => table.orderSources)),
+  };
+}
+
+/** Sort keys that order each table's rows as its own keys do. Tables share a key where theirs are alike. */
+function sharedOrder(tables: readonly Table[]): { key: SortKey; members: (Value | undefined)[] }[] {
+  const levels: ReturnType<typeof sharedOrder>[] = [];
+  tables.forEach(({ relation }, index) => {
+    relation.order.forEach((key, depth) => {
+      const level = (levels[depth] ??= []);
+      let shared = level.find(
+        ({ key: { column, descending, nullsFirst } }) =>
+          descending === key.descending && nullsFirst === key.nullsFirst && sameType(column.type, key.column.type),
+      );
+      if (shared === undefined) level.push((shared = { key, members: [] }));
+      shared.members[index] = read(key.column);
+    });
+  });
+  return levels.flat();
+}
