@@ -3,9 +3,10 @@ import type { Page } from '@playwright/test';
 import { expect, test } from './fixtures.ts';
 import { button, CANADA, goTo, grid, link, openImport, propertiesDrawer } from './pages.ts';
 
-async function seriousViolations(page: Page) {
+async function seriousViolations(page: Page, coloursOnly: boolean) {
   // Legacy mode opens no second page, which Electron could not do.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  const axe = new AxeBuilder({ page }).setLegacyMode();
+  const { violations } = await (coloursOnly ? axe.withRules('color-contrast') : axe).analyze();
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
@@ -14,7 +15,8 @@ async function seriousViolations(page: Page) {
 for (const colorScheme of ['light', 'dark'] as const) {
   test(`the main screens have no serious accessibility violation in the ${colorScheme} theme`, async ({ app }) => {
     const { page } = app;
-    const check = async (screen: string) => expect.soft(await seriousViolations(page), screen).toEqual([]);
+    const check = async (screen: string) =>
+      expect.soft(await seriousViolations(page, colorScheme === 'dark'), screen).toEqual([]);
     await page.emulateMedia({ colorScheme });
     await expect(button(page, 'Open the example')).toBeVisible();
     await check('first run');

@@ -36,18 +36,27 @@ test('completion is taken with Tab and never by Enter alone, and typing gives ex
 }) => {
   await openQuery(app);
   const { page } = app;
-  const offer = (name: RegExp) => expect(page.getByRole('option', { name })).toBeVisible();
-  await page.keyboard.type('SELECT zip');
-  await offer(/^zip_code/);
-  await page.keyboard.press('Tab');
-  await page.keyboard.type(', "na');
-  await offer(/^name/);
-  await page.keyboard.press('Tab');
-  await page.keyboard.type(', upp');
-  await offer(/^upper/);
+  await app.cli(['property', 'set', 'us.csv', 'region', 'west']);
+  async function offer(typed: string, name: RegExp) {
+    await page.keyboard.type(typed);
+    await expect(page.getByRole('option', { name })).toBeVisible();
+  }
+  async function accept(typed: string, name: RegExp) {
+    await offer(typed, name);
+    await page.keyboard.press('Tab');
+  }
+  await accept('JOIN WITH metadata("us', /^us\.csv/);
+  await accept(') AS m ON m.k', /^key/);
+  await accept(" == 'reg", /^region/);
+  await accept('; SELECT zip', /^zip_code/);
+  await accept(', "na', /^name/);
+  await offer(', upp', /^upper/);
   const rest = `\n  // 'odd ( "\n  ('it\\'s (', 'a\\' ', '', 'b''c', '\\\\') /* ( ' */ "x (y)";`;
   await page.keyboard.type(rest);
-  await expectScript(page, `${START}SELECT zip_code, name, upp${rest}`);
+  await expectScript(
+    page,
+    `${START}JOIN WITH metadata("us.csv") AS m ON m.key == 'region'; SELECT zip_code, name, upp${rest}`,
+  );
 });
 
 test('the preview stops at the cursor, and silent failures are reported', async ({ app }) => {
