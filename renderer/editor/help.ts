@@ -5,15 +5,22 @@ import { typeName } from '#shared/data-type.ts';
 import { findFunction, type FunctionDefinition } from '#shared/language/functions/index.ts';
 import { unquote } from '#shared/language/tokens.ts';
 import type { ScriptColumn } from '#shared/view.ts';
-import { scriptTokens } from './script-tokens.ts';
+import { placeAt, scriptTokens } from './script-tokens.ts';
 
 export async function columnsAt(
   state: EditorState,
   cursor: number,
   project?: string,
 ): Promise<readonly ScriptColumn[]> {
-  const source = { kind: 'script', script: state.doc.toString(), project } as const;
-  return (await call('script.check', { source, cursor })).columns;
+  const boundary = placeAt(state, cursor).before.find(({ text }) => text === ';' || text.toUpperCase() === 'ON');
+  // A join's condition also reads the joined table, so ask what there is once that join is complete.
+  const input =
+    boundary?.kind === 'word'
+      ? { script: `${state.sliceDoc(0, boundary.to)} TRUE; ` }
+      : { script: state.doc.toString(), cursor };
+  return (
+    await call('script.check', { source: { kind: 'script', script: input.script, project }, cursor: input.cursor })
+  ).columns;
 }
 
 function card(...lines: (readonly [tag: 'code' | 'p' | 'samp', text: string])[]): HTMLElement {

@@ -49,7 +49,7 @@ export function ImportDialog({
   const [chosenKey, setKey] = useState<readonly string[]>([]);
   const [mode, setMode] = useState<WriteMode>();
   const [failure, setFailure] = useState<Failure | null>(null);
-  const datasets = new Set(useCommand('dataset.list', {}).data?.map(({ name }) => name.toLowerCase()));
+  const datasets = new Set(useCommand('dataset.list', {}).data?.map(({ name }) => name));
 
   const shown = files.find(({ id }) => id === shownId) ?? files[0];
   if (!shown) return null;
@@ -57,9 +57,7 @@ export function ImportDialog({
   const inEveryFile = (column: string): boolean =>
     files.every(({ preview }) => preview?.columns.some(({ name }) => name === column) ?? true);
   const key = chosenKey.filter(inEveryFile);
-  const existing = [...new Set(files.map(({ dataset }) => dataset.trim()))].filter((name) =>
-    datasets.has(name.toLowerCase()),
-  );
+  const existing = [...new Set(files.map(({ dataset }) => dataset.trim()))].filter((name) => datasets.has(name));
   const blocker = files.find((file) => file.failure !== null || file.dataset.trim() === '');
   const ready = !blocker && files.every(({ loading }) => !loading) && (existing.length === 0 || mode !== undefined);
 

@@ -23,18 +23,20 @@ test('a file that cannot be read is named, and the others import once it is remo
   await expect(page.getByRole('grid', { name: 'Datasets' }).getByRole('link')).toHaveText(['canada.csv']);
 });
 
-test('what was detected can be changed, and ambiguous dates stay text until an order is chosen', async ({ app }) => {
+test('what was detected can be changed, and ambiguous values stay text until they are settled', async ({ app }) => {
   const { page } = app;
-  const dialog = await openImport(app, { 'orders.csv': 'id;placed\n1;01/02/2024\n2;03/04/2024\n' });
+  const dialog = await openImport(app, { 'orders.csv': 'id;placed;weight\n1;01/02/2024;1,250\n2;03/04/2024;2,500\n' });
   await expect(dialog.getByLabel('Separator').locator(':checked')).toHaveText('Semicolon');
   await expect(dialog.getByRole('group', { name: 'Notes' })).toContainText('"placed" stays text');
   await dialog.getByLabel('Date order', { exact: true }).selectOption('Day first');
+  await dialog.getByLabel('Decimal mark').selectOption('Comma (1.234,5)');
   await dialog.getByLabel('Type of id').selectOption('string');
   await dialog.getByLabel('Dataset name').fill('Orders');
   await button(dialog, 'Import').click();
 
   await link(page, 'Orders').click();
   await expectColumn(grid(page, 'Rows'), 'placed').toEqual(['2024-02-01', '2024-04-03']);
+  await expectColumn(grid(page, 'Rows'), 'weight').toEqual(['1.250', '2.500']);
   await expect(header(grid(page, 'Rows'), 'id')).toContainText('string');
 });
 
