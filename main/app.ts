@@ -16,10 +16,17 @@ import { Notices } from './notices.ts';
 import { ResultCache } from './rows/result-cache.ts';
 import type { Services } from './services.ts';
 import { toUserError } from './to-user-error.ts';
+import { Upkeep } from './upkeep.ts';
+import { StagedFiles } from './uploads/staged-files.ts';
 import { accountName } from './workspace/users.ts';
 import { Workspace } from './workspace/workspace.ts';
 
-export type App = Client & Readonly<{ close(): Promise<void> }>;
+export type App = Client &
+  Readonly<{
+    /** Waits for the compaction that writes have set off, which closing would cancel. */
+    settle(): Promise<void>;
+    close(): Promise<void>;
+  }>;
 
 /** The product behind every host. It touches the folder only when it is called. */
 export function openApp(folder: string, user: string = accountName()): App {
@@ -27,10 +34,11 @@ export function openApp(folder: string, user: string = accountName()): App {
   const engine = new Engine(() => workspace.scratch.path());
   const notices = new Notices(workspace);
   const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));
-  const services: Services = { workspace, engine, jobs, results: new ResultCache(workspace, engine), user };
+  const [results, staged] = [new ResultCache(workspace, engine), new StagedFiles(workspace)];
+  const services: Services = { workspace, engine, jobs, results, staged, user };
+  const upkeep = new Upkeep(workspace, engine);
   const running = new Map<AbortController, Promise<unknown>>();
   let isClosed = false;
-  let needsSweep = false;
 
   async function carryOut<Name extends CommandName>(
     name: Name,
@@ -39,14 +47,21 @@ export function openApp(folder: string, user: string = accountName()): App {
     options: CallOptions<Name>,
   ): Promise<Output<Name>> {
     const emit = async (event: EventOf<Name>): Promise<void> => options.onEvent?.(event);
+    const lease = await workspace.lease();
+    const removeUnusedFiles = async (until: AbortSignal): Promise<void> => {
+      await lease?.[Symbol.asyncDispose]();
+      await Promise.all([results.clear(), staged.clear()]);
+      await upkeep.sweepNow(until);
+    };
     try {
-      await using _lease = await workspace.lease();
       signal.throwIfAborted();
-      return await handlers[name](input, { ...services, signal, emit });
+      const result = await handlers[name](input, { ...services, signal, emit, removeUnusedFiles });
+      if (commands[name].access === 'write') upkeep.afterWrite();
+      return result;
     } finally {
-      if (commands[name].access === 'write' && (await notices.sendIfChanged())) needsSweep = true;
-      // What cannot be swept now is swept after a later command; that is no reason to fail this one.
-      if (needsSweep) needsSweep = !(await workspace.sweep().catch(() => true));
+      await lease?.[Symbol.asyncDispose]();
+      if (commands[name].access === 'write') await notices.sendIfChanged();
+      await upkeep.sweepIfNeeded();
     }
   }
 
@@ -71,12 +86,14 @@ export function openApp(folder: string, user: string = accountName()): App {
 
     subscribe: (listener) => notices.subscribe(listener),
 
+    settle: () => upkeep.finished(),
+
     async close() {
       isClosed = true;
       for (const controller of running.keys()) controller.abort();
       await Promise.allSettled(running.values());
       notices.close();
-      await services.results.clear();
+      await Promise.all([upkeep.stop(), results.clear(), staged.clear()]);
       await engine.close();
       await workspace.close();
     },

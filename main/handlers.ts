@@ -1,19 +1,23 @@
 import { datasetHandlers } from './datasets/handlers.ts';
+import { editHandlers } from './edits/handlers.ts';
 import { exampleHandlers } from './example/handlers.ts';
 import { exportHandlers } from './export/handlers.ts';
-import { importHandlers } from './ingest/handlers.ts';
+import { historyHandlers } from './history/handlers.ts';
 import { jobHandlers } from './jobs/handlers.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import type { Handlers } from './services.ts';
+import { uploadHandlers } from './uploads/handlers.ts';
 
 /** A command without a handler does not compile. */
 export const handlers: Handlers = {
   ...datasetHandlers,
+  ...editHandlers,
   ...exampleHandlers,
   ...exportHandlers,
-  ...importHandlers,
+  ...historyHandlers,
   ...jobHandlers,
   ...projectHandlers,
   ...rowHandlers,
+  ...uploadHandlers,
 };

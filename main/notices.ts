@@ -31,10 +31,8 @@ export class Notices {
     for (const listener of this.#listeners) listener(notice);
   }
 
-  async sendIfChanged(): Promise<boolean> {
-    const hasChanged = await this.#hasChanged();
-    if (hasChanged) this.send({ kind: 'changed' });
-    return hasChanged;
+  async sendIfChanged(): Promise<void> {
+    if (await this.#hasChanged()) this.send({ kind: 'changed' });
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import type { CommandName, EventOf, Input, Output } from '#shared/commands.ts';
 import type { Engine } from './engine/engine.ts';
 import type { Jobs } from './jobs/jobs.ts';
 import type { ResultCache } from './rows/result-cache.ts';
+import type { StagedFiles } from './uploads/staged-files.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 /** What lives as long as the app has a workspace open. */
@@ -10,11 +11,18 @@ export type Services = Readonly<{
   engine: Engine;
   jobs: Jobs;
   results: ResultCache;
+  staged: StagedFiles;
   user: string;
 }>;
 
 /** One command being carried out. */
-export type Call<Event = never> = Services & Readonly<{ signal: AbortSignal; emit: (event: Event) => Promise<void> }>;
+export type Call<Event = never> = Services &
+  Readonly<{
+    signal: AbortSignal;
+    emit: (event: Event) => Promise<void>;
+    /** Waits until no row that the catalog has let go of is left on disk. The command must read no more after it. */
+    removeUnusedFiles: (signal: AbortSignal) => Promise<void>;
+  }>;
 
 export type Handlers = {
   readonly [Name in CommandName]: (input: Input<Name>, call: Call<EventOf<Name>>) => Promise<Output<Name>>;

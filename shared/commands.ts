@@ -1,9 +1,14 @@
 import { z } from 'zod';
-import { fileRef, readOptions, writeMode, type ImportPreview, type ImportResult } from './import.ts';
+import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './dataflows.ts';
+import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './dataflows.ts';
+import { cellValue, rowAddress, schemaChange, typeChange } from './history.ts';
+import type { ColumnProfile, Difference, History, IdNames, Misfits, RowDetail, WriteResult } from './history.ts';
+import { fileRef, readOptions, type ImportPreview } from './import.ts';
 import {
   projectKind,
   type DatasetDetail,
   type DatasetSummary,
+  type Dependent,
   type Job,
   type Progress,
   type ProjectDetail,
@@ -14,6 +19,7 @@ import {
 import { scriptSource, view, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
+  /** Whether it changes the catalog. */
   access: 'read' | 'write';
   input: Schema;
   /** Never set: it only carries the types of the result and of the events streamed before it. */
@@ -28,6 +34,7 @@ function command<Result = null, Event = never>(): <Shape extends z.ZodRawShape>(
 }
 
 const name = z.string();
+const page = { offset: z.int().min(0).optional(), limit: z.int().min(0).max(10_000).optional() };
 const propertyAddress = { dataset: name, attribute: name.nullable(), key: z.string() };
 
 /** Everything that the app can do. Each host is a thin adapter over this table. */
@@ -39,17 +46,38 @@ export const commands = {
   'example.open': command<{ project: string }, Progress>()('write', {}),
 
   'import.preview': command<ImportPreview>()('read', { file: fileRef, options: readOptions.optional() }),
+  /** Reads the files whole and says what `import.run` would do with the same input. It keeps them for that run. */
+  'import.plan': command<UploadPlan[], Progress>()('read', uploadRequest),
   /** All files are imported or none. Each goes into `dataset`, by default its own file name. */
-  'import.run': command<ImportResult[], Progress>()('write', {
-    files: z.array(z.object({ file: fileRef, dataset: name.optional(), options: readOptions.optional() })).min(1),
-    key: z.array(name).optional(),
-    /** Needed only for a dataset that exists. */
-    mode: writeMode.optional(),
-  }),
+  'import.run': command<UploadResult[], Progress>()('write', uploadRequest),
+
+  'uploader.list': command<Uploader[]>()('read', {}),
+  /** Creates an uploader, or with `previousName` changes that one. */
+  'uploader.save': command()('write', { uploader: uploaderDefinition, previousName: name.optional() }),
+  'uploader.delete': command<{ id: number }>()('write', { uploader: name }),
+  'pipeline.list': command<SavedPipeline[]>()('read', {}),
+  /** Checks the scripts, then creates a pipeline, or with `previousName` changes that one. */
+  'pipeline.save': command()('write', { pipeline: pipelineDefinition, previousName: name.optional() }),
+  'pipeline.delete': command<{ id: number }>()('write', { pipeline: name }),
+  'pipeline.run': command<UploadResult, Progress>()('write', { pipeline: name, skipInvalid: z.boolean().optional() }),
+  /** Brings back a deleted uploader or pipeline. */
+  'dataflow.undelete': command()('write', { id: z.int() }),
+
+  'query.list': command<SavedQuery[]>()('read', {}),
+  /** Creates a saved query, or with `previousName` changes that one. */
+  'query.save': command()('write', { query: savedQuery, previousName: name.optional() }),
+  'query.delete': command()('write', { query: name }),
 
   'dataset.list': command<DatasetSummary[]>()('read', {}),
   'dataset.describe': command<DatasetDetail>()('read', { dataset: name }),
   'dataset.rename': command()('write', { dataset: name, name }),
+  'dataset.setTags': command()('write', { dataset: name, tags: z.array(z.string()).max(100) }),
+  /** What would stop working without these datasets, or under another name. */
+  'dataset.dependents': command<Dependent[]>()('read', { datasets: z.array(name) }),
+  /** One write. It moves none of the rows' metadata. */
+  'dataset.alter': command<WriteResult>()('write', { dataset: name, change: schemaChange }),
+  /** The values that would not fit another type. */
+  'dataset.misfits': command<Misfits>()('read', { dataset: name, ...typeChange }),
   /** Refused while a project reads one of them. The IDs are what `dataset.undelete` takes. */
   'dataset.delete': command<{ ids: number[] }>()('write', { datasets: z.array(name) }),
   'dataset.undelete': command()('write', { ids: z.array(z.int()) }),
@@ -84,7 +112,7 @@ export const commands = {
 
   /** Unsaved editor text: a project's script, or with no project the scratch query. Null means that there is none. */
   'draft.get': command<string | null>()('read', { project: name.nullable() }),
-  'draft.save': command()('write', { project: name.nullable(), script: z.string().nullable() }),
+  'draft.save': command()('read', { project: name.nullable(), script: z.string().nullable() }),
 
   /** Never fails for a broken script: it reports the problems. `cursor` defaults to the end. */
   'script.check': command<ScriptCheck>()('read', { source: scriptSource, cursor: z.int().min(0).optional() }),
@@ -96,7 +124,19 @@ export const commands = {
     view,
     offset: z.int().min(0).optional(),
     limit: z.int().min(0).optional(),
+    /** For a dataset: each batch ends with one more field, the row's key, which edits and the inspector take. */
+    rowKeys: z.boolean().optional(),
   }),
+  /** Any number of cell edits, new rows and deletions, as one write. New rows go at the end. */
+  'rows.edit': command<WriteResult>()('write', {
+    dataset: name,
+    updates: z.array(z.object({ row: rowAddress, values: z.array(cellValue) })).optional(),
+    inserts: z.array(z.array(cellValue)).optional(),
+    deletes: z.array(rowAddress).optional(),
+  }),
+  'rows.inspect': command<RowDetail>()('read', { dataset: name, row: rowAddress, writeIndex: z.int().optional() }),
+  /** Over all the view's rows. */
+  'rows.profile': command<ColumnProfile>()('read', { view, column: name }),
   'rows.count': command<number>()('read', { view }),
   /** Streams all rows as UTF-8 text, written as an export would write them. */
   'rows.print': command<{ rowCount: number; guardedCells: number }, Uint8Array>()('read', {
@@ -110,6 +150,17 @@ export const commands = {
     path: z.string().min(1),
     verbatim: z.boolean().optional(),
   }),
+
+  'history.list': command<History>()('read', { dataset: name, ...page }),
+  /** The cells that differ between the dataset as of two writes. */
+  'history.diff': command<Difference>()('read', { dataset: name, from: z.int(), to: z.int(), ...page }),
+  /** Goes back to the dataset as of a write, as a new write. */
+  'history.restore': command<WriteResult>()('write', { dataset: name, writeIndex: z.int() }),
+  'history.undo': command<WriteResult>()('write', { dataset: name }),
+  'history.redo': command<WriteResult>()('write', { dataset: name }),
+  /** Removes deleted and replaced values from the disk. It cannot be undone. */
+  'history.erase': command<WriteResult, Progress>()('write', { dataset: name }),
+  'history.names': command<IdNames>()('read', { jobIds: z.array(z.string()).max(1_000) }),
 
   /** Newest first, running jobs included. */
   'job.list': command<Job[]>()('read', {}),

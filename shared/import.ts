@@ -57,5 +57,3 @@ export type ImportPreview = Readonly<{
 
 export const writeMode = z.enum(['append', 'upsert', 'replace']);
 export type WriteMode = z.infer<typeof writeMode>;
-
-export type ImportResult = Readonly<{ dataset: string; rowCount: number; attributeCount: number; notes: string[] }>;

@@ -19,13 +19,18 @@ export type DatasetSummary = Readonly<{
   name: string;
   rowCount: number;
   attributeCount: number;
+  /** Whether a project made it. Such a dataset cannot be edited or imported into. */
+  derived: boolean;
   /** The project that writes this dataset, or null when it was imported. */
   project: string | null;
   /** The name of the file that was last imported into it. */
   sourceFile: string | null;
   /** The properties of the dataset itself. */
   properties: readonly Pick<Property, 'key' | 'value'>[];
+  tags: readonly string[];
   modifiedAt: string;
+  /** Of its latest write. */
+  writeIndex: number;
 }>;
 
 export type AttributeInfo = Readonly<{ id: number; name: string; type: DataType }>;
@@ -40,13 +45,21 @@ export type SourceFile = Readonly<{
 
 export type DatasetDetail = Readonly<{
   summary: DatasetSummary;
-  attributes: readonly AttributeInfo[];
+  attributes: readonly (AttributeInfo & { readonly required: boolean })[];
   /** The attributes that identify a row; empty when the dataset has no key. */
   key: readonly string[];
   properties: readonly Property[];
   sourceFiles: readonly (SourceFile & { readonly ingestedAt: string })[];
   /** The projects that read it. */
   usedBy: readonly string[];
+}>;
+
+export type Dependent = Readonly<{
+  kind: 'project' | 'pipeline' | 'uploader' | 'query';
+  name: string;
+  dataset: string;
+  /** A project's input cannot be deleted. A script that names a dataset breaks when it is deleted or renamed. */
+  use: 'input' | 'script' | 'destination';
 }>;
 
 export const projectKind = z.enum(['schema-mapping', 'mastering', 'categorization']);
@@ -85,7 +98,7 @@ export type Progress = Readonly<{
 
 export type Job = Readonly<{
   id: string;
-  kind: 'import' | 'run' | 'export';
+  kind: 'import' | 'run' | 'pipeline' | 'export' | 'erase';
   title: string;
   user: string;
   status: 'running' | 'succeeded' | 'failed' | 'cancelled';

@@ -15,7 +15,8 @@ export const scriptSource = z.object({
 export type ScriptSource = z.infer<typeof scriptSource>;
 
 export const rowSource = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('dataset'), dataset: z.string() }),
+  /** With `writeIndex`, the dataset as of that write. */
+  z.object({ kind: z.literal('dataset'), dataset: z.string(), writeIndex: z.int().optional() }),
   scriptSource,
 ]);
 export type RowSource = z.infer<typeof rowSource>;

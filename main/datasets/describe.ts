@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { sourceFilesOf } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Dataset } from '#main/workspace/datasets.ts';
+import { keyAttributes, type Dataset } from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
 import { listProperties } from '#main/workspace/properties.ts';
 
@@ -10,7 +10,7 @@ const MAX_LISTED_FILES = 200;
 
 export function summarizeDataset(
   catalog: Catalog,
-  { id, name, rowCount, attributes, modifiedAt }: Dataset,
+  { id, name, rowCount, attributes, modifiedAt, derived, writeIndex }: Dataset,
 ): DatasetSummary {
   const [file] = sourceFilesOf(catalog, id, 1);
   const project = catalog.first<{ name: string }>(
@@ -28,16 +28,21 @@ export function summarizeDataset(
       'SELECT key, value FROM properties WHERE dataset_id = ? AND attribute_id IS NULL ORDER BY id',
       id,
     ),
+    tags: JSON.parse(
+      catalog.first<{ tags: string }>('SELECT tags FROM datasets WHERE id = ?', id)?.tags ?? '[]',
+    ) as string[],
+    derived,
     modifiedAt,
+    writeIndex,
   };
 }
 
 export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDetail {
-  const { id, attributes, key } = dataset;
+  const { id, attributes } = dataset;
   return {
     summary: summarizeDataset(catalog, dataset),
-    attributes: attributes.map((attribute) => ({ id: attribute.id, name: attribute.name, type: attribute.type })),
-    key: key.flatMap((keyId) => attributes.find((attribute) => attribute.id === keyId)?.name ?? []),
+    attributes: attributes.map(({ id: own, name, type, required = false }) => ({ id: own, name, type, required })),
+    key: keyAttributes(dataset).map(({ name }) => name),
     properties: listProperties(catalog, id),
     sourceFiles: sourceFilesOf(catalog, id, MAX_LISTED_FILES),
     usedBy: projectsReading(catalog, id).map((project) => project.name),

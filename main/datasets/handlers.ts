@@ -1,13 +1,19 @@
 import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';
 import type { HandlersOf } from '#main/services.ts';
+import { cleanName } from '#main/workspace/clean-name.ts';
 import { freeDatasetName, listDatasets, requireDataset, undoDeadline } from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
 import { listProperties, setProperty, unsetProperty } from '#main/workspace/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
+import { dependentsOf } from './dependents.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
+import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
 
-export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> = {
+export const datasetHandlers: Omit<
+  HandlersOf<'workspace' | 'dataset' | 'property' | 'query'>,
+  'dataset.alter' | 'dataset.misfits'
+> = {
   'workspace.info': async (_, { workspace, user }) => ({ folder: workspace.folder, user }),
   'workspace.check': (_, call) => checkWorkspace(call),
 
@@ -24,6 +30,20 @@ export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> =
         catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
       return null;
     }),
+
+  'dataset.setTags': ({ dataset, tags }, { workspace }) =>
+    workspace.write((catalog) => {
+      const clean = [...new Set(tags.map((tag) => cleanName(tag, 'A tag')))];
+      catalog.run(
+        'UPDATE datasets SET tags = ? WHERE id = ?',
+        JSON.stringify(clean),
+        requireDataset(catalog, dataset).id,
+      );
+      return null;
+    }),
+
+  'dataset.dependents': ({ datasets }, { workspace }) =>
+    workspace.read((catalog) => datasets.flatMap((name) => dependentsOf(catalog, requireDataset(catalog, name)))),
 
   'dataset.delete': ({ datasets }, { workspace }) =>
     workspace.write((catalog) => {
@@ -57,6 +77,12 @@ export const datasetHandlers: HandlersOf<'workspace' | 'dataset' | 'property'> =
       }
       return null;
     }),
+
+  'query.list': (_, { workspace }) => workspace.read(listQueries),
+  'query.save': ({ query, previousName }, { workspace }) =>
+    workspace.write((catalog) => saveQuery(catalog, query, previousName)).then(() => null),
+  'query.delete': ({ query }, { workspace }) =>
+    workspace.write((catalog) => deleteQuery(catalog, query)).then(() => null),
 
   'property.list': ({ dataset }, { workspace }) =>
     workspace.read((catalog) =>

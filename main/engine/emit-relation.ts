@@ -29,7 +29,7 @@ import {
 
 export type EmitContext = Readonly<{
   /** At least one part, holding these fields under these column IDs. */
-  scan(dataset: number, fields: ReadonlyMap<number, ScanField>, use: Use): Part[];
+  scan(dataset: number, fields: ReadonlyMap<number, ScanField>, use: Use): Promise<Part[]>;
   /** Evaluates what is constant. */
   engine: Engine;
   signal: AbortSignal;

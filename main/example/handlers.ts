@@ -1,7 +1,7 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { importFiles } from '#main/ingest/import-files.ts';
+import { importFiles } from '#main/uploads/import-files.ts';
 import { installPath } from '#main/install-paths.ts';
 import { createProject } from '#main/projects/definition.ts';
 import { mapAttribute } from '#main/projects/mappings.ts';
@@ -31,15 +31,7 @@ export const exampleHandlers: HandlersOf<'example'> = {
       datasets.filter(({ file }) => findDataset(catalog, file) === undefined),
     );
     if (missing.length > 0) {
-      await using copies = await workspace.scratch.newFolder();
-      // In an installed app the examples lie inside an archive, where the engine cannot open them.
-      const files = await Promise.all(
-        missing.map(async ({ file }) => {
-          const path = join(copies.path, file);
-          await writeFile(path, await read(file));
-          return { file: { path, uri: `example:///${file}` } };
-        }),
-      );
+      const files = missing.map(({ file }) => ({ file: { path: join(folder, file), uri: `example:///${file}` } }));
       await call.jobs.run('import', 'Import the example', call, async (job) => {
         const imported = await importFiles({ files }, call, job);
         return { result: null, rowCount: imported.reduce((sum, { rowCount }) => sum + rowCount, 0) };

@@ -5,10 +5,11 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { readAs } from '#main/tables/stored-column.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import { errorCode, FileProblem } from './file-problem.ts';
 import { formatOf } from './formats.ts';
 import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './limits.ts';
-import { parquetScan, stageProgress, type ReadResult } from './reader.ts';
+import { stageProgress, type ReadResult } from './reader.ts';
 import { checkUnchanged, gunzip, hashOf, isGzip, nameOf, openFile, uriOf, type OpenedFile } from './source-file.ts';
 import type { IngestContext, StagedFile } from './staged-file.ts';
 import { chooseTypes } from './types/choose-types.ts';
@@ -80,7 +81,7 @@ export function stageFile(file: FileRef, options: ReadOptions, context: IngestCo
     const { rowCount, columns, ...staged } = result.value;
     return {
       ...staged,
-      columns: columns.map(({ question: _question, note: _note, ...column }) => column),
+      columns: columns.map(({ note: _note, ...column }) => column),
       source: { uri: uriOf(file), size: opened.size, hash: hash.value, rowCount },
     };
   });

@@ -1,5 +1,4 @@
 import type { ReadOptions, ReadSettings } from '#shared/import.ts';
-import { sql, sqlPath, type Sql } from '#shared/sql.ts';
 import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './limits.ts';
 import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
 
@@ -19,12 +18,8 @@ export function isEnough({ preview }: ReadRequest, read: Readonly<{ rowCount: nu
   return preview && (read.rowCount >= PREVIEW_RECORDS || read.length >= PREVIEW_LENGTH);
 }
 
-/** What only the user can settle about a column. */
-export type OpenQuestion = 'dateOrder' | 'decimalMark';
-
 export type ReadColumn = StagedColumn &
   Readonly<{
-    question?: OpenQuestion;
     /** About the column's type. It lapses when the user chooses another. */
     note?: string;
   }>;
@@ -34,15 +29,12 @@ export type ReadResult = Readonly<{
   rowCount: number;
   columns: readonly ReadColumn[];
   settings: ReadSettings;
+  lines?: StagedFile['lines'];
   properties: StagedFile['properties'];
   notes: readonly string[];
 }>;
 
 export type Reader = (request: ReadRequest, context: IngestContext) => Promise<ReadResult>;
-
-export function parquetScan(path: string): Sql {
-  return sql`read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
-}
 
 /** Reports the progress of a stage that takes the job from one fraction to another. */
 export function stageProgress(

@@ -1,5 +1,5 @@
 import type { DataType } from '#shared/data-type.ts';
-import type { ReadSettings } from '#shared/import.ts';
+import type { ReadOptions, ReadSettings } from '#shared/import.ts';
 import type { Progress, Property, SourceFile } from '#shared/model.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { StoredColumn } from '#main/tables/stored-column.ts';
@@ -12,6 +12,21 @@ export type IngestContext = Readonly<{
   report: (progress: Progress) => void;
 }>;
 
+/** What only the user can settle about a column. */
+export type OpenQuestion = 'dateOrder' | 'decimalMark';
+
+/** How to tell on which line a record starts. */
+export type RecordLines = Readonly<
+  /** Each record that does not start on the line after the one before, with its line. */
+  | { jumps: readonly (readonly [record: number, line: number])[] }
+  /** The file must be read again. */
+  | {
+      file: Readonly<{ path: string; size: number; options: ReadOptions; preview: false }>;
+      delimiter: string;
+      skip: number;
+    }
+>;
+
 export type StagedColumn = StoredColumn &
   Readonly<{
     /** The attribute's name: not blank, trimmed, and unique in the file ignoring case. */
@@ -22,6 +37,10 @@ export type StagedColumn = StoredColumn &
     type: DataType;
     /** True when the column holds no value, so that its type says nothing. */
     empty: boolean;
+    /** Set when the column stays text until this is answered. */
+    question?: OpenQuestion;
+    /** The user asked for this type. */
+    typeChosen?: true;
   }>;
 
 /** A source file turned into a segment, ready to be committed. */
@@ -31,6 +50,8 @@ export type StagedFile = Readonly<{
   columns: readonly StagedColumn[];
   source: SourceFile;
   settings: ReadSettings;
+  /** Absent for a format that has no lines. */
+  lines?: RecordLines;
   /** Properties that the file carries with it. */
   properties: readonly Omit<Property, 'dataset'>[];
   notes: readonly string[];

@@ -1,6 +1,7 @@
 /** Work that is too long for the main thread. Inputs and results are plain data. Each loads on first use. */
 export const tasks = {
   prepareCsv: async () => (await import('./csv/prepare-csv.ts')).prepareCsv,
+  findCsvLines: async () => (await import('./csv/find-lines.ts')).findCsvLines,
   prepareJson: async () => (await import('./json/prepare-json.ts')).prepareJson,
   prepareXlsx: async () => (await import('./xlsx/prepare-xlsx.ts')).prepareXlsx,
   inspectParquet: async () => (await import('./parquet/decode-parquet.ts')).inspectParquet,

@@ -7,7 +7,7 @@ import { loggedJobs, logJob } from './job-log.ts';
 
 export type RunningJob = Readonly<{ author: Author; signal: AbortSignal; report: (progress: Progress) => void }>;
 
-export type JobOutcome<Result> = Readonly<{ result: Result; rowCount: number; warnings?: readonly string[] }>;
+export type JobOutcome<Result> = Readonly<{ result: Result; rowCount: number | null; warnings?: readonly string[] }>;
 
 type Caller = Readonly<{ user: string; signal: AbortSignal; emit: (progress: Progress) => Promise<void> }>;
 

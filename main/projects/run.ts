@@ -9,9 +9,9 @@ import type { RunningJob } from '#main/jobs/jobs.ts';
 import { refuseProblems, type Reader } from '#main/rows/checked-source.ts';
 import { findingsOf } from '#main/rows/findings.ts';
 import { openPipeline, type Pipeline } from '#main/rows/pipeline.ts';
-import { addSegment, retireSegments } from '#main/tables/segments.ts';
+import { addSegment } from '#main/tables/segments.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
-import { recordWrite } from '#main/tables/writes.ts';
+import { forgetBefore, recordWrite } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { attributeId, createDataset, findDataset, listDatasets, requireDataset } from '#main/workspace/datasets.ts';
 import { requireProject, type Project } from '#main/workspace/projects.ts';
@@ -65,20 +65,24 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
       column,
     }));
     const rowCount = written.reduce((sum, part) => sum + part.rowCount, 0);
-    const write = recordWrite(catalog, {
+    const previous = findDataset(catalog, dataset);
+    const { writeIndex: write } = recordWrite(catalog, {
       dataset,
       kind: 'run',
+      summary: `Ran "${name}"`,
       author: job.author,
-      schema: {
+      counts: { inserted: rowCount, updated: 0, deleted: previous?.rowCount ?? 0 },
+      replacesAll: true,
+      after: {
         attributes: outputs.map(({ column: { type }, ...rest }) => ({
           ...rest,
           type: type.kind === 'null' ? types.string : type,
           untyped: type.kind === 'null',
         })),
         key: outputs.filter((output) => output.name === 'tamr_id').map(({ id }) => id),
+        rowCount,
+        nextOrdinal: rowCount,
       },
-      rowCount,
-      nextOrdinal: rowCount,
       lineage: {
         columns: Object.fromEntries(outputs.map(({ id, column }) => [id, [...column.sources]])),
         rows: [...rowSources],
@@ -86,8 +90,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
       },
     });
     // The output before this one is kept; older ones go.
-    catalog.run('DELETE FROM segments WHERE dataset_id = ? AND removed_by IS NOT NULL', dataset);
-    retireSegments(catalog, dataset, write);
+    if (previous) forgetBefore(catalog, dataset, previous.writeIndex);
     let offset = 0;
     for (const part of written.filter((one) => one.rowCount > 0)) {
       const attributes = Object.fromEntries(
@@ -99,7 +102,10 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
       const facts = { ordinal: { offset }, ...part.source };
       addSegment(catalog, dataset, write, {
         file: adopt(part.path),
+        role: 'rows',
         rowCount: part.rowCount,
+        firstOrdinal: offset,
+        lastOrdinal: offset + part.rowCount - 1,
         layout: { attributes, record: null },
         facts,
       });

@@ -6,25 +6,30 @@ import type { Schemas } from '#shared/language/schema.ts';
 import type { RowSource } from '#shared/view.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { patternProblems } from '#main/engine/patterns.ts';
-import { scanOf, type Scan } from '#main/tables/scan.ts';
+import { tableState, type TableState } from '#main/tables/table-state.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { datasetNames, findDataset, requireDataset } from '#main/workspace/datasets.ts';
+import { datasetNames, findDataset, requireDataset, requireDatasetAt } from '#main/workspace/datasets.ts';
 import { projectSchema, requireProject } from '#main/workspace/projects.ts';
 import { listProperties } from '#main/workspace/properties.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
+import type { ResultCache } from './result-cache.ts';
 
-export type Reader = Readonly<{ workspace: Workspace; engine: Engine; signal: AbortSignal }>;
+export type Reader = Readonly<{ workspace: Workspace; engine: Engine; results: ResultCache; signal: AbortSignal }>;
 
 /** A source checked against one state of the catalog, with the rows that its datasets had then. */
-export type CheckedSource = CheckedScript & Readonly<{ scans: ReadonlyMap<number, Scan> }>;
+export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState> }>;
 
 export async function checkSource(source: RowSource, { workspace, engine, signal }: Reader): Promise<CheckedSource> {
   const checked = await workspace.read((catalog) => {
     const script = checkAgainst(catalog, source);
-    const scans = [...script.context.datasets.keys()].map(
-      (id) => [id, scanOf(workspace, catalog, requireDataset(catalog, id))] as const,
-    );
-    return { ...script, scans: new Map(scans) };
+    const datasets =
+      source.kind === 'dataset'
+        ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
+        : Array.from(script.context.datasets.keys(), (id) => requireDataset(catalog, id));
+    return {
+      ...script,
+      states: new Map(datasets.map((dataset) => [dataset.id, tableState(workspace, catalog, dataset)])),
+    };
   });
   const problems = [...checked.problems, ...(await patternProblems(checked.context.patterns, engine, signal))];
   return { ...checked, problems: problems.sort((a, b) => a.span.from - b.span.from) };
@@ -48,6 +53,6 @@ function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
     return checkScript(source.script, schemas, project, source.statements, source.inputScript);
   }
   const context = new Context(schemas, null, '');
-  const table = datasetTable(context, requireDataset(catalog, source.dataset));
+  const table = datasetTable(context, requireDatasetAt(catalog, source.dataset, source.writeIndex));
   return { context, problems: [], statements: [], start: table, result: table };
 }

@@ -32,7 +32,7 @@ export async function findingsOf(pipeline: Pipeline, reader: Reader): Promise<Fi
 }
 
 /** A blank that becomes null has lost nothing. */
-function failureOf({ input, result, reached, span }: Conversion): Value {
+export function failureOf({ input, result, reached, span }: Conversion): Value {
   const hasValue = isNotTrue(checkUnary('IS EMPTY', { value: input, span }));
   return [...reached, hasValue].reduce((all, test) => infix('AND', all, test, types.boolean), isNull(result));
 }

@@ -4,17 +4,27 @@ import type { Handlers, HandlersOf } from '#main/services.ts';
 import { checkSource } from './checked-source.ts';
 import { findingsOf } from './findings.ts';
 import { openPipeline, resultColumns } from './pipeline.ts';
+import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from './read-rows.ts';
 
-export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count'> = {
-  'rows.read': async ({ view, offset = 0, limit = null }, call) => {
+export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
+  'rows.read': async ({ view, offset = 0, limit = null, rowKeys = false }, call) => {
     const [pipeline, { arrowBatch }] = await Promise.all([openPipeline(view, call), import('./arrow-batch.ts')]);
     await call.emit({ kind: 'columns', columns: resultColumns(pipeline) });
     const onRows = (columns: TextColumns): Promise<void> => call.emit({ kind: 'batch', bytes: arrowBatch(columns) });
-    return { rowCount: await readRows(pipeline, { offset, limit }, { ...call, onRows }) };
+    return {
+      rowCount: await readRows(
+        pipeline,
+        { offset, limit },
+        { ...call, onRows },
+        rowKeys && view.source.kind === 'dataset',
+      ),
+    };
   },
 
   'rows.count': async ({ view }, call) => countRows(await openPipeline(view, call), call),
+
+  'rows.profile': async ({ view, column }, call) => profileColumn(await openPipeline(view, call), column, call),
 
   'script.check': async ({ source, cursor = source.script.length }, call) => {
     const { problems, statements, result } = await checkSource(source, call);

@@ -5,8 +5,9 @@ import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation } from '#shared/language/plan.ts';
 import type { ResultColumn, View } from '#shared/view.ts';
 import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
-import { idsOf, type Part, type Use } from '#main/engine/part.ts';
-import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
+import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
+import { scanTable } from '#main/tables/scan.ts';
+import { checkSource, refuseProblems, type Reader } from './checked-source.ts';
 
 /** A view, checked and ready to become SQL. */
 export type Pipeline = Readonly<{
@@ -14,8 +15,10 @@ export type Pipeline = Readonly<{
   table: Table;
   /** The table before the script changed it. */
   start: Table;
+  /** The table that the first statement at or after this offset of the script reads, or the script's result. */
+  tableAt(offset: number): Table;
   /** The rows of the table, or of an earlier step of its script. */
-  emit(columns: Iterable<Column>, use: Use, relation?: Relation): Promise<Part[]>;
+  emit(columns: Iterable<Column>, use: Use, relation?: Relation, focus?: Window): Promise<Part[]>;
 }>;
 
 /** The one way to rows: grids, previews, queries, exports and runs all start here. */
@@ -25,17 +28,23 @@ export async function openPipeline(view: View, reader: Reader): Promise<Pipeline
   refuseProblems(context.source, problems);
   if (start === null || result === null) throw new Error('A script without problems has a result.');
   const table = checkView(result, view);
-  const emitContext = { scan: scanner(checked), engine: reader.engine, signal: reader.signal };
+  const { engine, results, signal } = reader;
+  const scanner =
+    (focus: Window | undefined): EmitContext['scan'] =>
+    async (dataset, fields, use) => {
+      const state = checked.states.get(dataset);
+      return state
+        ? scanTable(state, fields, { use, focus, remember: (key, query) => results.remember(key, query, signal) })
+        : [];
+    };
   return {
     context,
     table,
     start,
-    emit: (columns, use, relation = table.relation) => emitRelation(relation, idsOf(columns), use, emitContext),
+    tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
+    emit: (columns, use, relation = table.relation, focus) =>
+      emitRelation(relation, idsOf(columns), use, { scan: scanner(focus), engine, signal }),
   };
-}
-
-function scanner({ scans }: CheckedSource): EmitContext['scan'] {
-  return (dataset, fields) => scans.get(dataset)?.(fields) ?? [];
 }
 
 export function resultColumns({ context, table, start }: Pipeline): ResultColumn[] {

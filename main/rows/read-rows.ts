@@ -13,20 +13,21 @@ import {
   type Part,
   type Window,
 } from '#main/engine/part.ts';
-import type { Call } from '#main/services.ts';
+import { rowKeyOf } from '#main/tables/row-address.ts';
 import { filePart } from '#main/tables/segment-part.ts';
+import type { Reader } from './checked-source.ts';
 import type { Pipeline } from './pipeline.ts';
 
 export type TextColumns = (string | null)[][];
-type Reading = Omit<Call, 'emit'> &
-  Readonly<{ columns: readonly Column[]; onRows: (columns: TextColumns) => Promise<void> }>;
+type Reading = Reader &
+  Readonly<{ columns: readonly Column[]; texts: Sql; onRows: (columns: TextColumns) => Promise<void> }>;
 
 /** From here on, the user is scrolling through the result and not just glancing at it. */
 const CACHE_FROM_OFFSET = 1_000;
 /** Up to here, asking the engine again is quicker than waiting for the cache. */
 const MAX_DIRECT_OFFSET = 20_000;
 
-export async function countRows(pipeline: Pipeline, call: Omit<Call, 'emit'>): Promise<number> {
+export async function countRows(pipeline: Pipeline, call: Reader): Promise<number> {
   const parts = await pipeline.emit([], 'unordered');
   const known = parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0);
   const counts = parts.filter((part) => part.rowCount === null).map(countQuery);
@@ -40,17 +41,29 @@ function countQuery(part: Part): Sql {
 }
 
 /** Gives `onRows` a window of the rows as text, and returns how many there were. */
-export async function readRows(pipeline: Pipeline, window: Window, call: Omit<Reading, 'columns'>): Promise<number> {
+export async function readRows(
+  pipeline: Pipeline,
+  window: Window,
+  call: Omit<Reading, 'columns' | 'texts'>,
+  withRowKeys: boolean,
+): Promise<number> {
   const { table } = pipeline;
-  const columns = [...table.columns.values()];
-  const reading = { ...call, columns };
+  const shown = [...table.columns.values()];
+  const origin = withRowKeys ? table.origin : null;
+  const columns = origin ? [...shown, origin.createdBy, origin.ordinal] : shown;
+  const rowKey = origin ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id))] : [];
+  const reading = {
+    ...call,
+    columns,
+    texts: sqlList([...shown.map(({ id, type }) => textOf(cellName(id), type)), ...rowKey]),
+  };
   const isGlance = window.limit !== null && window.offset < CACHE_FROM_OFFSET;
-  const parts = await pipeline.emit(columns, isGlance ? 'preview' : 'ordered');
+  const parts = await pipeline.emit(columns, isGlance ? 'preview' : 'ordered', table.relation, window);
   const { order } = table.relation;
-  if (window.offset < CACHE_FROM_OFFSET || parts.every(canSeek)) return readParts(parts, order, window, reading);
+  if (window.offset < CACHE_FROM_OFFSET || canReach(parts, window)) return readParts(parts, order, window, reading);
 
   const ids = idsOf(columns);
-  const query = allRows(parts, ids, order);
+  const query = allRows(await pipeline.emit(columns, 'ordered'), ids, order);
   if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
     const count = await readParts(parts, order, window, reading);
     call.results.prepare(query);
@@ -62,6 +75,17 @@ export async function readRows(pipeline: Pipeline, window: Window, call: Omit<Re
   });
 }
 
+/** Whether the window can be read without going through many rows before it. */
+function canReach(parts: readonly Part[], { offset }: Window): boolean {
+  let before = 0;
+  for (const part of parts) {
+    if (part.rowCount === null) return false;
+    if (before + part.rowCount > offset) return canSeek(part) || part.extent < MAX_DIRECT_OFFSET;
+    before += part.rowCount;
+  }
+  return true;
+}
+
 /** Part by part, so that a preview never touches the inputs that it does not reach. */
 async function readParts(
   parts: readonly Part[],
@@ -69,8 +93,7 @@ async function readParts(
   window: Window,
   reading: Reading,
 ): Promise<number> {
-  const { engine, results, signal, columns, onRows } = reading;
-  const texts = sqlList(columns.map(({ id, type }) => textOf(cellName(id), type)));
+  const { engine, results, signal, columns, texts, onRows } = reading;
   let { offset } = window;
   let total = 0;
   for (const part of parts) {

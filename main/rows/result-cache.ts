@@ -22,7 +22,7 @@ export class ResultCache {
   readonly #workspace: Workspace;
   readonly #engine: Engine;
   readonly #results = new Map<string, Entry>();
-  readonly #counts = new Map<string, number>();
+  readonly #counts = new Map<string, unknown[][]>();
 
   constructor(workspace: Workspace, engine: Engine) {
     this.#workspace = workspace;
@@ -30,10 +30,15 @@ export class ResultCache {
   }
 
   async count(query: Sql, signal: AbortSignal): Promise<number> {
-    const count = this.#counts.get(query.text) ?? (await this.#engine.count(query, { signal }));
+    return Number((await this.remember(query.text, query, signal))[0]?.[0]);
+  }
+
+  /** For counts, under a key that stands for everything that they depend on. */
+  async remember(key: string, query: Sql, signal: AbortSignal): Promise<unknown[][]> {
+    const rows = this.#counts.get(key) ?? (await this.#engine.rows(query, { signal }));
     if (this.#counts.size >= MAX_COUNTS) this.#counts.clear();
-    this.#counts.set(query.text, count);
-    return count;
+    this.#counts.set(key, rows);
+    return rows;
   }
 
   isReady(query: Sql): boolean {
@@ -59,6 +64,7 @@ export class ResultCache {
   async clear(): Promise<void> {
     const entries = [...this.#results.values()];
     this.#results.clear();
+    this.#counts.clear();
     await Promise.all(entries.map((entry) => entry.discard()));
   }
 

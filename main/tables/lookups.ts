@@ -8,10 +8,19 @@ import type { Catalog } from '#main/workspace/catalog.ts';
 
 type Entry = Readonly<{ id: number; value: string | null }>;
 
-export type WriteFact = 'written_at' | 'user_id' | 'job_id' | 'seed' | 'dataflow_id';
+const writeFacts = {
+  time: 'written_at',
+  user: 'user_id',
+  job: 'job_id',
+  seed: 'seed',
+  dataflow: 'dataflow_id',
+  uploader: "(SELECT id FROM dataflows WHERE id = dataflow_id AND kind = 'uploader')",
+} as const;
+
+export type WriteFact = keyof typeof writeFacts;
 
 export function writeFact(catalog: Catalog, dataset: number, write: Cell, fact: WriteFact, type: DataType): Cell {
-  const select = `SELECT write_index AS id, CAST(${fact} AS TEXT) AS value FROM writes`;
+  const select = `SELECT write_index AS id, CAST(${writeFacts[fact]} AS TEXT) AS value FROM writes`;
   return lookUp(write, type, (id) =>
     id === undefined
       ? catalog.all(`${select} WHERE dataset_id = ? ORDER BY id`, dataset)
@@ -34,5 +43,9 @@ function lookUp(key: Cell, type: DataType, load: (id?: number) => Entry[]): Cell
   const first = entries[0]?.id ?? 0;
   const values = Array.from<string | null>({ length: (entries.at(-1)?.id ?? 0) - first + 1 }).fill(null);
   for (const { id, value } of entries) values[id - first] = value;
-  return { sql: sql`(CAST([${sqlList(values)}] AS ${sqlType(type)}[]))[${key.sql} - ${first - 1}]`, form: 'computed' };
+  // Index 0 gives null, where a negative one would count from the end.
+  return {
+    sql: sql`(CAST([${sqlList(values)}] AS ${sqlType(type)}[]))[greatest(0, ${key.sql} - ${first - 1})]`,
+    form: 'computed',
+  };
 }

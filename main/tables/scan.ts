@@ -1,27 +1,96 @@
-import type { ScanField } from '#shared/language/plan.ts';
-import { sql } from '#shared/sql.ts';
-import { constantCell } from '#main/engine/emit-value.ts';
-import type { Part } from '#main/engine/part.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Dataset } from '#main/workspace/datasets.ts';
-import type { Workspace } from '#main/workspace/workspace.ts';
-import { fieldType, segmentPart } from './segment-part.ts';
-import { liveSegments } from './segments.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import type { Part, Use, Window } from '#main/engine/part.ts';
+import { emptyPart, livePart, liveRows, overlapping, partWithin, type OrdinalRange } from './live-rows.ts';
+import { segmentPart, type RowFields } from './segment-part.ts';
+import { withRole, type TableState } from './table-state.ts';
 
-export type Scan = (fields: ReadonlyMap<number, ScanField>) => Part[];
+export type ScanOptions = Readonly<{
+  use: Use;
+  /** The rows that will probably be read. */
+  focus?: Window;
+  /** Runs a query whose result is the same for every state with that key, or remembers it. */
+  remember: (key: string, query: Sql) => Promise<unknown[][]>;
+}>;
 
-/** Fixes which segments the dataset has now, so that later writes do not change what is read. */
-export function scanOf(workspace: Workspace, catalog: Catalog, dataset: Dataset): Scan {
-  const segments = liveSegments(catalog, dataset.id);
-  return (fields) => {
-    if (segments.length === 0) return [emptyPart(dataset.id, fields)];
-    return segments.map((segment) =>
-      segmentPart({ catalog, dataset, segment, path: workspace.segmentPath(segment.file) }, fields),
+/** Changed rows are sorted back into their places this many ordinals at a time. */
+const SLICE_ORDINALS = 491_520;
+const BUCKET_ORDINALS = 1_024;
+const FIRST_STEP = 16_384;
+const STEP_GROWTH = 8;
+
+/** The dataset's rows as parts, at least one. */
+export async function scanTable(state: TableState, fields: RowFields, options: ScanOptions): Promise<Part[]> {
+  const { segments, dataset } = state;
+  if (dataset.rowCount === 0) return [emptyPart(dataset.id, fields)];
+  if (withRole(segments, 'changes').length === 0)
+    return segments.map((segment) => segmentPart(state, [segment], fields));
+  if (options.use === 'unordered') return [livePart(state, fields)];
+
+  const focus = options.focus ?? (options.use === 'preview' ? { offset: 0, limit: BUCKET_ORDINALS } : undefined);
+  if (focus === undefined || focus.limit === null) {
+    return rangesBetween(steps(0, dataset.nextOrdinal, SLICE_ORDINALS, 1)).flatMap((range) =>
+      orderedParts(state, fields, range),
     );
-  };
+  }
+  // One part for all rows before the focus, a small one for the focus, and ever larger ones after it.
+  const starts = await bucketStarts(state, options);
+  const bucketAt = (offset: number): number =>
+    Math.max(
+      0,
+      starts.findLastIndex((start) => start <= offset),
+    );
+  const [first, last] = [bucketAt(focus.offset), bucketAt(focus.offset + focus.limit) + 1];
+  const cuts = [
+    0,
+    first * BUCKET_ORDINALS,
+    ...steps(last * BUCKET_ORDINALS, dataset.nextOrdinal, FIRST_STEP, STEP_GROWTH),
+  ];
+  const rowsBefore = (ordinal: number): number => starts[Math.ceil(ordinal / BUCKET_ORDINALS)] ?? dataset.rowCount;
+  return rangesBetween(cuts).map((range) => ({
+    ...livePart(state, fields, range),
+    rowCount: rowsBefore(range.to) - rowsBefore(range.from),
+  }));
 }
 
-function emptyPart(dataset: number, fields: ReadonlyMap<number, ScanField>): Part {
-  const cells = new Map(Array.from(fields, ([id, field]) => [id, constantCell(null, fieldType(field))]));
-  return { from: sql`range(0)`, where: [], cells, sorted: true, rowCount: 0, extent: 0, dataset };
+/** Cuts from `from` until one is at or past `end`. */
+function steps(from: number, end: number, size: number, growth: number): number[] {
+  const cuts = [from];
+  for (let at = from, step = size; at < end; step *= growth) cuts.push((at += step));
+  return cuts;
+}
+
+function rangesBetween(cuts: readonly number[]): OrdinalRange[] {
+  return cuts
+    .slice(1)
+    .map((to, index) => ({ from: cuts[index] ?? 0, to }))
+    .filter(({ from, to }) => from < to);
+}
+
+/** Where nothing has changed, the segments are in order as they are. */
+function orderedParts(state: TableState, fields: RowFields, range: OrdinalRange): Part[] {
+  const segments = overlapping(state.segments, range);
+  if (withRole(segments, 'changes').length > 0) return [livePart(state, fields, range)];
+  return segments.map((segment) => partWithin(state, [segment], fields, range));
+}
+
+/** For each bucket of ordinals, how many rows come before it. */
+async function bucketStarts(state: TableState, { remember }: ScanOptions): Promise<number[]> {
+  const { catalog, dataset } = state;
+  const length = Math.ceil(dataset.nextOrdinal / BUCKET_ORDINALS);
+  if (dataset.rowCount === dataset.nextOrdinal) return Array.from({ length }, (_, bucket) => bucket * BUCKET_ORDINALS);
+  const lastResize = catalog.first<{ id: number }>(
+    `SELECT write_index AS id FROM writes WHERE dataset_id = ? AND write_index <= ? AND (inserted OR deleted OR replaces_all)
+     ORDER BY write_index DESC LIMIT 1`,
+    dataset.id,
+    dataset.writeIndex,
+  );
+  const query = sql`SELECT CAST(ordinal // ${BUCKET_ORDINALS} AS INTEGER), CAST(count(*) AS INTEGER)
+    FROM ${liveRows(state, { ordinal: 'ordinal' })} GROUP BY 1`;
+  const counts = new Map((await remember(`buckets ${lastResize?.id}`, query)) as [number, number][]);
+  let before = 0;
+  return Array.from({ length }, (_, bucket) => {
+    const start = before;
+    before += counts.get(bucket) ?? 0;
+    return start;
+  });
 }

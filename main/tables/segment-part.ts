@@ -2,22 +2,36 @@ import { types, type DataType } from '#shared/data-type.ts';
 import { hiddenColumns } from '#shared/language/hidden-columns.ts';
 import type { ScanField } from '#shared/language/plan.ts';
 import { identityOf, internalIdOf, rowNumberOf, tamrIdOf } from '#shared/language/row-ids.ts';
-import { sql, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
-import { jsonObject, jsonOf } from '#shared/text-of.ts';
+import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { POSITION, type Cell, type Part } from '#main/engine/part.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Dataset } from '#main/workspace/datasets.ts';
 import { fileFact, writeFact, type WriteFact } from './lookups.ts';
 import type { NumberSource, Segment } from './segments.ts';
-import { readAs } from './stored-column.ts';
+import { rawJson, rawToStore, type RecordShape } from './source-record.ts';
+import { readSpelling, readValue } from './stored-value.ts';
+import { storedRowCount, type TableState } from './table-state.ts';
 
-/** One segment of a dataset, and what it takes to read it. */
-export type SegmentReader = Readonly<{ catalog: Catalog; dataset: Dataset; segment: Segment; path: string }>;
+/** What a script can read of a row, and what only a write that stores the row again needs. */
+export type RowField =
+  | ScanField
+  | 'uploadedBy'
+  | 'edited'
+  | 'deleted'
+  | Readonly<{ spellingOf: number; type: DataType }>
+  | Readonly<{ rawUnless: RecordShape | null }>;
 
-export function readParquet(path: string): Sql {
+export type RowFields = ReadonlyMap<number, RowField>;
+
+/** Segments with the same layout and facts, which one query can read. */
+export type SegmentGroup = readonly [Segment, ...Segment[]];
+
+type Reading = TableState & Readonly<{ segment: Segment; implied: Cell }>;
+
+export const editedType: DataType = { kind: 'array', element: types.integer };
+
+export function parquetScan(...paths: string[]): Sql {
   // Otherwise a folder named key=value above the workspace would add a column.
-  return sql`read_parquet(${sqlPath(path)}, hive_partitioning = false)`;
+  return sql`read_parquet([${sqlList(paths.map(sqlPath))}], hive_partitioning = false)`;
 }
 
 /** A part over one Parquet file, whose POSITION is the file's own row number. */
@@ -29,63 +43,103 @@ export function filePart(
 ): Part {
   const position: Cell = { sql: sql`file_row_number`, form: 'plain' };
   const all = new Map([...cells, [POSITION, position]]);
-  return { from: readParquet(path), where: [], cells: all, sorted: true, rowCount, extent: rowCount, dataset };
+  return { from: parquetScan(path), where: [], cells: all, sorted: true, rowCount, extent: rowCount, dataset };
 }
 
-export function segmentPart(reader: SegmentReader, fields: ReadonlyMap<number, ScanField>): Part {
-  const cells = Array.from(fields, ([id, field]) => [id, fieldCell(reader, field)] as const);
-  return filePart(reader.path, reader.segment.rowCount, cells, reader.dataset.id);
+/** The group's rows as they are stored, whatever later segments do to them. */
+export function segmentPart(state: TableState, group: SegmentGroup, fields: RowFields): Part {
+  const [segment] = group;
+  const paths = group.map(({ file }) => state.workspace.segmentPath(file));
+  const implied =
+    group.length === 1
+      ? numberCell({ value: segment.impliedWrite })
+      : computed(
+          sql`CAST([${sqlList(group.map(({ impliedWrite }) => impliedWrite))}] AS BIGINT[])[CAST(file_index AS BIGINT) + 1]`,
+        );
+  const cells = Array.from(fields, ([id, field]) => [id, fieldCell({ ...state, segment, implied }, field)] as const);
+  const part = filePart(state.workspace.segmentPath(segment.file), storedRowCount(group), cells, state.dataset.id);
+  return group.length === 1 ? part : { ...part, from: parquetScan(...paths), cells: new Map(cells), sorted: false };
 }
 
-export function fieldType(field: ScanField): DataType {
-  if (typeof field !== 'string') return field.type;
+/** Consecutive segments that can be read together, as those of single edits can. */
+export function groupSegments(segments: readonly Segment[]): SegmentGroup[] {
+  const groups: [Segment, ...Segment[]][] = [];
+  for (const segment of segments) {
+    const last = groups.at(-1);
+    if (last?.[0].layout === segment.layout && last[0].facts === segment.facts) last.push(segment);
+    else groups.push([segment]);
+  }
+  return groups;
+}
+
+export function fieldType(field: RowField): DataType {
+  if (typeof field !== 'string') return 'attribute' in field ? field.type : types.string;
   if (field in hiddenColumns) return hiddenColumns[field as keyof typeof hiddenColumns].type;
-  return field === 'identity' ? types.string : types.long;
+  return field === 'identity' ? types.string : field === 'edited' ? editedType : types.long;
 }
 
 function computed(text: Sql): Cell {
   return { sql: text, form: 'computed' };
 }
 
-function numberCell(source: NumberSource): Cell {
+export function numberCell(source: NumberSource): Cell {
   if ('value' in source) return constantCell(source.value === null ? null : String(source.value), types.long);
   if ('field' in source) return { sql: sqlName(source.field), form: 'plain' };
   return { sql: sql`(file_row_number + ${source.offset})`, form: 'plain', positionOffset: source.offset };
 }
 
-function fieldCell(reader: SegmentReader, field: ScanField): Cell {
-  if (typeof field !== 'string') return attributeCell(reader, field.attribute, field.type);
-  const { catalog, dataset, segment } = reader;
-  const { facts } = segment;
-  const write = (source: NumberSource = { value: segment.addedBy }): Cell => numberCell(source);
+function writeCell({ implied }: Reading, source: NumberSource | undefined): Cell {
+  if (source === undefined) return implied;
+  return 'field' in source ? computed(sql`coalesce(${sqlName(source.field)}, ${implied.sql})`) : numberCell(source);
+}
+
+function fieldCell(reading: Reading, field: RowField): Cell {
+  const { catalog, dataset, segment } = reading;
+  const { facts, layout } = segment;
+  if (typeof field !== 'string') {
+    if ('attribute' in field) return attributeCell(reading, field.attribute, field.type);
+    if ('rawUnless' in field) return computed(rawToStore(layout, field.rawUnless));
+    const source = layout.attributes[field.spellingOf];
+    const spelling = source?.kind === 'stored' ? readSpelling(source, field.type) : null;
+    return spelling ? computed(spelling) : constantCell(null, types.string);
+  }
   const ofWrite = (source: NumberSource | undefined, fact: WriteFact): Cell =>
-    writeFact(catalog, dataset.id, write(source), fact, fieldType(field));
+    writeFact(catalog, dataset.id, writeCell(reading, source), fact, fieldType(field));
   switch (field) {
     case 'ordinal':
       return numberCell(facts.ordinal);
     case 'createdBy':
-      return write(facts.createdBy);
+      return writeCell(reading, facts.createdBy);
+    case 'uploadedBy':
+      return writeCell(reading, facts.uploadedBy);
     case 'sourceFile':
       return numberCell(facts.sourceFile);
+    case 'deleted':
+      return numberCell(facts.deleted ?? { value: 0 });
+    case 'edited':
+      return layout.edited === undefined
+        ? constantCell(null, editedType)
+        : { sql: sqlName(layout.edited), form: 'plain' };
     case 'identity':
-      return identityCell(reader);
+      return identityCell(reading);
     case '_internal_id':
-      return computed(internalIdOf(identityCell(reader).sql));
+      return computed(internalIdOf(identityCell(reading).sql));
     case '_date_created':
-      return ofWrite(facts.createdBy, 'written_at');
+      return ofWrite(facts.createdBy, 'time');
     case '_date_modified':
-      return ofWrite(facts.modifiedBy, 'written_at');
+      return ofWrite(facts.modifiedBy, 'time');
     case '_user_id':
-      return ofWrite(facts.modifiedBy, 'user_id');
+      return ofWrite(facts.modifiedBy, 'user');
     case '_job_id':
-      return ofWrite(facts.modifiedBy, 'job_id');
+      return ofWrite(facts.modifiedBy, 'job');
     case '_write_index':
-      return write(facts.modifiedBy);
+      return writeCell(reading, facts.modifiedBy);
     case '_dataflow_id':
+      return ofWrite(facts.uploadedBy, 'dataflow');
     case '_uploader_id':
-      return ofWrite(facts.uploadedBy, 'dataflow_id');
+      return ofWrite(facts.uploadedBy, 'uploader');
     case '_raw_source_json':
-      return rawRecordCell(segment);
+      return computed(rawJson(layout));
     case '_source_uri':
       return fileFact(catalog, numberCell(facts.sourceFile), 'uri', types.string);
     case '_ingested_at':
@@ -95,7 +149,7 @@ function fieldCell(reader: SegmentReader, field: ScanField): Cell {
   }
 }
 
-function attributeCell({ catalog, segment }: SegmentReader, attribute: number, type: DataType): Cell {
+function attributeCell({ catalog, segment }: Reading, attribute: number, type: DataType): Cell {
   const source = segment.layout.attributes[attribute];
   switch (source?.kind) {
     case undefined:
@@ -103,37 +157,22 @@ function attributeCell({ catalog, segment }: SegmentReader, attribute: number, t
     case 'constant':
       return constantCell(source.text, type);
     case 'stored': {
-      const value = readAs(source.column, type);
+      const value = readValue(source, type);
       return { sql: value, form: value.text === sqlName(source.column.field).text ? 'plain' : 'computed' };
     }
     case 'row-number':
       return computed(rowNumberOf(numberCell(source.ordinal).sql));
-    case 'tamr-id':
-      return computed(tamrIdOf(source.salt, seededIdentity(catalog, source.dataset, source.createdBy, source.ordinal)));
+    case 'tamr-id': {
+      const seed = writeFact(catalog, source.dataset, numberCell(source.createdBy), 'seed', types.string);
+      return computed(tamrIdOf(source.salt, identityOf(seed.sql, numberCell(source.ordinal).sql)));
+    }
   }
 }
 
-function seededIdentity(catalog: Catalog, dataset: number, createdBy: NumberSource, ordinal: NumberSource): Sql {
-  return identityOf(
-    writeFact(catalog, dataset, numberCell(createdBy), 'seed', types.string).sql,
-    numberCell(ordinal).sql,
-  );
-}
-
-function identityCell(reader: SegmentReader): Cell {
-  const { catalog, dataset, segment } = reader;
+function identityCell(reading: Reading): Cell {
+  const { catalog, dataset, segment } = reading;
   const [tamrId] = dataset.key;
-  if (dataset.derived && tamrId !== undefined) return attributeCell(reader, tamrId, types.string);
-  return computed(
-    seededIdentity(catalog, dataset.id, segment.facts.createdBy ?? { value: segment.addedBy }, segment.facts.ordinal),
-  );
-}
-
-function rawRecordCell({ layout }: Segment): Cell {
-  if (layout.record === null) return constantCell(null, types.string);
-  const members = layout.record.map(({ name, column }) => ({
-    name,
-    json: jsonOf(readAs(column, column.storedType), column.storedType),
-  }));
-  return computed(jsonObject(members));
+  if (dataset.derived && tamrId !== undefined) return attributeCell(reading, tamrId, types.string);
+  const seed = writeFact(catalog, dataset.id, writeCell(reading, segment.facts.createdBy), 'seed', types.string);
+  return computed(identityOf(seed.sql, numberCell(segment.facts.ordinal).sql));
 }

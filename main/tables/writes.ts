@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import type { WriteCounts, WriteKind, WriteResult } from '#shared/history.ts';
 import type { ReadSettings } from '#shared/import.ts';
 import type { SourceFile } from '#shared/model.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { saveSchema, type TableSchema } from '#main/workspace/datasets.ts';
 import { userId } from '#main/workspace/users.ts';
+import { retireSegments } from './segments.ts';
 
 /** Attribute IDs: what each column was computed from, and what decided the rows and their order. */
 export type Lineage = Readonly<{
@@ -16,29 +18,45 @@ export type Author = Readonly<{ user: string; jobId: string }>;
 
 export type NewWrite = Readonly<{
   dataset: number;
-  kind: 'import' | 'append' | 'replace' | 'run';
+  kind: WriteKind;
+  summary: string;
   author: Author;
+  dataflow?: number;
+  counts?: WriteCounts;
+  /** Whether it writes every row anew. The segments so far are then retired. */
+  replacesAll?: boolean;
   /** The dataset after the write. */
-  schema: TableSchema;
-  rowCount: number;
-  nextOrdinal: number;
+  after: TableSchema & Readonly<{ rowCount: number; nextOrdinal: number }>;
   lineage?: Lineage;
 }>;
 
-/** Returns the write index, which rises across the workspace and is never used twice. */
-export function recordWrite(catalog: Catalog, write: NewWrite): number {
-  return catalog.insert('writes', {
-    dataset_id: write.dataset,
+/** The write index rises across the workspace and is never used twice, whatever the clock does. */
+export function recordWrite(catalog: Catalog, write: NewWrite): WriteResult {
+  const { dataset, after, counts = { inserted: 0, updated: 0, deleted: 0 }, replacesAll = false } = write;
+  const writeIndex = catalog.insert('writes', {
+    dataset_id: dataset,
     kind: write.kind,
+    summary: write.summary,
     written_at: new Date().toISOString(),
     user_id: userId(catalog, write.author.user),
     job_id: write.author.jobId,
+    dataflow_id: write.dataflow ?? null,
+    ...counts,
+    replaces_all: Number(replacesAll),
     seed: randomBytes(12).toString('base64url'),
-    schema_id: saveSchema(catalog, write.dataset, write.schema),
+    schema_id: saveSchema(catalog, dataset, after),
     lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
-    row_count: write.rowCount,
-    next_ordinal: write.nextOrdinal,
+    row_count: after.rowCount,
+    next_ordinal: after.nextOrdinal,
   });
+  if (replacesAll) retireSegments(catalog, dataset, writeIndex);
+  return { ...counts, writeIndex };
+}
+
+/** From now on, the dataset can be read only as of this write or a later one. */
+export function forgetBefore(catalog: Catalog, dataset: number, write: number): void {
+  catalog.run('DELETE FROM segments WHERE dataset_id = ? AND removed_by <= ?', dataset, write);
+  catalog.run('UPDATE datasets SET readable_from = ? WHERE id = ?', write, dataset);
 }
 
 export function recordSourceFile(catalog: Catalog, write: number, file: SourceFile, settings: ReadSettings): number {

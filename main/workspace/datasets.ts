@@ -1,14 +1,23 @@
 import { UserError } from '#shared/errors.ts';
-import type { AttributeSchema, DatasetSchema } from '#shared/language/schema.ts';
+import type { AttributeSchema } from '#shared/language/schema.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 
-export type TableSchema = Pick<DatasetSchema, 'attributes' | 'key'>;
+export type Attribute = AttributeSchema &
+  Readonly<{
+    required?: true;
+    /** A user chose the type, so no upload changes it. */
+    typeChosen?: true;
+  }>;
+
+export type TableSchema = Readonly<{ attributes: readonly Attribute[]; key: readonly number[] }>;
 
 /** A dataset as one of its writes left it. */
-export type Dataset = DatasetSchema &
+export type Dataset = TableSchema &
   Readonly<{
+    id: number;
+    name: string;
     /** Written by a project. Its key is `tamr_id`, which identifies a row from run to run. */
     derived: boolean;
     writeIndex: number;
@@ -19,11 +28,11 @@ export type Dataset = DatasetSchema &
 
 type DatasetRow = Omit<Dataset, keyof TableSchema | 'derived'> & { derived: number; schemaId: number };
 
-const LATEST = `
+const AT_ANY_WRITE = `
   SELECT d.id, d.name, d.derived, w.write_index AS writeIndex, w.written_at AS modifiedAt, w.row_count AS rowCount,
     w.next_ordinal AS nextOrdinal, w.schema_id AS schemaId
-  FROM datasets d JOIN writes w ON w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)
-  WHERE d.deleted_at IS NULL`;
+  FROM datasets d JOIN writes w ON w.dataset_id = d.id WHERE d.deleted_at IS NULL`;
+const LATEST = `${AT_ANY_WRITE} AND w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)`;
 
 function fromRow(catalog: Catalog, { schemaId, derived, ...row }: DatasetRow): Dataset {
   return { ...row, derived: derived === 1, ...catalog.document<TableSchema>(schemaId) };
@@ -56,7 +65,30 @@ export function requireDataset(catalog: Catalog, nameOrId: string | number): Dat
   });
 }
 
-export function requireAttribute(dataset: Pick<Dataset, 'name' | 'attributes'>, name: string): AttributeSchema {
+/** The dataset as that write left it. */
+export function datasetAt(catalog: Catalog, { id, name }: Dataset, writeIndex: number): Dataset {
+  const row = catalog.first<DatasetRow>(`${AT_ANY_WRITE} AND d.id = ? AND w.write_index = ?`, id, writeIndex);
+  if (row === undefined) throw new UserError('not-found', `Write ${writeIndex} is not one of the writes to "${name}".`);
+  if (writeIndex >= readableFrom(catalog, id)) return fromRow(catalog, row);
+  throw new UserError('not-found', `The rows that "${name}" had at write ${writeIndex} are no longer kept.`);
+}
+
+export function requireDatasetAt(catalog: Catalog, name: string, writeIndex?: number): Dataset {
+  const dataset = requireDataset(catalog, name);
+  return writeIndex === undefined ? dataset : datasetAt(catalog, dataset, writeIndex);
+}
+
+export function readableFrom(catalog: Catalog, dataset: number): number {
+  return (
+    catalog.first<{ first: number }>('SELECT readable_from AS first FROM datasets WHERE id = ?', dataset)?.first ?? 0
+  );
+}
+
+export function keyAttributes({ attributes, key }: TableSchema): Attribute[] {
+  return key.flatMap((id) => attributes.find((attribute) => attribute.id === id) ?? []);
+}
+
+export function requireAttribute(dataset: Pick<Dataset, 'name' | 'attributes'>, name: string): Attribute {
   const attribute =
     dataset.attributes.find((known) => known.name === name) ??
     dataset.attributes.find((known) => normalName(known.name) === normalName(name));
@@ -90,10 +122,13 @@ export function attributeId(catalog: Catalog, dataset: number, name: string): nu
 
 /** Returns the ID of the stored schema. */
 export function saveSchema(catalog: Catalog, dataset: number, { attributes, key }: TableSchema): number {
+  const schema = catalog.saveDocument({ attributes, key });
+  const latest = 'SELECT schema_id AS id FROM writes WHERE dataset_id = ? ORDER BY write_index DESC LIMIT 1';
+  if (catalog.first<{ id: number }>(latest, dataset)?.id === schema) return schema;
   catalog.run('UPDATE attributes SET present = 0 WHERE dataset_id = ?', dataset);
   for (const { id, name } of attributes)
     catalog.run('UPDATE attributes SET present = 1, name = ? WHERE id = ?', name, id);
-  return catalog.saveDocument({ attributes, key });
+  return schema;
 }
 
 /** How long a deleted dataset's rows stay on disk, so that deleting can be undone. */

@@ -19,6 +19,9 @@ export const migrations: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
     derived INTEGER NOT NULL,
+    tags TEXT NOT NULL DEFAULT '[]',
+    -- The dataset cannot be read as of a write before this one.
+    readable_from INTEGER NOT NULL DEFAULT 0,
     deleted_at TEXT
   ) STRICT;
   CREATE UNIQUE INDEX dataset_names ON datasets (name) WHERE deleted_at IS NULL;
@@ -41,6 +44,24 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE UNIQUE INDEX property_keys ON properties (dataset_id, ifnull(attribute_id, 0), key);
 
+  -- Uploaders and pipelines. A pipeline has no dataset until its first run.
+  CREATE TABLE dataflows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    dataset_id INTEGER REFERENCES datasets,
+    definition TEXT NOT NULL,
+    deleted_at TEXT
+  ) STRICT;
+  CREATE INDEX dataset_dataflows ON dataflows (dataset_id);
+
+  CREATE TABLE queries (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    script TEXT NOT NULL,
+    builder TEXT
+  ) STRICT;
+
   -- Each row also holds the state of its dataset after the write: schema, row count and next ordinal.
   CREATE TABLE writes (
     write_index INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -49,7 +70,13 @@ export const migrations: readonly string[] = [
     written_at TEXT NOT NULL,
     user_id INTEGER NOT NULL REFERENCES users,
     job_id TEXT NOT NULL,
-    dataflow_id INTEGER,
+    dataflow_id INTEGER REFERENCES dataflows,
+    summary TEXT NOT NULL,
+    inserted INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    deleted INTEGER NOT NULL,
+    -- Whether it wrote every row anew, so that no row version lives on both sides of it.
+    replaces_all INTEGER NOT NULL,
     seed TEXT NOT NULL,
     schema_id INTEGER NOT NULL REFERENCES documents,
     lineage_id INTEGER REFERENCES documents,
@@ -57,6 +84,7 @@ export const migrations: readonly string[] = [
     next_ordinal INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX dataset_writes ON writes (dataset_id);
+  CREATE INDEX dataflow_writes ON writes (dataflow_id) WHERE dataflow_id IS NOT NULL;
 
   CREATE TABLE source_files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -69,17 +97,23 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX write_source_files ON source_files (write_index);
 
+  -- A compacted segment stands in for all that were added up to and including its added_by.
   CREATE TABLE segments (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     dataset_id INTEGER NOT NULL REFERENCES datasets,
     file TEXT NOT NULL,
+    role TEXT NOT NULL,
+    compacted INTEGER NOT NULL,
     row_count INTEGER NOT NULL,
+    first_ordinal INTEGER NOT NULL,
+    last_ordinal INTEGER NOT NULL,
     layout_id INTEGER NOT NULL REFERENCES documents,
-    facts TEXT NOT NULL,
+    facts_id INTEGER NOT NULL REFERENCES documents,
+    implied_write INTEGER NOT NULL REFERENCES writes,
     added_by INTEGER NOT NULL REFERENCES writes,
     removed_by INTEGER REFERENCES writes
   ) STRICT;
-  CREATE INDEX dataset_segments ON segments (dataset_id, removed_by);
+  CREATE INDEX dataset_segments ON segments (dataset_id, compacted, added_by);
 
   CREATE TABLE projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

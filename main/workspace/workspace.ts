@@ -67,6 +67,28 @@ export class Workspace {
     return this.#turn(async () => query(await this.#current(false)));
   }
 
+  /** Like `read`, but certain to miss no write, as what a write is prepared from must be. */
+  readLatest<Result>(query: (catalog: Catalog) => Result): Promise<Result> {
+    return this.#turn(async () => query(await this.#current(true)));
+  }
+
+  /** Keeps other writers off these datasets' rows. The locks are taken in one order, so two holders cannot deadlock. */
+  async lockDatasets(ids: readonly number[], signal: AbortSignal): Promise<FileLock> {
+    const locks: FileLock[] = [];
+    const release = async (): Promise<void> => {
+      for (const lock of locks) await lock[Symbol.asyncDispose]();
+    };
+    try {
+      if (ids.length > 0) await mkdir(this.path('locks'), { recursive: true });
+      for (const id of ids.toSorted((a, b) => a - b))
+        locks.push(await waitForFileLock(this.path('locks', `dataset-${id}`), 'exclusive', signal));
+    } catch (error) {
+      await release();
+      throw error;
+    }
+    return { [Symbol.asyncDispose]: release };
+  }
+
   /** One atomic write: if `change` throws or the save fails, nothing has changed. */
   async write<Result>(
     change: (catalog: Catalog, adopt: AdoptSegment) => Result,

@@ -13,7 +13,8 @@ import { Spacer } from '#renderer/ui/layout.tsx';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
-import type { FileRef, ImportResult, WriteMode } from '#shared/import.ts';
+import type { UploadResult } from '#shared/dataflows.ts';
+import type { FileRef, WriteMode } from '#shared/import.ts';
 import { FileList } from './file-list.tsx';
 import { FilePreview } from './file-preview.tsx';
 import { FileSettings } from './file-settings.tsx';
@@ -26,7 +27,7 @@ const modes: readonly Choice<WriteMode>[] = [
   { value: 'replace', label: 'Replace all rows' },
 ];
 
-function announce(results: readonly ImportResult[]): void {
+function announce(results: readonly UploadResult[]): void {
   const rows = results.reduce((sum, { rowCount }) => sum + rowCount, 0);
   const only = results.length === 1 ? results[0]?.dataset : undefined;
   showToast(`Imported ${plural(rows, 'row')} into ${only ?? plural(results.length, 'dataset')}`, {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { App } from '#main/app.ts';
 import type { CallOptions, CommandName, EventOf, Input, Output } from '#shared/commands.ts';
 import type { Progress } from '#shared/model.ts';
@@ -45,10 +46,13 @@ export class Session {
     }
   }
 
-  /** Cancels running jobs and waits for them. */
+  /** Lets compaction finish unless the user has interrupted, then cancels running jobs and waits for them. */
   async close(): Promise<void> {
     const app = this.#app;
     this.#app = undefined;
-    await (await app)?.close();
+    const opened = await app;
+    if (opened === undefined) return;
+    if (!this.signal.aborted) await Promise.race([opened.settle(), once(this.signal, 'abort')]);
+    await opened.close();
   }
 }

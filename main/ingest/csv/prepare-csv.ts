@@ -56,6 +56,7 @@ function directTable(task: CsvTask, { dialect, layout }: Sniffed): TextTable | u
       ragged: false,
       maxLineBytes: DIRECT_LINE_BYTES,
       meanLineBytes: meanLength(layout),
+      lines: { file: { path: task.path, size: task.size, options: task.options, preview: false }, delimiter, skip },
     },
     ...describeLayout(layout, 'line', task),
   };

@@ -60,7 +60,7 @@ function fromObjects(records: Records, task: JsonTask): Omit<PreparedJson, 'enco
     for (const record of records(pass)) {
       const cells = cellsOf(record);
       file.widen(members.keys.length);
-      file.write(cells);
+      file.write(cells, record.line);
       if (file.rowCount === limit || (pass === 0 && isEnough(task, file))) break;
     }
     return file.finish();

@@ -7,10 +7,11 @@ import { EngineError } from '#main/engine/engine.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { PREVIEW_RECORDS } from '#main/ingest/limits.ts';
-import { parquetScan, stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
+import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
 import { runInWorker } from '#main/ingest/run-task.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { writeSegment } from '#main/ingest/write-segment.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
 import type { ParquetFacts, ParquetField } from './decode-parquet.ts';
 import { embeddedProperties } from './embedded-properties.ts';
 import { mapType, type AnyValue } from './map-type.ts';
@@ -165,13 +166,13 @@ async function rewrite(
     tables.push(sql`${parquetScan(path)} AS source(${positions(aliases)})`);
   }
   const segmentPath = join(context.folder, 'segment.parquet');
-  const rowCount = await writeSegment(
+  const rowCount = await writeParquet(
     context.engine,
     sql`SELECT ${positions(columns.map((_, index) => alias(index)))} FROM ${sqlList(tables, sql` POSITIONAL JOIN `)}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
-    { columns: columns.length, bytes: facts.meanRowBytes },
     stageProgress(context, 'Rewriting the file', 0.9, 1),
+    { columns: columns.length, bytes: facts.meanRowBytes },
   );
   if (!preview && rowCount !== facts.rowCount) throw new Error(`Rewrote ${rowCount} of ${facts.rowCount} rows.`);
   return segmentPath;

@@ -1,10 +1,12 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { checkColumnCount } from '#main/ingest/limits.ts';
+import type { RecordLines } from '#main/ingest/staged-file.ts';
 import type { Cell } from './row.ts';
 
 const FLUSH_LENGTH = 256 * 1024;
 /** The engine skips an empty line, which a row of one null would be. */
 const MIN_WIDTH = 2;
+const MAX_JUMPS = 100_000;
 const MAX_BYTES_PER_CHARACTER = 3;
 
 /** Delimited UTF-8 text that the engine can read by itself. */
@@ -20,6 +22,7 @@ export type CellSource = Readonly<{
   meanLineBytes: number;
   /** Known when we wrote the file. */
   rowCount?: number;
+  lines?: RecordLines;
 }>;
 
 /** Writes rows as strict CSV: the quickest way to hand them to the engine from another thread. */
@@ -32,6 +35,8 @@ export class CellFile implements Disposable {
   #rowCount = 0;
   #longest = 0;
   #length = 0;
+  readonly #jumps: [record: number, line: number][] = [];
+  #nextSourceLine = 0;
 
   constructor(path: string) {
     this.#path = path;
@@ -54,7 +59,7 @@ export class CellFile implements Disposable {
   }
 
   /** Cells past the file's width are left out. */
-  write(cells: readonly (Cell | undefined)[]): void {
+  write(cells: readonly (Cell | undefined)[], sourceLine: number): void {
     let line = '';
     for (let column = 0; column < this.#width; column++) {
       const cell = cells[column];
@@ -62,6 +67,8 @@ export class CellFile implements Disposable {
       if (typeof cell === 'string') line += `"${cell.includes('"') ? cell.replaceAll('"', '""') : cell}"`;
     }
     this.#rowCount++;
+    if (sourceLine !== this.#nextSourceLine) this.#jumps.push([this.#rowCount, sourceLine]);
+    this.#nextSourceLine = sourceLine + 1;
     this.#length += line.length;
     this.#longest = Math.max(this.#longest, line.length);
     this.#pending += `${line}\n`;
@@ -79,6 +86,8 @@ export class CellFile implements Disposable {
       maxLineBytes: this.#longest * MAX_BYTES_PER_CHARACTER,
       meanLineBytes: this.#length / Math.max(1, this.#rowCount),
       rowCount: this.#rowCount,
+      // Past this many, handing them over would hold up the main thread; records are then known by number.
+      lines: this.#jumps.length > MAX_JUMPS ? undefined : { jumps: this.#jumps },
     };
   }
 

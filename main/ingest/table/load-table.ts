@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
-import { parquetScan, stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
+import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import type { ValueFamily } from '#main/ingest/types/reading.ts';
-import { writeSegment } from '#main/ingest/write-segment.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 import type { CellSource } from './cell-file.ts';
 import type { TextTable } from './table-builder.ts';
@@ -73,13 +74,13 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
     return 'nestedType' in column ? sql`${parseNested(cell, column.nestedType)} AS ${cell}` : cell;
   });
   const cells = fields.map(({ field }) => sqlName(field));
-  const rowCount = await writeSegment(
+  const rowCount = await writeParquet(
     context.engine,
     sql`SELECT ${sqlList(values)} FROM ${scan(source, cells)} WHERE ${plan.where?.(cells) ?? true}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
-    { columns: source.width, bytes: source.meanLineBytes },
     stageProgress(context, 'Reading records', plan.startsAt, 0.85),
+    { columns: source.width, bytes: source.meanLineBytes },
   );
   const expected = limit ?? source.rowCount ?? rowCount;
   if (rowCount !== expected) throw new Error(`Stored ${rowCount} of ${expected} records.`);
@@ -98,7 +99,7 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
   const names = uniqueNames(kept.map(({ sourceName }) => sourceName));
   const columns: ReadColumn[] = kept.map((column, index) => ({ ...column, name: names[index] ?? '' }));
   const notes = [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : [])];
-  return { segmentPath, rowCount, columns, properties: [], notes };
+  return { segmentPath, rowCount, columns, properties: [], notes, lines: source.lines };
 }
 
 function scan({ path, delimiter, skip, ragged, maxLineBytes }: CellSource, cells: readonly Sql[]): Sql {

@@ -120,7 +120,7 @@ export class TableBuilder {
       if (span(row) > (this.#layout?.header?.cells.length ?? Infinity)) this.#long.add(row.line);
       this.#file.widen(span(row));
     }
-    this.#file.write(row.cells);
+    this.#file.write(row.cells, row.line);
     this.#last = row;
   }
 

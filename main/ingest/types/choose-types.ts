@@ -2,12 +2,13 @@ import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType, type TypeChoice } 
 import type { ReadOptions } from '#shared/import.ts';
 import { sql } from '#shared/sql.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
-import { parquetScan, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
+import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { counted, listed, quoted } from '#main/ingest/wording.ts';
 import { numberPattern, standardNumber } from '#main/tables/number-text.ts';
-import { isMisfit, readAs } from '#main/tables/stored-column.ts';
+import { isMisfit, readAs, type StoredColumn } from '#main/tables/stored-column.ts';
 import { matches } from '#main/tables/text-pattern.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import { FAST_DECIMAL_DIGITS } from './number-readings.ts';
 import { HOW_TO_ANSWER } from './settle.ts';
 
@@ -27,20 +28,20 @@ export async function chooseTypes(
       const names = listed(columns.map((other) => quoted(other.name)));
       throw new FileProblem(`it has no column named ${quoted(name)}`, `Its columns are ${names}.`);
     }
-    if (column.type.kind === choice && choice !== 'string') continue;
-    const type = await typeFor(choice, column, segmentPath, context);
-    if (choice !== 'string') await checkFit(column, type, segmentPath, context);
+    const hasType = column.type.kind === choice;
+    const type = hasType ? column.type : await typeFor(choice, column, segmentPath, context);
+    if (choice !== 'string' && !hasType) await checkFit(column, type, segmentPath, context);
     // A type that the user chose says something even of a column with no values.
-    chosen[index] = { ...column, type, empty: false, question: undefined, note: undefined };
+    chosen[index] = { ...column, type, empty: false, typeChosen: true, question: undefined, note: undefined };
   }
   return chosen;
 }
 
-async function typeFor(
+export async function typeFor(
   choice: TypeChoice,
-  column: ReadColumn,
+  column: StoredColumn,
   path: string,
-  context: IngestContext,
+  context: Pick<IngestContext, 'engine' | 'signal'>,
 ): Promise<DataType> {
   if (choice !== 'decimal') return types[choice];
   const text = readAs(column, types.string);

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
-import { parquetScan, stageProgress } from '#main/ingest/reader.ts';
+import { stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { hasText } from '#main/tables/stored-column.ts';
 import { matches } from '#main/tables/text-pattern.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import { ALL_FAMILIES, propose } from './propose.ts';
 import type { Reading, ValueFamily } from './reading.ts';
 import { settle, type Evidence, type Inferred, type TypeHints } from './settle.ts';

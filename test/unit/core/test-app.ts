@@ -36,6 +36,7 @@ export function testApp() {
     call,
     file,
     print,
+    settle: () => app.settle(),
     subscribe: (listener) => app.subscribe(listener),
     import: (name, text, { dataset = name, ...request } = {}) =>
       call('import.run', { files: [{ file: { path: file(name, text) }, dataset }], ...request }),

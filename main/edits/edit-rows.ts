@@ -1,0 +1,234 @@
+import type { Input } from '#shared/commands.ts';
+import { UserError } from '#shared/errors.ts';
+import type { CellValue, WriteCounts, WriteResult } from '#shared/history.ts';
+import { countOf } from '#shared/names.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { Commit, Workbench } from '#main/tables/change-table.ts';
+import { isMissing, keyText, sameKey, valueIn } from '#main/tables/keys.ts';
+import { liveRows } from '#main/tables/live-rows.ts';
+import { identifyRows, noSuchRow } from '#main/tables/row-address.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
+import { addSegment } from '#main/tables/segments.ts';
+import type { TableState } from '#main/tables/table-state.ts';
+import {
+  spellingField,
+  valueField,
+  valueFields,
+  wholeRowFacts,
+  wholeRowFields,
+  wholeRowLayout,
+} from '#main/tables/whole-rows.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
+import { recordWrite } from '#main/tables/writes.ts';
+import { keyAttributes, requireAttribute, type Attribute, type TableSchema } from '#main/workspace/datasets.ts';
+import { isWrongType, typedValue, widenedFor, wrongTypeError } from './typed-cells.ts';
+
+const MAX_EDITED_CELLS = 100_000;
+
+/** `createdBy` is null for a new row. `texts` is by attribute ID. */
+type RowEdit = { ordinal: number; createdBy: number | null; deleted: boolean; texts: Map<number, string | null> };
+
+const textField = ({ id }: Attribute): string => `t${id}`;
+
+/** Stores the edited rows whole, in one small segment of changes. */
+export async function editRows(
+  request: Input<'rows.edit'>,
+  state: TableState,
+  bench: Workbench,
+): Promise<Commit<WriteResult>> {
+  const { dataset } = state;
+  const edits = await collectEdits(request, state, bench);
+  const typedInto = (attribute: Attribute): string[] => edits.flatMap(({ texts }) => texts.get(attribute.id) ?? []);
+  const attributes = dataset.attributes.map((attribute) => {
+    const texts = typedInto(attribute);
+    return texts.length === 0 ? attribute : { ...widenedFor(attribute, texts), untyped: false };
+  });
+  const schema = { attributes, key: dataset.key };
+  const edited = attributes.filter(({ id }) => edits.some(({ texts }) => texts.has(id)));
+
+  const ordinals = edits.map(({ ordinal }) => ordinal);
+  const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
+  const old = liveRows(state, wholeRowFields(attributes), { from: firstOrdinal, to: lastOrdinal + 1 });
+  const path = bench.newPath();
+  const rowCount = await writeParquet(bench.engine, editedRows(edits, attributes, edited, old), path, {
+    signal: bench.signal,
+  });
+  if (rowCount !== edits.length) throw noSuchRow(state);
+  await checkValues(path, schema, edited, edits, bench);
+  if (edited.some(({ id }) => schema.key.includes(id))) await checkKeys(path, state, keyAttributes(schema), bench);
+
+  const counts = countsOf(edits);
+  return (catalog, adopt) => {
+    const write = recordWrite(catalog, {
+      dataset: dataset.id,
+      kind: 'edit',
+      summary: summaryOf(edits, counts, edited),
+      author: bench.author,
+      counts,
+      after: {
+        ...schema,
+        rowCount: dataset.rowCount + counts.inserted - counts.deleted,
+        nextOrdinal: dataset.nextOrdinal + counts.inserted,
+      },
+    });
+    const layout = wholeRowLayout(attributes, state.segments);
+    const segment = { file: adopt(path), rowCount, firstOrdinal, lastOrdinal, layout, facts: wholeRowFacts('changes') };
+    addSegment(catalog, dataset.id, write.writeIndex, { ...segment, role: 'changes' });
+    return write;
+  };
+}
+
+/** One edit a row, in the order of their ordinals. */
+async function collectEdits(
+  request: Input<'rows.edit'>,
+  state: TableState,
+  { engine, signal }: Workbench,
+): Promise<RowEdit[]> {
+  const { updates = [], inserts = [], deletes = [] } = request;
+  const size = [...updates.map(({ values }) => values), ...inserts].reduce(
+    (sum, values) => sum + Math.max(1, values.length),
+    deletes.length,
+  );
+  if (size === 0) throw new UserError('refused', 'There is nothing to change.');
+  if (size > MAX_EDITED_CELLS) {
+    throw new UserError('refused', `One edit can change at most ${countOf(MAX_EDITED_CELLS, 'cell')}.`, {
+      hint: 'Upload a file instead.',
+    });
+  }
+  const textsOf = (values: readonly CellValue[] = []): [number, string | null][] =>
+    values.map(({ attribute, text }) => [requireAttribute(state.dataset, attribute).id, text]);
+
+  const edits = new Map<string, RowEdit>();
+  const rows = await identifyRows(state, [...updates.map(({ row }) => row), ...deletes], engine, signal);
+  rows.forEach((row, index) => {
+    const key = `${row.createdBy}:${row.ordinal}`;
+    const deleted = index >= updates.length;
+    edits.set(key, {
+      ...row,
+      deleted,
+      texts: new Map(deleted ? [] : [...(edits.get(key)?.texts ?? []), ...textsOf(updates[index]?.values)]),
+    });
+  });
+  const added = inserts.map((values, index) => ({
+    ordinal: state.dataset.nextOrdinal + index,
+    createdBy: null,
+    deleted: false,
+    texts: new Map(textsOf(values)),
+  }));
+  return [...edits.values(), ...added].sort((a, b) => a.ordinal - b.ordinal);
+}
+
+function editedRows(
+  edits: readonly RowEdit[],
+  attributes: readonly Attribute[],
+  edited: readonly Attribute[],
+  old: Sql,
+): Sql {
+  // One list a column is far quicker for the engine to parse than one tuple a row.
+  const column = (type: Sql, name: string, valueOf: (edit: RowEdit) => Sql | string | number | null): Sql =>
+    sql`unnest(CAST([${sqlList(edits.map(valueOf))}] AS ${type}[])) AS ${sqlName(name)}`;
+  const columns = [
+    column(sql`BIGINT`, 'ordinal', ({ ordinal }) => ordinal),
+    column(sql`BIGINT`, 'created_by', ({ createdBy }) => createdBy),
+    column(sql`BIGINT`, 'deleted', ({ deleted }) => Number(deleted)),
+    column(sql`INTEGER[]`, 'edited', ({ texts }) => sql`[${sqlList([...texts.keys()])}]`),
+    ...edited.map((attribute) =>
+      column(sql`VARCHAR`, textField(attribute), ({ texts }) => texts.get(attribute.id) ?? null),
+    ),
+  ];
+  const values = attributes.flatMap((attribute) => {
+    const choose = (name: string, typed: Sql): Sql => {
+      const whenEdited = edited.includes(attribute)
+        ? sql`WHEN list_contains(edit.edited, ${attribute.id}) THEN ${typed}`
+        : sql``;
+      return sql`CASE ${whenEdited} WHEN deleted = 0 THEN old.${sqlName(name)} END AS ${sqlName(name)}`;
+    };
+    const value = typedValue(textField(attribute), attribute.type);
+    if (attribute.type.kind === 'string') return [choose(valueField(attribute), value)];
+    // Text that does not fit is kept here, where the check finds it.
+    const text = sqlName(textField(attribute));
+    const misfit = sql`CASE WHEN ${isWrongType(text, value, attribute.type)} THEN ${text} END`;
+    return [choose(valueField(attribute), value), choose(spellingField(attribute), misfit)];
+  });
+  return sql`SELECT edit.ordinal, edit.created_by, CAST(NULL AS BIGINT) AS modified_by,
+      coalesce(uploaded_by, 0) AS uploaded_by, source_file, source_row, deleted,
+      list_sort(list_distinct(list_concat(old.edited, edit.edited))) AS edited,
+      CASE WHEN deleted = 0 THEN coalesce(raw, '') ELSE '' END AS raw, ${sqlList(values)}
+    FROM (SELECT ${sqlList(columns)}) AS edit LEFT JOIN ${old} AS old ON old.ordinal = edit.ordinal
+    WHERE edit.created_by IS NOT DISTINCT FROM old.created_by ORDER BY edit.ordinal`;
+}
+
+async function checkValues(
+  path: string,
+  schema: TableSchema,
+  edited: readonly Attribute[],
+  edits: readonly RowEdit[],
+  { engine, signal }: Workbench,
+): Promise<void> {
+  const typed = edited.filter(({ type }) => type.kind !== 'string');
+  const hasNewRows = edits.some(({ createdBy }) => createdBy === null);
+  const needed = (hasNewRows ? schema.attributes : edited).filter(
+    ({ id, required }) => required ?? schema.key.includes(id),
+  );
+  if (typed.length + needed.length === 0) return;
+  const misfits = typed.map((attribute) => {
+    const ordinals = edits.filter(({ texts }) => texts.has(attribute.id)).map(({ ordinal }) => ordinal);
+    return sql`min(${sqlName(spellingField(attribute))}) FILTER (ordinal IN (SELECT unnest([${sqlList(ordinals)}])))`;
+  });
+  const gaps = needed.map((attribute) => sql`bool_or(${isMissing(attribute)})`);
+  const [row = []] = await engine.rows(
+    sql`SELECT ${sqlList([...misfits, ...gaps])} FROM ${parquetScan(path)} WHERE deleted = 0`,
+    { signal },
+  );
+  typed.forEach((attribute, index) => {
+    const text = row[index];
+    if (typeof text === 'string') throw wrongTypeError(attribute, text);
+  });
+  const lacking = needed.find((_, index) => row[typed.length + index] === true);
+  if (lacking)
+    throw new UserError(
+      'refused',
+      `"${lacking.name}" ${lacking.required ? 'is required' : 'is part of the key'}, so it needs a value.`,
+    );
+}
+
+async function checkKeys(
+  path: string,
+  state: TableState,
+  key: readonly Attribute[],
+  { engine, signal }: Workbench,
+): Promise<void> {
+  const columns = sqlList(key.map((attribute) => valueIn(attribute)));
+  const [[clash] = []] = await engine.rows(
+    sql`WITH edit AS (FROM ${parquetScan(path)})
+      SELECT ${keyText(key)} FROM (
+        SELECT ${columns} FROM edit WHERE deleted = 0
+        UNION ALL SELECT ${columns} FROM ${liveRows(state, { ordinal: 'ordinal', ...valueFields(key) })} AS old
+          SEMI JOIN edit ON ${sameKey(key, sql`old`, sql`edit`)} WHERE ordinal NOT IN (SELECT ordinal FROM edit)
+      ) GROUP BY ${columns} HAVING count(*) > 1 LIMIT 1`,
+    { signal },
+  );
+  if (typeof clash === 'string')
+    throw new UserError('conflict', `Another row already has the key ${JSON.stringify(clash)}.`);
+}
+
+function countsOf(edits: readonly RowEdit[]): WriteCounts {
+  const inserted = edits.filter(({ createdBy }) => createdBy === null).length;
+  const deleted = edits.filter((edit) => edit.deleted).length;
+  return { inserted, deleted, updated: edits.length - inserted - deleted };
+}
+
+function summaryOf(
+  edits: readonly RowEdit[],
+  { inserted, deleted }: WriteCounts,
+  edited: readonly Attribute[],
+): string {
+  const cells = edits.reduce((sum, { createdBy, texts }) => sum + (createdBy === null ? 0 : texts.size), 0);
+  const where = edited.length === 1 ? ` of "${edited[0]?.name}"` : '';
+  const summary = [
+    ...(cells > 0 || inserted + deleted === 0 ? [`edited ${countOf(cells, 'cell')}${where}`] : []),
+    ...(inserted > 0 ? [`inserted ${countOf(inserted, 'row')}`] : []),
+    ...(deleted > 0 ? [`deleted ${countOf(deleted, 'row')}`] : []),
+  ].join(', ');
+  return summary.charAt(0).toUpperCase() + summary.slice(1);
+}

@@ -1,0 +1,37 @@
+import { sql, type Sql } from '#shared/sql.ts';
+import { selectFrom, unionAll } from '#main/engine/part.ts';
+import { allOrdinals, liveRows, type NamedFields } from '#main/tables/live-rows.ts';
+import { groupSegments, numberCell, segmentPart } from '#main/tables/segment-part.ts';
+import { writtenSegments, type Segment } from '#main/tables/segments.ts';
+import { storedRowCount, type TableState } from '#main/tables/table-state.ts';
+
+/** The segments that only one of the two states has. Every row that differs between them is in one. */
+export function differingSegments(a: TableState, b: TableState): Segment[] {
+  const [ours = [], theirs = []] = [a, b].map(({ catalog, dataset }) =>
+    writtenSegments(catalog, dataset.id, dataset.writeIndex),
+  );
+  const lacking = (from: readonly Segment[], others: readonly Segment[]): Segment[] => {
+    const byFile = new Map(others.map((segment) => [segment.file, segment]));
+    return from.filter(
+      ({ file, layout, facts }) => byFile.get(file)?.layout !== layout || byFile.get(file)?.facts !== facts,
+    );
+  };
+  return [...lacking(ours, theirs), ...lacking(theirs, ours)];
+}
+
+/** The state's rows whose ordinals the segments hold. */
+export function rowsAmong(state: TableState, fields: NamedFields, segments: readonly Segment[]): Sql {
+  if (storedRowCount(segments) > state.dataset.rowCount) return liveRows(state, fields);
+  const range = segments.reduce(
+    ({ from, to }, { firstOrdinal, lastOrdinal }) => ({
+      from: Math.min(from, firstOrdinal),
+      to: Math.max(to, lastOrdinal + 1),
+    }),
+    { from: allOrdinals.to, to: 0 },
+  );
+  const ordinals = groupSegments(segments).map((group) =>
+    selectFrom(segmentPart(state, group, new Map()), [numberCell(group[0].facts.ordinal).sql]),
+  );
+  const rows = liveRows(state, fields, range);
+  return ordinals.length === 0 ? rows : sql`(FROM ${rows} WHERE ordinal IN (${unionAll(ordinals)}))`;
+}

@@ -1,0 +1,140 @@
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { constantCell } from '#main/engine/emit-value.ts';
+import { cellName, cellOf, partOver, POSITION, selectFrom, unionAll, type Part } from '#main/engine/part.ts';
+import {
+  fieldType,
+  groupSegments,
+  numberCell,
+  segmentPart,
+  type RowField,
+  type RowFields,
+  type SegmentGroup,
+} from './segment-part.ts';
+import type { Segment } from './segments.ts';
+import { storedRowCount, withRole, type TableState } from './table-state.ts';
+
+/** Ordinals from `from` up to but not including `to`. */
+export type OrdinalRange = Readonly<{ from: number; to: number }>;
+
+export const allOrdinals: OrdinalRange = { from: 0, to: Number.MAX_SAFE_INTEGER };
+
+/** A column ID that no script uses. */
+const DELETED = -2;
+
+export function overlapping(segments: readonly Segment[], { from, to }: OrdinalRange): Segment[] {
+  return segments.filter(({ firstOrdinal, lastOrdinal }) => firstOrdinal < to && lastOrdinal >= from);
+}
+
+export function emptyPart(dataset: number, fields: RowFields): Part {
+  const cells = new Map(Array.from(fields, ([id, field]) => [id, constantCell(null, fieldType(field))]));
+  return { from: sql`range(0)`, where: [], cells, sorted: true, rowCount: 0, extent: 0, dataset };
+}
+
+/** The group's stored rows within the range. The condition is on a bare column, so that the engine skips the rest. */
+export function partWithin(
+  state: TableState,
+  group: SegmentGroup,
+  fields: RowFields,
+  { from, to }: OrdinalRange,
+): Part {
+  const part = segmentPart(state, group, fields);
+  if (group.every(({ firstOrdinal, lastOrdinal }) => firstOrdinal >= from && lastOrdinal < to)) return part;
+  const { ordinal } = group[0].facts;
+  const [column, offset] = 'offset' in ordinal ? [sql`file_row_number`, ordinal.offset] : [numberCell(ordinal).sql, 0];
+  const cells = new Map([...part.cells].filter(([id]) => id !== POSITION));
+  const extent = Math.min(part.extent, to - from);
+  return {
+    ...part,
+    cells,
+    where: [sql`${column} >= ${from - offset}`, sql`${column} < ${to - offset}`],
+    rowCount: null,
+    extent,
+  };
+}
+
+function selectCells(part: Part, ids: readonly number[], more: readonly Sql[] = []): Sql {
+  return selectFrom(part, [...ids.map((id) => sql`${cellOf(part, id).sql} AS ${cellName(id)}`), ...more]);
+}
+
+/** The group's rows, less those whose ordinals the later segments hold. */
+function survivors(
+  state: TableState,
+  group: SegmentGroup,
+  later: readonly Segment[],
+  fields: RowFields,
+  range: OrdinalRange,
+): Part {
+  const part = partWithin(state, group, fields, range);
+  const span = {
+    from: Math.min(...group.map((one) => one.firstOrdinal)),
+    to: Math.max(...group.map((one) => one.lastOrdinal)) + 1,
+  };
+  const ordinals = groupSegments(overlapping(later, span)).map((other) =>
+    selectFrom(partWithin(state, other, new Map(), range), [numberCell(other[0].facts.ordinal).sql]),
+  );
+  if (ordinals.length === 0) return part;
+  const ordinal = numberCell(group[0].facts.ordinal).sql;
+  const from = sql`${part.from} ANTI JOIN (${unionAll(ordinals)}) AS later("later ordinal") ON "later ordinal" = ${ordinal}`;
+  return { ...part, from };
+}
+
+/**
+ * The latest of the changes to each row in the range, deletions included, with the fields under their cell names.
+ * The oldest segment is usually a large compacted one, so only the others are ranked.
+ */
+export function latestChanges(state: TableState, fields: RowFields, range: OrdinalRange): Sql | null {
+  const [oldest, ...newer] = overlapping(withRole(state.segments, 'changes'), range);
+  if (oldest === undefined) return null;
+  const ids = [...fields.keys()];
+  const kept = selectCells(survivors(state, [oldest], newer, fields, range), ids);
+  if (newer.length === 0) return kept;
+  const ranked = groupSegments(newer).map((group, index) =>
+    selectCells(partWithin(state, group, fields, range), ids, [
+      sql`${numberCell(group[0].facts.ordinal).sql} AS changed`,
+      sql`${index} AS batch`,
+      sql`${group.length > 1 ? sql`CAST(file_index AS INTEGER)` : 0} AS place`,
+    ]),
+  );
+  const latest = sql`SELECT ${sqlList(ids.map(cellName))} FROM (${unionAll(ranked)})
+    QUALIFY row_number() OVER (PARTITION BY changed ORDER BY batch DESC, place DESC) = 1`;
+  return unionAll([kept, latest]);
+}
+
+/** The dataset's rows in the range, as one part in no particular order. */
+export function livePart(state: TableState, fields: RowFields, range: OrdinalRange = allOrdinals): Part {
+  const segments = overlapping(state.segments, range);
+  const changes = withRole(segments, 'changes');
+  const ids = [...fields.keys()];
+  const queries = withRole(segments, 'rows').map((segment) =>
+    selectCells(survivors(state, [segment], changes, fields, range), ids),
+  );
+  const changed = latestChanges(state, new Map([...fields, [DELETED, 'deleted']]), range);
+  if (changed !== null) {
+    queries.push(
+      sql`SELECT ${ids.length === 0 ? 1 : sqlList(ids.map(cellName))} FROM (${changed}) WHERE ${cellName(DELETED)} = 0`,
+    );
+  }
+  if (queries.length === 0) return emptyPart(state.dataset.id, fields);
+  const extent = Math.min(storedRowCount(segments), range.to - range.from);
+  const rowCount = range === allOrdinals ? state.dataset.rowCount : null;
+  return { ...partOver(unionAll(queries), ids, { sorted: false, rowCount, extent }), dataset: state.dataset.id };
+}
+
+export type NamedFields = Readonly<Record<string, RowField>>;
+
+export function numbered(fields: NamedFields): RowFields {
+  return new Map(Object.values(fields).entries());
+}
+
+/** A query with a column for each of the fields, which the part has under `numbered` IDs. */
+export function selectNamed(part: Part, fields: NamedFields): Sql {
+  return selectFrom(
+    part,
+    Object.keys(fields).map((name, id) => sql`${cellOf(part, id).sql} AS ${sqlName(name)}`),
+  );
+}
+
+/** For writes and history, which work on whole rows and not through a script. */
+export function liveRows(state: TableState, fields: NamedFields, range?: OrdinalRange): Sql {
+  return sql`(${selectNamed(livePart(state, numbered(fields), range), fields)})`;
+}

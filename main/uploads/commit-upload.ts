@@ -1,0 +1,144 @@
+import type { UploadResult } from '#shared/dataflows.ts';
+import { countOf } from '#shared/names.ts';
+import { mapNewAttributes } from '#main/projects/mappings.ts';
+import type { Workbench } from '#main/tables/change-table.ts';
+import { addSegment, type NumberSource } from '#main/tables/segments.ts';
+import { recordSourceFile, recordWrite, type Lineage } from '#main/tables/writes.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { attributeId, createDataset, findDataset, requireDataset, type Attribute } from '#main/workspace/datasets.ts';
+import { hasProperty, setProperty } from '#main/workspace/properties.ts';
+import type { AdoptSegment } from '#main/workspace/workspace.ts';
+import { editedCells, similarKeys } from './effects.ts';
+import { issueList, issuesError } from './issues.ts';
+import type { Prepared } from './prepare.ts';
+import type { Incoming } from './upload.ts';
+import { writeSegments, type PendingWrite } from './write-segments.ts';
+
+export type ReadyUpload = PendingWrite & Readonly<{ prepared: Prepared; notes: readonly string[] }>;
+
+/** What the uploader or pipeline adds to the write, once the dataset and its attributes have their IDs. */
+export type Dataflowing = (
+  dataset: number,
+  idOf: (attribute: Pick<Attribute, 'id'>) => number,
+) => Readonly<{ dataflow: number; lineage?: Lineage }>;
+
+/** Another process created the dataset while this upload was being prepared for a new one. */
+export class DatasetAppeared extends Error {}
+
+export async function readyUpload(prepared: Prepared, bench: Workbench): Promise<ReadyUpload> {
+  const { upload, target, issues } = prepared;
+  if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
+  const pending = await writeSegments(prepared, bench);
+  const notes = [...upload.incoming.flatMap((incoming) => notesOf(incoming, upload.incoming.length)), ...target.notes];
+  if (issues.count > 0)
+    notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
+
+  const edits = await editedCells(prepared, bench);
+  if (edits.count > 0)
+    notes.push(`${upload.handEdits === 'keep' ? 'Kept' : 'Overwrote'} ${countOf(edits.count, 'cell')} edited by hand.`);
+  const similar = pending.counts.inserted > 0 ? await similarKeys(prepared, bench) : null;
+  const [example] = similar?.first ?? [];
+  if (similar && example) {
+    notes.push(
+      `${countOf(similar.count, 'new key')} may be misspelt: ${JSON.stringify(example.incoming)} differs from ${JSON.stringify(example.existing)} only by case, spaces or leading zeros.`,
+    );
+  }
+  return { ...pending, prepared, notes };
+}
+
+export function notesOf({ notes, label }: Incoming, fileCount: number): readonly string[] {
+  return fileCount === 1 ? notes : notes.map((note) => `${label}: ${note}`);
+}
+
+const verbs = {
+  import: 'Imported',
+  append: 'Appended',
+  upsert: 'Upserted',
+  replace: 'Replaced the rows from',
+} as const;
+
+export function commitUpload(
+  catalog: Catalog,
+  adopt: AdoptSegment,
+  ready: ReadyUpload,
+  { author }: Workbench,
+  dataflowing: Dataflowing,
+): UploadResult {
+  const {
+    prepared: { upload, target },
+    counts,
+    segments,
+  } = ready;
+  const { state, name, incoming } = upload;
+  if (state === null && findDataset(catalog, name) !== undefined) throw new DatasetAppeared();
+  const dataset = state ? requireDataset(catalog, state.dataset.id).id : createDataset(catalog, name, false);
+  const ids = new Map(
+    target.attributes.map(({ id, name: attribute }) => [id, id > 0 ? id : attributeId(catalog, dataset, attribute)]),
+  );
+  const idOf = ({ id }: Pick<Attribute, 'id'>): number => ids.get(id) ?? id;
+
+  const kind = state ? upload.mode : 'import';
+  const [only, ...others] = incoming;
+  const write = recordWrite(catalog, {
+    dataset,
+    kind,
+    summary: `${verbs[kind]} ${only && others.length === 0 ? only.label : countOf(incoming.length, 'file')}`,
+    author,
+    counts,
+    replacesAll: kind === 'replace',
+    after: {
+      attributes: target.attributes.map((attribute) => ({ ...attribute, id: idOf(attribute) })),
+      key: target.key.map(idOf),
+      rowCount: (state?.dataset.rowCount ?? 0) + counts.inserted - counts.deleted,
+      nextOrdinal: ready.nextOrdinal,
+    },
+    ...dataflowing(dataset, idOf),
+  });
+
+  const sourceFileOf = (origin: Incoming['origin'] | undefined): NumberSource => {
+    if (origin === undefined) return { value: null };
+    return 'source' in origin
+      ? { value: recordSourceFile(catalog, write.writeIndex, origin.source, origin.settings) }
+      : origin.sourceFile;
+  };
+  for (const { path, values, layout, facts, incoming: from, ...segment } of segments) {
+    const sourceFile = sourceFileOf(from?.origin);
+    if (segment.rowCount === 0) continue;
+    const attributes = Object.fromEntries(
+      Array.from(values, ([id, value]) => [idOf({ id }), { kind: 'stored', ...value } as const]),
+    );
+    addSegment(catalog, dataset, write.writeIndex, {
+      ...segment,
+      file: adopt(path),
+      layout: { attributes, ...layout },
+      facts: { ...facts, sourceFile },
+    });
+  }
+
+  const current = requireDataset(catalog, dataset).name;
+  addCarriedProperties(catalog, current, ready.prepared);
+  mapNewAttributes(catalog, dataset);
+  return {
+    ...write,
+    dataset: current,
+    rowCount: counts.inserted + counts.updated,
+    attributeCount: target.attributes.length,
+    notes: ready.notes,
+  };
+}
+
+/** What a curator has set here stands. */
+function addCarriedProperties(catalog: Catalog, dataset: string, { upload, target }: Prepared): void {
+  upload.incoming.forEach(({ properties }, index) => {
+    for (const { attribute: column, key, value } of properties) {
+      const fed = target.attributes.filter(({ id }) => {
+        const feed = target.feeds[index]?.get(id);
+        return feed !== undefined && 'column' in feed && feed.column.name === column;
+      });
+      for (const attribute of column === null ? [null] : fed.map(({ name }) => name)) {
+        if (!hasProperty(catalog, { dataset, attribute, key }))
+          setProperty(catalog, { dataset, attribute, key, value });
+      }
+    }
+  });
+}

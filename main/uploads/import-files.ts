@@ -1,0 +1,218 @@
+import { basename } from 'node:path';
+import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/dataflows.ts';
+import { UserError } from '#shared/errors.ts';
+import type { ReadOptions } from '#shared/import.ts';
+import type { Progress } from '#shared/model.ts';
+import type { RunningJob } from '#main/jobs/jobs.ts';
+import type { Services } from '#main/services.ts';
+import { refuseDerived, workbench, type Workbench } from '#main/tables/change-table.ts';
+import { tableState } from '#main/tables/table-state.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { cleanName } from '#main/workspace/clean-name.ts';
+import { findDataset, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
+import { notesOf } from './commit-upload.ts';
+import { requireDataflow } from './dataflow-store.ts';
+import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
+import { prepareUpload, type Prepared } from './prepare.ts';
+import type { Staging } from './staged-files.ts';
+import type { Incoming, Upload } from './upload.ts';
+import {
+  choicesOf,
+  defaultUploader,
+  findUploader,
+  newUploaderName,
+  rememberUpload,
+  type SavedUploader,
+} from './uploaders.ts';
+import { writeUploads, type Delivery } from './write-uploads.ts';
+
+/** Where one file goes. */
+type Route = Readonly<{
+  name: string;
+  dataset: Dataset | undefined;
+  uploader: SavedUploader | undefined;
+  options: ReadOptions;
+}>;
+
+export async function importFiles(
+  request: UploadRequest,
+  services: Services,
+  { author, signal, report }: RunningJob,
+): Promise<UploadResult[]> {
+  await using staging = services.staged.begin();
+  const incoming = await stageAll(request, staging, services, signal, report);
+  report({ stage: 'Writing rows', fraction: 1 });
+  return await writeUploads({ ...services, signal }, author, (catalog) =>
+    deliveriesOf(catalog, request, incoming, services),
+  );
+}
+
+export async function planImport(
+  request: UploadRequest,
+  services: Services,
+  signal: AbortSignal,
+  report: (progress: Progress) => void,
+): Promise<UploadPlan[]> {
+  const { workspace } = services;
+  await using staging = services.staged.begin();
+  try {
+    const incoming = await stageAll(request, staging, services, signal, report);
+    report({ stage: 'Comparing with the dataset', fraction: 1 });
+    await using folder = await workspace.scratch.newFolder();
+    const bench = workbench({ ...services, signal }, folder.path, { user: services.user, jobId: '' });
+    const plans: UploadPlan[] = [];
+    for (const { upload, uploaderName } of await workspace.read((catalog) =>
+      deliveriesOf(catalog, request, incoming, services),
+    )) {
+      plans.push(await describePlan(await prepareUpload(upload, bench), uploaderName, bench));
+    }
+    return plans;
+  } finally {
+    staging.putBack();
+  }
+}
+
+function routesOf(catalog: Catalog, request: UploadRequest): Route[] {
+  const chosen = request.uploader === undefined ? undefined : findUploader(catalog, request.uploader);
+  const own = chosen && requireDataset(catalog, chosen.dataset ?? 0).name;
+  if (
+    request.uploader !== undefined &&
+    chosen === undefined &&
+    request.files.some(({ dataset }) => dataset === undefined)
+  ) {
+    requireDataflow(catalog, 'uploader', request.uploader);
+  }
+  return request.files.map(({ file, dataset: wanted, options }) => {
+    const name = cleanName(wanted ?? own ?? basename(file.path), "A dataset's name");
+    if (own !== undefined && name !== own)
+      throw new UserError('refused', `The uploader "${chosen?.name}" writes to "${own}", not to "${name}".`);
+    const dataset = findDataset(catalog, name);
+    if (dataset) refuseDerived(dataset);
+    if (dataset && request.mode === undefined && chosen === undefined) {
+      const hint = 'Choose whether to append, upsert or replace (--mode), or give the new one another name.';
+      throw new UserError('conflict', `There is already a dataset named "${name}".`, { hint });
+    }
+    const uploader = request.uploader === undefined ? dataset && defaultUploader(catalog, dataset) : chosen;
+    const remembered = uploader?.definition.options;
+    const answers = {
+      dateOrder: options?.dateOrder ?? remembered?.dateOrder,
+      decimalMark: options?.decimalMark ?? remembered?.decimalMark,
+    };
+    return { name, dataset, uploader, options: { ...options, ...answers } };
+  });
+}
+
+async function stageAll(
+  request: UploadRequest,
+  staging: Staging,
+  { workspace, engine }: Services,
+  signal: AbortSignal,
+  report: (progress: Progress) => void,
+): Promise<Incoming[]> {
+  const { files } = request;
+  const routes = await workspace.read((catalog) => routesOf(catalog, request));
+  refuseNameClash(request, routes);
+  const incoming: Incoming[] = [];
+  for (const [index, { file }] of files.entries()) {
+    const { segmentPath, columns, source, settings, lines, properties, notes } = await staging.stage(
+      file,
+      routes[index]?.options ?? {},
+      {
+        engine,
+        signal,
+        report: ({ stage, fraction }) =>
+          report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
+      },
+    );
+    const origin = { source, settings, lines };
+    incoming.push({
+      index,
+      label: basename(file.path),
+      path: segmentPath,
+      rowCount: source.rowCount,
+      columns,
+      record: columns,
+      origin,
+      properties,
+      notes,
+    });
+  }
+  return incoming;
+}
+
+/** Files of one name from two folders would otherwise become one dataset without anyone asking for that. */
+function refuseNameClash({ files, uploader, mode }: UploadRequest, routes: readonly Route[]): void {
+  const names = routes
+    .filter((_, index) => files[index]?.dataset === undefined && uploader === undefined && mode === undefined)
+    .map(({ name }) => name);
+  const twice = names.toSorted().find((name, index, sorted) => name === sorted[index + 1]);
+  if (twice === undefined) return;
+  throw new UserError('conflict', `More than one of the files is named "${twice}".`, {
+    hint: 'Name one dataset for all of them, or import them one by one.',
+  });
+}
+
+function deliveriesOf(
+  catalog: Catalog,
+  request: UploadRequest,
+  incoming: readonly Incoming[],
+  { workspace }: Services,
+): (Delivery & { uploaderName: string })[] {
+  const routes = routesOf(catalog, request);
+  return Array.from(
+    new Map(routes.map((route) => [route.name, route])).values(),
+    ({ name, dataset, uploader, options }) => {
+      const upload: Upload = {
+        name,
+        state: dataset ? tableState(workspace, catalog, dataset) : null,
+        mode: request.mode ?? uploader?.definition.mode ?? 'append',
+        key: request.key,
+        incoming: incoming.filter(({ index }) => routes[index]?.name === name),
+        fixes: request.fixes ?? [],
+        skip: request.skip ?? [],
+        skipInvalid: request.skipInvalid ?? false,
+        ...choicesOf(request, uploader, dataset),
+      };
+      return {
+        upload,
+        uploaderName: uploader?.name ?? request.uploader ?? newUploaderName(catalog, name),
+        dataflowing: (latest: Catalog, prepared: Prepared) => (datasetId, idOf) => ({
+          dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
+        }),
+      };
+    },
+  );
+}
+
+async function describePlan(prepared: Prepared, uploader: string, bench: Workbench): Promise<UploadPlan> {
+  const { upload, target, issues } = prepared;
+  const mapping = target.attributes.flatMap(({ id, name: attribute }): ColumnMapping[] => {
+    const feed = target.feeds.map((feeds) => feeds.get(id)).find((one) => one !== undefined);
+    if (feed === undefined) return [];
+    return ['column' in feed ? { attribute, column: feed.column.name } : { attribute, formula: feed.source }];
+  });
+  return {
+    dataset: upload.name,
+    exists: upload.state !== null,
+    uploader,
+    mode: upload.mode,
+    key: target.key.map(({ name }) => name),
+    absentChoice: upload.mode === 'replace' ? 'delete' : upload.absent,
+    handEditChoice: upload.handEdits,
+    attributes: target.attributes.map(({ id, name, type, required }) => ({
+      name,
+      type,
+      isNew: id < 0,
+      required: required ?? false,
+    })),
+    columns: [...new Set(upload.incoming.flatMap(({ columns }) => columns.map(({ name }) => name)))],
+    mapping,
+    ignore: upload.ignore,
+    ...(await rowCounts(prepared, bench)),
+    absent: await absentRows(prepared, bench),
+    handEdits: await editedCells(prepared, bench),
+    similarKeys: await similarKeys(prepared, bench),
+    issues,
+    notes: [...upload.incoming.flatMap((one) => notesOf(one, upload.incoming.length)), ...target.notes],
+  };
+}

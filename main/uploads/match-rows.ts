@@ -1,0 +1,71 @@
+import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
+import { unionAll } from '#main/engine/part.ts';
+import type { Workbench } from '#main/tables/change-table.ts';
+import { requireKey, sameKey } from '#main/tables/keys.ts';
+import { liveRows } from '#main/tables/live-rows.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
+import { readValue } from '#main/tables/stored-value.ts';
+import { valueField, valueFields } from '#main/tables/whole-rows.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
+import type { Attribute } from '#main/workspace/datasets.ts';
+import type { Target } from './map-columns.ts';
+import type { MappedRows } from './mapped-rows.ts';
+import type { Upload } from './upload.ts';
+
+/** The incoming records whose key a row of the dataset has: `file`, `record`, `ordinal`, `created_by` and `edited`. */
+export type Matches = Readonly<{ rows: Sql; count: number; editedCount: number }>;
+
+export const noMatches: Matches = {
+  rows: sql`(SELECT 0 AS file, 0::BIGINT AS record, 0::BIGINT AS ordinal, 0::BIGINT AS created_by, []::INTEGER[] AS edited WHERE FALSE)`,
+  count: 0,
+  editedCount: 0,
+};
+
+/** The file's value for an attribute; null where nothing fills it. */
+export function incomingValue(rows: MappedRows, { id, type }: Attribute): Sql {
+  const value = rows.values.get(id);
+  return value ? readValue(value, type) : sql`CAST(NULL AS ${sqlType(type)})`;
+}
+
+/** All the files' records: `file`, `record` and a value field for each of the attributes. */
+export function incomingValues(files: readonly MappedRows[], attributes: readonly Attribute[]): Sql {
+  const queries = files.map((rows) => {
+    const values = attributes.map(
+      (attribute) => sql`${incomingValue(rows, attribute)} AS ${sqlName(valueField(attribute))}`,
+    );
+    return sql`SELECT ${sqlList([sql`${rows.incoming.index} AS file`, sql`record`, ...values])} FROM ${rows.query}`;
+  });
+  return sql`(${unionAll(queries)})`;
+}
+
+/** One pass over the dataset's key, and no other column. */
+export async function matchRows(
+  { state, mode }: Upload,
+  { key }: Target,
+  files: readonly MappedRows[],
+  bench: Workbench,
+): Promise<Matches> {
+  if (state === null || key.length === 0) return noMatches;
+  if (state.dataset.key.join() !== key.map(({ id }) => id).join()) {
+    // Rows that were not told apart by this key have no identity to keep by it.
+    if (mode === 'replace') return noMatches;
+    await requireKey(state, key, bench);
+  }
+  const { engine, signal } = bench;
+  const path = bench.newPath();
+  const existing = liveRows(state, {
+    ordinal: 'ordinal',
+    created_by: 'createdBy',
+    edited: 'edited',
+    ...valueFields(key),
+  });
+  const query = sql`SELECT file, record, ordinal, created_by, edited
+    FROM ${existing} AS old JOIN ${incomingValues(files, key)} AS new ON ${sameKey(key, sql`old`, sql`new`)}`;
+  await writeParquet(engine, query, path, { signal });
+  const rows = parquetScan(path);
+  const [[count, editedCount] = []] = await engine.rows(
+    sql`SELECT count(DISTINCT ordinal), count(*) FILTER (len(edited) > 0) FROM ${rows}`,
+    { signal },
+  );
+  return { rows, count: Number(count), editedCount: Number(editedCount) };
+}

@@ -1,0 +1,181 @@
+import { join } from 'node:path';
+import { types } from '#shared/data-type.ts';
+import type { PipelineDefinition, SavedPipeline, UploadResult } from '#shared/dataflows.ts';
+import type { Columns } from '#shared/language/check/table.ts';
+import type { Column } from '#shared/language/plan.ts';
+import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
+import type { ScriptSource } from '#shared/view.ts';
+import { allRows, cellName } from '#main/engine/part.ts';
+import type { StagedColumn } from '#main/ingest/staged-file.ts';
+import type { RunningJob } from '#main/jobs/jobs.ts';
+import { checkSource, refuseProblems, type Reader } from '#main/rows/checked-source.ts';
+import { findingsOf } from '#main/rows/findings.ts';
+import { openPipeline, type Pipeline } from '#main/rows/pipeline.ts';
+import type { Services } from '#main/services.ts';
+import { refuseDerived } from '#main/tables/change-table.ts';
+import { tableState } from '#main/tables/table-state.ts';
+import { writeParquet } from '#main/tables/write-parquet.ts';
+import type { Lineage } from '#main/tables/writes.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { cleanName } from '#main/workspace/clean-name.ts';
+import { findDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
+import { listDataflows, requireDataflow, saveDataflow, type Dataflow } from './dataflow-store.ts';
+import type { Prepared } from './prepare.ts';
+import type { Incoming } from './upload.ts';
+import { writeUploads } from './write-uploads.ts';
+
+type Stored = Omit<PipelineDefinition, 'name'>;
+
+/** The source and its script as one script. */
+export function wholeScript({ source, script }: Pick<Stored, 'source' | 'script'>): ScriptSource {
+  return { kind: 'script', script: `${source}\n;\n${script}` };
+}
+
+/** It follows its destination through a rename. */
+function destinationOf(catalog: Catalog, { dataset, definition }: Dataflow<Stored>): Dataset | undefined {
+  return (dataset === null ? undefined : findDataset(catalog, dataset)) ?? findDataset(catalog, definition.dataset);
+}
+
+export function listPipelines(catalog: Catalog): SavedPipeline[] {
+  return listDataflows<Stored>(catalog, 'pipeline').map((pipeline) => {
+    const { id, name, lastRunAt, definition } = pipeline;
+    return {
+      id,
+      name,
+      lastRunAt,
+      ...definition,
+      dataset: destinationOf(catalog, pipeline)?.name ?? definition.dataset,
+    };
+  });
+}
+
+export async function savePipeline(
+  { name, ...definition }: PipelineDefinition,
+  previousName: string | undefined,
+  reader: Reader,
+): Promise<void> {
+  for (const source of [{ kind: 'script', script: definition.source } as const, wholeScript(definition)]) {
+    refuseProblems(source.script, (await checkSource(source, reader)).problems);
+  }
+  await reader.workspace.write((catalog) => {
+    const dataset = cleanName(definition.dataset, "A dataset's name");
+    const destination = findDataset(catalog, dataset);
+    if (destination) refuseDerived(destination);
+    const id = previousName === undefined ? undefined : requireDataflow(catalog, 'pipeline', previousName).id;
+    saveDataflow(catalog, 'pipeline', {
+      id,
+      name,
+      dataset: destination?.id ?? null,
+      definition: { ...definition, dataset },
+    });
+  });
+}
+
+export async function runPipeline(
+  name: string,
+  skipInvalid: boolean,
+  services: Services,
+  job: RunningJob,
+): Promise<UploadResult> {
+  const { workspace } = services;
+  const reader = { ...services, signal: job.signal };
+  const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
+  const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
+  const pipeline = await openPipeline({ source: wholeScript(saved.definition) }, reader);
+  await using folder = await workspace.scratch.newFolder();
+  const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);
+
+  const [result] = await writeUploads(reader, job.author, (catalog) => {
+    const dataset = destinationOf(catalog, saved);
+    if (dataset) refuseDerived(dataset);
+    const state = dataset ? tableState(workspace, catalog, dataset) : null;
+    const choices = {
+      mode,
+      key,
+      absent,
+      handEdits,
+      skipInvalid,
+      fixes: [],
+      skip: [],
+      mapping: [],
+      ignore: [],
+      earlier: [],
+    };
+    return [
+      {
+        upload: { ...choices, name: dataset?.name ?? saved.definition.dataset, state, incoming: [incoming] },
+        dataflowing: (latest, prepared) => (datasetId, idOf) => {
+          latest.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', datasetId, saved.id);
+          return { dataflow: saved.id, lineage: lineageOf(pipeline, prepared, idOf) };
+        },
+      },
+    ];
+  });
+  if (result === undefined) throw new Error('One delivery gives one result.');
+  return result;
+}
+
+async function stageResult(
+  pipeline: Pipeline,
+  saved: Dataflow<Stored>,
+  path: string,
+  reader: Reader,
+  job: RunningJob,
+): Promise<Incoming> {
+  const { table } = pipeline;
+  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const provenance = table.origin ? [table.origin.sourceFile, table.origin.sourceRow] : [];
+  const parts = await pipeline.emit([...table.columns.values(), ...source.values(), ...provenance], 'ordered');
+  // Once rows have been grouped there is no one source record, and the row that was written stands in.
+  const record = [...source.values()].every(({ id }) => parts.every((part) => part.cells.has(id)))
+    ? source
+    : table.columns;
+
+  const stored = new Map(
+    [...table.columns.values(), ...record.values(), ...provenance].map((column) => [column.id, column]),
+  );
+  const fieldOf = ({ id }: Column): string => `p${id}`;
+  const fields = Array.from(
+    stored.values(),
+    (column) => sql`CAST(${cellName(column.id)} AS ${sqlType(column.type)}) AS ${sqlName(fieldOf(column))}`,
+  );
+  const query = sql`SELECT ${sqlList(fields)} FROM (${allRows(parts, [...stored.keys()], table.relation.order)})`;
+  const onProgress = (fraction: number): void => job.report({ stage: 'Running the script', fraction });
+  const rowCount = await writeParquet(reader.engine, query, path, { signal: job.signal, onProgress });
+
+  const staged = (columns: Columns): StagedColumn[] =>
+    Array.from(columns, ([name, column]) => {
+      const type = column.type.kind === 'null' ? types.string : column.type;
+      return {
+        field: fieldOf(column),
+        storedType: type,
+        type,
+        name,
+        sourceName: name,
+        empty: column.type.kind === 'null',
+      };
+    });
+  const [sourceFile, sourceRow] = provenance.map((column) => ({ field: fieldOf(column) }));
+  return {
+    index: 0,
+    label: `the pipeline "${saved.name}"`,
+    path,
+    rowCount,
+    columns: staged(table.columns),
+    record: staged(record),
+    origin: { sourceFile: sourceFile ?? { value: null }, sourceRow: sourceRow ?? { value: null } },
+    properties: [],
+    notes: (await findingsOf(pipeline, reader)).map(({ message }) => message),
+  };
+}
+
+function lineageOf(
+  { table }: Pipeline,
+  { target }: Prepared,
+  idOf: (attribute: Pick<Attribute, 'id'>) => number,
+): Lineage {
+  const columns = [...(target.feeds[0] ?? [])].map(([id, feed]) => {
+    return [idOf({ id }), 'column' in feed ? [...(table.columns.get(feed.column.name)?.sources ?? [])] : []] as const;
+  });
+  return { columns: Object.fromEntries(columns), rows: [...table.rowSources], order: [...table.orderSources] };
+}
