@@ -62,6 +62,10 @@ export function isNested({ kind }: DataType): boolean {
   return kind === 'array' || kind === 'record';
 }
 
+export function arrayOf(element: DataType): DataType {
+  return { kind: 'array', element };
+}
+
 /** A single value counts as an array of one. */
 export function elementOf(type: DataType): DataType {
   return type.kind === 'array' ? type.element : type;

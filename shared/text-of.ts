@@ -56,3 +56,8 @@ export function jsonObject(fields: readonly Readonly<{ name: string; json: Sql }
   );
   return sql`concat(${sqlList(['{', ...members, '}'])})`;
 }
+
+export function jsonArray(values: readonly Readonly<{ sql: Sql; type: DataType }>[]): Sql {
+  const items = values.map((value) => sql`coalesce(${jsonOf(value.sql, value.type)}, 'null')`);
+  return values.length === 0 ? sql`'[]'` : sql`concat('[', ${sqlList(items, sql`, ',', `)}, ']')`;
+}

@@ -10,7 +10,8 @@ import {
   merge,
   partOver,
   POSITION,
-  seal,
+  evaluate,
+  extend,
   slice,
   unionAll,
   type Part,
@@ -30,14 +31,17 @@ export async function emitJoin(
   engine: Engine,
   signal: AbortSignal,
 ): Promise<Part[]> {
-  const folded =
-    join.right.op === 'values' && join.single ? await foldJoin(join, join.right, left, engine, signal) : null;
+  const { kind } = join;
+  // Rows that only the right side has are known only once the whole left side has been read.
+  if (kind === 'right' || kind === 'full') return [joinPart(join, merge(left), merge(right))];
+  const canFold = join.single && (kind === 'inner' || kind === 'left');
+  const folded = join.right.op === 'values' && canFold ? await foldJoin(join, join.right, left, engine, signal) : null;
   if (folded !== null) return folded;
-  const parts = use === 'preview' && !(join.single && join.kind === 'left') ? withHead(left) : left;
+  const parts = use === 'preview' ? withHead(left) : left;
   const kept = use === 'preview' ? parts.slice(0, 1) : [];
   const rest = parts.slice(kept.length);
   const tooMany = rest.length > (use === 'unordered' ? 1 : MAX_SEPARATE_PARTS);
-  return [...kept, ...(tooMany ? [merge(rest)] : rest)].map((part) => joinPart(join, seal(part), merge(right)));
+  return [...kept, ...(tooMany ? [merge(rest)] : rest)].map((part) => joinPart(join, part, merge(right)));
 }
 
 function withHead(parts: readonly Part[]): readonly Part[] {
@@ -46,10 +50,22 @@ function withHead(parts: readonly Part[]): readonly Part[] {
   return [slice(first, 0, PREVIEW_ROWS), slice(first, PREVIEW_ROWS, first.extent), ...others];
 }
 
-function joinPart({ kind, condition, single }: RelationOf<'join'>, left: Part, right: Part): Part {
-  const part = { ...left, cells: new Map([...left.cells, ...right.cells]) };
-  const keyword = kind === 'left' ? sql`LEFT JOIN` : sql`JOIN`;
-  const from = sql`${left.from} ${keyword} ${right.from} ON ${emitIn(part, condition).sql}`;
+const keywords = {
+  inner: sql`JOIN`,
+  left: sql`LEFT JOIN`,
+  right: sql`RIGHT JOIN`,
+  full: sql`FULL JOIN`,
+  semi: sql`SEMI JOIN`,
+  anti: sql`ANTI JOIN`,
+} as const;
+
+function joinPart({ kind, condition, single }: RelationOf<'join'>, unready: Part, right: Part): Part {
+  const evaluated = evaluate(unready, idsOf(columnsIn(condition)));
+  // The left side may be a join already, or have conditions that are to hold before this one is tried.
+  const left = evaluated === unready ? extend(unready, []) : evaluated;
+  const both = { ...left, cells: new Map([...left.cells, ...right.cells]) };
+  const from = sql`${left.from} ${keywords[kind]} ${right.from} ON ${emitIn(both, condition).sql}`;
+  const part = kind === 'semi' || kind === 'anti' ? left : both;
   return { ...part, from, sorted: false, rowCount: single && kind === 'left' ? left.rowCount : null };
 }
 

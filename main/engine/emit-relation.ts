@@ -6,15 +6,18 @@ import {
   type ScanField,
   type Value,
 } from '#shared/language/plan.ts';
-import { sql, sqlList } from '#shared/sql.ts';
+import { sql } from '#shared/sql.ts';
 import { emitIn, readyFor, withDefinitions } from './emit-value.ts';
 import { emitJoin } from './emit-join.ts';
+import { emitFilter } from './emit-filter.ts';
+import { dependsOnOrder, emitGroup, emitWindow } from './emit-summary.ts';
 import { emitValues } from './emit-values.ts';
 import type { Engine } from './engine.ts';
 import {
-  cellName,
   idsIn,
-  merge,
+  extend,
+  idsOf,
+  unsorted,
   partOver,
   POSITION,
   rowsOf,
@@ -64,6 +67,22 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
       return [emitValues(relation)];
     case 'compute':
       return emitCompute(relation.input, relation.definitions, wanted, use, context);
+    case 'unnest':
+      return emitUnnest(relation, wanted, use, context);
+    case 'window': {
+      const { input, keys, within } = relation;
+      const definitions = relation.definitions.filter(({ column }) => wanted.has(column.id));
+      if (definitions.length === 0) return emitRelation(input, wanted, use, context);
+      const placing = [
+        ...keys,
+        ...[...within, ...(dependsOnOrder(definitions) ? input.order : [])].map(({ column }) => column),
+      ];
+      const needed = alsoReading(
+        [...wanted, ...idsOf(placing)],
+        definitions.map(({ value }) => value),
+      );
+      return [emitWindow(relation, definitions, await emitRelation(input, needed, 'unordered', context))];
+    }
     case 'union': {
       // A branch may hold columns that are also read beside the union, as when a label is joined with itself.
       const own = new Set(
@@ -76,10 +95,8 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     }
     case 'filter': {
       const { input, condition } = relation;
-      return (await emitRelation(input, alsoReading(wanted, [condition]), use, context)).map((unready) => {
-        const part = readyFor(unready, [condition]);
-        return { ...part, where: [...part.where, emitIn(part, condition).sql], rowCount: null };
-      });
+      const parts = await emitRelation(input, alsoReading(wanted, [condition]), use, context);
+      return emitFilter(condition, parts, context.engine, context.signal);
     }
     case 'join': {
       const needed = alsoReading(wanted, [relation.condition]);
@@ -93,11 +110,19 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
         context.signal,
       );
     }
-    case 'group':
-      return [await emitGroup(relation, wanted, context)];
+    case 'group': {
+      const { input, keys } = relation;
+      const aggregates = relation.aggregates.filter(({ column }) => wanted.has(column.id));
+      const order = dependsOnOrder(aggregates) ? input.order.map(({ column }) => column.id) : [];
+      const needed = alsoReading(
+        order,
+        [...keys, ...aggregates].map(({ value }) => value),
+      );
+      return [emitGroup(relation, aggregates, await emitRelation(input, needed, 'unordered', context))];
+    }
     case 'sort': {
       const parts = await emitRelation(relation.input, wanted, 'unordered', context);
-      return use === 'unordered' ? parts : [merge(parts)];
+      return use === 'unordered' ? parts : [unsorted(parts)];
     }
     case 'limit':
       return [await emitLimit(relation, wanted, context)];
@@ -108,8 +133,9 @@ function alsoReading(wanted: Iterable<number>, values: readonly Value[]): Set<nu
   return new Set([...wanted, ...values.flatMap(columnsIn).map((column) => column.id)]);
 }
 
+/** Takes in the computing steps that come just before it. */
 async function emitCompute(
-  input: Relation,
+  first: Relation,
   all: readonly Definition[],
   wanted: Wanted,
   use: Use,
@@ -117,31 +143,39 @@ async function emitCompute(
 ): Promise<Part[]> {
   const needed = new Set(wanted);
   const definitions: Definition[] = [];
-  for (const definition of all.toReversed()) {
-    if (!needed.delete(definition.column.id)) continue;
-    definitions.push(definition);
-    for (const column of columnsIn(definition.value)) needed.add(column.id);
-  }
+  const take = (step: readonly Definition[]): void => {
+    for (const definition of step.toReversed()) {
+      if (!needed.delete(definition.column.id)) continue;
+      definitions.push(definition);
+      for (const column of columnsIn(definition.value)) needed.add(column.id);
+    }
+  };
+  take(all);
+  let input = first;
+  for (; input.op === 'compute'; input = input.input) take(input.definitions);
   definitions.reverse();
   return (await emitRelation(input, needed, use, context)).map((part) => withDefinitions(part, definitions));
 }
 
-async function emitGroup(
-  { input, keys, aggregates }: RelationOf<'group'>,
+async function emitUnnest(
+  { input, arrays }: RelationOf<'unnest'>,
   wanted: Wanted,
+  use: Use,
   context: EmitContext,
-): Promise<Part> {
-  const outputs = [...keys, ...aggregates.filter(({ column }) => wanted.has(column.id))];
-  const values = outputs.map(({ value }) => value);
-  const part = merge(await emitRelation(input, alsoReading([], values), 'unordered', context));
-  const selected = outputs.map(({ column, value }) => sql`${emitIn(part, value).sql} AS ${cellName(column.id)}`);
-  const groupBy = keys.length === 0 ? sql`()` : sqlList(keys.map((_, index) => index + 1));
-  const query = sql`${selectFrom(part, [...selected, sql`count(*)`])} GROUP BY ${groupBy}`;
-  const ids = outputs.map(({ column }) => column.id);
-  return partOver(query, ids, {
-    sorted: keys.length === 0,
-    rowCount: keys.length === 0 ? 1 : null,
-    extent: part.extent,
+): Promise<Part[]> {
+  const used = arrays.filter(({ column }) => wanted.has(column.id));
+  // One array is needed to make the rows, even if none is read.
+  const definitions = used.length > 0 ? used : arrays.slice(-1);
+  const values = definitions.map(({ value }) => value);
+  return (await emitRelation(input, alsoReading(wanted, values), use, context)).map((unready) => {
+    const part = readyFor(unready, values);
+    return {
+      ...extend(
+        part,
+        definitions.map(({ column, value }) => [column.id, sql`unnest(${emitIn(part, value).sql})`]),
+      ),
+      rowCount: null,
+    };
   });
 }
 
@@ -151,7 +185,7 @@ async function emitLimit(
   context: EmitContext,
 ): Promise<Part> {
   const all = await emitRelation(input, wanted, 'preview', context);
-  const parts = all.filter((_, index) => index === 0 || (totalRows(all.slice(0, index)) ?? 0) < count);
+  const parts = await partsReaching(count, all, context);
   const ids = idsIn(parts).filter((id) => wanted.has(id));
   const heads = parts.map((part) => rowsOf(part, ids, order, { offset: 0, limit: count }));
   const total = totalRows(parts);
@@ -161,4 +195,25 @@ async function emitLimit(
     rowCount: total === null ? null : Math.min(total, count),
     extent: totalExtent(parts),
   });
+}
+
+/** Planning a query over more parts than this takes longer than counting the rows of the first. */
+const MAX_UNCOUNTED_PARTS = 4;
+
+/** The first parts, which hold at least `count` rows if all of them do. */
+async function partsReaching(
+  count: number,
+  parts: readonly Part[],
+  { engine, signal }: EmitContext,
+): Promise<readonly Part[]> {
+  let [taken, found] = [0, 0];
+  do {
+    const known = parts[taken]?.rowCount ?? null;
+    if (known === null && parts.length - taken <= MAX_UNCOUNTED_PARTS) return parts;
+    const batch = parts.slice(taken, known === null ? 2 * taken + 1 : taken + 1);
+    const heads = batch.map((part) => sql`${selectFrom(part, [])} LIMIT ${count - found}`);
+    found += known ?? (await engine.count(sql`SELECT count(*) FROM (${unionAll(heads)})`, { signal }));
+    taken += batch.length;
+  } while (found < count && taken < parts.length);
+  return parts.slice(0, taken);
 }

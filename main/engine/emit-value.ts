@@ -1,68 +1,101 @@
 import type { DataType } from '#shared/data-type.ts';
-import { shapeOf } from '#shared/language/check/check-expression.ts';
-import { columnsIn, type Definition, type Value } from '#shared/language/plan.ts';
+import { shapeOf } from '#shared/language/check/check-call.ts';
+import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
+import { columnsIn, ownName, type Definition, type Value } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
-import { cellOf, seal, type Cell, type Part } from './part.ts';
+import { cellOf, evaluate, type Cell, type Part } from './part.ts';
 
 /** SQL longer than this is never written twice, or nesting would double it at each level. */
 const MAX_REPEATED_LENGTH = 2_000;
+const ONCE = ownName('once');
 
 export function constantCell(text: string | null, type: DataType): Cell {
-  const untyped = type.kind === 'null' || (type.kind === 'string' && text !== null);
+  const untyped = type.kind === 'string' && text !== null;
   return { sql: untyped ? sql`${text}` : sql`CAST(${text} AS ${sqlType(type)})`, form: 'constant', known: text };
 }
 
-export function emitValue(value: Value, cellFor: (id: number) => Cell): Cell {
+export function emitValue(value: Value, cellFor: (id: number) => Cell, rows = noRows): Cell {
   if (value.kind === 'column') return cellFor(value.column.id);
   if (value.kind === 'literal') return constantCell(value.text, value.type);
   const cells = value.args.map((argument) => emitValue(argument, cellFor));
+  const { fold } = value.operation;
+  if (fold && cells.every(({ known }) => known !== undefined))
+    return constantCell(fold(cells.map(({ known }) => known ?? null)), value.type);
   const emitted = emitCall(
     value,
     cells.map((cell) => cell.sql),
+    rows,
   );
   const isConstant = cells.length > 0 && cells.every((cell) => cell.form === 'constant');
   return { sql: emitted, form: isConstant && emitted.text.length < MAX_REPEATED_LENGTH ? 'constant' : 'computed' };
 }
 
-function emitCall({ operation, args, type }: Extract<Value, { kind: 'call' }>, emitted: readonly Sql[]): Sql {
+function emitCall(
+  { operation, args, type }: Extract<Value, { kind: 'call' }>,
+  emitted: readonly Sql[],
+  rows: RowSet,
+): Sql {
   const withArguments = (texts: readonly Sql[]): Sql =>
     operation.toSql(
       args.map((argument, index) => ({ ...shapeOf(argument), sql: texts[index] ?? sql`NULL` })),
       type,
+      rows,
     );
   const isLong = (text: Sql): boolean => text.text.length > MAX_REPEATED_LENGTH;
-  if (!emitted.some(isLong)) return withArguments(emitted);
+  if (rows !== noRows || !emitted.some(isLong)) return withArguments(emitted);
 
   const bound = emitted.map((text, index) =>
-    args[index]?.kind === 'literal' ? text : sql`struct_extract_at(once, ${index + 1})`,
+    args[index]?.kind === 'literal' ? text : sql`struct_extract_at(${ONCE}, ${index + 1})`,
   );
   const body = withArguments(bound);
   const repeats = (text: Sql, index: number): boolean =>
     isLong(text) && body.text.split(bound[index]?.text ?? '').length > 2;
   if (!emitted.some(repeats)) return withArguments(emitted);
-  return sql`list_transform([row(${sqlList(emitted)})], lambda once: ${body})[1]`;
+  return sql`list_transform([row(${sqlList(emitted)})], lambda ${ONCE}: ${body})[1]`;
 }
 
-/** The part, sealed if the values read a cell that should not be evaluated again. */
+/** The part, with the computed cells that the values read evaluated, so that none is evaluated twice. */
 export function readyFor(part: Part, values: readonly Value[]): Part {
-  const readsComputed = values.some(
-    (value) => value.kind === 'call' && columnsIn(value).some((column) => cellOf(part, column.id).form === 'computed'),
-  );
-  return readsComputed ? seal(part) : part;
+  const ids = values.flatMap((value) => {
+    if (value.kind !== 'call') return [];
+    const read = columnsIn(value).map(({ id }) => id);
+    return value.operation.deferred
+      ? read.filter((id) => cellOf(part, id).sql.text.length > MAX_REPEATED_LENGTH / 4)
+      : read;
+  });
+  return evaluate(part, ids);
 }
 
-export function emitIn(part: Part, value: Value): Cell {
-  return emitValue(value, (id) => cellOf(part, id));
+export function emitIn(part: Part, value: Value, rows?: RowSet): Cell {
+  return emitValue(value, (id) => cellOf(part, id), rows);
 }
 
 export function withDefinitions(start: Part, definitions: readonly Definition[]): Part {
   let cells = new Map(start.cells);
   let part: Part = { ...start, cells };
-  for (const { column, value } of definitions) {
-    const ready = readyFor(part, [value]);
+  // Whatever can be evaluated at once is, so that a statement over many columns adds one subquery and not many.
+  for (const layer of layersOf(definitions)) {
+    const ready = readyFor(
+      part,
+      layer.map(({ value }) => value),
+    );
     if (ready !== part) part = { ...ready, cells: (cells = new Map(ready.cells)) };
-    // A bare NULL has no type that a Parquet file could record.
-    cells.set(column.id, value.type.kind === 'null' ? constantCell(null, { kind: 'string' }) : emitIn(part, value));
+    for (const { column, value } of layer) cells.set(column.id, emitIn(part, value));
   }
   return part;
+}
+
+/** Each definition comes in the layer after the last one that it reads. */
+function layersOf(definitions: readonly Definition[]): Definition[][] {
+  const depths = new Map<number, number>();
+  const layers: Definition[][] = [];
+  for (const definition of definitions) {
+    const depth = columnsIn(definition.value).reduce(
+      (deepest, { id }) => Math.max(deepest, (depths.get(id) ?? -1) + 1),
+      0,
+    );
+    depths.set(definition.column.id, depth);
+    (layers[depth] ??= []).push(definition);
+  }
+  return layers;
 }

@@ -1,5 +1,5 @@
-import type { Column, SortKey } from '#shared/language/plan.ts';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { ownName, type Column, type SortKey } from '#shared/language/plan.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
 
 /** A column's SQL within a part. */
 export type Cell = Readonly<{
@@ -29,6 +29,10 @@ export type Part = Readonly<{
   extent: number;
   /** The one dataset that its rows stand for. */
   dataset: number | null;
+  /** A column of `from` that cells may read although `*` leaves it out. */
+  implicit?: Sql;
+  /** The parts that `from` is the union of. A preview takes the first rows of each before it merges them. */
+  merged?: Readonly<{ from: Sql; parts: readonly Part[] }>;
 }>;
 
 export const POSITION = -1;
@@ -43,9 +47,12 @@ export type Use =
 
 export type Window = Readonly<{ offset: number; limit: number | null }>;
 
+/** Below this many rows, evaluating every cell costs less than a second step. */
+const MIN_DEFERRED_ROWS = 10_000;
+
 /** What a column is called in a subquery. */
 export function cellName(id: number): Sql {
-  return sqlName(id === POSITION ? 'position' : `v${id}`);
+  return ownName(id === POSITION ? 'position' : `v${id}`);
 }
 
 export function cellOf(part: Part, id: number): Cell {
@@ -70,12 +77,30 @@ function plainCells(ids: readonly number[]): [number, Cell][] {
   return ids.map((id) => [id, { sql: cellName(id), form: 'plain' }]);
 }
 
-/** The same rows from a subquery, in which every cell but the constants has been evaluated. */
-export function seal(part: Part): Part {
-  const ids = [...part.cells].filter(([, cell]) => cell.form !== 'constant').map(([id]) => id);
+/**
+ * The same rows from a subquery that also gives these values as plain cells. Other cells stay as they are, so that
+ * what no step reads is evaluated last, and only for the rows that are left.
+ */
+export function extend(part: Part, values: readonly (readonly [id: number, value: Sql])[]): Part {
   const cells = new Map(part.cells);
-  for (const [id, plain] of plainCells(ids)) cells.set(id, { ...cells.get(id), ...plain });
-  return { ...part, from: sql`(${selectCells(part, ids)})`, where: [], cells };
+  for (const [id, plain] of plainCells(values.map(([one]) => one))) cells.set(id, plain);
+  const query = selectFrom(part, [everything(part), ...values.map(([id, value]) => sql`${value} AS ${cellName(id)}`)]);
+  return { ...part, from: sql`(${query})`, where: [], cells, implicit: undefined };
+}
+
+function everything({ implicit }: Part): Sql {
+  return implicit ? sql`*, ${implicit}` : sql`*`;
+}
+
+/** The part with these cells evaluated once, however often they are then read. */
+export function evaluate(part: Part, ids: Iterable<number>): Part {
+  const computed = [...new Set(ids)].filter((id) => part.cells.get(id)?.form === 'computed');
+  return computed.length === 0
+    ? part
+    : extend(
+        part,
+        computed.map((id) => [id, cellOf(part, id).sql]),
+      );
 }
 
 /** A part over a query that gives the columns under their cell names. */
@@ -104,7 +129,17 @@ export function unionAll(queries: readonly Sql[]): Sql {
 export function merge(parts: readonly Part[]): Part {
   const ids = idsIn(parts);
   const query = unionAll(parts.map((part) => selectCells(part, ids)));
-  return partOver(query, ids, { sorted: false, rowCount: totalRows(parts), extent: totalExtent(parts) });
+  const part = partOver(query, ids, { sorted: false, rowCount: totalRows(parts), extent: totalExtent(parts) });
+  return { ...part, merged: { from: part.from, parts } };
+}
+
+/** All the parts as one whose rows must be sorted. A single part keeps its constants and its unevaluated cells. */
+export function unsorted(parts: readonly Part[]): Part {
+  const [only] = parts;
+  if (only === undefined || parts.length > 1) return merge(parts);
+  const cells = new Map(only.cells);
+  cells.delete(POSITION);
+  return { ...only, cells, sorted: false };
 }
 
 /** The part's rows that come from stored rows `from` up to `to`. The engine skips the rest of the file. */
@@ -131,14 +166,43 @@ export function rowsOf(part: Part, ids: readonly number[], order: readonly SortK
       order,
     );
   }
-  const keys = part.sorted ? [] : order.filter(({ column }) => cellOf(part, column.id).form !== 'constant');
-  const terms = keys.map(({ column, descending, nullsFirst }) => {
-    return sql`${cellName(column.id)} ${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
+  const range = window
+    ? sql`${window.limit === null ? sql`` : sql` LIMIT ${window.limit}`} OFFSET ${window.offset}`
+    : sql``;
+  if (part.sorted || orderTerms(part, order).length === 0) return sql`${selectCells(part, ids)}${range}`;
+  const keyIds = order.map(({ column }) => column.id);
+  const sortOf = (ready: Part): Sql => sql` ORDER BY ${sqlList(orderTerms(ready, order))}${range}`;
+  if (window === undefined || window.limit === null || part.extent < MIN_DEFERRED_ROWS) {
+    const ready = evaluate(part, keyIds);
+    return sql`${selectCells(ready, ids)}${sortOf(ready)}`;
+  }
+  // The rows are chosen by their keys alone, and the other cells evaluated for those few.
+  const ready = evaluate(withHeadsOnly(part, order, window.offset + window.limit), keyIds);
+  return selectCells(
+    { ...ready, from: sql`(${selectFrom(ready, [everything(ready)])}${sortOf(ready)})`, where: [] },
+    ids,
+  );
+}
+
+/** Where nothing has happened to merged parts but a sort, only the first rows of each can be among the first of all. */
+function withHeadsOnly(part: Part, order: readonly SortKey[], limit: number): Part {
+  const { merged, from, where } = part;
+  if (merged?.from !== from || where.length > 0) return part;
+  const ids = idsIn(merged.parts);
+  if (!order.every(({ column }) => ids.includes(column.id))) return part;
+  const heads = merged.parts.map((one) =>
+    one.extent < MIN_DEFERRED_ROWS ? selectCells(one, ids) : rowsOf(unsorted([one]), ids, order, { offset: 0, limit }),
+  );
+  return { ...part, from: sql`(${unionAll(heads)})` };
+}
+
+export function orderTerms(part: Part, order: readonly SortKey[]): Sql[] {
+  return order.flatMap(({ column, descending, nullsFirst }) => {
+    const cell = cellOf(part, column.id);
+    return cell.form === 'constant'
+      ? []
+      : sql`${cell.sql} ${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
   });
-  const rows =
-    terms.length === 0 ? selectCells(part, ids) : sql`${selectCells(seal(part), ids)} ORDER BY ${sqlList(terms)}`;
-  if (window === undefined) return rows;
-  return sql`${rows}${window.limit === null ? sql`` : sql` LIMIT ${window.limit}`} OFFSET ${window.offset}`;
 }
 
 /** One query for all the parts' rows in order. The engine keeps the order of UNION ALL. */

@@ -1,9 +1,7 @@
-import { types } from '#shared/data-type.ts';
-import { widen } from '#shared/language/check/coerce.ts';
-import type { Conversion, Watch } from '#shared/language/check/context.ts';
+import type { Watch } from '#shared/language/check/context.ts';
 import { locate } from '#shared/language/check/frame.ts';
-import { checkUnary, infix, isNotTrue, isNull } from '#shared/language/check/operators.ts';
-import { columnsIn, type Value } from '#shared/language/plan.ts';
+import { failedText } from '#shared/language/check/failures.ts';
+import { columnsIn } from '#shared/language/plan.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import { sql } from '#shared/sql.ts';
 import type { Finding } from '#shared/view.ts';
@@ -31,22 +29,20 @@ export async function findingsOf(pipeline: Pipeline, reader: Reader): Promise<Fi
   return findings.sort((a, b) => (a.span?.from ?? 0) - (b.span?.from ?? 0));
 }
 
-/** A blank that becomes null has lost nothing. */
-export function failureOf({ input, result, reached, span }: Conversion): Value {
-  const hasValue = isNotTrue(checkUnary('IS EMPTY', { value: input, span }));
-  return [...reached, hasValue].reduce((all, test) => infix('AND', all, test, types.boolean), isNull(result));
-}
-
 async function failedConversions(
   { relation, conversions }: WatchOf<'conversions'>,
   pipeline: Pipeline,
   { engine, signal }: Reader,
 ): Promise<Finding[]> {
-  const part = merge(await pipeline.emit(conversions.map(failureOf).flatMap(columnsIn), 'unordered', relation));
-  const summaries = conversions.map((conversion) => {
-    const text = emitIn(part, widen(conversion.input, types.string)).sql;
-    const failed = sql`CASE WHEN ${emitIn(part, failureOf(conversion)).sql} THEN left(${text}, ${MAX_EXAMPLE_LENGTH}) END`;
-    return sql`[CAST(count(${failed}) AS VARCHAR), min(${failed}), max(${failed})]`;
+  const failures = conversions.map(failedText);
+  const part = merge(await pipeline.emit(failures.flatMap(columnsIn), 'unordered', relation));
+  const summaries = failures.map((failure) => {
+    const failed = emitIn(part, failure).sql;
+    const [count, least, most] =
+      failure.type.kind === 'array'
+        ? [sql`coalesce(sum(list_count(${failed})), 0)`, sql`list_min(${failed})`, sql`list_max(${failed})`]
+        : [sql`count(${failed})`, failed, failed];
+    return sql`[CAST(${count} AS VARCHAR), left(min(${least}), ${MAX_EXAMPLE_LENGTH}), left(max(${most}), ${MAX_EXAMPLE_LENGTH})]`;
   });
   const [row = []] = await engine.rows(selectFrom(part, summaries), { signal });
   return conversions.flatMap(({ name, span }, index) => {
@@ -91,7 +87,8 @@ async function emptiedInputs(
   const surviving = new Set<number | null>([null, ...reported]);
   for (const part of parts) {
     if (surviving.has(part.dataset)) continue;
-    if ((await engine.rows(sql`${selectFrom(part, [])} LIMIT 1`, { signal })).length > 0) surviving.add(part.dataset);
+    if ((part.rowCount ?? (await engine.rows(sql`${selectFrom(part, [])} LIMIT 1`, { signal })).length) > 0)
+      surviving.add(part.dataset);
   }
   const emptied = parts.filter((part) => !surviving.has(part.dataset));
   for (const { dataset } of emptied) reported.add(dataset ?? -1);

@@ -29,7 +29,7 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
   'script.check': async ({ source, cursor = source.script.length }, call) => {
     const { problems, statements, result } = await checkSource(source, call);
     // A statement that has no semicolon yet goes on to the cursor.
-    const current = statements.find(({ span }) => cursor < span.to || source.script[span.to - 1] !== ';');
+    const current = statements.find(({ span }) => cursor < span.to || !/[;}]/.test(source.script.charAt(span.to - 1)));
     const table = current ? current.input : result;
     return { problems, statements: statements.map(({ span }) => span), columns: table ? readableColumns(table) : [] };
   },

@@ -1,6 +1,6 @@
 import type { DataType } from '../data-type.ts';
-import { sql, type Sql } from '../sql.ts';
-import type { FunctionDefinition } from './functions/define.ts';
+import { sql, sqlName, type Sql } from '../sql.ts';
+import type { Implementation } from './functions/define.ts';
 import type { HiddenName } from './hidden-columns.ts';
 import type { JoinKind } from './syntax.ts';
 
@@ -17,7 +17,15 @@ export type Column = Readonly<{
   standsFor?: Sources;
 }>;
 
-export type Operation = Pick<FunctionDefinition, 'toSql'>;
+export type Operation = Pick<Implementation, 'toSql'> &
+  Readonly<{
+    /** An aggregate or window function that depends on the order of the rows. */
+    ordered?: boolean;
+    /** Upkeep that is cheap to repeat, and so can wait until a preview has chosen its rows. */
+    deferred?: boolean;
+    /** The result, from arguments that are known without the engine. */
+    fold?: (known: readonly (string | null)[]) => string | null;
+  }>;
 
 export type Value = Readonly<{ type: DataType }> &
   Readonly<
@@ -45,13 +53,23 @@ export type SortKey = Readonly<{ column: Column; descending: boolean; nullsFirst
 
 export type Step = Readonly<
   | { op: 'scan'; dataset: number; fields: ReadonlyMap<number, ScanField> }
-  | { op: 'values'; columns: readonly Column[]; rows: readonly (readonly (string | null)[])[] }
+  | { op: 'values'; columns: readonly Column[]; rows: readonly (readonly (string | null | Value)[])[] }
   /** A definition may read the ones before it. */
   | { op: 'compute'; input: Relation; definitions: readonly Definition[] }
   | { op: 'filter'; input: Relation; condition: Value }
   /** `single`: no left row can match more than one right row. */
   | { op: 'join'; kind: JoinKind; left: Relation; right: Relation; condition: Value; single: boolean }
   | { op: 'group'; input: Relation; keys: readonly Definition[]; aggregates: readonly Definition[] }
+  /** Each value is a call of an aggregate or window function. */
+  | {
+      op: 'window';
+      input: Relation;
+      keys: readonly Column[];
+      within: readonly SortKey[];
+      definitions: readonly Definition[];
+    }
+  /** One row for each place in arrays of one length. Each column holds the element of its value. */
+  | { op: 'unnest'; input: Relation; arrays: readonly Definition[] }
   | { op: 'sort'; input: Relation }
   | { op: 'limit'; input: Relation; count: number }
   /** Each branch defines the same columns. */
@@ -72,6 +90,17 @@ export function literal(text: string | null, type: DataType): Value {
 
 export function call(toSql: Operation['toSql'], args: readonly Value[], type: DataType): Value {
   return { kind: 'call', operation: { toSql }, args, type };
+}
+
+export function deferred(value: Value): Value {
+  return value.kind === 'call' ? { ...value, operation: { ...value.operation, deferred: true } } : value;
+}
+
+/** A file's columns can have any name, and share a scope with those that we make up. */
+const UNGUESSABLE = Math.random().toString(36).slice(2, 8);
+
+export function ownName(name: string): Sql {
+  return sqlName(`${name}_${UNGUESSABLE}`);
 }
 
 export function ascending(column: Column): SortKey {
@@ -104,4 +133,11 @@ export function unary(value: Value, type: DataType, toSql: (value: Sql) => Sql):
 
 export function binary(left: Value, right: Value, type: DataType, toSql: (left: Sql, right: Sql) => Sql): Value {
   return call(([a, b]) => toSql(a?.sql ?? sql`NULL`, b?.sql ?? sql`NULL`), [left, right], type);
+}
+
+export function stepCount(relation: Relation): number {
+  if (relation.op === 'join') return 1 + stepCount(relation.left) + stepCount(relation.right);
+  if (relation.op === 'union') return relation.branches.reduce((sum, { input }) => sum + stepCount(input), 1);
+  // Steps that only add columns become part of the next one.
+  return Number(relation.op !== 'compute') + ('input' in relation ? stepCount(relation.input) : 0);
 }

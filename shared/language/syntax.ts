@@ -17,20 +17,30 @@ export type Expression = Readonly<{ span: Span }> &
     | { kind: 'unary'; operator: UnaryOperator; operand: Expression }
     | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression }
     | { kind: 'in'; value: Expression; options: readonly Expression[] }
+    | { kind: 'lambda'; parameters: readonly Name[]; body: Expression }
+    | { kind: 'spread'; array: Expression }
     | { kind: 'case'; branches: readonly CaseBranch[]; otherwise: Expression | null }
   >;
 
 export type CaseBranch = Readonly<{ when: Expression; result: Expression }>;
 
 export type NamedExpression = Readonly<{ kind: 'expression'; expression: Expression; alias: Name | null }>;
-export type SelectItem = NamedExpression | Readonly<{ kind: 'star'; qualifier: Name | null; span: Span }>;
+/** Columns that are there already: one by name, all of them, or those whose properties meet a condition. */
+export type ColumnChoice =
+  | ExpressionOf<'column'>
+  | Readonly<{ kind: 'star'; qualifier: Name | null; span: Span }>
+  | Readonly<{ kind: 'by-property'; condition: Expression; span: Span }>;
+export type SelectItem = NamedExpression | Exclude<ColumnChoice, { kind: 'column' }>;
+
+export type PivotBranch = Readonly<{ values: readonly Expression[] | null; outputs: readonly NamedExpression[] }>;
+export type Recoding = Readonly<{ from: string | null; to: string | null; span: Span }>;
 
 export type TableSource = Readonly<{ span: Span }> &
   Readonly<{ kind: 'dataset'; name: Name } | { kind: 'metadata'; datasets: readonly Name[] }>;
 
 export type SortItem = Readonly<{ expression: Expression; descending: boolean; nullsFirst: boolean }>;
 
-export type JoinKind = 'inner' | 'left';
+export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
 
 export type StatementBody = Readonly<
   | { kind: 'select'; items: readonly SelectItem[] }
@@ -40,9 +50,39 @@ export type StatementBody = Readonly<
   | { kind: 'group'; aggregates: readonly NamedExpression[]; keys: readonly NamedExpression[] }
   | { kind: 'order'; keys: readonly SortItem[] }
   | { kind: 'limit'; count: number }
+  | { kind: 'sample'; size: number; isPercent: boolean; seed: number }
+  | { kind: 'lookup'; source: TableSource; alias: Name | null; condition: Expression }
+  | { kind: 'union'; sources: readonly TableSource[] }
+  | { kind: 'rows'; rows: readonly (readonly NamedExpression[])[] }
+  | { kind: 'merge'; keys: readonly NamedExpression[] }
+  | {
+      kind: 'pivot';
+      columns: readonly Expression[];
+      branches: readonly PivotBranch[];
+      keys: readonly NamedExpression[];
+    }
+  | { kind: 'unpivot'; rows: readonly (readonly NamedExpression[])[] }
+  | { kind: 'explode'; outer: boolean; item: NamedExpression }
+  | { kind: 'window'; items: readonly NamedExpression[]; keys: readonly Expression[]; order: readonly SortItem[] }
+  | { kind: 'drop'; columns: readonly ColumnChoice[] }
+  | { kind: 'rename'; pairs: readonly Readonly<{ from: ExpressionOf<'column'>; to: Name }>[] }
+  | { kind: 'apply'; change: Expression; columns: readonly ColumnChoice[] }
+  | { kind: 'split'; column: ExpressionOf<'column'>; separator: Name; names: readonly Name[] }
+  | { kind: 'fill'; columns: readonly ColumnChoice[]; value: Expression }
+  | { kind: 'fill-along'; columns: readonly ColumnChoice[]; upwards: boolean; keys: readonly Expression[] }
+  | { kind: 'replace'; piece: Name; replacement: Name; columns: readonly ColumnChoice[] }
+  | { kind: 'recode'; column: ExpressionOf<'column'>; pairs: readonly Recoding[] }
+  | { kind: 'checkpoint' }
+  | { kind: 'block'; statements: readonly Statement[] }
 >;
 
-export type Statement = StatementBody & Readonly<{ span: Span }>;
+export type Statement = StatementBody &
+  Readonly<{
+    span: Span;
+    label: Name | null;
+    /** Where a hint turns off the upkeep of `tamr_id`. */
+    manualIds: Span | null;
+  }>;
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;
 export type ExpressionOf<Kind extends Expression['kind']> = Extract<Expression, { kind: Kind }>;
 

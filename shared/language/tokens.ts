@@ -10,13 +10,17 @@ export const reservedWords: ReadonlySet<string> = new Set(
   'AND AS BY CASE ELSE END FALSE IS NOT NULL ON OR THEN TRUE WHEN'.split(' '),
 );
 
-export const statementKeywords: readonly string[] = 'SELECT FILTER USE JOIN LEFT GROUP ORDER LIMIT'.split(' ');
+export const statementKeywords: readonly string[] = [
+  ...'SELECT FILTER USE JOIN LEFT RIGHT FULL CROSS SEMI ANTI LOOKUP UNION GROUP MERGE WINDOW PIVOT UNPIVOT'.split(' '),
+  ...'EXPLODE ORDER LIMIT SAMPLE ROWS DROP RENAME APPLY SPLIT FILL REPLACE RECODE CHECKPOINT HINT'.split(' '),
+];
 
 /** In upper case; scripts may use any. */
 export const keywords: ReadonlySet<string> = new Set([
   ...reservedWords,
   ...statementKeywords,
   ...'WITH INNER OUTER ASC DESC NULLS FIRST LAST IN BETWEEN LIKE EMPTY'.split(' '),
+  ...'ALL LAMBDA COLUMNS TO INTO DOWN UP PERCENT SEED'.split(' '),
 ]);
 
 const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*/uy;
@@ -30,7 +34,7 @@ const rules: readonly (readonly [TokenKind | 'space', RegExp])[] = [
   ['number', /(?:\d+[lL]|(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d+)?)(?![\p{L}\p{N}_])/uy],
   // What was opened and never closed, or a word that starts with a digit.
   ['invalid', /['"][^\r\n]*|\/\*[^]*|\d[\p{L}\p{N}_]*/uy],
-  ['symbol', /==|!=|<>|<=|>=|\|\||[-+*/%=<>(),;.]/y],
+  ['symbol', /==|!=|<>|<=|>=|\|\||\.\.\.|[-+*/%=<>(),;.:{}]/y],
   ['invalid', /[^]/uy],
 ];
 

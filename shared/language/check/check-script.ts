@@ -8,6 +8,7 @@ import { checkStatement, START_WITH_USE } from './check-statement.ts';
 import { Context } from './context.ts';
 import { locate, newFrame } from './frame.ts';
 import { inputTable, unifiedTypes } from './input-table.ts';
+import { withPlainSystemAttributes } from './system-attributes.ts';
 import type { Table } from './table.ts';
 import { unifiedTable, type Input } from './unified-table.ts';
 
@@ -71,7 +72,7 @@ function checkStatements(
   if (table === null && problems.length === 0) {
     problems.push(new ScriptError({ from: 0, to: 0 }, 'The script is empty.', START_WITH_USE).problem);
   }
-  return { context, problems, statements, start, result: table };
+  return { context, problems, statements, start, result: table && withPlainSystemAttributes(context, table) };
 }
 
 /** The inputs after the saved scripts, and the first problem in those. */

@@ -1,38 +1,89 @@
 import { ScriptError } from '../script-error.ts';
 import type { Statement, StatementOf } from '../syntax.ts';
+import { checkApply, checkFill, checkReplace, checkSplit } from './clean.ts';
+import { checkDrop, checkRename } from './columns.ts';
 import type { Context } from './context.ts';
-import { checkGroup } from './group.ts';
-import { checkJoin } from './join.ts';
-import { checkFilter, checkLimit, checkOrder } from './row-steps.ts';
+import { checkGroup, checkMerge, checkPivot } from './group.ts';
+import { checkJoin, checkLookup } from './join.ts';
+import { checkRecode } from './recode.ts';
+import { checkFilter, checkLimit, checkOrder, checkSample } from './row-steps.ts';
 import { checkSelect } from './select.ts';
-import { findDataset, sourceTable } from './source-table.ts';
-import { withSystemAttributes } from './system-attributes.ts';
+import { checkRows, checkUnion, checkUse } from './source-table.ts';
 import type { Table } from './table.ts';
+import { checkExplode, checkUnpivot } from './unnest.ts';
+import { checkFillAlong, checkWindow } from './window.ts';
 
 export const START_WITH_USE = 'Outside a project, a script starts by choosing its rows: USE "dataset";';
 
 export function checkStatement(statement: Statement, table: Table | null, context: Context): Table {
+  const { manualIds } = context;
+  context.manualIds = statement.manualIds ?? manualIds;
+  try {
+    const result = checkBody(statement, table, context);
+    if (statement.label)
+      context.frame.labels.set(statement.label.text, { table: result, assignedId: context.assignedId });
+    return result;
+  } finally {
+    context.manualIds = manualIds;
+  }
+}
+
+function checkBody(statement: Statement, input: Table | null, context: Context): Table {
   if (statement.kind === 'use') return checkUse(statement, context);
+  if (statement.kind === 'rows') return checkRows(statement, context);
+  const table = statement.kind === 'block' ? checkBlock(statement, input, context) : input;
   if (table === null) throw new ScriptError(statement.span, 'There are no rows to work on yet.', START_WITH_USE);
   switch (statement.kind) {
+    case 'block':
+    case 'checkpoint':
+      return table;
     case 'select':
       return checkSelect(statement, table, context);
     case 'filter':
       return checkFilter(statement, table, context);
     case 'join':
       return checkJoin(statement, table, context);
+    case 'lookup':
+      return checkLookup(statement, table, context);
+    case 'union':
+      return checkUnion(statement, table, context);
     case 'group':
       return checkGroup(statement, table, context);
+    case 'merge':
+      return checkMerge(statement, table, context);
+    case 'pivot':
+      return checkPivot(statement, table, context);
+    case 'unpivot':
+      return checkUnpivot(statement, table, context);
+    case 'explode':
+      return checkExplode(statement, table, context);
+    case 'window':
+      return checkWindow(statement, table, context);
     case 'order':
       return checkOrder(statement, table, context);
     case 'limit':
       return checkLimit(statement, table);
+    case 'sample':
+      return checkSample(statement, table, context);
+    case 'drop':
+      return checkDrop(statement, table, context);
+    case 'rename':
+      return checkRename(statement, table, context);
+    case 'apply':
+      return checkApply(statement, table, context);
+    case 'split':
+      return checkSplit(statement, table, context);
+    case 'fill':
+      return checkFill(statement, table, context);
+    case 'fill-along':
+      return checkFillAlong(statement, table, context);
+    case 'replace':
+      return checkReplace(statement, table, context);
+    case 'recode':
+      return checkRecode(statement, table, context);
   }
 }
 
-function checkUse({ source }: StatementOf<'use'>, context: Context): Table {
-  const table = sourceTable(context, source);
-  // A dataset's own column of that name is taken as it is, so its values must be checked too.
-  context.assignedId = table.columns.has('tamr_id') ? source.span : null;
-  return withSystemAttributes(context, table, source.kind === 'dataset' ? findDataset(context, source.name) : null);
+function checkBlock({ statements }: StatementOf<'block'>, input: Table | null, context: Context): Table | null {
+  return statements.reduce((table, statement) => checkStatement(statement, table, context), input);
 }

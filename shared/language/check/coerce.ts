@@ -1,11 +1,11 @@
-import { isNested, isNumeric, sameType, typeName, types, type DataType } from '../../data-type.ts';
+import { arrayOf, elementOf, isNested, isNumeric, sameType, typeName, types, type DataType } from '../../data-type.ts';
 import type { Span } from '../../errors.ts';
-import { sql, sqlType } from '../../sql.ts';
+import { sql, sqlType, type Sql } from '../../sql.ts';
 import { textOf } from '../../text-of.ts';
 import { commonType, isMoment } from '../../widen.ts';
 import { readDatePattern } from '../functions/date-pattern.ts';
 import type { Accepts } from '../functions/define.ts';
-import { literal, unary, type Value } from '../plan.ts';
+import { call, literal, ownName, unary, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import { literalAs } from './literals.ts';
 
@@ -16,8 +16,22 @@ export type Operand = Readonly<{ value: Value; span: Span }>;
 export function widen(value: Value, type: DataType): Value {
   if (sameType(value.type, type)) return value;
   if (value.type.kind === 'null') return literal(null, type);
-  if (type.kind === 'string') return unary(value, type, (inner) => textOf(inner, value.type));
-  return unary(value, type, (inner) => sql`CAST(${inner} AS ${sqlType(type)})`);
+  return unary(value, type, (inner) => widened(inner, value.type, type));
+}
+
+function widened(value: Sql, from: DataType, to: DataType): Sql {
+  if (to.kind === 'string') return textOf(value, from);
+  if (from.kind !== 'array' || to.kind !== 'array') return sql`CAST(${value} AS ${sqlType(to)})`;
+  const item = ownName('item');
+  return sql`list_transform(${value}, lambda ${item}: ${widened(item, from.element, to.element)})`;
+}
+
+/** A single value counts as an array of one, and null as null. */
+export function asArray(value: Value): Value {
+  const { type } = value;
+  if (type.kind === 'array') return value;
+  if (type.kind === 'null') return literal(null, arrayOf(type));
+  return unary(value, arrayOf(type), (inner) => sql`CASE WHEN ${inner} IS NOT NULL THEN [${inner}] END`);
 }
 
 export function aValueOf(type: DataType): string {
@@ -46,7 +60,18 @@ export function coerce({ value, span }: Operand, accepts: Accepts, user: string)
   switch (accepts) {
     case 'any':
     case 'same':
+    case 'element':
+    case 'function':
       return value;
+    case 'array':
+      return asArray(value);
+    case 'texts': {
+      const array = asArray(value);
+      return widen(array, arrayOf(types.string));
+    }
+    case 'constant':
+      if (value.kind === 'literal' && value.text !== null) return value;
+      throw new ScriptError(span, `${user} needs this value written out.`);
     case 'scalar':
       return demand(!isNested(type), types.string, 'a single value');
     case 'string':
@@ -64,6 +89,8 @@ export function coerce({ value, span }: Operand, accepts: Accepts, user: string)
     }
     case 'moment':
       return demand(isMoment(type), types.date, 'a date or a timestamp');
+    case 'time':
+      return demand(type.kind === 'time', types.time, 'a time of day');
     case 'date-pattern': {
       if (value.kind !== 'literal' || value.text === null || type.kind !== 'string') {
         throw new ScriptError(span, `${user} needs its pattern written out, such as 'dd/MM/yyyy'.`);
@@ -102,4 +129,14 @@ export function unify(
 /** For the branches of a CASE and the like, where text next to anything makes all of them text. */
 export function unifyResults(operands: readonly Operand[]): Value[] {
   return unify(operands, ({ value }, other) => value.type.kind === 'string' || other.kind === 'string');
+}
+
+/** The type that the elements of some arrays share with some single values, and those values as that type. */
+export function unifyElements(
+  arrays: readonly Operand[],
+  singles: readonly Operand[],
+): { type: DataType; values: Value[] } {
+  const samples = arrays.map(({ value, span }) => ({ value: call(() => sql`NULL`, [], elementOf(value.type)), span }));
+  const values = unifyResults([...samples, ...singles]);
+  return { type: values[0]?.type ?? types.null, values: values.slice(samples.length) };
 }

@@ -1,7 +1,9 @@
-import type { DataType } from '../../data-type.ts';
+import { types, type DataType } from '../../data-type.ts';
 import type { Span } from '../../errors.ts';
+import type { Property } from '../../model.ts';
 import type { Finding } from '../../view.ts';
 import {
+  literal,
   noSources,
   sourcesOf,
   type Column,
@@ -12,6 +14,8 @@ import {
 } from '../plan.ts';
 import type { DatasetSchema, ProjectSchema, Schemas } from '../schema.ts';
 import type { SystemAttribute } from '../hidden-columns.ts';
+import { MAX_CHECKED_NODES } from '../limits.ts';
+import { ScriptError } from '../script-error.ts';
 import { locate, newFrame, NOWHERE, type Frame } from './frame.ts';
 
 /** A conversion that may turn values into null, in the rows where all of `reached` hold. */
@@ -47,7 +51,12 @@ export class Context {
   frame: Frame;
   /** Where the script last gave `tamr_id` values of its own, which may clash. */
   assignedId: Span | null = null;
-  checkedNodes = 0;
+  /** Where a hint turns off the upkeep of `tamr_id` for the statement being checked. */
+  manualIds: Span | null = null;
+  repeatedSteps = 0;
+  #checkedNodes = 0;
+  #properties: Map<string, Property> | undefined;
+  readonly #tags = new Map<string, number>();
   #nextColumnId = 0;
   readonly #noted = new Set<string>();
 
@@ -66,6 +75,36 @@ export class Context {
     this.assignedId = (this.assignedId && frame.isSaved ? NOWHERE : this.assignedId) ?? assignedBefore;
     this.frame = outer;
     return result;
+  }
+
+  /** Counts the checker's work, and ends a script that asks for too much of it. */
+  spend(span: Span, nodes: number): void {
+    this.#checkedNodes += nodes;
+    if (this.#checkedNodes > MAX_CHECKED_NODES) throw new ScriptError(span, 'This script is too complex to check.');
+  }
+
+  /** Text that no other step of this script, or of another input's, derives identities from. */
+  newTag(): Value {
+    const { input, number } = this.frame;
+    const scope = input === null ? 'unified' : `${input.id}.${number}`;
+    const count = (this.#tags.get(scope) ?? 0) + 1;
+    this.#tags.set(scope, count);
+    return literal(`${scope}.${count}`, types.string);
+  }
+
+  get properties(): Property[] {
+    return [...this.#propertyIndex().values()];
+  }
+
+  property(dataset: string, attribute: string | null, key: string): string | null {
+    return this.#propertyIndex().get(JSON.stringify([dataset, attribute, key]))?.value ?? null;
+  }
+
+  #propertyIndex(): Map<string, Property> {
+    this.#properties ??= new Map(
+      this.schemas.properties().map((one) => [JSON.stringify([one.dataset, one.attribute, one.key]), one]),
+    );
+    return this.#properties;
   }
 
   watch(watch: Watch): void {

@@ -1,5 +1,6 @@
 import type { Span } from '../../errors.ts';
 import type { DatasetSchema } from '../schema.ts';
+import type { Table } from './table.ts';
 
 /** One script at work on one table: the unified rows, or one input. */
 export type Frame = Readonly<{
@@ -10,10 +11,11 @@ export type Frame = Readonly<{
   /** It is not the text that the user has open, so its spans mean nothing there. */
   isSaved: boolean;
   namesInput: boolean;
+  labels: Map<string, Readonly<{ table: Table; assignedId: Span | null }>>;
 }>;
 
 export function newFrame(source: string): Frame {
-  return { source, input: null, number: 0, isSaved: false, namesInput: false };
+  return { source, input: null, number: 0, isSaved: false, namesInput: false, labels: new Map() };
 }
 
 export const NOWHERE: Span = { from: 0, to: 0 };

@@ -1,77 +1,231 @@
-import {
-  ascending,
-  compute,
-  mergeSources,
-  read,
-  sourcesOf,
-  type Column,
-  type Definition,
-  type Relation,
-  type Value,
-} from '../plan.ts';
+import { arrayOf, types } from '../../data-type.ts';
+import { sql, sqlList, type Sql } from '../../sql.ts';
+import { ascending, call, compute, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
+import type { Column, Definition, Operation, Relation, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { NamedExpression, StatementOf } from '../syntax.ts';
-import { checkExpression, scopeOf, type Scope } from './check-expression.ts';
+import { checkExpression, operandOf } from './check-expression.ts';
+import { widen } from './coerce.ts';
+import { isKeptUp, refuseKeptUp, successor } from './columns.ts';
 import type { Context } from './context.ts';
+import { checkBinary, infix, isNotTrue } from './operators.ts';
+import { recording, scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
-import type { Table } from './table.ts';
+import type { Columns, Table } from './table.ts';
+import { alignRows } from './written-rows.ts';
+
+/** Rows being summed up by key. */
+export class Grouping {
+  readonly keys: Definition[] = [];
+  /** Evaluated once for each group. */
+  readonly afterwards: Definition[] = [];
+  readonly #aggregates: Definition[] = [];
+  readonly #context: Context;
+  readonly #table: Table;
+
+  constructor(context: Context, table: Table) {
+    this.#context = context;
+    this.#table = table;
+  }
+
+  addKey(value: Value): Column {
+    const key = this.#context.define(value);
+    this.keys.push(key);
+    return value.kind === 'column' ? { ...key.column, standsFor: value.column.standsFor } : key.column;
+  }
+
+  add(aggregate: Value): Column {
+    const order = aggregate.kind === 'call' && aggregate.operation.ordered ? this.#table.orderSources : noSources;
+    const column = this.#context.newColumn(aggregate.type, mergeSources([sourcesOf(aggregate), order]));
+    this.#aggregates.push({ column, value: aggregate });
+    return column;
+  }
+
+  /** An array for each group, which keeps the column's properties. */
+  gather(column: Column, operation: Operation, value: Value, element = value.type): Column {
+    return {
+      ...this.add({ kind: 'call', operation, args: [value], type: arrayOf(element) }),
+      standsFor: column.standsFor,
+    };
+  }
+
+  finish(columns: Columns): Table {
+    const { keys, afterwards } = this;
+    const { relation: input, rowSources } = this.#table;
+    const keyColumns = keys.map(({ column }) => column);
+    const identity = this.#context.columnOf(tupleText(keyColumns), afterwards);
+    const grouped: Relation = {
+      op: 'group',
+      input,
+      keys,
+      aggregates: this.#aggregates,
+      order: keyColumns.map(ascending),
+    };
+    const keySources = mergeSources(keyColumns.map(({ sources }) => sources));
+    return {
+      relation: compute(grouped, afterwards),
+      columns,
+      hidden: new Map(),
+      aliases: new Map(),
+      identity,
+      origin: null,
+      key: keyColumns,
+      rowSources: mergeSources([rowSources, keySources]),
+      orderSources: keySources,
+    };
+  }
+}
+
+function addOutput(
+  context: Context,
+  grouping: Grouping,
+  columns: Map<string, Column>,
+  item: NamedExpression,
+  value: Value,
+): void {
+  const name = outputName(context, item);
+  if (columns.has(name.text)) throw repeatedName(name);
+  columns.set(name.text, context.columnOf(outputValue(context, name, value), grouping.afterwards));
+  if (name.text === 'tamr_id') context.assignedId = name.span;
+}
+
+function checkKeys(
+  items: readonly NamedExpression[],
+  grouping: Grouping,
+  table: Table,
+  scope: Scope,
+): Map<string, Column> {
+  const { context } = scope;
+  const columns = new Map<string, Column>();
+  context.assignedId = null;
+  for (const item of items) {
+    const value = checkExpression(item.expression, scope);
+    const key = successor(grouping.addKey(value), value, table.columns.get(item.alias?.text ?? ''));
+    addOutput(context, grouping, columns, item, read(key));
+  }
+  return columns;
+}
 
 export function checkGroup(statement: StatementOf<'group'>, table: Table, context: Context): Table {
   const inner = scopeOf(context, table);
-  const columns = new Map<string, Column>();
-  const afterwards: Definition[] = [];
-  const addOutput = (item: NamedExpression, value: Value): void => {
-    const name = outputName(context, item);
-    if (columns.has(name.text)) throw repeatedName(name);
-    columns.set(name.text, context.columnOf(outputValue(context, name, value), afterwards));
-    if (name.text === 'tamr_id') context.assignedId = name.span;
-  };
-
-  context.assignedId = null;
-  const keys = statement.keys.map((item) => {
-    const key = context.define(checkExpression(item.expression, inner));
-    addOutput(item, read(key.column));
-    return key;
-  });
-
-  const aggregates: Definition[] = [];
+  const grouping = new Grouping(context, table);
+  const columns = checkKeys(statement.keys, grouping, table, inner);
   const outer: Scope = {
     ...inner,
+    source: undefined,
     conversions: [],
-    grouping: { inner, add: (aggregate) => context.columnOf(aggregate, aggregates) },
+    grouping: { statement: 'GROUP', isSorted: false, inner, add: (aggregate) => grouping.add(aggregate) },
     column(reference) {
       const earlier = reference.qualifier ? undefined : columns.get(reference.name.text);
       if (earlier !== undefined) return earlier;
       const { id } = inner.column(reference);
-      const key = keys.find(({ value }) => value.kind === 'column' && value.column.id === id);
+      const key = grouping.keys.find(({ value }) => value.kind === 'column' && value.column.id === id);
       if (key !== undefined) return key.column;
       const hint = 'List it after BY, or put it inside an aggregate such as max(…).';
       throw new ScriptError(reference.span, `"${reference.name.text}" can have several values in one group.`, hint);
     },
   };
-  for (const item of statement.aggregates) {
-    const value = checkExpression(item.expression, outer);
-    addOutput(item, value);
-  }
-
-  const keyColumns = keys.map(({ column }) => column);
-  const identity = context.columnOf(tupleText(keyColumns), afterwards);
-  const grouped: Relation = { op: 'group', input: table.relation, keys, aggregates, order: keyColumns.map(ascending) };
-  const relation = compute(grouped, afterwards);
+  for (const item of statement.aggregates)
+    addOutput(context, grouping, columns, item, checkExpression(item.expression, outer));
+  const result = grouping.finish(columns);
   context.watchConversions(table.relation, inner.conversions);
-  context.watchConversions(relation, outer.conversions);
-  const keySources = sourcesOf(...keys.map(({ value }) => value));
-  const result: Table = {
-    relation,
-    columns,
-    hidden: new Map(),
-    aliases: new Map(),
-    identity,
-    origin: null,
-    key: keyColumns,
-    rowSources: mergeSources([table.rowSources, keySources]),
-    orderSources: keySources,
-  };
+  context.watchConversions(result.relation, outer.conversions);
   return withSystemAttributes(context, result, null);
+}
+
+const mergeTexts: Operation = {
+  toSql: ([value]) => {
+    const all = sql`list(${value?.sql ?? null})`;
+    return sql`list_sort(list_distinct(${value?.type.kind === 'array' ? sql`flatten(${all})` : all}))`;
+  },
+};
+
+/** `carried` are the columns to keep beside the keys. */
+function merged(context: Context, table: Table, items: readonly NamedExpression[], carried: Columns): Table {
+  const scope = scopeOf(context, table);
+  const grouping = new Grouping(context, table);
+  const keys = checkKeys(items, grouping, table, scope);
+  context.watchConversions(table.relation, scope.conversions);
+  const columns = new Map([...keys].filter(([name]) => !table.columns.has(name)));
+  for (const [name, column] of table.columns) {
+    const key = keys.get(name);
+    if (key !== undefined) columns.set(name, key);
+    else if (carried.has(name) && !(name === 'tamr_id' && isKeptUp(context, name))) {
+      const texts = widen(read(column), column.type.kind === 'array' ? arrayOf(types.string) : types.string);
+      columns.set(name, grouping.gather(column, mergeTexts, texts, types.string));
+    }
+  }
+  return withSystemAttributes(context, grouping.finish(columns), null);
+}
+
+export function checkMerge({ keys }: StatementOf<'merge'>, table: Table, context: Context): Table {
+  return merged(context, table, keys, table.columns);
+}
+
+export function checkPivot(
+  { columns: subjects, branches, keys }: StatementOf<'pivot'>,
+  table: Table,
+  context: Context,
+): Table {
+  const { scope, mentioned } = recording(scopeOf(context, table), table);
+  const definitions: Definition[] = [];
+  const tests = branches.flatMap(({ values }) => {
+    const pairs = subjects.flatMap((subject, index) => (values?.[index] ? [[subject, values[index]] as const] : []));
+    const equalities = pairs.map(([subject, value]) =>
+      value.kind === 'null'
+        ? checkExpression({ kind: 'unary', operator: 'IS NULL', operand: subject, span: value.span }, scope)
+        : checkBinary('==', operandOf(subject, scope), operandOf(value, scope)),
+    );
+    return equalities.length === 0
+      ? []
+      : [
+          read(
+            context.columnOf(
+              equalities.reduce((a, b) => infix('AND', a, b, types.boolean)),
+              definitions,
+            ),
+          ),
+        ];
+  });
+  const otherwise = isNotTrue(
+    call(
+      (args) =>
+        sql`(${sqlList(
+          args.map((one) => one.sql),
+          sql` OR `,
+        )})`,
+      tests,
+      types.boolean,
+    ),
+  );
+  const testAt = (branch: number): Value => tests[branch] ?? otherwise;
+  const outputs = alignRows(
+    branches.map((branch) => branch.outputs),
+    scope,
+    (branch) => ({ ...scope, reached: [testAt(branch)] }),
+  );
+
+  const made = outputs.map(({ name, type, values }): [string, Column] => {
+    refuseKeptUp(context, name, 'made by this statement');
+    const taken = values.flatMap((value, branch) =>
+      value.kind === 'literal' && value.text === null ? [] : [testAt(branch), value],
+    );
+    const toSql = (args: readonly { sql: Sql }[]): Sql =>
+      sql`CASE ${sqlList(
+        args.map((one, index) => sql`${index % 2 === 0 ? sql`WHEN` : sql`THEN`} ${one.sql}`),
+        sql` `,
+      )} END`;
+    return [
+      name.text,
+      context.columnOf(taken.length === 0 ? (values[0] ?? otherwise) : call(toSql, taken, type), definitions),
+    ];
+  });
+  const relation = compute(table.relation, definitions);
+  context.watchConversions(relation, scope.conversions);
+  const carried = new Map([
+    ...[...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)),
+    ...made,
+  ]);
+  return merged(context, { ...table, relation, columns: new Map([...table.columns, ...made]) }, keys, carried);
 }

@@ -1,37 +1,89 @@
 import { sameType, types } from '../../data-type.ts';
 import { freeName } from '../../names.ts';
-import { sql } from '../../sql.ts';
-import { binary, columnsIn, compute, mergeSources, read, sourcesOf } from '../plan.ts';
-import type { Column, Definition, Relation, Sources, Value } from '../plan.ts';
+import { sql, sqlList } from '../../sql.ts';
+import { commonType } from '../../widen.ts';
+import { ascending, call, columnsIn, compute, deferred, literal, mergeSources, read, sourcesOf } from '../plan.ts';
+import type { Column, Definition, Operation, Relation, Sources, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
-import type { Expression, StatementOf } from '../syntax.ts';
-import { checkCondition, checkExpression, scopeOf, type Scope } from './check-expression.ts';
+import type { Expression, Name, StatementOf } from '../syntax.ts';
+import { checkCondition, checkExpression } from './check-expression.ts';
+import { isKeptUp } from './columns.ts';
 import type { Context } from './context.ts';
-import { sourceTable } from './source-table.ts';
+import { Grouping } from './group.ts';
+import { hashOfPair, withIdentity } from './identity.ts';
+import { scopeOf, type Scope } from './scope.ts';
+import { findOtherSource, type Source } from './source-table.ts';
+import { systemValues } from './system-attributes.ts';
 import type { Columns, Table } from './table.ts';
 
+type Match = Pick<StatementOf<'join'>, 'join' | 'source' | 'alias' | 'condition' | 'span'>;
+
 export function checkJoin(statement: StatementOf<'join'>, left: Table, context: Context): Table {
-  const { join: kind, source, span } = statement;
-  const right = sourceTable(context, source);
-  const alias = statement.alias ?? (source.kind === 'dataset' ? source.name : { text: 'metadata', span: source.span });
+  return joinTables(statement, left, findOtherSource(context, statement.source), context);
+}
+
+const gatherInOrder: Operation = {
+  ordered: true,
+  toSql: ([value], _, rows) => rows.valuesAndNulls(value?.sql ?? sql`NULL`),
+};
+
+/** A left join with the other table, grouped by the columns that the condition reads. */
+export function checkLookup(statement: StatementOf<'lookup'>, left: Table, context: Context): Table {
+  const match = { ...statement, join: 'left' } as const;
+  const found = findOtherSource(context, statement.source);
+  const { table } = found;
+  const condition = checkCondition(statement.condition, scopeBeside(context, left, aliasOf(match), table), 'ON');
+  const readIds = new Set(columnsIn(condition).map(({ id }) => id));
+  if (table.key?.every(({ id }) => readIds.has(id))) return joinTables(match, left, found, context);
+
+  const grouping = new Grouping(context, table);
+  const grouped = (columns: Columns): Columns =>
+    new Map(
+      Array.from(columns, ([name, column]) => [
+        name,
+        readIds.has(column.id) ? grouping.addKey(read(column)) : grouping.gather(column, gatherInOrder, read(column)),
+      ]),
+    );
+  const [columns, hidden] = [grouped(table.columns), grouped(table.hidden)];
+  return joinTables(match, left, { ...found, table: { ...grouping.finish(columns), hidden } }, context);
+}
+
+function aliasOf({ alias, source }: Match): Name {
+  return alias ?? (source.kind === 'dataset' ? source.name : { text: 'metadata', span: source.span });
+}
+
+function scopeBeside(context: Context, left: Table, alias: Name, right: Table): Scope {
+  return scopeOf(context, {
+    ...left,
+    aliases: new Map(left.aliases).set(alias.text, new Map([...right.columns, ...right.hidden])),
+  });
+}
+
+function joinTables(match: Match, given: Table, found: Source, context: Context): Table {
+  const { join: kind, source, span } = match;
+  const alias = aliasOf(match);
   // A script may join the properties again and again under one alias; its columns are not in the result.
-  if (left.aliases.has(alias.text) && source.kind === 'dataset') {
+  if (given.aliases.has(alias.text) && source.kind === 'dataset') {
     throw new ScriptError(
       alias.span,
       `A table is already joined as "${alias.text}".`,
       'Give this one another alias with AS.',
     );
   }
+  const right = found.table;
   const rightColumns = new Map([...right.columns, ...right.hidden]);
-  const withAlias = (columns: Columns): Table['aliases'] => new Map([...left.aliases, [alias.text, columns]]);
-  const scope = scopeOf(context, { ...left, aliases: withAlias(rightColumns) });
-  const condition = checkCondition(statement.condition, scope, 'ON');
+  const scope = scopeBeside(context, given, alias, right);
+  const condition = checkCondition(match.condition, scope, 'ON');
+  const addsRows = kind === 'right' || kind === 'full';
+  const left = addsRows ? withUnmatchedLast(context, given) : given;
 
   const rightIds = new Set([...rightColumns.values()].map((column) => column.id));
   const isRight = (column: Column): boolean => rightIds.has(column.id);
-  const pinned = pinnedColumns(statement.condition, { ...scope, conversions: [] }, isRight);
-  const single = right.key?.every((column) => pinned.has(column.id)) ?? false;
-  const order = single ? left.relation.order : [...left.relation.order, ...right.relation.order];
+  const pinned = pinnedColumns(match.condition, { ...scope, conversions: [] }, isRight);
+  const onlyFilters = kind === 'semi' || kind === 'anti';
+  const single = !addsRows && (right.key?.every((column) => pinned.has(column.id)) ?? false);
+  const keepsOrder = single || onlyFilters;
+  const order = keepsOrder ? left.relation.order : [...left.relation.order, ...right.relation.order];
   const relation: Relation = { op: 'join', kind, left: left.relation, right: right.relation, condition, single, order };
 
   const reading = (wanted: (column: Column) => boolean): Scope['conversions'] =>
@@ -40,8 +92,11 @@ export function checkJoin(statement: StatementOf<'join'>, left: Table, context: 
     left.relation,
     reading((column) => !isRight(column)),
   );
-  context.watchConversions(right.relation, reading(isRight));
-  if (source.kind === 'metadata') {
+  context.watchConversions(
+    right.relation,
+    reading(isRight).filter(({ input }) => columnsIn(input).length > 0),
+  );
+  if (source.kind === 'metadata' && !addsRows && !onlyFilters) {
     const key = pinned.get(right.columns.get('key')?.id ?? -1);
     context.watch({
       kind: 'property-join',
@@ -54,25 +109,60 @@ export function checkJoin(statement: StatementOf<'join'>, left: Table, context: 
 
   // Which row a joined value comes from depends on the condition.
   const deciding = mergeSources([sourcesOf(condition), right.rowSources]);
-  const joined = withSources(rightColumns, deciding);
+  const rowSources = single && kind === 'left' ? left.rowSources : mergeSources([left.rowSources, deciding]);
+  if (onlyFilters) return { ...left, relation, rowSources };
   const columns = new Map(left.columns);
   for (const [name, column] of source.kind === 'metadata' ? [] : withSources(right.columns, deciding)) {
-    columns.set(
-      columns.has(name) || left.hidden.has(name)
-        ? freeName(`${alias.text}.${name}`, (taken) => columns.has(taken))
-        : name,
-      column,
-    );
+    if (found.isLabel && isKeptUp(context, name)) continue;
+    const isTaken = columns.has(name) || left.hidden.has(name);
+    columns.set(isTaken ? freeName(`${alias.text}.${name}`, (taken) => columns.has(taken)) : name, column);
   }
   const table: Table = {
     ...left,
     relation,
     columns,
-    aliases: withAlias(joined),
-    rowSources: single && kind === 'left' ? left.rowSources : mergeSources([left.rowSources, deciding]),
-    orderSources: single ? left.orderSources : mergeSources([left.orderSources, right.orderSources]),
+    aliases: new Map(left.aliases).set(alias.text, withSources(rightColumns, deciding)),
+    rowSources,
+    orderSources: keepsOrder ? left.orderSources : mergeSources([left.orderSources, right.orderSources]),
   };
-  return single ? table : withPairIdentity(context, table, right.identity);
+  if (single) return table;
+  // A row that matched is a new row, told apart by both sides. One that did not match stays itself.
+  const other = read(right.identity);
+  const alone = addsRows ? [hashOfPair(context.newTag(), other)] : [];
+  const paired = withIdentity(context, table, (own) => firstPresent([hashOfPair(own, other), own, ...alone]));
+  return addsRows ? withRightOrigins(context, paired, found) : paired;
+}
+
+function firstPresent(values: readonly Value[]): Value {
+  return deferred(
+    call((args) => sql`coalesce(${sqlList(args.map((one) => one.sql))})`, values, values[0]?.type ?? types.string),
+  );
+}
+
+/** Whatever is constant on the left becomes a column, to be null in the rows that only the right side has. */
+function withUnmatchedLast(context: Context, left: Table): Table {
+  const definitions: Definition[] = [];
+  const present = context.columnOf(literal('0', types.integer), definitions);
+  const source = left.source && { ...left.source, id: read(context.columnOf(left.source.id, definitions)) };
+  return {
+    ...left,
+    source,
+    relation: { op: 'compute', input: left.relation, definitions, order: [ascending(present), ...left.relation.order] },
+  };
+}
+
+/** A row that only the right side has comes from there. */
+function withRightOrigins(context: Context, table: Table, { table: right, dataset, isLabel }: Source): Table {
+  if (context.project === null) return table;
+  const values = systemValues(context, context.project, right, dataset);
+  const columns = new Map(table.columns);
+  const definitions: Definition[] = [];
+  for (const name of ['origin_source_name', 'origin_entity_id'] as const) {
+    const [own, theirs] = [columns.get(name), isLabel ? right.columns.get(name) : undefined];
+    if (own?.type.kind !== 'string') continue;
+    columns.set(name, context.columnOf(firstPresent([read(own), theirs ? read(theirs) : values[name]]), definitions));
+  }
+  return { ...table, columns, relation: compute(table.relation, definitions) };
 }
 
 function withSources(columns: Columns, sources: Sources): Columns {
@@ -94,7 +184,8 @@ function pinnedColumns(
     const value = other && checkExpression(other, scope);
     if (!isRight(column) || (value && columnsIn(value).some(isRight))) return;
     // Two keys can be equal to one value once they are rounded to doubles.
-    if (value?.type.kind !== 'double' || sameType(column.type, value.type)) pinned.set(column.id, value);
+    const compared = (value && commonType(column.type, value.type)) ?? column.type;
+    if (compared.kind !== 'double' || sameType(column.type, compared)) pinned.set(column.id, value);
   };
   const visit = (term: Expression): void => {
     if (term.kind === 'unary' && term.operator === 'IS NULL') pin(term.operand, null);
@@ -106,23 +197,4 @@ function pinnedColumns(
   };
   visit(condition);
   return pinned;
-}
-
-/** A row that matched is a new row, told apart by both sides. One that did not match stays itself. */
-function withPairIdentity(context: Context, table: Table, rightIdentity: Column): Table {
-  const definitions: Definition[] = [];
-  const pairOf = (own: Column): Column => {
-    const value = binary(
-      read(own),
-      read(rightIdentity),
-      types.string,
-      (a, b) => sql`coalesce(md5(${a} || ':' || ${b}), ${a})`,
-    );
-    return context.columnOf(value, definitions);
-  };
-  const columns = new Map(table.columns);
-  const tamrId = context.project && columns.get('tamr_id');
-  const identity = pairOf(tamrId ?? table.identity);
-  if (tamrId) columns.set('tamr_id', identity);
-  return { ...table, relation: compute(table.relation, definitions), columns, identity, key: null };
 }

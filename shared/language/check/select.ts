@@ -2,15 +2,18 @@ import { isSystemAttribute, systemAttributes } from '../hidden-columns.ts';
 import { compute, type Column, type Definition, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, NamedExpression, StatementOf } from '../syntax.ts';
-import { checkExpression, scopeOf, type Scope } from './check-expression.ts';
+import { checkExpression } from './check-expression.ts';
 import { coerce } from './coerce.ts';
 import type { Context } from './context.ts';
-import { findColumn, unknownAlias, type Table } from './table.ts';
+import { refuseBlank, successor } from './columns.ts';
+import { columnsByProperty } from './properties.ts';
+import { alsoKnowing, scopeOf } from './scope.ts';
+import { unknownAlias, type Table } from './table.ts';
 
 /** Without AS, a column keeps its name and anything else is named by its text. */
 export function outputName(context: Context, { expression, alias }: NamedExpression): Name {
   const name = alias ?? (expression.kind === 'column' ? expression.name : null);
-  if (name?.text.trim() === '') throw new ScriptError(name.span, 'The name of a column cannot be blank.');
+  if (name !== null) refuseBlank(name);
   return name ?? { text: context.textAt(expression.span).replace(/\s+/g, ' '), span: expression.span };
 }
 
@@ -22,27 +25,26 @@ export function repeatedName(name: Name): ScriptError {
   );
 }
 
-/** In a project, the system attributes are always text. */
+/** In a project, the system attributes are text. Those that MERGE makes arrays may stay so until the script ends. */
 export function outputValue(context: Context, name: Name, value: Value): Value {
   if (context.project === null || !isSystemAttribute(name.text)) return value;
-  return coerce({ value, span: name.span }, 'string', name.text);
+  return name.text === 'tamr_id' || value.type.kind !== 'array'
+    ? coerce({ value, span: name.span }, 'string', name.text)
+    : value;
 }
 
-export function checkSelect({ items }: StatementOf<'select'>, table: Table, context: Context): Table {
+export function checkSelect({ items, span }: StatementOf<'select'>, table: Table, context: Context): Table {
   const columns = new Map<string, Column>();
   const listed = new Map<string, Column>();
   const definitions: Definition[] = [];
-  const input = scopeOf(context, table);
-  // A name means the incoming column if there is one, else one made earlier in this statement.
-  const scope: Scope = {
-    ...input,
-    column: (reference) =>
-      findColumn(table, reference) ??
-      (reference.qualifier ? undefined : listed.get(reference.name.text)) ??
-      input.column(reference),
-  };
+  const scope = alsoKnowing(scopeOf(context, table), table, listed);
 
   for (const item of items) {
+    if (item.kind === 'by-property') {
+      for (const [name, column] of columnsByProperty(context, table, item, 'every'))
+        if (!columns.has(name)) columns.set(name, column);
+      continue;
+    }
     if (item.kind === 'star') {
       const { qualifier } = item;
       const all = qualifier ? table.aliases.get(qualifier.text) : table.columns;
@@ -56,7 +58,8 @@ export function checkSelect({ items }: StatementOf<'select'>, table: Table, cont
       continue;
     }
     let name = outputName(context, item);
-    const column = context.columnOf(outputValue(context, name, checkExpression(item.expression, scope)), definitions);
+    const value = outputValue(context, name, checkExpression(item.expression, scope));
+    const column = successor(context.columnOf(value, definitions), value, table.columns.get(name.text));
     const { expression, alias } = item;
     // Only AS replaces a column.
     if (
@@ -77,6 +80,7 @@ export function checkSelect({ items }: StatementOf<'select'>, table: Table, cont
     const column = table.columns.get(name);
     if (column !== undefined && !columns.has(name)) columns.set(name, column);
   }
+  if (columns.size === 0) throw new ScriptError(span, 'This would keep no column.');
   const relation = compute(table.relation, definitions);
   context.watchConversions(relation, scope.conversions);
   const keepsAll = items.some((item) => item.kind === 'star' && item.qualifier === null);

@@ -1,8 +1,9 @@
-import { types } from '../../data-type.ts';
-import { sql, sqlList } from '../../sql.ts';
-import { jsonOf, textOf } from '../../text-of.ts';
+import { arrayOf, types } from '../../data-type.ts';
+import { sql } from '../../sql.ts';
+import { jsonArray, textOf } from '../../text-of.ts';
 import { systemAttributes, type SystemAttribute } from '../hidden-columns.ts';
-import { call, compute, literal, read, unary, type Column, type Definition, type Value } from '../plan.ts';
+import { call, compute, deferred, literal, read, unary, type Column, type Definition, type Value } from '../plan.ts';
+import { widen } from './coerce.ts';
 import { inputSalt, rowNumberOf, tamrIdOf } from '../row-ids.ts';
 import type { DatasetSchema, ProjectSchema } from '../schema.ts';
 import type { Context } from './context.ts';
@@ -12,14 +13,7 @@ type SystemValues = Readonly<Record<SystemAttribute, Value>>;
 
 /** Several values as a JSON array, so that different values never give the same text. */
 export function tupleText(columns: readonly Column[]): Value {
-  return call(
-    (args) => {
-      const items = args.map((argument) => sql`coalesce(${jsonOf(argument.sql, argument.type)}, 'null')`);
-      return args.length === 0 ? sql`'[]'` : sql`concat('[', ${sqlList(items, sql`, ',', `)}, ']')`;
-    },
-    columns.map(read),
-    types.string,
-  );
+  return call(jsonArray, columns.map(read), types.string);
 }
 
 /** For the rows of a dataset, or with none for rows that the project itself made. */
@@ -36,14 +30,14 @@ export function systemValues(
   return {
     origin_source_name: literal((dataset ?? input ?? project).name, types.string),
     origin_entity_id: entityId(table),
-    tamr_id: unary(read(table.identity), types.string, (text) => tamrIdOf(salt, text)),
+    tamr_id: deferred(unary(read(table.identity), types.string, (text) => tamrIdOf(salt, text))),
   };
 }
 
-function entityId({ key, origin }: Table): Value {
-  if (key === null && origin !== null) return unary(read(origin.ordinal), types.string, rowNumberOf);
-  const [only, ...others] = key ?? [];
-  if (only === undefined || others.length > 0) return tupleText(key ?? []);
+function entityId({ key, origin, identity }: Table): Value {
+  if (key === null) return origin === null ? read(identity) : unary(read(origin.ordinal), types.string, rowNumberOf);
+  const [only, ...others] = key;
+  if (only === undefined || others.length > 0) return tupleText(key);
   return unary(read(only), types.string, (value) => sql`coalesce(${textOf(value, only.type)}, '')`);
 }
 
@@ -58,6 +52,23 @@ export function withSystemAttributes(context: Context, table: Table, dataset: Da
     const column = context.columnOf(values[name], definitions);
     columns.set(name, column);
     if (dataset !== null && context.frame.input === null) context.asRead.set(column.id, name);
+  }
+  return { ...table, columns, relation: compute(table.relation, definitions) };
+}
+
+/** In a project's result they are text, so the arrays that MERGE made of them are joined. */
+export function withPlainSystemAttributes(context: Context, table: Table): Table {
+  if (context.project === null) return table;
+  const columns = new Map(table.columns);
+  const definitions: Definition[] = [];
+  for (const name of systemAttributes) {
+    const column = columns.get(name);
+    if (column === undefined || column.type.kind === 'string') continue;
+    const text =
+      column.type.kind === 'array'
+        ? unary(widen(read(column), arrayOf(types.string)), types.string, (all) => sql`array_to_string(${all}, '+')`)
+        : widen(read(column), types.string);
+    columns.set(name, context.columnOf(text, definitions));
   }
   return { ...table, columns, relation: compute(table.relation, definitions) };
 }

@@ -1,9 +1,9 @@
-import { isNumeric, types, type DataType } from '../../data-type.ts';
+import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
 import { sql, sqlType, type Sql } from '../../sql.ts';
 import { textOf } from '../../text-of.ts';
 import { isMoment } from '../../widen.ts';
 import { checkedDatePattern } from './date-pattern.ts';
-import { defineFunction, type Argument, type ArgumentShape } from './define.ts';
+import { defineFunction, examples, wholeBetween, type Argument, type ArgumentShape } from './define.ts';
 
 // The engine's casts are lax: they round '1.5' to 2, read '0x10' and 'epoch', and drop a zone. So text must first
 // have the right shape.
@@ -111,6 +111,34 @@ export const conversionFunctions = [
     ],
   }),
   defineFunction({
+    name: 'to_decimal',
+    summary:
+      'An exact number with some decimal places, two by default. Null if that would lose a digit: round it first.',
+    params: { value: 'scalar', places: 'constant?' },
+    fault: ({ places }) => wholeBetween(places, 'The number of places', 0, 18),
+    returns: ({ places }) => ({
+      kind: 'decimal',
+      precision: MAX_DECIMAL_DIGITS,
+      scale: Number(places?.literal ?? 2),
+      padded: true,
+    }),
+    toSql: ({ value, places }, type) => {
+      const text = textOf(value.sql, value.type);
+      const converted = sql`TRY_CAST(${text} AS ${sqlType(type)})`;
+      if (value.type.kind === 'double')
+        return sql`CASE WHEN CAST(CAST(${converted} AS VARCHAR) AS DOUBLE) = ${value.sql} THEN ${converted} END`;
+      const fraction = `\\d{0,${Number(places?.literal ?? 2)}}0*`;
+      return ifShaped(text, `\\s*[+-]?(\\d+(\\.${fraction})?|\\.${fraction})\\s*`, converted);
+    },
+    canFail: () => true,
+    examples: examples({
+      "to_string(to_decimal('12.5'))": '12.50',
+      "to_decimal('0.125')": null,
+      'to_decimal(round(0.125, 2))': 0.13,
+      'to_decimal(null)': null,
+    }),
+  }),
+  defineFunction({
     name: 'to_boolean',
     summary: 'True for true, t, yes, y and 1; false for false, f, no, n and 0, in any case. Otherwise null.',
     params: { value: 'string' },
@@ -146,6 +174,27 @@ export const conversionFunctions = [
       { source: "to_date('2025-02-30')", result: null },
       { source: 'to_date(null)', result: null },
     ],
+  }),
+  defineFunction({
+    name: 'to_time',
+    summary: 'A time of day, from text such as 13:30:05 or by a pattern. A timestamp gives its time.',
+    params: { value: 'scalar', pattern: 'date-pattern?' },
+    returns: types.time,
+    toSql: ({ value, pattern }) => {
+      if (value.type.kind === 'time') return value.sql;
+      if (isMoment(value.type)) return sql`CAST(CAST(${value.sql} AS TIMESTAMP) AS TIME)`;
+      const text = textOf(value.sql, value.type);
+      return pattern
+        ? sql`CAST(${byPattern(text, pattern)} AS TIME)`
+        : ifShaped(text, `\\s*${ISO_TIME}\\s*`, sql`TRY_CAST(${text} AS TIME)`);
+    },
+    canFail: ({ value }) => value.type.kind !== 'time' && !isMoment(value.type),
+    examples: examples({
+      "to_time('9:05')": '09:05:00',
+      "to_time('1:30 PM', 'h:mm a')": '13:30:00',
+      "to_time('25:00')": null,
+      'to_time(null)': null,
+    }),
   }),
   defineFunction({
     name: 'to_timestamp',

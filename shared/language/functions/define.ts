@@ -1,5 +1,6 @@
 import type { DataType } from '../../data-type.ts';
 import type { Sql } from '../../sql.ts';
+import type { RowSet } from './row-set.ts';
 
 /** What a parameter takes. The checker converts each argument to fit, or reports it. */
 export type Accepts =
@@ -15,6 +16,16 @@ export type Accepts =
   | 'moment'
   /** Widened to one type with the function's other `same` arguments. */
   | 'same'
+  | 'time'
+  /** A single value counts as an array of one. A function's arrays and elements are widened to one element type. */
+  | 'array'
+  | 'element'
+  /** An array, with its elements as text. */
+  | 'texts'
+  /** A lambda, or a function's name. */
+  | 'function'
+  /** Written out in the script. */
+  | 'constant'
   | 'regex'
   /** Written out in the script, in Java's letters. */
   | 'date-pattern';
@@ -28,61 +39,116 @@ export type Parameter = Readonly<{ name: string; accepts: Accepts; optional: boo
 /** `result` is the value as JSON Lines prints it. An aggregate's example runs over `x` = 1, 2, 2 and null. */
 export type Example = Readonly<{ source: string; result: unknown }>;
 
+export type Implementation = Readonly<{
+  /** What is wrong with these arguments, beyond their types. */
+  fault(args: readonly ArgumentShape[]): string | undefined;
+  returns(args: readonly ArgumentShape[]): DataType;
+  toSql: (args: readonly Argument[], type: DataType, rows: RowSet) => Sql;
+  /** For a conversion: whether some value of its first argument could turn into null. */
+  canFail(args: readonly ArgumentShape[]): boolean;
+  /** The one argument that does the same as all the elements of a spread array. */
+  spread?: (array: Sql) => Sql;
+  ordered?: boolean;
+}>;
+
 export type FunctionDefinition = Readonly<{
   name: string;
   signature: string;
   summary: string;
   parameters: readonly Parameter[];
+  /** It stands in GROUP or WINDOW. */
   aggregate: boolean;
-  returns(args: readonly ArgumentShape[]): DataType;
-  toSql(args: readonly Argument[], type: DataType): Sql;
-  /** For a conversion: whether some value of its first argument could turn into null. */
-  canFail(args: readonly ArgumentShape[]): boolean;
+  /** It stands in WINDOW alone. */
+  window: boolean;
   examples: readonly Example[];
+  /** Null where the checker does the work, because the arguments are not all values. */
+  implementation: Implementation | null;
 }>;
 
-type Specs = Readonly<Record<string, Accepts | `${Accepts}?` | `${Accepts}...`>>;
+type Specs = Readonly<Record<string, Accepts | `${Accepts}${'?' | '...' | '...?'}`>>;
 type Named<Params extends Specs, Value> = {
-  [Key in keyof Params]: Params[Key] extends `${string}...`
+  [Key in keyof Params]: Params[Key] extends `${string}...${string}`
     ? readonly Value[]
     : Params[Key] extends `${string}?`
       ? Value | undefined
       : Value;
 };
 
-/** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
-export function defineFunction<const Params extends Specs>(entry: {
+type Description<Params extends Specs> = Readonly<{
   name: string;
   summary: string;
-  /** In order. `?` marks an optional parameter, and `...` a last one that takes one value or more. */
+  /** In order. `?` marks an optional parameter, and `...` a last one that takes several values. */
   params: Params;
   aggregate?: true;
-  returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
-  toSql: (args: Named<Params, Argument>, type: DataType) => Sql;
-  canFail?: (args: Named<Params, ArgumentShape>) => boolean;
+  window?: true;
   examples: readonly Example[];
-}): FunctionDefinition {
-  const { name, summary, returns, examples } = entry;
+}>;
+
+export function describeFunction(entry: Description<Specs>): FunctionDefinition {
+  const { name, summary, aggregate = false, window = false } = entry;
   const parameters = Object.entries(entry.params).map(([key, spec]) => ({
     name: key,
     accepts: spec.replace(/[?.]+$/, '') as Accepts,
     optional: spec.endsWith('?'),
-    repeats: spec.endsWith('...'),
+    repeats: spec.includes('...'),
   }));
+  const shown = parameters.map((p) => (p.repeats ? `${p.name}, …` : p.optional ? `[${p.name}]` : p.name));
+  const signature = `${name}(${shown.join(', ')})`;
+  return { name, signature, summary, parameters, aggregate, window, examples: entry.examples, implementation: null };
+}
+
+/** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
+export function defineFunction<const Params extends Specs>(
+  entry: Description<Params> &
+    Pick<Implementation, 'spread' | 'ordered'> & {
+      fault?: (args: Named<Params, ArgumentShape>) => string | undefined;
+      returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
+      toSql: (args: Named<Params, Argument>, type: DataType, rows: RowSet) => Sql;
+      canFail?: (args: Named<Params, ArgumentShape>) => boolean;
+    },
+): FunctionDefinition {
+  const { returns, spread, ordered } = entry;
+  const description = describeFunction(entry);
   const named = <Value>(args: readonly Value[]): Named<Params, Value> =>
     Object.fromEntries(
-      parameters.map((parameter, index) => [parameter.name, parameter.repeats ? args.slice(index) : args[index]]),
+      description.parameters.map(({ name, repeats }, index) => [name, repeats ? args.slice(index) : args[index]]),
     ) as Named<Params, Value>;
-  const shown = parameters.map((p) => (p.optional ? `[${p.name}]` : p.repeats ? `${p.name}, …` : p.name));
-  return {
-    name,
-    signature: `${name}(${shown.join(', ')})`,
-    summary,
-    parameters,
-    aggregate: entry.aggregate ?? false,
+  const implementation: Implementation = {
+    fault: (args) => entry.fault?.(named(args)),
     returns: (args) => (typeof returns === 'function' ? returns(named(args)) : returns),
-    toSql: (args, type) => entry.toSql(named(args), type),
+    toSql: (args, type, rows) => entry.toSql(named(args), type, rows),
     canFail: (args) => entry.canFail?.(named(args)) ?? false,
-    examples,
+    spread,
+    ordered,
   };
+  return { ...description, implementation };
+}
+
+export function alias(name: string, original: FunctionDefinition): FunctionDefinition {
+  const renamed = (text: string): string => name + text.slice(original.name.length);
+  return {
+    ...original,
+    name,
+    signature: renamed(original.signature),
+    summary: `The same as ${original.name}.`,
+    examples: original.examples.map(({ source, result }) => ({ source: renamed(source), result })),
+  };
+}
+
+/** From a table of sources and their results. */
+export function examples(results: Readonly<Record<string, unknown>>): Example[] {
+  return Object.entries(results).map(([source, result]) => ({ source, result }));
+}
+
+/** For a `constant` parameter. */
+export function wholeBetween(
+  argument: ArgumentShape | undefined,
+  what: string,
+  least: number,
+  most: number,
+): string | undefined {
+  if (argument === undefined) return undefined;
+  const value = Number(argument.literal);
+  const fits = ['integer', 'long'].includes(argument.type.kind) && value >= least && value <= most;
+  return fits ? undefined : `${what} must be a whole number from ${least} to ${most}.`;
 }

@@ -1,6 +1,7 @@
 import { types } from '../../data-type.ts';
 import { sql, sqlList, type Sql } from '../../sql.ts';
-import { defineFunction, type Argument } from './define.ts';
+import { defineFunction, examples, type Argument } from './define.ts';
+import { overElements } from './row-set.ts';
 import { WHITESPACE } from './text.ts';
 
 export function isEmpty({ sql: value, type }: Argument): Sql {
@@ -16,6 +17,7 @@ export const coalesce = defineFunction({
   params: { values: 'same...' },
   returns: ({ values }) => values[0]?.type ?? types.null,
   toSql: ({ values }) => sql`coalesce(${sqlList(values.map((value) => value.sql))})`,
+  spread: (array) => overElements.end(array, false),
   examples: [
     { source: "coalesce(null, 'none')", result: 'none' },
     { source: 'coalesce(null, null)', result: null },
@@ -34,6 +36,30 @@ export const nullFunctions = [
       { source: "isnull('')", result: false },
       { source: 'isnull(null)', result: true },
     ],
+  }),
+  defineFunction({
+    name: 'nullif',
+    summary: 'Null if a value equals another, else the value.',
+    params: { value: 'same', other: 'same' },
+    returns: ({ value }) => value.type,
+    toSql: ({ value, other }) => sql`nullif(${value.sql}, ${other.sql})`,
+    examples: examples({ "nullif('n/a', 'n/a')": null, 'nullif(1, null)': 1 }),
+  }),
+  defineFunction({
+    name: 'empty_to_null',
+    summary: 'Null for blank text and for an array of nothing else; any other value as it is.',
+    params: { value: 'any' },
+    returns: ({ value }) => value.type,
+    toSql: ({ value }) => sql`CASE WHEN NOT ${isEmpty(value)} THEN ${value.sql} END`,
+    examples: examples({ "empty_to_null(' ')": null, "empty_to_null(' a')": ' a', 'empty_to_null(null)': null }),
+  }),
+  defineFunction({
+    name: 'is_empty',
+    summary: 'True for null, for blank text and for an array of nothing else: the same as IS EMPTY.',
+    params: { value: 'any' },
+    returns: types.boolean,
+    toSql: ({ value }) => isEmpty(value),
+    examples: examples({ "is_empty(array('', null))": true, 'is_empty(array())': true, 'is_empty(0)': false }),
   }),
   defineFunction({
     name: 'is_not_empty',

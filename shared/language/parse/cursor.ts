@@ -7,6 +7,9 @@ import { reservedWords, tokenize, unquote, type Token } from '../tokens.ts';
 export class Cursor {
   readonly #tokens: readonly Token[];
   #index = 0;
+  /** How many statements have been started, those in blocks too. */
+  statementCount = 0;
+  openBlocks = 0;
 
   constructor(source: string) {
     this.#tokens = tokenize(source).filter((token) => token.kind !== 'comment');
@@ -64,6 +67,22 @@ export class Cursor {
     }
     this.advance();
     return { text: token.kind === 'word' ? token.text : unquote(token.text), span: this.previous };
+  }
+
+  /** Written-out text, in single quotes. */
+  text(what: string): Name {
+    const token = this.peek();
+    if (token?.kind !== 'string') throw this.unexpected(what, 'Write it in single quotes.');
+    this.advance();
+    return { text: unquote(token.text), span: this.previous };
+  }
+
+  /** A list between round brackets. */
+  bracketed<Item>(parseItem: () => Item): Item[] {
+    this.expect('(');
+    const items = this.commaSeparated(parseItem);
+    if (!this.accept(')')) throw this.unexpected('"," or ")"');
+    return items;
   }
 
   commaSeparated<Item>(parseItem: () => Item): Item[] {

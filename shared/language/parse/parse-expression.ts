@@ -71,9 +71,7 @@ function parseTest(cursor: Cursor, value: Expression, depth: number): Expression
     else if (cursor.accept('EMPTY')) test = unary('IS EMPTY', value);
     else throw cursor.unexpected('NULL or EMPTY', 'To compare two values, write == or !=.');
   } else if (cursor.accept('IN')) {
-    cursor.expect('(');
-    const options = cursor.commaSeparated(operand);
-    cursor.expect(')');
+    const options = cursor.bracketed(operand);
     test = { kind: 'in', value, options, span: cursor.spanFrom(value.span.from) };
   } else if (cursor.accept('BETWEEN')) {
     const atLeast = binary('>=', value, operand());
@@ -139,9 +137,20 @@ function parseColumnOrCall(cursor: Cursor, from: number, depth: number): Express
   // count(*) is count().
   if (cursor.accept(')') || cursor.accept('*', ')'))
     return { kind: 'call', name, args: [], span: cursor.spanFrom(from) };
-  const args = cursor.commaSeparated(() => parseAbove(cursor, 0, depth));
+  const args = cursor.commaSeparated(() => parseArgument(cursor, depth));
   if (!cursor.accept(')')) throw cursor.unexpected('"," or ")"');
   return { kind: 'call', name, args, span: cursor.spanFrom(from) };
+}
+
+/** An expression, a lambda or a spread array. */
+export function parseArgument(cursor: Cursor, depth = 0): Expression {
+  const from = cursor.offset;
+  if (cursor.accept('...')) return { kind: 'spread', array: parseAbove(cursor, 0, depth), span: cursor.spanFrom(from) };
+  if (!cursor.atName(1) || ![':', ','].includes(cursor.word(2)) || !cursor.accept('LAMBDA'))
+    return parseAbove(cursor, 0, depth);
+  const parameters = cursor.commaSeparated(() => cursor.name('a name for the value'));
+  cursor.expect(':');
+  return { kind: 'lambda', parameters, body: parseAbove(cursor, 0, depth), span: cursor.spanFrom(from) };
 }
 
 function parseCase(cursor: Cursor, from: number, depth: number): Expression {

@@ -1,11 +1,16 @@
 import type { Problem, Span } from '../../errors.ts';
-import { countOf } from '../../names.ts';
-import { MAX_SCRIPT_LENGTH, MAX_STATEMENTS } from '../limits.ts';
+import { countOf, listNames } from '../../names.ts';
+import { MAX_BLOCK_NESTING, MAX_SCRIPT_LENGTH, MAX_STATEMENTS } from '../limits.ts';
 import { ScriptError } from '../script-error.ts';
-import type { Statement } from '../syntax.ts';
+import type { Name, Statement, StatementBody } from '../syntax.ts';
 import { statementKeywords } from '../tokens.ts';
 import { Cursor } from './cursor.ts';
-import { parseStatement, sqlHints } from './parse-statement.ts';
+import { parseDottedName } from './parse-pieces.ts';
+import { parseStatementBody, sqlHints } from './parse-statement.ts';
+
+const MANUAL_IDS = 'pkmanagement.manual';
+/** The others tune a cluster, and change nothing here. */
+const hints = [MANUAL_IDS, 'checkpoint.reliable', 'checkpoint.local', 'join.broadcast'];
 
 export type BrokenStatement = Readonly<{ kind: 'broken'; span: Span; problem: Problem }>;
 
@@ -16,8 +21,8 @@ export function parseScript(source: string): (Statement | BrokenStatement)[] {
   const statements: (Statement | BrokenStatement)[] = [];
   for (let next = cursor.peek(); next !== undefined; next = cursor.peek()) {
     if (cursor.accept(';')) continue;
-    if (statements.length === MAX_STATEMENTS) return [overLimit(next, MAX_STATEMENTS, 'statement')];
     statements.push(parseOrSkip(cursor));
+    if (cursor.statementCount > MAX_STATEMENTS) return [overLimit(next, MAX_STATEMENTS, 'statement')];
   }
   return statements;
 }
@@ -25,14 +30,62 @@ export function parseScript(source: string): (Statement | BrokenStatement)[] {
 function parseOrSkip(cursor: Cursor): Statement | BrokenStatement {
   const from = cursor.offset;
   try {
-    const body = parseStatement(cursor);
-    if (cursor.peek() !== undefined && !cursor.accept(';')) throw unfinished(cursor);
-    return { ...body, span: cursor.spanFrom(from) };
+    return parseStatement(cursor);
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;
-    while (cursor.peek() !== undefined && !cursor.accept(';')) cursor.advance();
+    skipStatement(cursor);
     return { kind: 'broken', span: cursor.spanFrom(from), problem: error.problem };
   }
+}
+
+function skipStatement(cursor: Cursor): void {
+  while (cursor.peek() !== undefined) {
+    const word = cursor.word();
+    cursor.advance();
+    if (word === '{') cursor.openBlocks += 1;
+    if (word === '}') cursor.openBlocks = Math.max(0, cursor.openBlocks - 1);
+    if (cursor.openBlocks === 0 && (word === ';' || word === '}')) return;
+  }
+}
+
+function parseStatement(cursor: Cursor): Statement {
+  const from = cursor.offset;
+  cursor.statementCount += 1;
+  let label: Name | null = null;
+  let manualIds: Span | null = null;
+  for (;;) {
+    if (label === null && cursor.word(1) === ':' && cursor.atName()) {
+      label = cursor.name('a label');
+      cursor.advance();
+    } else if (cursor.accept('HINT')) {
+      manualIds = cursor.bracketed(() => parseHint(cursor)).find(({ text }) => text === MANUAL_IDS)?.span ?? manualIds;
+    } else break;
+  }
+  const body = cursor.accept('{') ? parseBlock(cursor) : parseStatementBody(cursor);
+  const mayEnd =
+    body.kind === 'block' || cursor.peek() === undefined || (cursor.openBlocks > 0 && cursor.word() === '}');
+  if (!cursor.accept(';') && !mayEnd) throw unfinished(cursor);
+  return { ...body, label, manualIds, span: cursor.spanFrom(from) };
+}
+
+function parseHint(cursor: Cursor): Name {
+  const hint = parseDottedName(cursor, 'a hint');
+  const text = hint.text.toLowerCase();
+  if (hints.includes(text)) return { ...hint, text };
+  throw new ScriptError(hint.span, `There is no hint named "${hint.text}".`, `The hints are ${listNames(hints)}.`);
+}
+
+function parseBlock(cursor: Cursor): StatementBody {
+  if (++cursor.openBlocks > MAX_BLOCK_NESTING) {
+    throw new ScriptError(cursor.previous, `Blocks can be at most ${MAX_BLOCK_NESTING} levels deep.`);
+  }
+  const statements: Statement[] = [];
+  while (!cursor.accept('}')) {
+    if (cursor.peek() === undefined) throw cursor.unexpected('"}"');
+    if (!cursor.accept(';')) statements.push(parseStatement(cursor));
+  }
+  cursor.openBlocks -= 1;
+  return { kind: 'block', statements };
 }
 
 function unfinished(cursor: Cursor): ScriptError {

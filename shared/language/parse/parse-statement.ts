@@ -1,8 +1,27 @@
 import { closestName } from '../../names.ts';
-import type { JoinKind, Name, NamedExpression, SelectItem, SortItem, StatementBody, TableSource } from '../syntax.ts';
-import { statementKeywords, unquote } from '../tokens.ts';
+import { ScriptError } from '../script-error.ts';
+import type {
+  Expression,
+  JoinKind,
+  NamedExpression,
+  PivotBranch,
+  Recoding,
+  SortItem,
+  StatementBody,
+  StatementOf,
+} from '../syntax.ts';
+import { statementKeywords } from '../tokens.ts';
 import type { Cursor } from './cursor.ts';
-import { parseExpression } from './parse-expression.ts';
+import { parseArgument, parseExpression } from './parse-expression.ts';
+import {
+  parseColumn,
+  parseColumnChoices,
+  parseNamedExpression,
+  parseNamedExpressions,
+  parseSelectItem,
+  parseSortItem,
+  parseSource,
+} from './parse-pieces.ts';
 
 /** What SQL users type, and what does the same here. */
 export const sqlHints: Readonly<Record<string, string>> = {
@@ -11,89 +30,225 @@ export const sqlHints: Readonly<Record<string, string>> = {
   HAVING: 'To keep some groups, write FILTER after the GROUP statement.',
 };
 
-export function parseStatement(cursor: Cursor): StatementBody {
-  if (cursor.accept('SELECT')) return { kind: 'select', items: cursor.commaSeparated(() => parseSelectItem(cursor)) };
-  if (cursor.accept('FILTER')) return { kind: 'filter', condition: parseExpression(cursor) };
-  if (cursor.accept('USE')) return { kind: 'use', source: parseSource(cursor) };
-  if (cursor.word() === 'JOIN' || cursor.accept('INNER')) return parseJoin(cursor, 'inner');
-  if (cursor.accept('LEFT', 'OUTER') || cursor.accept('LEFT')) return parseJoin(cursor, 'left');
-  if (cursor.accept('GROUP')) return parseGroup(cursor);
-  if (cursor.accept('ORDER')) {
-    cursor.expect('BY');
-    return { kind: 'order', keys: cursor.commaSeparated(() => parseSortItem(cursor)) };
+/** By first word, which has been taken when the parser is called. */
+const parsers: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
+  SELECT: (cursor) => ({ kind: 'select', items: cursor.commaSeparated(() => parseSelectItem(cursor)) }),
+  FILTER: (cursor) => ({ kind: 'filter', condition: parseExpression(cursor) }),
+  USE: (cursor) => ({ kind: 'use', source: parseSource(cursor) }),
+  JOIN: (cursor) => ({ kind: 'join', join: 'inner', ...parseMatch(cursor, 'JOIN') }),
+  INNER: (cursor) => parseJoin(cursor, 'inner'),
+  LEFT: (cursor) => parseJoin(cursor, cursor.accept('SEMI') ? 'semi' : cursor.accept('ANTI') ? 'anti' : 'left'),
+  RIGHT: (cursor) => parseJoin(cursor, 'right'),
+  FULL: (cursor) => parseJoin(cursor, 'full'),
+  OUTER: (cursor) => parseJoin(cursor, 'full'),
+  SEMI: (cursor) => parseJoin(cursor, 'semi'),
+  ANTI: (cursor) => parseJoin(cursor, 'anti'),
+  CROSS: parseCrossJoin,
+  LOOKUP: (cursor) => ({ kind: 'lookup', ...parseMatch(cursor, 'LOOKUP') }),
+  UNION: parseUnion,
+  ROWS: (cursor) => ({ kind: 'rows', rows: cursor.commaSeparated(() => parseRow(cursor)) }),
+  GROUP: parseGroup,
+  MERGE: (cursor) => ({ kind: 'merge', keys: parseMergeKeys(cursor) }),
+  PIVOT: parsePivot,
+  UNPIVOT: parseUnpivot,
+  EXPLODE: parseExplode,
+  WINDOW: parseWindow,
+  ORDER: (cursor) => ({ kind: 'order', keys: parseOrder(cursor) }),
+  LIMIT: (cursor) => ({ kind: 'limit', count: parseNumber(cursor, WHOLE, 'a whole number of rows') }),
+  SAMPLE: parseSample,
+  DROP: (cursor) => ({ kind: 'drop', columns: parseColumnChoices(cursor) }),
+  RENAME: parseRename,
+  APPLY: parseApply,
+  SPLIT: parseSplit,
+  FILL: parseFill,
+  REPLACE: parseReplace,
+  RECODE: (cursor) => ({
+    kind: 'recode',
+    column: parseColumn(cursor),
+    pairs: cursor.bracketed(() => parseRecoding(cursor)),
+  }),
+  CHECKPOINT: () => ({ kind: 'checkpoint' }),
+};
+
+const WHOLE = /^\d{1,15}$/;
+
+export function parseStatementBody(cursor: Cursor): StatementBody {
+  const word = cursor.word();
+  const parse = parsers[word];
+  if (parse !== undefined) {
+    cursor.advance();
+    return parse(cursor);
   }
-  if (cursor.accept('LIMIT')) return { kind: 'limit', count: parseCount(cursor) };
-  const closest = closestName(cursor.word(), statementKeywords);
-  const hint = sqlHints[cursor.word()] ?? (closest && `Did you mean ${closest}?`);
-  throw cursor.unexpected('a statement such as SELECT or FILTER', hint);
+  const closest = closestName(word, statementKeywords);
+  throw cursor.unexpected(
+    'a statement such as SELECT or FILTER',
+    sqlHints[word] ?? (closest && `Did you mean ${closest}?`),
+  );
 }
 
-function parseSelectItem(cursor: Cursor): SelectItem {
-  const from = cursor.offset;
-  if (cursor.accept('*')) return { kind: 'star', qualifier: null, span: cursor.previous };
-  if (!cursor.atName() || cursor.word(1) !== '.' || cursor.word(2) !== '*') return parseNamedExpression(cursor);
-  const qualifier = cursor.name('an alias');
-  cursor.accept('.', '*');
-  return { kind: 'star', qualifier, span: cursor.spanFrom(from) };
+type Joined = Pick<StatementOf<'join'>, 'source' | 'alias'>;
+
+function parseJoined(cursor: Cursor, hint: string): Joined {
+  cursor.expect('WITH', hint);
+  return { source: parseSource(cursor), alias: cursor.accept('AS') ? cursor.name('an alias') : null };
 }
 
-function parseNamedExpression(cursor: Cursor): NamedExpression {
-  const expression = parseExpression(cursor);
-  return { kind: 'expression', expression, alias: cursor.accept('AS') ? cursor.name('a name for the column') : null };
+function parseMatch(cursor: Cursor, keyword: string): Joined & { condition: Expression } {
+  const joined = parseJoined(cursor, `Write ${keyword} WITH "dataset" AS alias ON condition.`);
+  if (!cursor.accept('ON')) throw cursor.unexpected(joined.alias ? 'ON' : 'AS or ON');
+  return { ...joined, condition: parseExpression(cursor) };
 }
 
 function parseJoin(cursor: Cursor, join: JoinKind): StatementBody {
+  if (['left', 'right', 'full'].includes(join)) cursor.accept('OUTER');
   cursor.expect('JOIN');
-  cursor.expect('WITH', 'Write JOIN WITH "dataset" AS alias ON condition.');
-  const source = parseSource(cursor);
-  const alias = cursor.accept('AS') ? cursor.name('an alias') : null;
-  if (!cursor.accept('ON')) throw cursor.unexpected(alias ? 'ON' : 'AS or ON');
-  return { kind: 'join', join, source, alias, condition: parseExpression(cursor) };
+  return { kind: 'join', join, ...parseMatch(cursor, 'JOIN') };
+}
+
+function parseCrossJoin(cursor: Cursor): StatementBody {
+  cursor.expect('JOIN');
+  const joined = parseJoined(cursor, 'Write CROSS JOIN WITH "dataset" AS alias.');
+  return {
+    kind: 'join',
+    join: 'inner',
+    ...joined,
+    condition: { kind: 'boolean', value: true, span: joined.source.span },
+  };
+}
+
+function parseUnion(cursor: Cursor): StatementBody {
+  for (const word of ['ALL', 'WITH'])
+    cursor.expect(word, 'Write UNION ALL WITH "dataset". To remove repeated rows, use GROUP BY.');
+  return { kind: 'union', sources: cursor.commaSeparated(() => parseSource(cursor)) };
+}
+
+function parseRow(cursor: Cursor): NamedExpression[] {
+  return cursor.bracketed(() => parseNamedExpression(cursor));
 }
 
 function parseGroup(cursor: Cursor): StatementBody {
-  const list = (): NamedExpression[] => cursor.commaSeparated(() => parseNamedExpression(cursor));
-  const aggregates = cursor.word() === 'BY' ? [] : list();
-  return { kind: 'group', aggregates, keys: cursor.accept('BY') ? list() : [] };
+  const aggregates = cursor.word() === 'BY' ? [] : parseNamedExpressions(cursor);
+  return { kind: 'group', aggregates, keys: cursor.accept('BY') ? parseNamedExpressions(cursor) : [] };
 }
 
-function parseSortItem(cursor: Cursor): SortItem {
-  const expression = parseExpression(cursor);
-  const descending = !cursor.accept('ASC') && cursor.accept('DESC');
-  const nullsFirst = !cursor.accept('NULLS', 'LAST') && cursor.accept('NULLS', 'FIRST');
-  return { expression, descending, nullsFirst };
+function parseMergeKeys(cursor: Cursor): NamedExpression[] {
+  cursor.expect('BY');
+  return parseNamedExpressions(cursor);
 }
 
-function parseCount(cursor: Cursor): number {
+function parseExpressions(cursor: Cursor): Expression[] {
+  return cursor.commaSeparated(() => parseExpression(cursor));
+}
+
+function parsePivot(cursor: Cursor): StatementBody {
+  const hint = "Write PIVOT column WHEN 'value' SELECT amount AS name … MERGE BY key.";
+  const columns = parseExpressions(cursor);
+  const branches: PivotBranch[] = [];
+  const addBranch = (values: PivotBranch['values']): void => {
+    cursor.expect('SELECT', hint);
+    branches.push({ values, outputs: parseNamedExpressions(cursor) });
+  };
+  cursor.expect('WHEN', hint);
+  do {
+    const from = cursor.offset;
+    const values = parseExpressions(cursor);
+    if (values.length !== columns.length)
+      throw new ScriptError(cursor.spanFrom(from), 'WHEN needs one value for each column after PIVOT.');
+    addBranch(values);
+  } while (cursor.accept('WHEN'));
+  if (cursor.accept('ELSE')) addBranch(null);
+  cursor.expect('MERGE', hint);
+  return { kind: 'pivot', columns, branches, keys: parseMergeKeys(cursor) };
+}
+
+function parseUnpivot(cursor: Cursor): StatementBody {
+  const rows = [parseRow(cursor)];
+  while (cursor.accept(',') || cursor.word() === '(') rows.push(parseRow(cursor));
+  return { kind: 'unpivot', rows };
+}
+
+function parseExplode(cursor: Cursor): StatementBody {
+  const outer = !cursor.accept('INNER') && cursor.accept('OUTER');
+  return { kind: 'explode', outer, item: parseNamedExpression(cursor) };
+}
+
+function parseOrder(cursor: Cursor): SortItem[] {
+  cursor.expect('BY');
+  return cursor.commaSeparated(() => parseSortItem(cursor));
+}
+
+function parseWindow(cursor: Cursor): StatementBody {
+  const items = parseNamedExpressions(cursor);
+  const keys = cursor.accept('BY') ? parseExpressions(cursor) : [];
+  return { kind: 'window', items, keys, order: cursor.accept('ORDER') ? parseOrder(cursor) : [] };
+}
+
+function parseNumber(cursor: Cursor, shape: RegExp, what: string): number {
   const token = cursor.peek();
-  if (token?.kind !== 'number' || !/^\d{1,15}$/.test(token.text)) throw cursor.unexpected('a whole number of rows');
+  if (token?.kind !== 'number' || !shape.test(token.text)) throw cursor.unexpected(what);
   cursor.advance();
   return Number(token.text);
 }
 
-function parseSource(cursor: Cursor): TableSource {
-  const from = cursor.offset;
-  if (cursor.word(1) === '.' || !cursor.accept('METADATA')) {
-    const name = parseDatasetName(cursor);
-    return { kind: 'dataset', name, span: name.span };
-  }
-  let datasets: Name[] = [];
-  if (cursor.accept('(') && !cursor.accept(')')) {
-    datasets = cursor.commaSeparated(() => parseDatasetName(cursor));
-    cursor.expect(')');
-  }
-  return { kind: 'metadata', datasets, span: cursor.spanFrom(from) };
+function parseSample(cursor: Cursor): StatementBody {
+  const isPercent = cursor.word(1) === 'PERCENT' || cursor.word(1) === '%';
+  const size = isPercent
+    ? parseNumber(cursor, /^(100(\.0+)?|\d\d?|\d?\d?\.\d+)$/, 'a percentage from 0 to 100')
+    : parseNumber(cursor, WHOLE, 'a whole number of rows, or a number and PERCENT');
+  if (isPercent) cursor.advance();
+  return {
+    kind: 'sample',
+    size,
+    isPercent,
+    seed: cursor.accept('SEED') ? parseNumber(cursor, WHOLE, 'a whole number') : 0,
+  };
 }
 
-/** In either kind of quotes, or bare with dots: `stock.csv`. */
-function parseDatasetName(cursor: Cursor): Name {
-  const token = cursor.peek();
-  if (token?.kind === 'string') {
-    cursor.advance();
-    return { text: unquote(token.text), span: cursor.previous };
-  }
-  const from = cursor.offset;
-  const parts = [cursor.name('the name of a dataset').text];
-  while (cursor.accept('.')) parts.push(cursor.name('the rest of the name').text);
-  return { text: parts.join('.'), span: cursor.spanFrom(from) };
+function parseRename(cursor: Cursor): StatementBody {
+  const pairs = cursor.commaSeparated(() => {
+    const from = parseColumn(cursor);
+    if (!cursor.accept('AS')) cursor.expect('TO', 'Write RENAME old TO new.');
+    return { from, to: cursor.name('the new name') };
+  });
+  return { kind: 'rename', pairs };
+}
+
+function parseApply(cursor: Cursor): StatementBody {
+  const change = parseArgument(cursor);
+  cursor.expect('TO', 'Write APPLY trim TO column.');
+  return { kind: 'apply', change, columns: parseColumnChoices(cursor) };
+}
+
+function parseSplit(cursor: Cursor): StatementBody {
+  const hint = "Write SPLIT column ON ',' INTO first, second.";
+  const column = parseColumn(cursor);
+  cursor.expect('ON', hint);
+  const separator = cursor.text('the separator');
+  cursor.expect('INTO', hint);
+  return { kind: 'split', column, separator, names: cursor.commaSeparated(() => cursor.name('a name for the column')) };
+}
+
+function parseFill(cursor: Cursor): StatementBody {
+  const columns = parseColumnChoices(cursor);
+  if (cursor.accept('WITH')) return { kind: 'fill', columns, value: parseExpression(cursor) };
+  const upwards = cursor.accept('UP');
+  if (!upwards && !cursor.accept('DOWN')) throw cursor.unexpected('DOWN, UP or WITH');
+  return { kind: 'fill-along', columns, upwards, keys: cursor.accept('BY') ? parseExpressions(cursor) : [] };
+}
+
+function parseReplace(cursor: Cursor): StatementBody {
+  const hint = "Write REPLACE 'old' WITH 'new' IN column.";
+  const piece = cursor.text('the text to replace');
+  cursor.expect('WITH', hint);
+  const replacement = cursor.text('the new text');
+  cursor.expect('IN', hint);
+  return { kind: 'replace', piece, replacement, columns: parseColumnChoices(cursor) };
+}
+
+function parseRecoding(cursor: Cursor): Recoding {
+  const value = (): string | null => (cursor.accept('NULL') ? null : cursor.text('a value or null').text);
+  const start = cursor.offset;
+  const from = value();
+  cursor.expect('TO', "Write RECODE column ('old' TO 'new', …).");
+  return { from, to: value(), span: cursor.spanFrom(start) };
 }

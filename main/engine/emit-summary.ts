@@ -1,0 +1,101 @@
+import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
+import type { Definition, RelationOf, SortKey, Value } from '#shared/language/plan.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { emitIn, readyFor } from './emit-value.ts';
+import { cellName, cellOf, extend, merge, orderTerms, partOver, selectFrom, unsorted, type Part } from './part.ts';
+
+// Groups and windows: the steps in which a value is made from many rows.
+
+export function dependsOnOrder(definitions: readonly Definition[]): boolean {
+  return definitions.some(({ value }) => value.kind === 'call' && value.operation.ordered === true);
+}
+
+const engineAggregates = {
+  count: sql`count`,
+  sum: sql`sum`,
+  fsum: sql`fsum`,
+  avg: sql`avg`,
+  favg: sql`favg`,
+  min: sql`min`,
+  max: sql`max`,
+  median: sql`median`,
+  stddev_samp: sql`stddev_samp`,
+  histogram: sql`histogram`,
+  bool_and: sql`bool_and`,
+  bool_or: sql`bool_or`,
+} as const;
+
+function varying(part: Part, keys: readonly SortKey[]): SortKey[] {
+  return keys.filter(({ column }) => cellOf(part, column.id).form !== 'constant');
+}
+
+function orderBy(part: Part, keys: readonly SortKey[]): Sql {
+  const terms = orderTerms(part, keys);
+  return terms.length === 0 ? sql`` : sql` ORDER BY ${sqlList(terms)}`;
+}
+
+/** The order's columns are read only by the functions that depend on it. */
+function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet {
+  const sortKey = (): Sql => {
+    const pairs = varying(part, order).map(
+      ({ column, descending, nullsFirst }) =>
+        sql`${cellOf(part, column.id).sql}, ${`${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`}`,
+    );
+    return pairs.length === 0 ? sql`0` : sql`create_sort_key(${sqlList(pairs)})`;
+  };
+  return {
+    ...noRows,
+    aggregate: (name, value) => sql`${engineAggregates[name]}(${value})${over}`,
+    countDistinct: (value) => sql`count(DISTINCT ${value})${over}`,
+    distinct: (value) => sql`coalesce(list_distinct(list(${value})${over}), [])`,
+    values: (value) =>
+      sql`coalesce(list(${value}${orderBy(part, order)}) FILTER (WHERE ${value} IS NOT NULL)${over}, [])`,
+    valuesAndNulls: (value) => sql`list(${value}${orderBy(part, order)})${over}`,
+    end: (value, isLast) => sql`${isLast ? sql`arg_max` : sql`arg_min`}(${value}, ${sortKey()})${over}`,
+  };
+}
+
+export function emitGroup(
+  { input, keys }: RelationOf<'group'>,
+  aggregates: readonly Definition[],
+  parts: readonly Part[],
+): Part {
+  const outputs = [...keys, ...aggregates];
+  const part = merge(parts);
+  const rows = rowSet(part, input.order, sql``);
+  const selected = outputs.map(({ column, value }) => sql`${emitIn(part, value, rows).sql} AS ${cellName(column.id)}`);
+  const groupBy = keys.length === 0 ? sql`()` : sqlList(keys.map((_, index) => index + 1));
+  const query = sql`${selectFrom(part, [...selected, sql`count(*)`])} GROUP BY ${groupBy}`;
+  const ids = outputs.map(({ column }) => column.id);
+  return partOver(query, ids, {
+    sorted: keys.length === 0,
+    rowCount: keys.length === 0 ? 1 : null,
+    extent: part.extent,
+  });
+}
+
+export function emitWindow(
+  { keys, within, order }: RelationOf<'window'>,
+  definitions: readonly Definition[],
+  parts: readonly Part[],
+): Part {
+  const values: Value[] = definitions.map(({ value }) => value);
+  const part = readyFor(unsorted(parts), values);
+  const partitions = keys.map(({ id }) => cellOf(part, id)).filter(({ form }) => form !== 'constant');
+  const partition = partitions.length === 0 ? sql`` : sql`PARTITION BY ${sqlList(partitions.map((cell) => cell.sql))}`;
+  const over = (by: readonly SortKey[], frame = sql``): Sql => sql` OVER (${partition}${orderBy(part, by)}${frame})`;
+  const sequence = [...within, ...order];
+  const rows: RowSet = {
+    ...rowSet(part, sequence, over(within)),
+    ranked: (call) => sql`${call}${over(within)}`,
+    inSequence: (call) => sql`${call}${over(sequence)}`,
+    nearest: (value, after) =>
+      after
+        ? sql`first_value(${value} IGNORE NULLS)${over(sequence, sql` ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING`)}`
+        : sql`last_value(${value} IGNORE NULLS)${over(sequence, sql` ROWS UNBOUNDED PRECEDING`)}`,
+  };
+  return extend(
+    part,
+    definitions.map(({ column, value }) => [column.id, emitIn(part, value, rows).sql]),
+  );
+}

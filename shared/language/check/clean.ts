@@ -1,0 +1,123 @@
+import { isNested, types } from '../../data-type.ts';
+import { sql, type Sql } from '../../sql.ts';
+import { isEmpty } from '../functions/nulls.ts';
+import { binary, compute, literal, read, unary, type Column, type Definition, type Value } from '../plan.ts';
+import { ScriptError } from '../script-error.ts';
+import type { StatementOf } from '../syntax.ts';
+import { checkExpression, operandOf } from './check-expression.ts';
+import { coerce, unifyResults, widen } from './coerce.ts';
+import { changeColumns, chooseColumn, chooseColumns, refuseBlank, takenName, type Chosen } from './columns.ts';
+import type { Context } from './context.ts';
+import { asLambda } from './lambdas.ts';
+import { scopeOf, withVariables } from './scope.ts';
+import type { Table } from './table.ts';
+
+/** So that a problem with one of many columns says which. */
+function naming(change: (one: Chosen) => Value): typeof change {
+  return (one) => {
+    try {
+      return change(one);
+    } catch (error) {
+      if (!(error instanceof ScriptError)) throw error;
+      const { span, message, hint } = error.problem;
+      throw new ScriptError(span, `In "${one.text}": ${message}`, hint);
+    }
+  };
+}
+
+export function checkApply({ change, columns }: StatementOf<'apply'>, table: Table, context: Context): Table {
+  const lambda = asLambda(change, 1, 'APPLY');
+  const scope = scopeOf(context, table);
+  const apply = ({ column, text }: Chosen): Value => {
+    const own = { ...withVariables(scope, lambda.parameters, [read(column)]), conversions: [] };
+    const value = checkExpression(lambda.body, own);
+    scope.conversions.push(
+      ...own.conversions.map((one: (typeof scope.conversions)[number]) => ({
+        ...one,
+        name: `${one.name} of "${text}"`,
+      })),
+    );
+    return value;
+  };
+  const result = changeColumns(context, table, chooseColumns(context, table, columns), naming(apply));
+  context.watchConversions(table.relation, scope.conversions);
+  return result;
+}
+
+export function checkFill({ columns, value }: StatementOf<'fill'>, table: Table, context: Context): Table {
+  const scope = scopeOf(context, table);
+  const filler = operandOf(value, scope);
+  context.watchConversions(table.relation, scope.conversions);
+  const fill = ({ column, span }: Chosen): Value =>
+    unifyResults([{ value: read(column), span }, filler]).reduce((own, other) =>
+      binary(
+        own,
+        other,
+        own.type,
+        (a, b) => sql`CASE WHEN ${isEmpty({ sql: a, type: own.type })} THEN ${b} ELSE ${a} END`,
+      ),
+    );
+  return changeColumns(context, table, chooseColumns(context, table, columns), naming(fill));
+}
+
+export function checkReplace(
+  { piece, replacement, columns }: StatementOf<'replace'>,
+  table: Table,
+  context: Context,
+): Table {
+  if (piece.text === '')
+    throw new ScriptError(
+      piece.span,
+      'The text to replace is empty.',
+      "To fill empty values, write FILL column WITH 'value'.",
+    );
+  const named = new Set(
+    columns.flatMap((choice) => (choice.kind === 'column' ? chooseColumn(table, choice).text : [])),
+  );
+  // A number or date becomes text only if the script names it.
+  const chosen = chooseColumns(context, table, columns).filter(
+    ({ text, column }) => named.has(text) || column.type.kind === 'string',
+  );
+  return changeColumns(context, table, chosen, ({ column, span }) =>
+    unary(
+      coerce({ value: read(column), span }, 'string', 'REPLACE'),
+      types.string,
+      (text) => sql`replace(${text}, ${piece.text}, ${replacement.text})`,
+    ),
+  );
+}
+
+export function checkSplit(
+  { column: reference, separator, names }: StatementOf<'split'>,
+  table: Table,
+  context: Context,
+): Table {
+  const chosen = chooseColumn(table, reference);
+  if (isNested(chosen.column.type)) coerce({ value: read(chosen.column), span: chosen.span }, 'string', 'SPLIT');
+  if (separator.text === '') throw new ScriptError(separator.span, 'The separator is empty.');
+  const definitions: Definition[] = [];
+  const text = widen(read(chosen.column), types.string);
+  const split = binary(
+    text,
+    literal(separator.text, types.string),
+    { kind: 'array', element: types.string },
+    (a, b) => sql`string_split(${a}, ${b})`,
+  );
+  const pieces = read(context.columnOf(split, definitions));
+  const made = new Map<string, Column>();
+  names.forEach((name, index) => {
+    refuseBlank(name);
+    if (made.has(name.text) || (table.columns.has(name.text) && name.text !== chosen.text)) throw takenName(name);
+    const piece = (all: Sql): Sql => sql`(${all})[${index + 1}]`;
+    // The last column takes the rest, so that nothing is lost.
+    const rest = (all: Sql): Sql =>
+      sql`CASE WHEN len(${all}) > ${index + 1} THEN array_to_string((${all})[${index + 1}:], ${separator.text}) ELSE ${piece(all)} END`;
+    made.set(
+      name.text,
+      context.columnOf(unary(pieces, types.string, index === names.length - 1 ? rest : piece), definitions),
+    );
+  });
+  const columns = [...table.columns].flatMap((entry) => (entry[0] === chosen.text ? [entry, ...made] : [entry]));
+  if (made.has('tamr_id')) context.assignedId = reference.span;
+  return { ...table, columns: new Map(columns), relation: compute(table.relation, definitions) };
+}

@@ -1,0 +1,137 @@
+import { listNames } from '../../names.ts';
+import { isSystemAttribute } from '../hidden-columns.ts';
+import { columnsIn, compute, type Column, type Definition, type Value } from '../plan.ts';
+import { ScriptError } from '../script-error.ts';
+import type { ColumnChoice, ExpressionOf, Name, StatementOf } from '../syntax.ts';
+import type { Context } from './context.ts';
+import { columnsByProperty } from './properties.ts';
+import { findColumn, unknownAlias, unknownColumn, type Columns, type Table } from './table.ts';
+
+/** A column of the result, with the place in the script that chose it. */
+export type Chosen = Name & Readonly<{ column: Column }>;
+
+/** In a project, every row has the system attributes. */
+export function isKeptUp(context: Context, name: string): boolean {
+  return context.project !== null && isSystemAttribute(name);
+}
+
+export function refuseBlank(name: Name): void {
+  if (name.text.trim() === '') throw new ScriptError(name.span, 'The name of a column cannot be blank.');
+}
+
+export function refuseKeptUp(context: Context, name: Name, verb: string): void {
+  if (!isKeptUp(context, name.text)) return;
+  const hint = `To give it other values, write SELECT *, … AS ${name.text}.`;
+  throw new ScriptError(name.span, `${name.text} is a system attribute, so it cannot be ${verb}.`, hint);
+}
+
+export function chooseColumn(table: Table, reference: ExpressionOf<'column'>): Chosen {
+  const { qualifier, name, span } = reference;
+  const column = findColumn(table, reference);
+  if (column === undefined) throw unknownColumn(table, reference);
+  const spellings = qualifier ? [`${qualifier.text}.${name.text}`, name.text] : [name.text];
+  const text = spellings.find((spelling) => table.columns.get(spelling)?.id === column.id);
+  if (text !== undefined) return { text, span, column };
+  throw new ScriptError(
+    span,
+    `"${name.text}" can be read here, but is not a column of the result.`,
+    'Bring it in first with SELECT.',
+  );
+}
+
+/** Without repeats. Only its own name chooses a system attribute. */
+export function chooseColumns(context: Context, table: Table, choices: readonly ColumnChoice[]): Chosen[] {
+  const several = (choice: Exclude<ColumnChoice, { kind: 'column' }>): Columns => {
+    if (choice.kind === 'by-property') return columnsByProperty(context, table, choice, 'some');
+    if (choice.qualifier === null) return table.columns;
+    const joined = table.aliases.get(choice.qualifier.text);
+    if (joined === undefined) throw unknownAlias(table, choice.qualifier);
+    const ids = new Set(Array.from(joined.values(), ({ id }) => id));
+    return new Map([...table.columns].filter(([, { id }]) => ids.has(id)));
+  };
+  const chosen = choices.flatMap((choice) =>
+    choice.kind === 'column'
+      ? [chooseColumn(table, choice)]
+      : Array.from(several(choice), ([text, column]) => ({ text, column, span: choice.span })).filter(
+          ({ text }) => !isKeptUp(context, text),
+        ),
+  );
+  return [...new Map(chosen.map((one) => [one.text, one])).values()];
+}
+
+/** A column that takes the place of one that it was computed from keeps that one's properties. */
+export function successor(column: Column, value: Value, before: Column | undefined): Column {
+  if (before?.standsFor === undefined || value.kind === 'column') return column;
+  return columnsIn(value).some(({ id }) => id === before.id) ? { ...column, standsFor: before.standsFor } : column;
+}
+
+/** Gives each chosen column a new value, in its place. */
+export function changeColumns(
+  context: Context,
+  table: Table,
+  chosen: readonly Chosen[],
+  change: (one: Chosen) => Value,
+): Table {
+  const columns = new Map(table.columns);
+  const definitions: Definition[] = [];
+  for (const one of chosen) {
+    refuseKeptUp(context, one, 'changed by this statement');
+    columns.set(one.text, { ...context.columnOf(change(one), definitions), standsFor: one.column.standsFor });
+  }
+  return { ...table, columns, relation: compute(table.relation, definitions) };
+}
+
+export function checkDrop(statement: StatementOf<'drop'>, table: Table, context: Context): Table {
+  const columns = new Map(table.columns);
+  const dropped = chooseColumns(context, table, statement.columns);
+  for (const one of dropped) {
+    refuseKeptUp(context, one, 'dropped');
+    columns.delete(one.text);
+  }
+  if (columns.size === 0) throw new ScriptError(statement.span, 'This would drop every column.');
+  if (statement.columns.some(({ kind }) => kind === 'by-property')) {
+    const attributes = new Set(dropped.flatMap(({ column }) => [...(column.standsFor ?? [])]));
+    const derived = [...columns].filter(
+      ([name, { sources }]) => !isKeptUp(context, name) && [...sources].some((id) => attributes.has(id)),
+    );
+    const names = listNames(derived.map(([name]) => name));
+    if (derived.length > 0) context.note(statement.span, `DROP leaves ${names}, computed from what it dropped.`);
+  }
+  return { ...table, columns, aliases: withoutColumns(table.aliases, dropped) };
+}
+
+/** Or the bare name of a joined column would still find it. */
+function withoutColumns(aliases: Table['aliases'], gone: readonly Chosen[]): Table['aliases'] {
+  const ids = new Set(gone.map(({ column }) => column.id));
+  return new Map(
+    Array.from(aliases, ([alias, columns]) => [alias, new Map([...columns].filter(([, { id }]) => !ids.has(id)))]),
+  );
+}
+
+export function checkRename({ pairs }: StatementOf<'rename'>, table: Table, context: Context): Table {
+  const renamed = new Map<string, Name>();
+  for (const { from, to } of pairs) {
+    const chosen = chooseColumn(table, from);
+    refuseKeptUp(context, chosen, 'renamed');
+    refuseBlank(to);
+    if (renamed.has(chosen.text)) throw new ScriptError(from.span, `"${chosen.text}" is renamed twice.`);
+    renamed.set(chosen.text, to);
+  }
+  const taken = new Set([...table.columns.keys()].filter((name) => !renamed.has(name)));
+  for (const name of renamed.values()) {
+    if (taken.has(name.text)) throw takenName(name);
+    taken.add(name.text);
+  }
+  return {
+    ...table,
+    columns: new Map(Array.from(table.columns, ([name, column]) => [renamed.get(name)?.text ?? name, column])),
+  };
+}
+
+export function takenName({ text, span }: Name): ScriptError {
+  return new ScriptError(
+    span,
+    `There is already a column named "${text}".`,
+    'Choose another name, or DROP that column first.',
+  );
+}
