@@ -1,4 +1,4 @@
-import type { DataType } from '#shared/data-type.ts';
+import { isNested, type DataType } from '#shared/data-type.ts';
 import { shapeOf } from '#shared/language/check/check-call.ts';
 import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import { columnsIn, ownName, type Definition, type Value } from '#shared/language/plan.ts';
@@ -21,11 +21,14 @@ export function emitValue(value: Value, cellFor: (id: number) => Cell, rows = no
   const { fold } = value.operation;
   if (fold && cells.every(({ known }) => known !== undefined))
     return constantCell(fold(cells.map(({ known }) => known ?? null)), value.type);
-  const emitted = emitCall(
+  const bare = emitCall(
     value,
     cells.map((cell) => cell.sql),
     rows,
   );
+  // The engine folds a call on null to a null with no type, which the next call may refuse.
+  const mayLoseType = value.type.kind !== 'null' && (isNested(value.type) || cells.some(({ known }) => known === null));
+  const emitted = mayLoseType ? sql`CAST(${bare} AS ${sqlType(value.type)})` : bare;
   const isConstant = cells.length > 0 && cells.every((cell) => cell.form === 'constant');
   return { sql: emitted, form: isConstant && emitted.text.length < MAX_REPEATED_LENGTH ? 'constant' : 'computed' };
 }

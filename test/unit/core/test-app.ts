@@ -5,12 +5,12 @@ import { tableFromIPC } from 'apache-arrow';
 import { onTestFinished } from 'vitest';
 import { openApp } from '#main/app.ts';
 
-/** The real app on a new workspace, removed when the test ends. */
-export function testApp() {
+/** The real app on a new workspace, removed when the test ends, or with `afterAll` when the file's tests do. */
+export function testApp(onFinished = onTestFinished) {
   const root = mkdtempSync(join(tmpdir(), 'colophon-test-'));
   const folder = join(root, 'workspace');
   let app = openApp(folder);
-  onTestFinished(async () => {
+  onFinished(async () => {
     await app.close();
     rmSync(root, { recursive: true, force: true });
   });
