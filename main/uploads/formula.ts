@@ -1,9 +1,11 @@
 import { types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import { checkExpression, scopeOf } from '#shared/language/check/check-expression.ts';
+import { checkExpression } from '#shared/language/check/check-expression.ts';
 import { widen } from '#shared/language/check/coerce.ts';
 import { Context } from '#shared/language/check/context.ts';
 import { datasetTable } from '#shared/language/check/dataset-table.ts';
+import { firstFailedText } from '#shared/language/check/failures.ts';
+import { scopeOf } from '#shared/language/check/scope.ts';
 import { MAX_SCRIPT_LENGTH } from '#shared/language/limits.ts';
 import { Cursor } from '#shared/language/parse/cursor.ts';
 import { parseExpression } from '#shared/language/parse/parse-expression.ts';
@@ -13,7 +15,6 @@ import { ScriptError } from '#shared/language/script-error.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitValue } from '#main/engine/emit-value.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
-import { failureOf } from '#main/rows/findings.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 
 /** SQL over the file's segment. `unreadable` is the text that a conversion in the formula failed on, if any. */
@@ -45,10 +46,8 @@ export function checkFormula(source: string, attribute: string, columns: readonl
     if (cursor.peek() !== undefined) throw cursor.unexpected('the end of the formula');
     const checked = checkExpression(expression, scope);
     const value = checked.type.kind === 'null' ? widen(checked, types.string) : checked;
-    const failures = scope.conversions.map(
-      (one) => sql`WHEN ${emit(failureOf(one))} THEN ${emit(widen(one.input, types.string))}`,
-    );
-    const unreadable = failures.length === 0 ? null : sql`CASE ${sqlList(failures, sql` `)} END`;
+    const failures = scope.conversions.map((one) => emit(firstFailedText(one)));
+    const unreadable = failures.length === 0 ? null : sql`coalesce(${sqlList(failures)})`;
     return { type: value.type, value: emit(value), unreadable, reads: [...reads] };
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;

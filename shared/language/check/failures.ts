@@ -1,6 +1,7 @@
 import { arrayOf, types } from '../../data-type.ts';
 import { sql } from '../../sql.ts';
 import { isEmpty } from '../functions/nulls.ts';
+import { overElements } from '../functions/row-set.ts';
 import { binary, unary, type Value } from '../plan.ts';
 import { widen } from './coerce.ts';
 import type { Conversion } from './context.ts';
@@ -18,4 +19,9 @@ export function failedText({ input, result, reached }: Conversion): Value {
 export function failedTexts(conversion: Conversion): Value {
   const text = failedText(conversion);
   return text.type.kind === 'array' ? text : unary(text, arrayOf(types.string), (value) => sql`[${value}]`);
+}
+
+export function firstFailedText(conversion: Conversion): Value {
+  const text = failedText(conversion);
+  return text.type.kind === 'array' ? unary(text, types.string, (all) => overElements.end(all, false)) : text;
 }
