@@ -7,6 +7,7 @@ export const menuActions = [
   'show-datasets',
   'show-projects',
   'show-queries',
+  'show-sources',
   'show-jobs',
   'show-settings',
 ] as const;

@@ -3,6 +3,7 @@ import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
+import type { ImportTarget } from '#renderer/shell/actions.ts';
 import { navigate } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog, DialogFooter } from '#renderer/ui/dialog.tsx';
@@ -37,12 +38,14 @@ function announce(results: readonly UploadResult[]): void {
 
 export function ImportDialog({
   files: chosen,
+  target,
   onClose,
 }: {
   files: readonly FileRef[];
+  target?: ImportTarget;
   onClose: () => void;
 }): ReactNode {
-  const plan = useImportPlan(chosen);
+  const plan = useImportPlan(chosen, target?.dataset);
   const { files } = plan;
   const task = useTask();
   const isMounted = useIsMounted();
@@ -66,6 +69,7 @@ export function ImportDialog({
     setFailure(null);
     const input = {
       files: files.map(({ file, dataset, options }) => ({ file, dataset: dataset.trim(), options })),
+      uploader: target?.uploader,
       key: key.length > 0 ? key : undefined,
       mode: existing.length > 0 ? mode : undefined,
     };

@@ -33,9 +33,9 @@ function baseName({ path }: FileRef): string {
   return path.split(/[\\/]/).at(-1) ?? path;
 }
 
-export function useImportPlan(initial: readonly FileRef[]): ImportPlan {
+export function useImportPlan(initial: readonly FileRef[], dataset?: string): ImportPlan {
   const [choices, setChoices] = useState<readonly (Choices & { earlier?: ImportPreview })[]>(() =>
-    initial.map((file, id) => ({ id, file, options: {} })),
+    initial.map((file, id) => ({ id, file, dataset, options: {} })),
   );
   const previews = useQueries({
     queries: choices.map(({ id, file, options }) => ({

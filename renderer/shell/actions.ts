@@ -5,10 +5,13 @@ import type { FileRef } from '#shared/import.ts';
 import type { MenuAction } from '#shared/menu.ts';
 import { navigate } from './route.ts';
 
+/** Where files go, when that is known before they are chosen. */
+export type ImportTarget = Readonly<{ dataset: string; uploader?: string }>;
+
 /** The dialogs that can be opened from anywhere. */
 type Overlay =
   | Readonly<{ kind: 'palette' }>
-  | Readonly<{ kind: 'import'; files: readonly FileRef[] }>
+  | Readonly<{ kind: 'import'; files: readonly FileRef[]; target?: ImportTarget }>
   | Readonly<{ kind: 'new-project'; inputs: readonly string[] }>;
 
 type Shell = Readonly<{
@@ -34,11 +37,11 @@ function whileBusy(busy: string, work: Promise<void>): void {
   attempt(work.finally(() => useShell.setState({ busy: null })));
 }
 
-export function importFiles(chosen: Promise<FileRef[]>): void {
+export function importFiles(chosen: Promise<FileRef[]>, target?: ImportTarget): void {
   whileBusy(
     'Waiting for files',
     chosen.then((files) => {
-      if (files.length > 0) openOverlay({ kind: 'import', files });
+      if (files.length > 0) openOverlay({ kind: 'import', files, target });
     }),
   );
 }
@@ -57,6 +60,7 @@ export const actions: Readonly<Record<MenuAction, () => void>> = {
   'show-datasets': () => navigate({ section: 'datasets' }),
   'show-projects': () => navigate({ section: 'projects' }),
   'show-queries': () => navigate({ section: 'queries' }),
+  'show-sources': () => navigate({ section: 'sources' }),
   'show-jobs': () => navigate({ section: 'jobs' }),
   'show-settings': () => navigate({ section: 'settings' }),
 };

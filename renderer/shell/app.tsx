@@ -9,6 +9,7 @@ import { ProjectPage } from '#renderer/projects/project-page.tsx';
 import { ProjectsPage } from '#renderer/projects/projects-page.tsx';
 import { QueriesPage } from '#renderer/queries/queries-page.tsx';
 import { SettingsPage } from '#renderer/settings/settings-page.tsx';
+import { SourcesPage } from '#renderer/sources/sources-page.tsx';
 import { Loading } from '#renderer/ui/feedback.tsx';
 import { useShortcuts } from '#renderer/ui/shortcut.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
@@ -42,7 +43,7 @@ export function App(): ReactNode {
         <Sidebar />
         <main className={styles.main}>
           <Suspense fallback={<Loading />}>
-            <ErrorBoundary key={href({ section: route.section, name: route.name })}>
+            <ErrorBoundary key={href({ section: route.section, name: route.name, id: route.id })}>
               <Screen {...route} />
             </ErrorBoundary>
           </Suspense>
@@ -61,7 +62,7 @@ export function App(): ReactNode {
   );
 }
 
-function Screen({ section, name, tab }: Route): ReactNode {
+function Screen({ section, name, tab, kind, id }: Route): ReactNode {
   switch (section) {
     case 'datasets':
       return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
@@ -69,6 +70,8 @@ function Screen({ section, name, tab }: Route): ReactNode {
       return name === undefined ? <ProjectsPage /> : <ProjectPage name={name} tab={tab ?? 'datasets'} />;
     case 'queries':
       return <QueriesPage />;
+    case 'sources':
+      return <SourcesPage kind={kind ?? 'uploader'} id={id} />;
     case 'jobs':
       return <JobsPage />;
     case 'settings':
@@ -82,7 +85,7 @@ function Overlay(): ReactNode {
   return (
     <ErrorBoundary key={overlayId}>
       {overlay?.kind === 'palette' && <CommandPalette onClose={onClose} />}
-      {overlay?.kind === 'import' && <ImportDialog files={overlay.files} onClose={onClose} />}
+      {overlay?.kind === 'import' && <ImportDialog files={overlay.files} target={overlay.target} onClose={onClose} />}
       {overlay?.kind === 'new-project' && <NewProjectDialog inputs={overlay.inputs} onClose={onClose} />}
     </ErrorBoundary>
   );

@@ -1,4 +1,4 @@
-import { Activity, Database, Settings, SquareTerminal, Workflow, type LucideIcon } from 'lucide-react';
+import { Activity, Database, Inbox, Settings, SquareTerminal, Workflow, type LucideIcon } from 'lucide-react';
 import type { Section } from './route.ts';
 
 /** `key` goes with Ctrl or Command. */
@@ -6,6 +6,7 @@ export const places: Readonly<Record<Section, Readonly<{ label: string; icon: Lu
   datasets: { label: 'Datasets', icon: Database, key: '1' },
   projects: { label: 'Projects', icon: Workflow, key: '2' },
   queries: { label: 'Queries', icon: SquareTerminal, key: '3' },
-  jobs: { label: 'Jobs', icon: Activity, key: '4' },
+  sources: { label: 'Sources', icon: Inbox, key: '4' },
+  jobs: { label: 'Jobs', icon: Activity, key: '5' },
   settings: { label: 'Settings', icon: Settings, key: ',' },
 };

@@ -1,27 +1,46 @@
 import { create } from 'zustand';
+import type { DataflowRef } from '#shared/history.ts';
 
-export const sections = ['datasets', 'projects', 'queries', 'jobs', 'settings'] as const;
+export const sections = ['datasets', 'projects', 'queries', 'sources', 'jobs', 'settings'] as const;
 export type Section = (typeof sections)[number];
 
 export const projectTabs = ['datasets', 'mapping', 'transformations', 'output'] as const;
 export type ProjectTab = (typeof projectTabs)[number];
 
-/** `name` is a dataset or project within the section. */
-export type Route = Readonly<{ section: Section; name?: string; tab?: ProjectTab }>;
+export const sourceKinds = ['uploader', 'pipeline'] as const;
+export type SourceKind = (typeof sourceKinds)[number];
+
+export type Route = Readonly<{
+  section: Section;
+  /** A dataset, project or saved query within the section. */
+  name?: string;
+  tab?: ProjectTab;
+  /** The tab of Sources. */
+  kind?: SourceKind;
+  /** One source of that kind. */
+  id?: number | 'new';
+}>;
+
+export function dataflowRoute({ kind, id }: Pick<DataflowRef, 'kind' | 'id'>): Route {
+  return { section: 'sources', kind, id };
+}
 
 export function parseRoute(hash: string): Route {
   const [path, query] = hash.replace(/^#\//, '').split('?');
   const parameters = new URLSearchParams(query);
+  const id = parameters.get('id');
   return {
     section: sections.find((section) => section === path) ?? 'datasets',
     name: parameters.get('name') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
+    kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
+    id: id === 'new' ? id : Number(id) || undefined,
   };
 }
 
-export function href({ section, name, tab }: Route): string {
-  if (name === undefined) return `#/${section}`;
-  return `#/${section}?${new URLSearchParams({ name, ...(tab && { tab }) }).toString()}`;
+export function href({ section, ...rest }: Route): string {
+  const parameters = Object.entries(rest).flatMap(([key, value]) => (value === undefined ? [] : [[key, `${value}`]]));
+  return `#/${section}${parameters.length > 0 ? `?${new URLSearchParams(parameters).toString()}` : ''}`;
 }
 
 export const useRoute = create<Route>(() => parseRoute(location.hash));
