@@ -1,4 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
+import { Copy } from 'lucide-react';
 import {
   useEffect,
   useEffectEvent,
@@ -16,11 +17,12 @@ import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { copyRange } from './copy-range.ts';
 import styles from './data-grid.module.css';
 import { GridHeader } from './grid-header.tsx';
+import { ActionMenu, type GridMenus, type MenuCell } from './grid-menus.tsx';
 import { cellAt, GridRow } from './grid-row.tsx';
 import { slotsOf, type GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
 import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
-import { cellAfterKey, clampCell, rangeOf, type Cell, type Selection } from './selection.ts';
+import { cellAfterKey, clampCell, contains, rangeOf, type Cell, type Selection } from './selection.ts';
 import { useRowScroll } from './use-row-scroll.ts';
 
 type DataGridProps = Readonly<{
@@ -32,6 +34,7 @@ type DataGridProps = Readonly<{
   /** A column to bring into sight. */
   spotlight?: string;
   stale?: boolean;
+  menus?: GridMenus;
   onFilter?: (column: string) => void;
   /** Shown in place of rows when there are none. */
   empty: ReactNode;
@@ -39,7 +42,8 @@ type DataGridProps = Readonly<{
 
 const ORIGIN: Cell = { row: 0, column: 0 };
 
-export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilter, empty }: DataGridProps): ReactNode {
+export function DataGrid(props: DataGridProps): ReactNode {
+  const { label, table, rows, rowsKey, spotlight, stale, menus, onFilter, empty } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
   const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount);
@@ -141,6 +145,21 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
     setPicked({ anchor: { row: anchorRow, column: 0 }, focus: { row: cell.row, column: last.column } });
   }
 
+  const [menu, setMenu] = useState<(MenuCell & { left: number; top: number }) | null>(null);
+  function onContextMenu(event: MouseEvent): void {
+    // The menu key sends the event to the grid itself.
+    const target = event.target === event.currentTarget ? document.getElementById(activeId) : event.target;
+    const cell = target && cellAt(target);
+    const column = cell && slots[Math.max(0, cell.column)]?.column;
+    const value = column ? rows.cell(cell.row, column.name) : undefined;
+    if (!cell || !column || value === undefined || !(target instanceof Element)) return;
+    event.preventDefault();
+    if (!range || !contains(range, cell)) select(clampCell(cell, last), false);
+    const { left, bottom } = target.getBoundingClientRect();
+    const point = target === event.target ? { left: event.clientX, top: event.clientY } : { left, top: bottom };
+    setMenu({ row: cell.row, column, value, ...point });
+  }
+
   const pressed = useRef(false);
   const anchor = selection?.anchor;
   const anchorDrawn =
@@ -162,11 +181,12 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
         aria-activedescendant={anchorDrawn ? activeId : undefined}
         data-stale={stale}
         onKeyDown={onKeyDown}
+        onContextMenu={onContextMenu}
         onMouseDownCapture={(event) => (pressed.current = cellAt(event.target) !== null)}
       >
         <div className={styles.extent} style={{ width, height: HEADER_HEIGHT + bodyHeight + maxScrollTop }}>
           <div className={styles.sight} style={{ height: HEADER_HEIGHT + bodyHeight }}>
-            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} onFilter={onFilter} />
+            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} menus={menus} onFilter={onFilter} />
             <div
               role="rowgroup"
               style={{ marginTop: firstRow * ROW_HEIGHT - offset }}
@@ -194,6 +214,27 @@ export function DataGrid({ label, table, rows, rowsKey, spotlight, stale, onFilt
           </div>
         </div>
       </div>
+      {menu && (
+        <ActionMenu
+          key={`${menu.left} ${menu.top}`}
+          defaultOpen
+          align="start"
+          trigger={
+            <button
+              type="button"
+              tabIndex={-1}
+              aria-label="Cell"
+              className={styles.point}
+              style={{ left: menu.left, top: menu.top }}
+            />
+          }
+          groups={() => [[{ label: 'Copy', icon: Copy, onSelect: copy }], menus?.cell?.(menu) ?? []]}
+          onClosed={() => {
+            setMenu((now) => (now === menu ? null : now));
+            scroller.current?.focus();
+          }}
+        />
+      )}
       {rows.rowCount === 0 && (
         <div className={styles.empty} style={{ top: HEADER_HEIGHT }}>
           {empty}

@@ -11,18 +11,23 @@ import {
   X,
 } from 'lucide-react';
 import { memo, useRef, type ReactNode } from 'react';
-import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import { typeName } from '#shared/data-type.ts';
 import type { ResultColumn } from '#shared/view.ts';
 import styles from './data-grid.module.css';
+import { ActionMenu, type GridMenus, type MenuAction } from './grid-menus.tsx';
 import { slotProps } from './grid-row.tsx';
 import { moveColumn, type GridTable, type Slot } from './grid-table.ts';
 import { HEADER_HEIGHT } from './scroll-geometry.ts';
 
 const DRAG_TYPE = 'application/x-colophon-column';
 
-type Shared = Readonly<{ table: GridTable; slots: readonly Slot[]; onFilter?: (column: string) => void }>;
+type Shared = Readonly<{
+  table: GridTable;
+  slots: readonly Slot[];
+  menus?: GridMenus;
+  onFilter?: (column: string) => void;
+}>;
 
 export const GridHeader = memo(function GridHeader({
   drawn,
@@ -96,16 +101,31 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
   );
 }
 
-function ColumnMenu({ table, slots, slot, onFilter }: Shared & { slot: Slot }): ReactNode {
+function ColumnMenu({ table, slots, slot, menus, onFilter }: Shared & { slot: Slot }): ReactNode {
   const { column } = slot.header;
   const trigger = useRef<HTMLButtonElement>(null);
-  const filtering = useRef(false);
-  const move = (step: number): { disabled: boolean; onSelect: () => void } => {
+  const move = (step: number): Pick<MenuAction, 'disabled' | 'onSelect'> => {
     const target = slots[slot.index + step]?.header.column;
     return { disabled: !target, onSelect: () => target && moveColumn(table, column.id, target) };
   };
+  const arranging = (): MenuAction[] => [
+    { label: 'Sort ascending', icon: ArrowUp, onSelect: () => column.toggleSorting(false) },
+    { label: 'Sort descending', icon: ArrowDown, onSelect: () => column.toggleSorting(true) },
+    ...(column.getIsSorted() ? [{ label: 'Clear sort', icon: X, onSelect: () => column.clearSorting() }] : []),
+    ...(onFilter ? [{ label: 'Filter…', icon: ListFilter, onSelect: () => onFilter(slot.column.name) }] : []),
+  ];
+  const layout = (): MenuAction[] => [
+    slot.pinned
+      ? { label: 'Unpin', icon: PinOff, onSelect: () => column.pin(false) }
+      : { label: 'Pin', icon: Pin, onSelect: () => column.pin('start') },
+    { label: 'Move left', icon: ArrowLeft, ...move(-1) },
+    { label: 'Move right', icon: ArrowRight, ...move(1) },
+    ...(column.getCanHide()
+      ? [{ label: 'Hide', icon: EyeOff, disabled: slots.length === 1, onSelect: () => column.toggleVisibility(false) }]
+      : []),
+  ];
   return (
-    <Menu
+    <ActionMenu
       trigger={
         <button
           ref={trigger}
@@ -117,49 +137,8 @@ function ColumnMenu({ table, slots, slot, onFilter }: Shared & { slot: Slot }): 
           <ChevronDown />
         </button>
       }
-      onCloseAutoFocus={(event) => {
-        event.preventDefault();
-        // The filter form opens only now, or the closing menu would take the focus back from it.
-        if (filtering.current) onFilter?.(slot.column.name);
-        else trigger.current?.closest<HTMLElement>('[role=grid]')?.focus();
-        filtering.current = false;
-      }}
-    >
-      {column.getCanSort() && (
-        <>
-          <MenuItem icon={ArrowUp} onSelect={() => column.toggleSorting(false)}>
-            Sort ascending
-          </MenuItem>
-          <MenuItem icon={ArrowDown} onSelect={() => column.toggleSorting(true)}>
-            Sort descending
-          </MenuItem>
-          {column.getIsSorted() && (
-            <MenuItem icon={X} onSelect={() => column.clearSorting()}>
-              Clear sort
-            </MenuItem>
-          )}
-          {onFilter && (
-            <MenuItem icon={ListFilter} onSelect={() => (filtering.current = true)}>
-              Filter…
-            </MenuItem>
-          )}
-          <MenuSeparator />
-        </>
-      )}
-      <MenuItem icon={slot.pinned ? PinOff : Pin} onSelect={() => column.pin(slot.pinned ? false : 'start')}>
-        {slot.pinned ? 'Unpin' : 'Pin'}
-      </MenuItem>
-      <MenuItem icon={ArrowLeft} {...move(-1)}>
-        Move left
-      </MenuItem>
-      <MenuItem icon={ArrowRight} {...move(1)}>
-        Move right
-      </MenuItem>
-      {column.getCanHide() && (
-        <MenuItem icon={EyeOff} disabled={slots.length === 1} onSelect={() => column.toggleVisibility(false)}>
-          Hide
-        </MenuItem>
-      )}
-    </Menu>
+      groups={() => [column.getCanSort() ? arranging() : [], layout(), menus?.column?.(slot.column) ?? []]}
+      onClosed={() => trigger.current?.closest<HTMLElement>('[role=grid]')?.focus()}
+    />
   );
 }

@@ -9,6 +9,7 @@ import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
 import { ColumnPicker } from './column-picker.tsx';
 import { DataGrid } from './data-grid.tsx';
 import { FilterChips, FilterForm } from './filter-bar.tsx';
+import type { GridMenus } from './grid-menus.tsx';
 import styles from './rows-panel.module.css';
 import type { ArrangedRows } from './use-arranged-rows.ts';
 
@@ -18,12 +19,13 @@ type RowsPanelProps = Readonly<{
   exportName: string;
   rows: ArrangedRows;
   spotlight?: string;
+  menus?: GridMenus;
   /** More controls for the toolbar. */
   children?: ReactNode;
 }>;
 
 /** The grid with its search, filters, export and counts. */
-export function RowsPanel({ label, exportName, rows, spotlight, children }: RowsPanelProps): ReactNode {
+export function RowsPanel({ label, exportName, rows, spotlight, menus, children }: RowsPanelProps): ReactNode {
   const { shown, failure, table, filters } = rows;
   const [filtering, setFiltering] = useState<string | null>(null);
   const columns = table.getAllLeafColumns().flatMap(({ columnDef }) => columnDef.meta ?? []);
@@ -77,6 +79,7 @@ export function RowsPanel({ label, exportName, rows, spotlight, children }: Rows
           rowsKey={shown.key}
           spotlight={spotlight}
           stale={failure !== null}
+          menus={menus}
           onFilter={setFiltering}
           empty={
             <EmptyState icon={reset ? SearchX : Rows3} title={reset ? 'No rows match' : 'No rows'}>

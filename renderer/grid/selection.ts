@@ -16,6 +16,11 @@ export function rangeOf({ anchor, focus }: Selection): Range {
   };
 }
 
+/** A row's number, column -1, lies in any range that covers the row. */
+export function contains({ top, bottom, left, right }: Range, { row, column }: Cell): boolean {
+  return row >= top && row <= bottom && (column < 0 || (column >= left && column <= right));
+}
+
 export function clampCell({ row, column }: Cell, last: Cell): Cell {
   return { row: Math.max(0, Math.min(row, last.row)), column: Math.max(0, Math.min(column, last.column)) };
 }

@@ -4,11 +4,11 @@ import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
 import { useState, type ReactElement, type ReactNode } from 'react';
 import styles from './overlay.module.css';
 
-type MenuProps = DropdownMenu.DropdownMenuContentProps & { trigger: ReactElement };
+type MenuProps = DropdownMenu.DropdownMenuContentProps & { trigger: ReactElement; defaultOpen?: boolean };
 
-export function Menu({ trigger, ...content }: MenuProps): ReactNode {
+export function Menu({ trigger, defaultOpen, ...content }: MenuProps): ReactNode {
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} defaultOpen={defaultOpen}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content className={styles.menu} align="end" sideOffset={4} collisionPadding={8} {...content} />

@@ -1,0 +1,66 @@
+import type { LucideIcon } from 'lucide-react';
+import { Fragment, useRef, type ReactElement, type ReactNode } from 'react';
+import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import type { ResultColumn } from '#shared/view.ts';
+
+/** `onSelect` runs once the menu has closed, so it may move the focus. */
+export type MenuAction = Readonly<{
+  label: string;
+  icon?: LucideIcon;
+  /** A shortcut or a short remark. */
+  detail?: string;
+  disabled?: boolean;
+  onSelect: () => void;
+}>;
+
+/** `row` counts from 0 among the rows as they are arranged. */
+export type MenuCell = Readonly<{ row: number; column: ResultColumn; value: string | null }>;
+
+/** A caller's own items for the grid's menus. They are asked for when a menu opens. */
+export type GridMenus = Readonly<{
+  column?: (column: ResultColumn) => readonly MenuAction[];
+  cell?: (cell: MenuCell) => readonly MenuAction[];
+}>;
+
+type Groups = () => readonly (readonly MenuAction[])[];
+
+type ActionMenuProps = Readonly<{
+  trigger: ReactElement;
+  groups: Groups;
+  /** Takes the focus back, before the chosen action runs. */
+  onClosed: () => void;
+  defaultOpen?: boolean;
+  align?: 'start' | 'end';
+}>;
+
+export function ActionMenu({ groups, onClosed, ...menu }: ActionMenuProps): ReactNode {
+  const chosen = useRef<MenuAction>(null);
+  return (
+    <Menu
+      {...menu}
+      onCloseAutoFocus={(event) => {
+        event.preventDefault();
+        onClosed();
+        chosen.current?.onSelect();
+        chosen.current = null;
+      }}
+    >
+      <Items groups={groups} onChoose={(action) => (chosen.current = action)} />
+    </Menu>
+  );
+}
+
+function Items({ groups, onChoose }: { groups: Groups; onChoose: (action: MenuAction) => void }): ReactNode {
+  return groups()
+    .filter((actions) => actions.length > 0)
+    .map((actions, index) => (
+      <Fragment key={index}>
+        {index > 0 && <MenuSeparator />}
+        {actions.map(({ label, ...action }) => (
+          <MenuItem key={label} {...action} onSelect={() => onChoose({ label, ...action })}>
+            {label}
+          </MenuItem>
+        ))}
+      </Fragment>
+    ));
+}
