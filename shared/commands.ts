@@ -16,6 +16,7 @@ import {
   type Property,
   type WorkspaceInfo,
 } from './model.ts';
+import { keyRule, type PropertyKey } from './property-keys.ts';
 import { scriptSource, view, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
@@ -87,6 +88,9 @@ export const commands = {
   /** Adds a property or changes its value. With `previousKey`, renames that property in the same write. */
   'property.set': command()('write', { ...propertyAddress, value: z.string(), previousKey: z.string().optional() }),
   'property.unset': command()('write', propertyAddress),
+  'property.keys': command<PropertyKey[]>()('read', {}),
+  /** Refused if a value in use breaks the rule. */
+  'property.setRule': command()('write', { key: z.string(), rule: keyRule }),
 
   'project.list': command<ProjectSummary[]>()('read', {}),
   'project.describe': command<ProjectDetail>()('read', { project: name }),

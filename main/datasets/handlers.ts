@@ -4,7 +4,7 @@ import type { HandlersOf } from '#main/services.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { freeDatasetName, listDatasets, requireDataset, undoDeadline } from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
-import { listProperties, setProperty, unsetProperty } from '#main/workspace/properties.ts';
+import { listKeys, listProperties, setProperty, setRule, unsetProperty } from '#main/workspace/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
 import { dependentsOf } from './dependents.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
@@ -94,6 +94,10 @@ export const datasetHandlers: Omit<
       setProperty(catalog, property, previousKey);
       return null;
     }),
+
+  'property.keys': (_, { workspace }) => workspace.read(listKeys),
+  'property.setRule': ({ key, rule }, { workspace }) =>
+    workspace.write((catalog) => setRule(catalog, key, rule)).then(() => null),
 
   'property.unset': (address, { workspace }) =>
     workspace.write((catalog) => {

@@ -44,6 +44,9 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE UNIQUE INDEX property_keys ON properties (dataset_id, ifnull(attribute_id, 0), key);
 
+  -- A key's type or allowed values, as JSON. A key that is not here takes any text.
+  CREATE TABLE property_rules (key TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT;
+
   -- Uploaders and pipelines. A pipeline has no dataset until its first run.
   CREATE TABLE dataflows (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -1,6 +1,14 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
-import { countOf, didYouMean } from '#shared/names.ts';
+import { countOf, didYouMean, listNames } from '#shared/names.ts';
+import {
+  caseTwin,
+  describeRule,
+  fitsRule,
+  suggestedValues,
+  type KeyRule,
+  type PropertyKey,
+} from '#shared/property-keys.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { requireAttribute, requireDataset } from './datasets.ts';
@@ -8,6 +16,7 @@ import { requireAttribute, requireDataset } from './datasets.ts';
 type PropertyAddress = Omit<Property, 'value'>;
 
 const MAX_VALUE_LENGTH = 10_000;
+const ANY_TEXT: KeyRule = { type: 'text' };
 
 /** A dataset's own properties come first, then its attributes'; each in the order in which they were added. */
 export function listProperties(catalog: Catalog, dataset: number | null = null): Property[] {
@@ -22,12 +31,8 @@ export function listProperties(catalog: Catalog, dataset: number | null = null):
 
 export function setProperty(catalog: Catalog, property: Property, previousKey?: string): void {
   const key = cleanName(property.key, "A property's key");
-  const value = normalName(property.value);
-  if (value === '' || value.includes('\0'))
-    throw new UserError('refused', "A property's value cannot be blank or binary.");
-  if (value.length > MAX_VALUE_LENGTH) {
-    throw new UserError('refused', `A property's value can have at most ${countOf(MAX_VALUE_LENGTH, 'character')}.`);
-  }
+  const value = cleanValue(property.value);
+  refuseMisfit(key, ruleOf(catalog, key), value);
   const object = objectOf(catalog, property);
   const holder = object.keys.get(key);
   const id = previousKey === undefined ? holder : requireKey(object, previousKey);
@@ -44,6 +49,54 @@ export function hasProperty(catalog: Catalog, address: PropertyAddress): boolean
 
 export function unsetProperty(catalog: Catalog, address: PropertyAddress): void {
   catalog.run('DELETE FROM properties WHERE id = ?', requireKey(objectOf(catalog, address), address.key));
+}
+
+/** In alphabetical order, as are their values. */
+export function listKeys(catalog: Catalog): PropertyKey[] {
+  const ruled = catalog.all<{ key: string }>('SELECT key FROM property_rules');
+  const values = new Map(ruled.map(({ key }) => [key, new Set<string>()]));
+  for (const { key, value } of listProperties(catalog)) values.set(key, (values.get(key) ?? new Set()).add(value));
+  return Array.from(values, ([key, used]) => ({ key, rule: ruleOf(catalog, key), values: [...used].sort() })).sort(
+    (a, b) => a.key.localeCompare(b.key, 'en'),
+  );
+}
+
+export function setRule(catalog: Catalog, name: string, given: KeyRule): void {
+  const key = cleanName(name, "A property's key");
+  const rule = given.type === 'list' ? { ...given, values: [...new Set(given.values.map(cleanValue))] } : given;
+  const misfits = listProperties(catalog).filter((property) => property.key === key && !fitsRule(rule, property.value));
+  if (misfits.length > 0) {
+    const values = listNames([...new Set(misfits.map(({ value }) => value))]);
+    const places = misfits.map(({ dataset, attribute }) => (attribute === null ? dataset : `${dataset}: ${attribute}`));
+    throw new UserError('refused', `"${key}" cannot be limited to ${describeRule(rule)}, as it is set to ${values}.`, {
+      hint: `Change or delete the property on ${listNames(places)} first.`,
+    });
+  }
+  catalog.run('DELETE FROM property_rules WHERE key = ?', key);
+  if (rule.type !== 'text') catalog.insert('property_rules', { key, rule: JSON.stringify(rule) });
+}
+
+function ruleOf(catalog: Catalog, key: string): KeyRule {
+  const row = catalog.first<{ rule: string }>('SELECT rule FROM property_rules WHERE key = ?', key);
+  return row === undefined ? ANY_TEXT : (JSON.parse(row.rule) as KeyRule);
+}
+
+function refuseMisfit(key: string, rule: KeyRule, value: string): void {
+  if (fitsRule(rule, value)) return;
+  const twin = caseTwin(value, suggestedValues({ rule, values: [] }));
+  throw new UserError('refused', `The property "${key}" must be ${describeRule(rule)}, which "${value}" is not.`, {
+    hint: twin && `Did you mean "${twin}"?`,
+  });
+}
+
+function cleanValue(text: string): string {
+  const value = normalName(text);
+  if (value === '' || value.includes('\0'))
+    throw new UserError('refused', "A property's value cannot be blank or binary.");
+  if (value.length > MAX_VALUE_LENGTH) {
+    throw new UserError('refused', `A property's value can have at most ${countOf(MAX_VALUE_LENGTH, 'character')}.`);
+  }
+  return value;
 }
 
 /** A dataset or one attribute, with its properties' IDs by key. */

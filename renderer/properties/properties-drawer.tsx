@@ -7,6 +7,8 @@ import { choicesOf, Field, InlineEdit, Select } from '#renderer/ui/fields.tsx';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, showFailure } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
+import type { KeyAndValue } from '#shared/property-keys.ts';
+import { useCaseQuestion, type AskAboutCase } from './case-question.tsx';
 import styles from './properties.module.css';
 import { deleteProperty, renameProperty, setProperty } from './property-edits.ts';
 import { PropertyForm } from './property-form.tsx';
@@ -43,17 +45,19 @@ export function PropertiesDrawer({ datasets, onClose }: PropertiesDrawerProps): 
 }
 
 function DatasetProperties({ dataset }: { dataset: string }): ReactNode {
+  const { ask, question } = useCaseQuestion();
   return (
     <Loaded query={useCommand('dataset.describe', { dataset })}>
       {(detail) => (
         <>
-          <PropertyForm detail={detail} />
+          <PropertyForm detail={detail} ask={ask} />
+          {question}
           {detail.properties.length > 0 ? (
-            <PropertyTable properties={detail.properties} />
+            <PropertyTable properties={detail.properties} ask={ask} />
           ) : (
             <p className={styles.none}>
               No properties yet. A property is a key and a value, such as a country or a privacy level, that scripts
-              read through <code>metadata()</code>.
+              read through <code>property()</code> and <code>metadata()</code>.
             </p>
           )}
         </>
@@ -62,7 +66,17 @@ function DatasetProperties({ dataset }: { dataset: string }): ReactNode {
   );
 }
 
-function PropertyTable({ properties }: { properties: readonly Property[] }): ReactNode {
+function PropertyTable({
+  properties,
+  ask,
+}: Readonly<{ properties: readonly Property[]; ask: AskAboutCase }>): ReactNode {
+  async function edit(property: Property, change: Partial<KeyAndValue>): Promise<void> {
+    const entry = await ask({ key: property.key, value: property.value, ...change }, property);
+    if (entry === null) return;
+    if (entry.key === property.key) await setProperty({ ...property, ...entry }, properties);
+    else await renameProperty(property, entry);
+  }
+
   return (
     <table className={styles.table} aria-label="Properties">
       <thead>
@@ -84,14 +98,14 @@ function PropertyTable({ properties }: { properties: readonly Property[] }): Rea
                 <InlineEdit
                   label={`Key of ${name}`}
                   value={key}
-                  onCommit={(next) => renameProperty(property, next).catch(showFailure)}
+                  onCommit={(next) => edit(property, { key: next }).catch(showFailure)}
                 />
               </td>
               <td>
                 <InlineEdit
                   label={`Value of ${name}`}
                   value={value}
-                  onCommit={(next) => setProperty({ ...property, value: next }, properties).catch(showFailure)}
+                  onCommit={(next) => edit(property, { value: next }).catch(showFailure)}
                 />
               </td>
               <td>

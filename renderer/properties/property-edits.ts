@@ -1,6 +1,7 @@
 import { call } from '#renderer/api/connection.ts';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
+import type { KeyAndValue } from '#shared/property-keys.ts';
 
 /** Sets a property, with a way back if that replaces the value of one of `existing`. */
 export async function setProperty(property: Property, existing: readonly Property[]): Promise<void> {
@@ -11,8 +12,8 @@ export async function setProperty(property: Property, existing: readonly Propert
   }
 }
 
-export async function renameProperty(property: Property, key: string): Promise<void> {
-  await call('property.set', { ...property, key, previousKey: property.key });
+export async function renameProperty(property: Property, entry: KeyAndValue): Promise<void> {
+  await call('property.set', { ...property, ...entry, previousKey: property.key });
 }
 
 export async function deleteProperty(property: Property): Promise<void> {

@@ -8,21 +8,21 @@ import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import type { Failure } from '#shared/errors.ts';
 import type { DatasetDetail } from '#shared/model.ts';
+import { describeRule, suggestedValues } from '#shared/property-keys.ts';
+import type { AskAboutCase } from './case-question.tsx';
+import { KeyRulesButton } from './key-rules.tsx';
 import styles from './properties.module.css';
 import { setProperty } from './property-edits.ts';
 
-function distinct(texts: readonly string[]): string[] {
-  return [...new Set(texts)].toSorted();
-}
-
-export function PropertyForm({ detail }: { detail: DatasetDetail }): ReactNode {
+export function PropertyForm({ detail, ask }: Readonly<{ detail: DatasetDetail; ask: AskAboutCase }>): ReactNode {
   const dataset = detail.summary.name;
-  const inUse = useCommand('property.list', {}).data ?? [];
+  const keys = useCommand('property.keys', {}).data ?? [];
   const keyInput = useRef<HTMLInputElement>(null);
   const [attribute, setAttribute] = useState<string | null>(null);
   const [key, setKey] = useState('');
   const [value, setValue] = useState('');
   const [failure, setFailure] = useState<Failure | null>(null);
+  const known = keys.find((one) => one.key === key.trim());
   const objects = [
     { value: null, label: `Dataset: ${dataset}` },
     ...choicesOf(detail.attributes.map(({ name }) => name)),
@@ -34,13 +34,16 @@ export function PropertyForm({ detail }: { detail: DatasetDetail }): ReactNode {
     setValue('');
     setFailure(null);
     keyInput.current?.focus();
-    setProperty({ dataset, attribute, key: key.trim(), value: value.trim() }, detail.properties).catch(
-      (error: unknown) => {
-        setKey(key);
-        setValue(value);
+    const restore = (): void => {
+      setKey(key);
+      setValue(value);
+    };
+    ask({ key: key.trim(), value: value.trim() })
+      .then((entry) => (entry ? setProperty({ dataset, attribute, ...entry }, detail.properties) : restore()))
+      .catch((error: unknown) => {
+        restore();
         setFailure(failureOf(error));
-      },
-    );
+      });
   }
 
   return (
@@ -62,28 +65,25 @@ export function PropertyForm({ detail }: { detail: DatasetDetail }): ReactNode {
               ref={keyInput}
               value={key}
               onChange={setKey}
-              suggestions={distinct(inUse.map((property) => property.key))}
+              suggestions={keys.map((one) => one.key)}
             />
           )}
         </Field>
         <Field label="Value">
           {(id) => (
-            <SuggestInput
-              id={id}
-              value={value}
-              onChange={setValue}
-              suggestions={distinct(
-                inUse.filter((property) => property.key === key.trim()).map((property) => property.value),
-              )}
-            />
+            <SuggestInput id={id} value={value} onChange={setValue} suggestions={known ? suggestedValues(known) : []} />
           )}
         </Field>
       </div>
+      {known && known.rule.type !== 'text' && !failure && (
+        <p className={styles.rule}>The value must be {describeRule(known.rule)}.</p>
+      )}
       {failure && <FailureNote failure={failure} />}
-      <div>
+      <div className={styles.buttons}>
         <Button type="submit" variant="primary" icon={Plus} disabled={key.trim() === '' || value.trim() === ''}>
           Add property
         </Button>
+        <KeyRulesButton firstKey={key.trim()} />
       </div>
     </form>
   );

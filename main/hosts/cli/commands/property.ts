@@ -1,6 +1,15 @@
-import { Option, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import type { Property } from '#shared/model.ts';
+import {
+  caseQuestion,
+  describeQuestion,
+  keyType,
+  type KeyAndValue,
+  type KeyRule,
+  type PropertyKey,
+} from '#shared/property-keys.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
+import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
 
@@ -9,14 +18,16 @@ type Target = Readonly<{ attribute?: string }>;
 const attributeOption = (): Option => new Option('--attribute <name>', 'of this attribute, not of the dataset itself');
 
 export function addPropertyCommands(program: Command, session: Session): void {
-  const property = program.command('property').description('set, unset and list properties');
+  const property = program.command('property').description('set, unset and list properties, and give their keys rules');
 
   property
     .command('set <dataset> <key> <value>')
     .description('add a property or change its value')
     .addOption(attributeOption())
     .action(async (dataset: string, key: string, value: string, { attribute }: Target) => {
-      await session.call('property.set', { dataset, attribute: attribute ?? null, key, value });
+      await questioningCase(session, { key, value }, () =>
+        session.call('property.set', { dataset, attribute: attribute ?? null, key, value }),
+      );
     });
 
   property
@@ -34,6 +45,46 @@ export function addPropertyCommands(program: Command, session: Session): void {
     .action(async (dataset: string | undefined, options: ListingOptions) => {
       await session.output.listing(options, await session.call('property.list', { dataset }), formatProperties);
     });
+
+  const setRule = (key: string, rule: KeyRule): Promise<void> =>
+    questioningCase(session, { key, value: '' }, () => session.call('property.setRule', { key, rule }));
+
+  property
+    .command('type <key>')
+    .description('give a key a type in the whole workspace; text removes its rule')
+    .addArgument(new Argument('<type>').choices(keyType.options))
+    .action((key: string, type: string) => setRule(key, { type: keyType.parse(type) }));
+
+  property
+    .command('allow <key> <values...>')
+    .description('limit a key to these values in the whole workspace')
+    .action((key: string, values: string[]) => setRule(key, { type: 'list', values }));
+
+  property
+    .command('keys')
+    .description('list the keys with their rules and the values in use')
+    .addOption(jsonOption())
+    .action(async (options: ListingOptions) => {
+      await session.output.listing(options, await session.call('property.keys', {}), formatKeys);
+    });
+}
+
+async function questioningCase(session: Session, entry: KeyAndValue, write: () => Promise<null>): Promise<void> {
+  const question = caseQuestion(await session.call('property.keys', {}), entry);
+  await write();
+  if (question) tell('warning', describeQuestion(question));
+}
+
+function formatKeys(keys: readonly PropertyKey[]): string {
+  return formatTable(
+    ['key', 'type', 'allowed values', 'values in use'],
+    keys.map(({ key, rule, values }) => [
+      key,
+      rule.type,
+      rule.type === 'list' ? rule.values.join(', ') : '',
+      values.join(', '),
+    ]),
+  );
 }
 
 function formatProperties(properties: readonly Property[]): string {
