@@ -7,7 +7,7 @@ directories:
 # The packages under "dependencies" are added to these.
 files:
   - bin/**
-  - dist/**
+  - dist/{node,preload,renderer}/**
   - examples/**
   - '!**/node_modules/sql.js/dist/{sql-asm*,worker.*,*-debug.*,*-browser*,*-inline*,*.zip}'
   - '!**/node_modules/parquet-wasm/bundler/**'

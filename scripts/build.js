@@ -1,4 +1,4 @@
-// Usage: node scripts/build.js [node] [renderer]. With no argument, builds both.
+// Usage: node scripts/build.js [node] [renderer] [bench]. With no argument, builds the first two.
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import react from '@vitejs/plugin-react';
@@ -6,7 +6,7 @@ import { build } from 'vite';
 import { manifest, root } from './project.js';
 
 const common = { configFile: false, envDir: false, logLevel: 'warn', root };
-const external = [...Object.keys(manifest.dependencies), 'electron'];
+const external = [...Object.keys(manifest.dependencies), 'electron', '@playwright/test'];
 
 function workerEntries() {
   const files = readdirSync(join(root, 'main'), { recursive: true }).filter((file) => file.endsWith('.worker.ts'));
@@ -42,6 +42,7 @@ const sides = {
     // A sandboxed preload must be one CommonJS file.
     await buildForNode('dist/preload', 'preload/preload.ts', { format: 'cjs', entryFileNames: 'preload.cjs' });
   },
+  bench: () => buildForNode('dist/bench', 'test/bench/bench.ts', { entryFileNames: 'bench.js' }),
   async renderer() {
     await build({
       ...common,
@@ -61,4 +62,4 @@ const sides = {
 };
 
 const asked = process.argv.slice(2);
-for (const side of asked.length > 0 ? asked : Object.keys(sides)) await sides[side]();
+for (const side of asked.length > 0 ? asked : ['node', 'renderer']) await sides[side]();

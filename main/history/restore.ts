@@ -38,8 +38,8 @@ export async function restore(
   bench: Workbench,
 ): Promise<Commit<WriteResult>> {
   const { workspace, dataset } = now;
-  const { then, since } = await workspace.read((catalog) => ({
-    then: tableState(workspace, catalog, datasetAt(catalog, dataset, writeIndex)),
+  const { earlier: then, since } = await workspace.read((catalog) => ({
+    earlier: tableState(workspace, catalog, datasetAt(catalog, dataset, writeIndex)),
     since: catalog.first<{ replaced: number | null; touched: number | null }>(
       'SELECT max(replaces_all) AS replaced, sum(inserted + updated + deleted) AS touched FROM writes WHERE dataset_id = ? AND write_index > ?',
       dataset.id,

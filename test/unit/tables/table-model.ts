@@ -51,7 +51,7 @@ export class TableModel {
       Object.assign(row.values, values);
       Object.assign(row, {
         modified: write.index,
-        edited: [...new Set([...row.edited, ...Object.keys(values)])].sort(),
+        edited: [...new Set([...row.edited, ...Object.keys(values)])].sort((a, b) => a.localeCompare(b)),
       });
     }
     this.rows = this.rows.filter((row) => !deletes.includes(row));

@@ -1,0 +1,37 @@
+// Usage: npm run bench -- [SECTION...] [--rows N]... [--runs N]
+import { mkdtempSync, rmSync } from 'node:fs';
+import { arch, availableParallelism, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { livingTables } from './living-tables.ts';
+import { mainJob } from './main-job.ts';
+import { inWindow } from './window.ts';
+
+/** Each with the sizes that it runs on by default. */
+const sections = {
+  job: [mainJob, [1e6, 1e7]],
+  window: [inWindow, [1e6, 1e7]],
+  tables: [livingTables, [1e7]],
+} as const;
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rows: { type: 'string', multiple: true }, runs: { type: 'string', default: '3' } },
+});
+const unknown = positionals.find((name) => !(name in sections));
+if (unknown) throw new Error(`There is no section "${unknown}". There are: ${Object.keys(sections).join(', ')}.`);
+
+console.log(
+  `${availableParallelism()} ${arch()} cores, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}. Medians of ${values.runs} runs or more.`,
+);
+for (const [name, [section, sizes]] of Object.entries(sections)) {
+  if (positionals.length > 0 && !positionals.includes(name)) continue;
+  for (const rows of values.rows?.map(Number) ?? sizes) {
+    const folder = mkdtempSync(join(tmpdir(), 'colophon-bench-'));
+    try {
+      await section({ rows, runs: Number(values.runs), folder });
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  }
+}
