@@ -43,7 +43,16 @@ export function filePart(
 ): Part {
   const position: Cell = { sql: sql`file_row_number`, form: 'plain' };
   const all = new Map([...cells, [POSITION, position]]);
-  return { from: parquetScan(path), where: [], cells: all, sorted: true, rowCount, extent: rowCount, dataset, implicit: position.sql };
+  return {
+    from: parquetScan(path),
+    where: [],
+    cells: all,
+    sorted: true,
+    rowCount,
+    extent: rowCount,
+    dataset,
+    implicit: position.sql,
+  };
 }
 
 /** The group's rows as they are stored, whatever later segments do to them. */

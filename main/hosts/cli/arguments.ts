@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { decimalMark } from '#shared/import.ts';
 
 export type ListingOptions = Readonly<{ json?: true }>;
 
@@ -7,6 +8,12 @@ export const jsonOption = (): Option => new Option('--json', 'print JSON');
 
 export const verbatimOption = (): Option =>
   new Option('--verbatim', 'in CSV and TSV, leave text alone even if a spreadsheet would run it as a formula');
+
+export function withSpellingFlags(command: Command): Command {
+  return command
+    .addOption(new Option('--date-order <order>', 'how to read dates such as 03/04/2025').choices(['dmy', 'mdy']))
+    .addOption(new Option('--decimal-mark <mark>', 'how to read numbers such as 1,234').choices(decimalMark.options));
+}
 
 export function parsePath(text: string): string {
   // An unset shell variable would otherwise mean the current folder.

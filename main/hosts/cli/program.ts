@@ -1,8 +1,11 @@
 import { Command } from 'commander';
 import manifest from '#package' with { type: 'json' };
 import { parsePath } from './arguments.ts';
+import { addDataflowCommands } from './commands/dataflows.ts';
 import { addDatasetCommands } from './commands/datasets.ts';
+import { addEditCommands } from './commands/edit.ts';
 import { addExportCommand } from './commands/export.ts';
+import { addHistoryCommands } from './commands/history.ts';
 import { addImportCommand } from './commands/import.ts';
 import { addProjectCommands } from './commands/project.ts';
 import { addPropertyCommands } from './commands/property.ts';
@@ -14,6 +17,9 @@ import type { Session } from './session.ts';
 const commandGroups = [
   addImportCommand,
   addDatasetCommands,
+  addEditCommands,
+  addHistoryCommands,
+  addDataflowCommands,
   addPropertyCommands,
   addQueryCommand,
   addProjectCommands,

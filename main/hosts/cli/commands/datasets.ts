@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
-import type { DatasetDetail, DatasetSummary, Property } from '#shared/model.ts';
+import type { DatasetDetail, DatasetSummary, Dependent, Property } from '#shared/model.ts';
 import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
@@ -28,14 +28,25 @@ export function addDatasetCommands(program: Command, session: Session): void {
     .command('rename <dataset> <name>')
     .description('rename a dataset')
     .action(async (dataset: string, name: string) => {
+      const dependents = await session.call('dataset.dependents', { datasets: [dataset] });
       await session.call('dataset.rename', { dataset, name });
+      warnOf(dependents.filter(({ use }) => use === 'script'));
+    });
+
+  program
+    .command('tag <dataset> [tag...]')
+    .description("set a dataset's tags; none removes them all")
+    .action(async (dataset: string, tags: string[]) => {
+      await session.call('dataset.setTags', { dataset, tags });
     });
 
   program
     .command('delete <dataset...>')
     .description('delete datasets')
     .action(async (datasets: string[]) => {
+      const dependents = await session.call('dataset.dependents', { datasets });
       const { ids } = await session.call('dataset.delete', { datasets });
+      warnOf(dependents.filter(({ kind }) => kind !== 'uploader'));
       tell('note', `To undo this, run: colophon undelete ${ids.join(' ')}`);
     });
 
@@ -46,6 +57,12 @@ export function addDatasetCommands(program: Command, session: Session): void {
     .action(async (ids: number[]) => {
       await session.call('dataset.undelete', { ids });
     });
+}
+
+function warnOf(dependents: readonly Dependent[]): void {
+  for (const { kind, name, dataset, use } of dependents) {
+    tell('warning', `The ${kind} "${name}" ${use === 'destination' ? 'writes to' : 'still names'} "${dataset}".`);
+  }
 }
 
 function formatDatasets(datasets: readonly DatasetSummary[]): string {
@@ -66,6 +83,8 @@ function formatDataset({ summary, attributes, key, properties, sourceFiles, used
     Dataset: summary.name,
     Rows: grouped(summary.rowCount),
     Key: key.join(', '),
+    Required: attributes.flatMap(({ name, required }) => (required ? [name] : [])).join(', '),
+    Tags: summary.tags.join(', '),
     Properties: pairs(summary.properties),
     'Written by': summary.project,
     'Read by': usedBy.join(', '),
@@ -80,7 +99,7 @@ function formatDataset({ summary, attributes, key, properties, sourceFiles, used
     ]),
   );
   const fileTable = formatTable(
-    ['source file', numberHeading('rows'), 'imported'],
+    ['file read so far', numberHeading('rows'), 'imported'],
     sourceFiles.map(({ uri, rowCount, ingestedAt }) => [uri, grouped(rowCount), ingestedAt]),
   );
   return [facts, attributeTable, ...(sourceFiles.length > 0 ? [fileTable] : [])].join('\n');

@@ -1,15 +1,32 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { typeChoice, typeName, type TypeChoice } from '#shared/data-type.ts';
-import { decimalMark, writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
-import { countOf } from '#shared/names.ts';
-import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
-import { tell } from '../diagnostics.ts';
+import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
+import { jsonOption, parsePath, repeated, wholeNumber, withSpellingFlags, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable } from '../table.ts';
 import { printable } from '../text.ts';
+import {
+  formatPlan,
+  mappingOf,
+  reportUpload,
+  skipInvalidOption,
+  withMappingFlags,
+  withUpsertFlags,
+} from '../upload-flags.ts';
+import type { MappingFlags, UpsertFlags } from '../upload-flags.ts';
 
 type ReadFlags = Omit<ReadOptions, 'types'> & { type?: ReadOptions['types'] };
-type ImportFlags = ReadFlags & { name?: string; key?: string[]; mode?: WriteMode };
+type ImportFlags = ReadFlags &
+  UpsertFlags &
+  MappingFlags &
+  ListingOptions & {
+    name?: string;
+    key?: string[];
+    mode?: WriteMode;
+    uploader?: string;
+    skipInvalid?: true;
+    dryRun?: true;
+  };
 
 const PREVIEW_ROWS = 10;
 
@@ -20,15 +37,25 @@ export function addImportCommand(program: Command, session: Session): void {
     .argument('<file...>', 'all are imported, or none', repeated(parsePath))
     .option('--name <name>', 'put all the files into this dataset')
     .option('--key <column>', 'the column that identifies a row; repeat for several', repeated(String))
-    .addOption(new Option('--mode <mode>', 'how to write to a dataset that exists').choices(writeMode.options));
-  withReadFlags(importCommand).action(async (paths: string[], { name, key, mode, ...flags }: ImportFlags) => {
-    const files = paths.map((path) => ({ file: { path }, dataset: name, options: readOptionsOf(flags) }));
-    const results = await session.runJob('import.run', { files, key, mode });
-    for (const { dataset, rowCount, attributeCount, notes } of results) {
-      for (const note of notes) tell('note', `${dataset}: ${note}`);
-      await session.output.line(`${dataset}: ${countOf(rowCount, 'row')}, ${countOf(attributeCount, 'attribute')}`);
-    }
-  });
+    .addOption(new Option('--mode <mode>', 'how to write to a dataset that exists').choices(writeMode.options))
+    .option('--uploader <name>', 'write as this uploader does; with --name, a new name saves one')
+    .addOption(skipInvalidOption())
+    .option('--dry-run', 'say what would be written, and write nothing')
+    .addOption(jsonOption());
+  withReadFlags(withMappingFlags(withUpsertFlags(importCommand))).action(
+    async (paths: string[], flags: ImportFlags) => {
+      const { name, key, mode, uploader, absent, handEdits, skipInvalid, dryRun, json } = flags;
+      const files = paths.map((path) => ({ file: { path }, dataset: name, options: readOptionsOf(flags) }));
+      const request = { files, key, mode, uploader, absent, handEdits, skipInvalid, ...mappingOf(flags) };
+      if (dryRun)
+        return session.output.listing(flags, await session.runJob('import.plan', request), (plans) =>
+          plans.map(formatPlan).join('\n'),
+        );
+      const results = await session.runJob('import.run', request);
+      if (json) return session.output.listing(flags, results, String);
+      for (const result of results) await reportUpload(session, result);
+    },
+  );
 
   const previewCommand = program
     .command('preview')
@@ -42,18 +69,24 @@ export function addImportCommand(program: Command, session: Session): void {
 }
 
 function withReadFlags(command: Command): Command {
-  return command
+  return withSpellingFlags(command)
     .option('--sheet <name>', 'the sheet of a workbook')
     .option('--encoding <name>', 'the text encoding, such as windows-1252')
     .option('--delimiter <character>', 'the separator; "tab" or \\t for a tab', parseDelimiter)
     .option('--header-row <number>', 'the row that holds the names, from 1; 0 for none', wholeNumber())
-    .addOption(new Option('--date-order <order>', 'how to read dates such as 03/04/2025').choices(['dmy', 'mdy']))
-    .addOption(new Option('--decimal-mark <mark>', 'how to read numbers such as 1,234').choices(decimalMark.options))
     .option('--type <column=type>', `one of ${typeChoice.options.join(', ')}; repeat for several`, repeated(parseType));
 }
 
-function readOptionsOf({ type, ...options }: ReadFlags): ReadOptions {
-  return { ...options, types: type };
+function readOptionsOf({
+  sheet,
+  encoding,
+  delimiter,
+  headerRow,
+  dateOrder,
+  decimalMark,
+  type,
+}: ReadFlags): ReadOptions {
+  return { sheet, encoding, delimiter, headerRow, dateOrder, decimalMark, types: type };
 }
 
 function parseDelimiter(text: string): string {

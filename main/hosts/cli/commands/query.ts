@@ -1,9 +1,12 @@
 import { Option, type Command } from 'commander';
+import { UserError } from '#shared/errors.ts';
+import { didYouMean } from '#shared/names.ts';
 import type { ScriptSource, View } from '#shared/view.ts';
-import { parsePath, verbatimOption } from '../arguments.ts';
+import { jsonOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
 import { reportFindings, reportGuardedCells } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
+import { formatTable } from '../table.ts';
 import { exportView } from './export.ts';
 
 const formats = ['table', 'csv', 'jsonl'] as const;
@@ -13,6 +16,8 @@ type QueryFlags = Readonly<{
   format: (typeof formats)[number];
   output?: string;
   project?: string;
+  saved?: string;
+  saveAs?: string;
   verbatim?: true;
 }>;
 
@@ -26,16 +31,49 @@ export function addQueryCommand(program: Command, session: Session): void {
       new Option('-o, --output <file>', 'export the rows to a file instead').argParser(parsePath).conflicts('format'),
     )
     .option('--project <name>', "start from this project's unified rows, with no USE")
+    .addOption(new Option('--saved <name>', 'run a saved query').conflicts(['file', 'project']))
+    .addOption(new Option('--save-as <name>', 'also save the script as a query').conflicts('project'))
     .addOption(verbatimOption())
     .action(async (text: string | undefined, flags: QueryFlags, command: Command) => {
-      if (text !== undefined && flags.file !== undefined) command.error('error: give a script or --file, not both');
-      const script = flags.file === undefined ? text : await readScript(flags.file, session.signal);
+      if (text !== undefined && (flags.file ?? flags.saved) !== undefined)
+        command.error('error: give a script or --file, not both');
+      const script = text ?? (await storedScript(session, flags));
       if (script === undefined) return command.error('error: give a script, or a file with --file');
 
       const source: ScriptSource = { kind: 'script', script, project: flags.project };
       await writeRows(session, { source }, flags);
       reportFindings(script, await session.call('script.findings', { source }));
+      if (flags.saveAs !== undefined)
+        await session.call('query.save', { query: { name: flags.saveAs, script, builder: null } });
     });
+
+  program
+    .command('queries')
+    .description('list the saved queries')
+    .option('--delete <name>', 'delete this one first')
+    .addOption(jsonOption())
+    .action(async (options: ListingOptions & { delete?: string }) => {
+      if (options.delete !== undefined) await session.call('query.delete', { query: options.delete });
+      await session.output.listing(options, await session.call('query.list', {}), (queries) =>
+        formatTable(
+          ['name', 'script'],
+          queries.map(({ name, script }) => [name, script]),
+        ),
+      );
+    });
+}
+
+async function storedScript(session: Session, { file, saved }: QueryFlags): Promise<string | undefined> {
+  if (saved === undefined) return file === undefined ? undefined : readScript(file, session.signal);
+  const queries = await session.call('query.list', {});
+  const found = queries.find(({ name }) => name === saved);
+  if (found) return found.script;
+  throw new UserError('not-found', `There is no saved query named "${saved}".`, {
+    hint: didYouMean(
+      saved,
+      queries.map(({ name }) => name),
+    ),
+  });
 }
 
 async function writeRows(session: Session, view: View, { format, output, verbatim }: QueryFlags): Promise<void> {
