@@ -79,5 +79,5 @@ export type ScriptCheck = Readonly<{
 /** Something that a script did silently: values that failed to convert, or nulls from a missing mapping or property. */
 export type Finding = Readonly<{ span: Span | null; message: string }>;
 
-export const exportFormat = z.enum(['csv', 'tsv', 'jsonl', 'parquet']);
+export const exportFormat = z.enum(['csv', 'tsv', 'jsonl', 'parquet', 'xlsx']);
 export type ExportFormat = z.infer<typeof exportFormat>;

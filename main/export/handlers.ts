@@ -2,7 +2,6 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { exportFormat, type ExportFormat } from '#shared/view.ts';
-import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers } from '#main/services.ts';
 import { nullIfMissing, replaceFile } from '#main/workspace/files.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
@@ -14,22 +13,20 @@ export const exportHandlers: Pick<Handlers, 'export.run' | 'rows.print'> = {
     call.jobs.run('export', `Export ${basename(path)}`, call, async ({ signal, report }) => {
       const format = formatOf(path);
       const target = await checkTarget(resolve(path), call.workspace);
-      const pipeline = await openPipeline(view, { ...call, signal });
       const onProgress = (fraction: number): void => report({ stage: 'Writing rows', fraction });
       const result = await replaceFile(target, (temporary) =>
-        writeRows(pipeline, format, { engine: call.engine, path: temporary, verbatim, signal, onProgress }),
+        writeRows(view, format, { ...call, path: temporary, verbatim, signal, onProgress }),
       );
       return { result, rowCount: result.rowCount };
     }),
 
   // The engine writes a file many times faster than JavaScript formats rows, so its file is passed on as it grows.
   'rows.print': async ({ view, format, verbatim = false }, call) => {
-    const pipeline = await openPipeline(view, call);
     await using folder = await call.workspace.scratch.newFolder();
     const path = join(folder.path, 'rows');
     const controller = new AbortController();
     const signal = AbortSignal.any([call.signal, controller.signal]);
-    const writing = writeRows(pipeline, format, { engine: call.engine, path, verbatim, signal });
+    const writing = writeRows(view, format, { ...call, path, verbatim, signal });
     try {
       for await (const bytes of followFile(path, writing)) {
         signal.throwIfAborted();

@@ -1,88 +1,74 @@
-import { randomUUID } from 'node:crypto';
-import type { DataType } from '#shared/data-type.ts';
-import { UserError } from '#shared/errors.ts';
-import { guardFormula, looksLikeFormula } from '#shared/formula-guard.ts';
-import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
-import { jsonObject, jsonOf, textOf } from '#shared/text-of.ts';
-import type { ExportFormat } from '#shared/view.ts';
-import type { Engine, QueryOptions } from '#main/engine/engine.ts';
+import type { Property } from '#shared/model.ts';
+import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
+import { jsonObject, jsonOf } from '#shared/text-of.ts';
+import type { ExportFormat, View } from '#shared/view.ts';
 import { allRows, cellName, idsOf } from '#main/engine/part.ts';
-import type { Pipeline } from '#main/rows/pipeline.ts';
-
-export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
-
-type Output = Readonly<{ name: string; type: DataType; value: Sql }>;
-type Target = QueryOptions & Readonly<{ engine: Engine; path: string; verbatim: boolean }>;
-type Copy = (columns: readonly Sql[], options: Sql) => Promise<number>;
-type Writer = (outputs: readonly Output[], copy: Copy, target: Target) => Promise<Written>;
+import { openPipeline, resultColumns, type Pipeline } from '#main/rows/pipeline.ts';
+import { countRows } from '#main/rows/read-rows.ts';
+import { rowGroupOptions } from '#main/tables/write-parquet.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { findDataset } from '#main/workspace/datasets.ts';
+import { listProperties } from '#main/workspace/properties.ts';
+import { asLines, copyTo, refuseCaseTwins, type Output, type Writer, type Written } from './output.ts';
+import { writeDelimited } from './write-delimited.ts';
 
 const writers: Readonly<Record<ExportFormat, Writer>> = {
-  csv: (outputs, copy, target) => writeDelimited(',', outputs, copy, target),
-  tsv: (outputs, copy, target) => writeDelimited('\t', outputs, copy, target),
+  csv: (output) => writeDelimited(output, ','),
+  tsv: (output) => writeDelimited(output, '\t'),
+  xlsx: async (output) => (await import('./write-xlsx.ts')).writeXlsx(output),
 
-  async jsonl(outputs, copy) {
-    const line = jsonObject(outputs.map(({ name, type, value }) => ({ name, json: jsonOf(value, type) })));
-    return { rowCount: await copy([line], sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE ''`), guardedCells: 0 };
+  async jsonl(output) {
+    const line = jsonObject(output.columns.map(({ name, type, value }) => ({ name, json: jsonOf(value, type) })));
+    return { rowCount: await copyTo(output, sql`SELECT ${line} FROM ${output.rows}`, asLines), guardedCells: 0 };
   },
 
-  async parquet(outputs, copy) {
-    refuseCaseTwins(outputs.map(({ name }) => name));
-    const columns = outputs.map(
+  async parquet(output) {
+    const { columns } = output;
+    refuseCaseTwins(columns.map(({ name }) => name));
+    const selected = columns.map(
       ({ name, type, value }) => sql`CAST(${value} AS ${sqlType(type, 'zoned')}) AS ${sqlName(name)}`,
     );
-    return { rowCount: await copy(columns, sql`FORMAT parquet`), guardedCells: 0 };
+    const properties = await output.properties();
+    const schema =
+      properties.length === 0 ? null : (await import('./arrow-schema.ts')).arrowSchema(columns, properties);
+    const metadata = schema === null ? sql`` : sql`, KV_METADATA {'ARROW:schema': ${schema}}`;
+    const options = sql`FORMAT parquet, ${rowGroupOptions({ columns: columns.length, bytes: 0 })}${metadata}`;
+    return {
+      rowCount: await copyTo(output, sql`SELECT ${sqlList(selected)} FROM ${output.rows}`, options),
+      guardedCells: 0,
+    };
   },
 };
 
-/** Writes the pipeline's rows, in order, to a new file. */
-export async function writeRows(pipeline: Pipeline, format: ExportFormat, target: Target): Promise<Written> {
+/** Writes the view's rows, in order, to a new file. */
+export async function writeRows(
+  view: View,
+  format: ExportFormat,
+  target: Omit<Output, 'rows' | 'columns' | 'countRows' | 'properties'>,
+): Promise<Written> {
+  const pipeline = await openPipeline(view, target);
   const { columns, relation } = pipeline.table;
   const rows = allRows(await pipeline.emit(columns.values(), 'ordered'), idsOf(columns.values()), relation.order);
-  const outputs = Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` }));
-  const copy: Copy = (selected, options) =>
-    target.engine.count(
-      sql`COPY (SELECT ${sqlList(selected)} FROM (${rows}) AS source) TO ${target.path} (${options}, USE_TMP_FILE false)`,
-      target,
-    );
-  return writers[format](outputs, copy, target);
-}
-
-async function writeDelimited(
-  delimiter: string,
-  outputs: readonly Output[],
-  copy: Copy,
-  { engine, verbatim }: Target,
-): Promise<Written> {
-  const names = outputs.map(({ name }) => (verbatim ? name : guardFormula(name)));
-  refuseCaseTwins(names);
-  // Drawing from a sequence counts the guarded cells in the same pass that writes them.
-  const counter = `guarded_${randomUUID().replaceAll('-', '')}`;
-  const guarded = (text: Sql): Sql =>
-    sql`CASE WHEN ${looksLikeFormula(text)} THEN CASE WHEN nextval(${counter}) > 0 THEN '''' || ${text} END ELSE ${text} END`;
-  const columns = outputs.map(({ name, type, value }, index) => {
-    const text = textOf(value, type);
-    return sql`${type.kind === 'string' && !verbatim ? guarded(text) : text} AS ${sqlName(names[index] ?? name)}`;
+  return writers[format]({
+    ...target,
+    rows: sql`(${rows}) AS source`,
+    columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
+    countRows: () => countRows(pipeline, target),
+    properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, pipeline)),
   });
-  await engine.rows(sql`CREATE SEQUENCE ${sqlName(counter)}`);
-  try {
-    const rowCount = await copy(columns, sql`FORMAT csv, HEADER true, DELIMITER ${delimiter}, COMPRESSION none`);
-    const guardedNames = outputs.filter(({ name }, index) => name !== names[index]).length;
-    return { rowCount, guardedCells: guardedNames + (await engine.count(sql`SELECT nextval(${counter}) - 1`)) };
-  } finally {
-    await engine.rows(sql`DROP SEQUENCE ${sqlName(counter)}`);
-  }
 }
 
-/** The engine would rename one of them, and most programs that read the file could not tell them apart. */
-function refuseCaseTwins(names: readonly string[]): void {
-  const seen = new Map<string, string>();
-  for (const name of names) {
-    const twin = seen.get(name.toLowerCase());
-    if (twin !== undefined) {
-      throw new UserError('refused', `The columns "${twin}" and "${name}" differ only by case.`, {
-        hint: 'Rename or drop one of them.',
-      });
-    }
-    seen.set(name.toLowerCase(), name);
-  }
+/** A dataset's own properties go with its rows, and an attribute's with a column that is that attribute unchanged. */
+function propertiesOf(catalog: Catalog, { source }: View, pipeline: Pipeline): Omit<Property, 'dataset'>[] {
+  const all = [...pipeline.context.datasets.keys()].flatMap((id) => listProperties(catalog, id));
+  const own = source.kind === 'dataset' ? findDataset(catalog, source.dataset)?.name : undefined;
+  return [
+    ...all.filter(({ dataset, attribute }) => dataset === own && attribute === null),
+    ...resultColumns(pipeline).flatMap(({ name, change, sources: [only, ...others] }) => {
+      if (change !== null || only === undefined || others.length > 0) return [];
+      return all
+        .filter(({ dataset, attribute }) => dataset === only.dataset && attribute === only.attribute)
+        .map((property) => ({ ...property, attribute: name }));
+    }),
+  ];
 }

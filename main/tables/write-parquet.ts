@@ -21,14 +21,19 @@ export async function writeParquet(
   options: QueryOptions,
   size?: RowSize,
 ): Promise<number> {
-  const { columns, bytes } = size ?? { columns: (await engine.columns(query)).length, bytes: 0 };
+  const groups = rowGroupOptions(size ?? { columns: (await engine.columns(query)).length, bytes: 0 });
+  // Version 2 packs rising ordinals into almost nothing, but is slower for a source's text.
+  const version = size ? sql`v1` : sql`v2`;
+  return engine.count(
+    sql`COPY (${query}) TO ${path} (FORMAT parquet, COMPRESSION lz4_raw, PARQUET_VERSION ${version}, ${groups})`,
+    options,
+  );
+}
+
+/** Options that keep the engine within its memory however wide the rows are. */
+export function rowGroupOptions({ columns, bytes }: RowSize): Sql {
   const rows = Math.round(GROUP_BYTES / (bytes + columns * BYTES_PER_CELL));
   const groupRows = Math.max(MIN_GROUP_ROWS, Math.min(MAX_GROUP_ROWS, rows));
   const dictionaryEntries = Math.min(DICTIONARY_ENTRIES, Math.floor(ALL_DICTIONARY_ENTRIES / columns));
-  // Version 2 packs rising ordinals into almost nothing, but is slower for a source's text.
-  return engine.count(
-    sql`COPY (${query}) TO ${path} (FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE ${groupRows},
-      PARQUET_VERSION ${size ? sql`v1` : sql`v2`}, DICTIONARY_SIZE_LIMIT ${dictionaryEntries}, WRITE_BLOOM_FILTER false)`,
-    options,
-  );
+  return sql`ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${dictionaryEntries}, WRITE_BLOOM_FILTER false`;
 }

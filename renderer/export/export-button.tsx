@@ -15,6 +15,7 @@ const formatLabels: Readonly<Record<ExportFormat, string>> = {
   tsv: 'TSV',
   jsonl: 'JSON Lines',
   parquet: 'Parquet',
+  xlsx: 'Excel workbook',
 };
 
 function fileStem(name: string): string {

@@ -102,14 +102,16 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
   return { segmentPath, rowCount, columns, properties: [], notes, lines: source.lines };
 }
 
-function scan({ path, delimiter, skip, ragged, maxLineBytes }: CellSource, cells: readonly Sql[]): Sql {
+function scan({ path, delimiter, skip, ragged, maxLineBytes, rowCount }: CellSource, cells: readonly Sql[]): Sql {
   const lineBytes = maxLineBytes + LINE_MARGIN_BYTES;
+  // The engine takes the first line break that it meets for the file's kind, even one inside a cell.
+  const lineEnd = rowCount === undefined ? sql`` : sql`new_line = '\\n',`;
   // The engine cannot pad short lines in parallel when cells hold line breaks.
   const parallel = !ragged && cells.length <= MAX_PARALLEL_COLUMNS;
   return sql`read_csv(${sqlPath(path)}, auto_detect = false, header = false, skip = ${skip}, delim = ${delimiter},
     quote = '"', escape = '"', strict_mode = true, allow_quoted_nulls = false, compression = 'none',
     hive_partitioning = false, null_padding = ${ragged}, parallel = ${parallel}, max_line_size = ${lineBytes},
-    buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
+    ${lineEnd} buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
     columns = {${sqlList(cells.map((cell) => sql`${cell}: 'VARCHAR'`))}})`;
 }
 

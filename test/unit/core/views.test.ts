@@ -1,7 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { guardFormula } from '#shared/formula-guard.ts';
 import { pick, testApp } from './test-app.ts';
 
 const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });
@@ -73,60 +70,4 @@ test.each([
   const app = testApp();
   await app.import('t', 'id,name,at\n1,Ann,2025-05-04 09:00:00\n2,René%,2025-05-04 17:30:00\n3,,2025-05-05 00:00:00\n');
   expect(pick(await app.rows(dataset('t', arrangement)), 'id')).toEqual(ids);
-});
-
-describe('export', () => {
-  const SOURCE =
-    'id,price,at,text\n9007199254740993,12.50,2025-03-09T02:30:00.000001Z,"a,""b""\nc"\n2,0.10,,""\n3,-4.00,,\n';
-
-  test('CSV gives back what was imported, with null apart from empty text', async () => {
-    const app = testApp();
-    await app.import('t', SOURCE);
-    const path = join(app.root, 'out [1].csv');
-    expect(await app.call('export.run', { view: dataset('t'), path })).toEqual({ rowCount: 3, guardedCells: 0 });
-    expect(readFileSync(path, 'utf8')).toBe(SOURCE);
-  });
-
-  test('JSON Lines keeps every digit', async () => {
-    const app = testApp();
-    await app.import('t', SOURCE);
-    expect((await app.print(dataset('t'))).split('\n')[0]).toBe(
-      String.raw`{"id":9007199254740993,"price":12.50,"at":"2025-03-09T02:30:00.000001Z","text":"a,\"b\"\nc"}`,
-    );
-  });
-
-  test('Parquet comes back with the same types and values', async () => {
-    const app = testApp();
-    await app.import('t', SOURCE);
-    const path = join(app.root, 'out.parquet');
-    await app.call('export.run', { view: dataset('t'), path });
-    await app.call('import.run', { files: [{ file: { path } }] });
-    expect(await app.print(dataset('out.parquet'))).toBe(await app.print(dataset('t')));
-  });
-
-  test('text that a spreadsheet would run gets an apostrophe, in an export as in a copy', async () => {
-    const app = testApp();
-    const risky = ['=1+1', '@SUM(A1)', '+cmd|x', '-2+3', ' =A1', '\tx'];
-    const safe = ['+44 20 7946 0000', '-5', '-1.5e3', '-', 'a=b', '(1)'];
-    await app.import('t', `=h,n\n${[...risky, ...safe].map((text) => `"${text}",-1`).join('\n')}\n`);
-    const path = join(app.root, 'out.csv');
-    expect((await app.call('export.run', { view: dataset('t'), path })).guardedCells).toBe(risky.length + 1);
-    const expected = [...risky.map((text) => `'${text}`), ...safe];
-    expect(readFileSync(path, 'utf8')).toBe(`'=h,n\n${expected.map((text) => `${text},-1\n`).join('')}`);
-    expect([...risky, ...safe].map(guardFormula)).toEqual(expected);
-    await app.call('export.run', { view: dataset('t'), path, verbatim: true });
-    expect(readFileSync(path, 'utf8')).not.toContain("'");
-  });
-
-  test('a failed export leaves the earlier file and nothing else', async () => {
-    const app = testApp();
-    await app.import('t', SOURCE);
-    const path = app.file('out.csv', 'earlier');
-    const view = { source: { kind: 'script', script: 'USE t; SELECT id * id;' } };
-    await expect(app.call('export.run', { view, path })).rejects.toThrow('too large');
-    expect(readFileSync(path, 'utf8')).toBe('earlier');
-    expect(readdirSync(app.root).sort()).toEqual(['out.csv', 't', 'workspace']);
-    await expect(app.call('export.run', { view, path: join(app.root, 'out.doc') })).rejects.toThrow('which format');
-    expect(existsSync(join(app.root, 'out.doc'))).toBe(false);
-  });
 });

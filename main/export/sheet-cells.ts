@@ -1,0 +1,72 @@
+import type { DataType } from '#shared/data-type.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import { textOf } from '#shared/text-of.ts';
+
+// A value becomes a number only where a spreadsheet holds it exactly. Any other is text, which never runs as a formula.
+
+export const MAX_CELL_LENGTH = 32_767;
+export const TOO_LONG = 'cell too long in column';
+
+const SHEET_DIGITS = 15;
+/** Serial 0, for dates after the 29 February 1900 that Excel believes in. */
+const EPOCH = sql`DATE '1899-12-30'`;
+const MICROSECONDS_A_DAY = 86_400_000_000;
+
+/** The number format for a column, or null for the general one. */
+export function numberFormatOf(type: DataType): string | null {
+  if (type.kind === 'date') return 'yyyy\\-mm\\-dd';
+  if (type.kind === 'time') return 'hh:mm:ss';
+  if (type.kind === 'timestamp') return 'yyyy\\-mm\\-dd\\ hh:mm:ss';
+  if (type.kind === 'decimal') return type.padded && type.scale > 0 ? `0.${'0'.repeat(type.scale)}` : null;
+  // The general format would show a long number as 1.23E+11.
+  return type.kind === 'long' ? '0' : null;
+}
+
+/** What follows the reference in a cell's opening tag, up to the cell's end; null for a null. */
+export function cellXml(value: Sql, type: DataType, style: number, column: number): Sql {
+  const text = textOf(value, type);
+  const plainText = sql`'" t="inlineStr"><is><t>' || ${text} || '</t></is></c>'`;
+  const numberIf = (isExact: Sql, number: Sql): Sql =>
+    sql`CASE WHEN ${isExact} THEN ${`" s="${style}"><v>`} || CAST(${number} AS VARCHAR) || '</v></c>' ELSE ${plainText} END`;
+  const isSheetDate = sql`${value} >= DATE '1900-03-01' AND ${value} < DATE '9999-12-31' + 1`;
+  const wholeMilliseconds = sql`microsecond(${value}) % 1000 = 0`;
+  switch (type.kind) {
+    case 'boolean':
+      return sql`'" t="b"><v>' || CAST(CAST(${value} AS INTEGER) AS VARCHAR) || '</v></c>'`;
+    case 'integer':
+    case 'long':
+    case 'decimal': {
+      const digits =
+        type.kind === 'decimal' && type.scale > 0 ? sql`rtrim(rtrim(CAST(${value} AS VARCHAR), '0'), '.')` : text;
+      return numberIf(sql`length(ltrim(replace(${digits}, '.', ''), '-0')) <= ${SHEET_DIGITS}`, digits);
+    }
+    case 'double':
+      return numberIf(sql`isfinite(${value})`, value);
+    case 'date':
+      return numberIf(isSheetDate, sql`${value} - ${EPOCH}`);
+    case 'time':
+      return numberIf(wholeMilliseconds, sql`epoch_us(${value}) / ${MICROSECONDS_A_DAY}`);
+    case 'timestamp':
+      // A sheet has no time zones.
+      if (type.instant || type.nanoseconds) return plainText;
+      return numberIf(
+        sql`${isSheetDate} AND ${wholeMilliseconds}`,
+        sql`(epoch_us(${value}) - epoch_us(${EPOCH})) / ${MICROSECONDS_A_DAY}`,
+      );
+    default:
+      return textCellXml(text, column);
+  }
+}
+
+export function textCellXml(text: Sql, column: number): Sql {
+  const units = sql`length(${text}) + length(regexp_replace(${text}, '[\\x{0}-\\x{FFFF}]', '', 'g'))`;
+  const checked = sql`CASE WHEN strlen(${text}) <= ${MAX_CELL_LENGTH} THEN ${text}
+    WHEN ${units} > ${MAX_CELL_LENGTH} THEN error(${`${TOO_LONG} ${column}`}) ELSE ${text} END`;
+  const marked = sql`replace(replace(replace(${checked}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;')`;
+  // XML cannot hold control characters. A workbook spells them _x000D_, so text that looks like that is escaped too.
+  const control = '[\\x{0}-\\x{8}\\x{B}-\\x{1F}\\x{FFFE}\\x{FFFF}]';
+  const spelt = sql`array_to_string(list_transform(string_split(${marked}, ''), lambda mark:
+    CASE WHEN mark = '_' OR regexp_matches(mark, ${control}) THEN printf('_x%04X_', unicode(mark)) ELSE mark END), '')`;
+  return sql`'" t="inlineStr"><is><t xml:space="preserve">'
+    || CASE WHEN regexp_matches(${text}, ${`${control}|_x[0-9A-Fa-f]{4}_`}) THEN ${spelt} ELSE ${marked} END || '</t></is></c>'`;
+}
