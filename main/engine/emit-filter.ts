@@ -15,13 +15,13 @@ export async function emitFilter(
     const part = readyFor(unready, [condition]);
     return { part, test: emitIn(part, condition) };
   });
-  const constants = [...new Set(filtered.filter(({ test }) => test.form === 'constant').map(({ test }) => test.sql))];
-  const [answers = []] =
-    parts.length > 1 && constants.length > 0
-      ? await engine.rows(sql`SELECT ${sqlList(constants.map((test) => sql`${test} IS TRUE`))}`, { signal })
-      : [];
+  const constants = filtered
+    .map(({ test }) => test)
+    .filter(({ form, known }) => form === 'constant' && known === undefined);
+  const query = sql`SELECT ${sqlList(constants.map((test) => sql`${test.sql} IS TRUE`))}`;
+  const [answers = []] = constants.length > 1 ? await engine.rows(query, { signal }) : [];
   return filtered.map(({ part, test }) => {
-    const answer = answers[constants.indexOf(test.sql)];
+    const answer = test.known === undefined ? answers[constants.indexOf(test)] : test.known === 'true';
     if (answer === undefined) return { ...part, where: [...part.where, test.sql], rowCount: null };
     return answer === true ? part : { ...part, where: [sql`FALSE`], rowCount: 0 };
   });

@@ -40,7 +40,7 @@ export type EmitContext = Readonly<{
 
 type Wanted = ReadonlySet<number>;
 
-/** The relation as at least one part. Each has the wanted columns that the relation defines, and its order keys if they matter. */
+/** The relation as at least one part. Each has the wanted columns that the relation defines, and its order keys if it has yet to be sorted. */
 export async function emitRelation(
   relation: Relation,
   columns: Iterable<number>,
@@ -48,9 +48,11 @@ export async function emitRelation(
   context: EmitContext,
 ): Promise<Part[]> {
   const wanted = new Set(columns);
-  if (use !== 'unordered') for (const { column } of relation.order) wanted.add(column.id);
-  const parts = await emitStep(relation, wanted, use, context);
-  return parts.map((part) => keeping(part, wanted));
+  const kept = new Set(wanted);
+  if (use !== 'unordered') for (const { column } of relation.order) kept.add(column.id);
+  // A step that keeps its input's order passes on the keys that come, and asks for none itself.
+  const keepsOrder = ['compute', 'filter', 'unnest'].includes(relation.op);
+  return (await emitStep(relation, keepsOrder ? wanted : kept, use, context)).map((part) => keeping(part, kept));
 }
 
 function keeping(part: Part, wanted: Wanted): Part {
@@ -164,10 +166,21 @@ async function emitUnnest(
   context: EmitContext,
 ): Promise<Part[]> {
   const used = arrays.filter(({ column }) => wanted.has(column.id));
-  // One array is needed to make the rows, even if none is read.
-  const definitions = used.length > 0 ? used : arrays.slice(-1);
+  const places = arrays.slice(-1);
+  const parts = await emitRelation(
+    input,
+    alsoReading(
+      wanted,
+      [...used, ...places].map(({ value }) => value),
+    ),
+    use,
+    context,
+  );
+  // The last array numbers the places. One array is needed to make the rows, even if none is read.
+  const needsPlaces = used.length === 0 || (use !== 'unordered' && parts.some((part) => !part.sorted));
+  const definitions = [...new Set(needsPlaces ? [...used, ...places] : used)];
   const values = definitions.map(({ value }) => value);
-  return (await emitRelation(input, alsoReading(wanted, values), use, context)).map((unready) => {
+  return parts.map((unready) => {
     const part = readyFor(unready, values);
     return {
       ...extend(

@@ -7,6 +7,8 @@ import { cellOf, evaluate, type Cell, type Part } from './part.ts';
 
 /** SQL longer than this is never written twice, or nesting would double it at each level. */
 const MAX_REPEATED_LENGTH = 2_000;
+/** Each subquery costs the engine time and memory for every column. Past this many, repeating short SQL is cheaper. */
+const MAX_CHEAP_WIDTH = 60;
 const ONCE = ownName('once');
 
 export function constantCell(text: string | null, type: DataType): Cell {
@@ -59,12 +61,11 @@ function emitCall(
 
 /** The part, with the computed cells that the values read evaluated, so that none is evaluated twice. */
 export function readyFor(part: Part, values: readonly Value[]): Part {
+  const isLong = (id: number): boolean => cellOf(part, id).sql.text.length > MAX_REPEATED_LENGTH / 2;
   const ids = values.flatMap((value) => {
     if (value.kind !== 'call') return [];
     const read = columnsIn(value).map(({ id }) => id);
-    return value.operation.deferred
-      ? read.filter((id) => cellOf(part, id).sql.text.length > MAX_REPEATED_LENGTH / 4)
-      : read;
+    return value.operation.deferred || part.cells.size > MAX_CHEAP_WIDTH ? read.filter(isLong) : read;
   });
   return evaluate(part, ids);
 }

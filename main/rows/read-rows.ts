@@ -1,6 +1,7 @@
 import type { Column, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
+import { inBatches } from '#main/engine/batches.ts';
 import {
   allRows,
   canSeek,
@@ -96,9 +97,9 @@ async function readParts(
   const { engine, results, signal, columns, texts, onRows } = reading;
   let { offset } = window;
   let total = 0;
-  for (const part of parts) {
+  if (window.limit === 0) return 0;
+  for await (const part of inBatches(parts, order, engine, signal)) {
     const limit = window.limit === null ? null : window.limit - total;
-    if (limit === 0) break;
     if (part.rowCount !== null && part.rowCount <= offset) {
       offset -= part.rowCount;
       continue;
@@ -109,6 +110,7 @@ async function readParts(
       total += chunk[0]?.length ?? 0;
       await onRows(chunk as TextColumns);
     }
+    if (total === window.limit) break;
     const endedBeforeWindow = offset > 0 && total === before && part !== parts.at(-1);
     offset = endedBeforeWindow ? offset - (await results.count(countQuery(part), signal)) : 0;
   }

@@ -23,6 +23,8 @@ export type Operation = Pick<Implementation, 'toSql'> &
     ordered?: boolean;
     /** Upkeep that is cheap to repeat, and so can wait until a preview has chosen its rows. */
     deferred?: boolean;
+    /** It holds only if all its arguments do. */
+    isConjunction?: boolean;
     /** The result, from arguments that are known without the engine. */
     fold?: (known: readonly (string | null)[]) => string | null;
   }>;
@@ -68,7 +70,7 @@ export type Step = Readonly<
       within: readonly SortKey[];
       definitions: readonly Definition[];
     }
-  /** One row for each place in arrays of one length. Each column holds the element of its value. */
+  /** One row for each place in arrays of one length. Each column holds an element; the last, the place. */
   | { op: 'unnest'; input: Relation; arrays: readonly Definition[] }
   | { op: 'sort'; input: Relation }
   | { op: 'limit'; input: Relation; count: number }
@@ -92,8 +94,12 @@ export function call(toSql: Operation['toSql'], args: readonly Value[], type: Da
   return { kind: 'call', operation: { toSql }, args, type };
 }
 
+export function withOperation(value: Value, more: Omit<Operation, 'toSql'>): Value {
+  return value.kind === 'call' ? { ...value, operation: { ...value.operation, ...more } } : value;
+}
+
 export function deferred(value: Value): Value {
-  return value.kind === 'call' ? { ...value, operation: { ...value.operation, deferred: true } } : value;
+  return withOperation(value, { deferred: true });
 }
 
 /** A file's columns can have any name, and share a scope with those that we make up. */

@@ -1,13 +1,13 @@
-import { isNested, types } from '../../data-type.ts';
+import { types } from '../../data-type.ts';
 import { sql, type Sql } from '../../sql.ts';
 import { isEmpty } from '../functions/nulls.ts';
-import { binary, compute, literal, read, unary, type Column, type Definition, type Value } from '../plan.ts';
+import { binary, compute, read, unary, type Column, type Definition, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { StatementOf } from '../syntax.ts';
 import { checkExpression, operandOf } from './check-expression.ts';
-import { coerce, unifyResults, widen } from './coerce.ts';
+import { coerce, unifyResults } from './coerce.ts';
 import { changeColumns, chooseColumn, chooseColumns, refuseBlank, takenName, type Chosen } from './columns.ts';
-import type { Context } from './context.ts';
+import type { Context, Conversion } from './context.ts';
 import { asLambda } from './lambdas.ts';
 import { scopeOf, withVariables } from './scope.ts';
 import type { Table } from './table.ts';
@@ -29,14 +29,12 @@ export function checkApply({ change, columns }: StatementOf<'apply'>, table: Tab
   const lambda = asLambda(change, 1, 'APPLY');
   const scope = scopeOf(context, table);
   const apply = ({ column, text }: Chosen): Value => {
-    const own = { ...withVariables(scope, lambda.parameters, [read(column)]), conversions: [] };
-    const value = checkExpression(lambda.body, own);
-    scope.conversions.push(
-      ...own.conversions.map((one: (typeof scope.conversions)[number]) => ({
-        ...one,
-        name: `${one.name} of "${text}"`,
-      })),
-    );
+    const conversions: Conversion[] = [];
+    const value = checkExpression(lambda.body, {
+      ...withVariables(scope, lambda.parameters, [read(column)]),
+      conversions,
+    });
+    scope.conversions.push(...conversions.map((one) => ({ ...one, name: `${one.name} of "${text}"` })));
     return value;
   };
   const result = changeColumns(context, table, chooseColumns(context, table, columns), naming(apply));
@@ -93,30 +91,29 @@ export function checkSplit(
   context: Context,
 ): Table {
   const chosen = chooseColumn(table, reference);
-  if (isNested(chosen.column.type)) coerce({ value: read(chosen.column), span: chosen.span }, 'string', 'SPLIT');
   if (separator.text === '') throw new ScriptError(separator.span, 'The separator is empty.');
   const definitions: Definition[] = [];
-  const text = widen(read(chosen.column), types.string);
-  const split = binary(
-    text,
-    literal(separator.text, types.string),
-    { kind: 'array', element: types.string },
-    (a, b) => sql`string_split(${a}, ${b})`,
+  const define = (value: Value, toSql: (text: Sql) => Sql): Column =>
+    context.columnOf(unary(value, types.string, toSql), definitions);
+  let rest = read(
+    context.columnOf(coerce({ value: read(chosen.column), span: chosen.span }, 'string', 'SPLIT'), definitions),
   );
-  const pieces = read(context.columnOf(split, definitions));
   const made = new Map<string, Column>();
-  names.forEach((name, index) => {
+  for (const name of names) {
     refuseBlank(name);
     if (made.has(name.text) || (table.columns.has(name.text) && name.text !== chosen.text)) throw takenName(name);
-    const piece = (all: Sql): Sql => sql`(${all})[${index + 1}]`;
     // The last column takes the rest, so that nothing is lost.
-    const rest = (all: Sql): Sql =>
-      sql`CASE WHEN len(${all}) > ${index + 1} THEN array_to_string((${all})[${index + 1}:], ${separator.text}) ELSE ${piece(all)} END`;
     made.set(
       name.text,
-      context.columnOf(unary(pieces, types.string, index === names.length - 1 ? rest : piece), definitions),
+      define(rest, (text) => (name === names.at(-1) ? text : sql`split_part(${text}, ${separator.text}, 1)`)),
     );
-  });
+    rest = read(
+      define(
+        rest,
+        (text) => sql`substring(${text}, nullif(instr(${text}, ${separator.text}), 0) + length(${separator.text}))`,
+      ),
+    );
+  }
   const columns = [...table.columns].flatMap((entry) => (entry[0] === chosen.text ? [entry, ...made] : [entry]));
   if (made.has('tamr_id')) context.assignedId = reference.span;
   return { ...table, columns: new Map(columns), relation: compute(table.relation, definitions) };

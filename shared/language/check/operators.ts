@@ -2,10 +2,11 @@ import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal, isMoment } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
-import { binary, call, unary, type Value } from '../plan.ts';
+import { binary, call, unary, withOperation, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { BinaryOperator, UnaryOperator } from '../syntax.ts';
 import { coerce, unify, widen, type Operand } from './coerce.ts';
+import { foldIn, foldIsNull, foldNot, logicFolds, textFolds } from './folds.ts';
 
 const symbols: Readonly<Record<BinaryOperator, Sql>> = {
   OR: sql`OR`,
@@ -26,11 +27,16 @@ const symbols: Readonly<Record<BinaryOperator, Sql>> = {
 };
 
 export function infix(operator: BinaryOperator, left: Value, right: Value, type: DataType): Value {
-  return binary(left, right, type, (a, b) => sql`(${a} ${symbols[operator]} ${b})`);
+  const value = binary(left, right, type, (a, b) => sql`(${a} ${symbols[operator]} ${b})`);
+  const fold = (left.type.kind === 'string' ? textFolds : logicFolds)[operator];
+  return withOperation(value, { fold, isConjunction: operator === 'AND' });
 }
 
 export function isNull(value: Value): Value {
-  return unary(value, types.boolean, (inner) => sql`(${inner} IS NULL)`);
+  return withOperation(
+    unary(value, types.boolean, (inner) => sql`(${inner} IS NULL)`),
+    { fold: foldIsNull },
+  );
 }
 
 export function isNotTrue(value: Value): Value {
@@ -40,7 +46,10 @@ export function isNotTrue(value: Value): Value {
 export function checkUnary(operator: UnaryOperator, operand: Operand): Value {
   switch (operator) {
     case 'NOT':
-      return unary(coerce(operand, 'boolean', 'NOT'), types.boolean, (inner) => sql`(NOT ${inner})`);
+      return withOperation(
+        unary(coerce(operand, 'boolean', 'NOT'), types.boolean, (inner) => sql`(NOT ${inner})`),
+        { fold: foldNot },
+      );
     case '-': {
       const number = coerce(operand, 'number', '"-"');
       const value = number.type.kind === 'integer' ? widen(number, types.long) : number;
@@ -90,7 +99,10 @@ export function checkIn(operands: readonly Operand[]): Value {
     const [value = null, ...options] = args.map((argument) => argument.sql);
     return sql`(${value} IN (${sqlList(options)}))`;
   };
-  return call(toSql, unifyForEquality(operands), types.boolean);
+  const values = unifyForEquality(operands);
+  return withOperation(call(toSql, values, types.boolean), {
+    fold: values[0]?.type.kind === 'string' ? foldIn : undefined,
+  });
 }
 
 function compare(operator: BinaryOperator, values: readonly Value[]): Value {

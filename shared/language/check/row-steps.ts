@@ -17,6 +17,7 @@ import type { StatementOf } from '../syntax.ts';
 import { checkCondition, checkExpression } from './check-expression.ts';
 import { scopeOf } from './scope.ts';
 import type { Context } from './context.ts';
+import { withoutRemovedInputs } from './kept-inputs.ts';
 import type { Table } from './table.ts';
 
 export function filterTable(table: Table, condition: Value): Table {
@@ -37,7 +38,8 @@ export function sortTable(table: Table, keys: readonly SortKey[]): Table {
 
 export function checkFilter({ condition, span }: StatementOf<'filter'>, table: Table, context: Context): Table {
   const scope = scopeOf(context, table);
-  const result = filterTable(table, checkCondition(condition, scope, 'FILTER'));
+  const test = checkCondition(condition, scope, 'FILTER');
+  const result = withoutRemovedInputs(filterTable(table, test), test);
   context.watchConversions(table.relation, scope.conversions);
   if (context.project !== null) context.watch({ kind: 'filter', relation: result.relation, span });
   return result;
@@ -75,7 +77,7 @@ export function checkSample({ size, isPercent, seed }: StatementOf<'sample'>, ta
   const lot = unary(
     read(table.identity),
     types.long,
-    (identity) => sql`CAST(hash(${identity} || ${`:${seed}`}) % ${LOTS} AS BIGINT)`,
+    (identity) => sql`CAST(hash(${identity}, ${String(seed)}) % ${LOTS} AS BIGINT)`,
   );
   if (isPercent)
     return filterTable(

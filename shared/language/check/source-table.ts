@@ -90,16 +90,15 @@ export function checkRows({ rows }: StatementOf<'rows'>, context: Context): Tabl
     refuseKeptUp(context, name, 'made by this statement');
     return { name: name.text, values, column: context.newColumn(type) };
   });
-  const key = made
-    .slice(0, 1)
-    .filter(({ values }) => areDistinct(values))
-    .map((one) => one.column);
+  // A join on a key multiplies no rows. In a table of codes, the key is most likely text.
+  const distinct = made.filter(({ values }) => areDistinct(values)).map((one) => one.column);
+  const key = distinct.find(({ type }) => type.kind === 'string') ?? distinct[0];
   context.assignedId = null;
   const table = listedTable(
     context,
     new Map(made.map((one) => [one.name, one.column])),
     rows.map((_, row) => ({ identity: `row ${row + 1}`, values: made.map(({ values }) => values[row] ?? null) })),
-    key.length > 0 ? key : null,
+    key ? [key] : null,
   );
   return withSystemAttributes(context, table, null);
 }

@@ -178,6 +178,7 @@ export const dateFunctions = [
     toSql: ({ instant, zone }) => sql`timezone(${zone.sql}, timezone('UTC', CAST(${instant.sql} AS TIMESTAMP)))`,
     examples: examples({
       "to_zone('2025-07-01 12:00Z', 'Europe/Oslo')": '2025-07-01T14:00:00',
+      "to_zone('2025-07-01', 'asia/kolkata')": '2025-07-01T05:30:00',
       "to_zone(null, 'UTC')": null,
     }),
   }),

@@ -209,6 +209,27 @@ describe('in a project', () => {
     ]);
   });
 
+  test.each([
+    ["FILTER property(email, 'privacy') <= 'P2' AND sold IS NOT NULL;", ['north.csv']],
+    ["SELECT *, property('currency') AS c; FILTER NOT c IN ('NOK') OR c IS NULL;", ['south.csv']],
+    [
+      "LEFT JOIN WITH metadata AS m ON m.datasetName == origin_source_name AND m.attribute == 'email' AND m.key == 'privacy'; FILTER m.value IN ('P1', 'P2');",
+      ['north.csv'],
+    ],
+    ["FILTER origin_source_name != 'north.csv';", ['south.csv']],
+    ["FILTER property('currency') == 'NOK' OR sku == 'C3';", ['north.csv', 'south.csv']],
+    ["FILL email UP; FILTER property('currency') == 'NOK';", ['north.csv', 'south.csv']],
+    [
+      "JOIN WITH \"south.csv\" AS s ON sku == s.sku; SELECT *, s.mail || email AS email; FILTER property('currency') == 'NOK';",
+      ['north.csv', 'south.csv'],
+    ],
+  ])('after %s the e-mail addresses come from %j', async (script, datasets) => {
+    const { columns } = await app.page(script, {}, 'stock');
+    expect([...new Set(pick(columns.find(({ name }) => name === 'email').sources, 'dataset'))].sort()).toEqual(
+      datasets,
+    );
+  });
+
   test('a row that only the right side has comes from there', async () => {
     const rows = await app.rows(
       "RIGHT JOIN WITH customers AS c ON false; SELECT property('currency') AS k; LIMIT 1;",
