@@ -84,6 +84,8 @@ export class Engine {
       temp_directory: await this.#spillFolder(),
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
+      // It fails with an internal error on some short previews that filter on file_row_number.
+      disabled_optimizers: 'late_materialization',
     });
     const connection = await instance.connect();
     await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");

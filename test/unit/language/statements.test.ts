@@ -230,6 +230,11 @@ describe('in a project', () => {
     );
   });
 
+  test('a short preview can filter on origin_entity_id', async () => {
+    const script = 'FILTER origin_entity_id IS NOT NULL; FILTER sold IS NOT NULL;';
+    expect((await app.page(script, { limit: 3 }, 'stock')).rows).toHaveLength(3);
+  });
+
   test('a row that only the right side has comes from there', async () => {
     const rows = await app.rows(
       "RIGHT JOIN WITH customers AS c ON false; SELECT property('currency') AS k; LIMIT 1;",
