@@ -21,6 +21,8 @@ import { StagedFiles } from './uploads/staged-files.ts';
 import { accountName } from './workspace/users.ts';
 import { Workspace } from './workspace/workspace.ts';
 
+export { loadSqlJs } from './workspace/catalog.ts';
+
 export type App = Client &
   Readonly<{
     /** Waits for the compaction that writes have set off, which closing would cancel. */

@@ -6,6 +6,10 @@ export type Parameter = string | number | null;
 
 let sqlJs: Promise<SqlJsStatic> | undefined;
 
+export function loadSqlJs(): Promise<SqlJsStatic> {
+  return (sqlJs ??= import('sql.js').then(({ default: init }) => init()));
+}
+
 /** The sql.js database that records everything but rows. It is held in memory; `Workspace` loads and saves it. */
 export class Catalog {
   readonly #sqlJs: SqlJsStatic;
@@ -23,8 +27,7 @@ export class Catalog {
   }
 
   static async create(steps: readonly string[] = migrations): Promise<Catalog> {
-    sqlJs ??= import('sql.js').then(({ default: init }) => init());
-    return new Catalog(await sqlJs, steps);
+    return new Catalog(await loadSqlJs(), steps);
   }
 
   get wasMigrated(): boolean {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import type { App } from '#main/app.ts';
 import type { CallOptions, CommandName, EventOf, Input, Output } from '#shared/commands.ts';
 import type { Progress } from '#shared/model.ts';
@@ -33,7 +34,8 @@ export class Session {
     input: Input<Name>,
     onEvent?: CallOptions<Name>['onEvent'],
   ): Promise<Output<Name>> {
-    return (await this.app()).call(name, input, { signal: this.signal, onEvent });
+    this.#app ??= loadForOneCommand().then(({ openApp }) => openApp(this.workspace));
+    return (await this.#app).call(name, input, { signal: this.signal, onEvent });
   }
 
   /** A call whose progress is shown on a terminal. */
@@ -55,4 +57,13 @@ export class Session {
     if (!this.signal.aborted) await Promise.race([opened.settle(), once(this.signal, 'abort')]);
     await opened.close();
   }
+}
+
+/** Optimising sql.js would take longer than a command's few queries. WebAssembly that loads later is still optimised. */
+async function loadForOneCommand(): Promise<typeof import('#main/app.ts')> {
+  const module = await import('#main/app.ts');
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up');
+  await module.loadSqlJs();
+  setFlagsFromString('--wasm-dynamic-tiering');
+  return module;
 }
