@@ -4,6 +4,7 @@ import { exampleHandlers } from './example/handlers.ts';
 import { exportHandlers } from './export/handlers.ts';
 import { historyHandlers } from './history/handlers.ts';
 import { jobHandlers } from './jobs/handlers.ts';
+import { lineageHandlers } from './lineage/handlers.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import type { Handlers } from './services.ts';
@@ -17,6 +18,7 @@ export const handlers: Handlers = {
   ...exportHandlers,
   ...historyHandlers,
   ...jobHandlers,
+  ...lineageHandlers,
   ...projectHandlers,
   ...rowHandlers,
   ...uploadHandlers,

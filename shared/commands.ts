@@ -4,6 +4,7 @@ import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } fr
 import { cellValue, rowAddress, schemaChange, typeChange } from './history.ts';
 import type { ColumnProfile, Difference, History, IdNames, Misfits, RowDetail, WriteResult } from './history.ts';
 import { fileRef, readOptions, type ImportPreview } from './import.ts';
+import type { ColumnLineage, LineageGraph } from './lineage.ts';
 import {
   projectKind,
   type DatasetDetail,
@@ -17,6 +18,8 @@ import {
   type WorkspaceInfo,
 } from './model.ts';
 import { keyRule, type PropertyKey } from './property-keys.ts';
+import { mappingChoice, mappingRule, merge, unifiedDefinition } from './projects.ts';
+import type { AppliedDefinition, ProjectRun, Suggestion } from './projects.ts';
 import { scriptSource, view, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
@@ -36,6 +39,8 @@ function command<Result = null, Event = never>(): <Shape extends z.ZodRawShape>(
 
 const name = z.string();
 const page = { offset: z.int().min(0).optional(), limit: z.int().min(0).max(10_000).optional() };
+const position = z.int().min(0).optional();
+const draftAddress = { project: name.nullable(), inputScript: z.int().optional() };
 const propertyAddress = { dataset: name, attribute: name.nullable(), key: z.string() };
 
 /** Everything that the app can do. Each host is a thin adapter over this table. */
@@ -99,24 +104,69 @@ export const commands = {
     kind: projectKind.optional(),
     inputs: z.array(name).min(1),
   }),
-  /** Inputs that stay keep their mappings; new ones are mapped by name. */
+  /** The output is renamed with it, unless a script names the output. */
+  'project.rename': command()('write', { project: name, name }),
+  /** Inputs that stay or come back keep their mappings; new ones follow earlier mappings, and then their names. */
   'project.setInputs': command()('write', { project: name, inputs: z.array(name).min(1) }),
   /** A new unified name creates that attribute; null leaves the input attribute unmapped. */
   'project.map': command()('write', { project: name, dataset: name, attribute: name, unified: name.nullable() }),
   'project.renameAttribute': command()('write', { project: name, unified: name, name }),
+  /** The attribute stays while nothing is mapped to it. */
+  'project.addAttribute': command()('write', { project: name, name }),
+  'project.changeAttribute': command()('write', {
+    project: name,
+    unified: name,
+    rule: mappingRule.optional(),
+    separator: unifiedDefinition.shape.separator.optional(),
+    position,
+  }),
+  /** What was mapped to it is no longer mapped. */
+  'project.deleteAttribute': command()('write', { project: name, unified: name }),
+  /** Sets the unified attributes, in order, and the mappings given, in one write. */
+  'project.setSchema': command()('write', {
+    project: name,
+    attributes: z.array(unifiedDefinition),
+    mappings: z.array(mappingChoice),
+  }),
+  'project.suggestions': command<Suggestion[]>()('read', { project: name }),
+  'project.acceptSuggestions': command()('write', { project: name, suggestions: z.array(merge) }),
+  'project.dismissSuggestion': command()('write', { project: name, ...merge.shape, dismissed: z.boolean() }),
+  /** Without `id` it adds an input script. Null `inputs` are all of them. A `script` is checked, and its draft dropped. */
+  'project.saveInputScript': command<{ id: number }>()('write', {
+    project: name,
+    id: z.int().optional(),
+    script: z.string().optional(),
+    inputs: z.array(name).min(1).nullable().optional(),
+    position,
+  }),
+  'project.deleteInputScript': command()('write', { project: name, id: z.int() }),
+  'project.undeleteInputScript': command()('write', { project: name, id: z.int() }),
   /** Refuses a script that has errors, and drops the draft. */
   'project.saveScript': command()('write', { project: name, script: z.string() }),
-  /** Runs the saved script and writes the unified dataset. */
-  'project.run': command<{ dataset: string; rowCount: number; findings: Finding[] }, Progress>()('write', {
+  /** Writes the unified dataset. With `upstream`, the projects that it reads run first if they are out of date. */
+  'project.run': command<ProjectRun & { upstream: ProjectRun[] }, Progress>()('write', {
     project: name,
+    upstream: z.boolean().optional(),
+  }),
+  /** The definition as YAML. With `path`, it is also written there. */
+  'project.export': command<string>()('read', { project: name, path: z.string().min(1).optional() }),
+  /** Creates or changes the project that the YAML defines, whole or not at all. `dryRun` only says what would happen. */
+  'project.apply': command<AppliedDefinition>()('write', {
+    text: z.string(),
+    name: name.optional(),
+    dryRun: z.boolean().optional(),
   }),
   /** Its unified dataset stays, as an ordinary dataset. */
   'project.delete': command<{ id: number }>()('write', { project: name }),
   'project.undelete': command()('write', { id: z.int() }),
 
+  /** All that leads to or from a dataset or a project, or with neither the whole workspace. */
+  'lineage.graph': command<LineageGraph>()('read', { dataset: name.optional(), project: name.optional() }),
+  'lineage.column': command<ColumnLineage>()('read', { dataset: name, attribute: name }),
+
   /** Unsaved editor text: a project's script, or with no project the scratch query. Null means that there is none. */
-  'draft.get': command<string | null>()('read', { project: name.nullable() }),
-  'draft.save': command()('read', { project: name.nullable(), script: z.string().nullable() }),
+  'draft.get': command<string | null>()('read', draftAddress),
+  'draft.save': command()('read', { ...draftAddress, script: z.string().nullable() }),
 
   /** Never fails for a broken script: it reports the problems. `cursor` defaults to the end. */
   'script.check': command<ScriptCheck>()('read', { source: scriptSource, cursor: z.int().min(0).optional() }),

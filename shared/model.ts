@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import type { Failure } from './errors.ts';
+import type { InputScriptInfo, StaleReason, UnifiedDefinition } from './projects.ts';
 
 // Times are ISO 8601 instants. Commands name datasets, attributes and projects; IDs survive a rename.
 
@@ -72,6 +73,8 @@ export type ProjectSummary = Readonly<{
   inputs: readonly string[];
   /** The unified dataset, once the project has run. */
   output: Readonly<{ dataset: string; rowCount: number; writtenAt: string }> | null;
+  /** Why the output is out of date. Empty when it is not, or when there is none. */
+  outOfDate: readonly StaleReason[];
 }>;
 
 export type Mapping = Readonly<{
@@ -85,7 +88,8 @@ export type Mapping = Readonly<{
 export type ProjectDetail = ProjectSummary &
   Readonly<{
     script: string;
-    unifiedAttributes: readonly AttributeInfo[];
+    inputScripts: readonly InputScriptInfo[];
+    unifiedAttributes: readonly (AttributeInfo & UnifiedDefinition)[];
     /** One entry for every attribute of every input. */
     mappings: readonly Mapping[];
   }>;

@@ -4,7 +4,7 @@ import { listPipelines } from '#main/uploads/pipelines.ts';
 import { listUploaders } from '#main/uploads/uploaders.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Dataset } from '#main/workspace/datasets.ts';
-import { listProjects, projectsReading } from '#main/workspace/projects.ts';
+import { listProjects, projectsReading, scriptsOf } from '#main/workspace/projects.ts';
 import { listQueries } from './saved-queries.ts';
 
 export function dependentsOf(catalog: Catalog, { id, name: dataset }: Dataset): Dependent[] {
@@ -17,7 +17,7 @@ export function dependentsOf(catalog: Catalog, { id, name: dataset }: Dataset): 
     ...list(
       'project',
       'script',
-      listProjects(catalog).filter(({ script }) => names(script)),
+      listProjects(catalog).filter((project) => scriptsOf(catalog, project).some(names)),
     ),
     ...list(
       'pipeline',

@@ -49,6 +49,6 @@ export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDeta
   };
 }
 
-function fileNameOf(uri: string): string {
+export function fileNameOf(uri: string): string {
   return unescape(uri.slice(uri.lastIndexOf('/') + 1));
 }

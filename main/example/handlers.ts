@@ -4,9 +4,9 @@ import { z } from 'zod';
 import { importFiles } from '#main/uploads/import-files.ts';
 import { installPath } from '#main/install-paths.ts';
 import { createProject } from '#main/projects/definition.ts';
-import { mapAttribute } from '#main/projects/mappings.ts';
+import { mapAttributes } from '#main/projects/mappings.ts';
 import type { HandlersOf } from '#main/services.ts';
-import { findDataset, requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
+import { findDataset } from '#main/workspace/datasets.ts';
 import { findProject } from '#main/workspace/projects.ts';
 import { setProperty } from '#main/workspace/properties.ts';
 
@@ -47,18 +47,17 @@ export const exampleHandlers: HandlersOf<'example'> = {
       }
       projects.forEach(({ name }, index) => {
         if (findProject(catalog, name) !== undefined) return;
-        const { id } = createProject(
+        const project = createProject(
           catalog,
           name,
           'schema-mapping',
           datasets.map(({ file }) => file),
           scripts[index],
         );
-        for (const { file, mappings } of datasets) {
-          const input = requireDataset(catalog, file);
-          for (const [attribute, unified] of Object.entries(mappings))
-            mapAttribute(catalog, id, requireAttribute(input, attribute).id, unified);
-        }
+        const choices = datasets.flatMap(({ file: dataset, mappings }) =>
+          Object.entries(mappings).map(([attribute, unified]) => ({ dataset, attribute, unified })),
+        );
+        mapAttributes(catalog, project, choices);
       });
     });
     return { project: projects[0].name };

@@ -48,7 +48,7 @@ function formatOf(path: string): ExportFormat {
 }
 
 /** The file to replace: a link is followed, not overwritten. */
-async function checkTarget(path: string, workspace: Workspace): Promise<string> {
+export async function checkTarget(path: string, workspace: Workspace): Promise<string> {
   const folder = await realpath(dirname(path)).catch(nullIfMissing);
   if (folder === null) throw new UserError('not-found', `The folder ${dirname(path)} does not exist.`);
   const target = (await realpath(path).catch(nullIfMissing)) ?? join(folder, basename(path));

@@ -2,18 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { UserError } from '#shared/errors.ts';
 import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import type { ProjectDetail, ProjectKind, ProjectSummary } from '#shared/model.ts';
+import { dependentsOf } from '#main/datasets/dependents.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { cleanName } from '#main/workspace/clean-name.ts';
-import { findDataset, requireDataset } from '#main/workspace/datasets.ts';
+import { cleanName, normalName } from '#main/workspace/clean-name.ts';
+import { findDataset, freeDatasetName, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
 import {
   findProject,
   inputIds,
   projectSchema,
-  projectsReading,
   requireProject,
+  unifiedAttributes,
   type Project,
 } from '#main/workspace/projects.ts';
-import { dropUnused, mapByName } from './mappings.ts';
+import { describeInputScripts } from './input-scripts.ts';
+import { mapByName } from './mappings.ts';
+import { staleness } from './staleness.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
   const clean = cleanName(name, "A project's name");
@@ -28,6 +31,7 @@ export function createProject(
   inputs: readonly string[],
   script = '',
 ): Project {
+  if (kind !== 'schema-mapping') throw new UserError('refused', `This version cannot make a ${kind} project.`);
   catalog.insert('projects', {
     name: freeProjectName(catalog, name),
     kind,
@@ -40,36 +44,35 @@ export function createProject(
 }
 
 export function setInputs(catalog: Catalog, project: Project, names: readonly string[]): void {
-  const inputs = new Map(names.map((name) => requireDataset(catalog, name)).map((dataset) => [dataset.id, dataset]));
-  const circular = [...downstreamOf(catalog, project)]
-    .map((id) => inputs.get(id))
-    .find((dataset) => dataset !== undefined);
-  if (circular !== undefined)
-    throw new UserError('refused', `"${circular.name}" is made from this project, so it cannot be its input.`);
+  const inputs = [...new Map(names.map((name) => requireDataset(catalog, name)).map((one) => [one.id, one])).values()];
+  listInputs(catalog, project, inputs);
+  for (const input of inputs) mapByName(catalog, project.id, input);
+}
 
+/** The caller maps them. */
+export function listInputs(catalog: Catalog, project: Project, inputs: readonly Dataset[]): void {
   catalog.run('DELETE FROM project_inputs WHERE project_id = ?', project.id);
-  [...inputs.keys()].forEach((id, position) =>
+  inputs.forEach(({ id }, position) =>
     catalog.insert('project_inputs', { project_id: project.id, dataset_id: id, position }),
   );
-  for (const input of inputs.values()) mapByName(catalog, project.id, input);
-  catalog.run(
-    `DELETE FROM mappings WHERE project_id = ?1 AND attribute_id NOT IN
-     (SELECT a.id FROM project_inputs JOIN attributes a USING (dataset_id) WHERE project_id = ?1)`,
-    project.id,
-  );
-  dropUnused(catalog, project.id);
 }
 
-/** The project's output, the outputs of the projects that read it, and so on. */
-function downstreamOf(catalog: Catalog, { outputId }: Project): Set<number> {
-  const datasets = new Set(outputId === null ? [] : [outputId]);
-  for (const dataset of datasets) {
-    for (const reader of projectsReading(catalog, dataset)) if (reader.outputId !== null) datasets.add(reader.outputId);
-  }
-  return datasets;
+export function outputName(project: string): string {
+  return `${project}_unified_dataset`;
 }
 
-export function summarizeProject(catalog: Catalog, { id, name, kind, outputId }: Project): ProjectSummary {
+export function renameProject(catalog: Catalog, project: Project, to: string): void {
+  if (normalName(to) === project.name) return;
+  const name = freeProjectName(catalog, to);
+  catalog.run('UPDATE projects SET name = ? WHERE id = ?', name, project.id);
+  const output = project.outputId === null ? undefined : findDataset(catalog, project.outputId);
+  if (output?.name !== outputName(project.name) || dependentsOf(catalog, output).some(({ use }) => use === 'script'))
+    return;
+  catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, outputName(name)), output.id);
+}
+
+export function summarizeProject(catalog: Catalog, project: Project, reasonsOf = staleness(catalog)): ProjectSummary {
+  const { id, name, kind, outputId } = project;
   const output = outputId === null ? undefined : findDataset(catalog, outputId);
   return {
     id,
@@ -77,18 +80,28 @@ export function summarizeProject(catalog: Catalog, { id, name, kind, outputId }:
     kind,
     inputs: inputIds(catalog, id).map((input) => requireDataset(catalog, input).name),
     output: output ? { dataset: output.name, rowCount: output.rowCount, writtenAt: output.modifiedAt } : null,
+    outOfDate: reasonsOf(project),
   };
 }
 
 export function describeProject(catalog: Catalog, project: Project): ProjectDetail {
   const schema = projectSchema(catalog, project);
+  const kept = new Set(unifiedAttributes(catalog, project.id).flatMap(({ id, keep }) => (keep ? [id] : [])));
   const targets = new Map(
     schema.unified.flatMap(({ name, mapped }) => [...mapped].map((attribute) => [attribute, name])),
   );
   return {
     ...summarizeProject(catalog, project),
     script: project.script,
-    unifiedAttributes: unifiedTypes(schema).map(({ id, name, type }) => ({ id, name, type })),
+    inputScripts: describeInputScripts(schema),
+    unifiedAttributes: unifiedTypes(schema).map(({ id, name, type, rule, separator }) => ({
+      id,
+      name,
+      type,
+      rule,
+      separator,
+      keep: kept.has(id),
+    })),
     mappings: schema.inputs.flatMap((input) =>
       input.attributes.map(({ id, name, type }) => ({
         dataset: input.name,

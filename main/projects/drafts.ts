@@ -1,24 +1,27 @@
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Input } from '#shared/commands.ts';
 import { nullIfMissing, replaceFile } from '#main/workspace/files.ts';
 import { requireProject } from '#main/workspace/projects.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 
 // Drafts change at every keystroke, so they are files of their own and not part of the catalog.
 
-async function draftPath(workspace: Workspace, project: string | null): Promise<string> {
+type DraftAddress = Input<'draft.get'>;
+
+async function draftPath(workspace: Workspace, { project, inputScript }: DraftAddress): Promise<string> {
   const name =
     project === null ? 'query' : `project-${await workspace.read((catalog) => requireProject(catalog, project).id)}`;
-  return workspace.path('drafts', `${name}.txt`);
+  return workspace.path('drafts', `${name}${inputScript === undefined ? '' : `-input-${inputScript}`}.txt`);
 }
 
-export async function readDraft(workspace: Workspace, project: string | null): Promise<string | null> {
-  return workspace.draftTurn(async () => readFile(await draftPath(workspace, project), 'utf8').catch(nullIfMissing));
+export async function readDraft(workspace: Workspace, address: DraftAddress): Promise<string | null> {
+  return workspace.draftTurn(async () => readFile(await draftPath(workspace, address), 'utf8').catch(nullIfMissing));
 }
 
-export async function saveDraft(workspace: Workspace, project: string | null, script: string | null): Promise<void> {
+export async function saveDraft(workspace: Workspace, address: DraftAddress, script: string | null): Promise<void> {
   return workspace.draftTurn(async () => {
-    const path = await draftPath(workspace, project);
+    const path = await draftPath(workspace, address);
     if (script === null) return rm(path, { force: true });
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     return replaceFile(path, (temporary) => writeFile(temporary, script), await workspace.scratch.path());

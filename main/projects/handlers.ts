@@ -1,63 +1,174 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
+import type { Progress } from '#shared/model.ts';
+import type { ProjectRun } from '#shared/projects.ts';
+import { checkTarget } from '#main/export/handlers.ts';
 import { checkSource, refuseProblems } from '#main/rows/checked-source.ts';
-import type { HandlersOf } from '#main/services.ts';
+import type { Call, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
-import { inputIds, listProjects, requireProject, type Project } from '#main/workspace/projects.ts';
+import { findDataset, requireDataset } from '#main/workspace/datasets.ts';
+import { replaceFile } from '#main/workspace/files.ts';
+import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/workspace/projects.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
-import { createProject, describeProject, freeProjectName, setInputs, summarizeProject } from './definition.ts';
+import {
+  createProject,
+  describeProject,
+  freeProjectName,
+  renameProject,
+  setInputs,
+  summarizeProject,
+} from './definition.ts';
 import { readDraft, saveDraft } from './drafts.ts';
-import { mapAttribute, mapByName, renameUnified } from './mappings.ts';
+import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
+import { dissolveUnified, mapAttributes, mapByName } from './mappings.ts';
 import { runProject } from './run.ts';
+import { staleness } from './staleness.ts';
+import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
+import { addUnified, changeUnified, defineUnified, renameUnified } from './unified-attributes.ts';
+import { refuseCycle, upstreamOf } from './upstream.ts';
 
-function change(workspace: Workspace, name: string, edit: (catalog: Catalog, project: Project) => void): Promise<null> {
+type Edit = (catalog: Catalog, project: Project) => void;
+
+function change(workspace: Workspace, name: string, edit: Edit): Promise<null> {
   return workspace.write((catalog) => {
     edit(catalog, requireProject(catalog, name));
     return null;
   });
 }
 
+/** For an edit that can change which datasets the project reads. */
+function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<null> {
+  return change(workspace, name, (catalog, project) => {
+    edit(catalog, project);
+    refuseCycle(catalog, project);
+  });
+}
+
+function runAsJob(project: string, call: Call<Progress>): Promise<ProjectRun> {
+  return call.jobs.run('run', `Run ${project}`, call, async (job) => {
+    const result = await runProject(project, { ...call, signal: job.signal }, job);
+    return { result, rowCount: result.rowCount, warnings: result.findings.map(({ message }) => message) };
+  });
+}
+
+async function runUpstream(project: string, call: Call<Progress>): Promise<ProjectRun[]> {
+  const { workspace } = call;
+  const runs: ProjectRun[] = [];
+  for (const { name } of await workspace.read((catalog) => upstreamOf(catalog, requireProject(catalog, project)))) {
+    const reasons = await workspace.read((catalog) => staleness(catalog)(requireProject(catalog, name)));
+    if (reasons.length === 0) continue;
+    const run = await runAsJob(name, call).catch((error: unknown) => {
+      if (!(error instanceof UserError) || error.failure.code === 'cancelled') throw error;
+      const { code, message, hint } = error.failure;
+      throw new UserError(code, `The upstream project "${name}" failed: ${message}`, { hint });
+    });
+    runs.push(run);
+  }
+  return runs;
+}
+
 export const projectHandlers: HandlersOf<'project' | 'draft'> = {
   'project.list': (_, { workspace }) =>
-    workspace.read((catalog) => listProjects(catalog).map((project) => summarizeProject(catalog, project))),
+    workspace.read((catalog) => {
+      const reasonsOf = staleness(catalog);
+      return listProjects(catalog).map((project) => summarizeProject(catalog, project, reasonsOf));
+    }),
 
   'project.describe': ({ project }, { workspace }) =>
     workspace.read((catalog) => describeProject(catalog, requireProject(catalog, project))),
 
-  'project.create': async ({ name, kind = 'schema-mapping', inputs }, { workspace }) => {
-    if (kind !== 'schema-mapping') throw new UserError('refused', `This version cannot make a ${kind} project.`);
-    return workspace.write((catalog) => describeProject(catalog, createProject(catalog, name, kind, inputs)));
-  },
+  'project.create': ({ name, kind = 'schema-mapping', inputs }, { workspace }) =>
+    workspace.write((catalog) => describeProject(catalog, createProject(catalog, name, kind, inputs))),
+
+  'project.rename': ({ project: from, name }, { workspace }) =>
+    change(workspace, from, (catalog, project) => renameProject(catalog, project, name)),
 
   'project.setInputs': ({ project: name, inputs }, { workspace }) =>
-    change(workspace, name, (catalog, project) => setInputs(catalog, project, inputs)),
+    changeReads(workspace, name, (catalog, project) => setInputs(catalog, project, inputs)),
 
-  'project.map': ({ project: name, dataset, attribute, unified }, { workspace }) =>
-    change(workspace, name, (catalog, project) => {
-      const input = requireDataset(catalog, dataset);
-      if (!inputIds(catalog, project.id).includes(input.id)) {
-        throw new UserError('not-found', `"${input.name}" is not an input of "${project.name}".`);
-      }
-      mapAttribute(catalog, project.id, requireAttribute(input, attribute).id, unified);
-    }),
+  'project.map': ({ project: name, ...choice }, { workspace }) =>
+    change(workspace, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
 
   'project.renameAttribute': ({ project, unified, name }, { workspace }) =>
     change(workspace, project, (catalog, { id }) => renameUnified(catalog, id, unified, name)),
 
+  'project.addAttribute': ({ project, name }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => addUnified(catalog, id, name)),
+
+  'project.changeAttribute': (input, { workspace }) =>
+    change(workspace, input.project, (catalog, { id }) => changeUnified(catalog, id, input)),
+
+  'project.deleteAttribute': ({ project, unified }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, [{ from: unified, to: null }])),
+
+  'project.setSchema': ({ project: name, attributes, mappings }, { workspace }) =>
+    change(workspace, name, (catalog, project) => {
+      defineUnified(catalog, project.id, attributes);
+      mapAttributes(catalog, project, mappings);
+    }),
+
+  'project.suggestions': ({ project }, call) => suggestMerges(project, call),
+
+  'project.acceptSuggestions': ({ project, suggestions }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, suggestions)),
+
+  'project.dismissSuggestion': ({ project, dismissed, ...suggestion }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dismissSuggestion(catalog, id, suggestion, dismissed)),
+
+  'project.saveInputScript': async ({ project: name, ...edit }, call) => {
+    const { workspace } = call;
+    const { script } = edit;
+    if (script !== undefined) {
+      const saved = await workspace.read((catalog) =>
+        describeInputScripts(projectSchema(catalog, requireProject(catalog, name))),
+      );
+      const inputs = edit.inputs === undefined ? saved.find(({ id }) => id === edit.id)?.inputs : edit.inputs;
+      const inputScript = { id: edit.id, inputs: [...(inputs ?? [])] };
+      refuseProblems(
+        script,
+        (await checkSource({ kind: 'script', script, project: name, inputScript }, call)).problems,
+      );
+    }
+    const id = await workspace.write((catalog) => {
+      const project = requireProject(catalog, name);
+      const saved = saveInputScript(catalog, project, edit);
+      refuseCycle(catalog, project);
+      return saved;
+    });
+    if (script !== undefined) await saveDraft(workspace, { project: name, inputScript: id }, null);
+    return { id };
+  },
+
+  'project.deleteInputScript': ({ project: name, id }, { workspace }) =>
+    change(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'deleted')),
+
+  'project.undeleteInputScript': ({ project: name, id }, { workspace }) =>
+    changeReads(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'live')),
+
   'project.saveScript': async ({ project, script }, call) => {
     refuseProblems(script, (await checkSource({ kind: 'script', script, project }, call)).problems);
-    await change(call.workspace, project, (catalog, { id }) =>
+    await changeReads(call.workspace, project, (catalog, { id }) =>
       catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
     );
-    await saveDraft(call.workspace, project, null);
+    await saveDraft(call.workspace, { project }, null);
     return null;
   },
 
-  'project.run': ({ project }, call) =>
-    call.jobs.run('run', `Run ${project}`, call, async (job) => {
-      const result = await runProject(project, { ...call, signal: job.signal }, job);
-      return { result, rowCount: result.rowCount, warnings: result.findings.map(({ message }) => message) };
-    }),
+  'project.run': async ({ project, upstream: withUpstream = false }, call) => {
+    const upstream = withUpstream ? await runUpstream(project, call) : [];
+    return { ...(await runAsJob(project, call)), upstream };
+  },
+
+  'project.export': async ({ project, path }, { workspace }) => {
+    const { writeDefinition } = await import('./file/write-definition.ts');
+    const text = await workspace.read((catalog) => writeDefinition(catalog, requireProject(catalog, project)));
+    if (path !== undefined)
+      await replaceFile(await checkTarget(resolve(path), workspace), (temporary) => writeFile(temporary, text));
+    return text;
+  },
+
+  'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
 
   'project.delete': ({ project }, { workspace }) =>
     workspace.write((catalog) => {
@@ -79,14 +190,21 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> = {
         id,
       );
       // Its inputs may have changed, or gone, in the meantime.
-      for (const input of inputIds(catalog, id)) mapByName(catalog, id, requireDataset(catalog, input));
+      for (const input of inputIds(catalog, id)) {
+        if (findDataset(catalog, input)) mapByName(catalog, id, requireDataset(catalog, input));
+        else
+          throw new UserError('not-found', `An input of "${project.name}" has been deleted since.`, {
+            hint: 'Bring that dataset back first.',
+          });
+      }
+      refuseCycle(catalog, requireProject(catalog, project.name));
       return null;
     }),
 
-  'draft.get': ({ project }, { workspace }) => readDraft(workspace, project),
+  'draft.get': (address, { workspace }) => readDraft(workspace, address),
 
-  'draft.save': async ({ project, script }, { workspace }) => {
-    await saveDraft(workspace, project, script);
+  'draft.save': async ({ script, ...address }, { workspace }) => {
+    await saveDraft(workspace, address, script);
     return null;
   },
 };

@@ -2,58 +2,112 @@ import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import type { DatasetSchema } from '#shared/language/schema.ts';
 import { didYouMean, freeName, looseName } from '#shared/names.ts';
+import type { MappingChoice, Merge } from '#shared/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { cleanName, normalName } from '#main/workspace/clean-name.ts';
-import { requireDataset } from '#main/workspace/datasets.ts';
-import { projectsReading } from '#main/workspace/projects.ts';
+import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
+import { inputIds, projectsReading, unifiedAttributes, type Project } from '#main/workspace/projects.ts';
+import {
+  dropUnused,
+  insertUnified,
+  requireUnified,
+  storedUnified,
+  unifiedFinder,
+  unifiedKey,
+} from './unified-attributes.ts';
 
-type Unified = Readonly<{ id: number; name: string }>;
+/** Where an attribute of this name went. A unified attribute is the precedent for its own name. */
+type Precedent = Readonly<{ name: string; unified: number | null }>;
 
-function unifiedAttributes(catalog: Catalog, project: number): Unified[] {
-  return catalog.all('SELECT id, name FROM unified_attributes WHERE project_id = ? ORDER BY id', project);
-}
-
-function setMapping(catalog: Catalog, project: number, attribute: number, unified: number | null): void {
+function setMapping(
+  catalog: Catalog,
+  project: number,
+  attribute: number,
+  unified: number | null,
+  chosen: boolean,
+): void {
+  // Replacing gives the row a new rowid, which is how the latest mapping is known.
   catalog.run(
-    'INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id) VALUES (?, ?, ?)',
+    'INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id, chosen) VALUES (?, ?, ?, ?)',
     project,
     attribute,
     unified,
+    Number(chosen),
   );
 }
 
-/** Maps the input's attributes that nothing has been decided for. No two of them share a unified attribute. */
+/** A user's choices first, and the latest first. */
+function precedentsFor(catalog: Catalog, project: number, input: number): Precedent[] {
+  return catalog.all(
+    `SELECT a.name, unified_id AS unified, max(m.rowid) AS latest
+     FROM mappings m JOIN attributes a ON a.id = attribute_id WHERE project_id = ? AND dataset_id <> ?
+     GROUP BY a.name, unified_id, chosen ORDER BY chosen DESC, latest DESC`,
+    project,
+    input,
+  );
+}
+
+/** Whether some other input has attributes of both names mapped to the unified attribute. */
+function wereMerged(catalog: Catalog, unified: number, names: readonly [string, string]): boolean {
+  const rows = catalog.all<{ names: string }>(
+    `SELECT json_group_array(name) AS names FROM mappings JOIN attributes a ON a.id = attribute_id
+     WHERE unified_id = ? AND present GROUP BY dataset_id HAVING count(*) > 1`,
+    unified,
+  );
+  const [first, second] = [looseName(names[0]), looseName(names[1])];
+  return rows.some((row) => {
+    const merged = (JSON.parse(row.names) as string[]).map(looseName);
+    return merged.some((name, place) => name === first && merged.toSpliced(place, 1).includes(second));
+  });
+}
+
+/**
+ * Maps the input's attributes that nothing has been decided for: as the last of the same name was, or else by name.
+ * Two of them share a unified attribute only if a user has merged the same two before.
+ */
 export function mapByName(catalog: Catalog, project: number, input: DatasetSchema): void {
-  const rows = catalog.all<{ attribute: number; unified: number | null }>(
-    `SELECT attribute_id AS attribute, unified_id AS unified FROM mappings JOIN attributes a ON a.id = attribute_id
+  const rows = catalog.all<{ attribute: number; name: string; unified: number | null }>(
+    `SELECT attribute_id AS attribute, name, unified_id AS unified FROM attributes a CROSS JOIN mappings ON a.id = attribute_id
      WHERE project_id = ? AND dataset_id = ? AND present`,
     project,
     input.id,
   );
   const decided = new Set(rows.map(({ attribute }) => attribute));
-  const unified = unifiedAttributes(catalog, project);
-  const free = new Set(unified.filter(({ id }) => !rows.some((row) => row.unified === id)));
-  // An earlier project's system attributes are ordinary data here.
-  let waiting = input.attributes
-    .filter(({ id }) => !decided.has(id))
-    .map(({ id, name }) => ({ id, name: isSystemAttribute(name.toLowerCase()) ? `source_${name}` : name }));
+  let waiting = input.attributes.filter(({ id }) => !decided.has(id));
+  if (waiting.length === 0) return;
+  const holders = new Map(rows.map(({ unified, name }) => [unified, name]));
+  const stored = storedUnified(catalog, project);
+  const all = [...precedentsFor(catalog, project, input.id), ...stored.map(({ id, name }) => ({ name, unified: id }))];
 
   // The closer match goes first, so that `a_b` and `ab` each find their own.
   for (const keyOf of [(name: string): string => name, (name: string): string => name.toLowerCase(), looseName]) {
-    const byKey = new Map([...free].toReversed().map((target) => [keyOf(target.name), target]));
-    waiting = waiting.filter(({ id, name }) => {
-      const target = byKey.get(keyOf(name));
-      if (target === undefined || !free.delete(target)) return true;
-      setMapping(catalog, project, id, target.id);
-      return false;
-    });
+    const byKey = new Map<string, Precedent[]>();
+    for (const precedent of all)
+      byKey.set(keyOf(precedent.name), [...(byKey.get(keyOf(precedent.name)) ?? []), precedent]);
+    // Of two that want one attribute, the one that has its name gets it.
+    const ownNames = new Set(stored.map(({ name }) => keyOf(name)));
+    const placed = new Set<number>();
+    const rank = ({ name }: { name: string }): number => Number(!ownNames.has(keyOf(name)));
+    for (const { id, name } of waiting.toSorted((a, b) => rank(a) - rank(b))) {
+      const precedent = byKey.get(keyOf(name))?.find(({ unified }) => {
+        const holder = holders.get(unified);
+        return unified === null || holder === undefined || wereMerged(catalog, unified, [holder, name]);
+      });
+      if (precedent === undefined) continue;
+      setMapping(catalog, project, id, precedent.unified, false);
+      holders.set(precedent.unified, name);
+      placed.add(id);
+    }
+    waiting = waiting.filter(({ id }) => !placed.has(id));
+    if (waiting.length === 0) return;
   }
 
-  const taken = new Set(unified.map(({ name }) => name.toLowerCase()));
+  const taken = new Set(stored.map(({ name }) => unifiedKey(name)));
   for (const attribute of waiting) {
-    const name = freeName(attribute.name, (candidate) => taken.has(candidate.toLowerCase()));
-    taken.add(name.toLowerCase());
-    setMapping(catalog, project, attribute.id, catalog.insert('unified_attributes', { project_id: project, name }));
+    // An earlier project's system attributes are ordinary data here.
+    const wanted = isSystemAttribute(attribute.name.toLowerCase()) ? `source_${attribute.name}` : attribute.name;
+    const name = freeName(wanted, (candidate) => taken.has(unifiedKey(candidate)));
+    taken.add(unifiedKey(name));
+    setMapping(catalog, project, attribute.id, insertUnified(catalog, project, name), false);
   }
 }
 
@@ -62,51 +116,49 @@ export function mapNewAttributes(catalog: Catalog, dataset: number): void {
   for (const { id } of projectsReading(catalog, dataset)) mapByName(catalog, id, requireDataset(catalog, dataset));
 }
 
-export function mapAttribute(catalog: Catalog, project: number, attribute: number, unifiedName: string | null): void {
-  const unified =
-    unifiedName === null
-      ? null
-      : (findUnified(catalog, project, unifiedName)?.id ?? createUnified(catalog, project, unifiedName));
-  setMapping(catalog, project, attribute, unified);
-  dropUnused(catalog, project);
-}
-
-export function renameUnified(catalog: Catalog, project: number, from: string, to: string): void {
-  const unified = findUnified(catalog, project, from);
-  if (unified === undefined) {
-    const hint = didYouMean(
-      from,
-      unifiedAttributes(catalog, project).map(({ name }) => name),
-    );
-    throw new UserError('not-found', `There is no unified attribute named "${from}".`, { hint });
-  }
-  const holder = findUnified(catalog, project, to);
-  if (holder !== undefined && holder.id !== unified.id) {
-    throw new UserError('conflict', `There is already a unified attribute named "${holder.name}".`);
-  }
-  catalog.run('UPDATE unified_attributes SET name = ? WHERE id = ?', cleanUnifiedName(to), unified.id);
-}
-
-export function dropUnused(catalog: Catalog, project: number): void {
-  catalog.run(
-    'DELETE FROM unified_attributes AS u WHERE project_id = ? AND NOT EXISTS (SELECT 1 FROM mappings WHERE unified_id = u.id)',
-    project,
+export function requireInput(catalog: Catalog, project: Project, name: string): Dataset {
+  const [dataset, inputs] = [requireDataset(catalog, name), inputIds(catalog, project.id)];
+  if (inputs.includes(dataset.id)) return dataset;
+  const hint = didYouMean(
+    name,
+    inputs.map((id) => requireDataset(catalog, id).name),
   );
+  throw new UserError('not-found', `"${dataset.name}" is not an input of "${project.name}".`, { hint });
 }
 
-/** Unified names are unique ignoring case. */
-function findUnified(catalog: Catalog, project: number, name: string): Unified | undefined {
-  const wanted = normalName(name).toLowerCase();
-  return unifiedAttributes(catalog, project).find((unified) => normalName(unified.name).toLowerCase() === wanted);
+export function mapAttributes(catalog: Catalog, project: Project, choices: readonly MappingChoice[]): void {
+  const idOf = unifiedFinder(catalog, project.id);
+  const inputs = new Map<string, Dataset>();
+  for (const { dataset, attribute, unified } of choices) {
+    const input = inputs.get(dataset) ?? requireInput(catalog, project, dataset);
+    inputs.set(dataset, input);
+    setMapping(
+      catalog,
+      project.id,
+      requireAttribute(input, attribute).id,
+      unified === null ? null : idOf(unified),
+      true,
+    );
+  }
+  dropUnused(catalog, project.id);
 }
 
-function createUnified(catalog: Catalog, project: number, name: string): number {
-  return catalog.insert('unified_attributes', { project_id: project, name: cleanUnifiedName(name) });
-}
-
-function cleanUnifiedName(name: string): string {
-  const clean = cleanName(name, "A unified attribute's name");
-  if (isSystemAttribute(clean.toLowerCase()))
-    throw new UserError('refused', `"${clean}" is the name of a system attribute.`);
-  return clean;
+/** Moves what is mapped to each `from`, which then goes. With no `to`, it is no longer mapped. */
+export function dissolveUnified(
+  catalog: Catalog,
+  project: number,
+  merges: readonly (Merge | Readonly<{ from: string; to: null }>)[],
+): void {
+  let all = unifiedAttributes(catalog, project);
+  for (const { from, to } of merges) {
+    const { id } = requireUnified(all, from);
+    all = all.filter((unified) => unified.id !== id);
+    const target = to === null ? null : requireUnified(all, to).id;
+    const mapped = catalog.all<{ attribute: number }>(
+      'SELECT attribute_id AS attribute FROM mappings WHERE unified_id = ?',
+      id,
+    );
+    for (const { attribute } of mapped) setMapping(catalog, project, attribute, target, true);
+    catalog.run('DELETE FROM unified_attributes WHERE id = ?', id);
+  }
 }

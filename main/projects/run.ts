@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import type { Output } from '#shared/commands.ts';
 import { types } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf, listNames } from '#shared/names.ts';
+import type { ProjectRun } from '#shared/projects.ts';
 import { sql } from '#shared/sql.ts';
 import { cellName, merge, selectFrom, totalExtent } from '#main/engine/part.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
@@ -14,28 +15,28 @@ import { writeParquet } from '#main/tables/write-parquet.ts';
 import { forgetBefore, recordWrite } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { attributeId, createDataset, findDataset, listDatasets, requireDataset } from '#main/workspace/datasets.ts';
-import { requireProject, type Project } from '#main/workspace/projects.ts';
+import { listProjects, requireProject, type Project } from '#main/workspace/projects.ts';
+import { outputName } from './definition.ts';
 import { mapNewAttributes } from './mappings.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
+import { saveBasis } from './run-basis.ts';
+import { refuseCycle } from './upstream.ts';
 
 type WrittenPart = SegmentPlan & Readonly<{ path: string; rowCount: number }>;
 
 /** Runs the saved script and makes its rows the unified dataset. Until that last step, the earlier output stands. */
-export async function runProject(name: string, reader: Reader, job: RunningJob): Promise<Output<'project.run'>> {
+export async function runProject(name: string, reader: Reader, job: RunningJob): Promise<ProjectRun> {
   const { workspace, engine, signal } = reader;
-  const { script, derived } = await workspace.read((catalog) => {
+  const { started, datasets } = await workspace.read((catalog) => {
     const project = requireProject(catalog, name);
+    // Renaming a dataset can close a circle that no saved script had.
+    refuseCycle(catalog, project);
     // A name that is taken is refused now, and not after the work.
     catalog.rehearse(() => outputOf(catalog, project));
-    return {
-      script: project.script,
-      derived: new Set(
-        listDatasets(catalog)
-          .filter((dataset) => dataset.derived)
-          .map(({ id }) => id),
-      ),
-    };
+    return { started: project, datasets: listDatasets(catalog) };
   });
+  const { script } = started;
+  const derived = new Set(datasets.filter((dataset) => dataset.derived).map(({ id }) => id));
   const pipeline = await openPipeline({ source: { kind: 'script', script, project: name } }, reader);
   await refuseSharedIds(pipeline, reader);
 
@@ -57,7 +58,10 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   const findings = await findingsOf(pipeline, reader);
 
   return await workspace.write((catalog, adopt) => {
-    const dataset = outputOf(catalog, requireProject(catalog, name));
+    const project = listProjects(catalog).find(({ id }) => id === started.id);
+    if (project === undefined) throw new UserError('not-found', `"${name}" was deleted while it ran.`);
+    const dataset = outputOf(catalog, project);
+    saveBasis(catalog, project.id, pipeline.context, datasets);
     const { columns, rowSources, orderSources } = pipeline.table;
     const outputs = Array.from(columns, ([attribute, column]) => ({
       id: attributeId(catalog, dataset, attribute),
@@ -112,13 +116,13 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
       offset += part.rowCount;
     }
     mapNewAttributes(catalog, dataset);
-    return { dataset: requireDataset(catalog, dataset).name, rowCount, findings };
+    return { project: project.name, dataset: requireDataset(catalog, dataset).name, rowCount, findings };
   }, signal);
 }
 
 function outputOf(catalog: Catalog, { id, name, outputId }: Project): number {
   if (outputId !== null && findDataset(catalog, outputId) !== undefined) return outputId;
-  const created = createDataset(catalog, `${name}_unified_dataset`, true);
+  const created = createDataset(catalog, outputName(name), true);
   catalog.run('UPDATE projects SET output_id = ? WHERE id = ?', created, id);
   return created;
 }

@@ -41,7 +41,7 @@ export function refuseProblems(source: string, problems: readonly Problem[]): vo
     throw new UserError('bad-script', error.message, { hint: error.hint, script: { source, problems } });
 }
 
-function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
+export function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
   const schemas: Schemas = {
     datasetNames: () => datasetNames(catalog),
     dataset: (name) => findDataset(catalog, name),

@@ -80,11 +80,11 @@ export class Catalog {
     }
   }
 
-  /** Makes a change and takes it back, to see whether it throws. */
-  rehearse(change: () => unknown): void {
+  /** Makes a change and takes it back, to see what comes of it. */
+  rehearse<Result>(change: () => Result): Result {
     this.#database.exec('BEGIN');
     try {
-      change();
+      return change();
     } finally {
       this.#rollBack();
     }

@@ -125,6 +125,8 @@ export const migrations: readonly string[] = [
     salt TEXT NOT NULL,
     script TEXT NOT NULL,
     output_id INTEGER REFERENCES datasets,
+    -- JSON: all that the output was made from.
+    run_basis TEXT,
     deleted_at TEXT
   ) STRICT;
   CREATE UNIQUE INDEX project_names ON projects (name) WHERE deleted_at IS NULL;
@@ -140,14 +142,38 @@ export const migrations: readonly string[] = [
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects,
     name TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    rule TEXT NOT NULL DEFAULT 'first',
+    separator TEXT NOT NULL DEFAULT ' ',
+    -- Whether it stays while nothing is mapped to it.
+    keep INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project_id, name)
   ) STRICT;
 
+  CREATE TABLE dismissed_suggestions (
+    first_id INTEGER NOT NULL REFERENCES unified_attributes ON DELETE CASCADE,
+    second_id INTEGER NOT NULL REFERENCES unified_attributes ON DELETE CASCADE,
+    PRIMARY KEY (first_id, second_id)
+  ) STRICT;
+
+  CREATE TABLE input_scripts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects,
+    position INTEGER NOT NULL,
+    script TEXT NOT NULL,
+    -- A JSON array of dataset IDs. An empty one means every input.
+    inputs TEXT NOT NULL,
+    deleted INTEGER NOT NULL DEFAULT 0
+  ) STRICT;
+
   -- A null unified_id records the choice not to map the attribute.
+  -- The rows of a removed input stay, for the inputs that come after it to follow.
   CREATE TABLE mappings (
     project_id INTEGER NOT NULL REFERENCES projects,
     attribute_id INTEGER NOT NULL REFERENCES attributes,
     unified_id INTEGER REFERENCES unified_attributes,
+    -- Whether a user chose it.
+    chosen INTEGER NOT NULL,
     PRIMARY KEY (project_id, attribute_id)
   ) STRICT;
   CREATE INDEX unified_mappings ON mappings (unified_id);

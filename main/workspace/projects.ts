@@ -1,7 +1,8 @@
 import { UserError } from '#shared/errors.ts';
-import type { ProjectSchema } from '#shared/language/schema.ts';
+import type { InputScript, ProjectSchema } from '#shared/language/schema.ts';
 import type { ProjectKind } from '#shared/model.ts';
 import { didYouMean } from '#shared/names.ts';
+import type { UnifiedDefinition } from '#shared/projects.ts';
 import type { Catalog } from './catalog.ts';
 import { normalName } from './clean-name.ts';
 import { requireDataset } from './datasets.ts';
@@ -47,22 +48,47 @@ export function inputIds(catalog: Catalog, project: number): number[] {
   return catalog.all<{ id: number }>(query, project).map(({ id }) => id);
 }
 
+export type Unified = Readonly<UnifiedDefinition & { id: number; mapped: ReadonlySet<number> }>;
+
+/** In order. One that only removed inputs are mapped to is left out until an input fills it again. */
+export function unifiedAttributes(catalog: Catalog, project: number): Unified[] {
+  return catalog
+    .all<Omit<Unified, 'keep' | 'mapped'> & { keep: number; mapped: string }>(
+      `SELECT id, name, rule, separator, keep,
+         (SELECT json_group_array(attribute_id) FROM mappings m JOIN attributes a ON a.id = attribute_id
+          JOIN project_inputs i ON i.project_id = m.project_id AND i.dataset_id = a.dataset_id
+          WHERE unified_id = u.id) AS mapped
+       FROM unified_attributes u WHERE project_id = ? ORDER BY position, id`,
+      project,
+    )
+    .map((row) => ({ ...row, keep: row.keep === 1, mapped: new Set(JSON.parse(row.mapped) as number[]) }))
+    .filter(({ keep, mapped }) => keep || mapped.size > 0);
+}
+
+export function inputScripts(catalog: Catalog, project: number): InputScript[] {
+  return catalog
+    .all<{ id: number; script: string; inputs: string }>(
+      'SELECT id, script, inputs FROM input_scripts WHERE project_id = ? AND NOT deleted ORDER BY position, id',
+      project,
+    )
+    .map((row) => ({ ...row, inputs: JSON.parse(row.inputs) as number[] }));
+}
+
+/** The input scripts, then the unified one. */
+export function scriptsOf(catalog: Catalog, { id, script }: Project): string[] {
+  return [...inputScripts(catalog, id).map((one) => one.script), script];
+}
+
+export function projectWriting(catalog: Catalog, dataset: number): Project | undefined {
+  return catalog.first(`${LIVE} AND output_id = ?`, dataset);
+}
+
 export function projectSchema(catalog: Catalog, { id, name, salt }: Project): ProjectSchema {
-  const unified = catalog.all<{ id: number; name: string; mapped: string }>(
-    `SELECT id, name, (SELECT json_group_array(attribute_id) FROM mappings WHERE unified_id = u.id) AS mapped
-     FROM unified_attributes u WHERE project_id = ? ORDER BY id`,
-    id,
-  );
   return {
     name,
     salt,
     inputs: inputIds(catalog, id).map((input) => requireDataset(catalog, input)),
-    unified: unified.map((attribute) => ({
-      ...attribute,
-      mapped: new Set(JSON.parse(attribute.mapped) as number[]),
-      rule: 'first',
-      separator: ' ',
-    })),
-    inputScripts: [],
+    unified: unifiedAttributes(catalog, id),
+    inputScripts: inputScripts(catalog, id),
   };
 }

@@ -28,6 +28,9 @@ export type Watch = Readonly<
   | { kind: 'property-join'; relation: Relation; span: Span; matched: Column; key: string | null }
 >;
 
+/** The properties that a script can see. A part that is left out stands for any. */
+export type PropertyRead = { readonly datasets: readonly string[]; attribute?: string | null; key?: string | null };
+
 /** What the checker gathers on its way through one script. */
 export class Context {
   readonly schemas: Schemas;
@@ -40,6 +43,7 @@ export class Context {
   readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
   readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
+  readonly propertyReads: PropertyRead[] = [];
   /** By column ID: the inputs that map nothing to it. */
   readonly unmapped = new Map<number, readonly string[]>();
   /** By column ID: the same values as their file spells them. */
@@ -97,6 +101,7 @@ export class Context {
   }
 
   property(dataset: string, attribute: string | null, key: string): string | null {
+    this.propertyReads.push({ datasets: [dataset], attribute, key });
     return this.#propertyIndex().get(JSON.stringify([dataset, attribute, key]))?.value ?? null;
   }
 

@@ -71,6 +71,7 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
     );
   }
   const right = found.table;
+  const propertyRead = source.kind === 'metadata' ? context.propertyReads.at(-1) : undefined;
   const rightColumns = new Map([...right.columns, ...right.hidden]);
   const scope = scopeBeside(context, given, alias, right);
   const condition = checkCondition(match.condition, scope, 'ON');
@@ -80,6 +81,12 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
   const rightIds = new Set([...rightColumns.values()].map((column) => column.id));
   const isRight = (column: Column): boolean => rightIds.has(column.id);
   const pinned = pinnedColumns(match.condition, { ...scope, conversions: [] }, isRight);
+  for (const part of ['attribute', 'key'] as const) {
+    const value = pinned.get(right.columns.get(part)?.id ?? -1);
+    if (propertyRead === undefined || addsRows) break;
+    if (value === null) propertyRead[part] = null;
+    else if (value?.kind === 'literal' && value.type.kind === 'string') propertyRead[part] = value.text;
+  }
   const onlyFilters = kind === 'semi' || kind === 'anti';
   const single = !addsRows && (right.key?.every((column) => pinned.has(column.id)) ?? false);
   const keepsOrder = single || onlyFilters;

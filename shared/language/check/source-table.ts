@@ -119,6 +119,7 @@ function metadataOf(context: Context, source: Extract<TableSource, { kind: 'meta
 
 /** Properties as a table: by dataset in the order named, then as the workspace lists them. */
 function metadataTable(context: Context, datasets: readonly string[]): Table {
+  context.propertyReads.push({ datasets });
   const places = new Map([...new Set(datasets)].map((name, index) => [name, index]));
   const properties = context.properties
     .filter((property) => places.has(property.dataset))

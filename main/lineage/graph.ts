@@ -1,0 +1,84 @@
+import type { LineageEdge, LineageGraph, LineageNode } from '#shared/lineage.ts';
+import { countOf } from '#shared/names.ts';
+import { staleness } from '#main/projects/staleness.ts';
+import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
+import { listPipelines, wholeScript } from '#main/uploads/pipelines.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { findDataset, listDatasets } from '#main/workspace/datasets.ts';
+import { inputIds, listProjects, type Project } from '#main/workspace/projects.ts';
+import { contributingWrites, filesOf } from './contributions.ts';
+
+/** More files of one dataset than this are drawn as one. */
+const MAX_DRAWN_FILES = 3;
+
+export function nodeId(kind: LineageNode['kind'], id: number | string): string {
+  return `${kind} ${id}`;
+}
+
+export function workspaceGraph(catalog: Catalog): LineageGraph {
+  const nodes = new Map<string, LineageNode>();
+  const edges: LineageEdge[] = [];
+  const add = (
+    kind: LineageNode['kind'],
+    key: number | string,
+    name: string,
+    detail: string,
+    state: LineageNode['state'] = null,
+  ): string => {
+    const id = nodeId(kind, key);
+    nodes.set(id, { id, kind, name, detail, state });
+    return id;
+  };
+  const link = (from: string, to: string, byScript = false): void => {
+    if (nodes.has(from) && nodes.has(to)) edges.push({ from, to, byScript });
+  };
+
+  for (const { id, name, rowCount } of listDatasets(catalog)) {
+    const dataset = add('dataset', id, name, countOf(rowCount, 'row'));
+    const { count, newest } = filesOf(catalog, id, contributingWrites(catalog, id));
+    if (count > MAX_DRAWN_FILES) link(add('file', id, countOf(count, 'file'), `Latest: ${newest[0]?.name}`), dataset);
+    else for (const file of newest.toReversed()) link(add('file', file.uri, file.name, file.uri), dataset);
+  }
+
+  const reasonsOf = staleness(catalog);
+  const draw = (project: Project, detail: string, state: LineageNode['state']): void => {
+    const node = add('project', project.id, project.name, detail, state);
+    const inputs = inputIds(catalog, project.id);
+    for (const dataset of datasetsReadBy(catalog, project))
+      link(nodeId('dataset', dataset), node, !inputs.includes(dataset));
+    if (project.outputId !== null) link(node, nodeId('dataset', project.outputId));
+  };
+  for (const project of listProjects(catalog)) {
+    if (reasonsOf(project).length > 0) draw(project, 'Out of date', 'out-of-date');
+    else draw(project, nodes.has(nodeId('dataset', project.outputId ?? '')) ? 'Up to date' : 'Not run yet', null);
+  }
+  // An output outlives its project, and still came from somewhere.
+  const deleted = catalog.all<Project>(
+    `SELECT p.id, p.name, kind, salt, script, output_id AS outputId FROM projects p JOIN datasets d ON d.id = output_id
+     WHERE p.deleted_at IS NOT NULL AND d.deleted_at IS NULL`,
+  );
+  for (const project of deleted) draw(project, 'Deleted project', 'deleted');
+
+  for (const pipeline of listPipelines(catalog)) {
+    const node = add('pipeline', pipeline.id, pipeline.name, pipeline.lastRunAt === null ? 'Not run yet' : 'Pipeline');
+    for (const dataset of datasetsNamedIn(catalog, wholeScript(pipeline).script))
+      link(nodeId('dataset', dataset), node);
+    link(node, nodeId('dataset', findDataset(catalog, pipeline.dataset)?.id ?? ''));
+  }
+  return { nodes: [...nodes.values()], edges, focus: null };
+}
+
+/** What leads to the node, and what it leads to. */
+export function around({ nodes, edges }: LineageGraph, focus: string): LineageGraph {
+  const reach = (near: 'from' | 'to', far: 'from' | 'to'): Set<string> => {
+    const reached = new Set([focus]);
+    for (const id of reached) for (const edge of edges) if (edge[near] === id) reached.add(edge[far]);
+    return reached;
+  };
+  const kept = new Set([...reach('to', 'from'), ...reach('from', 'to')]);
+  return {
+    nodes: nodes.filter(({ id }) => kept.has(id)),
+    edges: edges.filter(({ from, to }) => kept.has(from) && kept.has(to)),
+    focus,
+  };
+}

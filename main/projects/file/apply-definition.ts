@@ -1,0 +1,189 @@
+import type { Input } from '#shared/commands.ts';
+import type { CheckedScript } from '#shared/language/check/check-script.ts';
+import { didYouMean, listNames } from '#shared/names.ts';
+import { propertyLabel, type AppliedDefinition, type MappingChoice, type PropertyChange } from '#shared/projects.ts';
+import { patternProblems } from '#main/engine/patterns.ts';
+import { checkAgainst, type Reader } from '#main/rows/checked-source.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { normalName } from '#main/workspace/clean-name.ts';
+import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
+import { findProject, inputScripts, type Project } from '#main/workspace/projects.ts';
+import { listProperties, setProperty } from '#main/workspace/properties.ts';
+import { createProject, listInputs } from '../definition.ts';
+import { markInputScript, saveInputScript } from '../input-scripts.ts';
+import { mapAttributes, mapByName } from '../mappings.ts';
+import { cleanUnifiedName, defineUnified, unifiedKey } from '../unified-attributes.ts';
+import { refuseCycle } from '../upstream.ts';
+import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
+import { writeDefinition } from './write-definition.ts';
+
+type ListedInput = Definition['inputs'][number] & Readonly<{ path: Path; found: Dataset }>;
+type ListedScript = Readonly<{ path: Path; checked: CheckedScript }>;
+type Applied = Readonly<{ result: AppliedDefinition; scripts: readonly ListedScript[] }>;
+
+export async function applyDefinition(
+  { text, name, dryRun = false }: Input<'project.apply'>,
+  { workspace, engine, signal }: Reader,
+): Promise<AppliedDefinition> {
+  const file = new DefinitionFile(text);
+  const project = name ?? file.definition.project;
+  // Only the engine can judge a regular expression, and a write cannot wait for it.
+  const { result, scripts } = await workspace.readLatest((catalog) =>
+    catalog.rehearse(() => apply(catalog, file, project)),
+  );
+  for (const { path, checked } of scripts) {
+    for (const problem of await patternProblems(checked.context.patterns, engine, signal))
+      file.reportInScript(path, checked.context.source, problem);
+    file.refuseProblems();
+  }
+  if (dryRun || result.outcome === 'unchanged') return result;
+  return workspace.write((catalog) => apply(catalog, file, project).result, signal);
+}
+
+function apply(catalog: Catalog, file: DefinitionFile, name: string): Applied {
+  const inputs = findInputs(catalog, file);
+  const choices = mappingsOf(file, inputs);
+  file.refuseProblems();
+
+  const existing = findProject(catalog, name);
+  const previous = existing ? writeDefinition(catalog, existing) : null;
+  const project = existing ?? createProject(catalog, name, file.definition.kind, []);
+  const notes: string[] = [];
+  const properties = inputs.flatMap((input) => applyProperties(catalog, file, input, notes));
+  applySchema(catalog, file, project, inputs, choices, notes);
+  file.refuseProblems();
+  const scripts = applyScripts(catalog, file, project);
+  file.at(['inputs'], () => refuseCycle(catalog, project));
+  file.refuseProblems();
+
+  const isSame = previous === writeDefinition(catalog, { ...project, script: file.definition.script });
+  const outcome = previous === null ? 'created' : isSame && properties.length === 0 ? 'unchanged' : 'changed';
+  return { result: { project: project.name, outcome, previous, properties, notes }, scripts };
+}
+
+function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {
+  const seen = new Set<number>();
+  return file.definition.inputs.flatMap((input, index) => {
+    const path = ['inputs', index];
+    const found = file.at([...path, 'dataset'], () => requireDataset(catalog, input.dataset));
+    if (found === undefined) return [];
+    if (seen.has(found.id)) file.report([...path, 'dataset'], `"${found.name}" is listed twice.`);
+    seen.add(found.id);
+    return { ...input, path, found };
+  });
+}
+
+function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): MappingChoice[] {
+  const names = file.definition.unified_attributes.map(({ name }) => name);
+  const keys = new Set<string>();
+  names.forEach((name, index) => {
+    const path = ['unified_attributes', index];
+    file.at(path, () => cleanUnifiedName(name));
+    if (keys.has(unifiedKey(name))) file.report(path, `The unified attribute "${name}" is listed twice.`);
+    keys.add(unifiedKey(name));
+  });
+  return inputs.flatMap(({ path, found, map, do_not_map: unmapped }) => {
+    const listed = [
+      ...Array.from(map, ([name, unified]) => ({ place: [...path, 'map', name], name, unified })),
+      ...unmapped.map((name, index) => ({ place: [...path, 'do_not_map', index], name, unified: null })),
+    ];
+    return listed.flatMap(({ place, name, unified }) => {
+      if (unified === null && map.has(name)) file.report(place, `"${name}" is under both map and do_not_map.`);
+      if (unified !== null && !keys.has(unifiedKey(unified)))
+        file.report(place, `"${unified}" is not among the unified_attributes.`, didYouMean(unified, names));
+      const attribute = file.at(place, () => requireAttribute(found, name));
+      return attribute ? { dataset: found.name, attribute: attribute.name, unified } : [];
+    });
+  });
+}
+
+/** Other projects read these properties too, and some guard privacy, so none is ever deleted. */
+function applyProperties(
+  catalog: Catalog,
+  file: DefinitionFile,
+  input: ListedInput,
+  notes: string[],
+): PropertyChange[] {
+  const { path, found } = input;
+  const unlisted = new Map(
+    listProperties(catalog, found.id).map((property) => [propertyLabel(property), property.value]),
+  );
+  const changes: PropertyChange[] = [];
+  const set = (place: Path, attribute: string | null, properties: ReadonlyMap<string, string>): void => {
+    for (const [key, value] of properties) {
+      const property = { dataset: found.name, attribute, key: normalName(key), value: normalName(value) };
+      const before = unlisted.get(propertyLabel(property)) ?? null;
+      unlisted.delete(propertyLabel(property));
+      if (before === property.value) continue;
+      file.at([...place, key], () => setProperty(catalog, property));
+      changes.push({ ...property, before });
+    }
+  };
+  set([...path, 'properties'], null, input.properties);
+  for (const [name, properties] of input.attribute_properties) {
+    const place = [...path, 'attribute_properties', name];
+    const attribute = file.at(place, () => requireAttribute(found, name));
+    if (attribute) set(place, attribute.name, properties);
+  }
+  for (const label of unlisted.keys()) notes.push(`The property ${label} is not in the file, and stays.`);
+  return changes;
+}
+
+function applySchema(
+  catalog: Catalog,
+  { definition }: DefinitionFile,
+  project: Project,
+  inputs: readonly ListedInput[],
+  choices: readonly MappingChoice[],
+  notes: string[],
+): void {
+  listInputs(
+    catalog,
+    project,
+    inputs.map(({ found }) => found),
+  );
+  // The file is the whole truth: nothing mapped earlier may decide where an attribute goes.
+  catalog.run('DELETE FROM mappings WHERE project_id = ?', project.id);
+  const filled = new Set(choices.map(({ unified }) => unified && unifiedKey(unified)));
+  const attributes = definition.unified_attributes.map((one) => ({
+    ...one,
+    name: normalName(one.name),
+    keep: one.keep === 'true' || !filled.has(unifiedKey(one.name)),
+  }));
+  defineUnified(catalog, project.id, attributes);
+  mapAttributes(catalog, project, choices);
+  for (const { found } of inputs) {
+    const listed = new Set(choices.filter(({ dataset }) => dataset === found.name).map(({ attribute }) => attribute));
+    const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(name));
+    if (others.length > 0)
+      notes.push(`Not in the file, and so mapped by name: ${listNames(others)} of "${found.name}".`);
+    mapByName(catalog, project.id, found);
+  }
+}
+
+function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project): ListedScript[] {
+  const { input_scripts: listed, script: unified } = file.definition;
+  const check = (path: Path, script: string, inputScript?: { id: number; inputs: string[] }): ListedScript => {
+    const checked = checkAgainst(catalog, { kind: 'script', script, project: project.name, inputScript });
+    for (const problem of checked.problems)
+      if (problem.severity === 'error') file.reportInScript(path, script, problem);
+    file.refuseProblems();
+    return { path, checked };
+  };
+  const saved = inputScripts(catalog, project.id);
+  for (const { id } of saved.slice(listed.length)) markInputScript(catalog, project, id, 'deleted');
+  const scripts = listed.flatMap(({ script, inputs: names }, index) => {
+    const path = ['input_scripts', index];
+    const inputs = names?.map(normalName) ?? null;
+    const id = file.at([...path, 'inputs'], () =>
+      saveInputScript(catalog, project, { id: saved[index]?.id, script, inputs }),
+    );
+    file.refuseProblems();
+    // One that has no inputs never runs, and has no columns to be checked against.
+    return id === undefined || inputs?.length === 0
+      ? []
+      : check([...path, 'script'], script, { id, inputs: inputs ?? [] });
+  });
+  catalog.run('UPDATE projects SET script = ? WHERE id = ?', unified, project.id);
+  return [...scripts, check(['script'], unified)];
+}

@@ -1,0 +1,171 @@
+import { isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
+import { z } from 'zod';
+import { UserError, type Problem, type Span } from '#shared/errors.ts';
+import { projectKind } from '#shared/model.ts';
+import { countOf, didYouMean, listNames } from '#shared/names.ts';
+import { DEFAULT_SEPARATOR, mappingRule, unifiedDefinition } from '#shared/projects.ts';
+
+const MAX_LENGTH = 4_000_000;
+const MAX_PROBLEMS = 20;
+
+/** Mappings are read as Maps, to keep their order whatever their keys. A bare name is short for `name:`. */
+function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+  const error = (issue: z.core.$ZodRawIssue): string | undefined => {
+    if (issue.code !== 'unrecognized_keys') return undefined;
+    const [key = ''] = issue.keys;
+    return `"${key}" is not a setting here. ${didYouMean(key, Object.keys(shape)) ?? `Use ${listNames(Object.keys(shape))}.`}`;
+  };
+  return z.preprocess(
+    (value): unknown => {
+      if (value instanceof Map) return Object.fromEntries(value);
+      return typeof value === 'string' && 'name' in shape ? { name: value } : value;
+    },
+    z.strictObject(shape, { error }),
+  );
+}
+
+/** A key with nothing after it is as good as none. */
+function orNone<Schema extends z.ZodType>(schema: Schema, none: () => unknown): z.ZodType<z.output<Schema>> {
+  return z.preprocess((value) => (value === undefined || value === null || value === '' ? none() : value), schema);
+}
+
+const text = z.string();
+const byName = <Value>(value: z.ZodType<Value>): z.ZodType<Map<string, Value>> =>
+  orNone(z.map(text, value), () => new Map());
+const listOf = <Item>(item: z.ZodType<Item>): z.ZodType<Item[]> => orNone(z.array(item), () => []);
+
+const definition = fields({
+  project: text,
+  kind: projectKind.default('schema-mapping'),
+  inputs: z
+    .array(
+      fields({
+        dataset: text,
+        properties: byName(text),
+        map: byName(text),
+        do_not_map: listOf(text),
+        attribute_properties: byName(byName(text)),
+      }),
+    )
+    .min(1, 'A project needs at least one input.'),
+  unified_attributes: listOf(
+    fields({
+      name: text,
+      rule: mappingRule.default('first'),
+      separator: unifiedDefinition.shape.separator.default(DEFAULT_SEPARATOR),
+      keep: z.enum(['true', 'false']).default('false'),
+    }),
+  ),
+  input_scripts: listOf(fields({ inputs: z.array(text).optional(), script: text })),
+  script: text.default(''),
+});
+
+export type Definition = z.output<typeof definition>;
+export type Path = readonly PropertyKey[];
+
+const expectations: Readonly<Record<string, string>> = { string: 'text', array: 'a list' };
+
+function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  const key = issue.path?.findLast((part) => typeof part === 'string');
+  if (issue.code === 'invalid_value') return `"${key}" must be ${issue.values.join(' or ')}.`;
+  if (issue.code !== 'invalid_type') return undefined;
+  if (key === undefined) return 'This is not a project definition, which starts with "project:" and a name.';
+  if (issue.input === undefined) return `"${key}" is missing.`;
+  return `Expected ${expectations[issue.expected] ?? 'lines of "name: value"'} in "${key}".`;
+}
+
+/** A parsed definition, which gathers what is wrong with it by its place in the text. */
+export class DefinitionFile {
+  readonly definition: Definition;
+  readonly #source: string;
+  readonly #document: Document;
+  readonly #problems: Problem[] = [];
+
+  constructor(source: string) {
+    if (source.length > MAX_LENGTH)
+      throw new UserError('bad-file', `A project definition can have at most ${countOf(MAX_LENGTH, 'character')}.`);
+    this.#source = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+    // Every value is text, so that a property such as 007 or 1.10 keeps its spelling.
+    this.#document = parseDocument(this.#source, { schema: 'failsafe', prettyErrors: false });
+    for (const { pos, message } of this.#document.errors.slice(0, 1))
+      this.#add({ from: pos[0], to: pos[1] }, `This is not valid YAML: ${message}.`);
+    this.refuseProblems();
+    const parsed = definition.safeParse(this.#contents(), { error: describeIssue });
+    for (const issue of parsed.error?.issues ?? [])
+      this.report(
+        [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])],
+        issue.message,
+      );
+    if (!parsed.success) throw this.#failure();
+    this.definition = parsed.data;
+  }
+
+  report(path: Path, message: string, hint?: string): void {
+    this.#add(this.#locate(path).span, message, hint);
+  }
+
+  /** Does the work, and reports a refusal at that place. */
+  at<Result>(path: Path, work: () => Result): Result | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      this.report(path, error.message, error.failure.hint);
+      return undefined;
+    }
+  }
+
+  /** The lines of block text are lines of the file. A script in any other style is pointed at as a whole. */
+  reportInScript(path: Path, script: string, { span, message, hint }: Problem): void {
+    const { node } = this.#locate(path);
+    if (!isScalar(node) || node.type !== 'BLOCK_LITERAL' || !node.range) return this.report(path, message, hint);
+    const line = script.slice(0, span.from).split('\n').length;
+    const lineEnd = (whole: string, from: number, count: number): number =>
+      from + whole.slice(from).split('\n', count).join('\n').length;
+    const from = lineEnd(this.#source, node.range[0], line + 1) - (lineEnd(script, 0, line) - span.from);
+    this.#add({ from, to: from + span.to - span.from }, message, hint);
+  }
+
+  refuseProblems(): void {
+    if (this.#problems.length > 0) throw this.#failure();
+  }
+
+  #contents(): unknown {
+    try {
+      return this.#document.toJS({ mapAsMap: true });
+    } catch (error) {
+      // An alias that leads nowhere, or too many of them.
+      if (!(error instanceof ReferenceError)) throw error;
+      throw new UserError('bad-file', `This is not valid YAML: ${error.message}.`);
+    }
+  }
+
+  #failure(): UserError {
+    const problems = this.#problems.toSorted((a, b) => a.span.from - b.span.from).slice(0, MAX_PROBLEMS);
+    const [first] = problems;
+    const line = this.#source.slice(0, first?.span.from).split('\n').length;
+    return new UserError('bad-file', `Line ${line}: ${first?.message}`, {
+      hint: first?.hint,
+      script: { source: this.#source, problems },
+    });
+  }
+
+  #add(span: Span, message: string, hint?: string): void {
+    this.#problems.push({ severity: 'error', span, message, hint });
+  }
+
+  /** As far along the path as the file goes. */
+  #locate(path: Path): { node: unknown; span: Span } {
+    let node: unknown = this.#document.contents;
+    let span: Span = { from: 0, to: 0 };
+    for (const part of path) {
+      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === part) : undefined;
+      const next = pair ? pair.value : isSeq(node) ? node.items[Number(part)] : undefined;
+      const marked = pair ? pair.key : next;
+      if (!isNode(marked) || !marked.range) break;
+      span = { from: marked.range[0], to: (isScalar(next) && next.range ? next.range : marked.range)[1] };
+      node = next;
+    }
+    return { node, span };
+  }
+}

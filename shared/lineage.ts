@@ -1,0 +1,53 @@
+export type LineageNode = Readonly<{
+  id: string;
+  kind: 'file' | 'dataset' | 'project' | 'pipeline';
+  name: string;
+  /** A row count, a file's address, or a word on its state. */
+  detail: string;
+  state: 'out-of-date' | 'deleted' | null;
+}>;
+
+export type LineageEdge = Readonly<{
+  from: string;
+  to: string;
+  /** A script names the dataset, which is not an input. */
+  byScript: boolean;
+}>;
+
+export type LineageGraph = Readonly<{
+  nodes: readonly LineageNode[];
+  edges: readonly LineageEdge[];
+  /** The ID of the node that was asked about. */
+  focus: string | null;
+}>;
+
+export const sourceRoles = ['values', 'rows', 'order'] as const;
+export type SourceRole = (typeof sourceRoles)[number];
+
+export const sourceRoleLabels: Readonly<Record<SourceRole, string>> = {
+  values: 'Values from',
+  rows: 'Rows decided by',
+  order: 'Order decided by',
+};
+
+/** For a column whose values no attribute gave. */
+export const NO_SOURCE = 'The script itself: constants, properties or facts about the row';
+
+/** What a project or pipeline wrote an attribute from, as attribute IDs. */
+export type LineageStep = Readonly<
+  { kind: 'project' | 'pipeline'; name: string; deleted: boolean } & Record<SourceRole, readonly number[]>
+>;
+
+export type SourceFiles = Readonly<{ count: number; newest: readonly Readonly<{ name: string; uri: string }>[] }>;
+
+export type TracedAttribute = Readonly<{
+  dataset: string;
+  attribute: string;
+  /** It, or its dataset, has been deleted since. */
+  deleted: boolean;
+  files: SourceFiles;
+  steps: readonly LineageStep[];
+}>;
+
+/** Each attribute is listed once, by ID, however many paths lead to it. */
+export type ColumnLineage = Readonly<{ root: number; attributes: Readonly<Record<number, TracedAttribute>> }>;
