@@ -1,6 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
 import { Fragment, useRef, type ReactElement, type ReactNode } from 'react';
-import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import { Menu, MenuItem, MenuSeparator, SubMenu } from '#renderer/ui/menu.tsx';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** `onSelect` runs once the menu has closed, so it may move the focus. */
@@ -13,16 +13,18 @@ export type MenuAction = Readonly<{
   onSelect: () => void;
 }>;
 
+export type MenuEntry = MenuAction | Readonly<{ label: string; icon?: LucideIcon; items: readonly MenuAction[] }>;
+
 /** `row` counts from 0 among the rows as they are arranged. */
 export type MenuCell = Readonly<{ row: number; column: ResultColumn; value: string | null }>;
 
 /** A caller's own items for the grid's menus. They are asked for when a menu opens. */
 export type GridMenus = Readonly<{
-  column?: (column: ResultColumn) => readonly MenuAction[];
+  column?: (column: ResultColumn) => readonly MenuEntry[];
   cell?: (cell: MenuCell) => readonly MenuAction[];
 }>;
 
-type Groups = () => readonly (readonly MenuAction[])[];
+type Groups = () => readonly (readonly MenuEntry[])[];
 
 type ActionMenuProps = Readonly<{
   trigger: ReactElement;
@@ -56,11 +58,17 @@ function Items({ groups, onChoose }: { groups: Groups; onChoose: (action: MenuAc
     .map((actions, index) => (
       <Fragment key={index}>
         {index > 0 && <MenuSeparator />}
-        {actions.map(({ label, ...action }) => (
-          <MenuItem key={label} {...action} onSelect={() => onChoose({ label, ...action })}>
-            {label}
-          </MenuItem>
-        ))}
+        {actions.map(({ label, ...action }) =>
+          'items' in action ? (
+            <SubMenu key={label} label={label} icon={action.icon}>
+              <Items groups={() => [action.items]} onChoose={onChoose} />
+            </SubMenu>
+          ) : (
+            <MenuItem key={label} {...action} onSelect={() => onChoose({ label, ...action })}>
+              {label}
+            </MenuItem>
+          ),
+        )}
       </Fragment>
     ));
 }

@@ -1,5 +1,5 @@
 import { Command } from 'cmdk';
-import { Check, type LucideIcon } from 'lucide-react';
+import { Check, ChevronRight, type LucideIcon } from 'lucide-react';
 import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
 import { useState, type ReactElement, type ReactNode } from 'react';
 import styles from './overlay.module.css';
@@ -34,6 +34,30 @@ export function MenuItem({ onSelect, disabled, ...content }: ItemProps & { disab
     <DropdownMenu.Item className={styles.item} disabled={disabled} onSelect={onSelect}>
       <ItemContent {...content} />
     </DropdownMenu.Item>
+  );
+}
+
+export function SubMenu({
+  icon,
+  label,
+  children,
+}: {
+  icon?: LucideIcon;
+  label: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <DropdownMenu.Sub>
+      <DropdownMenu.SubTrigger className={styles.item}>
+        <ItemContent icon={icon}>{label}</ItemContent>
+        <ChevronRight />
+      </DropdownMenu.SubTrigger>
+      <DropdownMenu.Portal>
+        <DropdownMenu.SubContent className={styles.menu} alignOffset={-4} collisionPadding={8}>
+          {children}
+        </DropdownMenu.SubContent>
+      </DropdownMenu.Portal>
+    </DropdownMenu.Sub>
   );
 }
 
