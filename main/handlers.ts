@@ -1,3 +1,4 @@
+import { cleanupHandlers } from './cleanup/handlers.ts';
 import { datasetHandlers } from './datasets/handlers.ts';
 import { editHandlers } from './edits/handlers.ts';
 import { exampleHandlers } from './example/handlers.ts';
@@ -12,6 +13,7 @@ import { uploadHandlers } from './uploads/handlers.ts';
 
 /** A command without a handler does not compile. */
 export const handlers: Handlers = {
+  ...cleanupHandlers,
   ...datasetHandlers,
   ...editHandlers,
   ...exampleHandlers,

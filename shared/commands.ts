@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './cleanup.ts';
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './dataflows.ts';
 import { cellValue, rowAddress, schemaChange, typeChange } from './history.ts';
@@ -204,6 +205,16 @@ export const commands = {
     path: z.string().min(1),
     verbatim: z.boolean().optional(),
   }),
+
+  /** A column's different values over all the view's rows, by default the most frequent first. */
+  'values.list': command<ValueList>()('read', {
+    view,
+    column: name,
+    search: z.string().optional(),
+    order: valueOrder.optional(),
+    limit: z.int().min(1).max(MAX_LISTED_VALUES).optional(),
+  }),
+  'values.cluster': command<ClusterList>()('read', { view, column: name, method: clusterMethod }),
 
   'history.list': command<History>()('read', { dataset: name, ...page }),
   /** The cells that differ between the dataset as of two writes. */

@@ -67,7 +67,13 @@ export type ResultColumn = Readonly<{
 export type RowsEvent =
   Readonly<{ kind: 'columns'; columns: readonly ResultColumn[] }> | Readonly<{ kind: 'batch'; bytes: Uint8Array }>;
 
-export type ScriptColumn = Readonly<{ name: string; qualifier: string | null; type: DataType; hidden: boolean }>;
+export type ScriptColumn = Readonly<{
+  name: string;
+  qualifier: string | null;
+  type: DataType;
+  hidden: boolean;
+  sources?: ResultColumn['sources'];
+}>;
 
 export type ScriptCheck = Readonly<{
   problems: readonly Problem[];

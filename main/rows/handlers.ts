@@ -1,9 +1,10 @@
+import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import type { ScriptColumn } from '#shared/view.ts';
 import type { Handlers, HandlersOf } from '#main/services.ts';
 import { checkSource } from './checked-source.ts';
 import { findingsOf } from './findings.ts';
-import { openPipeline, resultColumns } from './pipeline.ts';
+import { openPipeline, resultColumns, sourceNames } from './pipeline.ts';
 import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from './read-rows.ts';
 
@@ -27,19 +28,30 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
   'rows.profile': async ({ view, column }, call) => profileColumn(await openPipeline(view, call), column, call),
 
   'script.check': async ({ source, cursor = source.script.length }, call) => {
-    const { problems, statements, result } = await checkSource(source, call);
+    const { context, problems, statements, result } = await checkSource(source, call);
     // A statement that has no semicolon yet goes on to the cursor.
     const current = statements.find(({ span }) => cursor < span.to || !/[;}]/.test(source.script.charAt(span.to - 1)));
     const table = current ? current.input : result;
-    return { problems, statements: statements.map(({ span }) => span), columns: table ? readableColumns(table) : [] };
+    return {
+      problems,
+      statements: statements.map(({ span }) => span),
+      columns: table ? readableColumns(table, context) : [],
+    };
   },
 
   'script.findings': async ({ source }, call) => findingsOf(await openPipeline({ source }, call), call),
 };
 
-function readableColumns({ columns, hidden, aliases }: Table): ScriptColumn[] {
+function readableColumns({ columns, hidden, aliases }: Table, context: Context): ScriptColumn[] {
+  const namesOf = sourceNames(context);
   const list = (from: Table['columns'], qualifier: string | null): ScriptColumn[] =>
-    Array.from(from, ([name, { type }]) => ({ name, qualifier, type, hidden: hidden.has(name) && from !== columns }));
+    Array.from(from, ([name, { type, sources }]) => ({
+      name,
+      qualifier,
+      type,
+      sources: namesOf(sources),
+      hidden: hidden.has(name) && from !== columns,
+    }));
   return [
     ...list(columns, null),
     ...list(hidden, null),

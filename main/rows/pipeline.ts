@@ -2,18 +2,18 @@ import { checkView } from '#shared/language/check/check-view.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
-import type { Column, Relation } from '#shared/language/plan.ts';
-import type { ResultColumn, View } from '#shared/view.ts';
+import type { Column, Relation, Sources } from '#shared/language/plan.ts';
+import type { ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
 import { scanTable } from '#main/tables/scan.ts';
-import { checkSource, refuseProblems, type Reader } from './checked-source.ts';
+import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 
 /** A view, checked and ready to become SQL. */
 export type Pipeline = Readonly<{
   context: Context;
   table: Table;
-  /** The table before the script changed it. */
+  /** The table before the script changed it, or before the statement at which a preview stops. */
   start: Table;
   /** The table that the first statement at or after this offset of the script reads, or the script's result. */
   tableAt(offset: number): Table;
@@ -40,24 +40,36 @@ export async function openPipeline(view: View, reader: Reader): Promise<Pipeline
   return {
     context,
     table,
-    start,
+    start: stoppedAfter(view.source, checked) ?? start,
     tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
     emit: (columns, use, relation = table.relation, focus) =>
       emitRelation(relation, idsOf(columns), use, { scan: scanner(focus), engine, signal }),
   };
 }
 
-export function resultColumns({ context, table, start }: Pipeline): ResultColumn[] {
+/** What the last statement read, if the source stops there and that statement did not choose new rows. */
+function stoppedAfter(source: RowSource, { statements, start }: CheckedSource): Table | null {
+  // Each input has its own table before a statement of an input script.
+  if (source.kind !== 'script' || source.statements === undefined || source.inputScript) return null;
+  return statements.some(({ input }) => input === start) ? (statements.at(-1)?.input ?? null) : null;
+}
+
+export function sourceNames(context: Context): (sources: Sources) => ResultColumn['sources'] {
   const attributes = new Map(
     [...context.datasets.values()].flatMap((dataset) =>
       dataset.attributes.map(({ id, name }) => [id, { dataset: dataset.name, attribute: name }] as const),
     ),
   );
+  return (sources) => [...sources].flatMap((source) => attributes.get(source) ?? []);
+}
+
+export function resultColumns({ context, table, start }: Pipeline): ResultColumn[] {
+  const namesOf = sourceNames(context);
   return Array.from(table.columns, ([name, { id, type, sources }]) => {
     const before = start.columns.get(name) ?? start.hidden.get(name);
     const isUpkeep =
       context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
     const change = before === undefined ? 'added' : before.id === id || isUpkeep ? null : 'changed';
-    return { name, type, change, sources: [...sources].flatMap((source) => attributes.get(source) ?? []) };
+    return { name, type, change, sources: namesOf(sources) };
   });
 }

@@ -11,6 +11,7 @@ import { addProjectCommands } from './commands/project.ts';
 import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
 import { addServeCommand } from './commands/serve.ts';
+import { addValueCommands } from './commands/values.ts';
 import { addWorkspaceCommands } from './commands/workspace.ts';
 import type { Session } from './session.ts';
 
@@ -22,6 +23,7 @@ const commandGroups = [
   addDataflowCommands,
   addPropertyCommands,
   addQueryCommand,
+  addValueCommands,
   addProjectCommands,
   addExportCommand,
   addWorkspaceCommands,
