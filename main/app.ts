@@ -57,12 +57,13 @@ export function openApp(folder: string, user: string = accountName()): App {
     };
     try {
       signal.throwIfAborted();
-      const result = await handlers[name](input, { ...services, signal, emit, removeUnusedFiles });
-      if (commands[name].access === 'write') upkeep.afterWrite();
-      return result;
+      return await handlers[name](input, { ...services, signal, emit, removeUnusedFiles });
     } finally {
       await lease?.[Symbol.asyncDispose]();
-      if (commands[name].access === 'write') await notices.sendIfChanged();
+      if (commands[name].access === 'write') {
+        upkeep.afterWrite();
+        await notices.sendIfChanged();
+      }
       await upkeep.sweepIfNeeded();
     }
   }

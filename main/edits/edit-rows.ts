@@ -50,9 +50,8 @@ export async function editRows(
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
   const old = liveRows(state, wholeRowFields(attributes), { from: firstOrdinal, to: lastOrdinal + 1 });
   const path = bench.newPath();
-  const rowCount = await writeParquet(bench.engine, editedRows(edits, attributes, edited, old), path, {
-    signal: bench.signal,
-  });
+  const size = { columns: 2 * attributes.length, bytes: 0 };
+  const rowCount = await writeParquet(bench.engine, editedRows(edits, attributes, edited, old), path, bench, size);
   if (rowCount !== edits.length) throw noSuchRow(state);
   await checkValues(path, schema, edited, edits, bench);
   if (edited.some(({ id }) => schema.key.includes(id))) await checkKeys(path, state, keyAttributes(schema), bench);

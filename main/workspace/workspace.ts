@@ -15,6 +15,12 @@ export type AdoptSegment = (stagedPath: string) => string;
 
 const SEGMENT_NAME = /^[0-9a-f-]{36}\.parquet$/;
 
+/** How many segments the catalog has ever let go of. */
+function releasedSegments(catalog: Catalog): number {
+  const query = "SELECT seq - (SELECT count(*) FROM segments) AS released FROM sqlite_sequence WHERE name = 'segments'";
+  return catalog.first<{ released: number }>(query)?.released ?? 0;
+}
+
 /** A workspace folder: its catalog, its segments, and the locks that let several processes share them. */
 export class Workspace {
   readonly folder: string;
@@ -26,6 +32,8 @@ export class Workspace {
   /** Loading and saving take turns, so that no reader sees a change that is not on disk yet. */
   readonly #turn = pLimit(1);
   #catalog: Catalog | undefined;
+  /** `releasedSegments` at this process's last sweep. Its first sweep also finds what a crash left. */
+  #sweptAt: number | undefined;
   #loaded: Readonly<{ stamp: string; bytes: Uint8Array | null }> | undefined;
 
   constructor(folder: string, migrations?: readonly string[]) {
@@ -112,6 +120,9 @@ export class Workspace {
       });
       const previous = this.#loaded?.bytes;
       this.#loaded = undefined;
+      const sweptAt = this.#sweptAt;
+      // If the save fails, the segments that were placed must be swept.
+      this.#sweptAt = undefined;
       await this.#place(adopted);
       if (previous && catalog.wasMigrated) {
         await replaceFile(
@@ -123,6 +134,7 @@ export class Workspace {
       const bytes = catalog.export();
       await replaceFile(this.#catalogPath, (path) => writeFile(path, bytes, { mode: 0o600 }), scratch);
       catalog.markSaved();
+      this.#sweptAt = sweptAt;
       this.#loaded = { stamp: await this.stamp(), bytes };
       return result;
     });
@@ -138,18 +150,19 @@ export class Workspace {
 
   /** Removes segments that the catalog no longer names. Returns false, and removes none, while anyone is reading. */
   async sweep(): Promise<boolean> {
-    if (!this.exists) return true;
+    if (!this.exists || (await this.read(releasedSegments)) === this.#sweptAt) return true;
     await using writing = await tryFileLock(this.path('locks', 'write'), 'exclusive');
     await using reading = writing && (await tryFileLock(this.path('locks', 'read'), 'exclusive'));
     if (reading === null) return false;
-    const named = await this.#turn(async () => {
-      const catalog = await this.#current(true);
-      return new Set(catalog.all<{ file: string }>('SELECT file FROM segments').map(({ file }) => file));
-    });
+    const { named, released } = await this.readLatest((catalog) => ({
+      named: new Set(catalog.all<{ file: string }>('SELECT file FROM segments').map(({ file }) => file)),
+      released: releasedSegments(catalog),
+    }));
     for (const file of (await readdir(this.path('segments')).catch(nullIfMissing)) ?? []) {
       if (SEGMENT_NAME.test(file) && !named.has(file)) await rm(this.segmentPath(file));
     }
     await this.scratch.removeAbandoned();
+    this.#sweptAt = released;
     return true;
   }
 
