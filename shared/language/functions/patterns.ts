@@ -2,9 +2,11 @@ import { arrayOf, types } from '../../data-type.ts';
 import { sql, type Sql } from '../../sql.ts';
 import { defineFunction, examples, wholeBetween, type Argument, type ArgumentShape } from './define.ts';
 
-/** How many groups a pattern captures, or Infinity when the pattern is not known yet. */
+const GROUPS_NEED_WRITING = 'Only the groups of a written-out pattern can be used.';
+
+/** How many groups a pattern captures. One that is not written out cannot be relied on for any. */
 function groupCount({ literal }: ArgumentShape): number {
-  if (literal === undefined) return Infinity;
+  if (literal === undefined) return 0;
   const bare = literal.replace(/\\Q[^]*?(?:\\E|$)|\\[^]|\[\^?\]?(?:\[:\w+:\]|\\[^]|[^\]\\])*\]/g, '');
   return bare.match(/\((?!\?)|\(\?P?<\w/g)?.length ?? 0;
 }
@@ -16,6 +18,7 @@ function groupFault({
   pattern: ArgumentShape;
   group: ArgumentShape | undefined;
 }): string | undefined {
+  if (pattern.literal === undefined && Number(group?.literal ?? 0) !== 0) return GROUPS_NEED_WRITING;
   return wholeBetween(group, 'For this pattern, the group', 0, Math.min(9, groupCount(pattern)));
 }
 
@@ -88,6 +91,7 @@ export const patternFunctions = [
         Number(piece[2] ?? 0),
       );
       const missing = groups.find((group) => group > groupCount(pattern));
+      if (missing !== undefined && pattern.literal === undefined) return GROUPS_NEED_WRITING;
       return missing === undefined ? undefined : `The pattern has no group ${missing}. For a dollar sign, write \\$.`;
     },
     returns: types.string,

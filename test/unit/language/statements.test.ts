@@ -164,6 +164,11 @@ test.each([
     "to_zone(day, 'Oslo')",
     `"Oslo" is not the name of a time zone, such as 'Europe/Oslo' or 'UTC'.`,
   ],
+  [
+    'SELECT regex_extract_all(note, note, 1);',
+    'regex_extract_all(note, note, 1)',
+    'Only the groups of a written-out pattern can be used.',
+  ],
   ['ROWS (id AS a);', 'id', 'ROWS cannot read a column.'],
   ['HINT(fast) LIMIT 1;', 'fast', 'There is no hint named "fast".'],
   ['{ LIMIT x; LIMIT 1; } LIMIT 2;', 'x', 'Expected a whole number of rows, but found "x".'],
@@ -225,9 +230,11 @@ describe('in a project', () => {
     ],
   ])('after %s the e-mail addresses come from %j', async (script, datasets) => {
     const { columns } = await app.page(script, {}, 'stock');
-    expect([...new Set(pick(columns.find(({ name }) => name === 'email').sources, 'dataset'))].sort()).toEqual(
-      datasets,
-    );
+    expect(
+      [...new Set(pick(columns.find(({ name }) => name === 'email').sources, 'dataset'))].sort((a, b) =>
+        a.localeCompare(b),
+      ),
+    ).toEqual(datasets);
   });
 
   test('a short preview can filter on origin_entity_id', async () => {
