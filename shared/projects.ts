@@ -42,6 +42,13 @@ export type StaleReason = Readonly<{
   message: string;
 }>;
 
+export function statusOf(
+  project: Readonly<{ output: object | null; outOfDate: readonly StaleReason[] }>,
+): 'Not run yet' | 'Out of date' | 'Up to date' {
+  if (project.output === null) return 'Not run yet';
+  return project.outOfDate.length > 0 ? 'Out of date' : 'Up to date';
+}
+
 export type ProjectRun = Readonly<{ project: string; dataset: string; rowCount: number; findings: Finding[] }>;
 
 export type PropertyChange = Readonly<{

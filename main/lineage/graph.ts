@@ -1,5 +1,7 @@
 import type { LineageEdge, LineageGraph, LineageNode } from '#shared/lineage.ts';
 import { countOf } from '#shared/names.ts';
+import { statusOf } from '#shared/projects.ts';
+import { summarizeProject } from '#main/projects/definition.ts';
 import { staleness } from '#main/projects/staleness.ts';
 import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
 import { listPipelines, wholeScript } from '#main/uploads/pipelines.ts';
@@ -49,8 +51,8 @@ export function workspaceGraph(catalog: Catalog): LineageGraph {
     if (project.outputId !== null) link(node, nodeId('dataset', project.outputId));
   };
   for (const project of listProjects(catalog)) {
-    if (reasonsOf(project).length > 0) draw(project, 'Out of date', 'out-of-date');
-    else draw(project, nodes.has(nodeId('dataset', project.outputId ?? '')) ? 'Up to date' : 'Not run yet', null);
+    const summary = summarizeProject(catalog, project, reasonsOf);
+    draw(project, statusOf(summary), summary.outOfDate.length > 0 ? 'out-of-date' : null);
   }
   // An output outlives its project, and still came from somewhere.
   const deleted = catalog.all<Project>(

@@ -55,7 +55,10 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     done += part.extent;
   }
   job.report({ stage: 'Checking values', fraction: 1 });
-  const findings = await findingsOf(pipeline, reader);
+  // A finding in an input script says its own line, and has no place in the unified one.
+  const findings = (await findingsOf(pipeline, reader)).map((one) =>
+    one.span?.to === 0 ? { ...one, span: null } : one,
+  );
 
   return await workspace.write((catalog, adopt) => {
     const project = listProjects(catalog).find(({ id }) => id === started.id);

@@ -7,7 +7,8 @@ import { addEditCommands } from './commands/edit.ts';
 import { addExportCommand } from './commands/export.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addImportCommand } from './commands/import.ts';
-import { addProjectCommands } from './commands/project.ts';
+import { addLineageCommand } from './commands/lineage.ts';
+import { addProjectCommands } from './commands/project/projects.ts';
 import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
 import { addServeCommand } from './commands/serve.ts';
@@ -25,6 +26,7 @@ const commandGroups = [
   addQueryCommand,
   addValueCommands,
   addProjectCommands,
+  addLineageCommand,
   addExportCommand,
   addWorkspaceCommands,
   addServeCommand,

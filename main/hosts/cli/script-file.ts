@@ -12,9 +12,9 @@ const causes: Readonly<Record<string, string>> = {
 };
 
 /** Reads a script from a file, or with `-` from standard input. */
-export async function readScript(path: string, signal: AbortSignal): Promise<string> {
+export async function readScript(path: string, signal: AbortSignal, what = 'script'): Promise<string> {
   const refuse = (cause: string, hint?: string): UserError =>
-    new UserError('bad-file', `The script ${path === '-' ? 'on standard input' : `"${path}"`} ${cause}.`, { hint });
+    new UserError('bad-file', `The ${what} ${path === '-' ? 'on standard input' : `"${path}"`} ${cause}.`, { hint });
 
   const chunks: Buffer[] = [];
   let size = 0;

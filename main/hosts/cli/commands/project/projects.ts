@@ -1,0 +1,173 @@
+import { Option, type Command } from 'commander';
+import { typeName } from '#shared/data-type.ts';
+import { projectKind, type ProjectDetail, type ProjectKind, type ProjectSummary } from '#shared/model.ts';
+import { countOf } from '#shared/names.ts';
+import { describePropertyChange, statusOf } from '#shared/projects.ts';
+import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';
+import { reportFindings, tell } from '#main/hosts/cli/diagnostics.ts';
+import { readScript } from '#main/hosts/cli/script-file.ts';
+import type { Session } from '#main/hosts/cli/session.ts';
+import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.ts';
+import { grouped, printable, printableLines } from '#main/hosts/cli/text.ts';
+import { addMappingCommands } from './mappings.ts';
+import { addScriptCommands } from './scripts.ts';
+
+export function addProjectCommands(program: Command, session: Session): void {
+  program
+    .command('projects')
+    .description('list the projects')
+    .addOption(jsonOption())
+    .action(async (options: ListingOptions) => {
+      await session.output.listing(options, await session.call('project.list', {}), formatProjects);
+    });
+
+  const group = program.command('project').description('create, change and run projects');
+  for (const add of [addLifeCycleCommands, addMappingCommands, addScriptCommands, addRunCommands, addFileCommands])
+    add(group, session);
+}
+
+function addLifeCycleCommands(group: Command, session: Session): void {
+  group
+    .command('create <name>')
+    .description('create a project, mapping attributes of the same name together')
+    .addOption(new Option('--kind <kind>', 'the kind of project').choices(projectKind.options))
+    .requiredOption('--input <dataset>', 'an input dataset; repeat for several', repeated(String))
+    .action(async (name: string, { kind, input }: { kind?: ProjectKind; input: string[] }) => {
+      const created = await session.call('project.create', { name, kind, inputs: input });
+      const attributes = countOf(created.unifiedAttributes.length, 'unified attribute');
+      await session.output.line(`${created.name}: ${countOf(created.inputs.length, 'input')}, ${attributes}`);
+    });
+
+  group
+    .command('show <name>')
+    .description("show a project's status, inputs, mappings and scripts")
+    .addOption(jsonOption())
+    .action(async (project: string, options: ListingOptions) => {
+      await session.output.listing(options, await session.call('project.describe', { project }), formatProject);
+    });
+
+  group
+    .command('rename <name> <new-name>')
+    .description('rename a project, and its output unless a script names that')
+    .action(async (project: string, name: string) => {
+      await session.call('project.rename', { project, name });
+    });
+
+  group
+    .command('delete <name>')
+    .description('delete a project; its unified dataset stays')
+    .action(async (project: string) => {
+      const { id } = await session.call('project.delete', { project });
+      tell('note', `To undo this, run: colophon project undelete ${id}`);
+    });
+
+  group
+    .command('undelete')
+    .description('bring back a deleted project')
+    .argument('<id>', 'the ID that delete printed', wholeNumber())
+    .action(async (id: number) => {
+      await session.call('project.undelete', { id });
+    });
+}
+
+function addRunCommands(group: Command, session: Session): void {
+  group
+    .command('status <name>')
+    .description('say whether the output is out of date, and why')
+    .addOption(jsonOption())
+    .action(async (name: string, options: ListingOptions) => {
+      const project = await session.call('project.describe', { project: name });
+      const status = { status: statusOf(project), reasons: project.outOfDate };
+      await session.output.listing(options, status, () => formatStatus(project));
+    });
+
+  group
+    .command('run <name>')
+    .description('run the saved scripts and write NAME_unified_dataset')
+    .option('--upstream', 'first run the projects that it reads, where they are out of date')
+    .option('--if-needed', 'do nothing if the output is up to date')
+    .action(async (name: string, { upstream, ifNeeded }: { upstream?: true; ifNeeded?: true }) => {
+      const project = await session.call('project.describe', { project: name });
+      if (ifNeeded && statusOf(project) === 'Up to date') return tell('note', `"${project.name}" is up to date.`);
+      const own = await session.runJob('project.run', { project: name, upstream });
+      for (const run of [...own.upstream, own]) {
+        const { script } = await session.call('project.describe', { project: run.project });
+        reportFindings(script, run.findings);
+        await session.output.line(`${run.dataset}: ${countOf(run.rowCount, 'row')}`);
+      }
+      if (upstream) return;
+      for (const { kind, message } of project.outOfDate)
+        if (kind === 'upstream') tell('warning', `${message} --upstream runs it first.`);
+    });
+}
+
+function addFileCommands(group: Command, session: Session): void {
+  group
+    .command('export')
+    .description("write a project's definition as YAML")
+    .argument('<name>')
+    .argument('[file]', 'where to write it (default: standard output)', parsePath)
+    .action(async (project: string, path: string | undefined) => {
+      const text = await session.call('project.export', { project, path });
+      if (path === undefined) await session.output.write(text);
+    });
+
+  group
+    .command('apply <file>')
+    .description('create or change a project from its YAML definition; the file - is standard input')
+    .option('--name <name>', 'the project, in place of the one that the file names')
+    .option('--dry-run', 'check the file and say what would change')
+    .action(async (file: string, { name, dryRun }: { name?: string; dryRun?: true }) => {
+      const text = await readScript(file, session.signal, 'definition');
+      const { project, outcome, properties, notes } = await session.call('project.apply', { text, name, dryRun });
+      for (const note of [...properties.map(describePropertyChange), ...notes]) tell('note', note);
+      await session.output.line(`${project}: ${dryRun ? 'would be ' : ''}${outcome}`);
+    });
+}
+
+function formatProjects(projects: readonly ProjectSummary[]): string {
+  return formatTable(
+    ['name', 'kind', 'inputs', numberHeading('rows'), 'last run', 'status'],
+    projects.map((project) => [
+      project.name,
+      project.kind,
+      project.inputs.join(', '),
+      project.output ? grouped(project.output.rowCount) : '',
+      project.output?.writtenAt ?? '',
+      statusOf(project).toLowerCase(),
+    ]),
+  );
+}
+
+function formatStatus(project: ProjectSummary): string {
+  return [statusOf(project), ...project.outOfDate.map(({ message }) => `  ${printable(message)}`), ''].join('\n');
+}
+
+function formatProject(project: ProjectDetail): string {
+  const { name, kind, inputs, output, mappings, unifiedAttributes, inputScripts, script } = project;
+  const facts = formatFacts({
+    Project: name,
+    Kind: kind,
+    Inputs: inputs.join(', '),
+    Output: output && `${output.dataset} (${countOf(output.rowCount, 'row')}, ${output.writtenAt})`,
+  });
+  const mapped = formatTable(
+    ['dataset', 'attribute', 'type', 'unified attribute'],
+    mappings.map(({ dataset, attribute, type, unified }) => [dataset, attribute, typeName(type), unified ?? '']),
+  );
+  const unified = formatTable(
+    ['unified attribute', 'type', 'rule'],
+    unifiedAttributes.map((one) => [
+      one.name,
+      typeName(one.type),
+      one.rule === 'join' ? `join with "${one.separator}"` : one.rule,
+    ]),
+  );
+  const scripts = inputScripts.map(
+    (one, index) =>
+      `Input script ${index + 1}, for ${one.inputs === null ? 'every input' : one.inputs.join(', ') || 'no input'}:\n${one.script}`,
+  );
+  if (script.trim() !== '') scripts.push(`Script:\n${script}`);
+  const texts = scripts.map((text) => `${printableLines(text.trimEnd())}\n`);
+  return [`${facts}Status: ${formatStatus(project)}`, mapped, unified, ...texts].join('\n');
+}
