@@ -20,6 +20,8 @@ const PROBLEM_DELAY = 250;
 
 type TransformEditorProps = Readonly<{
   project?: string;
+  /** The draft is this input script of the project. Keep the object the same from render to render. */
+  inputScript?: ScriptSource['inputScript'];
   draft: Draft;
   /** Those whose properties can be changed beside the script. */
   datasets: readonly string[];
@@ -27,7 +29,7 @@ type TransformEditorProps = Readonly<{
   children?: ReactNode;
 }>;
 
-export function TransformEditor({ project, draft, datasets, children }: TransformEditorProps): ReactNode {
+export function TransformEditor({ project, inputScript, draft, datasets, children }: TransformEditorProps): ReactNode {
   const editor = useRef<EditorHandle>(null);
   const [cursor, setCursor] = useState(0);
   const [stopping, setStopping] = useState(false);
@@ -39,7 +41,7 @@ export function TransformEditor({ project, draft, datasets, children }: Transfor
   const paused = useDebounced(script, PROBLEM_DELAY) === script;
   const check = useCommand(
     'script.check',
-    { source: { kind: 'script', script, project } },
+    { source: { kind: 'script', script, project, inputScript } },
     { live: true, enabled: paused || stopping },
   );
   const checked = check.isPlaceholderData ? undefined : check.data;
@@ -50,8 +52,8 @@ export function TransformEditor({ project, draft, datasets, children }: Transfor
   if (atCursor !== undefined && atCursor !== stop) setStop(atCursor);
   const statements = stopping ? stop : undefined;
   const source = useMemo(
-    (): ScriptSource => ({ kind: 'script', script, project, statements }),
-    [script, project, statements],
+    (): ScriptSource => ({ kind: 'script', script, project, inputScript, statements }),
+    [script, project, inputScript, statements],
   );
 
   const problems = check.data?.problems ?? [];

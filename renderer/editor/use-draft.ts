@@ -19,8 +19,12 @@ export type Draft = Readonly<{
 }>;
 
 /** The text in the editor, kept across restarts. Without a draft it follows `saved`. */
-export function useDraft(project: string | null, saved: string): Draft {
-  const stored = useQuery({ queryKey: ['draft', project], queryFn: () => call('draft.get', { project }), gcTime: 0 });
+export function useDraft(project: string | null, saved: string, inputScript?: number): Draft {
+  const stored = useQuery({
+    queryKey: ['draft', project, inputScript],
+    queryFn: () => call('draft.get', { project, inputScript }),
+    gcTime: 0,
+  });
   // Undefined until the user types; null once the text is the saved script again.
   const [edited, setEdited] = useState<string | null>();
   const [lastStored, setLastStored] = useState<string | null>();
@@ -36,7 +40,7 @@ export function useDraft(project: string | null, saved: string): Draft {
     const script = unsent.current;
     if (script === undefined) return;
     unsent.current = undefined;
-    await call('draft.save', { project, script });
+    await call('draft.save', { project, inputScript, script });
     setLastStored(script);
   }
 
