@@ -22,13 +22,15 @@ export type Failure = Readonly<{
   hint?: string;
   /** For `bad-script`: the script that was checked and what is wrong with it. */
   script?: Readonly<{ source: string; problems: readonly Problem[] }>;
+  /** For a write that records' issues stopped, and that could go ahead without those records. */
+  issueCount?: number;
 }>;
 
 /** An error whose message is written for the user: it names the cause and never holds SQL. */
 export class UserError extends Error {
   readonly failure: Failure;
 
-  constructor(code: FailureCode, message: string, details: Pick<Failure, 'hint' | 'script'> = {}) {
+  constructor(code: FailureCode, message: string, details: Pick<Failure, 'hint' | 'script' | 'issueCount'> = {}) {
     super(message);
     this.name = 'UserError';
     this.failure = { code, message, ...details };

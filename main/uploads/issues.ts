@@ -173,6 +173,6 @@ export function issuesError(name: string, issues: Some<UploadIssue>): UserError 
   return new UserError(
     'bad-file',
     `Nothing was written to "${name}", because of ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`,
-    { hint },
+    { hint, issueCount: issues.count },
   );
 }

@@ -4,6 +4,7 @@ import { typeName } from '#shared/data-type.ts';
 import { functions } from '#shared/language/functions/index.ts';
 import { keywords, scriptName, scriptString, statementKeywords, unquote, type Token } from '#shared/language/tokens.ts';
 import type { ScriptColumn } from '#shared/view.ts';
+import { embedded } from './embedding.ts';
 import { columnsAt, functionHelp } from './help.ts';
 import { placeAt, type Place } from './script-tokens.ts';
 
@@ -72,10 +73,11 @@ async function optionsAt(
       ...(inside === 'code' ? [{ label: 'metadata', type: 'function', detail: '("dataset", …)' }] : []),
     ];
   }
-  if (before[0] === undefined || before[0].text === ';') return keywordOptions(statementKeywords);
+  const isFormula = context.state.facet(embedded)()?.formulaOver !== undefined;
+  if (!isFormula && (before[0] === undefined || before[0].text === ';')) return keywordOptions(statementKeywords);
   if (isWord(before[0], 'AS')) return [];
   const columns = columnOptions(await columnsAt(context.state, context.pos, project), before);
-  return inside === '"' || before[0].text === '.'
+  return inside === '"' || before[0]?.text === '.'
     ? columns
     : [...columns, ...functionOptions, ...keywordOptions(keywords)];
 }

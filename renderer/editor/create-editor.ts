@@ -21,6 +21,7 @@ import {
   type ViewUpdate,
 } from '@codemirror/view';
 import { complete } from './completion.ts';
+import { embedded, type CurrentEmbedding } from './embedding.ts';
 import { helpAt } from './help.ts';
 import { scriptLanguage } from './script-language.ts';
 
@@ -45,20 +46,22 @@ export function createEditor(
   project: string | undefined,
   doc: string,
   onUpdate: (update: ViewUpdate) => void,
+  embedding: CurrentEmbedding,
 ): EditorView {
   return new EditorView({
     parent,
     doc,
     extensions: [
       scriptLanguage,
-      lineNumbers(),
+      embedded.of(embedding),
+      embedding()?.formulaOver ? [] : lineNumbers(),
       highlightActiveLineGutter(),
       history(),
       drawSelection(),
       bracketMatching(),
       EditorView.lineWrapping,
       keepCursorInSight,
-      placeholder(EXAMPLE),
+      placeholder(embedding()?.placeholder ?? EXAMPLE),
       // No option is selected until the user picks one, so Enter always starts a new line.
       autocompletion({ override: [(context) => complete(context, project)], selectOnOpen: false, interactionDelay: 0 }),
       hoverTooltip((view, position) => helpAt(view.state, position, project), { hideOnChange: true }),
@@ -72,7 +75,7 @@ export function createEditor(
         ...searchKeymap,
         ...lintKeymap,
       ]),
-      EditorView.contentAttributes.of({ 'aria-label': 'Script', tabindex: '0' }),
+      EditorView.contentAttributes.of({ 'aria-label': embedding()?.label ?? 'Script', tabindex: '0' }),
       EditorView.updateListener.of(onUpdate),
     ],
   });

@@ -5,6 +5,7 @@ import { typeName } from '#shared/data-type.ts';
 import { findFunction, type FunctionDefinition } from '#shared/language/functions/index.ts';
 import { unquote } from '#shared/language/tokens.ts';
 import type { ScriptColumn } from '#shared/view.ts';
+import { embedded } from './embedding.ts';
 import { placeAt, scriptTokens } from './script-tokens.ts';
 
 export async function columnsAt(
@@ -12,12 +13,14 @@ export async function columnsAt(
   cursor: number,
   project?: string,
 ): Promise<readonly ScriptColumn[]> {
+  const { before = '', formulaOver } = state.facet(embedded)() ?? {};
+  if (formulaOver) return formulaOver;
   const boundary = placeAt(state, cursor).before.find(({ text }) => text === ';' || text.toUpperCase() === 'ON');
   // A join's condition also reads the joined table, so ask what there is once that join is complete.
   const input =
     boundary?.kind === 'word'
-      ? { script: `${state.sliceDoc(0, boundary.to)} TRUE; ` }
-      : { script: state.doc.toString(), cursor };
+      ? { script: `${before}${state.sliceDoc(0, boundary.to)} TRUE; ` }
+      : { script: before + state.doc.toString(), cursor: before.length + cursor };
   return (
     await call('script.check', { source: { kind: 'script', script: input.script, project }, cursor: input.cursor })
   ).columns;

@@ -11,30 +11,47 @@ import {
 } from 'react';
 import type { Problem, Span } from '#shared/errors.ts';
 import { createEditor } from './create-editor.ts';
+import type { Embedding } from './embedding.ts';
 import styles from './script-editor.module.css';
 
 export type EditorHandle = Readonly<{ select: (span: Span) => void }>;
 
 type ScriptEditorProps = Readonly<{
-  ref: Ref<EditorHandle>;
-  project: string | undefined;
+  ref?: Ref<EditorHandle>;
+  project?: string;
+  embedding?: Embedding;
   script: string;
   /** Null while the script is being checked; the earlier underlines then move with the text. */
   problems: readonly Problem[] | null;
   onChange: (script: string) => void;
-  onCursor: (position: number) => void;
+  onCursor?: (position: number) => void;
 }>;
 
-export function ScriptEditor({ ref, project, script, problems, onChange, onCursor }: ScriptEditorProps): ReactNode {
+export function ScriptEditor({
+  ref,
+  project,
+  embedding,
+  script,
+  problems,
+  onChange,
+  onCursor,
+}: ScriptEditorProps): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
 
   const onUpdate = useEffectEvent(({ docChanged, selectionSet, state, transactions }: ViewUpdate) => {
     if (docChanged && !transactions.some((change) => change.isUserEvent('reload'))) onChange(state.doc.toString());
-    if (docChanged || selectionSet) onCursor(state.selection.main.head);
+    if (docChanged || selectionSet) onCursor?.(state.selection.main.head);
   });
+  const currentEmbedding = useEffectEvent(() => embedding);
   const create = useEffectEvent((element: HTMLElement) =>
-    createEditor(element, project, script, (update) => onUpdate(update)),
+    createEditor(
+      element,
+      project,
+      script,
+      (update) => onUpdate(update),
+      () => currentEmbedding(),
+    ),
   );
 
   useLayoutEffect(() => {
@@ -71,7 +88,7 @@ export function ScriptEditor({ ref, project, script, problems, onChange, onCurso
     },
   }));
 
-  return <div ref={parent} className={styles.editor} />;
+  return <div ref={parent} className={styles.editor} data-small={embedding?.formulaOver && ''} />;
 }
 
 function within({ state }: EditorView, { from, to }: Span): Span {

@@ -73,7 +73,9 @@ function quote(text: string, mark: string): string {
 /** A name as a script must write it: bare where that is possible. */
 export function scriptName(name: string): string {
   WORD.lastIndex = 0;
-  const isBare = WORD.test(name) && WORD.lastIndex === name.length && !keywords.has(name.toUpperCase());
+  const word = name.toUpperCase();
+  // After USE or WITH, a bare `metadata` means the properties.
+  const isBare = WORD.test(name) && WORD.lastIndex === name.length && !keywords.has(word) && word !== 'METADATA';
   return isBare ? name : quote(name, '"');
 }
 

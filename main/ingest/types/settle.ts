@@ -96,7 +96,7 @@ function decimalMarkFor(
   const role = hasPoint ? 'a decimal point' : 'parting thousands';
   return {
     mark: '.',
-    remark: `is read with the mark in ${quoted(example)} as ${role}. If that is wrong, set --decimal-mark ","`,
+    remark: `is read with the mark in ${quoted(example)} as ${role}. If that is wrong, choose the decimal mark (--decimal-mark ",")`,
   };
 }
 
