@@ -1,36 +1,46 @@
+import { useVirtualizer } from '@tanstack/react-virtual';
 import { CircleAlert, FileText, TriangleAlert, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Spinner } from '#renderer/ui/feedback.tsx';
-import type { PlannedFile } from './import-plan.ts';
+import { dateReadingOf } from './date-reading.ts';
 import styles from './import.module.css';
+import type { Files, PlannedFile } from './use-files.ts';
 
-type FileListProps = Readonly<{
-  files: readonly PlannedFile[];
-  shownId: number;
-  onShow: (id: number) => void;
-  onRemove: (id: number) => void;
-}>;
+const ROW_HEIGHT = 30;
 
-export function FileList({ files, shownId, onShow, onRemove }: FileListProps): ReactNode {
+export function FileList({ files: { all, shown, show, remove } }: { files: Files }): ReactNode {
+  const frame = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
+  const rows = useVirtualizer({
+    count: all.length,
+    getScrollElement: () => frame.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 6,
+  });
+  const drawn = rows.getVirtualItems();
+  const first = drawn[0]?.index ?? 0;
   return (
-    <ul className={styles.files} aria-label="Files">
-      {files.map((file) => (
-        <li key={file.id} aria-current={file.id === shownId}>
-          <button type="button" title={file.failure?.message ?? file.name} onClick={() => onShow(file.id)}>
-            <FileState file={file} />
-            <span>{file.name}</span>
-          </button>
-          <IconButton icon={X} label={`Remove ${file.name}`} onClick={() => onRemove(file.id)} />
-        </li>
-      ))}
-    </ul>
+    <div ref={frame} className={styles.files}>
+      <ul aria-label="Files" style={{ height: rows.getTotalSize(), paddingTop: drawn[0]?.start }}>
+        {all.slice(first, first + drawn.length).map((file) => (
+          <li key={file.id} aria-current={file === shown}>
+            <button type="button" title={file.name} onClick={() => show(file.id)}>
+              <FileState file={file} />
+              <span>{file.name}</span>
+            </button>
+            <IconButton icon={X} label={`Remove ${file.name}`} onClick={() => remove(file.id)} />
+          </li>
+        ))}
+      </ul>
+    </div>
   );
 }
 
 function FileState({ file }: { file: PlannedFile }): ReactNode {
   if (file.loading) return <Spinner />;
   if (file.failure) return <CircleAlert role="img" aria-label="Cannot be read:" color="var(--bad)" />;
-  if (file.needsDateOrder) return <TriangleAlert role="img" aria-label="Has ambiguous dates:" color="var(--warn)" />;
+  if (file.ambiguousDates.length > 0 && !dateReadingOf(file))
+    return <TriangleAlert role="img" aria-label="Has ambiguous dates:" color="var(--warn)" />;
   return <FileText />;
 }

@@ -1,5 +1,5 @@
 import { Rows3 } from 'lucide-react';
-import { useMemo, type ReactNode } from 'react';
+import { memo, useMemo, type ReactNode } from 'react';
 import { DataGrid } from '#renderer/grid/data-grid.tsx';
 import { useGridTable } from '#renderer/grid/grid-table.ts';
 import { fixedRows } from '#renderer/grid/row-set.ts';
@@ -7,12 +7,12 @@ import { EmptyState, FailureState, Loading, Note } from '#renderer/ui/feedback.t
 import { formatBytes, plural } from '#renderer/ui/format.ts';
 import { StatusBar } from '#renderer/ui/layout.tsx';
 import type { ImportPreview } from '#shared/import.ts';
-import type { PlannedFile } from './import-plan.ts';
+import type { PlannedFile } from './use-files.ts';
 import styles from './import.module.css';
 
 const AS_IN_THE_FILE = { enableSorting: false, enableHiding: false };
 
-export function FilePreview({ file }: { file: PlannedFile }): ReactNode {
+export const FilePreview = memo(function FilePreview({ file }: { file: PlannedFile }): ReactNode {
   const { preview, failure } = file;
   if (failure) return <FailureState failure={failure} />;
   if (!preview) return <Loading />;
@@ -35,7 +35,7 @@ export function FilePreview({ file }: { file: PlannedFile }): ReactNode {
       </StatusBar>
     </div>
   );
-}
+});
 
 function FirstRows({ preview }: { preview: ImportPreview }): ReactNode {
   const rows = useMemo(

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
-import { choicesOf, Field, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
-import { typeChoice, typeName } from '#shared/data-type.ts';
+import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { isNumeric, typeChoice, typeName } from '#shared/data-type.ts';
 import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/import.ts';
-import type { PlannedFile } from './import-plan.ts';
+import { dateReadingOf, withDateReading, type DateReading } from './date-reading.ts';
+import type { PlannedFile } from './use-files.ts';
 import styles from './import.module.css';
 
 const encodings = choicesOf([
@@ -41,9 +42,10 @@ const headerRows: readonly Choice<number>[] = Array.from({ length: 51 }, (_, val
   label: value === 0 ? 'None' : `Row ${value}`,
 }));
 
-const dateOrders: readonly Choice<'dmy' | 'mdy'>[] = [
+const dateReadings: readonly Choice<DateReading>[] = [
   { value: 'dmy', label: 'Day first' },
   { value: 'mdy', label: 'Month first' },
+  { value: 'text', label: 'Leave as text' },
 ];
 
 const decimalMarks: readonly Choice<DecimalMark>[] = [
@@ -51,36 +53,41 @@ const decimalMarks: readonly Choice<DecimalMark>[] = [
   { value: ',', label: 'Comma (1.234,5)' },
 ];
 
-type KeyProps = Readonly<{
-  keyColumns: readonly string[];
-  canBeKey: (column: string) => boolean;
-  onKeyChange: (key: readonly string[]) => void;
+type KeyChoice = Readonly<{
+  columns: readonly string[];
+  allows: (column: string) => boolean;
+  onChange: (key: string[]) => void;
 }>;
 
-type FileSettingsProps = KeyProps &
-  Readonly<{ file: PlannedFile; onChange: (change: { dataset?: string; options?: ReadOptions }) => void }>;
+type FileSettingsProps = Readonly<{
+  file: PlannedFile;
+  /** Null where the key is chosen among a dataset's attributes instead. */
+  keyChoice: KeyChoice | null;
+  onChange: (options: ReadOptions) => void;
+  /** For what no file can say by itself, and so may hold for other files too. */
+  onAnswer: (optionsFor: (file: PlannedFile) => ReadOptions) => void;
+}>;
 
-export function FileSettings({ file, onChange, ...key }: FileSettingsProps): ReactNode {
+export function FileSettings({ file, keyChoice, onChange, onAnswer }: FileSettingsProps): ReactNode {
   const { options, preview, failure } = file;
   const detected = preview?.settings;
-  const set = (change: ReadOptions): void => onChange({ options: { ...options, ...change } });
+  const set = (change: ReadOptions): void => onChange({ ...options, ...change });
+  const numbersInDoubt = preview?.columns.some((column) => column.needsDecimalMark);
+  const hasWrittenNumbers = detected?.format === 'csv' && preview?.columns.some(({ type }) => isNumeric(type));
   // These settings decide what the columns are, so types chosen for the old columns no longer apply.
   const reread = (change: ReadOptions): void => set({ ...change, types: undefined });
   // Text that cannot be read may only need other settings.
   const rescuable = !preview && failure !== null && !/\.(parquet|xlsx|jsonl?)$/i.test(file.name);
 
   return (
-    <div className={styles.settings}>
-      <Field label="Dataset name">
-        {(id) => <TextInput id={id} value={file.dataset} onChange={(dataset) => onChange({ dataset })} />}
-      </Field>
+    <>
       <div className={styles.options}>
         {detected?.sheets && (
           <Setting
             label="Sheet"
             value={options.sheet ?? detected.sheet}
             choices={choicesOf(detected.sheets)}
-            onChange={(sheet) => onChange({ options: { sheet } })}
+            onChange={(sheet) => onChange({ sheet })}
           />
         )}
         {(rescuable || detected?.encoding !== undefined) && (
@@ -107,20 +114,21 @@ export function FileSettings({ file, onChange, ...key }: FileSettingsProps): Rea
             onChange={(headerRow) => reread({ headerRow })}
           />
         )}
-        {(file.needsDateOrder || options.dateOrder) && (
+        {(file.ambiguousDates.length > 0 || options.dateOrder) && (
           <Setting
             label="Date order"
-            value={options.dateOrder}
-            choices={dateOrders}
-            onChange={(dateOrder) => set({ dateOrder })}
+            value={dateReadingOf(file)}
+            choices={dateReadings}
+            onChange={(reading) => onAnswer((each) => withDateReading(each, reading))}
           />
         )}
-        {(preview?.columns.some((column) => column.needsDecimalMark) || options.decimalMark) && (
+        {(numbersInDoubt || hasWrittenNumbers || options.decimalMark) && (
           <Setting
             label="Decimal mark"
             value={options.decimalMark}
+            unset={numbersInDoubt ? 'Choose' : 'Detected'}
             choices={decimalMarks}
-            onChange={(decimalMark) => set({ decimalMark })}
+            onChange={(decimalMark) => onAnswer((each) => ({ ...each.options, decimalMark }))}
           />
         )}
       </div>
@@ -129,21 +137,29 @@ export function FileSettings({ file, onChange, ...key }: FileSettingsProps): Rea
           columns={preview.columns}
           types={options.types ?? []}
           onTypesChange={(types) => set({ types })}
-          {...key}
+          keyChoice={keyChoice}
         />
       )}
-    </div>
+    </>
   );
 }
 
 type SettingProps<Value> = Readonly<{
   label: string;
   value: Value | undefined;
+  /** Shown while there is no value. */
+  unset?: string;
   choices: readonly Choice<Value>[];
   onChange: (value: Value) => void;
 }>;
 
-function Setting<Value extends string | number>({ label, value, choices, onChange }: SettingProps<Value>): ReactNode {
+function Setting<Value extends string | number>({
+  label,
+  value,
+  unset = 'Choose',
+  choices,
+  onChange,
+}: SettingProps<Value>): ReactNode {
   // What was detected may be spelt otherwise, or be none of the usual choices.
   const listed =
     choices.find((choice) => choice.value === value) ??
@@ -154,7 +170,7 @@ function Setting<Value extends string | number>({ label, value, choices, onChang
         <Select
           id={id}
           value={listed?.value}
-          placeholder={value === undefined ? 'Choose' : String(value)}
+          placeholder={value === undefined ? unset : String(value)}
           choices={choices}
           onChange={onChange}
         />
@@ -164,26 +180,23 @@ function Setting<Value extends string | number>({ label, value, choices, onChang
 }
 
 type ChosenTypes = NonNullable<ReadOptions['types']>;
-type ColumnTableProps = KeyProps &
-  Readonly<{ columns: readonly PreviewColumn[]; types: ChosenTypes; onTypesChange: (types: ChosenTypes) => void }>;
+type ColumnTableProps = Readonly<{
+  keyChoice: KeyChoice | null;
+  columns: readonly PreviewColumn[];
+  types: ChosenTypes;
+  onTypesChange: (types: ChosenTypes) => void;
+}>;
 
 const typeChoices = choicesOf(typeChoice.options);
 
-function ColumnTable({
-  columns,
-  types,
-  onTypesChange,
-  keyColumns,
-  canBeKey,
-  onKeyChange,
-}: ColumnTableProps): ReactNode {
+function ColumnTable({ columns, types, onTypesChange, keyChoice }: ColumnTableProps): ReactNode {
   return (
     <table className={styles.columns} aria-label="Columns">
       <thead>
         <tr>
           <th>Column</th>
           <th>Type</th>
-          <th>Key</th>
+          {keyChoice && <th>Key</th>}
         </tr>
       </thead>
       <tbody>
@@ -201,18 +214,24 @@ function ColumnTable({
                 }
               />
             </td>
-            <td>
-              <input
-                type="checkbox"
-                aria-label={`Use ${name} as key`}
-                title={canBeKey(name) ? undefined : 'A key must be in every file of this import.'}
-                disabled={!canBeKey(name)}
-                checked={keyColumns.includes(name)}
-                onChange={({ target }) =>
-                  onKeyChange(target.checked ? [...keyColumns, name] : keyColumns.filter((other) => other !== name))
-                }
-              />
-            </td>
+            {keyChoice && (
+              <td>
+                <input
+                  type="checkbox"
+                  aria-label={`Use ${name} as key`}
+                  title={keyChoice.allows(name) ? undefined : 'A key must be in every file of this import.'}
+                  disabled={!keyChoice.allows(name)}
+                  checked={keyChoice.columns.includes(name)}
+                  onChange={({ target }) =>
+                    keyChoice.onChange(
+                      target.checked
+                        ? [...keyChoice.columns, name]
+                        : keyChoice.columns.filter((other) => other !== name),
+                    )
+                  }
+                />
+              </td>
+            )}
           </tr>
         ))}
       </tbody>

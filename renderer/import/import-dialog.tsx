@@ -1,81 +1,80 @@
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
-import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import type { ImportTarget } from '#renderer/shell/actions.ts';
 import { navigate } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog, DialogFooter } from '#renderer/ui/dialog.tsx';
 import { FailureNote, ProgressBar } from '#renderer/ui/feedback.tsx';
-import { Select, type Choice } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
-import { isCancellation, type Failure } from '#shared/errors.ts';
 import type { UploadResult } from '#shared/dataflows.ts';
-import type { FileRef, WriteMode } from '#shared/import.ts';
+import { isCancellation, type Failure } from '#shared/errors.ts';
+import type { FileRef } from '#shared/import.ts';
+import { Destination } from './destination.tsx';
 import { FileList } from './file-list.tsx';
-import { FilePreview } from './file-preview.tsx';
 import { FileSettings } from './file-settings.tsx';
-import { useImportPlan } from './import-plan.ts';
+import { ImportPanes, type Pane } from './import-panes.tsx';
 import styles from './import.module.css';
+import { useFiles } from './use-files.ts';
+import { isInEveryFile, useImport } from './use-import.ts';
+import { useUploadPlans } from './use-upload-plans.ts';
 
-const modes: readonly Choice<WriteMode>[] = [
-  { value: 'append', label: 'Append: add the rows' },
-  { value: 'upsert', label: 'Upsert: update rows by key' },
-  { value: 'replace', label: 'Replace all rows' },
-];
+/** An import does not wait for the previews of further files: it reads them all itself, and stops at a bad one. */
+const AWAITED_PREVIEWS = 10;
+const MAX_NOTES = 8;
 
 function announce(results: readonly UploadResult[]): void {
   const rows = results.reduce((sum, { rowCount }) => sum + rowCount, 0);
   const only = results.length === 1 ? results[0]?.dataset : undefined;
+  const notes = results.flatMap(({ dataset, notes: own }) => own.map((note) => (only ? note : `${dataset}: ${note}`)));
+  const rest = notes.length > MAX_NOTES ? [`Jobs has ${plural(notes.length - MAX_NOTES, 'more note')}.`] : [];
   showToast(`Imported ${plural(rows, 'row')} into ${only ?? plural(results.length, 'dataset')}`, {
-    details: results.flatMap(({ dataset, notes }) => notes.map((note) => (only ? note : `${dataset}: ${note}`))),
+    details: [...notes.slice(0, MAX_NOTES), ...rest],
   });
 }
 
-export function ImportDialog({
-  files: chosen,
-  target,
-  onClose,
-}: {
-  files: readonly FileRef[];
-  target?: ImportTarget;
-  onClose: () => void;
-}): ReactNode {
-  const plan = useImportPlan(chosen, target?.dataset);
-  const { files } = plan;
+type ImportDialogProps = Readonly<{ files: readonly FileRef[]; target?: ImportTarget; onClose: () => void }>;
+
+export function ImportDialog({ files: chosen, target, onClose }: ImportDialogProps): ReactNode {
+  const files = useFiles(chosen);
+  const { all, shown } = files;
+  const draft = useImport(all, target);
   const task = useTask();
   const isMounted = useIsMounted();
-  const [shownId, setShownId] = useState(0);
-  const [chosenKey, setKey] = useState<readonly string[]>([]);
-  const [mode, setMode] = useState<WriteMode>();
+  const [chosenPane, setPane] = useState<Pane>();
   const [failure, setFailure] = useState<Failure | null>(null);
-  const datasets = new Set(useCommand('dataset.list', {}).data?.map(({ name }) => name));
 
-  const shown = files.find(({ id }) => id === shownId) ?? files[0];
+  const { request, existing, handling } = draft;
+  const blocker = all.find((file, index) => file.failure !== null || request.files[index]?.dataset === '');
+  const decided = draft.known && !blocker && (existing.length === 0 || draft.mode !== undefined);
+  // Without any of these, nothing can be overwritten and no record can have an issue.
+  const needsPlan = existing.length > 0 || request.key !== undefined || request.mapping !== undefined;
+  const planning = decided && !task.progress && (needsPlan || (chosenPane ?? 'Preview') !== 'Preview');
+  const plans = useUploadPlans(request, planning);
   if (!shown) return null;
-  // One key applies to the whole import.
-  const inEveryFile = (column: string): boolean =>
-    files.every(({ preview }) => preview?.columns.some(({ name }) => name === column) ?? true);
-  const key = chosenKey.filter(inEveryFile);
-  const existing = [...new Set(files.map(({ dataset }) => dataset.trim()))].filter((name) => datasets.has(name));
-  const blocker = files.find((file) => file.failure !== null || file.dataset.trim() === '');
-  const ready = !blocker && files.every(({ loading }) => !loading) && (existing.length === 0 || mode !== undefined);
+
+  const issueCount = (needsPlan && plans.latest?.reduce((sum, { issues }) => sum + issues.count, 0)) || 0;
+  const ready =
+    decided &&
+    !all.slice(0, AWAITED_PREVIEWS).some(({ loading }) => loading) &&
+    (!needsPlan || (plans.current && (issueCount === 0 || handling.skipInvalid)));
+  const needsReview =
+    draft.mode !== undefined || issueCount > 0 || handling.corrections.length > 0 || plans.failure !== null;
+  const possiblePane = chosenPane === 'Mapping' && draft.destinations.length > 1 ? undefined : chosenPane;
+  const pane = possiblePane ?? (needsReview ? 'Review' : 'Preview');
+  // Rows that exist are never written over unseen.
+  const mustLook = pane !== 'Review' && needsReview && decided;
 
   async function run(): Promise<void> {
     setFailure(null);
-    const input = {
-      files: files.map(({ file, dataset, options }) => ({ file, dataset: dataset.trim(), options })),
-      uploader: target?.uploader,
-      key: key.length > 0 ? key : undefined,
-      mode: existing.length > 0 ? mode : undefined,
-    };
     try {
+      const input = { ...request, skipInvalid: handling.skipInvalid };
       announce(await task.run((options) => call('import.run', input, options)));
-      if (isMounted()) navigate({ section: 'datasets' });
+      if (isMounted() && !target) navigate({ section: 'datasets' });
       onClose();
     } catch (error) {
       if (!isMounted()) showFailure(error);
@@ -85,7 +84,7 @@ export function ImportDialog({
 
   return (
     <Dialog
-      title={`Import ${files.length === 1 ? shown.name : plural(files.length, 'file')}`}
+      title={`Import ${all.length === 1 ? shown.name : plural(all.length, 'file')}`}
       shape="wide"
       onClose={onClose}
     >
@@ -93,26 +92,47 @@ export function ImportDialog({
         className={styles.form}
         onSubmit={(event) => {
           event.preventDefault();
-          if (ready && !task.progress) void run();
+          if (mustLook) setPane('Review');
+          else if (ready && !task.progress) void run();
+        }}
+        // In these panes, Enter settles one field and must not start the import.
+        onKeyDown={(event) => {
+          if (
+            event.key === 'Enter' &&
+            event.target instanceof HTMLInputElement &&
+            event.target.closest('[role=tabpanel]')
+          )
+            event.preventDefault();
         }}
       >
         <div className={styles.body} inert={task.progress !== null}>
           <div className={styles.side}>
-            {files.length > 1 && (
-              <FileList files={files} shownId={shown.id} onShow={setShownId} onRemove={plan.remove} />
-            )}
-            <FileSettings
-              file={shown}
-              keyColumns={key}
-              canBeKey={inEveryFile}
-              onKeyChange={setKey}
-              onChange={(change) => plan.change(shown.id, change)}
-            />
+            {all.length > 1 && <FileList files={files} />}
+            <div className={styles.settings}>
+              <Destination files={files} shown={shown} draft={draft} />
+              <FileSettings
+                file={shown}
+                keyChoice={
+                  draft.detail
+                    ? null
+                    : {
+                        columns: draft.key,
+                        allows: (column) => isInEveryFile(column, all),
+                        onChange: (key) => draft.choose({ key }),
+                      }
+                }
+                onChange={(options) => files.setOptions((file) => (file === shown ? options : null))}
+                // Files of one dataset are written alike, so one answer does for all.
+                onAnswer={(optionsFor) =>
+                  files.setOptions((file) => (file === shown || draft.shared ? optionsFor(file) : null))
+                }
+              />
+            </div>
           </div>
-          <FilePreview key={shown.id} file={shown} />
+          <ImportPanes pane={pane} onPane={setPane} shown={shown} draft={draft} plans={plans} issueCount={issueCount} />
         </div>
         {failure && (
-          <div className={styles.notes}>
+          <div className={styles.notes} role="group" aria-label="Failure" tabIndex={0}>
             <FailureNote failure={failure} />
           </div>
         )}
@@ -127,29 +147,16 @@ export function ImportDialog({
             </>
           ) : (
             <>
-              {existing.length > 0 && (
-                <label className={styles.mode}>
-                  <span>
-                    {existing.length === 1 ? `${existing.join()} exists` : `${existing.length} of these datasets exist`}
-                  </span>
-                  <Select
-                    aria-label="Write mode"
-                    placeholder="Choose what to do"
-                    value={mode}
-                    choices={modes}
-                    onChange={setMode}
-                  />
-                </label>
-              )}
+              {plans.progress && <ProgressBar progress={plans.progress} />}
               <Spacer />
               {blocker && blocker !== shown && (
-                <button type="button" className={styles.blocker} onClick={() => setShownId(blocker.id)}>
+                <button type="button" className={styles.blocker} onClick={() => files.show(blocker.id)}>
                   {blocker.name} needs your attention
                 </button>
               )}
               <Button onClick={onClose}>Cancel</Button>
-              <Button type="submit" variant="primary" disabled={!ready}>
-                Import
+              <Button type="submit" variant="primary" disabled={!ready && !mustLook}>
+                {mustLook ? 'Review' : 'Import'}
               </Button>
             </>
           )}

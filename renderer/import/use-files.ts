@@ -1,77 +1,103 @@
-import { useQueries } from '@tanstack/react-query';
 import pLimit from 'p-limit';
-import { useState } from 'react';
+import { startTransition, useEffect, useEffectEvent, useRef, useState } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
-import type { Failure } from '#shared/errors.ts';
+import { isCancellation, type Failure } from '#shared/errors.ts';
 import type { FileRef, ImportPreview, ReadOptions } from '#shared/import.ts';
 
-type Choices = Readonly<{ id: number; file: FileRef; dataset?: string; options: ReadOptions }>;
-
 /** A file in the import dialog: what the user chose for it, and how it reads that way. */
-export type PlannedFile = Choices &
-  Readonly<{
-    name: string;
-    dataset: string;
-    /** The last preview that worked, so that a bad choice can be taken back. */
-    preview: ImportPreview | undefined;
-    failure: Failure | null;
-    loading: boolean;
-    /** Dates in it could be read two ways, so they stay text until the user says which. */
-    needsDateOrder: boolean;
-  }>;
+export type PlannedFile = Readonly<{
+  id: number;
+  file: FileRef;
+  name: string;
+  dataset: string;
+  options: ReadOptions;
+  /** The last preview that worked, so that a bad choice can be taken back. */
+  preview: ImportPreview | undefined;
+  failure: Failure | null;
+  loading: boolean;
+  /** The columns whose dates read two ways, whether or not the user has said which. */
+  ambiguousDates: readonly string[];
+}>;
 
-export type ImportPlan = Readonly<{
-  files: readonly PlannedFile[];
-  change: (id: number, change: Partial<Pick<Choices, 'dataset' | 'options'>>) => void;
+export type Files = Readonly<{
+  all: readonly PlannedFile[];
+  shown: PlannedFile | undefined;
+  show: (id: number) => void;
+  rename: (id: number, dataset: string) => void;
+  /** `optionsFor` gives null for a file that stays as it is. */
+  setOptions: (optionsFor: (file: PlannedFile) => ReadOptions | null) => void;
   remove: (id: number) => void;
 }>;
 
 const inTurn = pLimit(2);
 
-function baseName({ path }: FileRef): string {
-  return path.split(/[\\/]/).at(-1) ?? path;
+function unread(file: FileRef, id: number): PlannedFile {
+  const name = file.path.split(/[\\/]/).at(-1) ?? file.path;
+  const outcome = { preview: undefined, failure: null, loading: true, ambiguousDates: [] };
+  return { id, file, name, dataset: name, options: {}, ...outcome };
 }
 
-export function useImportPlan(initial: readonly FileRef[], dataset?: string): ImportPlan {
-  const [choices, setChoices] = useState<readonly (Choices & { earlier?: ImportPreview })[]>(() =>
-    initial.map((file, id) => ({ id, file, dataset, options: {} })),
-  );
-  const previews = useQueries({
-    queries: choices.map(({ id, file, options }) => ({
-      queryKey: ['import.preview', id, file, options],
-      queryFn: ({ signal }: { signal: AbortSignal }) => {
-        const read = (): Promise<ImportPreview> => call('import.preview', { file, options }, { signal });
-        // A setting that the user has just changed does not wait behind the other files.
-        return Object.keys(options).length > 0 ? read() : inTurn(read);
-      },
-      gcTime: 0,
-    })),
-  });
+function withPreview(file: PlannedFile, preview: ImportPreview): PlannedFile {
+  const ambiguousDates = preview.columns
+    .filter(({ name, needsDateOrder }) => needsDateOrder || file.ambiguousDates.includes(name))
+    .map(({ name }) => name);
+  return { ...file, preview, ambiguousDates, failure: null, loading: false };
+}
 
-  const files = choices.map(({ earlier, ...choice }, index): PlannedFile => {
-    const query = previews[index];
-    const preview = query?.data ?? earlier;
-    const name = preview?.fileName ?? baseName(choice.file);
-    return {
-      ...choice,
-      name,
-      dataset: choice.dataset ?? name,
-      preview,
-      failure: query?.error ? failureOf(query.error) : null,
-      loading: query?.isPending ?? true,
-      needsDateOrder: !choice.options.dateOrder && (preview?.columns.some((column) => column.needsDateOrder) ?? false),
-    };
-  });
+export function useFiles(chosen: readonly FileRef[]): Files {
+  const [all, setAll] = useState<readonly PlannedFile[]>(() => chosen.map(unread));
+  const [shownId, setShownId] = useState(0);
+  const open = useRef<AbortSignal>(undefined);
+  const shown = all.find(({ id }) => id === shownId) ?? all[0];
+
+  async function read({ id, file, options }: PlannedFile, signal: AbortSignal | undefined): Promise<void> {
+    const settle = (outcome: (file: PlannedFile) => PlannedFile): void =>
+      // With hundreds of files, answers must not get in the way of typing.
+      startTransition(() =>
+        setAll((now) => now.map((one) => (one.id === id && one.options === options ? outcome(one) : one))),
+      );
+    try {
+      signal?.throwIfAborted();
+      const preview = await call('import.preview', { file, options }, { signal });
+      settle((one) => withPreview(one, preview));
+    } catch (error) {
+      if (!isCancellation(error)) settle((one) => ({ ...one, failure: failureOf(error), loading: false }));
+    }
+  }
+
+  /** The file in sight does not wait behind the others. */
+  function readAll(files: readonly PlannedFile[]): void {
+    const signal = open.current;
+    for (const file of files) void (file.id === shown?.id ? read(file, signal) : inTurn(read, file, signal));
+  }
+
+  const start = useEffectEvent(() => readAll(all));
+  useEffect(() => {
+    const controller = new AbortController();
+    open.current = controller.signal;
+    start();
+    return () => controller.abort();
+  }, []);
 
   return {
-    files,
-    change: (id, change) =>
-      setChoices(
-        choices.map((choice, index) =>
-          choice.id === id ? { ...choice, ...change, earlier: files[index]?.preview } : choice,
-        ),
-      ),
-    remove: (id) => setChoices(choices.filter((choice) => choice.id !== id)),
+    all,
+    shown,
+    show(id) {
+      setShownId(id);
+      const waiting = all.find((file) => file.id === id && file.loading);
+      if (waiting) void read(waiting, open.current);
+    },
+    rename: (id, dataset) => setAll((now) => now.map((file) => (file.id === id ? { ...file, dataset } : file))),
+    setOptions(optionsFor) {
+      const changed = new Map<number, PlannedFile>();
+      for (const file of all) {
+        const options = optionsFor(file);
+        if (options) changed.set(file.id, { ...file, options, loading: true });
+      }
+      setAll((now) => now.map((file) => changed.get(file.id) ?? file));
+      readAll([...changed.values()]);
+    },
+    remove: (id) => setAll((now) => now.filter((file) => file.id !== id)),
   };
 }

@@ -24,6 +24,9 @@ export function Dialog({ title, shape = 'form', onClose, children }: DialogProps
           className={styles.dialog}
           data-modal={shape}
           aria-describedby={undefined}
+          onEscapeKeyDown={(event) =>
+            event.target instanceof Element && event.target.closest('[data-own-escape]') && event.preventDefault()
+          }
           onInteractOutside={(event) => shape !== 'palette' && event.preventDefault()}
         >
           {shape === 'palette' ? (

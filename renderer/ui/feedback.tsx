@@ -1,13 +1,19 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleAlert, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Children, type ReactNode } from 'react';
 import { failureOf } from '#renderer/api/failure.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
 import { Button } from './button.tsx';
 import styles from './feedback.module.css';
+import { withoutFlags } from './format.ts';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warn' | 'bad';
+
+/** Every failure and note is shown through this. */
+export function Message({ children }: { children: ReactNode }): ReactNode {
+  return Children.map(children, (child) => (typeof child === 'string' ? withoutFlags(child) : child));
+}
 
 export function Spinner(): ReactNode {
   return <LoaderCircle className={styles.spinner} />;
@@ -36,8 +42,14 @@ export function EmptyState({ icon: Icon, title, text, tone, children }: EmptySta
       <span className={styles.emblem}>
         <Icon />
       </span>
-      <h2>{title}</h2>
-      {text && <p>{text}</p>}
+      <h2>
+        <Message>{title}</Message>
+      </h2>
+      {text && (
+        <p>
+          <Message>{text}</Message>
+        </p>
+      )}
       {children && <div className={styles.actions}>{children}</div>}
     </div>
   );
@@ -71,7 +83,9 @@ export function Note({ tone, children }: { tone: keyof typeof noteIcons; childre
   return (
     <div className={styles.note} data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon />
-      <div>{children}</div>
+      <div>
+        <Message>{children}</Message>
+      </div>
     </div>
   );
 }

@@ -29,3 +29,8 @@ export function formatDuration(milliseconds: number): string {
 export function containsText(text: string, search: string): boolean {
   return text.toLowerCase().includes(search.trim().toLowerCase());
 }
+
+/** Messages name the command line's flags in brackets, which mean nothing here. Quoted text is the user's, and stays. */
+export function withoutFlags(message: string): string {
+  return message.replace(/("(?:[^"\\\n]|\\.)*")| \(--[a-z][^()]*\)/g, '$1');
+}

@@ -1,7 +1,8 @@
 import { Command } from 'cmdk';
-import { Check, ChevronRight, type LucideIcon } from 'lucide-react';
+import { Check, ChevronDown, ChevronRight, type LucideIcon } from 'lucide-react';
 import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
-import { useState, type ReactElement, type ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactElement, type ReactNode } from 'react';
+import fields from './fields.module.css';
 import styles from './overlay.module.css';
 
 type MenuProps = DropdownMenu.DropdownMenuContentProps & { trigger: ReactElement; defaultOpen?: boolean };
@@ -89,6 +90,20 @@ export function Popover({ label, trigger, align = 'start', children }: PopoverPr
         </PopoverPrimitive.Content>
       </PopoverPrimitive.Portal>
     </PopoverPrimitive.Root>
+  );
+}
+
+/** Opens a popover, and looks like a drop-down list. */
+export function PickerButton({
+  text,
+  placeholder,
+  ...props
+}: ComponentProps<'button'> & { text: string; placeholder?: string }): ReactNode {
+  return (
+    <button type="button" className={fields.picker} title={text || undefined} {...props}>
+      <span data-empty={text === ''}>{text || placeholder}</span>
+      <ChevronDown />
+    </button>
   );
 }
 

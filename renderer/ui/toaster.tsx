@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, TriangleAlert, X } from 'lucide-react';
 import { Toast } from 'radix-ui';
 import type { ReactNode } from 'react';
 import { Button, IconButton } from './button.tsx';
+import { Message } from './feedback.tsx';
 import styles from './toaster.module.css';
 import { dismissToast, useToasts } from './toasts.ts';
 
@@ -23,9 +24,13 @@ export function Toaster(): ReactNode {
           >
             <Icon />
             <div className={styles.text}>
-              <Toast.Title>{message}</Toast.Title>
+              <Toast.Title>
+                <Message>{message}</Message>
+              </Toast.Title>
               {details.map((detail, index) => (
-                <p key={index}>{detail}</p>
+                <p key={index}>
+                  <Message>{detail}</Message>
+                </p>
               ))}
             </div>
             {action && (

@@ -1,0 +1,120 @@
+import { Inbox, Plus, Table2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Note } from '#renderer/ui/feedback.tsx';
+import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { containsText, formatCount } from '#renderer/ui/format.ts';
+import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { listNames } from '#shared/names.ts';
+import styles from './import.module.css';
+import type { Files, PlannedFile } from './use-files.ts';
+import type { Import, Shared } from './use-import.ts';
+import { KeyField, ModeField } from './write-choices.tsx';
+
+const MAX_LISTED = 100;
+
+type DestinationProps = Readonly<{ files: Files; shown: PlannedFile; draft: Import }>;
+
+export function Destination({ files, shown, draft }: DestinationProps): ReactNode {
+  const { shared, existing, detail, mode, key } = draft;
+  const name = shared?.dataset ?? shown.dataset;
+  const attributes = [
+    ...(detail?.attributes.map((one) => one.name) ?? []),
+    ...draft.mapping.mapping.map(({ attribute }) => attribute),
+  ];
+  return (
+    <>
+      <Field label="Dataset name">
+        {(id) => (
+          <div className={styles.destination}>
+            <TextInput
+              id={id}
+              value={name}
+              onChange={(dataset) =>
+                shared ? draft.setShared({ dataset, picked: false }) : files.rename(shown.id, dataset)
+              }
+            />
+            <DestinationPicker shared={shared} onPick={draft.setShared} />
+          </div>
+        )}
+      </Field>
+      {files.all.length > 1 && (
+        <label className={styles.check}>
+          <input
+            type="checkbox"
+            checked={shared !== null}
+            onChange={({ target }) => draft.setShared(target.checked ? { dataset: name, picked: false } : null)}
+          />
+          Put all {formatCount(files.all.length)} files into this dataset
+        </label>
+      )}
+      {shared?.uploader !== undefined && (
+        <p className={styles.through}>
+          <Inbox /> <span>Through {shared.uploader}</span>
+        </p>
+      )}
+      {existing.length > 0 && mode === undefined && draft.known && (
+        <Note tone="warn">
+          {listNames(existing)} {existing.length === 1 ? 'exists' : 'exist'}. Choose a write mode, or another name.
+        </Note>
+      )}
+      {existing.length > 0 && <ModeField mode={mode} onChange={(chosen) => draft.choose({ mode: chosen })} />}
+      {detail && <KeyField value={key} attributes={attributes} onChange={(chosen) => draft.choose({ key: chosen })} />}
+      {detail && detail.key.length > 0 && key.join('\n') !== detail.key.join('\n') && (
+        <Note tone="warn">This changes the dataset’s key, which is {listNames(detail.key)} now.</Note>
+      )}
+    </>
+  );
+}
+
+function DestinationPicker({ shared, onPick }: { shared: Shared | null; onPick: Import['setShared'] }): ReactNode {
+  const datasets = useCommand('dataset.list', {}).data?.filter(({ derived }) => !derived) ?? [];
+  const uploaders = useCommand('uploader.list', {}).data ?? [];
+  if (datasets.length === 0) return null;
+  const entries = [
+    ...(shared ? [{ label: 'A new dataset', icon: Plus, detail: undefined, pick: null }] : []),
+    ...datasets.map(({ name }) => ({
+      label: name,
+      icon: Table2,
+      detail: 'Dataset',
+      pick: { dataset: name, picked: true },
+    })),
+    ...uploaders.map(({ name, dataset }) => ({
+      label: name,
+      icon: Inbox,
+      detail: 'Uploader',
+      pick: { dataset, uploader: name, picked: true },
+    })),
+  ];
+  return (
+    <Popover
+      label="Destination"
+      trigger={<Button title="Choose a dataset that exists, or an uploader">Existing…</Button>}
+    >
+      {(close) => (
+        <SearchList label="Find a dataset or uploader">
+          {(search) =>
+            entries
+              .filter(({ label }) => containsText(label, search))
+              .slice(0, MAX_LISTED)
+              .map(({ label, icon, detail, pick }) => (
+                <SearchItem
+                  key={`${detail} ${label}`}
+                  id={`${detail} ${label}`}
+                  icon={icon}
+                  detail={detail}
+                  onSelect={() => {
+                    onPick(pick);
+                    close();
+                  }}
+                >
+                  {label}
+                </SearchItem>
+              ))
+          }
+        </SearchList>
+      )}
+    </Popover>
+  );
+}

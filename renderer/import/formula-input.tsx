@@ -1,0 +1,38 @@
+import { useMemo, type ReactNode } from 'react';
+import { ScriptEditor } from '#renderer/editor/script-editor.tsx';
+import type { Problem } from '#shared/errors.ts';
+import type { PreviewColumn } from '#shared/import.ts';
+import styles from './review.module.css';
+
+export type FormulaInputProps = Readonly<{
+  attribute: string;
+  formula: string;
+  columns: readonly Pick<PreviewColumn, 'name' | 'type'>[];
+  problem: Problem | undefined;
+  onChange: (formula: string) => void;
+}>;
+
+export function FormulaInput({ attribute, formula, columns, problem, onChange }: FormulaInputProps): ReactNode {
+  const problems = useMemo(() => (problem ? [problem] : []), [problem]);
+  return (
+    <>
+      <div className={styles.formula} data-invalid={problem !== undefined} data-own-escape>
+        <ScriptEditor
+          script={formula}
+          problems={problems}
+          embedding={{
+            label: `Formula for ${attribute}`,
+            placeholder: 'For example: upper(trim(name))',
+            formulaOver: columns.map(({ name, type }) => ({ name, type, qualifier: null, hidden: false })),
+          }}
+          onChange={onChange}
+        />
+      </div>
+      {problem && (
+        <p className={styles.problem} role="alert">
+          {problem.message} {problem.hint}
+        </p>
+      )}
+    </>
+  );
+}
