@@ -22,7 +22,7 @@ type TransformEditorProps = Readonly<{
   project?: string;
   /** The draft is this input script of the project. Keep the object the same from render to render. */
   inputScript?: ScriptSource['inputScript'];
-  draft: Draft;
+  draft: Omit<Draft, 'stored' | 'flush'>;
   /** Those whose properties can be changed beside the script. */
   datasets: readonly string[];
   /** More controls for the toolbar. */
@@ -115,7 +115,7 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
   );
 }
 
-function draftState({ dirty, storing }: Draft, project: string | undefined): string {
+function draftState({ dirty, storing }: TransformEditorProps['draft'], project: string | undefined): string {
   if (dirty) return storing ? 'Draft' : 'Draft kept';
   return project === undefined ? '' : 'Saved';
 }

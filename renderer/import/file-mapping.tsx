@@ -52,7 +52,7 @@ export function FileMapping({ draft, plan, failure, preview }: FileMappingProps)
         onChange={(chosen) => {
           if (chosen === FORMULA)
             fill(attribute, { attribute, formula: column === undefined ? 'null' : scriptName(column) });
-          else fill(attribute, chosen === null ? undefined : { attribute, column: chosen });
+          else fill(attribute, typeof chosen === 'string' ? { attribute, column: chosen } : undefined);
         }}
       />
     );

@@ -62,14 +62,14 @@ export function App(): ReactNode {
   );
 }
 
-function Screen({ section, name, tab, kind, id }: Route): ReactNode {
+function Screen({ section, name, tab, view, kind, id }: Route): ReactNode {
   switch (section) {
     case 'datasets':
       return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
     case 'projects':
       return name === undefined ? <ProjectsPage /> : <ProjectPage name={name} tab={tab ?? 'datasets'} />;
     case 'queries':
-      return <QueriesPage />;
+      return <QueriesPage name={name} view={view} />;
     case 'sources':
       return <SourcesPage kind={kind ?? 'uploader'} id={id} />;
     case 'jobs':

@@ -15,6 +15,8 @@ export type Route = Readonly<{
   /** A dataset, project or saved query within the section. */
   name?: string;
   tab?: ProjectTab;
+  /** The tab of Queries, where it is not the editor. */
+  view?: 'builder' | 'saved';
   /** The tab of Sources. */
   kind?: SourceKind;
   /** One source of that kind. */
@@ -33,6 +35,7 @@ export function parseRoute(hash: string): Route {
     section: sections.find((section) => section === path) ?? 'datasets',
     name: parameters.get('name') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
+    view: (['builder', 'saved'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
     id: id === 'new' ? id : Number(id) || undefined,
   };
