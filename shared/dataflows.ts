@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import { fileRef, readOptions, writeMode, type WriteMode } from './import.ts';
 import type { WriteCounts } from './history.ts';
+import type { ScriptSource } from './view.ts';
 
 /** Fills an attribute from a column of the file, or from a formula: an expression of the script language over its columns. */
 export const columnMapping = z.union([
@@ -122,6 +123,11 @@ export const pipelineDefinition = z.object({
   ...upsertChoices,
 });
 export type PipelineDefinition = z.infer<typeof pipelineDefinition>;
+
+/** A pipeline's source and its script as one script. */
+export function wholeScript({ source, script }: Pick<PipelineDefinition, 'source' | 'script'>): ScriptSource {
+  return { kind: 'script', script: `${source}\n;\n${script}` };
+}
 
 type Saved = Readonly<{ id: number; lastRunAt: string | null }>;
 export type Uploader = UploaderDefinition & Saved;

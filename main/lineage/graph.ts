@@ -1,10 +1,11 @@
+import { wholeScript } from '#shared/dataflows.ts';
 import type { LineageEdge, LineageGraph, LineageNode } from '#shared/lineage.ts';
 import { countOf } from '#shared/names.ts';
 import { statusOf } from '#shared/projects.ts';
 import { summarizeProject } from '#main/projects/definition.ts';
 import { staleness } from '#main/projects/staleness.ts';
 import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
-import { listPipelines, wholeScript } from '#main/uploads/pipelines.ts';
+import { listPipelines } from '#main/uploads/pipelines.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, listDatasets } from '#main/workspace/datasets.ts';
 import { inputIds, listProjects, type Project } from '#main/workspace/projects.ts';

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { types } from '#shared/data-type.ts';
-import type { PipelineDefinition, SavedPipeline, UploadResult } from '#shared/dataflows.ts';
+import { wholeScript, type PipelineDefinition, type SavedPipeline, type UploadResult } from '#shared/dataflows.ts';
 import type { Columns } from '#shared/language/check/table.ts';
 import type { Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
-import type { ScriptSource } from '#shared/view.ts';
 import { allRows, cellName } from '#main/engine/part.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
@@ -25,11 +24,6 @@ import type { Incoming } from './upload.ts';
 import { writeUploads } from './write-uploads.ts';
 
 type Stored = Omit<PipelineDefinition, 'name'>;
-
-/** The source and its script as one script. */
-export function wholeScript({ source, script }: Pick<Stored, 'source' | 'script'>): ScriptSource {
-  return { kind: 'script', script: `${source}\n;\n${script}` };
-}
 
 /** It follows its destination through a rename. */
 function destinationOf(catalog: Catalog, { dataset, definition }: Dataflow<Stored>): Dataset | undefined {

@@ -6,7 +6,7 @@ import type { ImportPreview } from '#shared/import.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import { Formula, MappingTable, withNewAttributes } from './mapping-table.tsx';
 import { columnOf, withFeed, withIgnored } from './mapping.ts';
-import { Card } from './review-card.tsx';
+import { IgnoredCard } from './review-card.tsx';
 import styles from './review.module.css';
 import type { Import } from './use-import.ts';
 
@@ -88,12 +88,7 @@ export function FileMapping({ draft, plan, failure, preview }: FileMappingProps)
         cellsOf={cellsOf}
         onAdd={(attribute) => fill(attribute, { attribute, formula: 'null' })}
       />
-      <Card
-        label="Ignored columns"
-        tone="neutral"
-        title="Ignored columns"
-        text="They become no attribute, but formulas can read them and the raw source record keeps them."
-      >
+      <IgnoredCard>
         <div className={styles.ignored}>
           {columns.map((column) => (
             <label key={column}>
@@ -107,7 +102,7 @@ export function FileMapping({ draft, plan, failure, preview }: FileMappingProps)
             </label>
           ))}
         </div>
-      </Card>
+      </IgnoredCard>
     </>
   );
 }

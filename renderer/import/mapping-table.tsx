@@ -31,14 +31,6 @@ type MappingTableProps = Readonly<{
 }>;
 
 export function MappingTable({ attributes, keyAttributes, cellsOf, detailLabel, onAdd }: MappingTableProps): ReactNode {
-  const [added, setAdded] = useState('');
-  const wanted = added.trim();
-  const canAdd = wanted !== '' && !attributes.some(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  function add(): void {
-    if (!canAdd) return;
-    onAdd(wanted);
-    setAdded('');
-  }
   return (
     <div className={styles.card}>
       <table className={styles.mapping} aria-label="Mapping">
@@ -71,18 +63,39 @@ export function MappingTable({ attributes, keyAttributes, cellsOf, detailLabel, 
           })}
         </tbody>
       </table>
-      <div className={styles.add}>
-        <TextInput
-          aria-label="New attribute"
-          placeholder="New attribute"
-          value={added}
-          onChange={setAdded}
-          onKeyDown={({ key }) => key === 'Enter' && add()}
-        />
-        <Button icon={Plus} disabled={!canAdd} onClick={add}>
-          Add
-        </Button>
-      </div>
+      <AddName label="New attribute" action="Add" taken={attributes.map(({ name }) => name)} onAdd={onAdd} />
+    </div>
+  );
+}
+
+type AddNameProps = Readonly<{
+  label: string;
+  action: string;
+  taken: readonly string[];
+  onAdd: (name: string) => void;
+}>;
+
+export function AddName({ label, action, taken, onAdd }: AddNameProps): ReactNode {
+  const [typed, setTyped] = useState('');
+  const wanted = typed.trim();
+  const canAdd = wanted !== '' && !taken.some((name) => name.toLowerCase() === wanted.toLowerCase());
+  function add(): void {
+    if (!canAdd) return;
+    onAdd(wanted);
+    setTyped('');
+  }
+  return (
+    <div className={styles.add}>
+      <TextInput
+        aria-label={label}
+        placeholder={label}
+        value={typed}
+        onChange={setTyped}
+        onKeyDown={({ key }) => key === 'Enter' && add()}
+      />
+      <Button icon={Plus} disabled={!canAdd} onClick={add}>
+        {action}
+      </Button>
     </div>
   );
 }

@@ -29,6 +29,15 @@ export function Card({ label, tone, title, text, control, children }: CardProps)
   );
 }
 
+export function IgnoredCard({ children }: { children: ReactNode }): ReactNode {
+  const text = 'They become no attribute, but formulas can read them and the raw source record keeps them.';
+  return (
+    <Card label="Ignored columns" tone="neutral" title="Ignored columns" text={text}>
+      {children}
+    </Card>
+  );
+}
+
 type ExamplesProps = Readonly<{
   head: readonly string[];
   rows: readonly (readonly (string | null)[])[];

@@ -5,27 +5,30 @@ import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { importFiles } from './actions.ts';
 import styles from './shell.module.css';
 
-/** Covers the window while files are dragged over it, so that they can be dropped anywhere. */
+function hasFiles({ dataTransfer }: DragEvent): boolean {
+  return dataTransfer?.types.includes('Files') ?? false;
+}
+
+/** Lets files be dropped anywhere, and covers the window while they are dragged, unless the page has its own targets. */
 export function DropTarget(): ReactNode {
   const [dragging, setDragging] = useState(false);
   useEffect(() => {
-    const onEnter = (event: DragEvent): void => setDragging(event.dataTransfer?.types.includes('Files') ?? false);
-    window.addEventListener('dragenter', onEnter);
-    return () => window.removeEventListener('dragenter', onEnter);
+    const controller = new AbortController();
+    const on = (type: 'dragenter' | 'dragover' | 'drop', listener: (event: DragEvent) => void): void =>
+      window.addEventListener(type, (event) => hasFiles(event) && listener(event), { signal: controller.signal });
+    on('dragenter', () => setDragging(document.querySelector('[data-takes-drops]') === null));
+    on('dragover', (event) => event.preventDefault());
+    on('drop', (event) => {
+      setDragging(false);
+      if (event.defaultPrevented) return;
+      event.preventDefault();
+      importFiles(host().adoptFiles([...(event.dataTransfer?.files ?? [])]));
+    });
+    return () => controller.abort();
   }, []);
   if (!dragging) return null;
   return (
-    <div
-      className={styles.drop}
-      onDragOver={(event) => event.preventDefault()}
-      onDragLeave={() => setDragging(false)}
-      onPointerMove={() => setDragging(false)}
-      onDrop={(event) => {
-        event.preventDefault();
-        setDragging(false);
-        importFiles(host().adoptFiles([...event.dataTransfer.files]));
-      }}
-    >
+    <div className={styles.drop} onDragLeave={() => setDragging(false)} onPointerMove={() => setDragging(false)}>
       <EmptyState icon={Upload} tone="accent" title="Drop to import" text="You will see a preview first." />
     </div>
   );

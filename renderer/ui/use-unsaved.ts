@@ -6,11 +6,14 @@ const useTexts = create(
   persist((): { texts: Record<string, string | undefined> } => ({ texts: {} }), { name: 'unsaved' }),
 );
 
+type Update = string | undefined | ((now: string | undefined) => string);
+
 /** Work that has not been saved yet. It outlives its screen, and a restart. Undefined clears it. */
-export function useUnsaved(what: string): [string | undefined, (text: string | undefined) => void] {
+export function useUnsaved(what: string): [string | undefined, (update: Update) => void] {
   const key = JSON.stringify([useCommand('workspace.info', {}).data?.folder, what]);
-  return [
-    useTexts(({ texts }) => texts[key]),
-    (text) => useTexts.setState(({ texts }) => ({ texts: { ...texts, [key]: text } })),
-  ];
+  const set = (update: Update): void =>
+    void useTexts.setState(({ texts }) => ({
+      texts: { ...texts, [key]: typeof update === 'function' ? update(texts[key]) : update },
+    }));
+  return [useTexts(({ texts }) => texts[key]), set];
 }

@@ -1,6 +1,6 @@
 import type { Locator, Page } from '@playwright/test';
 import { expect, type AppFixture } from './fixtures.ts';
-import { button, goTo, link, openImport } from './pages.ts';
+import { button, goTo, link, openImport, writeFiles } from './pages.ts';
 
 /** From the Datasets page: imports one file into a new dataset with a key. */
 export async function importWithKey(app: AppFixture, file: string, content: string, key: string[], dataset = file) {
@@ -32,11 +32,20 @@ export async function upsertFile(app: AppFixture, dataset: string, file: string,
   await confirmImport(await reviewUpsert(app, dataset, file, content));
 }
 
+/** Drags a real file from outside the window, as a file manager would. */
+export async function dropFile(app: AppFixture, target: Locator, file: string, content: string) {
+  const data = { items: [], files: await writeFiles(app, { [file]: content }), dragOperationsMask: 1 };
+  const box = (await target.boundingBox())!;
+  const session = await app.page.context().newCDPSession(app.page);
+  for (const type of ['dragEnter', 'dragOver', 'drop'] as const)
+    await session.send('Input.dispatchDragEvent', { type, data, x: box.x + box.width / 2, y: box.y + box.height / 2 });
+}
+
 export function part(scope: Page | Locator, name: string) {
   return scope.getByRole('group', { name, exact: true });
 }
 
-/** Opens a list that is searched by typing, and picks the entry whose name starts with `option`. */
+/** Opens a list that is searched by typing, and picks the entry of that name. */
 export async function pick(trigger: Locator, option: string) {
   const page = trigger.page();
   await trigger.click();

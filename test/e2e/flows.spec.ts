@@ -1,6 +1,7 @@
 import { expect, test, type AppFixture } from './fixtures.ts';
 import {
   buildQuery,
+  dropFile,
   confirmImport,
   expectCounts,
   importWithKey,
@@ -10,7 +11,7 @@ import {
   reviewUpsert,
   saveQuery,
 } from './flow-pages.ts';
-import { button, expectColumn, expectScript, goTo, link, seed, toast } from './pages.ts';
+import { button, editor, expectColumn, expectScript, grid, goTo, link, seed, toast } from './pages.ts';
 
 const MAY = 'sku,name,stock\nA1,Anvil,3\nB2,Bolt,40\nC3,Clamp,7\n';
 
@@ -63,4 +64,65 @@ test('a query from the builder is saved, survives a restart and opens in the edi
   await expectColumn(results(page), '_source_row').toEqual(['3', '2']);
   await button(page, 'Open in editor').click();
   await expectScript(page, 'USE "may.csv";\nFILTER stock >= 7;\nORDER BY stock;\nSELECT name, _source_row;\n');
+});
+
+test("an uploader's mapping is remembered, so that the next file is one drop and one confirmation", async ({ app }) => {
+  const { page } = app;
+  await importWithKey(app, 'may.csv', MAY, ['sku'], 'Stock');
+  const first = await reviewUpsert(app, 'Stock', 'june.csv', 'sku,name,count,remark\nA1,anvil,5,x\n');
+  await first.getByRole('tab', { name: 'Mapping' }).click();
+  await first.getByLabel('Source of stock').selectOption({ label: 'count' });
+  await first.getByLabel('Ignore remark').check();
+  await first.getByLabel('Source of name').selectOption('A formula…');
+  await first.getByLabel('Formula for name').fill('upper(nmae)');
+  await expect(first.getByRole('row', { name: /^name/ }).getByRole('alert')).toContainText('Did you mean "name"?');
+  await first.getByLabel('Formula for name').fill('upper(name)');
+  await button(first, 'Review').click();
+  await confirmImport(first);
+
+  await goTo(page, 'Sources');
+  await dropFile(
+    app,
+    page.getByRole('row', { name: /Stock uploader/ }),
+    'july.csv',
+    'sku,name,count,remark\nB2,bolt,9,x\nD4,drill,1,y\n',
+  );
+  const dialog = page.getByRole('dialog');
+  await expectCounts(dialog, { inserted: 1, changed: 1 });
+  await confirmImport(dialog);
+  expect(await rowsOf(app, 'Stock')).toEqual(['A1,ANVIL,5', 'B2,BOLT,9', 'C3,Clamp,7', 'D4,DRILL,1']);
+
+  await link(page, 'Stock uploader').click();
+  await expect(page.getByLabel('Column for stock')).toHaveValue('count');
+  await expect(page.getByRole('table', { name: 'Writes' }).getByRole('row').nth(1)).toContainText(
+    '1 inserted, 1 updated',
+  );
+});
+
+test('a pipeline shows errors in the right editor, and skips records with issues only when told to', async ({
+  app,
+}) => {
+  const { page } = app;
+  await seed(app, { 'may.csv': `${MAY}A1,Another anvil,2\n` });
+  await goTo(page, 'Sources');
+  await link(page, 'Pipelines').click();
+  await button(page, 'New pipeline').click();
+  await page.getByLabel('Name', { exact: true }).fill('Low stock');
+  await page.getByLabel('Destination').fill('Reorder');
+  await editor(page).fill('FILTER stok < 10;');
+  await expect(part(page, 'Script pane').getByRole('list', { name: 'Problems' })).toContainText(/"stok".*Line 1/);
+  await expect(button(page, 'Create pipeline')).toBeDisabled();
+  await editor(page).fill('FILTER stock < 10;');
+  await expectColumn(grid(page, 'Preview'), 'sku').toEqual(['A1', 'C3', 'A1']);
+  await pick(page.getByLabel('Key', { exact: true }), 'sku');
+  await page.keyboard.press('Escape');
+  await button(page, 'Create pipeline').click();
+
+  await button(page, 'Run').click();
+  const result = part(page, 'Result of the run');
+  await expect(result).toContainText('Record 3: the key "A1" is also on record 1.');
+  await expect(result).not.toContainText('--');
+  await button(page, 'Run and skip these records').click();
+  await expect(result).toContainText('Wrote to Reorder: 2 inserted.');
+  expect(await rowsOf(app, 'Reorder')).toEqual(['A1,Anvil,3', 'C3,Clamp,7']);
 });

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { scriptName } from '#shared/language/tokens.ts';
+
+export function sourceReading(dataset: string): string {
+  return `USE ${scriptName(dataset)};`;
+}
+
+type PipelineSourceProps = Readonly<{ source: string; onChange: (source: string) => void }>;
+
+/** A source is always a script. Picking a dataset or a saved query writes that script. */
+export function PipelineSource({ source, onChange }: PipelineSourceProps): ReactNode {
+  const datasets = useCommand('dataset.list', {}).data ?? [];
+  const queries = useCommand('query.list', {}).data ?? [];
+  const choices: Choice<string>[] = [
+    ...datasets.map(({ name }) => ({ value: sourceReading(name), label: `Dataset: ${name}` })),
+    ...queries.map(({ name, script }) => ({
+      value: script.replace(/\r\n?/g, '\n').trim(),
+      label: `Copy of the query: ${name}`,
+    })),
+  ];
+  return (
+    <Field label="Read from">
+      {(id) => (
+        <Select id={id} value={source.trim()} placeholder="The source script" choices={choices} onChange={onChange} />
+      )}
+    </Field>
+  );
+}
