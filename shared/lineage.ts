@@ -1,8 +1,10 @@
 export type LineageNode = Readonly<{
   id: string;
   kind: 'file' | 'dataset' | 'project' | 'pipeline';
+  /** Its ID among those of its kind, or a file's address. */
+  key: number | string;
   name: string;
-  /** A row count, a file's address, or a word on its state. */
+  /** A row count, or a word on its state. */
   detail: string;
   state: 'out-of-date' | 'deleted' | null;
 }>;
@@ -21,7 +23,7 @@ export type LineageGraph = Readonly<{
   focus: string | null;
 }>;
 
-export const sourceRoles = ['values', 'rows', 'order'] as const;
+const sourceRoles = ['values', 'rows', 'order'] as const;
 export type SourceRole = (typeof sourceRoles)[number];
 
 export const sourceRoleLabels: Readonly<Record<SourceRole, string>> = {
@@ -37,6 +39,10 @@ export const NO_SOURCE = 'The script itself: constants, properties or facts abou
 export type LineageStep = Readonly<
   { kind: 'project' | 'pipeline'; name: string; deleted: boolean } & Record<SourceRole, readonly number[]>
 >;
+
+export function shownRoles(step: LineageStep): SourceRole[] {
+  return sourceRoles.filter((role) => role === 'values' || step[role].length > 0);
+}
 
 export type SourceFiles = Readonly<{ count: number; newest: readonly Readonly<{ name: string; uri: string }>[] }>;
 

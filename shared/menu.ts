@@ -8,6 +8,7 @@ export const menuActions = [
   'show-projects',
   'show-queries',
   'show-sources',
+  'show-lineage',
   'show-jobs',
   'show-settings',
 ] as const;

@@ -5,6 +5,7 @@ import type { Finding } from './view.ts';
 export const mappingRule = z.enum(['first', 'join', 'array']);
 export type MappingRule = z.infer<typeof mappingRule>;
 
+export const MAX_DEFINITION_LENGTH = 4_000_000;
 export const DEFAULT_SEPARATOR = ' ';
 
 export const unifiedDefinition = z.object({

@@ -29,7 +29,7 @@ export function workspaceGraph(catalog: Catalog): LineageGraph {
     state: LineageNode['state'] = null,
   ): string => {
     const id = nodeId(kind, key);
-    nodes.set(id, { id, kind, name, detail, state });
+    nodes.set(id, { id, kind, key, name, detail, state });
     return id;
   };
   const link = (from: string, to: string, byScript = false): void => {
@@ -40,7 +40,7 @@ export function workspaceGraph(catalog: Catalog): LineageGraph {
     const dataset = add('dataset', id, name, countOf(rowCount, 'row'));
     const { count, newest } = filesOf(catalog, id, contributingWrites(catalog, id));
     if (count > MAX_DRAWN_FILES) link(add('file', id, countOf(count, 'file'), `Latest: ${newest[0]?.name}`), dataset);
-    else for (const file of newest.toReversed()) link(add('file', file.uri, file.name, file.uri), dataset);
+    else for (const file of newest.toReversed()) link(add('file', file.uri, file.name, 'File'), dataset);
   }
 
   const reasonsOf = staleness(catalog);

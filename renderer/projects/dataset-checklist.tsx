@@ -12,17 +12,17 @@ const SEARCH_FROM = 8;
 type DatasetChecklistProps = Readonly<{
   chosen: readonly string[];
   onChange: (chosen: string[]) => void;
-  except?: readonly (string | undefined)[];
+  isOffered?: (dataset: string) => boolean;
 }>;
 
-export function DatasetChecklist({ chosen, onChange, except = [] }: DatasetChecklistProps): ReactNode {
+export function DatasetChecklist({ chosen, onChange, isOffered = () => true }: DatasetChecklistProps): ReactNode {
   const [search, setSearch] = useState('');
   return (
     <fieldset className={styles.checklist}>
       <legend>Input datasets</legend>
       <Loaded query={useCommand('dataset.list', {})}>
         {(all) => {
-          const offered = all.filter(({ name }) => !except.includes(name));
+          const offered = all.filter(({ name }) => isOffered(name));
           const shown = offered.filter(({ name }) => containsText(name, search));
           return (
             <>

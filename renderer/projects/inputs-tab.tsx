@@ -13,10 +13,7 @@ import { UserError } from '#shared/errors.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { DatasetChecklist } from './dataset-checklist.tsx';
 
-async function removeInputs(
-  { name: project, inputs, mappings }: ProjectDetail,
-  removed: readonly string[],
-): Promise<void> {
+async function removeInputs({ name: project, inputs }: ProjectDetail, removed: readonly string[]): Promise<void> {
   const kept = inputs.filter((input) => !removed.includes(input));
   if (kept.length === 0)
     throw new UserError('refused', 'A project needs at least one dataset.', { hint: 'Add another one first.' });
@@ -25,24 +22,7 @@ async function removeInputs(
     const since = (await call('project.describe', { project })).inputs;
     const restored = inputs.filter((input) => removed.includes(input) || since.includes(input));
     await call('project.setInputs', { project, inputs: [...new Set([...restored, ...since])] });
-    await restoreMappings(
-      project,
-      mappings.filter(({ dataset }) => removed.includes(dataset)),
-    );
   });
-}
-
-/** An input that comes back is mapped by name, which may not be how it was. */
-async function restoreMappings(project: string, wanted: ProjectDetail['mappings']): Promise<void> {
-  const { mappings } = await call('project.describe', { project });
-  const differing = wanted.filter(({ dataset, attribute, unified }) =>
-    mappings.some((now) => now.dataset === dataset && now.attribute === attribute && now.unified !== unified),
-  );
-  // Unmapping all of them first frees any unified attribute that another must take.
-  for (const { dataset, attribute } of differing)
-    await call('project.map', { project, dataset, attribute, unified: null });
-  for (const { dataset, attribute, unified } of differing)
-    await call('project.map', { project, dataset, attribute, unified });
 }
 
 export function InputsTab({ project }: { project: ProjectDetail }): ReactNode {
@@ -85,7 +65,11 @@ function AddInputsDialog({ project, onClose }: { project: ProjectDetail; onClose
         await call('project.setInputs', { project: project.name, inputs: [...project.inputs, ...added] });
       }}
     >
-      <DatasetChecklist chosen={added} onChange={setAdded} except={[...project.inputs, project.output?.dataset]} />
+      <DatasetChecklist
+        chosen={added}
+        onChange={setAdded}
+        isOffered={(name) => !project.inputs.includes(name) && name !== project.output?.dataset}
+      />
     </FormDialog>
   );
 }

@@ -13,6 +13,7 @@ import { typeIcons } from '#renderer/ui/type-icon.ts';
 import { typeName } from '#shared/data-type.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
 import styles from './projects.module.css';
+import { Suggestions, SuggestionStatus } from './suggestions.tsx';
 import { UnifiedAttributes } from './unified-attributes.tsx';
 import { UnifiedPicker } from './unified-picker.tsx';
 
@@ -29,6 +30,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
   const unmapped = project.mappings.filter(({ unified }) => unified === null).length;
   return (
     <WithDrawer drawer={<UnifiedAttributes project={project} search={search} />}>
+      <Suggestions project={project} />
       <Toolbar>
         <SearchInput label="Search attributes" value={search} onChange={setSearch} />
         <Select
@@ -46,6 +48,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
       <StatusBar>
         <span>{plural(project.mappings.length, 'input attribute')}</span>
         {unmapped > 0 && <span>{formatCount(unmapped)} not mapped</span>}
+        <SuggestionStatus project={project.name} />
       </StatusBar>
     </WithDrawer>
   );

@@ -1,28 +1,34 @@
-import { Play, Save, Table2, Undo2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { Play, Table2 } from 'lucide-react';
+import { useRef, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
+import { failureOf } from '#renderer/api/failure.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { DatasetRows } from '#renderer/datasets/dataset-rows.tsx';
-import { LazyEditor } from '#renderer/editor/lazy-editor.ts';
-import { useDraft } from '#renderer/editor/use-draft.ts';
+import { useDraft, type Draft } from '#renderer/editor/use-draft.ts';
+import { LineageView } from '#renderer/lineage/lineage-view.tsx';
 import { href, navigate, projectTabs, type ProjectTab } from '#renderer/shell/route.ts';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
-import { formatTime, plural } from '#renderer/ui/format.ts';
-import { Page, WideLabel } from '#renderer/ui/layout.tsx';
-import list from '#renderer/ui/list.module.css';
+import { plural } from '#renderer/ui/format.ts';
+import { Page } from '#renderer/ui/layout.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
-import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
+import { attempt, showToast } from '#renderer/ui/toasts.ts';
+import { UserError } from '#shared/errors.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { InputsTab } from './inputs-tab.tsx';
 import { MappingTab } from './mapping-tab.tsx';
+import { ProjectMenu } from './project-menu.tsx';
+import { StatusNotice } from './project-status.tsx';
+import { saveScript } from './saved-editor.tsx';
+import { TransformationsTab } from './transformations-tab.tsx';
 
 const tabLabels: Readonly<Record<ProjectTab, string>> = {
   datasets: 'Datasets',
   mapping: 'Schema mapping',
   transformations: 'Transformations',
   output: 'Output',
+  lineage: 'Lineage',
 };
 
 const parent = { label: 'Projects', href: href({ section: 'projects' }) };
@@ -40,23 +46,40 @@ export function ProjectPage({ name, tab }: { name: string; tab: ProjectTab }): R
 function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab }): ReactNode {
   const { name, output } = project;
   const draft = useDraft(name, project.script);
+  const inputDraft = useRef<Draft>(null);
   const task = useTask();
   const canRun = draft.stored.isSuccess && !task.progress;
 
-  async function save(): Promise<void> {
-    if (!draft.dirty) return;
-    await draft.flush();
-    await call('project.saveScript', { project: name, script: draft.script });
+  async function flush(): Promise<void> {
+    await Promise.all([draft.flush(), inputDraft.current?.flush()]);
   }
 
-  async function run(): Promise<void> {
+  /** In the order in which they run, as each is checked against those before it. */
+  async function save(): Promise<void> {
+    await flush();
+    for (const [place, { id }] of project.inputScripts.entries()) {
+      const script = await call('draft.get', { project: name, inputScript: id });
+      if (script === null) continue;
+      await call('project.saveInputScript', { project: name, id, script }).catch((error: unknown) => {
+        const { code, message, hint } = failureOf(error);
+        throw new UserError(code, `Input script ${place + 1}: ${message}`, { hint });
+      });
+    }
+    await saveScript(name, draft);
+  }
+
+  async function run(upstream: boolean): Promise<void> {
     if (!canRun) return;
-    const { dataset, rowCount, findings } = await task.run(async (options) => {
+    const own = await task.run(async (options) => {
       await save();
-      return call('project.run', { project: name }, options);
+      return call('project.run', { project: name, upstream }, options);
     });
-    showToast(`Wrote ${plural(rowCount, 'row')} to ${dataset}`, {
-      details: findings.map(({ message }) => message),
+    const after = own.upstream.length > 0 ? `, after ${plural(own.upstream.length, 'upstream project')}` : '';
+    showToast(`Wrote ${plural(own.rowCount, 'row')} to ${own.dataset}${after}`, {
+      details: [
+        ...own.upstream.flatMap((other) => other.findings.map(({ message }) => `${other.project}: ${message}`)),
+        ...own.findings.map(({ message }) => message),
+      ],
       action:
         tab === 'output'
           ? undefined
@@ -64,16 +87,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
     });
   }
 
-  function revert(): void {
-    const { script } = draft;
-    draft.edit(project.script);
-    offerUndo('Went back to the saved script', async () => {
-      draft.edit(script);
-      await call('draft.save', { project: name, script });
-    });
-  }
-
-  useShortcuts({ s: () => attempt(save()), enter: () => attempt(run()) });
+  useShortcuts({ enter: () => attempt(run(false)), ...(tab !== 'transformations' && { s: () => attempt(save()) }) });
 
   return (
     <Page
@@ -84,13 +98,14 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
           <ProgressBar progress={task.progress} onCancel={task.cancel} />
         ) : (
           <>
-            {output && <small className={list.quiet}>Last run {formatTime(output.writtenAt)}</small>}
+            <StatusNotice project={project} onRunUpstream={() => attempt(run(true))} />
+            <ProjectMenu project={name} tab={tab} save={save} flush={flush} />
             <Button
               variant="primary"
               icon={Play}
-              title={`Save the script and write the unified dataset (${shortcutLabel('Enter')})`}
+              title={`Save the scripts and write the unified dataset (${shortcutLabel('Enter')})`}
               disabled={!canRun}
-              onClick={() => attempt(run())}
+              onClick={() => attempt(run(false))}
             >
               Run
             </Button>
@@ -109,27 +124,8 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
     >
       {tab === 'datasets' && <InputsTab project={project} />}
       {tab === 'mapping' && <MappingTab project={project} />}
-      {tab === 'transformations' && (
-        <Loaded query={draft.stored}>
-          {() => (
-            <LazyEditor project={name} draft={draft} datasets={project.inputs}>
-              {draft.dirty && (
-                <>
-                  <IconButton icon={Undo2} label="Go back to the saved script" onClick={revert} />
-                  <Button
-                    variant="ghost"
-                    icon={Save}
-                    title={`Save (${shortcutLabel('S')})`}
-                    onClick={() => attempt(save())}
-                  >
-                    <WideLabel>Save</WideLabel>
-                  </Button>
-                </>
-              )}
-            </LazyEditor>
-          )}
-        </Loaded>
-      )}
+      {tab === 'transformations' && <TransformationsTab project={project} draft={draft} inputDraft={inputDraft} />}
+      {tab === 'lineage' && <LineageView focus={{ project: name }} traced={output?.dataset} />}
       {tab === 'output' &&
         (output ? (
           <Output dataset={output.dataset} />

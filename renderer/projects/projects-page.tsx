@@ -1,5 +1,5 @@
-import { BookOpen, Plus, Trash2, Workflow } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { BookOpen, FileInput, Plus, Trash2, Workflow } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { actions } from '#renderer/shell/actions.ts';
@@ -12,6 +12,8 @@ import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { ProjectSummary } from '#shared/model.ts';
+import { ApplyDialog } from './apply-dialog.tsx';
+import { StatusSummary } from './project-status.tsx';
 
 async function deleteProject(project: string): Promise<void> {
   const { id } = await call('project.delete', { project });
@@ -20,13 +22,27 @@ async function deleteProject(project: string): Promise<void> {
 
 export function ProjectsPage(): ReactNode {
   const projects = useCommand('project.list', {});
+  const [applying, setApplying] = useState(false);
+  const apply = (
+    <Button icon={FileInput} title="Create or change a project from a YAML file" onClick={() => setApplying(true)}>
+      Apply definition
+    </Button>
+  );
   const create = (
     <Button variant="primary" icon={Plus} onClick={actions['new-project']}>
       New project
     </Button>
   );
   return (
-    <Page title="Projects" actions={projects.data?.length ? create : null}>
+    <Page
+      title="Projects"
+      actions={
+        <>
+          {apply}
+          {projects.data?.length ? create : null}
+        </>
+      }
+    >
       <Loaded query={projects}>
         {(all) =>
           all.length === 0 ? (
@@ -43,11 +59,12 @@ export function ProjectsPage(): ReactNode {
           ) : (
             <List
               label="Projects"
-              columns="minmax(0, 2fr) minmax(0, 3fr) 96px 156px 26px"
+              columns="minmax(0, 2fr) minmax(0, 2fr) minmax(0, 3fr) 96px 156px 26px"
               head={
                 <>
                   <Heading>Name</Heading>
                   <Heading>Inputs</Heading>
+                  <Heading>Status</Heading>
                   <Heading numeric>Output rows</Heading>
                   <Heading>Last run</Heading>
                   <div role="cell" />
@@ -55,17 +72,19 @@ export function ProjectsPage(): ReactNode {
               }
             >
               {all.map((project) => (
-                <ProjectRow key={project.id} {...project} />
+                <ProjectRow key={project.id} project={project} />
               ))}
             </List>
           )
         }
       </Loaded>
+      {applying && <ApplyDialog onClose={() => setApplying(false)} />}
     </Page>
   );
 }
 
-function ProjectRow({ name, inputs, output }: ProjectSummary): ReactNode {
+function ProjectRow({ project }: { project: ProjectSummary }): ReactNode {
+  const { name, inputs, output } = project;
   return (
     <div role="row" className={list.row}>
       <div role="cell" className={list.inline}>
@@ -76,6 +95,9 @@ function ProjectRow({ name, inputs, output }: ProjectSummary): ReactNode {
       </div>
       <div role="cell" className={list.quiet} title={inputs.join('\n')}>
         {inputs.join(', ')}
+      </div>
+      <div role="cell" className={list.inline}>
+        <StatusSummary project={project} />
       </div>
       <div role="cell" className={list.number}>
         {output && formatCount(output.rowCount)}

@@ -4,24 +4,19 @@ import { call } from '#renderer/api/connection.ts';
 import { containsText } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
-import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
 import styles from './projects.module.css';
+import { editSchema } from './schema-edit.ts';
 
 const MAX_OPTIONS = 80;
 
 type UnifiedPickerProps = Readonly<{ project: ProjectDetail; mapping: Mapping }>;
 
-async function remap(
-  project: string,
-  { dataset, attribute, unified: before }: Mapping,
-  unified: string | null,
-): Promise<void> {
-  await call('project.map', { project, dataset, attribute, unified });
-  offerUndo(unified === null ? `Left ${attribute} unmapped` : `Mapped ${attribute} to ${unified}`, () =>
-    call('project.map', { project, dataset, attribute, unified: before }),
-  );
+function remap(project: string, { dataset, attribute }: Mapping, unified: string | null): Promise<void> {
+  const message = unified === null ? `Left ${attribute} unmapped` : `Mapped ${attribute} to ${unified}`;
+  return editSchema(project, message, () => call('project.map', { project, dataset, attribute, unified }));
 }
 
 export function UnifiedPicker({ project, mapping }: UnifiedPickerProps): ReactNode {

@@ -61,6 +61,7 @@ export const actions: Readonly<Record<MenuAction, () => void>> = {
   'show-projects': () => navigate({ section: 'projects' }),
   'show-queries': () => navigate({ section: 'queries' }),
   'show-sources': () => navigate({ section: 'sources' }),
+  'show-lineage': () => navigate({ section: 'lineage' }),
   'show-jobs': () => navigate({ section: 'jobs' }),
   'show-settings': () => navigate({ section: 'settings' }),
 };

@@ -4,6 +4,7 @@ import { DatasetPage } from '#renderer/datasets/dataset-page.tsx';
 import { DatasetsPage } from '#renderer/datasets/datasets-page.tsx';
 import { ImportDialog } from '#renderer/import/import-dialog.tsx';
 import { JobsPage } from '#renderer/jobs/jobs-page.tsx';
+import { LineagePage } from '#renderer/lineage/lineage-page.tsx';
 import { NewProjectDialog } from '#renderer/projects/new-project-dialog.tsx';
 import { ProjectPage } from '#renderer/projects/project-page.tsx';
 import { ProjectsPage } from '#renderer/projects/projects-page.tsx';
@@ -72,6 +73,8 @@ function Screen({ section, name, tab, view, kind, id }: Route): ReactNode {
       return <QueriesPage name={name} view={view} />;
     case 'sources':
       return <SourcesPage kind={kind ?? 'uploader'} id={id} />;
+    case 'lineage':
+      return <LineagePage dataset={name} />;
     case 'jobs':
       return <JobsPage />;
     case 'settings':

@@ -1,4 +1,13 @@
-import { Activity, Database, Inbox, Settings, SquareTerminal, Workflow, type LucideIcon } from 'lucide-react';
+import {
+  Activity,
+  Database,
+  Inbox,
+  Settings,
+  SquareTerminal,
+  Waypoints,
+  Workflow,
+  type LucideIcon,
+} from 'lucide-react';
 import type { Section } from './route.ts';
 
 /** `key` goes with Ctrl or Command. */
@@ -7,6 +16,7 @@ export const places: Readonly<Record<Section, Readonly<{ label: string; icon: Lu
   projects: { label: 'Projects', icon: Workflow, key: '2' },
   queries: { label: 'Queries', icon: SquareTerminal, key: '3' },
   sources: { label: 'Sources', icon: Inbox, key: '4' },
-  jobs: { label: 'Jobs', icon: Activity, key: '5' },
+  lineage: { label: 'Lineage', icon: Waypoints, key: '5' },
+  jobs: { label: 'Jobs', icon: Activity, key: '6' },
   settings: { label: 'Settings', icon: Settings, key: ',' },
 };

@@ -1,10 +1,10 @@
 import { create } from 'zustand';
 import type { DataflowRef } from '#shared/history.ts';
 
-export const sections = ['datasets', 'projects', 'queries', 'sources', 'jobs', 'settings'] as const;
+export const sections = ['datasets', 'projects', 'queries', 'sources', 'lineage', 'jobs', 'settings'] as const;
 export type Section = (typeof sections)[number];
 
-export const projectTabs = ['datasets', 'mapping', 'transformations', 'output'] as const;
+export const projectTabs = ['datasets', 'mapping', 'transformations', 'output', 'lineage'] as const;
 export type ProjectTab = (typeof projectTabs)[number];
 
 export const sourceKinds = ['uploader', 'pipeline'] as const;

@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { UserError, type Problem, type Span } from '#shared/errors.ts';
 import { projectKind } from '#shared/model.ts';
 import { countOf, didYouMean, listNames } from '#shared/names.ts';
-import { DEFAULT_SEPARATOR, mappingRule, unifiedDefinition } from '#shared/projects.ts';
+import { DEFAULT_SEPARATOR, MAX_DEFINITION_LENGTH, mappingRule, unifiedDefinition } from '#shared/projects.ts';
 
-const MAX_LENGTH = 4_000_000;
 const MAX_PROBLEMS = 20;
 
 /** Mappings are read as Maps, to keep their order whatever their keys. A bare name is short for `name:`. */
@@ -82,8 +81,11 @@ export class DefinitionFile {
   readonly #problems: Problem[] = [];
 
   constructor(source: string) {
-    if (source.length > MAX_LENGTH)
-      throw new UserError('bad-file', `A project definition can have at most ${countOf(MAX_LENGTH, 'character')}.`);
+    if (source.length > MAX_DEFINITION_LENGTH)
+      throw new UserError(
+        'bad-file',
+        `A project definition can have at most ${countOf(MAX_DEFINITION_LENGTH, 'character')}.`,
+      );
     this.#source = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
     // Every value is text, so that a property such as 007 or 1.10 keeps its spelling.
     this.#document = parseDocument(this.#source, { schema: 'failsafe', prettyErrors: false });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { NO_SOURCE, sourceRoleLabels, sourceRoles, type ColumnLineage, type LineageGraph } from '#shared/lineage.ts';
+import { NO_SOURCE, shownRoles, sourceRoleLabels, type ColumnLineage, type LineageGraph } from '#shared/lineage.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
@@ -31,6 +31,7 @@ function formatGraph({ nodes, edges, focus }: LineageGraph): string {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const label = (id: string | null): string => {
     const node = byId.get(id ?? '');
+    if (typeof node?.key === 'string') return `file ${node.key}`;
     return `${node?.kind} ${node?.name} (${node?.detail})`;
   };
   const section = (title: string, near: 'from' | 'to', far: 'from' | 'to'): string => {
@@ -65,7 +66,7 @@ function formatColumn({ root, attributes }: ColumnLineage): string {
       lines.push(line(depth + 1, `and ${countOf(files.count - files.newest.length, 'more file')}`));
     for (const step of steps) {
       lines.push(line(depth + 1, `${step.kind} ${step.name}${step.deleted ? ' (deleted)' : ''}`));
-      for (const role of sourceRoles.filter((one) => one === 'values' || step[one].length > 0)) {
+      for (const role of shownRoles(step)) {
         lines.push(line(depth + 2, sourceRoleLabels[role]));
         lines.push(step[role].map((source) => trace(source, depth + 3)).join('') || line(depth + 3, NO_SOURCE));
       }

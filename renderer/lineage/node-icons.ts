@@ -1,0 +1,9 @@
+import { ArrowRightLeft, FileText, Table2, Workflow, type LucideIcon } from 'lucide-react';
+import type { LineageNode } from '#shared/lineage.ts';
+
+export const nodeIcons: Readonly<Record<LineageNode['kind'], LucideIcon>> = {
+  file: FileText,
+  dataset: Table2,
+  project: Workflow,
+  pipeline: ArrowRightLeft,
+};

@@ -1,0 +1,157 @@
+import { Crosshair, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useMemo,
+  useRef,
+  useState,
+  type ComponentProps,
+  type ReactNode,
+} from 'react';
+import { dataflowRoute, href, type Route } from '#renderer/shell/route.ts';
+import { IconButton } from '#renderer/ui/button.tsx';
+import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
+import list from '#renderer/ui/list.module.css';
+import type { LineageGraph, LineageNode } from '#shared/lineage.ts';
+import { layOut, NODE } from './lay-out.ts';
+import styles from './lineage.module.css';
+import { nodeIcons } from './node-icons.ts';
+
+const [MIN_ZOOM, MAX_ZOOM, ZOOM_STEP] = [0.2, 1.5, 1.25];
+/** A picture opens no smaller than this, and scrolls instead. */
+const LEGIBLE_ZOOM = 0.8;
+
+function routeOf({ kind, name, state, key }: LineageNode): Route | null {
+  if (kind === 'file' || state === 'deleted') return null;
+  if (kind === 'pipeline') return dataflowRoute({ kind, id: Number(key) });
+  return { section: kind === 'dataset' ? 'datasets' : 'projects', name };
+}
+
+export function Picture({ graph, children }: { graph: LineageGraph; children: ReactNode }): ReactNode {
+  const { width, height, nodes, edges } = useMemo(() => layOut(graph), [graph]);
+  const viewport = useRef<HTMLDivElement>(null);
+  const [zoom, setZoom] = useState(1);
+  const [pointed, setPointed] = useState<string | null>(null);
+  const arrow = useId();
+
+  function fit(least: number): void {
+    const { clientWidth = width, clientHeight = height } = viewport.current ?? {};
+    setZoom(Math.max(least, Math.min(1, (clientWidth - 1) / width, (clientHeight - 1) / height)));
+    requestAnimationFrame(() =>
+      viewport.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'center', inline: 'center' }),
+    );
+  }
+  const refit = useEffectEvent(() => fit(LEGIBLE_ZOOM));
+  useEffect(() => {
+    const observer = new ResizeObserver(() => refit());
+    if (viewport.current) observer.observe(viewport.current, { box: 'border-box' });
+    return () => observer.disconnect();
+  }, []);
+
+  const names = new Map(graph.nodes.map(({ id, name }) => [id, name]));
+  return (
+    <>
+      <Toolbar>
+        <IconButton
+          icon={ZoomOut}
+          label="Zoom out"
+          disabled={zoom <= MIN_ZOOM}
+          onClick={() => setZoom(Math.max(MIN_ZOOM, zoom / ZOOM_STEP))}
+        />
+        <IconButton
+          icon={ZoomIn}
+          label="Zoom in"
+          disabled={zoom >= MAX_ZOOM}
+          onClick={() => setZoom(Math.min(MAX_ZOOM, zoom * ZOOM_STEP))}
+        />
+        <IconButton icon={Maximize} label="Fit to the window" onClick={() => fit(MIN_ZOOM)} />
+        {graph.edges.some(({ byScript }) => byScript) && <small className={styles.legend}>Read by a script</small>}
+        <Spacer />
+        {children}
+      </Toolbar>
+      <div ref={viewport} className={styles.viewport} role="group" aria-label="Lineage picture" tabIndex={0}>
+        <div className={styles.drawing} style={{ width, height, zoom }}>
+          <svg style={{ width, height }} aria-hidden>
+            <marker
+              id={arrow}
+              viewBox="0 0 7 8"
+              refX="7"
+              refY="4"
+              markerWidth="7"
+              markerHeight="8"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
+              <polygon points="0,0.5 7,4 0,7.5" />
+            </marker>
+            {edges.map(({ edge: { from, to, byScript }, path }) => (
+              <path
+                key={`${from} ${to}`}
+                d={path}
+                markerEnd={`url(#${CSS.escape(arrow)})`}
+                data-by-script={byScript}
+                data-pointed={pointed === from || pointed === to}
+              />
+            ))}
+          </svg>
+          <ul>
+            {nodes.map(({ node, left, top }) => (
+              <NodeCard
+                key={node.id}
+                node={node}
+                sources={graph.edges.filter(({ to }) => to === node.id).map(({ from }) => names.get(from) ?? '')}
+                aria-current={node.id === graph.focus || undefined}
+                style={{ ...NODE, left, top }}
+                onPointerEnter={() => setPointed(node.id)}
+                onPointerLeave={() => setPointed(null)}
+                onFocus={() => setPointed(node.id)}
+              />
+            ))}
+          </ul>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function NodeCard({
+  node,
+  sources,
+  ...item
+}: ComponentProps<'li'> & { node: LineageNode; sources: string[] }): ReactNode {
+  const { kind, key, name, detail, state } = node;
+  const [Icon, route] = [nodeIcons[kind], routeOf(node)];
+  const description = sources.length > 0 ? `${kind}, from ${sources.join(', ')}` : kind;
+  return (
+    <li
+      className={styles.node}
+      data-kind={kind}
+      data-state={state}
+      title={typeof key === 'string' ? key : name}
+      {...item}
+    >
+      <Icon />
+      <div>
+        {route ? (
+          <a className={list.link} href={href(route)} aria-description={description}>
+            {name}
+          </a>
+        ) : (
+          <span className={list.text}>{name}</span>
+        )}
+        <small className={list.text}>{detail}</small>
+      </div>
+      {kind === 'dataset' && !item['aria-current'] && (
+        <a
+          className={styles.focus}
+          href={href({ section: 'lineage', name })}
+          aria-label={`Lineage of ${name}`}
+          title="Show its lineage alone, and trace its columns"
+        >
+          <Crosshair />
+        </a>
+      )}
+    </li>
+  );
+}
