@@ -46,9 +46,9 @@ function changesSince(catalog: Catalog, project: Project, basis: RunBasis): Stal
   const removed = basis.inputs.filter((id) => !now.inputs.includes(id));
   const read = basis.datasets
     .filter(({ id }) => !removed.includes(id))
-    .map((then) => ({ then, dataset: findDataset(catalog, then.id) }));
-  const written = read.flatMap(({ then, dataset }) =>
-    dataset && then.writeIndex !== null && then.writeIndex !== dataset.writeIndex ? [dataset.name] : [],
+    .map((seen) => ({ seen, dataset: findDataset(catalog, seen.id) }));
+  const written = read.flatMap(({ seen, dataset }) =>
+    dataset && seen.writeIndex !== null && seen.writeIndex !== dataset.writeIndex ? [dataset.name] : [],
   );
   const reasons = [
     ...about('data', written, (list) => `The data of ${list} changed.`),
@@ -58,12 +58,12 @@ function changesSince(catalog: Catalog, project: Project, basis: RunBasis): Stal
   if (reasons.length === 0 && !isDeepStrictEqual(unifiedNames(basis), unifiedNames(now)))
     reasons.push(reason('mapping', 'Unified attributes were added, deleted or reordered.'));
 
-  for (const { then, dataset } of read) {
-    if (dataset === undefined) reasons.push(reason('data', `"${then.name}" was deleted.`));
-    else reasons.push(...propertyChanges(catalog, dataset, then.properties));
+  for (const { seen, dataset } of read) {
+    if (dataset === undefined) reasons.push(reason('data', `"${seen.name}" was deleted.`));
+    else reasons.push(...propertyChanges(catalog, dataset, seen.properties));
     // Rows carry their dataset's name in origin_source_name, and grouped rows the project's.
-    if (dataset && dataset.name !== then.name)
-      reasons.push(reason('name', `"${then.name}" is now named "${dataset.name}".`));
+    if (dataset && dataset.name !== seen.name)
+      reasons.push(reason('name', `"${seen.name}" is now named "${dataset.name}".`));
   }
   if (basis.name !== now.name) reasons.push(reason('name', `The project was renamed from "${basis.name}".`));
   return [...reasons, ...scriptChanges(basis, now)];

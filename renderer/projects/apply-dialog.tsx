@@ -36,9 +36,8 @@ async function undo({ project, previous, properties }: AppliedDefinition): Promi
     const address = { dataset, attribute, key };
     await (before === null ? call('property.unset', address) : call('property.set', { ...address, value: before }));
   }
-  if (previous !== null) return void (await call('project.apply', { text: previous }));
-  navigate({ section: 'projects' });
-  await call('project.delete', { project });
+  if (previous === null) navigate({ section: 'projects' });
+  await (previous === null ? call('project.delete', { project }) : call('project.apply', { text: previous }));
 }
 
 /** Without a project, it applies to the one that the file names. */

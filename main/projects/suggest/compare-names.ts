@@ -52,7 +52,8 @@ const singular = (word: string): string => (word.length > 3 ? word.replace(/ies$
 /** A word cut short (`lat`), or with letters left out and no vowel after its first (`qty`). */
 function abbreviates(short: string, long: string): boolean {
   if (long.length < short.length + 2 || short.length < 2) return false;
-  if (short.length >= 3 && long.startsWith(short)) return true;
+  // A longer start is as likely a word of its own: `state` in `statement`.
+  if (short.length >= 3 && long.startsWith(short)) return short.length <= 4;
   if (/[aeiou]/.test(short.slice(1))) return false;
   let at = 0;
   for (const letter of long) if (letter === short[at]) at += 1;
@@ -60,13 +61,16 @@ function abbreviates(short: string, long: string): boolean {
 }
 
 function isNear(a: string, b: string): boolean {
-  if (Math.min(a.length, b.length) < 5 || Math.abs(a.length - b.length) > 2) return false;
+  const shortest = Math.min(a.length, b.length);
+  if (shortest < 5) return false;
   // The two ends of a relation: employer and employee, payer and payee.
   if (a.endsWith('ee') !== b.endsWith('ee')) return false;
+  if (a.startsWith(b) || b.startsWith(a)) return true;
   const gap = distance(a, b);
-  if (gap !== 2) return gap < 2;
+  // One letter for another makes a new word of a short one: `price` and `prize`.
+  if (gap !== 2) return gap === 1 && (a.length !== b.length || shortest > 6);
   const letters = (word: string): string => Array.from(word).sort().join('');
-  return letters(a) === letters(b) || (Math.min(a.length, b.length) > 6 && a.slice(0, 6) === b.slice(0, 6));
+  return letters(a) === letters(b) || (shortest > 6 && a.slice(0, 6) === b.slice(0, 6));
 }
 
 const wordTests: readonly (readonly [NameMatch['kind'], (a: string, b: string) => boolean])[] = [
@@ -78,13 +82,6 @@ const wordTests: readonly (readonly [NameMatch['kind'], (a: string, b: string) =
 /** Null when the names tell the attributes apart, whatever their values: `billing_city` and `shipping_city`. */
 export function compareNames(a: Name, b: Name): NameMatch | null {
   if (a.words.length === 0 || b.words.length === 0) return null;
-  for (const [short, long] of [
-    [a, b],
-    [b, a],
-  ] as const) {
-    if (short.spelt.length >= 3 && short.spelt === long.initials)
-      return { kind: 'abbreviated', evidence: `"${short.text}" is the initials of "${long.text}"` };
-  }
   let [left, right] = [a.words, b.words];
   let weakest: NameMatch['kind'] = 'unrelated';
   const reasons: string[] = [];
@@ -109,8 +106,14 @@ export function compareNames(a: Name, b: Name): NameMatch | null {
       return null;
     return { kind: weakest, evidence: reasons.join(', and ') || 'The names mean the same' };
   }
+  for (const [short, long] of [
+    [a, b],
+    [b, a],
+  ] as const) {
+    if (short.spelt.length >= 3 && short.spelt === long.initials)
+      return { kind: 'abbreviated', evidence: `"${short.text}" is the initials of "${long.text}"` };
+  }
   if (weakest === 'unrelated') {
-    // Numbers in names such as `column3` say nothing, but a qualifier does.
     return rest.some((word) => qualifiers.has(word)) && !isPlaceholder(a) && !isPlaceholder(b)
       ? null
       : { kind: weakest, evidence: null };

@@ -15,6 +15,8 @@ export type Values = Readonly<{
   /** In order. */
   numbers: readonly number[];
   hasFractions: boolean;
+  /** The share of the values that hold a digit. */
+  withDigits: number;
   length: number;
 }>;
 
@@ -70,6 +72,7 @@ export function describeValues(type: DataType, samples: readonly (readonly Sampl
     shapes,
     numbers: numbers.sort((a, b) => a - b),
     hasFractions: numbers.some((number) => !Number.isInteger(number)),
+    withDigits: sample.filter(({ text }) => /\d/.test(text)).length / sample.length,
     length: sample.reduce((sum, { text }) => sum + text.length, 0) / sample.length,
   };
 }
@@ -120,7 +123,9 @@ export function compareValues(a: Values, b: Values): ValueMatch | null {
     return { ...counts, kind: 'alike', evidence: `The values have one pattern, as in ${examples}` };
   }
   const ratio = Math.max(a.length, b.length) / Math.min(a.length, b.length);
-  return ratio > 2.5 ? null : { ...counts, kind: 'possible', evidence: 'Both hold text of similar length' };
+  return ratio > 2.5 || Math.abs(a.withDigits - b.withDigits) > 0.6
+    ? null
+    : { ...counts, kind: 'possible', evidence: 'Both hold text of similar length' };
 }
 
 const figure = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });

@@ -19,6 +19,7 @@ export type Match<Item> = Readonly<{ pair: readonly [Item, Item]; score: number;
 const MARGIN = 0.15;
 const SUGGEST_FROM = 0.6;
 const TURN_MILLISECONDS = 15;
+const UNKNOWN: ValueMatch = { kind: 'unknown', overlap: 0, sharedCount: 0, evidence: null };
 
 /** The weaker the names, the more the values must show. A score under `SUGGEST_FROM` can only be a rival. */
 function scoreOf(names: NameMatch, values: ValueMatch, { family }: Values): number {
@@ -47,19 +48,12 @@ function matchOf<Item extends Candidate>(a: Item, b: Item): Match<Item> | null {
     return null;
   for (const name of a.sourceNames) if (b.sourceNames.has(name)) return null;
   // A postal code is a number in one country and text in the next.
-  const values = compareValues(a.values, b.values) ?? (names.kind === 'same' && isCodeLike(a, b) ? UNKNOWN : null);
+  const areCodes = a.values.withDigits > 0.5 && b.values.withDigits > 0.5;
+  const values = compareValues(a.values, b.values) ?? (names.kind === 'same' && areCodes ? UNKNOWN : null);
   const score = values === null ? 0 : scoreOf(names, values, a.values);
   return score === 0
     ? null
     : { pair: [a, b], score, evidence: [names.evidence, values?.evidence].flatMap((one) => one ?? []) };
-}
-
-const UNKNOWN: ValueMatch = { kind: 'unknown', overlap: 0, sharedCount: 0, evidence: null };
-
-function isCodeLike(...pair: Candidate[]): boolean {
-  return pair.every(
-    ({ values }) => values.sample.filter(({ text }) => /\d/.test(text)).length > values.sample.length / 2,
-  );
 }
 
 /** The matches that no rival comes close to, best first. Rivals are matches that cannot both be right. */

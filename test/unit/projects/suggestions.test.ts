@@ -102,8 +102,16 @@ test.each([
   ['values that fit two attributes', { author: person, editor: person }, { who: person }],
   [
     'names that are only spelt alike',
-    { county: person, contact: phone(0), count, price: amount },
-    { country: city, contract: day, counter_name: otherPerson, unit_price: amount },
+    { county: person, contact: phone(0), count, price: amount, state: cycle(words('open shut late')), part: phone(9) },
+    {
+      country: city,
+      contract: day,
+      counter_name: otherPerson,
+      unit_price: amount,
+      prize: amount,
+      statement: otherPerson,
+      partner: city,
+    },
   ],
   [
     'numbers, dates and patterns under other names',
@@ -153,6 +161,7 @@ test.skipIf(!corpus)(
     const { unifiedAttributes, mappings } = await app.call('project.describe', { project: 'p' });
     const sources = unifiedAttributes.map(({ name }) =>
       [...new Set(mappings.filter(({ unified }) => unified === name).map(({ attribute }) => attribute))]
+        .map(String)
         .sort()
         .join('|'),
     );
