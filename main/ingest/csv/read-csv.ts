@@ -25,7 +25,7 @@ async function read(request: ReadRequest, context: IngestContext, allowDirect: b
       table,
       {
         hints: { ...request.options, separator: delimiter ?? '' },
-        where: direct ? failOnBlankRow : undefined,
+        where: direct ? (cells) => failOnSkippedRow(cells, table.headers) : undefined,
         startsAt: direct ? 0 : 0.55,
       },
       context,
@@ -37,10 +37,12 @@ async function read(request: ReadRequest, context: IngestContext, allowDirect: b
   }
 }
 
-/** Blank rows are skipped and reported by line, which only the regular copy can do. */
-function failOnBlankRow(cells: readonly Sql[]): Sql {
+/** Blank rows and repeats of the header are skipped and reported by line, which only the regular copy can do. */
+function failOnSkippedRow(cells: readonly Sql[], headers: readonly string[]): Sql {
+  const last = headers.findLastIndex((name) => name !== '');
+  const repeat = last < 1 ? sql`` : sql`WHEN ${cells[last] ?? null} = ${headers[last] ?? null} THEN error('header')`;
   // The first cells nearly always settle it.
   const quick = cells.slice(0, 3).map((cell) => sql`WHEN ${cell} >= '!' THEN TRUE`);
-  return sql`CASE ${sqlList(quick, sql` `)} WHEN regexp_matches(concat(${sqlList(cells)}), '[^\\p{Cc} ]') THEN TRUE
+  return sql`CASE ${repeat} ${sqlList(quick, sql` `)} WHEN regexp_matches(concat(${sqlList(cells)}), '[^\\p{Cc} ]') THEN TRUE
     ELSE error('blank row') END`;
 }

@@ -4,8 +4,7 @@ import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.t
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
-import type { ValueFamily } from '#main/ingest/types/reading.ts';
+import { inferTypes, type TextColumn, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
 import { readAs } from '#main/tables/stored-column.ts';
@@ -20,7 +19,7 @@ const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
 
 /** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
-export type ColumnPlan = Readonly<{ families: readonly ValueFamily[] }> | Readonly<{ nestedType: DataType }>;
+export type ColumnPlan = Omit<TextColumn, 'field'> | Readonly<{ nestedType: DataType }>;
 
 export type LoadPlan = Readonly<{
   hints: TypeHints;

@@ -28,6 +28,7 @@ export class TableBuilder {
   /** Nearly empty rows, held back because they are remarks if the file ends with them. */
   readonly #sparse: Row[] = [];
   readonly #blank = new Tally();
+  readonly #repeatedHeader = new Tally();
   readonly #short = new Tally();
   readonly #long = new Tally();
   #layout: Layout | undefined;
@@ -74,6 +75,7 @@ export class TableBuilder {
       source: this.#file.finish(),
       ...describeLayout(layout, unit, this.#request, [
         ...this.#blank.notes(unit, 'Skipped rows that hold no value'),
+        ...this.#repeatedHeader.notes(unit, 'Skipped repeats of the header'),
         ...this.#short.notes(unit, 'Records with fewer cells than the header have nulls in the rest'),
         ...this.#long.notes(unit, 'Records with more cells than the header keep them in added columns'),
         ...skippedNotes(footer, unit, 'below the table'),
@@ -101,6 +103,8 @@ export class TableBuilder {
     if (filled === 0 && !(this.#headerSpan === 1 && row.cells.length === 1 && row.cells[0] === '')) {
       if (row.cells.length > 1 || this.#headerSpan === 1) this.#blank.add(row.line);
       this.#lastBlankLine = row.line;
+    } else if (this.#repeatsHeader(row, filled)) {
+      this.#repeatedHeader.add(row.line);
     } else if (isSparse(filled, this.#fullWidth) && this.#sparse.length < MAX_FOOTER_ROWS) {
       if (this.#sparse.length === 0) this.#gapBeforeSparse = this.#lastBlankLine > (this.#last?.line ?? Infinity);
       this.#sparse.push(row);
@@ -108,6 +112,13 @@ export class TableBuilder {
       this.#writeSparse();
       this.#write(row);
     }
+  }
+
+  /** As where files were joined end to end, or a report was printed page by page. `trim` also drops a byte order mark. */
+  #repeatsHeader({ cells }: Row, filled: number): boolean {
+    const names = this.#layout?.header?.cells;
+    if (names === undefined || filled < 2 || filled !== this.#fullWidth) return false;
+    return cells.every((cell, column) => (cell?.trim() ?? '') === (names[column]?.trim() ?? ''));
   }
 
   #writeSparse(): void {

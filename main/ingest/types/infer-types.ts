@@ -23,7 +23,7 @@ const COLUMNS_PER_TURN = 5;
 const MISFITS_SAMPLED = 8;
 
 export type Segment = Readonly<{ segmentPath: string; rowCount: number }>;
-export type TextColumn = Readonly<{ field: string; families?: readonly ValueFamily[] }>;
+export type TextColumn = Readonly<{ field: string; families?: readonly ValueFamily[]; typedMarks?: boolean }>;
 
 /** What is known of a column so far. A value that fails a reading joins the sample, which then proposes a wider one. */
 type Study = Evidence & { field: string; failed: Set<string> };
@@ -76,8 +76,8 @@ async function sample(scan: Sql, columns: readonly TextColumn[], { engine, signa
     sql`SELECT ${sqlList(lists)} FROM (SELECT ${sqlList(fields)} FROM ${scan} LIMIT ${SAMPLE_ROWS})`,
     { signal },
   );
-  const studies = columns.map(({ field, families = ALL_FAMILIES }, index) => {
-    return { field, families, values: textsOf(row[index]), failed: new Set<string>(), readings: [] };
+  const studies = columns.map(({ field, families = ALL_FAMILIES, typedMarks }, index) => {
+    return { field, families, typedMarks, values: textsOf(row[index]), failed: new Set<string>(), readings: [] };
   });
   await inTurns(studies, reconsider);
   return studies;

@@ -19,6 +19,8 @@ export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
 
 export type Evidence = {
   readonly families: readonly ValueFamily[];
+  /** In a format with numbers of its own: any mark in this column was typed by a person, as in a text file. */
+  readonly typedMarks?: boolean;
   /** Some of the column's values, none blank. */
   readonly values: string[];
   /** Those that hold for the whole column: none for text, two when it reads either way. */
@@ -39,6 +41,15 @@ type Choose = (readings: readonly Reading[], values: readonly string[]) => Readi
 
 /** Makes the function that turns the evidence on one column of a file into its type. */
 export function settle(columns: readonly Evidence[], hints: TypeHints): (column: Evidence) => Inferred {
+  const typed = settler(
+    columns.filter(({ typedMarks }) => typedMarks),
+    { ...hints, separator: '' },
+  );
+  const others = settler(columns, hints);
+  return (column) => (column.typedMarks ? typed : others)(column);
+}
+
+function settler(columns: readonly Evidence[], hints: TypeHints): (column: Evidence) => Inferred {
   const marks = new Set(
     columns.flatMap(({ readings: [only, rival] }) =>
       only && !rival && isNumeric(only.type) ? (only.assumes ?? []) : [],

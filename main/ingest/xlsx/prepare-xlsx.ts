@@ -12,7 +12,10 @@ import { readWorkbook, TextGatherer, type Sheet, type Workbook } from './workboo
 
 const FRONT_MATTER = /^(?:read ?me|notes|about|cover|contents|instructions)$/i;
 
-export type PreparedSheet = Readonly<{ table: TextTable; sheet: string; sheets: readonly string[] }>;
+/** `ownFractions` are the columns in which a numeric cell has a decimal point. In the others, any mark was typed as text. */
+type SheetTable = TextTable & Readonly<{ ownFractions: ReadonlySet<number> }>;
+
+export type PreparedSheet = Readonly<{ table: SheetTable; sheet: string; sheets: readonly string[] }>;
 
 /** Writes out the cells of the chosen sheet, or else of the first visible one that holds any. */
 export async function prepareXlsx(task: PrepareTask, onProgress: (fraction: number) => void): Promise<PreparedSheet> {
@@ -49,11 +52,12 @@ async function readSheet(
   sheet: Sheet,
   task: PrepareTask,
   onProgress: (fraction: number) => void,
-): Promise<TextTable | undefined> {
+): Promise<SheetTable | undefined> {
   using file = new CellFile(join(task.folder, 'cells.csv'));
   const builder = new TableBuilder(file, task, 'row');
   const gatherer = new TextGatherer();
   const uncalculated = new Tally();
+  const ownFractions = new Set<number>();
   let cells: Cell[] = [];
   let cell: Attributes = {};
   let [line, column, hasFormula, lacksResult] = [0, 0, false, false];
@@ -68,6 +72,7 @@ async function readSheet(
     lacksResult ||= hasFormula && value === null && cell.t !== 'str';
     if (value === null) return;
     checkColumnCount(column);
+    if ((cell.t ?? 'n') === 'n' && value.includes('.')) ownFractions.add(column - 1);
     while (cells.length < column) cells.push(null);
     cells[column - 1] = value;
   };
@@ -100,7 +105,7 @@ async function readSheet(
     'row',
     'Formulas with no saved result are null until a spreadsheet program saves the file',
   );
-  return { ...table, notes: [...table.notes, ...notes] };
+  return { ...table, ownFractions, notes: [...table.notes, ...notes] };
 }
 
 function valueOf(text: string, { t: type = 'n', s: style }: Attributes, { strings, styles, from1904 }: Workbook): Cell {

@@ -9,6 +9,9 @@ export async function readXlsx(request: ReadRequest, context: IngestContext): Pr
     { ...request, folder: context.folder },
     stageProgress(context, 'Reading the sheet', 0, 0.75),
   );
-  const loaded = await loadTable(table, { hints: request.options, startsAt: 0.75 }, context);
+  const columns = Array.from({ length: table.source.width }, (_, index) => ({
+    typedMarks: !table.ownFractions.has(index),
+  }));
+  const loaded = await loadTable(table, { hints: request.options, columns, startsAt: 0.75 }, context);
   return { ...loaded, settings: { format: 'xlsx', headerRow: table.headerRow, sheet, sheets } };
 }

@@ -181,3 +181,11 @@ describe('every record is accounted for', () => {
     expect(preview.rows).toEqual(Array.from({ length: 100 }, () => ['01/02/2025', '2.5']));
   });
 });
+
+test.each([2, 30_000])('two files of %i records joined end to end read as one table', async (count) => {
+  const half = `\uFEFFsku,qty\n${'ITEM-1,3\n'.repeat(count)}`;
+  const file = await importText(half + half);
+  expect(file.types).toEqual(['string', 'integer']);
+  expect(file.column('qty')).toHaveLength(2 * count);
+  expect(file.notes.join()).toContain('repeats of the header');
+});

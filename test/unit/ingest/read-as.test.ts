@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { types, type DataType } from '#shared/data-type.ts';
 import { sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { parquetScan } from '#main/ingest/reader.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import { isMisfit, readAs, type StoredColumn } from '#main/tables/stored-column.ts';
 import { engine, importText } from './staging.ts';
 

@@ -8,7 +8,7 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { previewFile, stageFile } from '#main/ingest/read-file.ts';
-import { parquetScan } from '#main/ingest/reader.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 

@@ -55,6 +55,15 @@ test('a number among text with decimal commas is not taken for thousands', async
   expect((await importSheet([['v'], [1.234], ['2,5']])).column('v')).toEqual(['1.234', '2,5']);
 });
 
+test('a point typed as text is read as in a text file, whatever the numeric cells beside it hold', async () => {
+  const file = await importSheet([
+    ['own', 'price', 'count'],
+    [0.5, '1,5', '0'],
+    [1.234, '2,25', '1.000'],
+  ]);
+  expect(file.rows[1]).toEqual(['1.234', '2.25', '1000']);
+});
+
 test('a table need not start at A1', async () => {
   const file = await importSheet([
     ['Report'],
