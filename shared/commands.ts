@@ -76,7 +76,7 @@ export const commands = {
   'query.delete': command()('write', { query: name }),
 
   'dataset.list': command<DatasetSummary[]>()('read', {}),
-  'dataset.describe': command<DatasetDetail>()('read', { dataset: name }),
+  'dataset.describe': command<DatasetDetail>()('read', { dataset: name, writeIndex: z.int().optional() }),
   'dataset.rename': command()('write', { dataset: name, name }),
   'dataset.setTags': command()('write', { dataset: name, tags: z.array(z.string()).max(100) }),
   /** What would stop working without these datasets, or under another name. */

@@ -15,11 +15,16 @@ export type FailureCode =
   | 'cancelled'
   | 'internal';
 
+/** What only the user can say about values that read in two ways. */
+export type OpenQuestion = 'dateOrder' | 'decimalMark';
+
 /** An error as plain data, which is how it crosses a process boundary. */
 export type Failure = Readonly<{
   code: FailureCode;
   message: string;
   hint?: string;
+  /** The answer that would let the request go ahead. */
+  question?: OpenQuestion;
   /** For `bad-script`: the script that was checked and what is wrong with it. */
   script?: Readonly<{ source: string; problems: readonly Problem[] }>;
   /** For a write that records' issues stopped, and that could go ahead without those records. */
@@ -30,7 +35,7 @@ export type Failure = Readonly<{
 export class UserError extends Error {
   readonly failure: Failure;
 
-  constructor(code: FailureCode, message: string, details: Pick<Failure, 'hint' | 'script' | 'issueCount'> = {}) {
+  constructor(code: FailureCode, message: string, details: Omit<Failure, 'code' | 'message'> = {}) {
     super(message);
     this.name = 'UserError';
     this.failure = { code, message, ...details };

@@ -12,6 +12,8 @@ export type RowAddress = z.infer<typeof rowAddress>;
 export const cellValue = z.object({ attribute: z.string(), text: z.string().nullable() });
 export type CellValue = z.infer<typeof cellValue>;
 
+export const MAX_EDITED_CELLS = 100_000;
+
 export const typeChange = {
   attribute: z.string(),
   type: typeChoice,

@@ -50,7 +50,7 @@ export type DatasetDetail = Readonly<{
   /** The attributes that identify a row; empty when the dataset has no key. */
   key: readonly string[];
   properties: readonly Property[];
-  sourceFiles: readonly (SourceFile & { readonly ingestedAt: string })[];
+  sourceFiles: readonly (SourceFile & Readonly<{ ingestedAt: string; writeIndex: number }>)[];
   /** The projects that read it. */
   usedBy: readonly string[];
 }>;

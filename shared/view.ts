@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import type { Problem, Span } from './errors.ts';
+import type { HiddenName } from './language/hidden-columns.ts';
 
 export const scriptSource = z.object({
   kind: z.literal('script'),
@@ -58,6 +59,8 @@ export type ResultColumn = Readonly<{
   change: 'added' | 'changed' | null;
   /** The source attributes that it was computed from. */
   sources: readonly Readonly<{ dataset: string; attribute: string }>[];
+  /** The row metadata that it holds, under whatever name. */
+  metadata?: HiddenName;
 }>;
 
 /**

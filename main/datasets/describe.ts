@@ -1,5 +1,5 @@
-import { unescape } from 'node:querystring';
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
+import { fileNameOf } from '#shared/names.ts';
 import { sourceFilesOf } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { keyAttributes, type Dataset } from '#main/workspace/datasets.ts';
@@ -47,8 +47,4 @@ export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDeta
     sourceFiles: sourceFilesOf(catalog, id, MAX_LISTED_FILES),
     usedBy: projectsReading(catalog, id).map((project) => project.name),
   };
-}
-
-export function fileNameOf(uri: string): string {
-  return unescape(uri.slice(uri.lastIndexOf('/') + 1));
 }

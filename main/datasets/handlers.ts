@@ -2,7 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';
 import type { HandlersOf } from '#main/services.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
-import { freeDatasetName, listDatasets, requireDataset, undoDeadline } from '#main/workspace/datasets.ts';
+import { freeDatasetName, listDatasets, requireDataset, requireDatasetAt, undoDeadline } from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
 import { listKeys, listProperties, setProperty, setRule, unsetProperty } from '#main/workspace/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
@@ -20,8 +20,8 @@ export const datasetHandlers: Omit<
   'dataset.list': (_, { workspace }) =>
     workspace.read((catalog) => listDatasets(catalog).map((dataset) => summarizeDataset(catalog, dataset))),
 
-  'dataset.describe': ({ dataset }, { workspace }) =>
-    workspace.read((catalog) => describeDataset(catalog, requireDataset(catalog, dataset))),
+  'dataset.describe': ({ dataset, writeIndex }, { workspace }) =>
+    workspace.read((catalog) => describeDataset(catalog, requireDatasetAt(catalog, dataset, writeIndex))),
 
   'dataset.rename': ({ dataset, name }, { workspace }) =>
     workspace.write((catalog) => {

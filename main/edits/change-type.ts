@@ -67,6 +67,7 @@ async function respelt(
   if (found?.question) {
     throw new UserError('refused', `The values of "${name}" can be read in two ways.`, {
       hint: HOW_TO_ANSWER[found.question],
+      question: found.question,
     });
   }
   const attributes = {

@@ -1,6 +1,6 @@
 import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
-import type { CellValue, WriteCounts, WriteResult } from '#shared/history.ts';
+import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } from '#shared/history.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
@@ -22,8 +22,6 @@ import { writeParquet } from '#main/tables/write-parquet.ts';
 import { recordWrite } from '#main/tables/writes.ts';
 import { keyAttributes, requireAttribute, type Attribute, type TableSchema } from '#main/workspace/datasets.ts';
 import { isWrongType, typedValue, widenedFor, wrongTypeError } from './typed-cells.ts';
-
-const MAX_EDITED_CELLS = 100_000;
 
 /** `createdBy` is null for a new row. `texts` is by attribute ID. */
 type RowEdit = { ordinal: number; createdBy: number | null; deleted: boolean; texts: Map<number, string | null> };

@@ -1,4 +1,5 @@
 import type { DataType } from '#shared/data-type.ts';
+import type { OpenQuestion } from '#shared/errors.ts';
 import type { ReadOptions, ReadSettings } from '#shared/import.ts';
 import type { Progress, Property, SourceFile } from '#shared/model.ts';
 import type { Engine } from '#main/engine/engine.ts';
@@ -11,9 +12,6 @@ export type IngestContext = Readonly<{
   signal: AbortSignal;
   report: (progress: Progress) => void;
 }>;
-
-/** What only the user can settle about a column. */
-export type OpenQuestion = 'dateOrder' | 'decimalMark';
 
 /** How to tell on which line a record starts. */
 export type RecordLines = Readonly<

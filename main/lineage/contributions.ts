@@ -1,5 +1,5 @@
 import type { SourceFiles } from '#shared/lineage.ts';
-import { fileNameOf } from '#main/datasets/describe.ts';
+import { fileNameOf } from '#shared/names.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 
 const LISTED_FILES = 5;

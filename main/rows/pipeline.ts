@@ -1,7 +1,7 @@
 import { checkView } from '#shared/language/check/check-view.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
-import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
+import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
 import type { ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
@@ -65,11 +65,22 @@ export function sourceNames(context: Context): (sources: Sources) => ResultColum
 
 export function resultColumns({ context, table, start }: Pipeline): ResultColumn[] {
   const namesOf = sourceNames(context);
-  return Array.from(table.columns, ([name, { id, type, sources }]) => {
+  return Array.from(table.columns, ([name, column]) => {
+    const { id, type, sources } = column;
     const before = start.columns.get(name) ?? start.hidden.get(name);
     const isUpkeep =
       context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
     const change = before === undefined ? 'added' : before.id === id || isUpkeep ? null : 'changed';
-    return { name, type, change, sources: namesOf(sources) };
+    const metadata = metadataOf(name, column, start);
+    return { name, type, change, sources: namesOf(sources), ...(metadata && { metadata }) };
   });
+}
+
+function metadataOf(name: string, { id, sources }: Column, start: Table): HiddenName | undefined {
+  return hiddenNames.find(
+    (hidden) =>
+      start.hidden.get(hiddenNameIn(hidden, (taken) => start.columns.has(taken)))?.id === id ||
+      // Grouping or joining makes a new column of it, which only its name gives away.
+      (sources.size === 0 && !start.columns.has(name) && name.split('.').at(-1) === hidden),
+  );
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { WriteCounts, WriteKind, WriteResult } from '#shared/history.ts';
 import type { ReadSettings } from '#shared/import.ts';
-import type { SourceFile } from '#shared/model.ts';
+import type { DatasetDetail, SourceFile } from '#shared/model.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { saveSchema, type TableSchema } from '#main/workspace/datasets.ts';
 import { userId } from '#main/workspace/users.ts';
@@ -76,9 +76,9 @@ export function sourceFilesOf(
   catalog: Catalog,
   dataset: number,
   limit: number,
-): (SourceFile & { ingestedAt: string })[] {
+): DatasetDetail['sourceFiles'] {
   return catalog.all(
-    `SELECT uri, size, hash, f.row_count AS rowCount, written_at AS ingestedAt
+    `SELECT uri, size, hash, f.row_count AS rowCount, written_at AS ingestedAt, write_index AS writeIndex
      FROM writes JOIN source_files f USING (write_index) WHERE dataset_id = ? ORDER BY f.id DESC LIMIT ?`,
     dataset,
     limit,

@@ -5,12 +5,13 @@ import type { RowBlock } from './row-block.ts';
 
 export async function readRows(view: View, offset: number, limit: number, signal?: AbortSignal): Promise<RowBlock> {
   let columns: readonly ResultColumn[] = [];
+  const rowKeys = view.source.kind === 'dataset';
   const streams: Uint8Array[] = [];
   const [{ tableFromIPC }] = await Promise.all([
     import('./arrow.ts'),
     call(
       'rows.read',
-      { view, offset, limit },
+      { view, offset, limit, rowKeys },
       {
         signal,
         onEvent(event) {
@@ -24,18 +25,21 @@ export async function readRows(view: View, offset: number, limit: number, signal
     .flatMap((bytes) => tableFromIPC<Record<string, Utf8>>(bytes).batches)
     .map((batch) => ({
       length: batch.numRows,
-      vectors: new Map(columns.map(({ name }, index) => [name, batch.getChildAt<Utf8>(index)])),
+      vectors: Array.from({ length: batch.numCols }, (_, index) => batch.getChildAt<Utf8>(index)),
     }));
+  const positions = new Map(columns.map(({ name }, index) => [name, index]));
+  function value(row: number, position: number): string | null | undefined {
+    let rest = row;
+    for (const { length, vectors } of batches) {
+      if (rest < length) return vectors[position]?.get(rest);
+      rest -= length;
+    }
+    return undefined;
+  }
   return {
     columns,
     length: batches.reduce((sum, { length }) => sum + length, 0),
-    cell(row, column) {
-      let rest = row;
-      for (const { length, vectors } of batches) {
-        if (rest < length) return vectors.get(column)?.get(rest);
-        rest -= length;
-      }
-      return undefined;
-    },
+    cell: (row, column) => value(row, positions.get(column) ?? -1),
+    key: (row) => value(row, columns.length) ?? undefined,
   };
 }

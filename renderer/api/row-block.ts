@@ -6,4 +6,6 @@ export type RowBlock = Readonly<{
   length: number;
   /** Undefined outside the block. */
   cell: (row: number, column: string) => string | null | undefined;
+  /** How edits and the inspector address a row. Only a dataset's own rows have one. */
+  key?: (row: number) => string | undefined;
 }>;

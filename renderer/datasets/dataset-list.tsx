@@ -8,6 +8,7 @@ import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.ts
 import type { DatasetSummary } from '#shared/model.ts';
 import { propertiesText, type DatasetTable } from './dataset-table.ts';
 import styles from './datasets.module.css';
+import { TagList } from './tags.tsx';
 
 type DatasetListProps = Readonly<{
   table: DatasetTable;
@@ -159,6 +160,9 @@ function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
           </span>
         )}
         {properties.length > 1 && <Badge>+{properties.length - 1}</Badge>}
+      </div>
+      <div role="gridcell" className={list.inline}>
+        <TagList tags={dataset.tags} />
       </div>
       <div
         role="gridcell"

@@ -1,46 +1,129 @@
-import { FileSearch } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
-import { columnName } from '#renderer/grid/grid-table.ts';
+import { FileSearch, Lock, PanelRight } from 'lucide-react';
+import { useMemo, useRef, useState, type ReactNode } from 'react';
+import { datasetEditing } from '#renderer/editing/dataset-editing.ts';
+import { RefusalBanner } from '#renderer/editing/refusal-banner.tsx';
+import { stepOfKey, UndoButtons, type Step } from '#renderer/editing/undo-buttons.tsx';
+import { useEditQueue } from '#renderer/editing/use-edit-queue.ts';
+import { useRowActions } from '#renderer/editing/use-row-actions.tsx';
+import type { GridHandle, Selected } from '#renderer/grid/data-grid.tsx';
+import type { ColumnMarks } from '#renderer/grid/grid-header.tsx';
+import type { GridMenus } from '#renderer/grid/grid-menus.tsx';
 import { RowsPanel } from '#renderer/grid/rows-panel.tsx';
-import { useArrangedRows } from '#renderer/grid/use-arranged-rows.ts';
-import { Button } from '#renderer/ui/button.tsx';
-import { WideLabel } from '#renderer/ui/layout.tsx';
+import { stepHistory } from '#renderer/history/undo.ts';
+import { RowInspector } from '#renderer/inspector/row-inspector.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Badge } from '#renderer/ui/feedback.tsx';
+import { WideLabel, WithDrawer } from '#renderer/ui/layout.tsx';
+import { attempt } from '#renderer/ui/toasts.ts';
 import type { DatasetDetail } from '#shared/model.ts';
+import styles from './datasets.module.css';
+import { useDatasetRows } from './use-dataset-rows.ts';
 
-const ORIGIN_COLUMNS = ['_source_uri', '_source_row', '_ingested_at'];
+type DatasetRowsProps = Readonly<{
+  detail: DatasetDetail;
+  /** Whether `detail` describes the dataset as of an earlier write. */
+  isPast?: boolean;
+  columnMenu?: GridMenus['column'];
+  /** The page's own drawer, which takes the inspector's place. */
+  drawer?: ReactNode;
+  onCloseDrawer?: () => void;
+}>;
 
-export function DatasetRows({ detail }: { detail: DatasetDetail }): ReactNode {
+function readOnlyReason({ summary }: DatasetDetail, isPast: boolean): string | null {
+  if (isPast) return 'An earlier state is read-only. Restore it, or go back to the latest, to edit.';
+  return summary.derived ? "A project's output is read-only. Change its inputs or its script instead." : null;
+}
+
+function marksOf({ attributes, key }: DatasetDetail): ColumnMarks {
+  return new Map([
+    ...attributes.filter(({ required }) => required).map(({ name }) => [name, 'required'] as const),
+    ...key.map((name) => [name, 'key'] as const),
+  ]);
+}
+
+export function DatasetRows({ detail, isPast = false, columnMenu, drawer, onCloseDrawer }: DatasetRowsProps): ReactNode {
   const { name } = detail.summary;
-  const [showOrigin, setShowOrigin] = useState(false);
-  const attributes = detail.attributes.map((attribute) => attribute.name);
-  const rows = useArrangedRows(
-    { kind: 'dataset', dataset: name },
-    showOrigin ? [...new Set([...attributes, ...ORIGIN_COLUMNS])] : undefined,
-  );
+  const grid = useRef<GridHandle>(null);
+  const [selected, setSelected] = useState<Selected | null>(null);
+  const [inspecting, setInspecting] = useState(false);
+  const queue = useEditQueue(name);
+  const { rows, target, metadata, spotlight, writeIndex } = useDatasetRows(detail, queue, selected?.rowKey);
+  const readOnly = readOnlyReason(detail, isPast);
+  const editing = useMemo(() => (target ? datasetEditing(target, readOnly) : undefined), [target, readOnly]);
+  const marks = useMemo(() => marksOf(detail), [detail]);
+  const rowActions = useRowActions({ detail, target, selected, arranged: rows.arranged, grid });
+  const step = (which: Step): void => attempt(queue.inTurn(() => stepHistory(name, which)));
+  const inspectorShown = inspecting && !drawer;
 
-  function toggleOrigin(): void {
-    setShowOrigin(!showOrigin);
-    if (showOrigin) rows.table.setSorting((sorting) => sorting.filter(({ id }) => attributes.includes(columnName(id))));
+  function inspect(): void {
+    setInspecting(true);
+    onCloseDrawer?.();
   }
 
+  const menus: GridMenus = {
+    column: columnMenu,
+    cell: () => [
+      { label: 'Where did this value come from?', icon: FileSearch, onSelect: inspect },
+      ...(readOnly ? [] : rowActions.actions),
+    ],
+  };
+
   return (
-    <RowsPanel
-      label="Rows"
-      exportName={name}
-      rows={rows}
-      spotlight={showOrigin ? rows.shown?.rows.columns.at(-1)?.name : undefined}
+    <WithDrawer
+      drawer={
+        inspectorShown ? (
+          <RowInspector dataset={name} writeIndex={writeIndex} rowKey={selected?.rowKey} column={selected?.column} onClose={() => setInspecting(false)} />
+        ) : (
+          drawer
+        )
+      }
     >
-      {detail.sourceFiles.length > 0 && (
-        <Button
-          variant="ghost"
-          icon={FileSearch}
-          title="Show the file and record that each row came from"
-          aria-pressed={showOrigin}
-          onClick={toggleOrigin}
+      <div
+        className={styles.rows}
+        onKeyDown={(event) => {
+          const asked = readOnly ? null : stepOfKey(event);
+          if (!asked) return;
+          event.preventDefault();
+          step(asked);
+        }}
+      >
+        <RowsPanel
+          ref={grid}
+          label="Rows"
+          exportName={isPast ? `${name} as of write ${detail.summary.writeIndex}` : name}
+          {...{ rows, spotlight, metadata, menus, marks, editing }}
+          onSelect={setSelected}
+          notice={!readOnly && <RefusalBanner queue={queue} onEdit={(row, column) => grid.current?.edit(row, column)} />}
+          status={
+            readOnly && (
+              <span title={readOnly}>
+                <Badge>
+                  <Lock /> {isPast ? 'Read-only: an earlier state' : 'Read-only: written by a project'}
+                </Badge>
+              </span>
+            )
+          }
         >
-          <WideLabel>Row origin</WideLabel>
-        </Button>
-      )}
-    </RowsPanel>
+          <Button
+            variant="ghost"
+            icon={PanelRight}
+            title="Show where the selected row came from"
+            aria-pressed={inspectorShown}
+            onClick={() => (inspectorShown ? setInspecting(false) : inspect())}
+          >
+            <WideLabel>Inspect row</WideLabel>
+          </Button>
+          {!readOnly && (
+            <span className={styles.tools}>
+              {rowActions.actions.map(({ onSelect, ...button }, index) => (
+                <IconButton key={index} {...button} onClick={onSelect} />
+              ))}
+              <UndoButtons dataset={name} onStep={step} />
+            </span>
+          )}
+        </RowsPanel>
+      </div>
+      {rowActions.dialog}
+    </WithDrawer>
   );
 }

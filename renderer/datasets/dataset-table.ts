@@ -43,6 +43,7 @@ const columns = column.columns([
   column.accessor('rowCount', { header: 'Rows', ...figure }),
   column.accessor('attributeCount', { header: 'Attributes', ...figure }),
   column.accessor(propertiesText, { id: 'properties', header: 'Properties', ...text }),
+  column.accessor(({ tags }) => tags.join('\n'), { id: 'tags', header: 'Tags', ...text }),
   column.accessor(({ project, sourceFile }) => project ?? sourceFile ?? '', {
     id: 'source',
     header: 'Source',

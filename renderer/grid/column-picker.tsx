@@ -3,11 +3,15 @@ import type { ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { WideLabel } from '#renderer/ui/layout.tsx';
-import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { Popover, SearchGroup, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
+import { hiddenColumns, hiddenNames, type HiddenName } from '#shared/language/hidden-columns.ts';
 import { columnName, type GridTable } from './grid-table.ts';
 
-export function ColumnPicker({ table }: { table: GridTable }): ReactNode {
+/** The hidden columns that have been asked for. */
+export type MetadataChoice = Readonly<{ chosen: readonly HiddenName[]; onChange: (chosen: HiddenName[]) => void }>;
+
+export function ColumnPicker({ table, metadata }: { table: GridTable; metadata?: MetadataChoice }): ReactNode {
   const columns = table.getAllLeafColumns();
   const visible = table.getVisibleLeafColumns().length;
   return (
@@ -24,7 +28,7 @@ export function ColumnPicker({ table }: { table: GridTable }): ReactNode {
           {(search) => (
             <>
               {columns
-                .filter(({ id }) => containsText(columnName(id), search))
+                .filter(({ id, columnDef }) => !(metadata && columnDef.meta?.metadata) && containsText(columnName(id), search))
                 .map((column) => (
                   <SearchItem
                     key={column.id}
@@ -41,10 +45,31 @@ export function ColumnPicker({ table }: { table: GridTable }): ReactNode {
                   Show all
                 </SearchItem>
               )}
+              {metadata && <MetadataGroup {...metadata} search={search} />}
             </>
           )}
         </SearchList>
       )}
     </Popover>
+  );
+}
+
+function MetadataGroup({ chosen, onChange, search }: MetadataChoice & { search: string }): ReactNode {
+  const found = hiddenNames.filter((name) => containsText(`metadata ${hiddenColumns[name].label} ${name}`, search));
+  if (found.length === 0) return null;
+  return (
+    <SearchGroup heading="Metadata">
+      {found.map((name) => (
+        <SearchItem
+          key={name}
+          id={name}
+          icon={typeIcons[hiddenColumns[name].type.kind]}
+          checked={chosen.includes(name)}
+          onSelect={() => onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name])}
+        >
+          {hiddenColumns[name].label}
+        </SearchItem>
+      ))}
+    </SearchGroup>
   );
 }

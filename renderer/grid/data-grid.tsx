@@ -1,58 +1,78 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { Copy } from 'lucide-react';
-import {
-  useEffect,
-  useEffectEvent,
-  useId,
-  useLayoutEffect,
-  useMemo,
-  useRef,
-  useState,
-  type KeyboardEvent,
-  type MouseEvent,
-  type ReactNode,
-} from 'react';
+import { useEffect, useEffectEvent, useId, useImperativeHandle, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode, type Ref } from 'react';
+import { useIdLinks } from '#renderer/history/use-id-links.ts';
 import { formatCount } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
+import { CellEditor } from './cell-editor.tsx';
+import { CellMenu, type OpenMenu } from './cell-menu.tsx';
 import { copyRange } from './copy-range.ts';
 import styles from './data-grid.module.css';
-import { GridHeader } from './grid-header.tsx';
-import { ActionMenu, type GridMenus, type MenuCell } from './grid-menus.tsx';
+import type { GridEditing } from './grid-editing.ts';
+import { GridHeader, type ColumnMarks } from './grid-header.tsx';
+import type { GridMenus } from './grid-menus.tsx';
 import { cellAt, GridRow } from './grid-row.tsx';
-import { slotsOf, type GridTable } from './grid-table.ts';
+import type { GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
 import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
-import { cellAfterKey, clampCell, contains, rangeOf, type Cell, type Selection } from './selection.ts';
+import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
+import { useCellEditor } from './use-cell-editor.ts';
+import { useColumnWindow } from './use-column-window.ts';
 import { useRowScroll } from './use-row-scroll.ts';
 
-type DataGridProps = Readonly<{
+export type GridHandle = Readonly<{
+  /** Selects a cell, brings it into sight and takes the focus. */
+  goTo: (cell: Cell) => void;
+  /** Opens the editor on a row near those in sight, and says whether it is there. */
+  edit: (rowKey: string, column: string) => boolean;
+}>;
+
+export type DataGridProps = Readonly<{
+  ref?: Ref<GridHandle>;
   label: string;
   table: GridTable;
   rows: RowSet;
   /** When this changes the rows are other rows, so the grid returns to the top and drops its selection. */
   rowsKey?: string;
+  /** The dataset that the rows are from, if they are from just one. */
+  dataset?: string;
   /** A column to bring into sight. */
   spotlight?: string;
   stale?: boolean;
   menus?: GridMenus;
+  marks?: ColumnMarks;
+  editing?: GridEditing;
+  onSelect?: (selected: Selected | null) => void;
   onFilter?: (column: string) => void;
+  onProfile?: (column: string) => void;
   /** Shown in place of rows when there are none. */
   empty: ReactNode;
 }>;
 
+/** The selected rows, both bounds included, and the active cell's row key and column. */
+export type Selected = Readonly<{ top: number; bottom: number; rowKey?: string; column?: string }>;
+
 const ORIGIN: Cell = { row: 0, column: 0 };
 
 export function DataGrid(props: DataGridProps): ReactNode {
-  const { label, table, rows, rowsKey, spotlight, stale, menus, onFilter, empty } = props;
+  const { ref, label, table, rows, rowsKey, spotlight, stale, menus, marks, editing, onFilter, onProfile, empty } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
   const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount);
   const [picked, setPicked] = useState<Selection | null>(null);
-  const [seenKey, setSeenKey] = useState(rowsKey);
-  if (seenKey !== rowsKey) {
-    setSeenKey(rowsKey);
+  const [seen, setSeen] = useState({ rowsKey, rows });
+  if (seen.rowsKey !== rowsKey) {
+    setSeen({ rowsKey, rows });
     setPicked(null);
     scrollTo(0);
+  } else if (seen.rows !== rows) {
+    setSeen({ rowsKey, rows });
+    // A write can move rows, and the next keystroke must still go to the row that the user is on.
+    const key = picked && seen.rows.key?.(picked.anchor.row);
+    const row = key ? findRow(rows, key, picked.anchor.row) : undefined;
+    if (picked && row !== undefined && row !== picked.anchor.row) {
+      const cell = { ...picked.anchor, row };
+      setPicked({ anchor: cell, focus: cell });
+    }
   }
 
   const firstRow = Math.floor(offset / ROW_HEIGHT);
@@ -60,27 +80,14 @@ export function DataGrid(props: DataGridProps): ReactNode {
   const { show } = rows;
   useEffect(() => show(firstRow, endRow), [show, firstRow, endRow]);
 
-  const slots = useMemo(() => slotsOf(table), [table]);
-  const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
   // Sized for the rows in sight, so that the columns do not jump when the count arrives.
   const gutter = Math.max(5, formatCount(endRow).length) * 7 + 18;
-  // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
-  const columnWindow = useVirtualizer({
-    horizontal: true,
-    count: slots.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: (index) => slots[index]?.width ?? 0,
-    paddingStart: gutter,
-    overscan: 2,
-  });
-  const widths = slots.map(({ width }) => width).join();
-  useLayoutEffect(() => columnWindow.measure(), [columnWindow, widths]);
-  const inSight = columnWindow.getVirtualItems();
-  const firstColumn = Math.max(pinned.length, inSight[0]?.index ?? 0);
-  const endColumn = (inSight.at(-1)?.index ?? 0) + 1;
-  const drawn = useMemo(
-    () => [...pinned, ...slots.slice(firstColumn, endColumn)],
-    [pinned, slots, firstColumn, endColumn],
+  const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, spotlight, rows.columns);
+  const inSight = Array.from({ length: Math.max(0, endRow - firstRow) }, (_, index) => firstRow + index);
+  const jobColumns = drawn.filter(({ column }) => column.metadata === '_job_id');
+  const linkOf = useIdLinks(
+    jobColumns.flatMap(({ column }) => inSight.flatMap((row) => rows.cell(row, column.name) ?? [])),
+    { dataset: props.dataset, enabled: rows.columns.some(({ metadata }) => metadata) },
   );
 
   const last: Cell = { row: rows.rowCount - 1, column: slots.length - 1 };
@@ -90,39 +97,39 @@ export function DataGrid(props: DataGridProps): ReactNode {
       : null;
   const range = selection && rangeOf(selection);
 
-  function revealColumn(index: number): void {
-    const slot = slots[index];
-    const element = scroller.current;
-    if (!slot || slot.pinned || !element) return;
-    const pinnedWidth = slots[pinned.length]?.left ?? 0;
-    const room = element.clientWidth - gutter - pinnedWidth;
-    element.scrollTo({ left: revealing(element.scrollLeft, room, slot.left - pinnedWidth, slot.width) });
-  }
-
-  // The spotlight stays in sight as the grid narrows or columns widen, until the user scrolls away from it.
-  const lit = useRef<{ name?: string; scrollLeft?: number }>({});
-  const followSpotlight = useEffectEvent(() => {
-    if (lit.current.name === spotlight && lit.current.scrollLeft !== scroller.current?.scrollLeft) return;
-    revealColumn(slots.findIndex(({ column }) => column.name === spotlight));
-    lit.current = { name: spotlight, scrollLeft: scroller.current?.scrollLeft };
-  });
-  const frameWidth = columnWindow.scrollRect?.width;
-  useLayoutEffect(() => followSpotlight(), [spotlight, frameWidth, rows.columns]);
-
   function select(cell: Cell, extend: boolean): void {
     setPicked({ anchor: extend && selection ? selection.anchor : cell, focus: cell });
     scrollTo(revealing(offset, bodyHeight, cell.row * ROW_HEIGHT, ROW_HEIGHT));
     revealColumn(cell.column);
   }
 
+  const editor = useCellEditor({ editing, rows, slots, selection, near: firstRow, scroller, select });
+  const shownRows = editing ? { ...rows, cell: editing.cell } : rows;
+  useImperativeHandle(ref, () => ({
+    goTo(cell) {
+      select(clampCell(cell, last), false);
+      scroller.current?.focus();
+    },
+    edit: editor.openAt,
+  }));
+
+  const anchor = selection?.anchor;
+  const rowKey = anchor && rows.key?.(anchor.row);
+  const activeSlot = anchor && slots[anchor.column];
+  const activeName = activeSlot?.column.name;
+  const report = useEffectEvent(() =>
+    props.onSelect?.(range && { top: range.top, bottom: range.bottom, rowKey, column: activeName }),
+  );
+  useEffect(() => report(), [range?.top, range?.bottom, rowKey, activeName]);
+
   function copy(): void {
     if (picked?.focus.row === Infinity && !rows.counted)
       showToast('Not copied: the rows have not all been counted yet.', { tone: 'bad' });
-    else if (range) attempt(copyRange(rows, slots, range));
+    else if (range) attempt(copyRange(shownRows, slots, range));
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.target !== event.currentTarget || rows.rowCount === 0) return;
+    if (event.target !== event.currentTarget || rows.rowCount === 0 || editor.onGridKey(event)) return;
     const command = event.ctrlKey || event.metaKey;
     const from = (event.shiftKey ? selection?.focus : selection?.anchor) ?? ORIGIN;
     const next = cellAfterKey(event.key, command, from, last, Math.max(1, Math.floor(bodyHeight / ROW_HEIGHT)));
@@ -139,19 +146,20 @@ export function DataGrid(props: DataGridProps): ReactNode {
   function onPointer(event: MouseEvent, dragging: boolean): void {
     const cell = cellAt(event.target);
     if (!cell || event.buttons !== 1) return;
+    editor.onPointer();
     const extend = dragging || event.shiftKey;
     if (cell.column >= 0) return select(cell, extend);
     const anchorRow = extend && selection ? selection.anchor.row : cell.row;
     setPicked({ anchor: { row: anchorRow, column: 0 }, focus: { row: cell.row, column: last.column } });
   }
 
-  const [menu, setMenu] = useState<(MenuCell & { left: number; top: number }) | null>(null);
+  const [menu, setMenu] = useState<OpenMenu | null>(null);
   function onContextMenu(event: MouseEvent): void {
     // The menu key sends the event to the grid itself.
     const target = event.target === event.currentTarget ? document.getElementById(activeId) : event.target;
     const cell = target && cellAt(target);
     const column = cell && slots[Math.max(0, cell.column)]?.column;
-    const value = column ? rows.cell(cell.row, column.name) : undefined;
+    const value = column ? shownRows.cell(cell.row, column.name) : undefined;
     if (!cell || !column || value === undefined || !(target instanceof Element)) return;
     event.preventDefault();
     if (!range || !contains(range, cell)) select(clampCell(cell, last), false);
@@ -161,7 +169,6 @@ export function DataGrid(props: DataGridProps): ReactNode {
   }
 
   const pressed = useRef(false);
-  const anchor = selection?.anchor;
   const anchorDrawn =
     anchor && anchor.row >= firstRow && anchor.row < endRow && drawn.some(({ index }) => index === anchor.column);
   const width = gutter + slots.reduce((sum, slot) => sum + slot.width, 0);
@@ -174,7 +181,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
         role="grid"
         tabIndex={0}
         aria-label={label}
-        aria-readonly
+        aria-readonly={!editing || editing.lockOf() !== null}
         aria-multiselectable
         aria-rowcount={rows.counted ? rows.rowCount + 1 : -1}
         aria-colcount={slots.length + 1}
@@ -186,21 +193,23 @@ export function DataGrid(props: DataGridProps): ReactNode {
       >
         <div className={styles.extent} style={{ width, height: HEADER_HEIGHT + bodyHeight + maxScrollTop }}>
           <div className={styles.sight} style={{ height: HEADER_HEIGHT + bodyHeight }}>
-            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} menus={menus} onFilter={onFilter} />
+            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} menus={menus} marks={marks} onFilter={onFilter} onProfile={onProfile} />
             <div
               role="rowgroup"
               style={{ marginTop: firstRow * ROW_HEIGHT - offset }}
               onMouseDown={(event) => onPointer(event, false)}
+              onDoubleClick={(event) => (cellAt(event.target)?.column ?? -1) >= 0 && editor.open()}
               onMouseOver={(event) => pressed.current && onPointer(event, true)}
             >
-              {Array.from({ length: Math.max(0, endRow - firstRow) }, (_, index) => {
-                const row = firstRow + index;
+              {inSight.map((row) => {
                 const selected = range && row >= range.top && row <= range.bottom ? range : null;
                 return (
                   <GridRow
                     key={row}
                     row={row}
-                    cell={rows.cell}
+                    cell={shownRows.cell}
+ isRefused={editing?.isRefused}
+ linkOf={linkOf}
                     slots={drawn}
                     gutter={gutter}
                     selectedFrom={selected?.left ?? -1}
@@ -214,21 +223,25 @@ export function DataGrid(props: DataGridProps): ReactNode {
           </div>
         </div>
       </div>
+      {editor.draft && anchor && activeSlot && (
+        <CellEditor
+          draft={editor.draft}
+          slot={activeSlot}
+          scroller={scroller}
+          gutter={gutter}
+          top={HEADER_HEIGHT + anchor.row * ROW_HEIGHT - offset}
+          bottom={HEADER_HEIGHT + bodyHeight}
+          {...editor.handlers}
+        />
+      )}
       {menu && (
-        <ActionMenu
+        <CellMenu
           key={`${menu.left} ${menu.top}`}
-          defaultOpen
-          align="start"
-          trigger={
-            <button
-              type="button"
-              tabIndex={-1}
-              aria-label="Cell"
-              className={styles.point}
-              style={{ left: menu.left, top: menu.top }}
-            />
-          }
-          groups={() => [[{ label: 'Copy', icon: Copy, onSelect: copy }], menus?.cell?.(menu) ?? []]}
+          menu={menu}
+          menus={menus}
+          link={linkOf(menu.column.metadata, menu.value)}
+          editingActions={editor.actions}
+          onCopy={copy}
           onClosed={() => {
             setMenu((now) => (now === menu ? null : now));
             scroller.current?.focus();

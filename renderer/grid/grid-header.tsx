@@ -3,7 +3,10 @@ import {
   ArrowLeft,
   ArrowRight,
   ArrowUp,
+  Asterisk,
+  ChartColumn,
   ChevronDown,
+  KeyRound,
   EyeOff,
   ListFilter,
   Pin,
@@ -12,21 +15,22 @@ import {
 } from 'lucide-react';
 import { memo, useRef, type ReactNode } from 'react';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
-import { typeName } from '#shared/data-type.ts';
 import type { ResultColumn } from '#shared/view.ts';
 import styles from './data-grid.module.css';
 import { ActionMenu, type GridMenus, type MenuAction } from './grid-menus.tsx';
 import { slotProps } from './grid-row.tsx';
-import { moveColumn, type GridTable, type Slot } from './grid-table.ts';
+import { moveColumn, subtitleOf, type GridTable, type Slot } from './grid-table.ts';
 import { HEADER_HEIGHT } from './scroll-geometry.ts';
 
 const DRAG_TYPE = 'application/x-colophon-column';
 
+export type ColumnMarks = ReadonlyMap<string, 'key' | 'required'>;
+
 type Shared = Readonly<{
   table: GridTable;
   slots: readonly Slot[];
-  menus?: GridMenus;
-  onFilter?: (column: string) => void;
+  menus?: GridMenus; marks?: ColumnMarks;
+  onFilter?: (column: string) => void; onProfile?: (column: string) => void;
 }>;
 
 export const GridHeader = memo(function GridHeader({
@@ -53,18 +57,24 @@ function describe({ name, sources }: ResultColumn): string {
 function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter: number }): ReactNode {
   const { header, column } = slot;
   const sorted = header.column.getIsSorted();
+  const mark = shared.marks?.get(column.name);
   const TypeIcon = typeIcons[column.type.kind];
   return (
     <div
       role="columnheader"
       className={styles.heading}
       aria-label={column.name}
-      aria-description={[typeName(column.type), column.change].filter(Boolean).join(', ')}
+      aria-description={[subtitleOf(column), mark, column.change].filter(Boolean).join(', ')}
       aria-sort={sorted ? (sorted === 'asc' ? 'ascending' : 'descending') : undefined}
       onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
       onDrop={(event) => {
         const id = event.dataTransfer.getData(DRAG_TYPE);
         if (id) moveColumn(shared.table, id, header.column);
+      }}
+      onContextMenu={(event) => {
+        event.preventDefault();
+        const opening = new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true });
+        event.currentTarget.querySelector('[aria-haspopup]')?.dispatchEvent(opening);
       }}
       {...slotProps(slot, gutter)}
     >
@@ -81,7 +91,8 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
         </span>
         <span className={styles.type}>
           <TypeIcon />
-          {typeName(column.type)}
+          {subtitleOf(column)}
+          {mark && <Mark mark={mark} />}
           {column.change && <b>{column.change}</b>}
           {slot.pinned && <Pin />}
         </span>
@@ -101,7 +112,15 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
   );
 }
 
-function ColumnMenu({ table, slots, slot, menus, onFilter }: Shared & { slot: Slot }): ReactNode {
+function Mark({ mark }: { mark: 'key' | 'required' }): ReactNode {
+  return (
+    <span className={styles.mark} title={mark === 'key' ? 'Part of the key' : 'Required'}>
+      {mark === 'key' ? <KeyRound /> : <Asterisk />}
+    </span>
+  );
+}
+
+function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared & { slot: Slot }): ReactNode {
   const { column } = slot.header;
   const trigger = useRef<HTMLButtonElement>(null);
   const move = (step: number): Pick<MenuAction, 'disabled' | 'onSelect'> => {
@@ -114,6 +133,7 @@ function ColumnMenu({ table, slots, slot, menus, onFilter }: Shared & { slot: Sl
     ...(column.getIsSorted() ? [{ label: 'Clear sort', icon: X, onSelect: () => column.clearSorting() }] : []),
     ...(onFilter ? [{ label: 'Filter…', icon: ListFilter, onSelect: () => onFilter(slot.column.name) }] : []),
   ];
+  const profiling = onProfile ? [{ label: 'Profile…', icon: ChartColumn, onSelect: () => onProfile(slot.column.name) }] : [];
   const layout = (): MenuAction[] => [
     slot.pinned
       ? { label: 'Unpin', icon: PinOff, onSelect: () => column.pin(false) }
@@ -137,7 +157,7 @@ function ColumnMenu({ table, slots, slot, menus, onFilter }: Shared & { slot: Sl
           <ChevronDown />
         </button>
       }
-      groups={() => [column.getCanSort() ? arranging() : [], layout(), menus?.column?.(slot.column) ?? []]}
+      groups={() => [column.getCanSort() ? [...arranging(), ...profiling] : [], layout(), menus?.column?.(slot.column) ?? []]}
       onClosed={() => trigger.current?.closest<HTMLElement>('[role=grid]')?.focus()}
     />
   );

@@ -29,8 +29,8 @@ type Groups = () => readonly (readonly MenuEntry[])[];
 type ActionMenuProps = Readonly<{
   trigger: ReactElement;
   groups: Groups;
-  /** Takes the focus back, before the chosen action runs. */
-  onClosed: () => void;
+  /** Takes the focus back, in place of the trigger, before the chosen action runs. */
+  onClosed?: () => void;
   defaultOpen?: boolean;
   align?: 'start' | 'end';
 }>;
@@ -41,10 +41,11 @@ export function ActionMenu({ groups, onClosed, ...menu }: ActionMenuProps): Reac
     <Menu
       {...menu}
       onCloseAutoFocus={(event) => {
-        event.preventDefault();
-        onClosed();
-        chosen.current?.onSelect();
+        const action = chosen.current;
         chosen.current = null;
+        if (onClosed) event.preventDefault();
+        onClosed?.();
+        if (action) queueMicrotask(action.onSelect);
       }}
     >
       <Items groups={groups} onChoose={(action) => (chosen.current = action)} />

@@ -1,4 +1,6 @@
 import { memo, type CSSProperties, type ReactNode } from 'react';
+import { isNamed, type LinkOf } from '#renderer/history/use-id-links.ts';
+import { href } from '#renderer/shell/route.ts';
 import { formatCount } from '#renderer/ui/format.ts';
 import { isNumeric } from '#shared/data-type.ts';
 import styles from './data-grid.module.css';
@@ -38,6 +40,8 @@ export function slotProps(
 type GridRowProps = Readonly<{
   row: number;
   cell: RowSet['cell'];
+  isRefused?: (row: number, column: string) => boolean;
+  linkOf: LinkOf;
   slots: readonly Slot[];
   gutter: number;
   selectedFrom: number;
@@ -47,7 +51,7 @@ type GridRowProps = Readonly<{
 }>;
 
 export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
-  const { row, cell, slots, gutter, selectedFrom, selectedTo, activeColumn, activeId } = props;
+  const { row, cell, isRefused, linkOf, slots, gutter, selectedFrom, selectedTo, activeColumn, activeId } = props;
   return (
     <div role="row" className={styles.row} style={{ height: ROW_HEIGHT }} aria-rowindex={row + ARIA_OFFSET}>
       <div role="rowheader" className={styles.number} style={{ width: gutter }} aria-colindex={1}>
@@ -56,6 +60,7 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
       {slots.map((slot) => {
         const value = cell(row, slot.column.name);
         const text = value?.slice(0, MAX_DRAWN_CHARACTERS);
+        const link = linkOf(slot.column.metadata, value);
         return (
           <div
             key={slot.header.id}
@@ -63,12 +68,13 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
             id={slot.index === activeColumn ? activeId : undefined}
             className={styles.cell}
             aria-selected={slot.index >= selectedFrom && slot.index <= selectedTo}
-            data-numeric={isNumeric(slot.column.type) || undefined}
+            aria-invalid={isRefused?.(row, slot.column.name) || undefined}
+            data-numeric={(isNumeric(slot.column.type) && !isNamed(slot.column.metadata)) || undefined}
             data-value={value === undefined ? 'loading' : value === null ? 'null' : undefined}
             title={text && text.length * 9 > slot.width ? text : undefined}
             {...slotProps(slot, gutter)}
           >
-            {value === null ? 'null' : text?.replace(/\r\n?|\n/g, '↵')}
+            {link ? <a href={href(link.route)} tabIndex={-1} draggable={false} title={`ID ${value}`}>{link.name}</a> : value === null ? 'null' : text?.replace(/\r\n?|\n/g, '↵')}
           </div>
         );
       })}

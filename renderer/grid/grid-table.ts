@@ -16,6 +16,7 @@ import {
 } from '@tanstack/react-table';
 import { useMemo } from 'react';
 import { typeName } from '#shared/data-type.ts';
+import { hiddenColumns } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 const features = tableFeatures({
@@ -56,21 +57,27 @@ export function columnName(id: string): string {
   return id.slice(1);
 }
 
-function firstWidth({ name, type, change }: ResultColumn, textLength: number): number {
-  const heading = Math.max(name.length, typeName(type).length + (change ? 10 : 2)) * CHARACTER_WIDTH + 40;
+/** What a header says under the column's name. */
+export function subtitleOf({ type, metadata }: ResultColumn): string {
+  return metadata ? hiddenColumns[metadata].label : typeName(type);
+}
+
+function firstWidth(column: ResultColumn, textLength: number): number {
+  const { name, change } = column;
+  const heading = Math.max(name.length, subtitleOf(column).length + (change ? 10 : 2)) * CHARACTER_WIDTH + 40;
   return Math.round(Math.min(320, Math.max(heading, textLength * CHARACTER_WIDTH + 24)));
 }
 
-type Options = Pick<
+export type GridOptions = Pick<
   TableOptions<Features, NoRow>,
-  'state' | 'enableSorting' | 'enableHiding' | 'onSortingChange' | 'onColumnVisibilityChange'
+  'state' | 'enableSorting' | 'enableHiding' | 'onSortingChange' | 'onColumnVisibilityChange' | 'onColumnSizingChange' | 'onColumnOrderChange' | 'onColumnPinningChange'
 >;
 
 export function useGridTable(
   columns: readonly ResultColumn[],
   textLengths: ReadonlyMap<string, number> | undefined,
   /** Keep it stable: a new object makes a new table, and every cell is drawn again. */
-  options: Options,
+  options: GridOptions,
 ): GridTable {
   const definitions = useMemo(
     () =>

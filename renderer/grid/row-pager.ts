@@ -117,6 +117,7 @@ export class RowPager {
       rowCount: this.#total ?? this.#known,
       counted: this.#total !== null,
       cell: (row, column) => this.#pages.get(Math.floor(row / PAGE_ROWS))?.cell(row % PAGE_ROWS, column),
+      key: (row) => this.#pages.get(Math.floor(row / PAGE_ROWS))?.key?.(row % PAGE_ROWS),
       show: this.#show,
       read: this.#options.read,
     });

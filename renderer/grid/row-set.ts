@@ -11,6 +11,7 @@ export type RowSet = Readonly<{
   textLengths: ReadonlyMap<string, number>;
   /** Undefined while the row has not arrived. */
   cell: RowBlock['cell'];
+  key?: RowBlock['key'];
   /** Says which rows are in sight; `to` is exclusive. */
   show: (from: number, to: number) => void;
   read: (offset: number, limit: number) => Promise<RowBlock>;

@@ -1,33 +1,41 @@
 import { ListFilter, Rows3, SearchX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { ExportButton } from '#renderer/export/export-button.tsx';
+import { ProfileDialog } from '#renderer/profile/profile-dialog.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, FailureNote, FailureState, Loading, Spinner } from '#renderer/ui/feedback.tsx';
 import { SearchInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
-import { ColumnPicker } from './column-picker.tsx';
-import { DataGrid } from './data-grid.tsx';
+import { ColumnPicker, type MetadataChoice } from './column-picker.tsx';
+import { DataGrid, type DataGridProps } from './data-grid.tsx';
 import { FilterChips, FilterForm } from './filter-bar.tsx';
-import type { GridMenus } from './grid-menus.tsx';
 import styles from './rows-panel.module.css';
 import type { ArrangedRows } from './use-arranged-rows.ts';
 
-type RowsPanelProps = Readonly<{
+type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks' | 'editing' | 'onSelect'> & Readonly<{
   label: string;
   /** The name that an export is offered, without its extension. */
   exportName: string;
   rows: ArrangedRows;
-  spotlight?: string;
-  menus?: GridMenus;
+  metadata?: MetadataChoice;
+  /** Shown between the toolbar and the rows. */
+  notice?: ReactNode;
+  /** More for the status bar. */
+  status?: ReactNode;
   /** More controls for the toolbar. */
   children?: ReactNode;
 }>;
 
 /** The grid with its search, filters, export and counts. */
-export function RowsPanel({ label, exportName, rows, spotlight, menus, children }: RowsPanelProps): ReactNode {
+export function RowsPanel({ label, exportName, rows, metadata, notice, status, children, ...grid }: RowsPanelProps): ReactNode {
   const { shown, failure, table, filters } = rows;
   const [filtering, setFiltering] = useState<string | null>(null);
+  const [profiling, setProfiling] = useState<string | null>(null);
+  // A write has the same rows counted again, which should not make the count blink.
+  const [counted, setCounted] = useState<{ key: string; rowCount: number }>();
+  if (shown?.rows.counted && (counted?.key !== shown.key || counted.rowCount !== shown.rows.rowCount))
+    setCounted({ key: shown.key, rowCount: shown.rows.rowCount });
   const columns = table.getAllLeafColumns().flatMap(({ columnDef }) => columnDef.meta ?? []);
   const hidden = columns.length - table.getVisibleLeafColumns().length;
   // The editor lists what is wrong with a script.
@@ -47,11 +55,12 @@ export function RowsPanel({ label, exportName, rows, spotlight, menus, children 
         >
           <WideLabel>Filter</WideLabel>
         </Button>
-        <ColumnPicker table={table} />
+        <ColumnPicker table={table} metadata={metadata} />
         {children}
         <Spacer />
         <ExportButton view={rows.currentView} name={exportName} />
       </Toolbar>
+      {notice}
       <FilterChips filters={filters} onChange={rows.setFilters} />
       {filtering !== null && (
         <FilterForm
@@ -77,9 +86,10 @@ export function RowsPanel({ label, exportName, rows, spotlight, menus, children 
           table={table}
           rows={shown.rows}
           rowsKey={shown.key}
-          spotlight={spotlight}
           stale={failure !== null}
-          menus={menus}
+          {...grid}
+          dataset={shown.view.source.kind === 'dataset' ? shown.view.source.dataset : undefined}
+          onProfile={setProfiling}
           onFilter={setFiltering}
           empty={
             <EmptyState icon={reset ? SearchX : Rows3} title={reset ? 'No rows match' : 'No rows'}>
@@ -97,12 +107,13 @@ export function RowsPanel({ label, exportName, rows, spotlight, menus, children 
       {shown && (
         <StatusBar>
           <span role="status">
-            {shown.rows.counted ? plural(shown.rows.rowCount, 'row') : failure ? 'Not counted' : 'Counting rows…'}
+            {counted?.key === shown.key ? plural(counted.rowCount, 'row') : failure ? 'Not counted' : 'Counting rows…'}
           </span>
           <span>
             {plural(columns.length - hidden, 'column')}
             {hidden > 0 && `, ${hidden} hidden`}
           </span>
+          {status}
           <Spacer />
           {rows.pending && (
             <span className={styles.pending}>
@@ -111,6 +122,14 @@ export function RowsPanel({ label, exportName, rows, spotlight, menus, children 
           )}
           {failure && <span className={styles.stale}>Showing the last good result</span>}
         </StatusBar>
+      )}
+      {shown && profiling !== null && (
+        <ProfileDialog
+          view={shown.view}
+          column={profiling}
+          onFilter={(added) => rows.setFilters([...filters, ...added])}
+          onClose={() => setProfiling(null)}
+        />
       )}
     </section>
   );

@@ -1,3 +1,5 @@
+import type { RowSet } from './row-set.ts';
+
 /** Positions among the rows and visible columns, from 0. */
 export type Cell = Readonly<{ row: number; column: number }>;
 
@@ -23,6 +25,17 @@ export function contains({ top, bottom, left, right }: Range, { row, column }: C
 
 export function clampCell({ row, column }: Cell, last: Cell): Cell {
   return { row: Math.max(0, Math.min(row, last.row)), column: Math.max(0, Math.min(column, last.column)) };
+}
+
+const FIND_DISTANCE = 256;
+
+/** The position of a row among those that have arrived, looking outwards from `near`. */
+export function findRow({ key: keyAt }: RowSet, key: string, near: number): number | undefined {
+  for (let distance = 0; distance <= FIND_DISTANCE; distance++) {
+    const row = [near - distance, near + distance].find((candidate) => keyAt?.(candidate) === key);
+    if (row !== undefined) return row;
+  }
+  return undefined;
 }
 
 /** Where a key leads, as in a spreadsheet; `far` is Ctrl or Command. Null for a key that does not move. */

@@ -2,7 +2,7 @@ import type { ColumnVisibilityState, SortingState } from '@tanstack/react-table'
 import { useMemo, useState } from 'react';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { ResultColumn, RowFilter, RowSource, View } from '#shared/view.ts';
-import { columnId, columnName, slotsOf, useGridTable, type GridTable } from './grid-table.ts';
+import { columnId, columnName, slotsOf, useGridTable, type GridOptions, type GridTable } from './grid-table.ts';
 import { useRows, type LiveRows } from './use-rows.ts';
 
 const SEARCH_DELAY = 150;
@@ -24,14 +24,30 @@ export type ArrangedRows = LiveRows &
     currentView: View | null;
   }>;
 
+type Arrangement = Readonly<{
+  /** The source's columns, when they are known beforehand; keep it stable. Sorts and filters on any other are dropped. */
+  columns?: string[];
+  /** Widths, order and pins that the caller keeps. Keep it stable. */
+  layout?: GridOptions;
+  /** Read in place of the source while rows are sorted, filtered or searched. */
+  arrangedSource?: RowSource;
+}>;
+
 /** The rows of a source as the user has searched, filtered, sorted and laid them out. */
-export function useArrangedRows(source: RowSource, columns?: string[]): ArrangedRows {
+export function useArrangedRows(given: RowSource, { columns, layout, arrangedSource = given }: Arrangement = {}): ArrangedRows {
   const [search, setSearch] = useState('');
-  const [filters, setFilters] = useState<RowFilter[]>([]);
-  const [sorting, setSorting] = useState<SortingState>([]);
+  const [allFilters, setFilters] = useState<RowFilter[]>([]);
+  const [allSorting, setSorting] = useState<SortingState>([]);
   const [columnVisibility, setColumnVisibility] = useState<ColumnVisibilityState>({});
   const [all, setAll] = useState({ columns: NO_COLUMNS, origin: '' });
   const searched = useDebounced(search, SEARCH_DELAY);
+  const filters = allFilters.filter(({ column }) => columns?.includes(column) ?? true);
+  const sorting = useMemo(
+    () => allSorting.filter(({ id }) => columns?.includes(columnName(id)) ?? true),
+    [allSorting, columns],
+  );
+  const arranged = search !== '' || filters.length > 0 || sorting.length > 0;
+  const source = arranged ? arrangedSource : given;
 
   // A search must skip hidden columns, so it names the others, once this source's columns are known.
   const origin = JSON.stringify([source, columns]);
@@ -56,11 +72,12 @@ export function useArrangedRows(source: RowSource, columns?: string[]): Arranged
 
   const options = useMemo(
     () => ({
-      state: { sorting, columnVisibility },
+      ...layout,
+      state: { ...layout?.state, sorting, columnVisibility },
       onSortingChange: setSorting,
       onColumnVisibilityChange: setColumnVisibility,
     }),
-    [sorting, columnVisibility],
+    [layout, sorting, columnVisibility],
   );
   const table = useGridTable(all.columns, shown?.rows.textLengths, options);
 
@@ -71,7 +88,7 @@ export function useArrangedRows(source: RowSource, columns?: string[]): Arranged
     setSearch,
     filters,
     setFilters,
-    arranged: search !== '' || filters.length > 0 || sorting.length > 0,
+    arranged,
     reset() {
       setSearch('');
       setFilters([]);

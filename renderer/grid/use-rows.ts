@@ -7,6 +7,7 @@ import type { View } from '#shared/view.ts';
 import { RowPager } from './row-pager.ts';
 import type { RowSet } from './row-set.ts';
 
+/** `key` stays the same while the grid should keep its place: through writes, and as columns come and go. */
 type Shown = Readonly<{ rows: RowSet; view: View; key: string }>;
 
 export type LiveRows = Readonly<{
@@ -18,9 +19,11 @@ export type LiveRows = Readonly<{
 
 /** The rows of a view, read again when it or the workspace changes. */
 export function useRows(view: View, countDelay: number): LiveRows {
-  const key = JSON.stringify(view);
-  const revision = useConnection((state) => state.revision);
-  const request = `${revision} ${key}`;
+  const { source, filters, search, sort } = view;
+  const key = JSON.stringify([{ ...source, writeIndex: undefined }, filters, search, sort]);
+  const isFixed = source.kind === 'dataset' && source.writeIndex !== undefined;
+  const revision = useConnection((state) => (isFixed ? 0 : state.revision));
+  const request = `${revision} ${JSON.stringify(view)}`;
   const [state, setState] = useState<Omit<LiveRows, 'pending'> & { answered?: string }>({ shown: null, failure: null });
   const shownPager = useRef<RowPager>(null);
 

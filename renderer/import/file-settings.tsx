@@ -42,13 +42,17 @@ const headerRows: readonly Choice<number>[] = Array.from({ length: 51 }, (_, val
   label: value === 0 ? 'None' : `Row ${value}`,
 }));
 
-const dateReadings: readonly Choice<DateReading>[] = [
+export const dateOrders: readonly Choice<'dmy' | 'mdy'>[] = [
   { value: 'dmy', label: 'Day first' },
   { value: 'mdy', label: 'Month first' },
+];
+
+const dateReadings: readonly Choice<DateReading>[] = [
+  ...dateOrders,
   { value: 'text', label: 'Leave as text' },
 ];
 
-const decimalMarks: readonly Choice<DecimalMark>[] = [
+export const decimalMarks: readonly Choice<DecimalMark>[] = [
   { value: '.', label: 'Point (1,234.5)' },
   { value: ',', label: 'Comma (1.234,5)' },
 ];

@@ -2,6 +2,7 @@ import { Activity, Download, Play, Upload, Eraser, Workflow } from 'lucide-react
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { href, useRoute } from '#renderer/shell/route.ts';
 import { Badge, EmptyState, FailureNote, Loaded, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatDuration, formatTime } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
@@ -21,11 +22,16 @@ const statuses = {
 } as const;
 
 export function JobsPage(): ReactNode {
+  const user = useRoute((route) => route.user);
   return (
-    <Page title="Jobs">
+    <Page
+      title={user ?? 'Jobs'}
+      parent={user === undefined ? undefined : { label: 'Jobs', href: href({ section: 'jobs' }) }}
+    >
       <Loaded query={useCommand('job.list', {})}>
-        {(jobs) =>
-          jobs.length === 0 ? (
+        {(all) => {
+          const jobs = all.filter((job) => user === undefined || job.user === user);
+          return jobs.length === 0 ? (
             <EmptyState
               icon={Activity}
               title="No jobs yet"
@@ -50,8 +56,8 @@ export function JobsPage(): ReactNode {
                 <JobRow key={job.id} job={job} />
               ))}
             </List>
-          )
-        }
+          );
+        }}
       </Loaded>
     </Page>
   );

@@ -17,6 +17,10 @@ export type Route = Readonly<{
   tab?: ProjectTab;
   /** The tab of Queries, where it is not the editor. */
   view?: 'builder' | 'saved';
+  /** A write in the dataset's history. */
+  write?: number;
+  /** Whose jobs to list. */
+  user?: string;
   /** The tab of Sources. */
   kind?: SourceKind;
   /** One source of that kind. */
@@ -34,6 +38,8 @@ export function parseRoute(hash: string): Route {
   return {
     section: sections.find((section) => section === path) ?? 'datasets',
     name: parameters.get('name') ?? undefined,
+    write: Number(parameters.get('write')) || undefined,
+    user: parameters.get('user') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
     view: (['builder', 'saved'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),

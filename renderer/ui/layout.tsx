@@ -6,6 +6,8 @@ import styles from './layout.module.css';
 type PageProps = Readonly<{
   title: string;
   parent?: Readonly<{ label: string; href: string }>;
+  /** Shown after the title. */
+  subtitle?: ReactNode;
   actions?: ReactNode;
   /** A row of links under the title. */
   tabs?: ReactNode;
@@ -13,7 +15,7 @@ type PageProps = Readonly<{
   children: ReactNode;
 }>;
 
-export function Page({ title, parent, actions, tabs, drawer, children }: PageProps): ReactNode {
+export function Page({ title, parent, subtitle, actions, tabs, drawer, children }: PageProps): ReactNode {
   return (
     <>
       <title>{`${title} – Colophon`}</title>
@@ -25,6 +27,7 @@ export function Page({ title, parent, actions, tabs, drawer, children }: PagePro
           </>
         )}
         <h1>{title}</h1>
+        {subtitle}
         <Spacer />
         {actions}
       </header>

@@ -127,6 +127,10 @@ export function SearchList({ label, children }: SearchListProps): ReactNode {
   );
 }
 
+export function SearchGroup({ heading, children }: { heading: string; children: ReactNode }): ReactNode {
+  return <Command.Group heading={heading}>{children}</Command.Group>;
+}
+
 export function SearchItem({
   id,
   checked,

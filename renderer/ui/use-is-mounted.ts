@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'react';
+import { useCallback, useEffect, useRef } from 'react';
 
 /** For work that outlives its screen and must then report elsewhere. */
 export function useIsMounted(): () => boolean {
@@ -9,5 +9,5 @@ export function useIsMounted(): () => boolean {
       mounted.current = false;
     };
   }, []);
-  return () => mounted.current;
+  return useCallback(() => mounted.current, []);
 }

@@ -10,7 +10,7 @@ import {
   header,
   link,
   rowCount,
-  seed,
+  seed, showMetadata,
   toast,
 } from './pages.ts';
 
@@ -102,7 +102,7 @@ test('markup stays text, and each row can show where it came from', async ({ app
   await expectColumn(rows, 'constructor').toEqual(['null', 'x']);
   await expect(rows.locator('img')).toHaveCount(0);
 
-  await button(page, 'Row origin').click();
+  await showMetadata(page, ['Source File', 'Source Record']);
   await expectColumn(rows, '_source_row').toEqual(['1', '2']);
   await expectColumn(rows, '_source_uri').toContainEqual(expect.stringMatching(/data\.csv$/));
   await button(page, 'Sources').click();

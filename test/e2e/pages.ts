@@ -125,6 +125,17 @@ export async function columnAction(page: Page, column: string, action: string) {
   await page.getByRole('menuitem', { name: action, exact: true }).click();
 }
 
+export async function showMetadata(page: Page, labels: string[]) {
+  await button(page, 'Columns').click();
+  const group = page.getByRole('group', { name: 'Metadata' });
+  for (const name of labels) await group.getByRole('option', { name, exact: true }).click();
+  await page.keyboard.press('Escape');
+}
+
+export function cell(rows: Locator, row: number, column: number) {
+  return rows.locator(`[aria-rowindex="${row + 2}"] > [aria-colindex="${column + 2}"]`);
+}
+
 export async function addFilter(page: Page, column: string, condition: string, value: string) {
   await button(page, 'Filter').click();
   const form = page.getByRole('form', { name: 'New filter' });

@@ -1,7 +1,7 @@
 import { isNumeric, types } from '#shared/data-type.ts';
+import type { OpenQuestion } from '#shared/errors.ts';
 import type { ReadOptions } from '#shared/import.ts';
 import type { ReadColumn } from '#main/ingest/reader.ts';
-import type { OpenQuestion } from '#main/ingest/staged-file.ts';
 import { kindOf } from '#main/ingest/table/row.ts';
 import { quoted } from '#main/ingest/wording.ts';
 import { propose } from './propose.ts';

@@ -1,0 +1,82 @@
+import { ArrowDown, ArrowUp, Ellipsis, GripVertical, KeyRound, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useResetColumnOrder } from '#renderer/datasets/column-layout.ts';
+import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Badge, Note } from '#renderer/ui/feedback.tsx';
+import { InlineEdit } from '#renderer/ui/fields.tsx';
+import { Drawer } from '#renderer/ui/layout.tsx';
+import { attempt, showFailure } from '#renderer/ui/toasts.ts';
+import { typeName } from '#shared/data-type.ts';
+import type { DatasetDetail } from '#shared/model.ts';
+import styles from './attributes.module.css';
+import type { AttributeActions } from './use-attribute-actions.tsx';
+
+const DRAG_TYPE = 'application/x-colophon-attribute';
+
+type AttributesDrawerProps = Readonly<{ detail: DatasetDetail; actions: AttributeActions; onClose: () => void }>;
+
+export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerProps): ReactNode {
+  const { attributes, key, summary } = detail;
+  const resetColumnOrder = useResetColumnOrder(detail);
+  const names = attributes.map(({ name }) => name);
+
+  function move(name: string, to: number): void {
+    if (!names.includes(name) || names[to] === name) return;
+    const order = names.filter((other) => other !== name).toSpliced(to, 0, name);
+    attempt(actions.alter({ kind: 'reorder', attributes: order }).then(resetColumnOrder));
+  }
+
+  return (
+    <Drawer title="Attributes" onClose={onClose}>
+      <div className={styles.controls}>
+        {summary.derived ? (
+          <Note tone="neutral">A project decides these attributes. Change them in its mapping or its script.</Note>
+        ) : (
+          <>
+            <Button icon={Plus} onClick={actions.add}>
+              Add attribute
+            </Button>
+            <Button icon={KeyRound} onClick={actions.chooseKey}>
+              Choose key
+            </Button>
+          </>
+        )}
+      </div>
+      <ul className={styles.list}>
+        {attributes.map(({ id, name, type, required }, index) => (
+          <li
+            key={id}
+            onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
+            onDrop={(event) => move(event.dataTransfer.getData(DRAG_TYPE), index)}
+          >
+            {summary.derived ? (
+              <b>{name}</b>
+            ) : (
+              <>
+                <span className={styles.grip} title="Drag to reorder" draggable onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, name)}>
+                  <GripVertical />
+                </span>
+                <InlineEdit label={`Name of ${name}`} value={name} onCommit={(next) => actions.alter({ kind: 'rename', attribute: name, name: next }).catch(showFailure)} />
+              </>
+            )}
+            {key.includes(name) ? <Badge tone="accent">key</Badge> : required && <Badge>required</Badge>}
+            <small>{typeName(type)}</small>
+            {!summary.derived && (
+              <ActionMenu
+                trigger={<IconButton icon={Ellipsis} label={`Change ${name}`} />}
+                groups={() => [
+                  [
+                    { label: 'Move up', icon: ArrowUp, disabled: index === 0, onSelect: () => move(name, index - 1) },
+                    { label: 'Move down', icon: ArrowDown, disabled: index === names.length - 1, onSelect: () => move(name, index + 1) },
+                  ],
+                  actions.menuOf(name),
+                ]}
+              />
+            )}
+          </li>
+        ))}
+      </ul>
+    </Drawer>
+  );
+}

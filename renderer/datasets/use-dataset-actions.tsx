@@ -1,0 +1,95 @@
+import { useState, type ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Note } from '#renderer/ui/feedback.tsx';
+import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { plural } from '#renderer/ui/format.ts';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import type { DatasetSummary, Dependent } from '#shared/model.ts';
+import styles from './datasets.module.css';
+import { TagsDialog } from './tags.tsx';
+
+type Callbacks = Readonly<{ onRenamed?: (name: string) => void; onDeleted?: () => void }>;
+
+type DatasetActions = Readonly<{
+  tag: (datasets: readonly DatasetSummary[]) => void;
+  rename: (dataset: string) => void;
+  /** Asks first only if something depends on them. */
+  remove: (datasets: string[]) => void;
+  dialog: ReactNode;
+}>;
+
+export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): DatasetActions {
+  const [dialog, setDialog] = useState<ReactNode>(null);
+  const onClose = (): void => setDialog(null);
+
+  async function remove(datasets: string[]): Promise<void> {
+    const what = datasets.length === 1 ? datasets.join() : plural(datasets.length, 'dataset');
+    async function confirmed(): Promise<void> {
+      const { ids } = await call('dataset.delete', { datasets });
+      onDeleted?.();
+      offerUndo(`Deleted ${what}`, () => call('dataset.undelete', { ids }));
+    }
+    const dependents = await call('dataset.dependents', { datasets });
+    if (dependents.length === 0) return confirmed();
+    const blocked = dependents.some(({ use }) => use === 'input');
+    setDialog(
+      <FormDialog title={`Delete ${what}`} submitLabel="Delete" canSubmit={!blocked} onSubmit={confirmed} onClose={onClose}>
+        <Dependents dependents={dependents}>
+          {blocked ? "A project's input cannot be deleted. Remove it from the project first." : 'These depend on what you are deleting:'}
+        </Dependents>
+      </FormDialog>,
+    );
+  }
+
+  return {
+    tag: (datasets) => setDialog(<TagsDialog datasets={datasets} onClose={onClose} />),
+    rename: (dataset) => setDialog(<RenameDialog dataset={dataset} onRenamed={onRenamed} onClose={onClose} />),
+    remove: (datasets) => attempt(remove(datasets)),
+    dialog,
+  };
+}
+
+const uses: Readonly<Record<Dependent['use'], string>> = {
+  input: 'has as an input',
+  script: 'has a script that names',
+  destination: 'writes to',
+};
+
+function Dependents({ dependents, children }: { dependents: readonly Dependent[]; children: string }): ReactNode {
+  return (
+    <Note tone="warn">
+      {children}
+      <ul className={styles.dependents} aria-label="Dependents">
+        {dependents.map(({ kind, name, use, dataset }, index) => (
+          <li key={index}>
+            The {kind} <b>{name}</b> {uses[use]} {dataset}
+          </li>
+        ))}
+      </ul>
+    </Note>
+  );
+}
+
+type RenameDialogProps = Pick<Callbacks, 'onRenamed'> & Readonly<{ dataset: string; onClose: () => void }>;
+
+function RenameDialog({ dataset, onRenamed, onClose }: RenameDialogProps): ReactNode {
+  const [name, setName] = useState(dataset);
+  const scripts = useCommand('dataset.dependents', { datasets: [dataset] }).data?.filter(({ use }) => use === 'script');
+  return (
+    <FormDialog
+      title="Rename dataset"
+      submitLabel="Rename"
+      canSubmit={name.trim() !== '' && name !== dataset}
+      onClose={onClose}
+      onSubmit={async () => {
+        await call('dataset.rename', { dataset, name: name.trim() });
+        onRenamed?.(name.trim());
+      }}
+    >
+      <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
+      {scripts && scripts.length > 0 && <Dependents dependents={scripts}>Scripts keep the old name, so you will need to change these:</Dependents>}
+    </FormDialog>
+  );
+}

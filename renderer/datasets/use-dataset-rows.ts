@@ -1,0 +1,54 @@
+import { useEffect, useMemo, useState } from 'react';
+import type { EditedRows } from '#renderer/editing/dataset-editing.ts';
+import type { EditQueue } from '#renderer/editing/use-edit-queue.ts';
+import type { MetadataChoice } from '#renderer/grid/column-picker.tsx';
+import { useArrangedRows, type ArrangedRows } from '#renderer/grid/use-arranged-rows.ts';
+import { hiddenNameIn, type HiddenName } from '#shared/language/hidden-columns.ts';
+import type { DatasetDetail } from '#shared/model.ts';
+import { useColumnLayout } from './column-layout.ts';
+
+type DatasetRows = Readonly<{
+  rows: ArrangedRows;
+  target: EditedRows | null;
+  metadata: MetadataChoice;
+  /** The metadata column that was added last. */
+  spotlight: string | undefined;
+  /** The write as of which the active row exists and has the values shown. */
+  writeIndex: number;
+}>;
+
+/** The rows as of the write that `detail` describes, so that all their pages agree and it is known which edits they hold. */
+export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRow: string | undefined): DatasetRows {
+  const { attributes, summary } = detail;
+  const { name: dataset, writeIndex: latest } = summary;
+  const [chosen, onChange] = useState<HiddenName[]>([]);
+  const [shownWrite, setShownWrite] = useState(latest);
+  const columns = useMemo(() => {
+    const names = attributes.map(({ name }) => name);
+    return [...names, ...chosen.map((hidden) => hiddenNameIn(hidden, (name) => names.includes(name)))];
+  }, [attributes, chosen]);
+
+  // An edit could sort or filter its row away while the user is still filling it in.
+  const { typed, forget } = queue;
+  const holding = typed !== null && typed.rowKey === activeRow && latest <= typed.writeIndex && shownWrite <= latest;
+  const rows = useArrangedRows(
+    { kind: 'dataset', dataset, writeIndex: latest },
+    {
+      columns,
+      layout: useColumnLayout(detail),
+      arrangedSource: { kind: 'dataset', dataset, writeIndex: holding ? shownWrite : latest },
+    },
+  );
+  const { shown } = rows;
+  const writeIndex = (shown?.view.source.kind === 'dataset' ? shown.view.source.writeIndex : undefined) ?? latest;
+  if (writeIndex !== shownWrite) setShownWrite(writeIndex);
+  useEffect(() => forget((edit) => (edit.writeIndex ?? Infinity) <= writeIndex), [forget, writeIndex]);
+
+  return {
+    rows,
+    target: useMemo(() => shown && { dataset, rows: shown.rows, writeIndex, queue }, [dataset, shown, writeIndex, queue]),
+    metadata: { chosen, onChange },
+    spotlight: chosen.length > 0 ? columns.at(-1) : undefined,
+    writeIndex: holding ? latest : writeIndex,
+  };
+}
