@@ -2,7 +2,13 @@ import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';
 import type { HandlersOf } from '#main/services.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
-import { freeDatasetName, listDatasets, requireDataset, requireDatasetAt, undoDeadline } from '#main/workspace/datasets.ts';
+import {
+  freeDatasetName,
+  listDatasets,
+  requireDataset,
+  requireDatasetAt,
+  undoDeadline,
+} from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
 import { listKeys, listProperties, setProperty, setRule, unsetProperty } from '#main/workspace/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';

@@ -61,7 +61,7 @@ async function respelt(
   const file = { segmentPath: state.workspace.segmentPath(segment.file), rowCount: segment.rowCount };
   const families = [isNumeric(like) ? 'number' : 'moment'] as const;
   // No separator is known by now, so only the values or the user can settle a mark.
-  const hints = { dateOrder: change.dateOrder, decimalMark: change.decimalMark, separator: ';' };
+  const hints = { dateOrder: change.dateOrder, decimalMark: change.decimalMark, separator: ';', isRetyping: true };
   const context = { ...tools, folder: '', report: () => undefined };
   const found = (await inferTypes(file, [{ field: column.field, families }], hints, context)).get(column.field);
   if (found?.question) {

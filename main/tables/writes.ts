@@ -72,11 +72,7 @@ export function recordSourceFile(catalog: Catalog, write: number, file: SourceFi
 }
 
 /** The files that the dataset has been read from, newest first. */
-export function sourceFilesOf(
-  catalog: Catalog,
-  dataset: number,
-  limit: number,
-): DatasetDetail['sourceFiles'] {
+export function sourceFilesOf(catalog: Catalog, dataset: number, limit: number): DatasetDetail['sourceFiles'] {
   return catalog.all(
     `SELECT uri, size, hash, f.row_count AS rowCount, written_at AS ingestedAt, write_index AS writeIndex
      FROM writes JOIN source_files f USING (write_index) WHERE dataset_id = ? ORDER BY f.id DESC LIMIT ?`,

@@ -9,14 +9,24 @@ import styles from './attributes.module.css';
 export type AlterProps = Readonly<{ onAlter: (change: SchemaChange) => Promise<void>; onClose: () => void }>;
 
 export function TypeField(props: { value: TypeChoice | undefined; onChange: (type: TypeChoice) => void }): ReactNode {
-  return <Field label="Type">{(id) => <Select id={id} placeholder="Choose a type" choices={choicesOf(typeChoice.options)} {...props} />}</Field>;
+  return (
+    <Field label="Type">
+      {(id) => <Select id={id} placeholder="Choose a type" choices={choicesOf(typeChoice.options)} {...props} />}
+    </Field>
+  );
 }
 
 export function AddAttributeDialog({ onAlter, onClose }: AlterProps): ReactNode {
   const [name, setName] = useState('');
   const [type, setType] = useState<TypeChoice>('string');
   return (
-    <FormDialog title="Add attribute" submitLabel="Add" canSubmit={name.trim() !== ''} onSubmit={() => onAlter({ kind: 'add', name, type })} onClose={onClose}>
+    <FormDialog
+      title="Add attribute"
+      submitLabel="Add"
+      canSubmit={name.trim() !== ''}
+      onSubmit={() => onAlter({ kind: 'add', name, type })}
+      onClose={onClose}
+    >
       <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
       <TypeField value={type} onChange={setType} />
     </FormDialog>
@@ -51,7 +61,9 @@ export function KeyDialog({ detail, proposed, onAlter, onClose }: KeyDialogProps
       onSubmit={() => onAlter({ kind: 'key', attributes: key })}
       onClose={onClose}
     >
-      <p className={styles.about}>The key identifies a row, so that an upload can update it. Together, its attributes must be filled and unique.</p>
+      <p className={styles.about}>
+        The key identifies a row, so that an upload can update it. Together, its attributes must be filled and unique.
+      </p>
       <fieldset className={styles.checklist} aria-label="Key attributes">
         {detail.attributes.map(({ id, name }) => (
           <label key={id}>

@@ -54,10 +54,19 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
               <b>{name}</b>
             ) : (
               <>
-                <span className={styles.grip} title="Drag to reorder" draggable onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, name)}>
+                <span
+                  className={styles.grip}
+                  title="Drag to reorder"
+                  draggable
+                  onDragStart={(event) => event.dataTransfer.setData(DRAG_TYPE, name)}
+                >
                   <GripVertical />
                 </span>
-                <InlineEdit label={`Name of ${name}`} value={name} onCommit={(next) => actions.alter({ kind: 'rename', attribute: name, name: next }).catch(showFailure)} />
+                <InlineEdit
+                  label={`Name of ${name}`}
+                  value={name}
+                  onCommit={(next) => actions.alter({ kind: 'rename', attribute: name, name: next }).catch(showFailure)}
+                />
               </>
             )}
             {key.includes(name) ? <Badge tone="accent">key</Badge> : required && <Badge>required</Badge>}
@@ -68,7 +77,12 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
                 groups={() => [
                   [
                     { label: 'Move up', icon: ArrowUp, disabled: index === 0, onSelect: () => move(name, index - 1) },
-                    { label: 'Move down', icon: ArrowDown, disabled: index === names.length - 1, onSelect: () => move(name, index + 1) },
+                    {
+                      label: 'Move down',
+                      icon: ArrowDown,
+                      disabled: index === names.length - 1,
+                      onSelect: () => move(name, index + 1),
+                    },
                   ],
                   actions.menuOf(name),
                 ]}

@@ -27,7 +27,9 @@ export function ChangeTypeDialog({ dataset, attribute, onAlter, onClose }: Chang
     <FormDialog
       title={`Change the type of ${attribute.name}`}
       submitLabel={count > 0 ? 'Change anyway' : 'Change type'}
-      canSubmit={type !== undefined && misfits.isSuccess && (type !== attribute.type.kind || Object.keys(answers).length > 0)}
+      canSubmit={
+        type !== undefined && misfits.isSuccess && (type !== attribute.type.kind || Object.keys(answers).length > 0)
+      }
       onSubmit={() => onAlter({ kind: 'type', ...change, allowMisfits: count > 0 })}
       onClose={onClose}
     >
@@ -40,17 +42,35 @@ export function ChangeTypeDialog({ dataset, attribute, onAlter, onClose }: Chang
       />
       {asks('dateOrder') && (
         <Field label="Date order">
-          {(id) => <Select id={id} placeholder="Choose" value={answers.dateOrder} choices={dateOrders} onChange={(dateOrder) => setAnswers({ dateOrder })} />}
+          {(id) => (
+            <Select
+              id={id}
+              placeholder="Choose"
+              value={answers.dateOrder}
+              choices={dateOrders}
+              onChange={(dateOrder) => setAnswers({ dateOrder })}
+            />
+          )}
         </Field>
       )}
       {asks('decimalMark') && (
         <Field label="Decimal mark">
-          {(id) => <Select id={id} placeholder="Choose" value={answers.decimalMark} choices={decimalMarks} onChange={(decimalMark) => setAnswers({ decimalMark })} />}
+          {(id) => (
+            <Select
+              id={id}
+              placeholder="Choose"
+              value={answers.decimalMark}
+              choices={decimalMarks}
+              onChange={(decimalMark) => setAnswers({ decimalMark })}
+            />
+          )}
         </Field>
       )}
       <div role="status">
         {type === undefined ? (
-          <Note tone="neutral">Its type is now {typeName(attribute.type)}. Every value is checked before anything changes.</Note>
+          <Note tone="neutral">
+            Its type is now {typeName(attribute.type)}. Every value is checked before anything changes.
+          </Note>
         ) : failure?.question ? (
           <Note tone="warn">{failure.message} Choose one above.</Note>
         ) : failure ? (
@@ -69,7 +89,8 @@ function MisfitsNote({ misfits: { count, examples } }: { misfits: Misfits }): Re
   if (count === 0) return <Note tone="neutral">Every value fits.</Note>;
   return (
     <Note tone="warn">
-      {plural(count, 'value')} would not fit, such as {examples.map((text) => `“${text}”`).join(', ')}. Such values read as null until you change the type back.
+      {plural(count, 'value')} would not fit, such as {examples.map((text) => `“${text}”`).join(', ')}. Such values read
+      as null until you change the type back.
     </Note>
   );
 }

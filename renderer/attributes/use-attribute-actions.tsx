@@ -29,15 +29,24 @@ export function useAttributeActions(detail: DatasetDetail): AttributeActions {
     onClose: () => setDialog(null),
   };
   const add = (): void => setDialog(<AddAttributeDialog {...shared} />);
-  const chooseKey = (proposed?: string): void => setDialog(<KeyDialog detail={detail} proposed={proposed} {...shared} />);
+  const chooseKey = (proposed?: string): void =>
+    setDialog(<KeyDialog detail={detail} proposed={proposed} {...shared} />);
 
   function menuOf(name: string): MenuAction[] {
     const attribute = detail.attributes.find((known) => known.name === name);
     if (!attribute || derived) return [];
     const { required } = attribute;
     return [
-      { label: 'Rename…', icon: Pencil, onSelect: () => setDialog(<RenameAttributeDialog attribute={name} {...shared} />) },
-      { label: 'Change type…', icon: Shapes, onSelect: () => setDialog(<ChangeTypeDialog dataset={dataset} attribute={attribute} {...shared} />) },
+      {
+        label: 'Rename…',
+        icon: Pencil,
+        onSelect: () => setDialog(<RenameAttributeDialog attribute={name} {...shared} />),
+      },
+      {
+        label: 'Change type…',
+        icon: Shapes,
+        onSelect: () => setDialog(<ChangeTypeDialog dataset={dataset} attribute={attribute} {...shared} />),
+      },
       {
         label: required ? 'Make optional' : 'Make required',
         icon: Asterisk,
@@ -48,7 +57,10 @@ export function useAttributeActions(detail: DatasetDetail): AttributeActions {
       {
         label: 'Remove attribute',
         icon: Trash2,
-        onSelect: () => attempt(alter({ kind: 'remove', attribute: name }).then((write) => offerUndoOf(dataset, write, `Removed ${name}`))),
+        onSelect: () =>
+          attempt(
+            alter({ kind: 'remove', attribute: name }).then((write) => offerUndoOf(dataset, write, `Removed ${name}`)),
+          ),
       },
     ];
   }

@@ -47,7 +47,11 @@ export function DatasetBrowser({ datasets, controls, onRemove, onRename }: Datas
       {rows.length > 0 ? (
         <DatasetList table={table} keys={{ Delete: remove, Backspace: remove, F2: () => onRename?.(selected) }} />
       ) : (
-        <EmptyState icon={SearchX} title="No datasets match" text="The search looks at names, properties, tags and sources.">
+        <EmptyState
+          icon={SearchX}
+          title="No datasets match"
+          text="The search looks at names, properties, tags and sources."
+        >
           <Button onClick={() => setSearch('')}>Clear search</Button>
         </EmptyState>
       )}

@@ -41,9 +41,14 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
   const [chosenPanel, setChosenPanel] = useState<Panel | null>(null);
   const panel = linkedWrite === undefined ? chosenPanel : 'history';
   const [viewed, setViewed] = useState<WriteEntry | null>(null);
-  const earlier = useCommand('dataset.describe', { dataset: name, writeIndex: viewed?.writeIndex }, { enabled: viewed !== null, live: true });
+  const earlier = useCommand(
+    'dataset.describe',
+    { dataset: name, writeIndex: viewed?.writeIndex },
+    { enabled: viewed !== null, live: true },
+  );
   // A state that has been erased meanwhile gives way to the latest.
-  const past = viewed && earlier.isSuccess && earlier.data.summary.writeIndex !== summary.writeIndex ? earlier.data : null;
+  const past =
+    viewed && earlier.isSuccess && earlier.data.summary.writeIndex !== summary.writeIndex ? earlier.data : null;
   const attributes = useAttributeActions(latest);
   const own = useDatasetActions({
     onRenamed: (renamed) => navigate({ section: 'datasets', name: renamed }),
@@ -61,7 +66,16 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
   });
   const drawers: Record<Panel, ReactNode> = {
     attributes: <AttributesDrawer detail={latest} actions={attributes} onClose={onClose} />,
-    history: <HistoryDrawer key={linkedWrite} summary={summary} linked={linkedWrite} viewed={past?.summary.writeIndex} onView={setViewed} onClose={onClose} />,
+    history: (
+      <HistoryDrawer
+        key={linkedWrite}
+        summary={summary}
+        linked={linkedWrite}
+        viewed={past?.summary.writeIndex}
+        onView={setViewed}
+        onClose={onClose}
+      />
+    ),
     sources: <SourcesDrawer detail={latest} onClose={onClose} />,
     properties: <PropertiesDrawer datasets={[name]} onClose={onClose} />,
   };
@@ -86,7 +100,11 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
             Open properties
           </Button>
           {!summary.derived && (
-            <Button icon={Upload} title="Upload a file into this dataset" onClick={() => importFiles(host().pickFiles(), { dataset: name })}>
+            <Button
+              icon={Upload}
+              title="Upload a file into this dataset"
+              onClick={() => importFiles(host().pickFiles(), { dataset: name })}
+            >
               Upload
             </Button>
           )}

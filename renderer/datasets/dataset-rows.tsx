@@ -41,7 +41,13 @@ function marksOf({ attributes, key }: DatasetDetail): ColumnMarks {
   ]);
 }
 
-export function DatasetRows({ detail, isPast = false, columnMenu, drawer, onCloseDrawer }: DatasetRowsProps): ReactNode {
+export function DatasetRows({
+  detail,
+  isPast = false,
+  columnMenu,
+  drawer,
+  onCloseDrawer,
+}: DatasetRowsProps): ReactNode {
   const { name } = detail.summary;
   const grid = useRef<GridHandle>(null);
   const [selected, setSelected] = useState<Selected | null>(null);
@@ -72,7 +78,13 @@ export function DatasetRows({ detail, isPast = false, columnMenu, drawer, onClos
     <WithDrawer
       drawer={
         inspectorShown ? (
-          <RowInspector dataset={name} writeIndex={writeIndex} rowKey={selected?.rowKey} column={selected?.column} onClose={() => setInspecting(false)} />
+          <RowInspector
+            dataset={name}
+            writeIndex={writeIndex}
+            rowKey={selected?.rowKey}
+            column={selected?.column}
+            onClose={() => setInspecting(false)}
+          />
         ) : (
           drawer
         )
@@ -93,7 +105,9 @@ export function DatasetRows({ detail, isPast = false, columnMenu, drawer, onClos
           exportName={isPast ? `${name} as of write ${detail.summary.writeIndex}` : name}
           {...{ rows, spotlight, metadata, menus, marks, editing }}
           onSelect={setSelected}
-          notice={!readOnly && <RefusalBanner queue={queue} onEdit={(row, column) => grid.current?.edit(row, column)} />}
+          notice={
+            !readOnly && <RefusalBanner queue={queue} onEdit={(row, column) => grid.current?.edit(row, column)} />
+          }
           status={
             readOnly && (
               <span title={readOnly}>

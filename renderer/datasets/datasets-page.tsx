@@ -28,7 +28,12 @@ export function DatasetsPage(): ReactNode {
         >
           <WideLabel>New project</WideLabel>
         </Button>
-        <Button variant="ghost" icon={Tag} title="Edit tags" onClick={() => tag(datasets.data?.filter(({ name }) => selected.includes(name)) ?? [])}>
+        <Button
+          variant="ghost"
+          icon={Tag}
+          title="Edit tags"
+          onClick={() => tag(datasets.data?.filter(({ name }) => selected.includes(name)) ?? [])}
+        >
           <WideLabel>Tags</WideLabel>
         </Button>
         <Button

@@ -40,7 +40,13 @@ export function SourcesDrawer({ detail, onClose }: { detail: DatasetDetail; onCl
   );
 }
 
-function SourceItem({ detail, file }: { detail: DatasetDetail; file: DatasetDetail['sourceFiles'][number] }): ReactNode {
+function SourceItem({
+  detail,
+  file,
+}: {
+  detail: DatasetDetail;
+  file: DatasetDetail['sourceFiles'][number];
+}): ReactNode {
   const { uri, size, rowCount, hash, ingestedAt, writeIndex } = file;
   const dataset = detail.summary.name;
   const filters = Object.entries({ _source_uri: uri, _ingested_at: ingestedAt }).map(([hidden, value]) => ({
@@ -58,7 +64,11 @@ function SourceItem({ detail, file }: { detail: DatasetDetail; file: DatasetDeta
       <span>
         {plural(rowCount, 'record')} · {formatBytes(size)}
       </span>
-      {remaining !== undefined && <span>{remaining === 0 ? 'No current row comes from it' : `The source of ${plural(remaining, 'current row')}`}</span>}
+      {remaining !== undefined && (
+        <span>
+          {remaining === 0 ? 'No current row comes from it' : `The source of ${plural(remaining, 'current row')}`}
+        </span>
+      )}
       <code className={list.text} title={hash}>
         {hash}
       </code>

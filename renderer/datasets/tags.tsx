@@ -28,7 +28,13 @@ export function TagList({ tags }: { tags: readonly string[] }): ReactNode {
 }
 
 /** Edits the tags that all the datasets share, and leaves each one's others alone. */
-export function TagsDialog({ datasets, onClose }: { datasets: readonly DatasetSummary[]; onClose: () => void }): ReactNode {
+export function TagsDialog({
+  datasets,
+  onClose,
+}: {
+  datasets: readonly DatasetSummary[];
+  onClose: () => void;
+}): ReactNode {
   const [first] = datasets;
   const shared = first?.tags.filter((tag) => datasets.every(({ tags }) => tags.includes(tag))) ?? [];
   const [tags, setTags] = useState(shared);
@@ -75,12 +81,25 @@ export function TagsDialog({ datasets, onClose }: { datasets: readonly DatasetSu
       {tags.length + offered.length > 0 && (
         <div className={styles.tagChoices}>
           {tags.map((tag) => (
-            <Button key={tag} aria-pressed aria-label={tag} title="Remove this tag" onClick={() => setTags(tags.filter((other) => other !== tag))}>
+            <Button
+              key={tag}
+              aria-pressed
+              aria-label={tag}
+              title="Remove this tag"
+              onClick={() => setTags(tags.filter((other) => other !== tag))}
+            >
               {tag} <X />
             </Button>
           ))}
           {offered.map((tag) => (
-            <Button key={tag} variant="ghost" icon={Plus} aria-pressed={false} title="Add this tag" onClick={() => add(tag)}>
+            <Button
+              key={tag}
+              variant="ghost"
+              icon={Plus}
+              aria-pressed={false}
+              title="Add this tag"
+              onClick={() => add(tag)}
+            >
               {tag}
             </Button>
           ))}

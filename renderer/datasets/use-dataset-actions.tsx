@@ -32,12 +32,21 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
       offerUndo(`Deleted ${what}`, () => call('dataset.undelete', { ids }));
     }
     const dependents = await call('dataset.dependents', { datasets });
-    if (dependents.length === 0) return confirmed();
+    // Every import leaves an uploader, which is no reason to ask.
+    if (dependents.every(({ kind }) => kind === 'uploader')) return confirmed();
     const blocked = dependents.some(({ use }) => use === 'input');
     setDialog(
-      <FormDialog title={`Delete ${what}`} submitLabel="Delete" canSubmit={!blocked} onSubmit={confirmed} onClose={onClose}>
+      <FormDialog
+        title={`Delete ${what}`}
+        submitLabel="Delete"
+        canSubmit={!blocked}
+        onSubmit={confirmed}
+        onClose={onClose}
+      >
         <Dependents dependents={dependents}>
-          {blocked ? "A project's input cannot be deleted. Remove it from the project first." : 'These depend on what you are deleting:'}
+          {blocked
+            ? "A project's input cannot be deleted. Remove it from the project first."
+            : 'These depend on what you are deleting:'}
         </Dependents>
       </FormDialog>,
     );
@@ -89,7 +98,9 @@ function RenameDialog({ dataset, onRenamed, onClose }: RenameDialogProps): React
       }}
     >
       <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
-      {scripts && scripts.length > 0 && <Dependents dependents={scripts}>Scripts keep the old name, so you will need to change these:</Dependents>}
+      {scripts && scripts.length > 0 && (
+        <Dependents dependents={scripts}>Scripts keep the old name, so you will need to change these:</Dependents>
+      )}
     </FormDialog>
   );
 }

@@ -46,7 +46,10 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
 
   return {
     rows,
-    target: useMemo(() => shown && { dataset, rows: shown.rows, writeIndex, queue }, [dataset, shown, writeIndex, queue]),
+    target: useMemo(
+      () => shown && { dataset, rows: shown.rows, writeIndex, queue },
+      [dataset, shown, writeIndex, queue],
+    ),
     metadata: { chosen, onChange },
     spotlight: chosen.length > 0 ? columns.at(-1) : undefined,
     writeIndex: holding ? latest : writeIndex,

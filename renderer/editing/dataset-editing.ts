@@ -18,7 +18,8 @@ export function datasetEditing(target: EditedRows, readOnly: string | null): Gri
     return (edit?.writeIndex ?? Infinity) > writeIndex ? edit : undefined;
   }
   return {
-    lockOf: (column) => readOnly ?? (column?.metadata ? 'Row metadata is kept by Colophon and cannot be edited.' : null),
+    lockOf: (column) =>
+      readOnly ?? (column?.metadata ? 'Row metadata is kept by Colophon and cannot be edited.' : null),
     cell: (row, column) => {
       const edit = editAt(row, column);
       return edit ? edit.text : rows.cell(row, column);
@@ -35,7 +36,9 @@ export function datasetEditing(target: EditedRows, readOnly: string | null): Gri
 async function applyPatch({ dataset, rows, queue }: EditedRows, { top, length, columns, text }: Patch): Promise<void> {
   refuseMoreThanLimit(length * columns.length, 'cells');
   const keys = await keysOf(rows, top, length);
-  const cells = keys.flatMap((rowKey, row) => columns.map((column, index) => ({ rowKey, column, text: text(row, index) })));
+  const cells = keys.flatMap((rowKey, row) =>
+    columns.map((column, index) => ({ rowKey, column, text: text(row, index) })),
+  );
   const inserts = Array.from({ length: length - keys.length }, (_, row) =>
     columns.map((attribute, index) => ({ attribute, text: text(keys.length + row, index) })),
   );

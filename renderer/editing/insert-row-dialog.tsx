@@ -26,7 +26,12 @@ export function InsertRowDialog({ needed, onInsert, onClose }: InsertRowDialogPr
       {needed.map(({ id, name, type }) => (
         <Field key={id} label={name}>
           {(field) => (
-            <TextInput id={field} placeholder={typeName(type)} value={texts[id] ?? ''} onChange={(text) => setTexts({ ...texts, [id]: text })} />
+            <TextInput
+              id={field}
+              placeholder={typeName(type)}
+              value={texts[id] ?? ''}
+              onChange={(text) => setTexts({ ...texts, [id]: text })}
+            />
           )}
         </Field>
       ))}

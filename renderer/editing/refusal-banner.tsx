@@ -6,7 +6,10 @@ import { plural } from '#renderer/ui/format.ts';
 import { showToast } from '#renderer/ui/toasts.ts';
 import type { EditQueue } from './use-edit-queue.ts';
 
-type RefusalBannerProps = Readonly<{ queue: EditQueue; onEdit: (rowKey: string, column: string) => boolean | undefined }>;
+type RefusalBannerProps = Readonly<{
+  queue: EditQueue;
+  onEdit: (rowKey: string, column: string) => boolean | undefined;
+}>;
 
 /** Refused values wait in their cells, where the user may have typed past them. */
 export function RefusalBanner({ queue, onEdit }: RefusalBannerProps): ReactNode {
@@ -20,7 +23,12 @@ export function RefusalBanner({ queue, onEdit }: RefusalBannerProps): ReactNode 
       label="Values not saved"
       actions={
         <>
-          <Button onClick={() => onEdit(first.rowKey, first.column) || showToast('That cell is not near the rows in sight.', { tone: 'warn' })}>
+          <Button
+            onClick={() =>
+              onEdit(first.rowKey, first.column) ||
+              showToast('That cell is not near the rows in sight.', { tone: 'warn' })
+            }
+          >
             Correct
           </Button>
           <Button onClick={() => queue.forget(({ refusal }) => refusal !== undefined)}>Discard</Button>

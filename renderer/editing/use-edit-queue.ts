@@ -64,7 +64,9 @@ export function useEditQueue(dataset: string): EditQueue {
     }
 
     async function store(cells: readonly CellEdit[], extras?: Extras): Promise<WriteResult> {
-      setEdits((before) => new Map([...before, ...cells.map((cell) => [editId(cell.rowKey, cell.column), cell] as const)]));
+      setEdits(
+        (before) => new Map([...before, ...cells.map((cell) => [editId(cell.rowKey, cell.column), cell] as const)]),
+      );
       const updates = cells.map(({ rowKey, column, text }) => ({
         row: { key: rowKey },
         values: [{ attribute: column, text }],

@@ -38,7 +38,8 @@ export function useRowActions({ detail, target, selected, arranged, grid }: Opti
   async function insert(values: CellValue[]): Promise<void> {
     if (!target) return;
     const result = await target.queue.write([], { inserts: [values] });
-    if (arranged) offerUndoOf(target.dataset, result, 'Inserted a row, which the sort or filters may keep out of sight');
+    if (arranged)
+      offerUndoOf(target.dataset, result, 'Inserted a row, which the sort or filters may keep out of sight');
     else setInsertedBy(result.writeIndex);
   }
 

@@ -28,7 +28,10 @@ export function ColumnPicker({ table, metadata }: { table: GridTable; metadata?:
           {(search) => (
             <>
               {columns
-                .filter(({ id, columnDef }) => !(metadata && columnDef.meta?.metadata) && containsText(columnName(id), search))
+                .filter(
+                  ({ id, columnDef }) =>
+                    !(metadata && columnDef.meta?.metadata) && containsText(columnName(id), search),
+                )
                 .map((column) => (
                   <SearchItem
                     key={column.id}
@@ -65,7 +68,9 @@ function MetadataGroup({ chosen, onChange, search }: MetadataChoice & { search: 
           id={name}
           icon={typeIcons[hiddenColumns[name].type.kind]}
           checked={chosen.includes(name)}
-          onSelect={() => onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name])}
+          onSelect={() =>
+            onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name])
+          }
         >
           {hiddenColumns[name].label}
         </SearchItem>

@@ -1,5 +1,15 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useEffectEvent, useId, useImperativeHandle, useRef, useState, type KeyboardEvent, type MouseEvent, type ReactNode, type Ref } from 'react';
+import {
+  useEffect,
+  useEffectEvent,
+  useId,
+  useImperativeHandle,
+  useRef,
+  useState,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  type Ref,
+} from 'react';
 import { useIdLinks } from '#renderer/history/use-id-links.ts';
 import { formatCount } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
@@ -54,7 +64,8 @@ export type Selected = Readonly<{ top: number; bottom: number; rowKey?: string; 
 const ORIGIN: Cell = { row: 0, column: 0 };
 
 export function DataGrid(props: DataGridProps): ReactNode {
-  const { ref, label, table, rows, rowsKey, spotlight, stale, menus, marks, editing, onFilter, onProfile, empty } = props;
+  const { ref, label, table, rows, rowsKey, spotlight, stale, menus, marks, editing, onFilter, onProfile, empty } =
+    props;
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
   const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount);
@@ -193,7 +204,16 @@ export function DataGrid(props: DataGridProps): ReactNode {
       >
         <div className={styles.extent} style={{ width, height: HEADER_HEIGHT + bodyHeight + maxScrollTop }}>
           <div className={styles.sight} style={{ height: HEADER_HEIGHT + bodyHeight }}>
-            <GridHeader table={table} slots={slots} drawn={drawn} gutter={gutter} menus={menus} marks={marks} onFilter={onFilter} onProfile={onProfile} />
+            <GridHeader
+              table={table}
+              slots={slots}
+              drawn={drawn}
+              gutter={gutter}
+              menus={menus}
+              marks={marks}
+              onFilter={onFilter}
+              onProfile={onProfile}
+            />
             <div
               role="rowgroup"
               style={{ marginTop: firstRow * ROW_HEIGHT - offset }}
@@ -208,8 +228,8 @@ export function DataGrid(props: DataGridProps): ReactNode {
                     key={row}
                     row={row}
                     cell={shownRows.cell}
- isRefused={editing?.isRefused}
- linkOf={linkOf}
+                    isRefused={editing?.isRefused}
+                    linkOf={linkOf}
                     slots={drawn}
                     gutter={gutter}
                     selectedFrom={selected?.left ?? -1}

@@ -29,8 +29,10 @@ export type ColumnMarks = ReadonlyMap<string, 'key' | 'required'>;
 type Shared = Readonly<{
   table: GridTable;
   slots: readonly Slot[];
-  menus?: GridMenus; marks?: ColumnMarks;
-  onFilter?: (column: string) => void; onProfile?: (column: string) => void;
+  menus?: GridMenus;
+  marks?: ColumnMarks;
+  onFilter?: (column: string) => void;
+  onProfile?: (column: string) => void;
 }>;
 
 export const GridHeader = memo(function GridHeader({
@@ -133,7 +135,9 @@ function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared &
     ...(column.getIsSorted() ? [{ label: 'Clear sort', icon: X, onSelect: () => column.clearSorting() }] : []),
     ...(onFilter ? [{ label: 'Filter…', icon: ListFilter, onSelect: () => onFilter(slot.column.name) }] : []),
   ];
-  const profiling = onProfile ? [{ label: 'Profile…', icon: ChartColumn, onSelect: () => onProfile(slot.column.name) }] : [];
+  const profiling = onProfile
+    ? [{ label: 'Profile…', icon: ChartColumn, onSelect: () => onProfile(slot.column.name) }]
+    : [];
   const layout = (): MenuAction[] => [
     slot.pinned
       ? { label: 'Unpin', icon: PinOff, onSelect: () => column.pin(false) }
@@ -157,7 +161,11 @@ function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared &
           <ChevronDown />
         </button>
       }
-      groups={() => [column.getCanSort() ? [...arranging(), ...profiling] : [], layout(), menus?.column?.(slot.column) ?? []]}
+      groups={() => [
+        column.getCanSort() ? [...arranging(), ...profiling] : [],
+        layout(),
+        menus?.column?.(slot.column) ?? [],
+      ]}
       onClosed={() => trigger.current?.closest<HTMLElement>('[role=grid]')?.focus()}
     />
   );

@@ -74,7 +74,15 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
             title={text && text.length * 9 > slot.width ? text : undefined}
             {...slotProps(slot, gutter)}
           >
-            {link ? <a href={href(link.route)} tabIndex={-1} draggable={false} title={`ID ${value}`}>{link.name}</a> : value === null ? 'null' : text?.replace(/\r\n?|\n/g, '↵')}
+            {link ? (
+              <a href={href(link.route)} tabIndex={-1} draggable={false} title={`ID ${value}`}>
+                {link.name}
+              </a>
+            ) : value === null ? (
+              'null'
+            ) : (
+              text?.replace(/\r\n?|\n/g, '↵')
+            )}
           </div>
         );
       })}

@@ -70,7 +70,14 @@ function firstWidth(column: ResultColumn, textLength: number): number {
 
 export type GridOptions = Pick<
   TableOptions<Features, NoRow>,
-  'state' | 'enableSorting' | 'enableHiding' | 'onSortingChange' | 'onColumnVisibilityChange' | 'onColumnSizingChange' | 'onColumnOrderChange' | 'onColumnPinningChange'
+  | 'state'
+  | 'enableSorting'
+  | 'enableHiding'
+  | 'onSortingChange'
+  | 'onColumnVisibilityChange'
+  | 'onColumnSizingChange'
+  | 'onColumnOrderChange'
+  | 'onColumnPinningChange'
 >;
 
 export function useGridTable(

@@ -13,22 +13,32 @@ import { FilterChips, FilterForm } from './filter-bar.tsx';
 import styles from './rows-panel.module.css';
 import type { ArrangedRows } from './use-arranged-rows.ts';
 
-type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks' | 'editing' | 'onSelect'> & Readonly<{
-  label: string;
-  /** The name that an export is offered, without its extension. */
-  exportName: string;
-  rows: ArrangedRows;
-  metadata?: MetadataChoice;
-  /** Shown between the toolbar and the rows. */
-  notice?: ReactNode;
-  /** More for the status bar. */
-  status?: ReactNode;
-  /** More controls for the toolbar. */
-  children?: ReactNode;
-}>;
+type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks' | 'editing' | 'onSelect'> &
+  Readonly<{
+    label: string;
+    /** The name that an export is offered, without its extension. */
+    exportName: string;
+    rows: ArrangedRows;
+    metadata?: MetadataChoice;
+    /** Shown between the toolbar and the rows. */
+    notice?: ReactNode;
+    /** More for the status bar. */
+    status?: ReactNode;
+    /** More controls for the toolbar. */
+    children?: ReactNode;
+  }>;
 
 /** The grid with its search, filters, export and counts. */
-export function RowsPanel({ label, exportName, rows, metadata, notice, status, children, ...grid }: RowsPanelProps): ReactNode {
+export function RowsPanel({
+  label,
+  exportName,
+  rows,
+  metadata,
+  notice,
+  status,
+  children,
+  ...grid
+}: RowsPanelProps): ReactNode {
   const { shown, failure, table, filters } = rows;
   const [filtering, setFiltering] = useState<string | null>(null);
   const [profiling, setProfiling] = useState<string | null>(null);

@@ -34,7 +34,10 @@ type Arrangement = Readonly<{
 }>;
 
 /** The rows of a source as the user has searched, filtered, sorted and laid them out. */
-export function useArrangedRows(given: RowSource, { columns, layout, arrangedSource = given }: Arrangement = {}): ArrangedRows {
+export function useArrangedRows(
+  given: RowSource,
+  { columns, layout, arrangedSource = given }: Arrangement = {},
+): ArrangedRows {
   const [search, setSearch] = useState('');
   const [allFilters, setFilters] = useState<RowFilter[]>([]);
   const [allSorting, setSorting] = useState<SortingState>([]);

@@ -54,7 +54,6 @@ type CellEditing = Readonly<{
 /** A spreadsheet's keys and clipboard for a grid that can be edited. */
 export function useCellEditor({ editing, rows, slots, selection, near, scroller, select }: Grid): CellEditing {
   const [draft, setDraft] = useState<Draft | null>(null);
-  const [refused, setRefused] = useState<Draft | null>(null);
   const inputs = useRef(0);
   /** Where a run of Tabs began, which is where Enter returns to. */
   const homeColumn = useRef<number>(null);
@@ -75,7 +74,14 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     const shown = editing.cell(cell.row, column) ?? '';
     const refusal = editing.refusalOf(rowKey, column);
     select(cell, false);
-    setDraft({ rowKey, column, text: typed ?? shown, stored: refusal ? undefined : shown, typed: typed !== undefined, refusal });
+    setDraft({
+      rowKey,
+      column,
+      text: typed ?? shown,
+      stored: refusal ? undefined : shown,
+      typed: typed !== undefined,
+      refusal,
+    });
   }
 
   function openAt(rowKey: string, name: string): boolean {
@@ -86,12 +92,11 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     return true;
   }
 
-  const reopen = useEffectEvent(({ rowKey, column }: Draft) => {
-    if (document.activeElement === scroller.current) openAt(rowKey, column);
-  });
+  // A refusal arrives several renders later, when the rows may have moved.
+  const reopen = useRef(openAt);
   useEffect(() => {
-    if (refused) reopen(refused);
-  }, [refused]);
+    reopen.current = openAt;
+  });
 
   function commit(): void {
     setDraft(null);
@@ -99,7 +104,8 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     const before = inputs.current;
     const pause = new Promise((resolve) => setTimeout(resolve, REOPEN_DELAY));
     void Promise.all([editing.setCell(draft.rowKey, draft.column, draft.text || null), pause]).then(([stored]) => {
-      if (!stored && inputs.current === before) setRefused(draft);
+      const isIdle = inputs.current === before && document.activeElement === scroller.current;
+      if (!stored && isIdle) reopen.current(draft.rowKey, draft.column);
     });
   }
 

@@ -11,7 +11,13 @@ type ColumnWindow = Readonly<{
   revealColumn: (index: number) => void;
 }>;
 
-export function useColumnWindow(scroller: RefObject<HTMLElement | null>, table: GridTable, gutter: number, spotlight: string | undefined, columns: readonly ResultColumn[]): ColumnWindow {
+export function useColumnWindow(
+  scroller: RefObject<HTMLElement | null>,
+  table: GridTable,
+  gutter: number,
+  spotlight: string | undefined,
+  columns: readonly ResultColumn[],
+): ColumnWindow {
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
   // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.

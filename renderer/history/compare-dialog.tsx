@@ -15,23 +15,43 @@ const PAGE = 100;
 const tones = { inserted: 'good', changed: 'warn', deleted: 'bad' } as const;
 
 type Pair = Readonly<{ from: number; to: number }>;
-type CompareDialogProps = Readonly<{ dataset: string; writes: readonly WriteEntry[]; first: Pair; onClose: () => void }>;
+type CompareDialogProps = Readonly<{
+  dataset: string;
+  writes: readonly WriteEntry[];
+  first: Pair;
+  onClose: () => void;
+}>;
 
 export function CompareDialog({ dataset, writes, first, onClose }: CompareDialogProps): ReactNode {
   const [{ from, to, offset }, setAsked] = useState({ ...first, offset: 0 });
   const difference = useCommand('history.diff', { dataset, from, to, offset, limit: PAGE });
-  const choices = writes.map(({ writeIndex, summary, at }) => ({ value: writeIndex, label: `${writeIndex} · ${summary} · ${formatTime(at)}` }));
+  const choices = writes.map(({ writeIndex, summary, at }) => ({
+    value: writeIndex,
+    label: `${writeIndex} · ${summary} · ${formatTime(at)}`,
+  }));
   return (
     <Dialog title={`Compare writes to ${dataset}`} shape="wide" onClose={onClose}>
       <Toolbar>
         <div className={styles.pair}>
-          <Select aria-label="From write" value={from} choices={choices} onChange={(write) => setAsked({ from: write, to, offset: 0 })} />
+          <Select
+            aria-label="From write"
+            value={from}
+            choices={choices}
+            onChange={(write) => setAsked({ from: write, to, offset: 0 })}
+          />
           <ArrowRight />
-          <Select aria-label="To write" value={to} choices={choices} onChange={(write) => setAsked({ from, to: write, offset: 0 })} />
+          <Select
+            aria-label="To write"
+            value={to}
+            choices={choices}
+            onChange={(write) => setAsked({ from, to: write, offset: 0 })}
+          />
         </div>
       </Toolbar>
       <Loaded query={difference}>
-        {(found) => <Differences difference={found} offset={offset} onPage={(next) => setAsked({ from, to, offset: next })} />}
+        {(found) => (
+          <Differences difference={found} offset={offset} onPage={(next) => setAsked({ from, to, offset: next })} />
+        )}
       </Loaded>
     </Dialog>
   );
@@ -68,14 +88,25 @@ function Differences({ difference, offset, onPage }: DifferencesProps): ReactNod
       </Scroll>
       <StatusBar>
         <span role="status">
-          {plural(inserted, 'row')} inserted, {formatCount(changed)} changed ({plural(changedCells, 'cell')}), {formatCount(deleted)} deleted
+          {plural(inserted, 'row')} inserted, {formatCount(changed)} changed ({plural(changedCells, 'cell')}),{' '}
+          {formatCount(deleted)} deleted
         </span>
         <Spacer />
         {total > PAGE && (
           <>
             {formatCount(offset + 1)} to {formatCount(offset + rows.length)} of {formatCount(total)}
-            <IconButton icon={ChevronLeft} label="Previous rows" disabled={offset === 0} onClick={() => onPage(offset - PAGE)} />
-            <IconButton icon={ChevronRight} label="Next rows" disabled={offset + PAGE >= total} onClick={() => onPage(offset + PAGE)} />
+            <IconButton
+              icon={ChevronLeft}
+              label="Previous rows"
+              disabled={offset === 0}
+              onClick={() => onPage(offset - PAGE)}
+            />
+            <IconButton
+              icon={ChevronRight}
+              label="Next rows"
+              disabled={offset + PAGE >= total}
+              onClick={() => onPage(offset + PAGE)}
+            />
           </>
         )}
       </StatusBar>
@@ -101,8 +132,20 @@ function RowCells({ row: { kind, label, cells } }: { row: RowDifference }): Reac
         <tr key={attribute}>
           {index === 0 && heading}
           <td>{attribute}</td>
-          {kind === 'inserted' ? <td /> : <td className={styles.before}><Value text={before} /></td>}
-          {kind === 'deleted' ? <td /> : <td className={styles.after}><Value text={after} /></td>}
+          {kind === 'inserted' ? (
+            <td />
+          ) : (
+            <td className={styles.before}>
+              <Value text={before} />
+            </td>
+          )}
+          {kind === 'deleted' ? (
+            <td />
+          ) : (
+            <td className={styles.after}>
+              <Value text={after} />
+            </td>
+          )}
         </tr>
       ))}
     </tbody>

@@ -14,7 +14,13 @@ export function EraseDialog({ dataset, onClose }: { dataset: string; onClose: ()
     showToast(`Erased the history of ${dataset}`);
   }
   return (
-    <FormDialog title={`Erase the history of ${dataset}`} submitLabel="Erase history" canSubmit={understood} onSubmit={erase} onClose={onClose}>
+    <FormDialog
+      title={`Erase the history of ${dataset}`}
+      submitLabel="Erase history"
+      canSubmit={understood}
+      onSubmit={erase}
+      onClose={onClose}
+    >
       <Note tone="warn">This removes every deleted and replaced value from the disk. It cannot be undone.</Note>
       <ul className={styles.consequences}>
         <li>The rows stay as they are now. Earlier states can no longer be viewed, compared or restored.</li>
@@ -22,7 +28,8 @@ export function EraseDialog({ dataset, onClose }: { dataset: string; onClose: ()
         <li>Project outputs, exports and your source files keep their own copies.</li>
       </ul>
       <label className={styles.consent}>
-        <input type="checkbox" checked={understood} onChange={({ target }) => setUnderstood(target.checked)} />I understand that this is permanent
+        <input type="checkbox" checked={understood} onChange={({ target }) => setUnderstood(target.checked)} />I
+        understand that this is permanent
       </label>
       {task.progress && <ProgressBar progress={task.progress} />}
     </FormDialog>

@@ -47,11 +47,18 @@ export function HistoryDrawer({ summary, linked, viewed, onView, onClose }: Hist
     const pair = before?.readable ? { from: before.writeIndex, to: writeIndex } : { from: writeIndex, to: latest };
     return (
       <>
-        <Button aria-pressed={(viewed ?? latest) === writeIndex} onClick={() => onView(writeIndex === latest ? null : write)}>
+        <Button
+          aria-pressed={(viewed ?? latest) === writeIndex}
+          onClick={() => onView(writeIndex === latest ? null : write)}
+        >
           View
         </Button>
         {readable.length > 1 && (
-          <Button onClick={() => setDialog(<CompareDialog dataset={dataset} writes={readable} first={pair} onClose={closeDialog} />)}>
+          <Button
+            onClick={() =>
+              setDialog(<CompareDialog dataset={dataset} writes={readable} first={pair} onClose={closeDialog} />)
+            }
+          >
             Compare
           </Button>
         )}
@@ -70,7 +77,13 @@ export function HistoryDrawer({ summary, linked, viewed, onView, onClose }: Hist
                 <WriteItem
                   key={write.writeIndex}
                   write={write}
-                  badge={write.writeIndex === viewed ? <Badge tone="warn">Shown</Badge> : index === 0 && <Badge>Latest</Badge>}
+                  badge={
+                    write.writeIndex === viewed ? (
+                      <Badge tone="warn">Shown</Badge>
+                    ) : (
+                      index === 0 && <Badge>Latest</Badge>
+                    )
+                  }
                   onOpen={() => setOpened(write.writeIndex)}
                 >
                   {write.writeIndex === (opened ?? latest) && actionsOf(write, writes[index + 1])}
@@ -81,7 +94,11 @@ export function HistoryDrawer({ summary, linked, viewed, onView, onClose }: Hist
               <span>{plural(total, 'write')}</span>
               {hasMore && <Button onClick={showMore}>Show older</Button>}
               {!derived && (
-                <Button variant="ghost" icon={Eraser} onClick={() => setDialog(<EraseDialog dataset={dataset} onClose={closeDialog} />)}>
+                <Button
+                  variant="ghost"
+                  icon={Eraser}
+                  onClick={() => setDialog(<EraseDialog dataset={dataset} onClose={closeDialog} />)}
+                >
                   Erase history
                 </Button>
               )}

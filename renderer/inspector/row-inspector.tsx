@@ -16,7 +16,18 @@ import styles from './inspector.module.css';
 /** A held arrow key should not start a query for every row that it passes. */
 const FOLLOW_DELAY = 60;
 
-const PROVENANCE: readonly HiddenName[] = ['_source_uri', '_source_row', '_date_created', '_date_modified', '_user_id', '_job_id', '_dataflow_id', '_uploader_id', '_write_index', '_internal_id'];
+const PROVENANCE: readonly HiddenName[] = [
+  '_source_uri',
+  '_source_row',
+  '_date_created',
+  '_date_modified',
+  '_user_id',
+  '_job_id',
+  '_dataflow_id',
+  '_uploader_id',
+  '_write_index',
+  '_internal_id',
+];
 
 type RowInspectorProps = Readonly<{
   dataset: string;
@@ -30,7 +41,11 @@ type RowInspectorProps = Readonly<{
 export function RowInspector({ dataset, writeIndex, rowKey, column, onClose }: RowInspectorProps): ReactNode {
   // Together, because the last row may not exist as of the next write.
   const [key = '', write] = useDebounced(`${rowKey ?? ''} ${writeIndex}`, FOLLOW_DELAY).split(' ');
-  const row = useCommand('rows.inspect', { dataset, row: { key }, writeIndex: Number(write) }, { enabled: key !== '', live: true });
+  const row = useCommand(
+    'rows.inspect',
+    { dataset, row: { key }, writeIndex: Number(write) },
+    { enabled: key !== '', live: true },
+  );
   return (
     <Drawer title="Row inspector" onClose={onClose}>
       {key === '' ? (
@@ -96,7 +111,13 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
       <Section title="Values">
         <div className={styles.values}>
           {cells.map(({ attribute, value }) => (
-            <button key={attribute} type="button" title="Where did this value come from?" aria-pressed={attribute === chosen?.attribute} onClick={() => setAsked(attribute)}>
+            <button
+              key={attribute}
+              type="button"
+              title="Where did this value come from?"
+              aria-pressed={attribute === chosen?.attribute}
+              onClick={() => setAsked(attribute)}
+            >
               <span>{attribute}</span>
               <Value text={value} />
             </button>
@@ -160,7 +181,11 @@ function Provenance({ dataset, metadata }: { dataset: string; metadata: RowDetai
         </dl>
       </Section>
       <Section title="Raw source record">
-        {raw === null ? <p className={styles.quiet}>None is kept for this row.</p> : <code className={styles.raw}>{raw}</code>}
+        {raw === null ? (
+          <p className={styles.quiet}>None is kept for this row.</p>
+        ) : (
+          <code className={styles.raw}>{raw}</code>
+        )}
       </Section>
     </>
   );
@@ -177,7 +202,9 @@ function Versions({ detail: { versions, cells } }: { detail: RowDetail }): React
               <WriteLink write={write} />
               <p className={styles.quiet}>{byline(write)}</p>
               {values === null && <p>The row was deleted.</p>}
-              {values && !before && <p>{index === versions.length - 1 ? 'The earliest version kept.' : 'The row came back.'}</p>}
+              {values && !before && (
+                <p>{index === versions.length - 1 ? 'The earliest version kept.' : 'The row came back.'}</p>
+              )}
               {values && before && changed.length === 0 && <p>Written again with the same values.</p>}
               {values && before && (
                 <dl>

@@ -108,15 +108,30 @@ function Histogram({ profile: { bars }, onChoose }: { profile: ColumnProfile; on
   );
 }
 
-type TopValuesProps = Readonly<{ bars: readonly ProfileBar[]; nulls: ProfileBar; rowCount: number; onChoose: OnChoose }>;
+type TopValuesProps = Readonly<{
+  bars: readonly ProfileBar[];
+  nulls: ProfileBar;
+  rowCount: number;
+  onChoose: OnChoose;
+}>;
 
 function TopValues({ bars, nulls, rowCount, onChoose }: TopValuesProps): ReactNode {
   if (bars.length === 0) return null;
   return (
     <div className={styles.values} role="group" aria-label="Most frequent values">
       {bars.map((bar, index) => (
-        <button key={index} type="button" aria-label={describe(bar)} style={share(bar.count, rowCount)} onClick={() => onChoose(bar)}>
-          {bar === nulls || bar.label === '' ? <i>{bar.label || 'empty text'}</i> : <span title={bar.label}>{bar.label}</span>}
+        <button
+          key={index}
+          type="button"
+          aria-label={describe(bar)}
+          style={share(bar.count, rowCount)}
+          onClick={() => onChoose(bar)}
+        >
+          {bar === nulls || bar.label === '' ? (
+            <i>{bar.label || 'empty text'}</i>
+          ) : (
+            <span title={bar.label}>{bar.label}</span>
+          )}
           <b>{formatCount(bar.count)}</b>
           <small>{percent.format(bar.count / rowCount)}</small>
         </button>

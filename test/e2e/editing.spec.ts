@@ -17,6 +17,10 @@ function expectStored(app: AppFixture) {
   });
 }
 
+async function type({ page }: AppFixture, text: string) {
+  for (const key of text) await page.keyboard.press(key === '\t' ? 'Tab' : key);
+}
+
 async function paste({ page }: AppFixture, text: string) {
   await page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
   await page.keyboard.press('ControlOrMeta+v');
@@ -28,7 +32,7 @@ test('fast typing down a sorted column reaches the right rows, and is undone and
   await columnAction(page, 'count', 'Sort descending');
   await expectColumn(rows, 'item').toEqual(['Washer', 'Nut', 'Bolt']);
   await cell(rows, 0, 1).click();
-  await page.keyboard.type('Shim\t1\nCap\t2\n');
+  await type(app, 'Shim\t1\nCap\t2\n');
   await expectColumn(rows, 'item').toEqual(['Bolt', 'Cap', 'Shim']);
   await page.keyboard.press('Delete');
   await expectStored(app).toEqual(['A1,,10', 'A2,Cap,2', 'A3,Shim,1']);
@@ -63,7 +67,7 @@ test('a pasted range runs past the last row, and one value fills the selection',
   await page.getByRole('dialog').getByLabel('sku').fill('A5');
   await page.keyboard.press('Enter');
   await expect(cell(rows, 2, 0)).toHaveAttribute('aria-selected', 'true');
-  await page.keyboard.type('\tRivet\n');
+  await type(app, '\tRivet\n');
   await expectStored(app).toEqual(['A3,"Washer, ""flat""",31', "A4,'=Pin,", 'A5,Rivet,']);
 });
 
@@ -87,7 +91,9 @@ test('a refused value stays in the editor with its reason, or in its cell once t
   await expectStored(app).toEqual(['A1,Bolt,11', 'A2,Nut,22', 'A3,Washer,30']);
 });
 
-test('a type change asks for the date order and names misfits, and a pin outlives a rename and a restart', async ({ app }) => {
+test('a type change asks for the date order and names misfits, and a pin outlives a rename and a restart', async ({
+  app,
+}) => {
   const { page } = app;
   const files = await writeFiles(app, { 'due.csv': 'task,due\na,01/02/2024\nb,03/04/2024\nc,soon\n' });
   await app.cli(['import', ...files]);

@@ -10,7 +10,8 @@ import {
   header,
   link,
   rowCount,
-  seed, showMetadata,
+  seed,
+  showMetadata,
   toast,
 } from './pages.ts';
 

@@ -15,6 +15,8 @@ export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
   Readonly<{
     /** Absent for formats whose own numbers always have a decimal point. */
     separator?: string;
+    /** The user has chosen the type, so values that fit none of its readings do not close the question. */
+    isRetyping?: boolean;
   }>;
 
 export type Evidence = {
@@ -68,7 +70,7 @@ function settler(columns: readonly Evidence[], hints: TypeHints): (column: Evide
     const { values, readings } = column;
     const text = { type: types.string, empty: values.length === 0 };
     const [first] = readings;
-    if (first === undefined) return { ...text, ...nearMiss(column, choose) };
+    if (first === undefined) return { ...text, ...nearMiss(column, choose, hints) };
     const reading = choose(readings, values);
     // Among text with decimal commas, a sheet's own number 1.234 would be read as thousands.
     const ownNumber =
@@ -118,7 +120,11 @@ function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): strin
 }
 
 /** For text that is mostly numbers or dates: why it stays text, and how to read it should its type be changed. */
-function nearMiss({ values, families, lastMisfit }: Evidence, choose: Choose): Pick<Inferred, 'spelling' | 'note'> {
+function nearMiss(
+  { values, families, lastMisfit }: Evidence,
+  choose: Choose,
+  hints: TypeHints,
+): Pick<Inferred, 'spelling' | 'note' | 'question'> {
   if (values.length > 0 && values.every((value) => WITH_UNIT.test(value))) {
     return { note: `stays text: as a number, ${quoted(values[0] ?? '')} would lose its unit.` };
   }
@@ -128,7 +134,10 @@ function nearMiss({ values, families, lastMisfit }: Evidence, choose: Choose): P
     // Leading zeros and plus signs keep a column as text, but say nothing about its marks.
     const bare = family === 'number' ? alike.map((value) => value.replace(/^\+?0*(?=\d)/, '')) : alike;
     const readings = propose(bare, [family]).flatMap((ladder) => ladder.slice(0, 1));
-    const { plainType: _, ...spelling } = choose(readings, alike)?.spelling ?? {};
+    const reading = choose(readings, alike);
+    if (hints.isRetyping && !reading && readings.length > 1)
+      return { question: family === 'number' ? 'decimalMark' : 'dateOrder' };
+    const { plainType: _, ...spelling } = reading?.spelling ?? {};
     if (alike.length < values.length * NEAR_SHARE) return { spelling };
     const odd = values.find((value) => kindOf(value) !== family) ?? (family === 'moment' ? lastMisfit : undefined);
     const kind = family === 'moment' ? 'date or time' : family;

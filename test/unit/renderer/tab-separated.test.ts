@@ -4,7 +4,13 @@ import { types } from '#shared/data-type.ts';
 
 test.each([
   ['', [['']]],
-  ['a\tb\r\nc\t\r\n', [['a', 'b'], ['c', '']]],
+  [
+    'a\tb\r\nc\t\r\n',
+    [
+      ['a', 'b'],
+      ['c', ''],
+    ],
+  ],
   ['a\t', [['a', '']]],
   ['a\n\nb', [['a'], [''], ['b']]],
   ['"two\nlines"\t"say ""hi"""\n', [['two\nlines', 'say "hi"']]],
