@@ -22,7 +22,7 @@ export type EditQueue = Readonly<{
   /** Runs after every change made so far. */
   inTurn: <Result>(work: () => Promise<Result>) => Promise<Result>;
   /** A refused value stays in `edits`, with the reason. */
-  setCell: (edit: CellEdit) => Promise<boolean>;
+  setCell: (edit: CellEdit) => Promise<string | undefined>;
   /** One write, of which nothing stays if it is refused. */
   write: (cells: readonly CellEdit[], extras?: Extras) => Promise<WriteResult>;
   forget: (isOver: (edit: ShownEdit) => boolean) => void;
@@ -78,17 +78,18 @@ export function useEditQueue(dataset: string): EditQueue {
     }
 
     return {
-      async setCell(edit: CellEdit): Promise<boolean> {
+      async setCell(edit: CellEdit): Promise<string | undefined> {
         const pending = { rowKey: edit.rowKey, writeIndex: Infinity };
         setTyped(pending);
         try {
           await store([edit]);
-          return true;
+          return undefined;
         } catch (error) {
           const { message, hint } = failureOf(error);
-          settle([edit], { refusal: hint === undefined ? message : `${message} ${hint}` });
+          const refusal = hint === undefined ? message : `${message} ${hint}`;
+          settle([edit], { refusal });
           if (!isMounted()) showFailure(error);
-          return false;
+          return refusal;
         } finally {
           const writeIndex = lastWrite;
           setTyped((now) => (now === pending ? { ...pending, writeIndex } : now));

@@ -18,8 +18,8 @@ export type GridEditing = Readonly<{
   isRefused: (row: number, column: string) => boolean;
   /** Why the value that a cell shows was not stored. */
   refusalOf: (rowKey: string, column: string) => string | undefined;
-  /** Settles with whether the value was stored. */
-  setCell: (rowKey: string, column: string, text: string | null) => Promise<boolean>;
+  /** Settles with the reason if the value is refused. */
+  setCell: (rowKey: string, column: string, text: string | null) => Promise<string | undefined>;
   /** Gives up a refused value. */
   discard: (rowKey: string, column: string) => void;
   patch: (patch: Patch) => void;

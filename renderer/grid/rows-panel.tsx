@@ -20,7 +20,7 @@ type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks
     exportName: string;
     rows: ArrangedRows;
     metadata?: MetadataChoice;
-    /** Shown between the toolbar and the rows. */
+    /** Shown under the rows, where it does not move them. */
     notice?: ReactNode;
     /** More for the status bar. */
     status?: ReactNode;
@@ -70,7 +70,6 @@ export function RowsPanel({
         <Spacer />
         <ExportButton view={rows.currentView} name={exportName} />
       </Toolbar>
-      {notice}
       <FilterChips filters={filters} onChange={rows.setFilters} />
       {filtering !== null && (
         <FilterForm
@@ -114,6 +113,7 @@ export function RowsPanel({
       ) : (
         <Loading />
       )}
+      {notice}
       {shown && (
         <StatusBar>
           <span role="status">

@@ -103,9 +103,10 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     if (!draft || !editing || draft.text === draft.stored) return;
     const before = inputs.current;
     const pause = new Promise((resolve) => setTimeout(resolve, REOPEN_DELAY));
-    void Promise.all([editing.setCell(draft.rowKey, draft.column, draft.text || null), pause]).then(([stored]) => {
+    void Promise.all([editing.setCell(draft.rowKey, draft.column, draft.text || null), pause]).then(([refusal]) => {
       const isIdle = inputs.current === before && document.activeElement === scroller.current;
-      if (!stored && isIdle) reopen.current(draft.rowKey, draft.column);
+      if (refusal && isIdle && reopen.current(draft.rowKey, draft.column))
+        setDraft({ ...draft, stored: undefined, typed: false, refusal });
     });
   }
 

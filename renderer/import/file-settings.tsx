@@ -47,10 +47,7 @@ export const dateOrders: readonly Choice<'dmy' | 'mdy'>[] = [
   { value: 'mdy', label: 'Month first' },
 ];
 
-const dateReadings: readonly Choice<DateReading>[] = [
-  ...dateOrders,
-  { value: 'text', label: 'Leave as text' },
-];
+const dateReadings: readonly Choice<DateReading>[] = [...dateOrders, { value: 'text', label: 'Leave as text' }];
 
 export const decimalMarks: readonly Choice<DecimalMark>[] = [
   { value: '.', label: 'Point (1,234.5)' },
