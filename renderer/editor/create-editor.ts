@@ -1,10 +1,4 @@
-import {
-  acceptCompletion,
-  autocompletion,
-  closeBracketsKeymap,
-  moveCompletionSelection,
-  selectedCompletion,
-} from '@codemirror/autocomplete';
+import { closeBracketsKeymap } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, insertNewline } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { lintKeymap } from '@codemirror/lint';
@@ -20,12 +14,13 @@ import {
   ViewPlugin,
   type ViewUpdate,
 } from '@codemirror/view';
-import { complete } from './completion.ts';
+import { completion } from './completion.ts';
 import { embedded, type CurrentEmbedding } from './embedding.ts';
-import { helpAt } from './help.ts';
+import { helpAt, parameterHints } from './help.ts';
+import { scriptScope, type ScriptScope } from './script-context.ts';
 import { scriptLanguage } from './script-language.ts';
 
-const EXAMPLE = 'For example: SELECT *, upper(city) AS city;';
+const INVITATION = 'Press Ctrl Space to see what you can write, or open a column’s menu in the preview.';
 
 /** The list of problems takes its room from the editor, and must not cover the line being typed. */
 const keepCursorInSight = ViewPlugin.define((view) => {
@@ -36,23 +31,23 @@ const keepCursorInSight = ViewPlugin.define((view) => {
   return { destroy: () => observer.disconnect() };
 });
 
-function acceptFirst(view: EditorView): boolean {
-  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
-  return acceptCompletion(view);
-}
+type EditorOptions = Readonly<{
+  scope: () => ScriptScope;
+  embedding: CurrentEmbedding;
+  onUpdate: (update: ViewUpdate) => void;
+}>;
 
 export function createEditor(
   parent: HTMLElement,
-  project: string | undefined,
   doc: string,
-  onUpdate: (update: ViewUpdate) => void,
-  embedding: CurrentEmbedding,
+  { scope, embedding, onUpdate }: EditorOptions,
 ): EditorView {
   return new EditorView({
     parent,
     doc,
     extensions: [
       scriptLanguage,
+      scriptScope.of(scope),
       embedded.of(embedding),
       embedding()?.formulaOver ? [] : lineNumbers(),
       highlightActiveLineGutter(),
@@ -61,12 +56,11 @@ export function createEditor(
       bracketMatching(),
       EditorView.lineWrapping,
       keepCursorInSight,
-      placeholder(embedding()?.placeholder ?? EXAMPLE),
-      // No option is selected until the user picks one, so Enter always starts a new line.
-      autocompletion({ override: [(context) => complete(context, project)], selectOnOpen: false, interactionDelay: 0 }),
-      hoverTooltip((view, position) => helpAt(view.state, position, project), { hideOnChange: true }),
+      placeholder(embedding()?.placeholder ?? INVITATION),
+      completion,
+      parameterHints,
+      hoverTooltip((view, position) => helpAt(view.state, position), { hideOnChange: true }),
       keymap.of([
-        { key: 'Tab', run: acceptFirst },
         { key: 'Enter', run: insertNewline, shift: insertNewline },
         ...closeBracketsKeymap,
         // That key runs the project.

@@ -25,7 +25,7 @@ test('a misspelt column is underlined, the last good rows stay, and the draft su
   page = await app.restart();
   await goTo(page, 'Queries');
   await expectScript(page, `${START}SELECT upper(nmae) AS shout;`);
-  await page.getByRole('list', { name: 'Problems' }).getByRole('button').click();
+  await page.getByRole('list', { name: 'Problems' }).getByRole('button', { name: 'no column' }).click();
   await page.keyboard.type('name');
   await expectColumn(grid(page, 'Preview'), 'shout').toEqual(['HOLT SUPPLY', 'LONG HAUL']);
   await expect(page.getByRole('list', { name: 'Problems' })).toBeHidden();
