@@ -11,10 +11,11 @@ import { StepCounts } from './step-counts.tsx';
 type PreviewProps = Readonly<{
   source: ScriptSource;
   /** Whether typing has paused for long enough to scan all the rows. */
-  scannable: boolean;
+  scannable?: boolean;
   /** Called with the source once its rows are on screen. */
   onShown: (source: ScriptSource) => void;
-  onAdd: AddStep;
+  /** Without it, the menus write no steps. */
+  onAdd?: AddStep;
 }>;
 
 export const Preview = memo(function Preview({ source, scannable, onShown, onAdd }: PreviewProps): ReactNode {
@@ -30,7 +31,7 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
   useSystemAttributesLast(rows, inProject);
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const menus = useMemo(
-    () => stepMenus({ add: onAdd, open: setDialog, isFixed: (name) => inProject && isSystemAttribute(name) }),
+    () => onAdd && stepMenus({ add: onAdd, open: setDialog, isFixed: (name) => inProject && isSystemAttribute(name) }),
     [onAdd, inProject],
   );
 
@@ -41,11 +42,11 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
         exportName={source.project ?? 'query'}
         rows={rows}
         spotlight={spotlight}
-        menus={rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus}
+        menus={onAdd && rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus}
       >
         {scannable && <StepCounts source={source} />}
       </RowsPanel>
-      {dialog && (
+      {dialog && onAdd && (
         <dialog.Dialog
           column={dialog.column}
           columns={columns ?? []}
