@@ -7,6 +7,7 @@ import { historyHandlers } from './history/handlers.ts';
 import { jobHandlers } from './jobs/handlers.ts';
 import { lineageHandlers } from './lineage/handlers.ts';
 import { projectHandlers } from './projects/handlers.ts';
+import { readComponentHandlers } from './read-components/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import type { Handlers } from './services.ts';
 import { uploadHandlers } from './uploads/handlers.ts';
@@ -22,6 +23,7 @@ export const handlers: Handlers = {
   ...jobHandlers,
   ...lineageHandlers,
   ...projectHandlers,
+  ...readComponentHandlers,
   ...rowHandlers,
   ...uploadHandlers,
 };

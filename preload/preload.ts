@@ -19,6 +19,7 @@ const bridge: ElectronBridge<File> = {
     };
   },
   pickFiles: () => ipcRenderer.invoke(channels.pickFiles) as Promise<FileRef[]>,
+  pickFolder: () => ipcRenderer.invoke(channels.pickFolder) as Promise<string | null>,
   pickExportPath: (name) => ipcRenderer.invoke(channels.pickExportPath, name) as Promise<string | null>,
   pathOf: (file) => webUtils.getPathForFile(file),
   onMenu(listener) {

@@ -21,6 +21,8 @@ import {
 import { keyRule, type PropertyKey } from './property-keys.ts';
 import { mappingChoice, mappingRule, merge, unifiedDefinition } from './projects.ts';
 import type { AppliedDefinition, ProjectRun, Suggestion } from './projects.ts';
+import { connectionDefinition } from './read-components.ts';
+import type { ComponentPreview, FolderConnection, ReadComponent, RefreshResult } from './read-components.ts';
 import { scriptSource, view, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
@@ -69,6 +71,17 @@ export const commands = {
   'pipeline.run': command<UploadResult, Progress>()('write', { pipeline: name, skipInvalid: z.boolean().optional() }),
   /** Brings back a deleted uploader or pipeline. */
   'dataflow.undelete': command()('write', { id: z.int() }),
+
+  'connection.list': command<FolderConnection[]>()('read', {}),
+  'connection.add': command()('write', { connection: connectionDefinition, replace: z.boolean().optional() }),
+  /** Refused while a read component uses it. */
+  'connection.remove': command()('write', { connection: name }),
+  'component.list': command<ReadComponent[]>()('read', {}),
+  'component.preview': command<ComponentPreview>()('read', { yaml: z.string() }),
+  /** Refreshes a read component's dataset. With `yaml`, it creates or changes the component in the same write. */
+  'component.run': command<RefreshResult, Progress>()('write', { component: name, yaml: z.string().optional() }),
+  /** Its dataset stays. `dataflow.undelete` takes the ID. */
+  'component.delete': command<{ id: number }>()('write', { component: name }),
 
   'query.list': command<SavedQuery[]>()('read', {}),
   /** Creates a saved query, or with `previousName` changes that one. */

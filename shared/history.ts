@@ -44,7 +44,7 @@ export type WriteCounts = Readonly<{ inserted: number; updated: number; deleted:
 
 export type WriteResult = WriteCounts & Readonly<{ writeIndex: number }>;
 
-export type DataflowRef = Readonly<{ id: number; kind: 'uploader' | 'pipeline'; name: string }>;
+export type DataflowRef = Readonly<{ id: number; kind: 'uploader' | 'pipeline' | 'read component'; name: string }>;
 
 export type WriteEntry = WriteResult &
   Readonly<{

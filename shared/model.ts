@@ -102,7 +102,7 @@ export type Progress = Readonly<{
 
 export type Job = Readonly<{
   id: string;
-  kind: 'import' | 'run' | 'pipeline' | 'export' | 'erase';
+  kind: 'import' | 'read' | 'run' | 'pipeline' | 'export' | 'erase';
   title: string;
   user: string;
   status: 'running' | 'succeeded' | 'failed' | 'cancelled';

@@ -18,23 +18,25 @@ type Format = Readonly<{
 
 const JSON_START = /^(?:\xEF\xBB\xBF)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:/;
 
-const DELIMITED: Format = {
+export const DELIMITED: Format = {
   label: 'delimited text',
   extensions: ['.csv', '.tsv', '.tab', '.psv'],
   binary: false,
   load: async () => (await import('./csv/read-csv.ts')).readCsv,
 };
 
+export const PARQUET: Format = {
+  label: 'a Parquet file',
+  extensions: ['.parquet', '.parq', '.pq'],
+  start: /^PAR[1E][^ -~\t\r\n]|^PAR[1E]$/,
+  binary: true,
+  load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
+};
+
 /** Adding a format takes its reader and an entry here. */
 const FORMATS: readonly Format[] = [
   DELIMITED,
-  {
-    label: 'a Parquet file',
-    extensions: ['.parquet', '.parq', '.pq'],
-    start: /^PAR[1E][^ -~\t\r\n]|^PAR[1E]$/,
-    binary: true,
-    load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
-  },
+  PARQUET,
   {
     label: 'an Excel workbook',
     container: 'a zip archive',

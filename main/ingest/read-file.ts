@@ -61,6 +61,15 @@ export function previewFile(file: FileRef, options: ReadOptions, context: Ingest
   });
 }
 
+/** The first records of a file, staged as if they were all of it. They are for showing, never for writing. */
+export function stageSample(file: FileRef, options: ReadOptions, context: IngestContext): Promise<StagedFile> {
+  return explainingFailure(file, async () => {
+    const opened = await openFile(file.path);
+    const { rowCount, ...staged } = await read(file, opened, options, true, context);
+    return { ...staged, source: { uri: uriOf(file), size: opened.size, hash: '', rowCount } };
+  });
+}
+
 /** Reads a whole file into a segment in the context's folder. Nothing is still running when it settles. */
 export function stageFile(file: FileRef, options: ReadOptions, context: IngestContext): Promise<StagedFile> {
   return explainingFailure(file, async () => {
@@ -105,6 +114,15 @@ async function read(
 
   const reader = await format.load();
   const result = await reader({ path: content.path, size: content.size, options, preview }, context);
+  return settleColumns(result, options, context);
+}
+
+/** Applies the types that the user asked for, and adds the notes on columns to the file's. */
+export async function settleColumns(
+  result: ReadResult,
+  options: ReadOptions,
+  context: IngestContext,
+): Promise<ReadResult> {
   if (result.columns.length === 0) throw new FileProblem('it has no columns');
   const columns = await chooseTypes(result, options.types, context);
   const notes = columns.flatMap((column) => (column.note ? [`${quoted(column.name)} ${column.note}`] : []));

@@ -9,6 +9,8 @@ export type ReadRequest = Readonly<{
   options: ReadOptions;
   /** True when the first records are enough. */
   preview: boolean;
+  /** A small file's contents, where they have been read already. */
+  bytes?: Buffer;
 }>;
 
 /** A request to a task that writes a file's cells into `folder`. */

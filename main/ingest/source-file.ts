@@ -10,17 +10,21 @@ import type { FileRef } from '#shared/import.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { COPY_AGAIN, errorCode, FileProblem } from './file-problem.ts';
 
-const HEAD_BYTES = 4096;
+export const HEAD_BYTES = 4096;
 const CHUNK_BYTES = 1024 * 1024;
 
 export type OpenedFile = Readonly<{ path: string; size: number; head: Buffer; stats: BigIntStats }>;
+
+/** Files in a tree often share a name, so `label` may give more of the path. */
+export type LabelledFile = FileRef & Readonly<{ label?: string }>;
 
 export function uriOf({ path, uri }: FileRef): string {
   return uri ?? pathToFileURL(path).href;
 }
 
 /** The name that the user knows the file by, which an upload's copy may not have. */
-export function nameOf({ path, uri }: FileRef): string {
+export function nameOf({ path, uri, label }: LabelledFile): string {
+  if (label !== undefined) return label;
   const name = uri?.split(/[/:]/).at(-1);
   return name ? unescape(name) : basename(path);
 }
@@ -47,6 +51,15 @@ export async function checkUnchanged({ path, stats }: OpenedFile): Promise<void>
   throw new FileProblem('it changed while it was being read', 'Import it again once nothing is writing to it.');
 }
 
+export function hashOfBytes(bytes: Buffer): string {
+  return `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+}
+
+/** Changes whenever the file is written to, even by a program that puts its modification time back. */
+export function stampOf({ size, mtimeNs, ctimeNs }: BigIntStats): string {
+  return `${size} ${mtimeNs} ${ctimeNs}`;
+}
+
 export async function hashOf({ path, size }: OpenedFile, signal: AbortSignal): Promise<string> {
   const hash = createHash('sha256');
   const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
@@ -62,7 +75,7 @@ export async function hashOf({ path, size }: OpenedFile, signal: AbortSignal): P
   return `sha256:${hash.digest('hex')}`;
 }
 
-export function isGzip({ head }: OpenedFile): boolean {
+export function isGzip({ head }: Pick<OpenedFile, 'head'>): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 

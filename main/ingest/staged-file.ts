@@ -54,3 +54,13 @@ export type StagedFile = Readonly<{
   properties: readonly Omit<Property, 'dataset'>[];
   notes: readonly string[];
 }>;
+
+/** One of several files that were read together. `index` is its place among those that were asked for. */
+export type BatchMember = Pick<StagedFile, 'source' | 'settings' | 'lines' | 'notes'> & Readonly<{ index: number }>;
+
+/** The fields in which a batch's rows hold the place of their file among its members, and their record number there. */
+export const BATCH_FIELDS = { member: 'batch_member', record: 'batch_record' } as const;
+
+/** Files with the same columns, spelt the same way, as one segment: one file's rows after another's. */
+export type StagedBatch = Pick<StagedFile, 'segmentPath' | 'columns' | 'notes'> &
+  Readonly<{ members: readonly BatchMember[] }>;

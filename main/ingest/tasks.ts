@@ -4,6 +4,7 @@ export const tasks = {
   findCsvLines: async () => (await import('./csv/find-lines.ts')).findCsvLines,
   prepareJson: async () => (await import('./json/prepare-json.ts')).prepareJson,
   prepareXlsx: async () => (await import('./xlsx/prepare-xlsx.ts')).prepareXlsx,
+  sortFiles: async () => (await import('./batch/sort-files.ts')).sortFiles,
   inspectParquet: async () => (await import('./parquet/decode-parquet.ts')).inspectParquet,
   extractParquet: async () => (await import('./parquet/decode-parquet.ts')).extractParquet,
 };

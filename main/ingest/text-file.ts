@@ -26,8 +26,9 @@ export type TextFile = Readonly<{
 }>;
 
 /** Finding that a file is UTF-8 takes a look at all its bytes, which `onBytes` can share. */
-export function openText({ path, size, options, preview }: ReadRequest, onBytes?: OnBytes): TextFile {
-  const detected = detectEncoding(path, preview ? PREVIEW_LENGTH : size, onBytes);
+export function openText(request: ReadRequest, onBytes?: OnBytes): TextFile {
+  const { size, options, preview } = request;
+  const detected = detectEncoding(request, preview ? PREVIEW_LENGTH : size, onBytes);
   const encoding = options.encoding ?? detected.encoding;
   if (!iconv.encodingExists(encoding)) {
     throw new FileProblem(`there is no encoding named ${quoted(encoding)}`, 'Try UTF-8, windows-1252 or UTF-16LE.');
@@ -51,7 +52,7 @@ export function openText({ path, size, options, preview }: ReadRequest, onBytes?
     *chunks(onProgress) {
       const decoder = iconv.getDecoder(encoding);
       let bytesRead = 0;
-      for (const bytes of byteChunks(path)) {
+      for (const bytes of byteChunks(request)) {
         yield checked(decoder.write(bytes));
         onProgress?.((bytesRead += bytes.length) / size);
       }
@@ -67,7 +68,11 @@ export function openText({ path, size, options, preview }: ReadRequest, onBytes?
 }
 
 /** A chunk is overwritten by the next. */
-function* byteChunks(path: string): Generator<Buffer, void> {
+function* byteChunks({ path, bytes }: ReadRequest): Generator<Buffer, void> {
+  if (bytes) {
+    for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
+    return;
+  }
   const file = openSync(path, 'r');
   try {
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -79,7 +84,7 @@ function* byteChunks(path: string): Generator<Buffer, void> {
 
 /** A file's head may be plain ASCII and chardet is slow, so it is shown only the text around other bytes. */
 function detectEncoding(
-  path: string,
+  request: ReadRequest,
   limit: number,
   onBytes?: OnBytes,
 ): Readonly<{ encoding: string; isUtf8: boolean }> {
@@ -87,7 +92,7 @@ function detectEncoding(
   let valid = true;
   let bytesRead = 0;
   let unfinished = Buffer.alloc(0);
-  for (const chunk of byteChunks(path)) {
+  for (const chunk of byteChunks(request)) {
     const wide = bytesRead === 0 && wideEncoding(chunk);
     if (wide) return { encoding: wide, isUtf8: false };
     bytesRead += chunk.length;

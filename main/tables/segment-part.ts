@@ -93,7 +93,10 @@ function computed(text: Sql): Cell {
 
 export function numberCell(source: NumberSource): Cell {
   if ('value' in source) return constantCell(source.value === null ? null : String(source.value), types.long);
-  if ('field' in source) return { sql: sqlName(source.field), form: 'plain' };
+  if ('field' in source) {
+    const field = sqlName(source.field);
+    return { sql: source.plus === undefined ? field : sql`(${field} + ${source.plus})`, form: 'plain' };
+  }
   return { sql: sql`(file_row_number + ${source.offset})`, form: 'plain', positionOffset: source.offset };
 }
 

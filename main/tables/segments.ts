@@ -9,7 +9,7 @@ export type NumberSource = Readonly<
   | { value: number | null }
   /** The row's position in the segment, from 0, plus this. */
   | { offset: number }
-  | { field: string }
+  | { field: string; plus?: number }
 >;
 
 /** Where a segment has an attribute's values. */

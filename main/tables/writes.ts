@@ -22,6 +22,8 @@ export type NewWrite = Readonly<{
   summary: string;
   author: Author;
   dataflow?: number;
+  /** The time of the write, where its rows already hold that. */
+  at?: string;
   counts?: WriteCounts;
   /** Whether it writes every row anew. The segments so far are then retired. */
   replacesAll?: boolean;
@@ -37,7 +39,7 @@ export function recordWrite(catalog: Catalog, write: NewWrite): WriteResult {
     dataset_id: dataset,
     kind: write.kind,
     summary: write.summary,
-    written_at: new Date().toISOString(),
+    written_at: write.at ?? new Date().toISOString(),
     user_id: userId(catalog, write.author.user),
     job_id: write.author.jobId,
     dataflow_id: write.dataflow ?? null,

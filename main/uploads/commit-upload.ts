@@ -11,7 +11,7 @@ import type { AdoptSegment } from '#main/workspace/workspace.ts';
 import { editedCells, similarKeys } from './effects.ts';
 import { issueList, issuesError } from './issues.ts';
 import type { Prepared } from './prepare.ts';
-import type { Incoming } from './upload.ts';
+import { filesOf, someFiles, type Incoming } from './upload.ts';
 import { writeSegments, type PendingWrite } from './write-segments.ts';
 
 export type ReadyUpload = PendingWrite & Readonly<{ prepared: Prepared; notes: readonly string[] }>;
@@ -29,7 +29,7 @@ export async function readyUpload(prepared: Prepared, bench: Workbench): Promise
   const { upload, target, issues } = prepared;
   if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
   const pending = await writeSegments(prepared, bench);
-  const notes = [...upload.incoming.flatMap((incoming) => notesOf(incoming, upload.incoming.length)), ...target.notes];
+  const notes = [...notesOf(upload.incoming), ...target.notes];
   if (issues.count > 0)
     notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
 
@@ -46,8 +46,23 @@ export async function readyUpload(prepared: Prepared, bench: Workbench): Promise
   return { ...pending, prepared, notes };
 }
 
-export function notesOf({ notes, label }: Incoming, fileCount: number): readonly string[] {
-  return fileCount === 1 ? notes : notes.map((note) => `${label}: ${note}`);
+const MAX_NOTES = 100;
+
+/** A note that many files share is given once. */
+export function notesOf(incoming: readonly Incoming[]): string[] {
+  if (incoming.flatMap(filesOf).length <= 1 && !incoming[0]?.inFolder)
+    return incoming.flatMap((one) => [...filesOf(one).flatMap(({ notes }) => notes), ...one.notes]);
+  const labels = new Map<string, string[]>();
+  for (const one of incoming) {
+    for (const { label, notes } of filesOf(one)) {
+      for (const note of [...notes, ...one.notes]) {
+        if (!labels.get(note)?.push(label)) labels.set(note, [label]);
+      }
+    }
+  }
+  const notes = Array.from(labels, ([note, all]) => `${someFiles(all)}: ${note}`);
+  const more = notes.splice(MAX_NOTES).length;
+  return more === 0 ? notes : [...notes, `And ${countOf(more, 'more note')}.`];
 }
 
 const verbs = {
@@ -78,11 +93,14 @@ export function commitUpload(
   const idOf = ({ id }: Pick<Attribute, 'id'>): number => ids.get(id) ?? id;
 
   const kind = state ? upload.mode : 'import';
-  const [only, ...others] = incoming;
+  const [only] = incoming;
+  const fileCount = incoming.flatMap(filesOf).length;
   const write = recordWrite(catalog, {
     dataset,
     kind,
-    summary: `${verbs[kind]} ${only && others.length === 0 ? only.label : countOf(incoming.length, 'file')}`,
+    summary:
+      upload.refresh?.summary ?? `${verbs[kind]} ${only && fileCount <= 1 ? only.label : countOf(fileCount, 'file')}`,
+    at: upload.refresh?.at,
     author,
     counts,
     replacesAll: kind === 'replace',
@@ -97,9 +115,13 @@ export function commitUpload(
 
   const sourceFileOf = (origin: Incoming['origin'] | undefined): NumberSource => {
     if (origin === undefined) return { value: null };
-    return 'source' in origin
-      ? { value: recordSourceFile(catalog, write.writeIndex, origin.source, origin.settings) }
-      : origin.sourceFile;
+    if ('source' in origin)
+      return { value: recordSourceFile(catalog, write.writeIndex, origin.source, origin.settings) };
+    // Files recorded one after another get consecutive IDs.
+    const [first] = (origin.members ?? []).map(({ source, settings }) =>
+      recordSourceFile(catalog, write.writeIndex, source, settings),
+    );
+    return first === undefined ? origin.sourceFile : { ...origin.sourceFile, plus: first };
   };
   for (const { path, values, layout, facts, incoming: from, ...segment } of segments) {
     const sourceFile = sourceFileOf(from?.origin);

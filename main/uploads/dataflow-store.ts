@@ -6,7 +6,7 @@ import { cleanName, normalName } from '#main/workspace/clean-name.ts';
 
 type Kind = DataflowRef['kind'];
 
-/** An uploader or a pipeline. One that is deleted keeps its row, so that row metadata can still name it. */
+/** An uploader, a pipeline or a read component. One that is deleted keeps its row, so that row metadata can still name it. */
 export type Dataflow<Definition> = Readonly<{
   id: number;
   name: string;
@@ -15,12 +15,12 @@ export type Dataflow<Definition> = Readonly<{
   lastRunAt: string | null;
 }>;
 
-/** An uploader goes and comes back with its dataset. A pipeline makes its destination again. */
+/** An uploader goes and comes back with its dataset. The others make their destinations again. */
 const LIVE = `
   SELECT id, name, dataset_id AS dataset, definition,
     (SELECT written_at FROM writes WHERE dataflow_id = f.id ORDER BY write_index DESC LIMIT 1) AS lastRunAt
   FROM dataflows f WHERE kind = ?1 AND deleted_at IS NULL
-    AND (kind = 'pipeline' OR (SELECT deleted_at IS NULL FROM datasets WHERE id = dataset_id))`;
+    AND (kind <> 'uploader' OR (SELECT deleted_at IS NULL FROM datasets WHERE id = dataset_id))`;
 
 function parse<Definition>(rows: readonly Dataflow<string>[]): Dataflow<Definition>[] {
   return rows.map((row) => ({ ...row, definition: JSON.parse(row.definition) as Definition }));
@@ -81,7 +81,7 @@ export function deleteDataflow(catalog: Catalog, kind: Kind, name: string): { id
 
 export function undeleteDataflow(catalog: Catalog, id: number): void {
   const row = catalog.first<{ kind: Kind; name: string }>('SELECT kind, name FROM dataflows WHERE id = ?', id);
-  if (row === undefined) throw new UserError('not-found', 'There is no such uploader or pipeline.');
+  if (row === undefined) throw new UserError('not-found', 'There is no such uploader, pipeline or read component.');
   catalog.run(
     'UPDATE dataflows SET name = ?, deleted_at = NULL WHERE id = ?',
     freeDataflowName(catalog, row.kind, row.name, id),

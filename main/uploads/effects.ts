@@ -28,7 +28,9 @@ async function some<Item>(query: Sql, { engine, signal }: Workbench): Promise<So
 
 /** What one file writes to rows that exist. A replace also empties the attributes that the file lacks. */
 function written(rows: MappedRows, { target, upload }: Prepared): Attribute[] {
-  return target.attributes.filter(({ id }) => upload.mode === 'replace' || rows.values.has(id));
+  return target.attributes.filter(
+    ({ id }) => upload.mode === 'replace' || upload.refresh !== undefined || rows.values.has(id),
+  );
 }
 
 function pairs(rows: MappedRows, matches: Sql, prepared: Prepared): Sql | null {

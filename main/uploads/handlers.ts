@@ -41,7 +41,8 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'pipeline' | 'da
     workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
     call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
-      const result = await runPipeline(pipeline, skipInvalid, call, job);
+      const { refreshComponent } = await import('#main/read-components/refresh.ts');
+      const result = await runPipeline(pipeline, skipInvalid, call, job, refreshComponent);
       return { result, rowCount: result.rowCount, warnings: result.notes };
     }),
 

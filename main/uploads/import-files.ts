@@ -3,6 +3,7 @@ import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#sh
 import { UserError } from '#shared/errors.ts';
 import type { ReadOptions } from '#shared/import.ts';
 import type { Progress } from '#shared/model.ts';
+import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Services } from '#main/services.ts';
 import { refuseDerived, workbench, type Workbench } from '#main/tables/change-table.ts';
@@ -15,7 +16,7 @@ import { requireDataflow } from './dataflow-store.ts';
 import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
 import { prepareUpload, type Prepared } from './prepare.ts';
 import type { Staging } from './staged-files.ts';
-import type { Incoming, Upload } from './upload.ts';
+import { incomingOf, type Incoming, type Upload } from './upload.ts';
 import {
   choicesOf,
   defaultUploader,
@@ -25,6 +26,8 @@ import {
   type SavedUploader,
 } from './uploaders.ts';
 import { writeUploads, type Delivery } from './write-uploads.ts';
+
+const MIN_BATCHED_FILES = 16;
 
 /** Where one file goes. */
 type Route = Readonly<{
@@ -82,8 +85,8 @@ function routesOf(catalog: Catalog, request: UploadRequest): Route[] {
   ) {
     requireDataflow(catalog, 'uploader', request.uploader);
   }
-  return request.files.map(({ file, dataset: wanted, options }) => {
-    const name = cleanName(wanted ?? own ?? basename(file.path), "A dataset's name");
+  const destinationNamed = (wanted: string): Omit<Route, 'options'> => {
+    const name = cleanName(wanted, "A dataset's name");
     if (own !== undefined && name !== own)
       throw new UserError('refused', `The uploader "${chosen?.name}" writes to "${own}", not to "${name}".`);
     const dataset = findDataset(catalog, name);
@@ -93,12 +96,19 @@ function routesOf(catalog: Catalog, request: UploadRequest): Route[] {
       throw new UserError('conflict', `There is already a dataset named "${name}".`, { hint });
     }
     const uploader = request.uploader === undefined ? dataset && defaultUploader(catalog, dataset) : chosen;
-    const remembered = uploader?.definition.options;
+    return { name, dataset, uploader };
+  };
+  const destinations = new Map<string, Omit<Route, 'options'>>();
+  return request.files.map(({ file, dataset: given, options }) => {
+    const wanted = given ?? own ?? basename(file.path);
+    const destination = destinations.get(wanted) ?? destinationNamed(wanted);
+    destinations.set(wanted, destination);
+    const remembered = destination.uploader?.definition.options;
     const answers = {
       dateOrder: options?.dateOrder ?? remembered?.dateOrder,
       decimalMark: options?.decimalMark ?? remembered?.decimalMark,
     };
-    return { name, dataset, uploader, options: { ...options, ...answers } };
+    return { ...destination, options: { ...options, ...answers } };
   });
 }
 
@@ -112,32 +122,34 @@ async function stageAll(
   const { files } = request;
   const routes = await workspace.read((catalog) => routesOf(catalog, request));
   refuseNameClash(request, routes);
+  const labelOf = (index: number): string => basename(files[index]?.file.path ?? '');
+  const [first] = routes;
+  if (first && canBatch(request, routes)) {
+    const context = { engine, signal, report, folder: await staging.folder() };
+    const staged = await stageFiles(
+      files.map(({ file }) => file),
+      first.options,
+      context,
+    );
+    return staged.map((one) => incomingOf(one, labelOf));
+  }
   const incoming: Incoming[] = [];
   for (const [index, { file }] of files.entries()) {
-    const { segmentPath, columns, source, settings, lines, properties, notes } = await staging.stage(
-      file,
-      routes[index]?.options ?? {},
-      {
-        engine,
-        signal,
-        report: ({ stage, fraction }) =>
-          report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
-      },
-    );
-    const origin = { source, settings, lines };
-    incoming.push({
-      index,
-      label: basename(file.path),
-      path: segmentPath,
-      rowCount: source.rowCount,
-      columns,
-      record: columns,
-      origin,
-      properties,
-      notes,
+    const staged = await staging.stage(file, routes[index]?.options ?? {}, {
+      engine,
+      signal,
+      report: ({ stage, fraction }) =>
+        report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
     });
+    incoming.push(incomingOf({ ...staged, index }, labelOf));
   }
   return incoming;
+}
+
+/** Many files that go the same way, with no correction to the records of any one. */
+function canBatch({ fixes = [], skip = [] }: UploadRequest, routes: readonly Route[]): boolean {
+  const ways = new Set(routes.map(({ name, options }) => JSON.stringify([name, options])));
+  return routes.length >= MIN_BATCHED_FILES && ways.size === 1 && fixes.length + skip.length === 0;
 }
 
 /** Files of one name from two folders would otherwise become one dataset without anyone asking for that. */
@@ -213,6 +225,6 @@ async function describePlan(prepared: Prepared, uploader: string, bench: Workben
     handEdits: await editedCells(prepared, bench),
     similarKeys: await similarKeys(prepared, bench),
     issues,
-    notes: [...upload.incoming.flatMap((one) => notesOf(one, upload.incoming.length)), ...target.notes],
+    notes: [...notesOf(upload.incoming), ...target.notes],
   };
 }

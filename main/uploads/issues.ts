@@ -5,7 +5,6 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { wrongType } from '#main/edits/typed-cells.ts';
 import { unionAll } from '#main/engine/part.ts';
-import { linesOf } from '#main/ingest/record-lines.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { keyText, sameKey, valueIn } from '#main/tables/keys.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
@@ -14,7 +13,8 @@ import type { Attribute } from '#main/workspace/datasets.ts';
 import type { Target } from './map-columns.ts';
 import type { MappedRows } from './mapped-rows.ts';
 import { incomingValue, incomingValues, type Matches } from './match-rows.ts';
-import type { Upload } from './upload.ts';
+import { placesOf, type Address } from './record-places.ts';
+import { keepsUnfilled, type Upload } from './upload.ts';
 
 const MAX_LISTED = 200;
 const MAX_IN_MESSAGE = 20;
@@ -62,9 +62,9 @@ export async function validate(
   const faulty = own.length === 0 ? null : sql`(SELECT file, record FROM (${unionAll(own)}) AS found(file, record))`;
   // A record that is left out anyway takes no key from a later one.
   const keys =
-    target.key.length === 0
+    target.key.length === 0 || files.length === 0
       ? []
-      : keyIssues(without(without(incomingValues(files, target.key), skipped), faulty), upload, target, matches);
+      : keyIssues(without(without(incomingValues(files, target.key), skipped), faulty), target, matches);
   if (own.length + keys.length === 0) return none;
 
   const path = bench.newPath();
@@ -80,7 +80,7 @@ export async function validate(
   return { issues: { count, first: await describe(listed as IssueRow[], upload, target, bench) }, leftOut };
 }
 
-function recordIssues(rows: MappedRows, { mode }: Upload, { attributes, key }: Target, matches: Matches): Sql[] {
+function recordIssues(rows: MappedRows, upload: Upload, { attributes, key }: Target, matches: Matches): Sql[] {
   const from = sql`(SELECT *, ${rows.incoming.index} AS file FROM ${rows.query})`;
   return attributes.flatMap((attribute) => {
     const misfit = rows.misfits.get(attribute.id);
@@ -89,7 +89,7 @@ function recordIssues(rows: MappedRows, { mode }: Upload, { attributes, key }: T
       : [];
     if (!attribute.required && !key.includes(attribute)) return queries;
     // A row that is there already keeps its value when the file has no such column.
-    const keepsOld = mode === 'upsert' && !rows.values.has(attribute.id);
+    const keepsOld = keepsUnfilled(upload) && !rows.values.has(attribute.id);
     const source = keepsOld ? sql`${from} ANTI JOIN ${matches.rows} USING (file, record)` : from;
     const isBlank = isEmpty({ sql: incomingValue(rows, attribute), type: attribute.type });
     const kind = key.includes(attribute) ? 'null-key' : 'missing-required';
@@ -100,7 +100,7 @@ function recordIssues(rows: MappedRows, { mode }: Upload, { attributes, key }: T
   });
 }
 
-function keyIssues(keys: Sql, { mode }: Upload, { key }: Target, matches: Matches): Sql[] {
+function keyIssues(keys: Sql, { key }: Target, matches: Matches): Sql[] {
   const [first] = key;
   if (first === undefined) return [];
   const columns = sqlList(key.map((attribute) => valueIn(attribute)));
@@ -110,10 +110,10 @@ function keyIssues(keys: Sql, { mode }: Upload, { key }: Target, matches: Matche
   const firstPlace = sql`CAST(first >> 40 AS INTEGER), first & ((1::BIGINT << 40) - 1)`;
   const repeats = sql`SELECT ${issueColumns('repeated-key', first, keyText(key, sql`new`), firstPlace)}
     FROM ${keys} AS new JOIN ${repeated} AS old ON ${sameKey(key, sql`new`, sql`old`)} WHERE ${place} > first`;
-  if (mode !== 'append' || matches.count === 0) return [repeats];
+  if (matches.taken === null) return [repeats];
   return [
     repeats,
-    sql`SELECT ${issueColumns('existing-key', first, keyText(key))} FROM ${keys} SEMI JOIN ${matches.rows} USING (file, record)`,
+    sql`SELECT ${issueColumns('existing-key', first, keyText(key))} FROM ${keys} SEMI JOIN ${matches.taken} USING (file, record)`,
   ];
 }
 
@@ -123,20 +123,11 @@ async function describe(
   { attributes }: Target,
   bench: Workbench,
 ): Promise<UploadIssue[]> {
-  const lines = new Map<number, ReadonlyMap<number, number>>();
-  for (const { index, origin } of incoming) {
-    const records = rows.flatMap(([file, own, , , , otherFile, other]) => [
-      ...(file === index ? [own] : []),
-      ...(otherFile === index ? [other ?? 0] : []),
-    ]);
-    if ('source' in origin && records.length > 0) lines.set(index, await linesOf(origin.lines, records, bench));
-  }
-  const placeOf = (file: number, record: number): string => {
-    const line = lines.get(file)?.get(record);
-    const { label, origin } = incoming.find(({ index }) => index === file) ?? {};
-    const unit = origin && 'source' in origin && origin.settings.format === 'xlsx' ? 'row' : 'line';
-    return `${line === undefined ? `record ${record}` : `${unit} ${line}`}${incoming.length > 1 ? ` of ${label}` : ''}`;
-  };
+  const addresses = rows.flatMap(([file, record, , , , otherFile, otherRecord]): Address[] => [
+    [file, record],
+    [otherFile ?? file, otherRecord ?? record],
+  ]);
+  const placeOf = await placesOf(incoming, addresses, bench);
   return rows.flatMap(([file, record, kind, id, value, otherFile, otherRecord]) => {
     const attribute = attributes.find((one) => one.id === id);
     if (attribute === undefined) return [];
@@ -145,14 +136,12 @@ async function describe(
       'missing-required': () => `"${attribute.name}" is required, but has no value`,
       'wrong-type': () => wrongType(attribute, value ?? ''),
       'repeated-key': () =>
-        `the key ${JSON.stringify(value)} is also on ${placeOf(otherFile ?? file, otherRecord ?? record)}`,
+        `the key ${JSON.stringify(value)} is also on ${placeOf([otherFile ?? file, otherRecord ?? record]).text}`,
       'existing-key': () => `"${name}" already has the key ${JSON.stringify(value)}`,
     };
-    const place = placeOf(file, record);
+    const { text: place, ...address } = placeOf([file, record]);
     const message = `${place.charAt(0).toUpperCase()}${place.slice(1)}: ${causes[kind]()}.`;
-    return [
-      { file, record, line: lines.get(file)?.get(record) ?? null, kind, attribute: attribute.name, value, message },
-    ];
+    return [{ ...address, kind, attribute: attribute.name, value, message }];
   });
 }
 

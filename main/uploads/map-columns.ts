@@ -9,8 +9,9 @@ import { castsSafely } from '#main/tables/stored-column.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/workspace/datasets.ts';
 import { checkFormula, type Formula } from './formula.ts';
-import type { Incoming, Upload } from './upload.ts';
+import type { Incoming, IncomingColumn, Upload } from './upload.ts';
 
+/** `source` is a formula's text, or the name of the computed column that it stands for. */
 export type Feed = Readonly<{ column: StagedColumn } | { formula: Formula; source: string }>;
 
 /** The dataset's attributes after the write. One that is new has a negative ID until the commit. */
@@ -33,8 +34,10 @@ export function mapColumns(upload: Upload): Target {
   const fedOrder = [...new Set(feeds.flatMap((fed) => [...fed.keys()]))].flatMap(
     (id) => known.find((one) => one.id === id) ?? [],
   );
-  const required = old.filter((attribute) => attribute.required);
-  const kept = upload.mode === 'replace' ? [...new Set([...fedOrder, ...required])] : known;
+  const { mode, refresh } = upload;
+  const stays = (attribute: Attribute): boolean =>
+    fedOrder.includes(attribute) || attribute.required === true || (refresh?.keeps(attribute) ?? mode !== 'replace');
+  const kept = [...new Set([...((refresh?.reorders ?? mode === 'replace') ? fedOrder : []), ...known.filter(stays)])];
   if (kept.length === 0) throw new UserError('refused', 'No column is mapped, so there is nothing to write.');
 
   const oldKey = upload.state ? keyAttributes(upload.state.dataset) : [];
@@ -52,7 +55,7 @@ export function mapColumns(upload: Upload): Target {
       `${lacking?.label ?? 'The file'} has no column for "${name}", the key of "${upload.name}".`,
     );
   });
-  if (upload.mode === 'upsert' && key.length === 0) {
+  if (mode === 'upsert' && !refresh && key.length === 0) {
     throw new UserError('refused', `An upsert needs a key, and "${upload.name}" has none.`, {
       hint: 'Choose the columns that identify a row (--key).',
     });
@@ -127,10 +130,14 @@ function feedsOf(
         feeds.set(attributeNamed(name).id, feed);
     }
     const name = matches.get(column) ?? (used.has(column.name) ? undefined : freeName(column.name, isTaken));
-    if (name !== undefined) feeds.set(attributeNamed(name).id, { column });
+    if (name !== undefined) feeds.set(attributeNamed(name).id, feedOf(column));
   }
   for (const [name, feed] of explicit) feeds.set(attributeNamed(name).id, feed);
   return feeds;
+}
+
+function feedOf(column: IncomingColumn): Feed {
+  return column.formula ? { formula: column.formula, source: column.name } : { column };
 }
 
 function feedFor(
@@ -166,8 +173,11 @@ function findKey(name: string, attributes: readonly Attribute[], feeds: Target['
   );
 }
 
-/** An attribute widens where that loses nothing. Otherwise it keeps its type, and values that do not fit are issues. */
-function retyped(attribute: Attribute, feeds: readonly Feed[], { mode }: Upload, isKey: boolean): Attribute {
+/**
+ * An attribute widens where that loses nothing. Otherwise it keeps its type, and values that do not fit are issues;
+ * but in a refresh it becomes text, as it would have if all the files had come at once.
+ */
+function retyped(attribute: Attribute, feeds: readonly Feed[], { mode, refresh }: Upload, isKey: boolean): Attribute {
   const columns = feeds.flatMap((feed) => ('column' in feed ? [feed.column] : []));
   const given = feeds.flatMap((feed) =>
     'formula' in feed ? [feed.formula.type] : feed.column.empty ? [] : [feed.column.type],
@@ -189,7 +199,7 @@ function retyped(attribute: Attribute, feeds: readonly Feed[], { mode }: Upload,
       hint: HOW_TO_ANSWER[open.question],
     });
   const type = given.reduce((widest: DataType, next) => {
-    const wider = widenedKeepingStyle(widest, next);
+    const wider = widenedKeepingStyle(widest, next) ?? (refresh && types.string);
     return wider && (!attribute.typeChosen || wider.kind === widest.kind || wider.kind === 'long') ? wider : widest;
   }, attribute.type);
   return { ...attribute, type };

@@ -120,7 +120,9 @@ export function mappedRows(
   const origin =
     'source' in incoming.origin
       ? []
-      : Object.values(incoming.origin).flatMap((source) => ('field' in source ? [source.field] : []));
+      : [incoming.origin.sourceFile, incoming.origin.sourceRow].flatMap((source) =>
+          'field' in source ? [source.field] : [],
+        );
   const named = (fields: ReadonlyMap<string, Sql>): Sql[] =>
     Array.from(fields, ([field, value]) => sql`${value} AS ${sqlName(field)}`);
   const inner = [sql`file_row_number + 1 AS record`, ...origin.map(sqlName), ...named(selected), ...checks];

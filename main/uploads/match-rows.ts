@@ -10,16 +10,28 @@ import { writeParquet } from '#main/tables/write-parquet.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';
 import type { Target } from './map-columns.ts';
 import type { MappedRows } from './mapped-rows.ts';
-import type { Upload } from './upload.ts';
+import type { Refresh, Upload } from './upload.ts';
 
 /** The incoming records whose key a row of the dataset has: `file`, `record`, `ordinal`, `created_by` and `edited`. */
-export type Matches = Readonly<{ rows: Sql; count: number; editedCount: number }>;
+export type Matches = Readonly<{
+  rows: Sql;
+  count: number;
+  editedCount: number;
+  /** Those that may not take the row's place. */
+  taken: Sql | null;
+}>;
 
 export const noMatches: Matches = {
   rows: sql`(SELECT 0 AS file, 0::BIGINT AS record, 0::BIGINT AS ordinal, 0::BIGINT AS created_by, []::INTEGER[] AS edited WHERE FALSE)`,
   count: 0,
   editedCount: 0,
+  taken: null,
 };
+
+/** A condition on the field `source_file`. */
+export function isOutgoing({ outgoing }: Pick<Refresh, 'outgoing'>): Sql {
+  return sql`coalesce(source_file IN (SELECT unnest(CAST([${sqlList(outgoing)}] AS BIGINT[]))), FALSE)`;
+}
 
 /** The file's value for an attribute; null where nothing fills it. */
 export function incomingValue(rows: MappedRows, { id, type }: Attribute): Sql {
@@ -40,12 +52,12 @@ export function incomingValues(files: readonly MappedRows[], attributes: readonl
 
 /** One pass over the dataset's key, and no other column. */
 export async function matchRows(
-  { state, mode }: Upload,
+  { state, mode, refresh }: Upload,
   { key }: Target,
   files: readonly MappedRows[],
   bench: Workbench,
 ): Promise<Matches> {
-  if (state === null || key.length === 0) return noMatches;
+  if (state === null || key.length === 0 || files.length === 0) return noMatches;
   if (state.dataset.key.join() !== key.map(({ id }) => id).join()) {
     // Rows that were not told apart by this key have no identity to keep by it.
     if (mode === 'replace') return noMatches;
@@ -57,15 +69,18 @@ export async function matchRows(
     ordinal: 'ordinal',
     created_by: 'createdBy',
     edited: 'edited',
+    ...(refresh && { source_file: 'sourceFile' }),
     ...valueFields(key),
   });
-  const query = sql`SELECT file, record, ordinal, created_by, edited
+  const isTaken = refresh ? sql`NOT ${isOutgoing(refresh)}` : mode === 'append';
+  const query = sql`SELECT file, record, ordinal, created_by, edited, ${isTaken} AS is_taken
     FROM ${existing} AS old JOIN ${incomingValues(files, key)} AS new ON ${sameKey(key, sql`old`, sql`new`)}`;
   await writeParquet(engine, query, path, { signal });
   const rows = parquetScan(path);
-  const [[count, editedCount] = []] = await engine.rows(
-    sql`SELECT count(DISTINCT ordinal), count(*) FILTER (len(edited) > 0) FROM ${rows}`,
+  const [[count, editedCount, takenCount] = []] = await engine.rows(
+    sql`SELECT count(DISTINCT ordinal), count(*) FILTER (len(edited) > 0), count(*) FILTER (is_taken) FROM ${rows}`,
     { signal },
   );
-  return { rows, count: Number(count), editedCount: Number(editedCount) };
+  const taken = Number(takenCount) > 0 ? sql`(FROM ${rows} WHERE is_taken)` : null;
+  return { rows, count: Number(count), editedCount: Number(editedCount), taken };
 }

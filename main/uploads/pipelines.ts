@@ -20,8 +20,14 @@ import { cleanName } from '#main/workspace/clean-name.ts';
 import { findDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
 import { listDataflows, requireDataflow, saveDataflow, type Dataflow } from './dataflow-store.ts';
 import type { Prepared } from './prepare.ts';
-import type { Incoming } from './upload.ts';
+import { plainChoices, type Incoming } from './upload.ts';
 import { writeUploads } from './write-uploads.ts';
+
+type RefreshComponent = (
+  request: Readonly<{ name: string }>,
+  services: Services,
+  job: RunningJob,
+) => Promise<Pick<UploadResult, 'notes'>>;
 
 type Stored = Omit<PipelineDefinition, 'name'>;
 
@@ -55,6 +61,7 @@ export async function savePipeline(
     const dataset = cleanName(definition.dataset, "A dataset's name");
     const destination = findDataset(catalog, dataset);
     if (destination) refuseDerived(destination);
+    if (definition.readComponent !== undefined) requireDataflow(catalog, 'read component', definition.readComponent);
     const id = previousName === undefined ? undefined : requireDataflow(catalog, 'pipeline', previousName).id;
     saveDataflow(catalog, 'pipeline', {
       id,
@@ -70,11 +77,14 @@ export async function runPipeline(
   skipInvalid: boolean,
   services: Services,
   job: RunningJob,
+  refresh: RefreshComponent,
 ): Promise<UploadResult> {
   const { workspace } = services;
   const reader = { ...services, signal: job.signal };
   const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
   const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
+  const { readComponent } = saved.definition;
+  const refreshed = readComponent === undefined ? null : await refresh({ name: readComponent }, services, job);
   const pipeline = await openPipeline({ source: wholeScript(saved.definition) }, reader);
   await using folder = await workspace.scratch.newFolder();
   const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);
@@ -83,18 +93,7 @@ export async function runPipeline(
     const dataset = destinationOf(catalog, saved);
     if (dataset) refuseDerived(dataset);
     const state = dataset ? tableState(workspace, catalog, dataset) : null;
-    const choices = {
-      mode,
-      key,
-      absent,
-      handEdits,
-      skipInvalid,
-      fixes: [],
-      skip: [],
-      mapping: [],
-      ignore: [],
-      earlier: [],
-    };
+    const choices = { ...plainChoices, mode, key, absent, handEdits, skipInvalid };
     return [
       {
         upload: { ...choices, name: dataset?.name ?? saved.definition.dataset, state, incoming: [incoming] },
@@ -106,7 +105,7 @@ export async function runPipeline(
     ];
   });
   if (result === undefined) throw new Error('One delivery gives one result.');
-  return result;
+  return { ...result, notes: [...(refreshed?.notes ?? []), ...result.notes] };
 }
 
 async function stageResult(

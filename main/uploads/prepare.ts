@@ -4,6 +4,7 @@ import { validate, type Validation } from './issues.ts';
 import { mapColumns, type Target } from './map-columns.ts';
 import { mappedRows, type MappedRows } from './mapped-rows.ts';
 import { matchRows, type Matches } from './match-rows.ts';
+import { withMixedNumbers } from './mixed-numbers.ts';
 import type { Upload } from './upload.ts';
 
 /** An upload that has been mapped, matched against the dataset and validated. It can be described or written. */
@@ -11,7 +12,7 @@ export type Prepared = Validation &
   Readonly<{ upload: Upload; target: Target; files: readonly MappedRows[]; matches: Matches }>;
 
 export async function prepareUpload(upload: Upload, bench: Workbench): Promise<Prepared> {
-  const target = mapColumns(upload);
+  const target = await withMixedNumbers(upload, mapColumns(upload), bench);
   const files = upload.incoming.map((incoming, index) =>
     mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),
   );

@@ -11,6 +11,8 @@ type Entry = Readonly<{ key: string; staged: StagedFile; folder: TemporaryFolder
 export type Staging = AsyncDisposable &
   Readonly<{
     stage(file: FileRef, options: ReadOptions, context: Omit<IngestContext, 'folder'>): Promise<StagedFile>;
+    /** A folder for files that are not worth keeping. */
+    folder(): Promise<string>;
     /** Keeps the files for the next request. Not after a commit, which has moved them. */
     putBack(): void;
   }>;
@@ -28,7 +30,13 @@ export class StagedFiles {
   begin(): Staging {
     const spare = this.#kept.splice(0);
     const used: Entry[] = [];
+    const folders: TemporaryFolder[] = [];
     return {
+      folder: async () => {
+        const folder = await this.#workspace.scratch.newFolder();
+        folders.push(folder);
+        return folder.path;
+      },
       stage: async (file, options, context) => {
         const stats = await stat(file.path, { bigint: true }).catch(() => null);
         const key = JSON.stringify([file, options, `${stats?.ino} ${stats?.size} ${stats?.mtimeNs} ${stats?.ctimeNs}`]);
@@ -40,7 +48,8 @@ export class StagedFiles {
       },
       putBack: () => void this.#kept.push(...used.splice(0)),
       [Symbol.asyncDispose]: async () => {
-        for (const { folder } of [...spare, ...used]) await folder[Symbol.asyncDispose]();
+        for (const folder of [...folders, ...[...spare, ...used].map((entry) => entry.folder)])
+          await folder[Symbol.asyncDispose]();
       },
     };
   }

@@ -18,9 +18,9 @@ import {
 } from '#main/tables/whole-rows.ts';
 import { keepsHandEdits } from './effects.ts';
 import { recordMembers, type MappedRows } from './mapped-rows.ts';
-import { incomingValue, noMatches } from './match-rows.ts';
+import { incomingValue, isOutgoing, noMatches } from './match-rows.ts';
 import { accepted, type Prepared } from './prepare.ts';
-import type { Incoming } from './upload.ts';
+import { keepsUnfilled, type Incoming } from './upload.ts';
 
 /** A segment that waits for its commit, which gives new attributes and source files their IDs. */
 export type PendingSegment = WrittenRows &
@@ -97,15 +97,11 @@ async function rewrittenFile(
   nextOrdinal: number,
   bench: Workbench,
 ): Promise<FileSegment> {
-  const {
-    upload: { state, mode },
-    target,
-    matches,
-    files,
-  } = prepared;
+  const { upload, target, matches, files } = prepared;
+  const { state, mode } = upload;
   const { incoming } = rows;
   const keepsEdits = keepsHandEdits(prepared);
-  const lacks = (id: number): boolean => mode === 'upsert' && !rows.values.has(id);
+  const lacks = (id: number): boolean => keepsUnfilled(upload) && !rows.values.has(id);
   const kept = hasMatches ? target.attributes.filter(({ id }) => id > 0 && (keepsEdits || lacks(id))) : [];
 
   const values = new Map(rows.values);
@@ -155,11 +151,12 @@ async function rewrittenFile(
 
 /** A record that is skipped is still in the file, so its row is not absent. */
 async function deleteAbsent(
-  { upload: { state }, matches }: Prepared,
+  { upload: { state, refresh }, matches }: Prepared,
   { engine, signal, newPath }: Workbench,
 ): Promise<PendingSegment | null> {
-  if (state === null) return null;
-  const rows = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy' });
+  if (state === null || refresh?.outgoing.length === 0) return null;
+  const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' });
+  const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
   const written = await writeOrderedRows(
     engine,
     sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`,

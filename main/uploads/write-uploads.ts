@@ -1,6 +1,6 @@
 import type { UploadResult } from '#shared/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
-import { workbench, type Writer } from '#main/tables/change-table.ts';
+import { workbench, type Workbench, type Writer } from '#main/tables/change-table.ts';
 import type { Author } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { commitUpload, DatasetAppeared, readyUpload, type Dataflowing, type ReadyUpload } from './commit-upload.ts';
@@ -8,7 +8,14 @@ import { prepareUpload, type Prepared } from './prepare.ts';
 import type { Upload } from './upload.ts';
 
 /** One dataset's share of a request, against the catalog as it is at that moment. */
-export type Delivery = Readonly<{ upload: Upload; dataflowing: (catalog: Catalog, prepared: Prepared) => Dataflowing }>;
+export type Delivery = Readonly<{
+  upload: Upload;
+  dataflowing: (catalog: Catalog, prepared: Prepared) => Dataflowing;
+  /** Throws to stop the write, and otherwise gives more notes. */
+  verify?: (prepared: Prepared, bench: Workbench) => Promise<readonly string[]>;
+  /** Records more in the same transaction. */
+  committed?: (catalog: Catalog, result: UploadResult) => void;
+}>;
 
 const MAX_ATTEMPTS = 3;
 
@@ -30,14 +37,19 @@ export async function writeUploads(
     await using folder = await workspace.scratch.newFolder();
     const bench = workbench(writer, folder.path, author);
     const ready: (readonly [ReadyUpload, Delivery])[] = [];
-    for (const delivery of deliveries)
-      ready.push([await readyUpload(await prepareUpload(delivery.upload, bench), bench), delivery]);
+    for (const delivery of deliveries) {
+      const one = await readyUpload(await prepareUpload(delivery.upload, bench), bench);
+      const notes = (await delivery.verify?.(one.prepared, bench)) ?? [];
+      ready.push([{ ...one, notes: [...one.notes, ...notes] }, delivery]);
+    }
     try {
       return await workspace.write(
         (catalog, adopt) =>
-          ready.map(([one, { dataflowing }]) =>
-            commitUpload(catalog, adopt, one, bench, dataflowing(catalog, one.prepared)),
-          ),
+          ready.map(([one, { dataflowing, committed }]) => {
+            const result = commitUpload(catalog, adopt, one, bench, dataflowing(catalog, one.prepared));
+            committed?.(catalog, result);
+            return result;
+          }),
         signal,
       );
     } catch (error) {

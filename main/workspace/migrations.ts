@@ -100,6 +100,19 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX write_source_files ON source_files (write_index);
 
+  CREATE TABLE connections (
+    name TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
+    uri_prefix TEXT
+  ) STRICT;
+
+  -- How a read component read a file. Whether the file is still in the dataset, only the dataset's rows can say.
+  CREATE TABLE read_files (
+    source_file_id INTEGER PRIMARY KEY REFERENCES source_files,
+    stamp TEXT NOT NULL,
+    reading_id INTEGER NOT NULL REFERENCES documents
+  ) STRICT;
+
   -- A compacted segment stands in for all that were added up to and including its added_by.
   CREATE TABLE segments (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

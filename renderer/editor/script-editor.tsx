@@ -37,10 +37,12 @@ type ScriptEditorProps = ScriptScope &
     problems: readonly Problem[] | null;
     onChange: (script: string) => void;
     onCursor?: (position: number) => void;
+    /** For text in another language than the scripts'. */
+    createView?: (parent: HTMLElement, doc: string, onUpdate: (update: ViewUpdate) => void) => EditorView;
   }>;
 
 export function ScriptEditor(props: ScriptEditorProps): ReactNode {
-  const { ref, project, inputScript, embedding, script, problems, onChange, onCursor } = props;
+  const { ref, project, inputScript, embedding, script, problems, onChange, onCursor, createView } = props;
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
 
@@ -51,12 +53,14 @@ export function ScriptEditor(props: ScriptEditorProps): ReactNode {
   });
   const currentScope = useEffectEvent(() => ({ project, inputScript }));
   const currentEmbedding = useEffectEvent(() => embedding);
-  const create = useEffectEvent((element: HTMLElement) =>
-    createEditor(element, script, {
-      scope: () => currentScope(),
-      embedding: () => currentEmbedding(),
-      onUpdate: (update) => onUpdate(update),
-    }),
+  const create = useEffectEvent(
+    (element: HTMLElement) =>
+      createView?.(element, script, (update) => onUpdate(update)) ??
+      createEditor(element, script, {
+        scope: () => currentScope(),
+        embedding: () => currentEmbedding(),
+        onUpdate: (update) => onUpdate(update),
+      }),
   );
 
   useLayoutEffect(() => {

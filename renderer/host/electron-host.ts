@@ -8,6 +8,8 @@ export function connectElectron(bridge: ElectronBridge<File>): Host {
     kind: 'electron',
     ...portConnection(bridge.connect()),
     pickFiles: bridge.pickFiles,
+    pickFolder: bridge.pickFolder,
+    pathOf: bridge.pathOf,
     onMenu: bridge.onMenu,
     async adoptFiles(files) {
       return files.map((file) => {

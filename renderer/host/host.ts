@@ -16,6 +16,9 @@ export type Host = Readonly<{
   pickFiles(): Promise<FileRef[]>;
   /** Makes dropped files readable by the app. */
   adoptFiles(files: readonly File[]): Promise<FileRef[]>;
+  /** Asks the user for a folder. Null when they cancel. A browser cannot tell a folder's path, so it lacks both. */
+  pickFolder?: () => Promise<string | null>;
+  pathOf?: (dropped: File) => string;
   /** Asks where to save an export. Null when the user cancels. */
   pickExportTarget(suggestedName: string): Promise<ExportTarget | null>;
   /** Native menu choices. A browser has none. */

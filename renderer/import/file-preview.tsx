@@ -6,7 +6,7 @@ import { fixedRows } from '#renderer/grid/row-set.ts';
 import { EmptyState, FailureState, Loading, Note } from '#renderer/ui/feedback.tsx';
 import { formatBytes, plural } from '#renderer/ui/format.ts';
 import { StatusBar } from '#renderer/ui/layout.tsx';
-import type { ImportPreview } from '#shared/import.ts';
+import type { ImportPreview, PreviewColumn } from '#shared/import.ts';
 import type { PlannedFile } from './use-files.ts';
 import styles from './import.module.css';
 
@@ -37,7 +37,9 @@ export const FilePreview = memo(function FilePreview({ file }: { file: PlannedFi
   );
 });
 
-function FirstRows({ preview }: { preview: ImportPreview }): ReactNode {
+type Sample = Pick<ImportPreview, 'rows'> & Readonly<{ columns: readonly Pick<PreviewColumn, 'name' | 'type'>[] }>;
+
+export function FirstRows({ preview }: { preview: Sample }): ReactNode {
   const rows = useMemo(
     () =>
       fixedRows(

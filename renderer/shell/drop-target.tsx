@@ -1,6 +1,7 @@
 import { Upload } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
+import { readFolder } from '#renderer/read-components/dropped-folder.ts';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { importFiles } from './actions.ts';
 import styles from './shell.module.css';
@@ -22,7 +23,10 @@ export function DropTarget(): ReactNode {
       setDragging(false);
       if (event.defaultPrevented) return;
       event.preventDefault();
-      importFiles(host().adoptFiles([...(event.dataTransfer?.files ?? [])]));
+      const files = [...(event.dataTransfer?.files ?? [])];
+      const isFolder = files.length === 1 && event.dataTransfer?.items[0]?.webkitGetAsEntry()?.isDirectory;
+      if (isFolder && files[0]) readFolder({ name: files[0].name, path: host().pathOf?.(files[0]) ?? '' });
+      else importFiles(host().adoptFiles(files));
     });
     return () => controller.abort();
   }, []);

@@ -7,7 +7,7 @@ export type Section = (typeof sections)[number];
 export const projectTabs = ['datasets', 'mapping', 'transformations', 'output', 'lineage'] as const;
 export type ProjectTab = (typeof projectTabs)[number];
 
-export const sourceKinds = ['uploader', 'pipeline'] as const;
+export const sourceKinds = ['uploader', 'read component', 'pipeline'] as const;
 export type SourceKind = (typeof sourceKinds)[number];
 
 export type Route = Readonly<{

@@ -1,4 +1,5 @@
 import type { ComponentType, ReactNode } from 'react';
+import { ReadComponentsTab } from '#renderer/read-components/read-components-tab.tsx';
 import { href, sourceKinds, type SourceKind } from '#renderer/shell/route.ts';
 import { PipelinesTab } from './pipelines-tab.tsx';
 import type { SourceTabProps } from './source-tab.ts';
@@ -6,6 +7,7 @@ import { UploadersTab } from './uploaders-tab.tsx';
 
 const tabs: Readonly<Record<SourceKind, Readonly<{ label: string; Tab: ComponentType<SourceTabProps> }>>> = {
   uploader: { label: 'Uploaders', Tab: UploadersTab },
+  'read component': { label: 'Read components', Tab: ReadComponentsTab },
   pipeline: { label: 'Pipelines', Tab: PipelinesTab },
 };
 

@@ -9,6 +9,7 @@ export const channels = {
   connect: 'colophon:connect',
   menu: 'colophon:menu',
   pickFiles: 'colophon:pick-files',
+  pickFolder: 'colophon:pick-folder',
   pickExportPath: 'colophon:pick-export-path',
 } as const;
 
@@ -16,6 +17,7 @@ export const channels = {
 export type ElectronBridge<DroppedFile> = Readonly<{
   connect(): Port;
   pickFiles(): Promise<FileRef[]>;
+  pickFolder(): Promise<string | null>;
   pickExportPath(suggestedName: string): Promise<string | null>;
   /** Empty for a file that is not on a disk. */
   pathOf(file: DroppedFile): string;

@@ -11,6 +11,7 @@ import { addLineageCommand } from './commands/lineage.ts';
 import { addProjectCommands } from './commands/project/projects.ts';
 import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
+import { addReadCommands } from './commands/read.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
 import { addWorkspaceCommands } from './commands/workspace.ts';
@@ -18,6 +19,7 @@ import type { Session } from './session.ts';
 
 const commandGroups = [
   addImportCommand,
+  addReadCommands,
   addDatasetCommands,
   addEditCommands,
   addHistoryCommands,

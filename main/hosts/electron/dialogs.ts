@@ -12,6 +12,14 @@ export async function pickFiles(window: BrowserWindow): Promise<FileRef[]> {
   return canceled ? [] : filePaths.map((path) => ({ path }));
 }
 
+export async function pickFolder(window: BrowserWindow): Promise<string | null> {
+  const { canceled, filePaths } = await dialog.showOpenDialog(window, {
+    title: 'Choose a folder',
+    properties: ['openDirectory'],
+  });
+  return canceled ? null : (filePaths[0] ?? null);
+}
+
 export async function pickExportPath(window: BrowserWindow, suggestedName: string): Promise<string | null> {
   const extension = extname(suggestedName).slice(1);
   const { canceled, filePath } = await dialog.showSaveDialog(window, {

@@ -8,7 +8,7 @@ import {
 import { z } from 'zod';
 import { channels } from '#shared/protocol/electron-bridge.ts';
 import type { Port } from '#shared/protocol/port.ts';
-import { pickExportPath, pickFiles } from './dialogs.ts';
+import { pickExportPath, pickFiles, pickFolder } from './dialogs.ts';
 import type { OpenWorkspace } from './open-workspace.ts';
 import { isOwnUrl } from './page-protocol.ts';
 
@@ -28,6 +28,7 @@ export function answerPage(window: BrowserWindow, workspace: OpenWorkspace): voi
   }
 
   handle(channels.pickFiles, () => pickFiles(window));
+  handle(channels.pickFolder, () => pickFolder(window));
   handle(channels.pickExportPath, (name) => pickExportPath(window, z.string().parse(name)));
 
   ipcMain.on(channels.connect, (event) => {

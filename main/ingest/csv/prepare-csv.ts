@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkColumnCount } from '#main/ingest/limits.ts';
-import type { PrepareTask } from '#main/ingest/reader.ts';
-import { CellFile } from '#main/ingest/table/cell-file.ts';
+import type { PrepareTask, ReadRequest } from '#main/ingest/reader.ts';
+import { CellFile, type CellWriter } from '#main/ingest/table/cell-file.ts';
 import type { Layout } from '#main/ingest/table/layout.ts';
 import { filledCount, span } from '#main/ingest/table/row.ts';
 import { describeLayout, isSparse, isTotal, TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
@@ -91,7 +91,17 @@ function regularCopy(
   onProgress: (fraction: number) => void,
 ): TextTable {
   using file = new CellFile(join(task.folder, 'cells.csv'));
-  const builder = new TableBuilder(file, task, 'line');
+  return copyRecords(file, task, text, sniffed, onProgress);
+}
+
+export function copyRecords(
+  file: CellWriter,
+  request: ReadRequest,
+  text: TextFile,
+  sniffed: Sniffed,
+  onProgress?: (fraction: number) => void,
+): TextTable {
+  const builder = new TableBuilder(file, request, 'line');
   const strays = new Tally();
   let openEnded = false;
   for (const record of readRecords(text.chunks(onProgress), sniffed.dialect)) {

@@ -134,7 +134,7 @@ function checkType(field: arrow.Field<arrow.DataType>, depth: number): void {
   for (const child of (field.type.children as arrow.Field<arrow.DataType>[] | null) ?? []) checkType(child, depth + 1);
 }
 
-function isLongDecimal(type: arrow.DataType): boolean {
+export function isLongDecimal(type: arrow.DataType): boolean {
   return arrow.DataType.isDecimal(type) && type.precision > MAX_DECIMAL_DIGITS;
 }
 

@@ -1,18 +1,36 @@
 import { DuckDBTypeId, type DuckDBType } from '@duckdb/node-api';
 import { types, type DataType } from '#shared/data-type.ts';
-import { sql, type Sql } from '#shared/sql.ts';
+import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { uniqueNames } from '#main/ingest/column-names.ts';
+import type { ReadColumn, ReadResult } from '#main/ingest/reader.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
 import type { Conversion } from '#main/tables/conversion.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 
 const MAX_LONG = 2n ** 63n - 1n;
 
-export type MappedType = Readonly<{ type: DataType; conversion?: Conversion; note?: string }>;
+type MappedType = Readonly<{ type: DataType; conversion?: Conversion; note?: string }>;
 
 /** Whether any of the values at one place in a column meets a condition. */
-export type AnyValue = (condition: (value: Sql) => Sql) => Promise<boolean>;
+type AnyValue = (condition: (value: Sql) => Sql) => Promise<boolean>;
+
+/** How to read a field of a segment, which came from a Parquet column of the engine's type. */
+export async function typedColumn(
+  field: string,
+  engineType: DuckDBType,
+  { segmentPath, rowCount }: Pick<ReadResult, 'segmentPath' | 'rowCount'>,
+  { engine, signal }: IngestContext,
+): Promise<Omit<ReadColumn, 'name' | 'sourceName'>> {
+  const scan = parquetScan(segmentPath);
+  const anyValue: AnyValue = async (condition) =>
+    (await engine.rows(sql`SELECT 1 FROM ${scan} WHERE ${condition(sqlName(field))} LIMIT 1`, { signal })).length > 0;
+  const { type, conversion, note } = await mapType(engineType, anyValue);
+  const empty = rowCount > 0 && engineType.toString() === '"NULL"';
+  return { field, type, storedType: type, spelling: conversion && { conversion }, empty, note };
+}
 
 /** Our type for one that the engine read from Parquet. Where that depends on the values, it asks about them. */
-export async function mapType(source: DuckDBType, anyValue: AnyValue): Promise<MappedType> {
+async function mapType(source: DuckDBType, anyValue: AnyValue): Promise<MappedType> {
   switch (source.typeId) {
     case DuckDBTypeId.BOOLEAN:
       return { type: types.boolean };

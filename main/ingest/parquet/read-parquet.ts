@@ -14,7 +14,7 @@ import { parquetScan } from '#main/tables/segment-part.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
 import type { ParquetFacts, ParquetField } from './decode-parquet.ts';
 import { embeddedProperties } from './embedded-properties.ts';
-import { mapType, type AnyValue } from './map-type.ts';
+import { typedColumn } from './map-type.ts';
 
 /** Larger row groups make every later page of the grid slow, and can exhaust the engine's memory. */
 const MAX_GROUP_BYTES = 256_000_000;
@@ -53,18 +53,17 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
   const names = uniqueNames(sources.map(({ name }) => name));
   const columns = [];
   for (const [index, { name: field, type: engineType }] of (await engine.columns(sql`FROM ${scan}`)).entries()) {
-    const anyValue: AnyValue = async (condition) =>
-      (await engine.rows(sql`SELECT 1 FROM ${scan} WHERE ${condition(sqlName(field))} LIMIT 1`, { signal })).length > 0;
-    const { type, conversion, note } = await mapType(engineType, anyValue);
+    const { note, ...column } = await typedColumn(
+      field,
+      engineType,
+      { segmentPath, rowCount: facts.rowCount },
+      context,
+    );
     const source = sources[index];
     columns.push({
-      field,
+      ...column,
       name: names[index] ?? '',
       sourceName: source?.name ?? '',
-      type,
-      storedType: type,
-      spelling: conversion && { conversion },
-      empty: facts.rowCount > 0 && engineType.toString() === '"NULL"',
       note: note ?? (source && noteOn(source)),
     });
   }

@@ -23,13 +23,12 @@ export type CellSource = Readonly<{
   /** Known when we wrote the file. */
   rowCount?: number;
   lines?: RecordLines;
+  /** Whether each line starts with the number of its file in a batch, and its record number there. */
+  numbered?: true;
 }>;
 
-/** Writes rows as strict CSV: the quickest way to hand them to the engine from another thread. */
-export class CellFile implements Disposable {
-  readonly #path: string;
-  readonly #file: number;
-  #pending = '';
+/** Spells rows as strict CSV: the quickest way to hand them to the engine from another thread. */
+export abstract class CellWriter {
   #width = MIN_WIDTH;
   #ragged = false;
   #rowCount = 0;
@@ -38,10 +37,9 @@ export class CellFile implements Disposable {
   readonly #jumps: [record: number, line: number][] = [];
   #nextSourceLine = 0;
 
-  constructor(path: string) {
-    this.#path = path;
-    this.#file = openSync(path, 'w');
-  }
+  abstract readonly path: string;
+
+  protected abstract put(line: string, cells: readonly (Cell | undefined)[]): void;
 
   get rowCount(): number {
     return this.#rowCount;
@@ -71,14 +69,12 @@ export class CellFile implements Disposable {
     this.#nextSourceLine = sourceLine + 1;
     this.#length += line.length;
     this.#longest = Math.max(this.#longest, line.length);
-    this.#pending += `${line}\n`;
-    if (this.#pending.length >= FLUSH_LENGTH) this.#flush();
+    this.put(line, cells);
   }
 
   finish(): CellSource {
-    this.#flush();
     return {
-      path: this.#path,
+      path: this.path,
       delimiter: ',',
       skip: 0,
       width: this.#width,
@@ -89,6 +85,28 @@ export class CellFile implements Disposable {
       // Past this many, handing them over would hold up the main thread; records are then known by number.
       lines: this.#jumps.length > MAX_JUMPS ? undefined : { jumps: this.#jumps },
     };
+  }
+}
+
+export class CellFile extends CellWriter implements Disposable {
+  readonly path: string;
+  readonly #file: number;
+  #pending = '';
+
+  constructor(path: string) {
+    super();
+    this.path = path;
+    this.#file = openSync(path, 'w');
+  }
+
+  protected put(line: string): void {
+    this.#pending += `${line}\n`;
+    if (this.#pending.length >= FLUSH_LENGTH) this.#flush();
+  }
+
+  override finish(): CellSource {
+    this.#flush();
+    return super.finish();
   }
 
   [Symbol.dispose](): void {

@@ -3,7 +3,7 @@ import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
-import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
 import { inferTypes, type TextColumn, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
@@ -73,9 +73,10 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
     return 'nestedType' in column ? sql`${parseNested(cell, column.nestedType)} AS ${cell}` : cell;
   });
   const cells = fields.map(({ field }) => sqlName(field));
+  const numbers = source.numbered ? Object.values(BATCH_FIELDS).map(sqlName) : [];
   const rowCount = await writeParquet(
     context.engine,
-    sql`SELECT ${sqlList(values)} FROM ${scan(source, cells)} WHERE ${plan.where?.(cells) ?? true}
+    sql`SELECT ${sqlList([...values, ...numbers])} FROM ${scan(source, numbers, cells)} WHERE ${plan.where?.(cells) ?? true}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
     stageProgress(context, 'Reading records', plan.startsAt, 0.85),
@@ -101,7 +102,12 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
   return { segmentPath, rowCount, columns, properties: [], notes, lines: source.lines };
 }
 
-function scan({ path, delimiter, skip, ragged, maxLineBytes, rowCount }: CellSource, cells: readonly Sql[]): Sql {
+function scan(
+  { path, delimiter, skip, ragged, maxLineBytes, rowCount }: CellSource,
+  numbers: readonly Sql[],
+  cells: readonly Sql[],
+): Sql {
+  const columns = [...numbers.map((field) => sql`${field}: 'BIGINT'`), ...cells.map((cell) => sql`${cell}: 'VARCHAR'`)];
   const lineBytes = maxLineBytes + LINE_MARGIN_BYTES;
   // The engine takes the first line break that it meets for the file's kind, even one inside a cell.
   const lineEnd = rowCount === undefined ? sql`` : sql`new_line = '\\n',`;
@@ -111,7 +117,7 @@ function scan({ path, delimiter, skip, ragged, maxLineBytes, rowCount }: CellSou
     quote = '"', escape = '"', strict_mode = true, allow_quoted_nulls = false, compression = 'none',
     hive_partitioning = false, null_padding = ${ragged}, parallel = ${parallel}, max_line_size = ${lineBytes},
     ${lineEnd} buffer_size = ${Math.max(MIN_BUFFER_BYTES, 2 * lineBytes)},
-    columns = {${sqlList(cells.map((cell) => sql`${cell}: 'VARCHAR'`))}})`;
+    columns = {${sqlList(columns)}})`;
 }
 
 function parseNested(cell: Sql, type: DataType): Sql {

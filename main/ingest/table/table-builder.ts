@@ -1,7 +1,7 @@
 import { COPY_AGAIN, FileProblem } from '#main/ingest/file-problem.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { listed, quoted, Tally } from '#main/ingest/wording.ts';
-import type { CellFile, CellSource } from './cell-file.ts';
+import type { CellSource, CellWriter } from './cell-file.ts';
 import { findLayout, LAYOUT_ROWS, type Layout } from './layout.ts';
 import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';
 
@@ -21,7 +21,7 @@ export type TextTable = Readonly<{
 
 /** Takes the rows of a delimited file or a sheet, finds the table among them and accounts for the rest. */
 export class TableBuilder {
-  readonly #file: CellFile;
+  readonly #file: CellWriter;
   readonly #request: ReadRequest;
   readonly #unit: 'line' | 'row';
   readonly #head: Row[] = [];
@@ -38,7 +38,7 @@ export class TableBuilder {
   #lastBlankLine = 0;
   #gapBeforeSparse = false;
 
-  constructor(file: CellFile, request: ReadRequest, unit: 'line' | 'row') {
+  constructor(file: CellWriter, request: ReadRequest, unit: 'line' | 'row') {
     this.#file = file;
     this.#request = request;
     this.#unit = unit;

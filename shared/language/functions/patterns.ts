@@ -5,7 +5,7 @@ import { defineFunction, examples, wholeBetween, type Argument, type ArgumentSha
 const GROUPS_NEED_WRITING = 'Only the groups of a written-out pattern can be used.';
 
 /** How many groups a pattern captures. One that is not written out cannot be relied on for any. */
-function groupCount({ literal }: ArgumentShape): number {
+export function groupCount({ literal }: ArgumentShape): number {
   if (literal === undefined) return 0;
   const bare = literal.replace(/\\Q[^]*?(?:\\E|$)|\\[^]|\[\^?\]?(?:\[:\w+:\]|\\[^]|[^\]\\])*\]/g, '');
   return bare.match(/\((?!\?)|\(\?P?<\w/g)?.length ?? 0;

@@ -1,0 +1,118 @@
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ReadOptions, ReadSettings } from '#shared/import.ts';
+import { DELIMITED, formatOf, PARQUET } from '#main/ingest/formats.ts';
+import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source-file.ts';
+import type { CellSource } from '#main/ingest/table/cell-file.ts';
+import { readSmallCsv, type SmallCsv } from './small-csv.ts';
+
+/** Up to these sizes, a worker and the queries for a file of its own cost more than the file does. */
+const SMALL_TEXT_BYTES = 2_000_000;
+const SMALL_PARQUET_BYTES = 8_000_000;
+/** Once there are this many groups, a file joins an earlier one of its kind, although that changes the rows' order. */
+const MAX_BATCHES_IN_ORDER = 32;
+const FLUSH_LENGTH = 1_000_000;
+
+export type SortTask = Readonly<{
+  files: readonly Readonly<{ path: string; name: string }>[];
+  options: ReadOptions;
+  folder: string;
+}>;
+
+export type SortedFile = Readonly<{
+  index: number;
+  size: number;
+  hash: string;
+  stamp: string;
+  settings: ReadSettings;
+  notes: readonly string[];
+  text?: Pick<CellSource, 'rowCount' | 'lines'>;
+}>;
+
+/** Files that can be read as one. The cells of delimited files have been written out together. */
+export type FileGroup = {
+  readonly files: SortedFile[];
+  readonly headers: readonly string[];
+  cells?: CellSource;
+};
+
+type OpenGroup = FileGroup & { readonly key: string; readonly path: string; pending: string };
+
+/** Sorts the small files into groups. Any other file, and any that has a fault, is left to be read alone. */
+export async function sortFiles(task: SortTask, onProgress: (fraction: number) => void): Promise<FileGroup[]> {
+  const groups: OpenGroup[] = [];
+  const latest = new Map<string, OpenGroup>();
+  let last: OpenGroup | undefined;
+  for (const index of task.files.keys()) {
+    onProgress(index / task.files.length);
+    // Reading it alone names the cause.
+    const small = await readSmall(task, index).catch(() => undefined);
+    const previous = last;
+    last = undefined;
+    if (small === undefined) continue;
+    const { key, file, csv } = small;
+    last = previous?.key === key ? previous : groups.length < MAX_BATCHES_IN_ORDER ? undefined : latest.get(key);
+    if (last === undefined) {
+      last = {
+        key,
+        path: join(task.folder, `cells-${index}.csv`),
+        pending: '',
+        files: [],
+        headers: csv?.table.headers ?? [],
+      };
+      groups.push(last);
+      latest.set(key, last);
+    }
+    if (csv) addCells(last, csv);
+    last.files.push(file);
+  }
+  for (const group of groups) if (group.cells) flush(group);
+  return groups.map(({ files, headers, cells }) => ({ files, headers, cells }));
+}
+
+async function readSmall(
+  { files, options }: SortTask,
+  index: number,
+): Promise<Readonly<{ key: string; file: SortedFile; csv?: SmallCsv }> | undefined> {
+  const { path = '', name = '' } = files[index] ?? {};
+  const stats = statSync(path, { bigint: true });
+  if (!stats.isFile() || stats.size === 0n || stats.size > SMALL_PARQUET_BYTES) return undefined;
+  const bytes = readFileSync(path);
+  const head = bytes.subarray(0, HEAD_BYTES);
+  if (isGzip({ head })) return undefined;
+  const format = formatOf(name, head);
+  const size = bytes.length;
+  const file = { index, size, hash: hashOfBytes(bytes), stamp: stampOf(stats) };
+  if (format === PARQUET) {
+    const key = (await import('./small-parquet.ts')).parquetKey(bytes);
+    return key === undefined ? undefined : { key, file: { ...file, settings: { format: 'parquet' }, notes: [] } };
+  }
+  if (format !== DELIMITED || size > SMALL_TEXT_BYTES) return undefined;
+  const csv = readSmallCsv({ path, size, bytes, options, preview: false });
+  if (csv === undefined) return undefined;
+  const { notes, source } = csv.table;
+  const text = { rowCount: source.rowCount, lines: source.lines };
+  return { key: csv.key, csv, file: { ...file, settings: csv.settings, notes, text } };
+}
+
+function addCells(group: OpenGroup, { lines, table: { source } }: SmallCsv): void {
+  const member = group.files.length;
+  for (const [index, line] of lines.entries()) group.pending += `${member},${index + 1},${line}\n`;
+  if (group.pending.length >= FLUSH_LENGTH) flush(group);
+  const { ragged = false, maxLineBytes = 0, meanLineBytes = 0, rowCount = 0 } = group.cells ?? {};
+  group.cells = {
+    ...source,
+    path: group.path,
+    numbered: true,
+    lines: undefined,
+    ragged: ragged || source.ragged,
+    maxLineBytes: Math.max(maxLineBytes, source.maxLineBytes),
+    meanLineBytes: Math.max(meanLineBytes, source.meanLineBytes),
+    rowCount: rowCount + lines.length,
+  };
+}
+
+function flush(group: OpenGroup): void {
+  appendFileSync(group.path, group.pending);
+  group.pending = '';
+}

@@ -1,0 +1,39 @@
+import { isFilled, type Cell } from '#main/ingest/table/row.ts';
+import { ALL_FAMILIES, propose } from '#main/ingest/types/propose.ts';
+import { settle, type Evidence, type TypeHints } from '#main/ingest/types/settle.ts';
+
+/** Values that read the same whatever stands beside them: words, ISO dates, and numbers with no mark or a sure point. */
+const PLAIN = /^(?:-?\d+(?:\.(?:\d\d?|\d{4,}))?$|-?(?:0|\d{4,})\.\d{3}$|\d{4}-\d\d-\d\d|[A-Za-z]|$)/;
+
+/**
+ * A batch's types are inferred from all its rows at once. So that no file's dates or numbers are settled by another
+ * file's, files share a batch only if this says the same of them: what each column's own values settle or leave open.
+ */
+export function spellingKey(
+  rows: readonly (readonly (Cell | undefined)[])[],
+  width: number,
+  headers: readonly string[],
+  hints: TypeHints,
+): string[] {
+  const valuesOf = (column: number): string[] => [...new Set(rows.map((cells) => cells[column]).filter(isFilled))];
+  const studied: Evidence[] = [];
+  const study = (column: number): Evidence => {
+    if (studied[column]) return studied[column];
+    const values = valuesOf(column);
+    const readings = values.length === 0 ? [] : propose(values, ALL_FAMILIES).flatMap((ladder) => ladder.slice(0, 1));
+    return (studied[column] = { families: ALL_FAMILIES, values, readings });
+  };
+  const columns = Array.from({ length: width }, (_, column) => column);
+  return columns.map((column) => {
+    // A column with neither a name nor a value is left out.
+    if (!headers[column]?.trim() && valuesOf(column).length === 0) return 'none';
+    if (rows.every((cells) => PLAIN.test(cells[column] ?? ''))) return '';
+    const evidence = study(column);
+    const [first, rival] = evidence.readings;
+    if (first === undefined) return 'text';
+    if (rival === undefined) return first.assumes === '.' ? '' : (first.assumes ?? '');
+    if (first.assumes !== '.') return 'either order';
+    const { question, spelling } = settle(columns.map(study), hints)(evidence);
+    return `either mark: ${question ?? spelling?.decimalMark ?? '.'}, ${spelling?.groupMarks}`;
+  });
+}

@@ -1,0 +1,122 @@
+import { statSync } from 'node:fs';
+import { mkdtemp } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ReadOptions } from '#shared/import.ts';
+import { EngineError } from '#main/engine/engine.ts';
+import { FileProblem } from '#main/ingest/file-problem.ts';
+import { settleColumns, stageFile } from '#main/ingest/read-file.ts';
+import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
+import { runInWorker } from '#main/ingest/run-task.ts';
+import { nameOf, stampOf, uriOf, type LabelledFile } from '#main/ingest/source-file.ts';
+import type { IngestContext, StagedBatch, StagedFile } from '#main/ingest/staged-file.ts';
+import type { FileGroup } from './sort-files.ts';
+
+const STATS_PER_TURN = 500;
+/** The share of the job that sorting the files stands for. */
+const SORTED_AT = 0.5;
+
+export type Staged = StagedBatch | (StagedFile & Readonly<{ index: number }>);
+
+/**
+ * Reads many files, each as `stageAlone` would, but small ones of a kind into one segment.
+ * The results are in the order of their first files.
+ */
+export async function stageFiles(
+  files: readonly LabelledFile[],
+  options: ReadOptions,
+  context: IngestContext,
+  stageAlone = stageFile,
+): Promise<Staged[]> {
+  const stage = 'Reading the files';
+  const paths = files.map(({ path }) => resolve(path));
+  const task = {
+    files: files.map((file, index) => ({ path: paths[index] ?? '', name: nameOf(file) })),
+    options,
+    folder: context.folder,
+  };
+  const groups =
+    files.length < 2 ? [] : await runInWorker('sortFiles', task, stageProgress(context, stage, 0, SORTED_AT));
+
+  let done = 0;
+  const contextFor = async (count: number): Promise<IngestContext> => ({
+    ...context,
+    folder: await mkdtemp(join(context.folder, 'part-')),
+    report: ({ fraction }) =>
+      context.report({
+        stage,
+        fraction: SORTED_AT + ((1 - SORTED_AT) * (done + count * (fraction ?? 0))) / files.length,
+      }),
+  });
+  const byFirstFile: Staged[] = [];
+  const batched = new Set<number>();
+  const stageGroup = async (group: FileGroup): Promise<void> => {
+    const { length } = group.files;
+    try {
+      const batch = await stageBatch(group, files, paths, options, await contextFor(length));
+      if (!(await areUnchanged(group, paths))) return;
+      byFirstFile[group.files[0]?.index ?? 0] = batch;
+      for (const { index } of group.files) batched.add(index);
+      done += length;
+    } catch (error) {
+      // Its files are read alone, which either copes or names the one at fault.
+      if (!(error instanceof EngineError || error instanceof FileProblem)) throw error;
+      if (group.cells || length === 1 || error instanceof FileProblem) return;
+      await stageGroup({ ...group, files: group.files.slice(0, length >> 1) });
+      await stageGroup({ ...group, files: group.files.slice(length >> 1) });
+    }
+  };
+  for (const group of groups) await stageGroup(group);
+  for (const [index, file] of files.entries()) {
+    if (batched.has(index)) continue;
+    byFirstFile[index] = { ...(await stageAlone(file, options, await contextFor(1))), index };
+    done += 1;
+  }
+  return Object.values(byFirstFile);
+}
+
+async function stageBatch(
+  group: FileGroup,
+  files: readonly LabelledFile[],
+  paths: readonly string[],
+  options: ReadOptions,
+  context: IngestContext,
+): Promise<StagedBatch> {
+  const read = await readGroup(group, paths, options, context);
+  const { segmentPath, columns, notes } = await settleColumns(read, options, context);
+  const members = group.files.map(({ index, size, hash, settings, notes: own, text }, member) => {
+    const rowCount = text?.rowCount ?? read.rowCounts?.get(member) ?? 0;
+    const source = { uri: uriOf(files[index] ?? { path: '' }), size, hash, rowCount };
+    return { index, settings, notes: own, lines: text?.lines, source };
+  });
+  return { segmentPath, columns: columns.map(({ note: _note, ...column }) => column), notes, members };
+}
+
+async function readGroup(
+  { files, headers, cells }: FileGroup,
+  paths: readonly string[],
+  options: ReadOptions,
+  context: IngestContext,
+): Promise<ReadResult & Readonly<{ rowCounts?: ReadonlyMap<number, number> }>> {
+  if (cells === undefined) {
+    const { mergeParquet } = await import('./merge-parquet.ts');
+    return mergeParquet(
+      files.map(({ index }) => paths[index] ?? ''),
+      context,
+    );
+  }
+  const { loadTable } = await import('#main/ingest/table/load-table.ts');
+  const settings = files[0]?.settings ?? { format: 'csv' };
+  const hints = { ...options, separator: settings.delimiter ?? '' };
+  const table = { source: cells, headers, headerRow: settings.headerRow ?? 0, notes: [] };
+  return { ...(await loadTable(table, { hints, startsAt: 0 }, context)), settings };
+}
+
+async function areUnchanged({ files }: FileGroup, paths: readonly string[]): Promise<boolean> {
+  for (const [count, { index, stamp }] of files.entries()) {
+    const stats = statSync(paths[index] ?? '', { bigint: true, throwIfNoEntry: false });
+    if (stats === undefined || stampOf(stats) !== stamp) return false;
+    if (count % STATS_PER_TURN === 0) await nextTurn();
+  }
+  return true;
+}

@@ -1,0 +1,150 @@
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { IconButton } from '#renderer/ui/button.tsx';
+import { choicesOf, Field, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
+import {
+  INGESTED_COLUMN,
+  SOURCE_COLUMN,
+  type ComponentPreview,
+  type FolderConnection,
+  type SCHEMA_CHANGE_RULES,
+} from '#shared/read-components.ts';
+import { Aliases } from './aliases.tsx';
+import type { ComponentYaml } from './component-yaml.ts';
+import styles from './read-components.module.css';
+
+const PARSERS = [
+  { value: 'auto', label: 'As each file is' },
+  { value: 'csv', label: 'CSV' },
+  { value: 'parquet', label: 'Parquet' },
+  { value: 'json', label: 'JSON' },
+  { value: 'excel', label: 'Excel' },
+];
+const DATE_ORDERS = [
+  { value: '', label: 'As the values show' },
+  { value: 'dmy', label: 'Day first' },
+  { value: 'mdy', label: 'Month first' },
+];
+const RULES: readonly Choice<(typeof SCHEMA_CHANGE_RULES)[number]>[] = [
+  { value: 'append_new_columns', label: 'Add new ones' },
+  { value: 'sync_all_columns', label: 'Add and drop' },
+  { value: 'ignore', label: 'Leave new ones out' },
+  { value: 'fail', label: 'Stop' },
+];
+
+export type FormProps = Readonly<{
+  yaml: ComponentYaml;
+  edit: (change: (fresh: ComponentYaml) => ComponentYaml) => void;
+  preview: ComponentPreview | undefined;
+}>;
+
+export function ComponentForm({
+  connections,
+  onAddConnection,
+  ...form
+}: FormProps & Readonly<{ connections: readonly FolderConnection[]; onAddConnection: () => void }>): ReactNode {
+  const { yaml, edit, preview } = form;
+  const text = (label: string, path: Parameters<ComponentYaml['text']>[0], placeholder: string): ReactNode => (
+    <Field label={label}>
+      {(id) => (
+        <TextInput
+          id={id}
+          value={yaml.text(path)}
+          placeholder={placeholder}
+          onChange={(value) => edit((fresh) => fresh.set(path, value))}
+        />
+      )}
+    </Field>
+  );
+  const select = (
+    label: string,
+    value: string,
+    choices: readonly Choice<string>[],
+    change: (fresh: ComponentYaml, chosen: string) => ComponentYaml,
+  ): ReactNode => (
+    <Field label={label}>
+      {(id) => (
+        <Select
+          id={id}
+          value={value}
+          choices={choices}
+          placeholder={value || 'Choose'}
+          onChange={(chosen) => edit((fresh) => change(fresh, chosen))}
+        />
+      )}
+    </Field>
+  );
+  const keys = [{ value: '', label: 'None' }, ...choicesOf(preview?.columns.map(({ name }) => name) ?? [])];
+  const date = preview?.date;
+  return (
+    <>
+      <div className={styles.line}>
+        {select(
+          'Connection',
+          yaml.text(['connection']),
+          choicesOf(connections.map(({ name }) => name)),
+          (fresh, name) => fresh.set(['connection'], name),
+        )}
+        <IconButton icon={Plus} label="Add a connection" onClick={onAddConnection} />
+      </div>
+      {text('Path starts with', [yaml.source, 'path'], 'The whole folder')}
+      {text('Include', yaml.globPath('include'), '**/*.csv')}
+      {text('Exclude', yaml.globPath('exclude'), '**/draft*')}
+      <fieldset className={styles.group}>
+        <legend>Add columns</legend>
+        <AddedColumn
+          {...form}
+          label="Source URI"
+          input={SOURCE_COLUMN}
+          settings={{ cast: 'string', as: 'source_uri' }}
+        />
+        <AddedColumn
+          {...form}
+          label="Ingestion time"
+          input={INGESTED_COLUMN}
+          settings={{ cast: 'timestamp', as: 'ingested_at' }}
+        />
+        {date && (
+          <AddedColumn
+            {...form}
+            label={date.from === 'name' ? 'Date from the file name' : 'Date from the folders'}
+            input={SOURCE_COLUMN}
+            settings={{ cast: 'date', as: 'file_date' }}
+            loadExpr={date.loadExpr}
+          />
+        )}
+      </fieldset>
+      <Aliases {...form} />
+      {select('Format', yaml.parser, PARSERS, (fresh, name) => fresh.setParser(name))}
+      {select(
+        'Date order',
+        yaml.text([yaml.source, 'parser', yaml.parser, 'date_order']),
+        DATE_ORDERS,
+        (fresh, order) => fresh.setParserOption('date_order', order),
+      )}
+      {select('Key', yaml.texts(['key']).join(', '), keys, (fresh, name) => fresh.set(['key'], name))}
+      {select('When columns change', yaml.text(yaml.schemaChangePath) || 'append_new_columns', RULES, (fresh, rule) =>
+        fresh.set(fresh.schemaChangePath, rule),
+      )}
+    </>
+  );
+}
+
+type AddedColumnProps = FormProps &
+  Readonly<{ label: string; input: string; settings: Readonly<{ cast: string; as: string }>; loadExpr?: string }>;
+
+function AddedColumn({ yaml, edit, label, input, settings, loadExpr }: AddedColumnProps): ReactNode {
+  const path = yaml.columnPath(input, loadExpr !== undefined);
+  return (
+    <label className={styles.check}>
+      <input
+        type="checkbox"
+        checked={path !== undefined}
+        onChange={() =>
+          edit((fresh) => (path ? fresh.set(path, undefined) : fresh.addColumn(input, settings, loadExpr)))
+        }
+      />
+      {label}
+    </label>
+  );
+}

@@ -1,0 +1,174 @@
+import { FolderX, RefreshCw } from 'lucide-react';
+import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { failureOf } from '#renderer/api/failure.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { useTask } from '#renderer/api/use-task.ts';
+import { MessageList } from '#renderer/editor/message-list.tsx';
+import { ScriptEditor, type EditorHandle } from '#renderer/editor/script-editor.tsx';
+import { href, navigate } from '#renderer/shell/route.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Badge, EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
+import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { Page } from '#renderer/ui/layout.tsx';
+import { attempt } from '#renderer/ui/toasts.ts';
+import { useDebounced } from '#renderer/ui/use-debounced.ts';
+import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
+import type { FolderConnection, ReadComponent } from '#shared/read-components.ts';
+import { ComponentForm } from './component-form.tsx';
+import { ComponentYaml, newComponent } from './component-yaml.ts';
+import { ConnectionDialog } from './connection-dialog.tsx';
+import { createYamlEditor } from './create-yaml-editor.ts';
+import { useDroppedFolder } from './dropped-folder.ts';
+import { FolderPreview } from './folder-preview.tsx';
+import styles from './read-components.module.css';
+import { showRefresh } from './show-refresh.ts';
+
+const PREVIEW_DELAY = 300;
+const LIST = { section: 'sources', kind: 'read component' } as const;
+const PARENT = { label: 'Read components', href: href(LIST) };
+
+/** Unsaved YAML outlives a visit to another page, though not the window. */
+const drafts = new Map<string, string>();
+
+export function ComponentPage({ id }: { id: number | 'new' }): ReactNode {
+  const components = useCommand('component.list', {});
+  const connections = useCommand('connection.list', {});
+  const dropCount = useDroppedFolder(({ count }) => count);
+  const draftKey = id === 'new' ? `new ${dropCount}` : String(id);
+  return (
+    <Loaded query={components}>
+      {(all) =>
+        id !== 'new' && !all.some((one) => one.id === id) ? (
+          <Page title="Not found" parent={PARENT}>
+            <EmptyState icon={FolderX} title="This read component has been deleted" />
+          </Page>
+        ) : (
+          <Loaded query={connections}>
+            {(folders) => (
+              <Editor
+                key={draftKey}
+                draftKey={draftKey}
+                saved={all.find((one) => one.id === id)}
+                all={all}
+                connections={folders}
+              />
+            )}
+          </Loaded>
+        )
+      }
+    </Loaded>
+  );
+}
+
+type EditorProps = Readonly<{
+  draftKey: string;
+  saved: ReadComponent | undefined;
+  all: readonly ReadComponent[];
+  connections: readonly FolderConnection[];
+}>;
+
+function Editor({ draftKey, saved, all, connections }: EditorProps): ReactNode {
+  const dropped = useDroppedFolder(({ folder }) => (saved ? null : folder));
+  const known = dropped ? connections.find(({ root }) => root === dropped.path) : connections[0];
+  const [yaml, setYaml] = useState(drafts.get(draftKey) ?? saved?.yaml ?? newComponent(known?.name ?? ''));
+  const [adding, setAdding] = useState(!saved && !known && !drafts.has(draftKey));
+  const [ownName, setName] = useState(saved?.name);
+  useEffect(() => {
+    if (yaml === saved?.yaml) drafts.delete(draftKey);
+    else drafts.set(draftKey, yaml);
+  }, [draftKey, yaml, saved?.yaml]);
+
+  const parsed = useMemo(() => ComponentYaml.parse(yaml), [yaml]);
+  const edit = (change: (fresh: ComponentYaml) => ComponentYaml): void => {
+    const fresh = ComponentYaml.parse(yaml);
+    if (fresh) setYaml(change(fresh).toString());
+  };
+  const name = ownName ?? parsed?.text(['connection']) ?? '';
+  const isTaken = !saved && all.some((other) => other.name === name.trim());
+  const lacksFolder = parsed?.text(['connection']) === '';
+
+  const settled = useDebounced(yaml, PREVIEW_DELAY);
+  const preview = useCommand('component.preview', { yaml: settled }, { live: true, enabled: !lacksFolder });
+  const failure = preview.error ? failureOf(preview.error) : (preview.data?.failure ?? null);
+  const isCurrent = settled === yaml && !preview.isPlaceholderData;
+  const script = failure?.script;
+  const problems = useMemo(() => script?.problems ?? [], [script]);
+  const editor = useRef<EditorHandle>(null);
+
+  const task = useTask();
+  const isMounted = useIsMounted();
+  const run = async (): Promise<void> => {
+    showRefresh(await task.run((options) => call('component.run', { component: name, yaml }, options)));
+    drafts.delete(draftKey);
+    if (!saved && isMounted()) navigate(LIST);
+  };
+  const isChanged = yaml !== saved?.yaml;
+  const actions = task.progress ? (
+    <ProgressBar progress={task.progress} onCancel={task.cancel} />
+  ) : (
+    <>
+      {saved && isChanged && (
+        <>
+          <Badge tone="warn">Not saved</Badge>
+          <Button onClick={() => setYaml(saved.yaml)}>Revert</Button>
+        </>
+      )}
+      <Button
+        variant="primary"
+        icon={RefreshCw}
+        disabled={isTaken || lacksFolder || name.trim() === ''}
+        onClick={() => attempt(run())}
+      >
+        {isChanged ? 'Save and read' : 'Refresh'}
+      </Button>
+    </>
+  );
+
+  return (
+    <Page title={saved?.name ?? 'New read component'} parent={PARENT} actions={actions}>
+      <div className={styles.page}>
+        <section className={styles.form} aria-label="Settings">
+          {!saved && (
+            <Field label={isTaken ? 'Name (another read component has this one)' : 'Name'}>
+              {(id) => <TextInput id={id} value={name} onChange={setName} aria-invalid={isTaken} />}
+            </Field>
+          )}
+          {parsed ? (
+            <ComponentForm
+              yaml={parsed}
+              edit={edit}
+              connections={connections}
+              preview={preview.data}
+              onAddConnection={() => setAdding(true)}
+            />
+          ) : (
+            <p className={styles.hint}>The form comes back once the YAML can be read.</p>
+          )}
+        </section>
+        <section className={styles.yaml} aria-label="Definition">
+          <ScriptEditor
+            ref={editor}
+            script={yaml}
+            problems={isCurrent ? problems : null}
+            onChange={setYaml}
+            createView={createYamlEditor}
+          />
+          <MessageList
+            script={script?.source ?? ''}
+            messages={problems}
+            onSelect={(span) => editor.current?.select(span)}
+          />
+        </section>
+        <FolderPreview preview={preview.data} failure={failure} lacksFolder={lacksFolder} isStale={!isCurrent} />
+      </div>
+      {adding && (
+        <ConnectionDialog
+          folder={dropped}
+          onAdded={(added) => edit((fresh) => fresh.set(['connection'], added))}
+          onClose={() => setAdding(false)}
+        />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,75 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { pick } from '#test/unit/core/test-app.ts';
+import { component, folderApp } from './folder.ts';
+
+const requestFor = (app, names, more = {}) => ({
+  files: names.map((name) => ({ file: { path: join(app.share, name) }, dataset: 'visits' })),
+  ...more,
+});
+
+test('files with one header keep their own date order, decimal mark, encoding and title', async () => {
+  const app = await folderApp({
+    '1.csv': 'day;size;name\n13/02/2024;1,5;Zoë\n01/03/2024;1,250;x\n',
+    '2.csv': 'day;size;name\n02/13/2024;2.5;y\n01/03/2024;1.250;z\n',
+    '3.csv': Buffer.from('\ufeffMonthly report\r\n\r\nday;size;name\r\n14/02/2024;3,5;Zoë\r\n', 'utf16le'),
+  });
+  const { notes } = await app.read(component());
+  expect(pick(await app.select(), 'day', 'size', 'name')).toEqual([
+    ['2024-02-13', 1.5, 'Zoë'],
+    ['2024-03-01', 1.25, 'x'],
+    ['2024-02-13', 2.5, 'y'],
+    ['2024-01-03', 1.25, 'z'],
+    ['2024-02-14', 3.5, 'Zoë'],
+  ]);
+  expect(notes).toEqual([expect.stringMatching(/^3.csv: Skipped the text above the header/)]);
+});
+
+test("a file's neighbours do not settle its dates", async () => {
+  const app = await folderApp({ '1.csv': 'day,n\n13/02/2024,1\n', '2.csv': 'day,n\n01/02/2024,2\n' });
+  expect((await app.read(component())).notes[0]).toMatch(/^2.csv: "day" stays text.*date_order/);
+  expect(pick(await app.select(), 'day')).toEqual(['13/02/2024', '01/02/2024']);
+  await app.read(component('', '', '{ parser: { csv: { date_order: mdy } } }'));
+  expect(pick(await app.select(), 'day')).toEqual(['2024-02-13', '2024-01-02']);
+});
+
+test('an import of many files makes one segment, and an issue names its file and line', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 20 }, (_, n) => [`${n}.csv`, `id,n\n${2 * n},1\n${2 * n + 1},2\n`]),
+  );
+  const app = await folderApp({ ...files, 'twice.csv': 'id,n\n\n7,1\n', 'cut.csv': 'id,n\n1,"2' });
+  const names = Object.keys(files);
+  const [{ issues }] = await app.call('import.plan', requestFor(app, [...names, 'twice.csv'], { key: ['id'] }));
+  expect(issues.first).toMatchObject([
+    { file: 20, record: 1, message: 'Line 3 of twice.csv: the key "7" is also on line 3 of 3.csv.' },
+  ]);
+  await expect(app.call('import.run', requestFor(app, [...names, 'cut.csv']))).rejects.toThrow(
+    'Cannot import "cut.csv"',
+  );
+  await app.call('import.run', requestFor(app, names));
+  expect((await app.call('workspace.check')).segments).toBe(1);
+  expect((await app.select('id, _source_uri, _source_row'))[39]).toEqual({
+    id: 39,
+    _source_uri: `file://${app.share}/19.csv`,
+    _source_row: 2,
+  });
+});
+
+test('Parquet files read together give what they give alone', async () => {
+  const app = await folderApp();
+  const row = (time) => `SELECT 1.1::FLOAT AS f, 1.50::DECIMAL(5, 2) AS d, MAP {'a': 1} AS m, [{'x': 1}] AS l,
+    TIMESTAMPTZ '2024-01-01 12:00:00+02' AS z, TIMESTAMP_NS '2024-01-01 00:00:${time}' AS t FROM range(2)`;
+  await app.parquet({ 'a.parquet': row('01'), 'b.parquet': `${row('02')} LIMIT 0`, 'c.parquet': row('03') });
+  await app.read(component());
+  expect((await app.call('workspace.check')).segments).toBe(1);
+  const files = ['a', 'b', 'c'].map((name) => ({
+    file: { path: join(app.share, `${name}.parquet`) },
+    dataset: 'alone',
+  }));
+  await app.call('import.run', { files });
+  const columns = '*, _source_uri, _source_row, _raw_source_json';
+  expect(await app.select(columns)).toEqual(await app.rows(`USE alone; SELECT ${columns};`));
+  app.put('d.parquet', 'PAR1\0\0 damaged PAR1');
+  app.put('e.parquet', 'PAR1\0\0 damaged PAR1');
+  await expect(app.read()).rejects.toThrow('Cannot import "d.parquet"');
+});
