@@ -114,7 +114,7 @@ export const pipelineDefinition = z.object({
   name: z.string(),
   /** A query: a script that starts with USE. Its rows are the raw source records. */
   source: z.string(),
-  /** A read component to refresh first, for a source that reads its dataset. */
+  /** A read component to refresh first, for a source that reads its dataset. Empty means none. */
   readComponent: z.string().optional(),
   /** Statements that turn the source's rows into the destination's. May be empty. */
   script: z.string(),

@@ -61,7 +61,7 @@ export async function savePipeline(
     const dataset = cleanName(definition.dataset, "A dataset's name");
     const destination = findDataset(catalog, dataset);
     if (destination) refuseDerived(destination);
-    if (definition.readComponent !== undefined) requireDataflow(catalog, 'read component', definition.readComponent);
+    if (definition.readComponent) requireDataflow(catalog, 'read component', definition.readComponent);
     const id = previousName === undefined ? undefined : requireDataflow(catalog, 'pipeline', previousName).id;
     saveDataflow(catalog, 'pipeline', {
       id,
@@ -84,7 +84,7 @@ export async function runPipeline(
   const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
   const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
   const { readComponent } = saved.definition;
-  const refreshed = readComponent === undefined ? null : await refresh({ name: readComponent }, services, job);
+  const refreshed = readComponent ? await refresh({ name: readComponent }, services, job) : null;
   const pipeline = await openPipeline({ source: wholeScript(saved.definition) }, reader);
   await using folder = await workspace.scratch.newFolder();
   const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);

@@ -4,6 +4,7 @@ import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { href } from '#renderer/shell/route.ts';
+import { deleteDataflow } from '#renderer/sources/dataflows.tsx';
 import type { SourceTabProps } from '#renderer/sources/source-tab.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, Loading, ProgressBar } from '#renderer/ui/feedback.tsx';
@@ -11,7 +12,7 @@ import { formatCount, formatTime } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
-import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
 import type { ReadComponent } from '#shared/read-components.ts';
 import { ConnectionsDrawer } from './connections-drawer.tsx';
 import { readFolder } from './dropped-folder.ts';
@@ -20,11 +21,6 @@ import { showRefresh } from './show-refresh.ts';
 
 /** The editor and the YAML parser load when a component is first opened. */
 const ComponentPage = lazy(async () => ({ default: (await import('./component-page.tsx')).ComponentPage }));
-
-async function deleteComponent(component: string): Promise<void> {
-  const { id } = await call('component.delete', { component });
-  offerUndo(`Deleted ${component}`, () => call('dataflow.undelete', { id }));
-}
 
 export function ReadComponentsTab({ id, frame }: SourceTabProps): ReactNode {
   const components = useCommand('component.list', {});
@@ -122,7 +118,11 @@ function ComponentRow({ id, name, connection, dataset, rowCount, lastRunAt }: Re
           </div>
           <div role="cell" className={styles.actions}>
             <IconButton icon={RefreshCw} label={`Refresh ${name}`} onClick={refresh} />
-            <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteComponent(name))} />
+            <IconButton
+              icon={Trash2}
+              label={`Delete ${name}`}
+              onClick={() => attempt(deleteDataflow('read component', name))}
+            />
           </div>
         </>
       )}

@@ -21,14 +21,16 @@ export function parentOf(kind: Kind): Readonly<{ label: string; href: string }> 
 }
 
 export async function deleteDataflow(kind: Kind, name: string): Promise<void> {
-  const { id } = await (kind === 'uploader'
-    ? call('uploader.delete', { uploader: name })
-    : call('pipeline.delete', { pipeline: name }));
+  const { id } = await {
+    uploader: () => call('uploader.delete', { uploader: name }),
+    pipeline: () => call('pipeline.delete', { pipeline: name }),
+    'read component': () => call('component.delete', { component: name }),
+  }[kind]();
   offerUndo(`Deleted ${name}`, () => call('dataflow.undelete', { id }));
 }
 
 /** After a save: waits for the list to have it, so that nothing stale is shown, and leads to its page. */
-export async function showSaved(kind: Kind, name: string): Promise<void> {
+export async function showSaved(kind: 'uploader' | 'pipeline', name: string): Promise<void> {
   const command = `${kind}.list` as const;
   const all = await call(command, {});
   queryClient.setQueryData([WORKSPACE_KEY, command, {}], all);

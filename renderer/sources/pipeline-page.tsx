@@ -25,7 +25,7 @@ import type { Finding, ScriptSource } from '#shared/view.ts';
 import { parentOf, SaveControls, showSaved } from './dataflows.tsx';
 import { RunStatus, usePipelineRun } from './pipeline-run.tsx';
 import { splitMessages } from './pipeline-scripts.ts';
-import { PipelineSource, sourceReading } from './pipeline-source.tsx';
+import { PipelineSource, RefreshFirst, sourceReading } from './pipeline-source.tsx';
 import styles from './sources.module.css';
 import { useForm } from './use-form.ts';
 
@@ -44,6 +44,7 @@ function lackingIn(
 
 export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
   const datasets = useCommand('dataset.list', {}).data ?? [];
+  const components = useCommand('component.list', {}).data ?? [];
   const blank = {
     name: '',
     source: datasets[0] ? sourceReading(datasets[0].name) : '',
@@ -93,7 +94,8 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
   useShortcuts({ enter: () => canRun && run.start() });
 
   function pickSource(picked: string): void {
-    change({ source: picked });
+    const component = components.find(({ dataset }) => dataset !== null && sourceReading(dataset) === picked);
+    change({ source: picked, ...((component ?? pipeline.readComponent) && { readComponent: component?.name ?? '' }) });
     if (!datasets.some(({ name }) => sourceReading(name) === source.trim()))
       offerUndo('Replaced the source', () => Promise.resolve(form.change({ source })));
   }
@@ -131,6 +133,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
             )}
           </Field>
           <PipelineSource source={source} onChange={pickSource} />
+          <RefreshFirst value={pipeline.readComponent} onChange={(readComponent) => change({ readComponent })} />
           <Field label="Destination">
             {(id) => (
               <SuggestInput

@@ -1,7 +1,22 @@
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { scriptName } from '#shared/language/tokens.ts';
+
+type RefreshFirstProps = Readonly<{ value: string | undefined; onChange: (component: string) => void }>;
+
+export function RefreshFirst({ value, onChange }: RefreshFirstProps): ReactNode {
+  const components = useCommand('component.list', {}).data ?? [];
+  if (components.length === 0 && !value) return null;
+  const choices = [{ value: '', label: 'No read component' }, ...choicesOf(components.map(({ name }) => name))];
+  return (
+    <Field label="Refresh first">
+      {(id) => (
+        <Select id={id} value={value ?? ''} placeholder={`${value} (deleted)`} choices={choices} onChange={onChange} />
+      )}
+    </Field>
+  );
+}
 
 export function sourceReading(dataset: string): string {
   return `USE ${scriptName(dataset)};`;

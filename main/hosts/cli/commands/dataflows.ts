@@ -17,7 +17,8 @@ import {
 } from '../upload-flags.ts';
 
 type Destination = UpsertFlags & Readonly<{ dataset: string; mode: WriteMode }>;
-type PipelineFlags = Destination & Readonly<{ source: string; script?: string; key?: string[] }>;
+type PipelineFlags = Destination &
+  Readonly<{ source: string; readComponent?: string; script?: string; key?: string[] }>;
 
 export function addDataflowCommands(program: Command, session: Session): void {
   const uploader = dataflowGroup(program, session, 'uploader', 'saved ways into a dataset, for import --uploader');
@@ -34,6 +35,7 @@ export function addDataflowCommands(program: Command, session: Session): void {
   const pipeline = dataflowGroup(program, session, 'pipeline', 'saved queries that write to a dataset');
   saveCommand(pipeline)
     .requiredOption('--source <query>', 'a script that starts with USE')
+    .option('--read-component <name>', 'a read component to refresh first')
     .option('--script <file>', "a file of statements that turn the source's rows into the dataset's")
     .option('--key <column>', 'the column that identifies a row; repeat for several', repeated(String))
     .action(async (name: string, flags: PipelineFlags) => {
