@@ -1,19 +1,20 @@
-import { FolderX, RefreshCw } from 'lucide-react';
-import { useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import { call } from '#renderer/api/connection.ts';
+import { FolderX, RefreshCw, Undo2 } from 'lucide-react';
+import { useMemo, useRef, useState, type ReactNode } from 'react';
+import { call, queryClient, WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { MessageList } from '#renderer/editor/message-list.tsx';
 import { ScriptEditor, type EditorHandle } from '#renderer/editor/script-editor.tsx';
 import { href, navigate } from '#renderer/shell/route.ts';
-import { Button } from '#renderer/ui/button.tsx';
-import { Badge, EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { attempt } from '#renderer/ui/toasts.ts';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
+import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { FolderConnection, ReadComponent } from '#shared/read-components.ts';
 import { ComponentForm } from './component-form.tsx';
 import { ComponentYaml, newComponent } from './component-yaml.ts';
@@ -28,14 +29,10 @@ const PREVIEW_DELAY = 300;
 const LIST = { section: 'sources', kind: 'read component' } as const;
 const PARENT = { label: 'Read components', href: href(LIST) };
 
-/** Unsaved YAML outlives a visit to another page, though not the window. */
-const drafts = new Map<string, string>();
-
 export function ComponentPage({ id }: { id: number | 'new' }): ReactNode {
   const components = useCommand('component.list', {});
   const connections = useCommand('connection.list', {});
   const dropCount = useDroppedFolder(({ count }) => count);
-  const draftKey = id === 'new' ? `new ${dropCount}` : String(id);
   return (
     <Loaded query={components}>
       {(all) =>
@@ -47,8 +44,7 @@ export function ComponentPage({ id }: { id: number | 'new' }): ReactNode {
           <Loaded query={connections}>
             {(folders) => (
               <Editor
-                key={draftKey}
-                draftKey={draftKey}
+                key={`${id} ${dropCount}`}
                 saved={all.find((one) => one.id === id)}
                 all={all}
                 connections={folders}
@@ -62,22 +58,20 @@ export function ComponentPage({ id }: { id: number | 'new' }): ReactNode {
 }
 
 type EditorProps = Readonly<{
-  draftKey: string;
   saved: ReadComponent | undefined;
   all: readonly ReadComponent[];
   connections: readonly FolderConnection[];
 }>;
 
-function Editor({ draftKey, saved, all, connections }: EditorProps): ReactNode {
+function Editor({ saved, all, connections }: EditorProps): ReactNode {
   const dropped = useDroppedFolder(({ folder }) => (saved ? null : folder));
   const known = dropped ? connections.find(({ root }) => root === dropped.path) : connections[0];
-  const [yaml, setYaml] = useState(drafts.get(draftKey) ?? saved?.yaml ?? newComponent(known?.name ?? ''));
-  const [adding, setAdding] = useState(!saved && !known && !drafts.has(draftKey));
+  const [draft, setDraft] = useUnsaved(`component ${saved?.id ?? `new ${dropped?.name ?? ''}`}`);
+  const [blank] = useState(() => newComponent(known?.name ?? ''));
+  const yaml = draft ?? saved?.yaml ?? blank;
+  const setYaml = (text: string): void => setDraft(text === saved?.yaml ? undefined : text);
+  const [adding, setAdding] = useState(!saved && !known && draft === undefined);
   const [ownName, setName] = useState(saved?.name);
-  useEffect(() => {
-    if (yaml === saved?.yaml) drafts.delete(draftKey);
-    else drafts.set(draftKey, yaml);
-  }, [draftKey, yaml, saved?.yaml]);
 
   const parsed = useMemo(() => ComponentYaml.parse(yaml), [yaml]);
   const edit = (change: (fresh: ComponentYaml) => ComponentYaml): void => {
@@ -100,8 +94,14 @@ function Editor({ draftKey, saved, all, connections }: EditorProps): ReactNode {
   const isMounted = useIsMounted();
   const run = async (): Promise<void> => {
     showRefresh(await task.run((options) => call('component.run', { component: name, yaml }, options)));
-    drafts.delete(draftKey);
+    // The saved text takes the draft's place, so the list must have it first.
+    await queryClient.refetchQueries({ queryKey: [WORKSPACE_KEY, 'component.list'] });
+    setDraft(undefined);
     if (!saved && isMounted()) navigate(LIST);
+  };
+  const revert = (): void => {
+    setDraft(undefined);
+    offerUndo('Dropped the changes', () => Promise.resolve(setDraft(draft)));
   };
   const isChanged = yaml !== saved?.yaml;
   const actions = task.progress ? (
@@ -110,8 +110,8 @@ function Editor({ draftKey, saved, all, connections }: EditorProps): ReactNode {
     <>
       {saved && isChanged && (
         <>
-          <Badge tone="warn">Not saved</Badge>
-          <Button onClick={() => setYaml(saved.yaml)}>Revert</Button>
+          <small className={styles.hint}>Unsaved changes</small>
+          <IconButton icon={Undo2} label="Drop the changes" onClick={revert} />
         </>
       )}
       <Button
