@@ -15,7 +15,7 @@ import {
   type Project,
 } from '#main/workspace/projects.ts';
 import { describeInputScripts } from './input-scripts.ts';
-import { mapByName } from './mappings.ts';
+import { mapByName } from './map-by-name.ts';
 import { staleness } from './staleness.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
@@ -46,7 +46,7 @@ export function createProject(
 export function setInputs(catalog: Catalog, project: Project, names: readonly string[]): void {
   const inputs = [...new Map(names.map((name) => requireDataset(catalog, name)).map((one) => [one.id, one])).values()];
   listInputs(catalog, project, inputs);
-  for (const input of inputs) mapByName(catalog, project.id, input);
+  mapByName(catalog, project.id, inputs);
 }
 
 /** The caller maps them. */

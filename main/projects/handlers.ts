@@ -7,7 +7,7 @@ import { checkTarget } from '#main/export/handlers.ts';
 import { checkSource, refuseProblems } from '#main/rows/checked-source.ts';
 import type { Call, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { findDataset, requireDataset } from '#main/workspace/datasets.ts';
+import { findDataset } from '#main/workspace/datasets.ts';
 import { replaceFile } from '#main/workspace/files.ts';
 import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/workspace/projects.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
@@ -21,7 +21,8 @@ import {
 } from './definition.ts';
 import { readDraft, saveDraft } from './drafts.ts';
 import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
-import { dissolveUnified, mapAttributes, mapByName } from './mappings.ts';
+import { mapByName } from './map-by-name.ts';
+import { dissolveUnified, mapAttributes } from './mappings.ts';
 import { runProject } from './run.ts';
 import { staleness } from './staleness.ts';
 import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
@@ -190,13 +191,12 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> = {
         id,
       );
       // Its inputs may have changed, or gone, in the meantime.
-      for (const input of inputIds(catalog, id)) {
-        if (findDataset(catalog, input)) mapByName(catalog, id, requireDataset(catalog, input));
-        else
-          throw new UserError('not-found', `An input of "${project.name}" has been deleted since.`, {
-            hint: 'Bring that dataset back first.',
-          });
-      }
+      const inputs = inputIds(catalog, id).map((input) => findDataset(catalog, input));
+      if (!inputs.every((input) => input !== undefined))
+        throw new UserError('not-found', `An input of "${project.name}" has been deleted since.`, {
+          hint: 'Bring that dataset back first.',
+        });
+      mapByName(catalog, id, inputs);
       refuseCycle(catalog, requireProject(catalog, project.name));
       return null;
     }),

@@ -162,6 +162,7 @@ export const migrations: readonly string[] = [
     keep INTEGER NOT NULL DEFAULT 0,
     UNIQUE (project_id, name)
   ) STRICT;
+  CREATE INDEX unified_order ON unified_attributes (project_id, position);
 
   CREATE TABLE dismissed_suggestions (
     first_id INTEGER NOT NULL REFERENCES unified_attributes ON DELETE CASCADE,

@@ -1,8 +1,8 @@
 import { Crosshair, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import {
   useEffect,
-  useEffectEvent,
   useId,
+  useLayoutEffect,
   useMemo,
   useRef,
   useState,
@@ -21,6 +21,8 @@ import { nodeIcons } from './node-icons.ts';
 const [MIN_ZOOM, MAX_ZOOM, ZOOM_STEP] = [0.2, 1.5, 1.25];
 /** A picture opens no smaller than this, and scrolls instead. */
 const LEGIBLE_ZOOM = 0.8;
+const MAX_TURNED_NODES = 60;
+const SCROLLBAR = 16;
 
 function routeOf({ kind, name, state, key }: LineageNode): Route | null {
   if (kind === 'file' || state === 'deleted') return null;
@@ -29,25 +31,35 @@ function routeOf({ kind, name, state, key }: LineageNode): Route | null {
 }
 
 export function Picture({ graph, children }: { graph: LineageGraph; children: ReactNode }): ReactNode {
-  const { width, height, nodes, edges } = useMemo(() => layOut(graph), [graph]);
   const viewport = useRef<HTMLDivElement>(null);
-  const [zoom, setZoom] = useState(1);
+  const [room, setRoom] = useState({ width: Infinity, height: Infinity });
+  const [chosenZoom, setZoom] = useState<number | null>(null);
   const [pointed, setPointed] = useState<string | null>(null);
   const arrow = useId();
 
-  function fit(least: number): void {
-    const { clientWidth = width, clientHeight = height } = viewport.current ?? {};
-    setZoom(Math.max(least, Math.min(1, (clientWidth - 1) / width, (clientHeight - 1) / height)));
-    requestAnimationFrame(() =>
-      viewport.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'center', inline: 'center' }),
-    );
-  }
-  const refit = useEffectEvent(() => fit(LEGIBLE_ZOOM));
-  useEffect(() => {
-    const observer = new ResizeObserver(() => refit());
-    if (viewport.current) observer.observe(viewport.current, { box: 'border-box' });
+  // A long chain fits better from top to bottom, and many inputs from left to right.
+  const across = useMemo(() => layOut(graph, 'across'), [graph]);
+  const down = useMemo(
+    () => (graph.nodes.length <= MAX_TURNED_NODES ? layOut(graph, 'down') : across),
+    [graph, across],
+  );
+  const { width, height, nodes, edges } = across.width > room.width && down.width < across.width ? down : across;
+  const zoom = chosenZoom ?? Math.max(LEGIBLE_ZOOM, Math.min(1, room.width / width));
+
+  useLayoutEffect(() => {
+    const element = viewport.current;
+    if (element === null) return undefined;
+    const measure = (): void =>
+      setRoom({ width: element.offsetWidth - SCROLLBAR, height: element.offsetHeight - SCROLLBAR });
+    measure();
+    const observer = new ResizeObserver(measure);
+    observer.observe(element, { box: 'border-box' });
     return () => observer.disconnect();
   }, []);
+  useEffect(() => {
+    if (Number.isFinite(room.width))
+      viewport.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'center', inline: 'center' });
+  }, [room]);
 
   const names = new Map(graph.nodes.map(({ id, name }) => [id, name]));
   return (
@@ -65,7 +77,11 @@ export function Picture({ graph, children }: { graph: LineageGraph; children: Re
           disabled={zoom >= MAX_ZOOM}
           onClick={() => setZoom(Math.min(MAX_ZOOM, zoom * ZOOM_STEP))}
         />
-        <IconButton icon={Maximize} label="Fit to the window" onClick={() => fit(MIN_ZOOM)} />
+        <IconButton
+          icon={Maximize}
+          label="Fit to the window"
+          onClick={() => setZoom(Math.max(MIN_ZOOM, Math.min(1, room.width / width, room.height / height)))}
+        />
         {graph.edges.some(({ byScript }) => byScript) && <small className={styles.legend}>Read by a script</small>}
         <Spacer />
         {children}

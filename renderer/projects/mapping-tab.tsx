@@ -12,6 +12,7 @@ import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.ts
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import { typeName } from '#shared/data-type.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
+import type { View } from '#shared/view.ts';
 import styles from './projects.module.css';
 import { Suggestions, SuggestionStatus } from './suggestions.tsx';
 import { UnifiedAttributes } from './unified-attributes.tsx';
@@ -98,15 +99,26 @@ function MappingList({ project, mappings }: { project: ProjectDetail; mappings: 
 }
 
 function Samples({ dataset, attribute }: { dataset: string; attribute: string }): ReactNode {
-  const { data: rows } = useQuery({
-    queryKey: [WORKSPACE_KEY, 'samples', dataset],
-    queryFn: ({ signal }) => readRows({ source: { kind: 'dataset', dataset } }, 0, SAMPLE_ROWS, signal),
-  });
-  const values = Array.from({ length: rows?.length ?? 0 }, (_, row) => rows?.cell(row, attribute)?.slice(0, 80));
-  const text = [...new Set(values)].filter(Boolean).slice(0, SAMPLE_VALUES).join(' · ');
+  const source = { kind: 'dataset', dataset } as const;
+  // One read serves all of an input's attributes. Only one that starts with nulls needs a search of its own.
+  const head = useSamples({ source }, attribute, true);
+  const filters = [{ column: attribute, operator: 'is-not-null' as const }];
+  const later = useSamples({ source, filters, columns: [attribute] }, attribute, head === '');
+  const text = head || later;
   return (
     <div role="cell" className={list.quiet} title={text}>
-      {text || (rows && <i>None in the first rows</i>)}
+      {text === '' ? <i>None found</i> : text}
     </div>
   );
+}
+
+/** Undefined until the rows have been read. */
+function useSamples(view: View, attribute: string, enabled: boolean): string | undefined {
+  const { data: rows } = useQuery({
+    queryKey: [WORKSPACE_KEY, 'samples', view],
+    queryFn: ({ signal }) => readRows(view, 0, SAMPLE_ROWS, signal),
+    enabled,
+  });
+  const values = Array.from({ length: rows?.length ?? 0 }, (_, row) => rows?.cell(row, attribute)?.slice(0, 80));
+  return rows && [...new Set(values)].filter(Boolean).slice(0, SAMPLE_VALUES).join(' · ');
 }

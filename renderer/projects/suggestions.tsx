@@ -70,11 +70,11 @@ export function Suggestions({ project: { name: project, unifiedAttributes } }: {
               <div>
                 <p className={list.inline}>
                   <b className={list.text}>{from}</b>
-                  <ArrowRight />
-                  <b className={list.text}>{to}</b>
                   <small className={list.quiet} title={inputs.join('\n')}>
                     in {inputs.length === 1 ? inputs[0] : plural(inputs.length, 'input')}
                   </small>
+                  <ArrowRight />
+                  <b className={list.text}>{to}</b>
                 </p>
                 <small>{evidence.join('. ')}.</small>
               </div>

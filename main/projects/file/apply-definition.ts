@@ -7,11 +7,14 @@ import { checkAgainst, type Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { normalName } from '#main/workspace/clean-name.ts';
 import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
-import { findProject, inputScripts, type Project } from '#main/workspace/projects.ts';
+import { findProject, inputScripts, requireProject, type Project } from '#main/workspace/projects.ts';
 import { listProperties, setProperty } from '#main/workspace/properties.ts';
+import type { Workspace } from '#main/workspace/workspace.ts';
 import { createProject, listInputs } from '../definition.ts';
+import { readDraft } from '../drafts.ts';
 import { markInputScript, saveInputScript } from '../input-scripts.ts';
-import { mapAttributes, mapByName } from '../mappings.ts';
+import { mapByName } from '../map-by-name.ts';
+import { mapAttributes } from '../mappings.ts';
 import { cleanUnifiedName, defineUnified, unifiedKey } from '../unified-attributes.ts';
 import { refuseCycle } from '../upstream.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
@@ -36,8 +39,22 @@ export async function applyDefinition(
       file.reportInScript(path, checked.context.source, problem);
     file.refuseProblems();
   }
-  if (dryRun || result.outcome === 'unchanged') return result;
-  return workspace.write((catalog) => apply(catalog, file, project).result, signal);
+  const notes = [...result.notes, ...(result.previous === null ? [] : await draftNotes(workspace, project))];
+  if (dryRun || result.outcome === 'unchanged') return { ...result, notes };
+  return { ...(await workspace.write((catalog) => apply(catalog, file, project).result, signal)), notes };
+}
+
+/** A draft is someone's unsaved work, so it stays, although the app would save it over the applied script. */
+async function draftNotes(workspace: Workspace, project: string): Promise<string[]> {
+  const saved = await workspace.read((catalog) => inputScripts(catalog, requireProject(catalog, project).id));
+  const drafts = await Promise.all(
+    [undefined, ...saved.map(({ id }) => id)].map((inputScript) => readDraft(workspace, { project, inputScript })),
+  );
+  return drafts.some((draft) => draft !== null)
+    ? [
+        'A script has an unsaved draft, which stays in the editor. Go back to the saved script there to use that of the file.',
+      ]
+    : [];
 }
 
 function apply(catalog: Catalog, file: DefinitionFile, name: string): Applied {
@@ -137,11 +154,8 @@ function applySchema(
   choices: readonly MappingChoice[],
   notes: string[],
 ): void {
-  listInputs(
-    catalog,
-    project,
-    inputs.map(({ found }) => found),
-  );
+  const datasets = inputs.map(({ found }) => found);
+  listInputs(catalog, project, datasets);
   // The file is the whole truth: nothing mapped earlier may decide where an attribute goes.
   catalog.run('DELETE FROM mappings WHERE project_id = ?', project.id);
   const filled = new Set(choices.map(({ unified }) => unified && unifiedKey(unified)));
@@ -152,13 +166,13 @@ function applySchema(
   }));
   defineUnified(catalog, project.id, attributes);
   mapAttributes(catalog, project, choices);
-  for (const { found } of inputs) {
-    const listed = new Set(choices.filter(({ dataset }) => dataset === found.name).map(({ attribute }) => attribute));
-    const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(name));
+  for (const { found, map, do_not_map: unmapped } of inputs) {
+    const listed = new Set([...map.keys(), ...unmapped].map(normalName));
+    const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(normalName(name)));
     if (others.length > 0)
       notes.push(`Not in the file, and so mapped by name: ${listNames(others)} of "${found.name}".`);
-    mapByName(catalog, project.id, found);
   }
+  mapByName(catalog, project.id, datasets);
 }
 
 function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project): ListedScript[] {
