@@ -19,9 +19,15 @@ export function differingSegments(a: TableState, b: TableState): Segment[] {
   return [...lacking(ours, theirs), ...lacking(theirs, ours)];
 }
 
-/** The state's rows whose ordinals the segments hold. */
-export function rowsAmong(state: TableState, fields: NamedFields, segments: readonly Segment[]): Sql {
-  if (storedRowCount(segments) > state.dataset.rowCount) return liveRows(state, fields);
+/** The segments whose ordinals are to be compared, on both sides alike; null where it is quicker to compare all rows. */
+export function rowsToCompare(a: TableState, b: TableState): Segment[] | null {
+  const segments = differingSegments(a, b);
+  return storedRowCount(segments) > Math.max(a.dataset.rowCount, b.dataset.rowCount) ? null : segments;
+}
+
+/** The state's rows whose ordinals the segments hold, or with null all of them. */
+export function rowsAmong(state: TableState, fields: NamedFields, segments: readonly Segment[] | null): Sql {
+  if (segments === null) return liveRows(state, fields);
   const range = segments.reduce(
     ({ from, to }, { firstOrdinal, lastOrdinal }) => ({
       from: Math.min(from, firstOrdinal),

@@ -1,4 +1,4 @@
-import { typeName } from '#shared/data-type.ts';
+import { typeName, type DataType } from '#shared/data-type.ts';
 import type { Difference, RowDifference } from '#shared/history.ts';
 import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
@@ -10,12 +10,12 @@ import { castsSafely } from '#main/tables/stored-column.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import { valueFields } from '#main/tables/whole-rows.ts';
 import { keyAttributes, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
-import { differingSegments, rowsAmong } from './compare-states.ts';
+import { rowsAmong, rowsToCompare } from './compare-states.ts';
 
 type Window = Readonly<{ offset: number; limit: number }>;
 type Texts = (string | null)[];
 
-/** Compares the attributes that both states have, in the later one's types. Inserted and deleted rows show all of theirs. */
+/** Compares the attributes that both states have. Inserted and deleted rows show all of theirs. */
 export async function differenceOf(
   from: TableState,
   to: TableState,
@@ -24,7 +24,9 @@ export async function differenceOf(
   signal: AbortSignal,
 ): Promise<Difference> {
   const { derived } = to.dataset;
-  const candidates = differingSegments(from, to);
+  const shared = sharedTypes(from.dataset, to.dataset);
+  // Read as another type, a row can differ though no write touched it.
+  const candidates = [...shared.values()].includes(null) ? null : rowsToCompare(from, to);
   const side = (state: TableState): Sql => {
     const { attributes } = state.dataset;
     const key = keyAttributes(state.dataset);
@@ -34,7 +36,7 @@ export async function differenceOf(
       identity: derived ? 'identity' : 'createdBy',
       ...valueFields(attributes),
     } as const;
-    const texts = attributes.map((attribute) => comparableText(attribute, to.dataset));
+    const texts = attributes.map((attribute) => comparableText(attribute, shared.get(attribute.id)));
     return sql`(SELECT ordinal, identity, ${rowKeyOf(sql`created_by`, sql`ordinal`)} AS row_key,
       ${key.length > 0 && !derived ? keyText(key) : sql`concat('Row ', ordinal + 1)`} AS label, CAST([${sqlList(texts)}] AS VARCHAR[]) AS texts
       FROM ${rowsAmong(state, fields, candidates)})`;
@@ -89,10 +91,19 @@ export async function differenceOf(
   return { ...counts, schema: schemaDifferences(from.dataset, to.dataset), rows };
 }
 
-/** A number that only gained places has not changed, so it is printed as the other state prints it. */
-function comparableText(attribute: Attribute, other: Dataset): Sql {
-  const { type } = other.attributes.find(({ id }) => id === attribute.id) ?? attribute;
-  return castsSafely(attribute.type, type)
+/** For each attribute of both states, whichever of its two types holds all values of the other; null if neither does. */
+function sharedTypes(from: Dataset, to: Dataset): Map<number, DataType | null> {
+  return new Map(
+    to.attributes.flatMap(({ id, type }) => {
+      const old = from.attributes.find((attribute) => attribute.id === id)?.type;
+      return old ? [[id, castsSafely(old, type) ? type : castsSafely(type, old) ? old : null] as const] : [];
+    }),
+  );
+}
+
+/** A number that only gained or lost places has not changed, so both states print it alike. */
+function comparableText(attribute: Attribute, type: DataType | null | undefined): Sql {
+  return type
     ? textOf(sql`CAST(${valueIn(attribute)} AS ${sqlType(type)})`, type)
     : textOf(valueIn(attribute), attribute.type);
 }

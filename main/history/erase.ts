@@ -2,6 +2,7 @@ import type { WriteResult } from '#shared/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { rewriteRows } from '#main/tables/compaction.ts';
+import { withoutMembers } from '#main/tables/json-text.ts';
 import { addSegment, retireSegments, type Layout } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import { forgetBefore, recordWrite } from '#main/tables/writes.ts';
@@ -13,11 +14,9 @@ export async function eraseHistory(
   onProgress: (fraction: number) => void,
 ): Promise<Commit<WriteResult>> {
   const { dataset } = state;
-  const removedNames = Object.fromEntries(namesOfRemoved(state).map((name) => [name, null]));
+  const removed = namesOfRemoved(state);
   const withoutRemoved =
-    Object.keys(removedNames).length === 0
-      ? sql`raw`
-      : sql`CASE WHEN raw = '' THEN raw ELSE CAST(json_merge_patch(raw, ${JSON.stringify(removedNames)}) AS VARCHAR) END`;
+    removed.length === 0 ? sql`raw` : sql`CASE WHEN raw = '' THEN raw ELSE ${withoutMembers(sql`raw`, removed)} END`;
   // The raw record of a row that was edited by hand still holds the value that the edit replaced.
   const scrub = (rows: Sql): Sql =>
     sql`SELECT * REPLACE (CASE WHEN len(edited) > 0 THEN '' ELSE ${withoutRemoved} END AS raw) FROM (${rows})`;
@@ -46,8 +45,10 @@ export async function eraseHistory(
 
 /** What the source records call the attributes that the dataset no longer has. */
 function namesOfRemoved({ catalog, dataset }: TableState): string[] {
+  // Layouts outlive their segments, so this also finds the names from before an earlier erasure.
   const layouts = catalog.all<{ id: number }>(
-    'SELECT DISTINCT layout_id AS id FROM segments WHERE dataset_id = ?',
+    `SELECT DISTINCT d.id FROM documents d, json_each(d.json, '$.attributes') member
+     WHERE json_type(d.json, '$.record') = 'array' AND CAST(member.key AS INTEGER) IN (SELECT id FROM attributes WHERE dataset_id = ?)`,
     dataset.id,
   );
   const [removed, kept] = [new Set<string>(), new Set<string>()];

@@ -20,7 +20,7 @@ import { recordWrite } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { datasetAt } from '#main/workspace/datasets.ts';
 import type { AdoptSegment } from '#main/workspace/workspace.ts';
-import { differingSegments, rowsAmong } from './compare-states.ts';
+import { differingSegments, rowsAmong, rowsToCompare } from './compare-states.ts';
 
 type Restoration = Readonly<{
   counts?: WriteCounts;
@@ -110,7 +110,7 @@ async function restoreChangedRows(
   const now = keepsCompacted ? latest : { ...latest, segments: asWritten(latest) };
   const { attributes } = then.dataset;
   const added = now.dataset.attributes.filter(({ id }) => !attributes.some((old) => old.id === id));
-  const candidates = differingSegments(now, then);
+  const candidates = rowsToCompare(now, then);
   const fields = wholeRowFields(attributes);
   const { raw: _raw, modified_by: _modifiedBy, ordinal: _ordinal, ...compared } = fields;
   const differences = [

@@ -4,27 +4,8 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sql } from '#shared/sql.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
-
-const source = { kind: 'dataset', dataset: 't' };
-
-async function table(text, key) {
-  const app = testApp();
-  await app.import('t', text, { key });
-  const rowAt = async (offset) => ({
-    key: (await app.page({ source }, { offset, limit: 1, rowKeys: true })).rows[0].at(-1),
-  });
-  const edit = (request) => app.call('rows.edit', { dataset: 't', ...request });
-  return {
-    ...app,
-    rowAt,
-    edit,
-    set: async (offset, attribute, value) =>
-      edit({ updates: [{ row: await rowAt(offset), values: [{ attribute, text: value }] }] }),
-    alter: (change) => app.call('dataset.alter', { dataset: 't', change }),
-    shown: async () => (await app.page({ source })).rows,
-  };
-}
+import { pick } from '#test/unit/core/test-app.ts';
+import { source, table } from './table.ts';
 
 describe('an edit', () => {
   const PEOPLE = 'id,name,born,balance\n1,Ann,23/05/1990,12.50\n2,Bob,01/02/1985,3.00\n';

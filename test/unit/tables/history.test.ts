@@ -1,0 +1,59 @@
+import { describe, expect, test } from 'vitest';
+import { table } from './table.ts';
+
+const rowsOf = (from, to) => `k\n${Array.from({ length: to - from }, (_, index) => from + index).join('\n')}\n`;
+
+describe('a write that touches more rows than it leaves alone', () => {
+  test('is undone without losing the others', async () => {
+    const app = await table(rowsOf(0, 5));
+    await app.edit({ deletes: await Promise.all([0, 1, 2].map(app.rowAt)) });
+    expect(await app.history('diff', { from: 1, to: 2 })).toMatchObject({ inserted: 0, changed: 0, deleted: 3 });
+    expect(await app.history('undo')).toMatchObject({ inserted: 3, updated: 0, deleted: 0 });
+    expect((await app.shown()).flat()).toEqual(['0', '1', '2', '3', '4']);
+  });
+
+  test("is undone without moving the others' metadata", async () => {
+    const app = await table(rowsOf(0, 2));
+    await app.import('t', rowsOf(2, 5), { mode: 'append' });
+    expect(await app.history('diff', { from: 1, to: 2 })).toMatchObject({ inserted: 3, changed: 0, deleted: 0 });
+    await app.history('undo');
+    expect((await app.shown(['_write_index'])).flat()).toEqual(['1', '1']);
+  });
+});
+
+describe('a difference', () => {
+  test('shows the values that a change of type emptied', async () => {
+    const app = await table('v\n1\nabc\n');
+    await app.alter({ kind: 'type', attribute: 'v', type: 'integer', allowMisfits: true });
+    await app.alter({ kind: 'type', attribute: 'v', type: 'string' });
+    const { rows } = await app.history('diff', { from: 2, to: 3 });
+    expect(rows.map(({ cells }) => cells)).toEqual([[{ attribute: 'v', before: null, after: 'abc' }]]);
+  });
+
+  test('leaves out a number that only lost places', async () => {
+    const app = await table('k,v\n1,12.50\n2,3.00\n');
+    await app.set(0, 'k', '5');
+    await app.set(1, 'v', '0.125');
+    await app.history('restore', { writeIndex: 1 });
+    expect((await app.history('diff', { from: 3, to: 4 })).changedCells).toBe(2);
+  });
+});
+
+describe('erasing takes a removed attribute out of the raw record', () => {
+  test('also after an earlier erasure', async () => {
+    const app = await table('k,ssn,memo\n1,secret,m\n', undefined, { ignore: ['memo'] });
+    await app.history('erase');
+    await app.alter({ kind: 'remove', attribute: 'ssn' });
+    await app.history('erase');
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"k":"1","memo":"m"}']]);
+  });
+
+  test('and keeps every digit of the rest', async () => {
+    const app = await table('k\nx\n');
+    const path = await app.parquet(`SELECT 'secret' AS ssn, 12345678901234567890.120 AS n, 'a "1.50"' AS "2"`);
+    await app.call('import.run', { files: [{ file: { path }, dataset: 't' }], mode: 'replace' });
+    await app.alter({ kind: 'remove', attribute: 'ssn' });
+    await app.history('erase');
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"n":12345678901234567890.120,"2":"a \\"1.50\\""}']]);
+  });
+});
