@@ -10,7 +10,7 @@ import { inferTypes } from '#main/ingest/types/infer-types.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import type { Segment } from '#main/tables/segments.ts';
-import { hasText, type StoredColumn } from '#main/tables/stored-column.ts';
+import { hasText, type Spelling, type StoredColumn } from '#main/tables/stored-column.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import { requireAttribute, type Attribute } from '#main/workspace/datasets.ts';
 
@@ -51,30 +51,36 @@ async function respelt(
   const { layout } = segment;
   const source = layout.attributes[id];
   const like = change.type === 'decimal' ? types.double : types[change.type];
-  if (source?.kind !== 'stored' || source.column.storedType.kind !== 'string' || !(isNumeric(like) || isMoment(like)))
-    return segment;
+  if (source?.kind !== 'stored' || !(isNumeric(like) || isMoment(like))) return segment;
   const { column } = source;
   const answer = isNumeric(like) ? change.decimalMark : change.dateOrder;
-  if (column.spelling?.conversion || (answer === undefined && Object.keys(column.spelling ?? {}).length > 0))
-    return segment;
+  const spelt = (spelling: Spelling | undefined): Segment => {
+    const reread = source.spelt === undefined ? undefined : { attribute: id, edited: layout.edited };
+    const attributes = { ...layout.attributes, [id]: { ...source, column: { ...column, spelling }, reread } };
+    return { ...segment, layout: { ...layout, attributes } };
+  };
+  const isOpen = column.storedType.kind === 'string' && Object.keys(column.spelling ?? {}).length === 0;
+  const field = column.storedType.kind === 'string' ? column.field : source.spelt;
+  if (field === undefined || column.spelling?.conversion || (answer === undefined && !isOpen)) return segment;
+  // A rewritten number has no text of its own where it prints as its file spelt it, so there is little to infer from.
+  if (field === source.spelt && isNumeric(like)) {
+    const groupMarks = `${change.decimalMark === ',' ? '.' : ','}${column.spelling?.groupMarks?.replace(/[.,]/g, '') ?? ''}`;
+    return spelt({ decimalMark: change.decimalMark, groupMarks });
+  }
 
   const file = { segmentPath: state.workspace.segmentPath(segment.file), rowCount: segment.rowCount };
   const families = [isNumeric(like) ? 'number' : 'moment'] as const;
   // No separator is known by now, so only the values or the user can settle a mark.
   const hints = { dateOrder: change.dateOrder, decimalMark: change.decimalMark, separator: ';', isRetyping: true };
   const context = { ...tools, folder: '', report: () => undefined };
-  const found = (await inferTypes(file, [{ field: column.field, families }], hints, context)).get(column.field);
+  const found = (await inferTypes(file, [{ field, families }], hints, context)).get(field);
   if (found?.question) {
     throw new UserError('refused', `The values of "${name}" can be read in two ways.`, {
       hint: HOW_TO_ANSWER[found.question],
       question: found.question,
     });
   }
-  const attributes = {
-    ...layout.attributes,
-    [id]: { ...source, column: { ...column, spelling: found?.spelling ?? column.spelling } },
-  };
-  return { ...segment, layout: { ...layout, attributes } };
+  return spelt(found?.spelling ?? column.spelling);
 }
 
 async function chosenType(

@@ -1,19 +1,17 @@
-import { isNumeric, types, type DataType } from '#shared/data-type.ts';
+import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { aValueOf } from '#shared/language/check/coerce.ts';
 import { literalAs } from '#shared/language/check/literals.ts';
 import { literal } from '#shared/language/plan.ts';
-import { sql, sqlName, sqlType, type Sql } from '#shared/sql.ts';
+import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { losslessType } from '#shared/widen.ts';
 import { castsSafely, hasText, readAs } from '#main/tables/stored-column.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';
+import { typedJson } from './typed-json.ts';
 
 /** Text that a user typed, held in a field, as a value of the type; null where it does not fit. */
 export function typedValue(field: string, type: DataType): Sql {
-  const value = readAs({ field, storedType: types.string }, type);
-  return type.kind === 'array' || type.kind === 'record'
-    ? sql`TRY_CAST(TRY_CAST(${sqlName(field)} AS JSON) AS ${sqlType(type)})`
-    : value;
+  return isNested(type) ? typedJson(sqlName(field), type) : readAs({ field, storedType: types.string }, type);
 }
 
 /** Digits after a leading zero or a plus are a code, which a number would lose. */
@@ -35,11 +33,15 @@ export function wrongType({ name, type }: Pick<Attribute, 'name' | 'type'>, text
   return `${JSON.stringify(text)} ${reason} "${name}"`;
 }
 
+function exampleOf(type: DataType): string | null {
+  if (type.kind === 'date') return 'a date as 2025-05-04';
+  if (type.kind !== 'timestamp') return null;
+  return type.instant ? 'it with its time zone, as 2025-05-04T13:30:00Z' : 'a timestamp as 2025-05-04T13:30:00';
+}
+
 export function wrongTypeError(attribute: Attribute, text: string): UserError {
-  const hint =
-    attribute.type.kind === 'date'
-      ? 'Write a date as 2025-05-04.'
-      : "Type another value, or change the attribute's type.";
+  const example = exampleOf(attribute.type);
+  const hint = example ? `Write ${example}.` : "Type another value, or change the attribute's type.";
   return new UserError('refused', `${wrongType(attribute, text)}.`, { hint });
 }
 

@@ -81,7 +81,7 @@ function changeType(value: Sql, from: DataType, to: DataType, spelling: Spelling
   return isNested(from) ? nullOf(to) : parseText(textOf(value, from), to, {});
 }
 
-function parseText(text: Sql, type: DataType, spelling: Spelling): Sql {
+export function parseText(text: Sql, type: DataType, spelling: Spelling): Sql {
   const plain = spelling.plainType !== undefined && castsSafely(spelling.plainType, type);
   switch (type.kind) {
     case 'integer':

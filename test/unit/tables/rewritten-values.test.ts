@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { table } from './table.ts';
+
+test('a corrected date order or decimal mark reaches rewritten rows, but not what was typed', async () => {
+  const app = await table('k\nx\n');
+  const path = app.file('a.csv', 'd;n;v\n01/02/2020;1.500;a\n03/04/2020;2.250;b\n05/06/2020;3.125;c\n');
+  const options = { dateOrder: 'dmy', decimalMark: '.' };
+  await app.call('import.run', { files: [{ file: { path }, dataset: 't', options }], mode: 'replace' });
+  await app.set(0, 'v', 'z');
+  await app.set(2, 'n', '7.125');
+  await app.alter({ kind: 'type', attribute: 'd', type: 'date', dateOrder: 'mdy' });
+  await app.alter({ kind: 'type', attribute: 'n', type: 'double', decimalMark: ',' });
+  const expected = [
+    ['2020-01-02', '1500.0', 'z'],
+    ['2020-03-04', '2250.0', 'b'],
+    ['2020-05-06', '7.125', 'c'],
+  ];
+  expect(await app.shown()).toEqual(expected);
+  await app.history('erase');
+  expect(await app.shown()).toEqual(expected);
+});
+
+test('digits that a double cannot hold come back after the rows were rewritten', async () => {
+  const app = await table('x\n0.12345678901234567890123\n');
+  await app.alter({ kind: 'type', attribute: 'x', type: 'double' });
+  await app.history('erase');
+  await app.alter({ kind: 'type', attribute: 'x', type: 'decimal' });
+  expect(await app.shown()).toEqual([['0.12345678901234567890123']]);
+});
+
+test('an array or record is stored as it was typed, or refused', async () => {
+  const app = await table('k\nx\n');
+  const path = await app.parquet(
+    `SELECT [[1]] AS l, {"a/b": 1.5::DOUBLE, s: ['x'], d: 1::DECIMAL(38, 2), t: TIMESTAMPTZ '2020-01-01 00:00:00Z'} AS r`,
+  );
+  await app.call('import.run', { files: [{ file: { path }, dataset: 't' }], mode: 'replace' });
+  await app.set(0, 'l', '[[1, null], [], null]');
+  await app.set(
+    0,
+    'r',
+    '{"a/b": 2, "s": ["1 \\" 2", ""], "d": 12345678901234567890.25, "t": "2020-01-01T10:00+02:00"}',
+  );
+  expect(await app.shown()).toEqual([
+    ['[[1,null],[],null]', '{"a/b":2.0,"s":["1 \\" 2",""],"d":12345678901234567890.25,"t":"2020-01-01T08:00:00Z"}'],
+  ]);
+  for (const [attribute, text] of [
+    ['l', '[[1.5]]'],
+    ['l', '[[1, "x"]]'],
+    ['l', '[1'],
+    ['r', '{"other": 1}'],
+  ])
+    await expect(app.set(0, attribute, text), text).rejects.toThrow('is not a');
+});
