@@ -5,8 +5,9 @@ import { noRows } from '#shared/language/functions/row-set.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 
 const MAX_EDITS = 2;
-/** Short values are near each other by chance: ON and MB are two edits apart. */
-const CHARACTERS_PER_EDIT = 4;
+/** Short values are near each other by chance: ON and MB are two edits apart, as are Oakville and Maxville. */
+const LEAST_FOR_ONE_EDIT = 4;
+const LEAST_FOR_MORE = 10;
 const MAX_COMPARED_LENGTH = 200;
 /** A block is compared if it has at most BLOCK_BUDGET / values members, or at most MIN_BLOCK. So the work is linear. */
 const BLOCK_BUDGET = 1_000_000;
@@ -64,12 +65,12 @@ function neighbours(order: Sql): Sql {
 function byEditDistance(values: Sql): Sql {
   const folded = language('squish', language('strip_accents', sql`lower(value)`));
   const pair = [sql`a.text`, sql`b.text`];
-  const allowed = sql`least(${MAX_EDITS}, greatest(a.size, b.size) // ${CHARACTERS_PER_EDIT})`;
+  const allowed = sql`CASE WHEN least(a.size, b.size) >= ${LEAST_FOR_MORE} THEN ${MAX_EDITS} ELSE 1 END`;
   return sql`WITH folded AS MATERIALIZED (SELECT value, n, ${folded} AS text FROM ${values}),
     texts AS MATERIALIZED (
       SELECT text, length(text) AS size, regexp_replace(text, '\\PN', '', 'g') AS digits,
         row_number() OVER (ORDER BY sum(n) DESC, text) AS id
-      FROM folded WHERE length(text) BETWEEN ${CHARACTERS_PER_EDIT - 1} AND ${MAX_COMPARED_LENGTH} GROUP BY text),
+      FROM folded WHERE length(text) BETWEEN ${LEAST_FOR_ONE_EDIT} AND ${MAX_COMPARED_LENGTH} GROUP BY text),
     pieces AS MATERIALIZED (
       SELECT id, ${blockOf(sql`size`, sql`0`)} AS block FROM texts, range(${MAX_EDITS + 1}) AS numbers(piece)),
     small AS (
