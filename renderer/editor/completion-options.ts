@@ -69,7 +69,12 @@ const starters: readonly Completion[] = [
 ];
 
 function columnOptions(columns: readonly ScriptColumn[], qualifier: string | undefined): Completion[] {
+  // A joined column whose name was taken is also in the result as "alias.name", but not yet in the join's condition.
+  const joined = new Set(
+    columns.flatMap((column) => (column.qualifier === null ? [] : `${column.qualifier}.${column.name}`)),
+  );
   return columns
+    .filter((column) => column.qualifier !== null || !joined.has(column.name))
     .filter((column) => qualifier === undefined || column.qualifier === qualifier)
     .map((column) => {
       const path =

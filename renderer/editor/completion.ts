@@ -56,7 +56,8 @@ function replacingQuotes(option: Completion): Completion {
 }
 
 function acceptFirst(view: EditorView): boolean {
-  if (!selectedCompletion(view.state)) moveCompletionSelection(true)(view);
+  // A template's place is selected until it is typed over, and Tab alone leaves it as it is.
+  if (!selectedCompletion(view.state) && view.state.selection.main.empty) moveCompletionSelection(true)(view);
   return acceptCompletion(view);
 }
 

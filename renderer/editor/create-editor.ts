@@ -3,6 +3,7 @@ import { defaultKeymap, history, historyKeymap, insertNewline } from '@codemirro
 import { bracketMatching } from '@codemirror/language';
 import { lintKeymap } from '@codemirror/lint';
 import { searchKeymap } from '@codemirror/search';
+import { EditorState } from '@codemirror/state';
 import {
   drawSelection,
   EditorView,
@@ -52,6 +53,8 @@ export function createEditor(
       embedding()?.formulaOver ? [] : lineNumbers(),
       highlightActiveLineGutter(),
       history(),
+      // A template can have the same place twice.
+      EditorState.allowMultipleSelections.of(true),
       drawSelection(),
       bracketMatching(),
       EditorView.lineWrapping,

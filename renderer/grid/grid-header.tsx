@@ -161,6 +161,8 @@ function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared &
           <ChevronDown />
         </button>
       }
+      // Beside its button, a long menu has the window's whole height.
+      {...(menus?.column && { side: 'right', align: 'start' })}
       groups={() => [
         column.getCanSort() ? [...arranging(), ...profiling] : [],
         layout(),

@@ -33,6 +33,7 @@ type ActionMenuProps = Readonly<{
   onClosed?: () => void;
   defaultOpen?: boolean;
   align?: 'start' | 'end';
+  side?: 'right';
 }>;
 
 export function ActionMenu({ groups, onClosed, ...menu }: ActionMenuProps): ReactNode {
