@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
-import { fileRef, readOptions, writeMode, type WriteMode } from './import.ts';
+import { fileRef, readOptions, writeMode, type ReadOptions, type WriteMode } from './import.ts';
 import type { WriteCounts } from './history.ts';
 import type { ScriptSource } from './view.ts';
 
@@ -132,7 +132,10 @@ export function wholeScript({ source, script }: Pick<PipelineDefinition, 'source
 }
 
 type Saved = Readonly<{ id: number; lastRunAt: string | null }>;
-export type Uploader = UploaderDefinition & Saved;
+/** `answers` were given for an earlier file, and hold for one that comes without its own. */
+export type Uploader = UploaderDefinition &
+  Saved &
+  Readonly<{ answers: Pick<ReadOptions, 'dateOrder' | 'decimalMark'> }>;
 export type SavedPipeline = PipelineDefinition & Saved;
 
 export const savedQuery = z.object({

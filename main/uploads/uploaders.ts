@@ -121,7 +121,7 @@ export function listUploaders(catalog: Catalog): Uploader[] {
   return listDataflows<Remembered>(catalog, 'uploader').map(
     ({ id, name, lastRunAt, definition, dataset: datasetId }) => {
       const dataset = requireDataset(catalog, datasetId ?? 0);
-      const { mode, absent, handEdits, ignore } = definition;
+      const { mode, absent, handEdits, ignore, options } = definition;
       return {
         id,
         name,
@@ -131,6 +131,7 @@ export function listUploaders(catalog: Catalog): Uploader[] {
         absent,
         handEdits,
         ignore: [...ignore],
+        answers: options,
         mapping: named(definition.mapping, dataset) as ColumnMapping[],
       };
     },
@@ -150,6 +151,8 @@ export function saveUploader(
     ...entry,
     attribute: dataset.attributes.find((one) => one.name === entry.attribute)?.id ?? entry.attribute,
   }));
-  const definition: Remembered = { earlier: kept.earlier, options: kept.options, ...choices, mapping: entries, ignore };
+  // A mapping that is taken out must not live on as the place where its column last went.
+  const earlier = kept.earlier.filter(({ attribute }) => !kept.mapping.some((entry) => entry.attribute === attribute));
+  const definition: Remembered = { earlier, options: kept.options, ...choices, mapping: entries, ignore };
   saveDataflow(catalog, 'uploader', { id: old?.id, name, dataset: dataset.id, definition });
 }

@@ -4,21 +4,20 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
 import { Field, TextInput } from '#renderer/ui/fields.tsx';
-import { containsText, formatCount } from '#renderer/ui/format.ts';
-import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { formatCount } from '#renderer/ui/format.ts';
+import { Picker, type Option } from '#renderer/ui/picker.tsx';
 import { listNames } from '#shared/names.ts';
 import styles from './import.module.css';
 import type { Files, PlannedFile } from './use-files.ts';
 import type { Import, Shared } from './use-import.ts';
 import { KeyField, ModeField } from './write-choices.tsx';
 
-const MAX_LISTED = 100;
-
 type DestinationProps = Readonly<{ files: Files; shown: PlannedFile; draft: Import }>;
 
 export function Destination({ files, shown, draft }: DestinationProps): ReactNode {
   const { shared, existing, detail, mode, key } = draft;
   const name = shared?.dataset ?? shown.dataset;
+  const namesakes = shared ? 0 : files.all.filter(({ dataset }) => dataset.trim() === name.trim()).length;
   const attributes = [
     ...(detail?.attributes.map((one) => one.name) ?? []),
     ...draft.mapping.mapping.map(({ attribute }) => attribute),
@@ -49,6 +48,9 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
           Put all {formatCount(files.all.length)} files into this dataset
         </label>
       )}
+      {namesakes > 1 && (
+        <Note tone="warn">{formatCount(namesakes)} of the files have this name, and so go into one dataset.</Note>
+      )}
       {shared?.uploader !== undefined && (
         <p className={styles.through}>
           <Inbox /> <span>Through {shared.uploader}</span>
@@ -60,9 +62,13 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
         </Note>
       )}
       {existing.length > 0 && <ModeField mode={mode} onChange={(chosen) => draft.choose({ mode: chosen })} />}
-      {detail && <KeyField value={key} attributes={attributes} onChange={(chosen) => draft.choose({ key: chosen })} />}
-      {detail && detail.key.length > 0 && key.join('\n') !== detail.key.join('\n') && (
-        <Note tone="warn">This changes the dataset’s key, which is {listNames(detail.key)} now.</Note>
+      {detail && (
+        <KeyField
+          value={key}
+          current={detail.key}
+          attributes={attributes}
+          onChange={(chosen) => draft.choose({ key: chosen })}
+        />
       )}
     </>
   );
@@ -72,49 +78,23 @@ function DestinationPicker({ shared, onPick }: { shared: Shared | null; onPick: 
   const datasets = useCommand('dataset.list', {}).data?.filter(({ derived }) => !derived) ?? [];
   const uploaders = useCommand('uploader.list', {}).data ?? [];
   if (datasets.length === 0) return null;
-  const entries = [
-    ...(shared ? [{ label: 'A new dataset', icon: Plus, detail: undefined, pick: null }] : []),
-    ...datasets.map(({ name }) => ({
+  const options: Option<Shared | null>[] = [
+    ...(shared ? [{ id: 'new', label: 'A new dataset', icon: Plus, value: null }] : []),
+    ...datasets.map(({ id, name }) => ({
+      id: `dataset ${id}`,
       label: name,
       icon: Table2,
       detail: 'Dataset',
-      pick: { dataset: name, picked: true },
+      value: { dataset: name, picked: true },
     })),
-    ...uploaders.map(({ name, dataset }) => ({
+    ...uploaders.map(({ id, name, dataset }) => ({
+      id: `uploader ${id}`,
       label: name,
       icon: Inbox,
       detail: 'Uploader',
-      pick: { dataset, uploader: name, picked: true },
+      value: { dataset, uploader: name, picked: true },
     })),
   ];
-  return (
-    <Popover
-      label="Destination"
-      trigger={<Button title="Choose a dataset that exists, or an uploader">Existing…</Button>}
-    >
-      {(close) => (
-        <SearchList label="Find a dataset or uploader">
-          {(search) =>
-            entries
-              .filter(({ label }) => containsText(label, search))
-              .slice(0, MAX_LISTED)
-              .map(({ label, icon, detail, pick }) => (
-                <SearchItem
-                  key={`${detail} ${label}`}
-                  id={`${detail} ${label}`}
-                  icon={icon}
-                  detail={detail}
-                  onSelect={() => {
-                    onPick(pick);
-                    close();
-                  }}
-                >
-                  {label}
-                </SearchItem>
-              ))
-          }
-        </SearchList>
-      )}
-    </Popover>
-  );
+  const trigger = <Button title="Choose a dataset that exists, or an uploader">Existing…</Button>;
+  return <Picker label="Find a dataset or uploader" trigger={trigger} options={options} onPick={onPick} />;
 }

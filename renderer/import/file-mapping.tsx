@@ -1,17 +1,19 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { choicesOf, Select, type Choice } from '#renderer/ui/fields.tsx';
 import type { ColumnMapping, UploadPlan } from '#shared/dataflows.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { ImportPreview } from '#shared/import.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import { Formula, MappingTable, withNewAttributes } from './mapping-table.tsx';
-import { columnOf, withFeed, withIgnored } from './mapping.ts';
+import { columnOf, ownColumn, withFeed, withIgnored } from './mapping.ts';
 import { IgnoredCard } from './review-card.tsx';
 import styles from './review.module.css';
 import type { Import } from './use-import.ts';
 
 const FORMULA = Symbol('formula');
 const SAMPLES = 3;
+/** With more columns than this, only the list in use holds them all, since each of as many rows has one. */
+const MANY_COLUMNS = 60;
 
 type FileMappingProps = Readonly<{
   draft: Import;
@@ -24,6 +26,7 @@ type FileMappingProps = Readonly<{
 /** Which column or formula fills which attribute. */
 export function FileMapping({ draft, plan, failure, preview }: FileMappingProps): ReactNode {
   const { mapping: decided, detail } = draft;
+  const [inUse, setInUse] = useState<string>();
   const columns = [...new Set([...preview.columns.map(({ name }) => name), ...(plan?.columns ?? [])])];
   const matched = (plan?.mapping ?? []).filter(
     (entry) =>
@@ -33,7 +36,14 @@ export function FileMapping({ draft, plan, failure, preview }: FileMappingProps)
   );
   const inEffect = [...decided.mapping, ...matched];
   const fill = (attribute: string, next: ColumnMapping | undefined): void =>
-    draft.choose(withFeed(decided, inEffect, attribute, next));
+    draft.choose(
+      withFeed(
+        decided,
+        attribute,
+        next,
+        next && 'formula' in next ? undefined : ownColumn(attribute, inEffect, columns),
+      ),
+    );
   const choices: Choice<string | null | typeof FORMULA>[] = [
     { value: null, label: 'Nothing' },
     { value: FORMULA, label: 'A formula…' },
@@ -48,7 +58,13 @@ export function FileMapping({ draft, plan, failure, preview }: FileMappingProps)
         aria-label={`Source of ${attribute}`}
         value={entry ? (column ?? FORMULA) : null}
         placeholder={`${column} (not in the file)`}
-        choices={choices}
+        choices={
+          columns.length <= MANY_COLUMNS || inUse === attribute
+            ? choices
+            : choices.filter(({ value }) => typeof value !== 'string' || value === column)
+        }
+        onFocus={() => setInUse(attribute)}
+        onPointerDown={() => setInUse(attribute)}
         onChange={(chosen) => {
           if (chosen === FORMULA)
             fill(attribute, { attribute, formula: column === undefined ? 'null' : scriptName(column) });

@@ -62,6 +62,7 @@ type KeyChoice = Readonly<{
 
 type FileSettingsProps = Readonly<{
   file: PlannedFile;
+  remembered: ReadOptions;
   /** Null where the key is chosen among a dataset's attributes instead. */
   keyChoice: KeyChoice | null;
   onChange: (options: ReadOptions) => void;
@@ -69,7 +70,7 @@ type FileSettingsProps = Readonly<{
   onAnswer: (optionsFor: (file: PlannedFile) => ReadOptions) => void;
 }>;
 
-export function FileSettings({ file, keyChoice, onChange, onAnswer }: FileSettingsProps): ReactNode {
+export function FileSettings({ file, remembered, keyChoice, onChange, onAnswer }: FileSettingsProps): ReactNode {
   const { options, preview, failure } = file;
   const detected = preview?.settings;
   const set = (change: ReadOptions): void => onChange({ ...options, ...change });
@@ -118,7 +119,7 @@ export function FileSettings({ file, keyChoice, onChange, onAnswer }: FileSettin
         {(file.ambiguousDates.length > 0 || options.dateOrder) && (
           <Setting
             label="Date order"
-            value={dateReadingOf(file)}
+            value={dateReadingOf(file) ?? remembered.dateOrder}
             choices={dateReadings}
             onChange={(reading) => onAnswer((each) => withDateReading(each, reading))}
           />
@@ -126,7 +127,7 @@ export function FileSettings({ file, keyChoice, onChange, onAnswer }: FileSettin
         {(numbersInDoubt || hasWrittenNumbers || options.decimalMark) && (
           <Setting
             label="Decimal mark"
-            value={options.decimalMark}
+            value={options.decimalMark ?? remembered.decimalMark}
             unset={numbersInDoubt ? 'Choose' : 'Detected'}
             choices={decimalMarks}
             onChange={(decimalMark) => onAnswer((each) => ({ ...each.options, decimalMark }))}

@@ -1,4 +1,6 @@
-import { useMemo, type ReactNode } from 'react';
+import { closeCompletion } from '@codemirror/autocomplete';
+import { EditorView } from '@codemirror/view';
+import { useMemo, type KeyboardEvent, type ReactNode } from 'react';
 import { ScriptEditor } from '#renderer/editor/script-editor.tsx';
 import type { Problem } from '#shared/errors.ts';
 import type { PreviewColumn } from '#shared/import.ts';
@@ -12,11 +14,22 @@ export type FormulaInputProps = Readonly<{
   onChange: (formula: string) => void;
 }>;
 
+/** A dialog sees Escape first and marks it as handled, so the editor would leave its list open. */
+function closeListOnEscape({ key, currentTarget }: KeyboardEvent<HTMLElement>): void {
+  const view = key === 'Escape' && EditorView.findFromDOM(currentTarget);
+  if (view) closeCompletion(view);
+}
+
 export function FormulaInput({ attribute, formula, columns, problem, onChange }: FormulaInputProps): ReactNode {
   const problems = useMemo(() => (problem ? [problem] : []), [problem]);
   return (
     <>
-      <div className={styles.formula} data-invalid={problem !== undefined} data-own-escape>
+      <div
+        className={styles.formula}
+        data-invalid={problem !== undefined}
+        data-own-escape
+        onKeyDown={closeListOnEscape}
+      >
         <ScriptEditor
           script={formula}
           problems={problems}

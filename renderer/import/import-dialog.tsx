@@ -51,8 +51,9 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
   const { request, existing, handling } = draft;
   const blocker = all.find((file, index) => file.failure !== null || request.files[index]?.dataset === '');
   const decided = draft.known && !blocker && (existing.length === 0 || draft.mode !== undefined);
+  const hasWork = request.mapping !== undefined || handling.corrections.length > 0;
   // Without any of these, nothing can be overwritten and no record can have an issue.
-  const needsPlan = existing.length > 0 || request.key !== undefined || request.mapping !== undefined;
+  const needsPlan = existing.length > 0 || request.key !== undefined || hasWork;
   const planning = decided && !task.progress && (needsPlan || (chosenPane ?? 'Preview') !== 'Preview');
   const plans = useUploadPlans(request, planning);
   if (!shown) return null;
@@ -90,6 +91,8 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
     >
       <form
         className={styles.form}
+        // One stray key must not throw away fixes or a mapping.
+        data-own-escape={hasWork || undefined}
         onSubmit={(event) => {
           event.preventDefault();
           if (mustLook) setPane('Review');
@@ -112,6 +115,7 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
               <Destination files={files} shown={shown} draft={draft} />
               <FileSettings
                 file={shown}
+                remembered={draft.answers}
                 keyChoice={
                   draft.detail
                     ? null

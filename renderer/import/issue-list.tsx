@@ -26,9 +26,7 @@ export function IssueList({ plan, draft }: { plan: UploadPlan; draft: Import }):
           : `${plural(count, 'issue')}${stops ? ` stop${count === 1 ? 's' : ''} the import` : ' will be skipped'}`
       }
       text={
-        count > 0
-          ? 'Type the right value or skip the record. Your file is not changed. The counts above leave these records out.'
-          : undefined
+        count > 0 ? 'Type the right value or skip the record. The counts above leave these records out.' : undefined
       }
       control={
         count > 0 && (

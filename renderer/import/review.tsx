@@ -9,6 +9,8 @@ import styles from './review.module.css';
 import type { Import } from './use-import.ts';
 import { absentChoices, handEditChoices } from './write-choices.tsx';
 
+const MAX_NOTES = 20;
+
 type ReviewProps = Readonly<{ plans: readonly UploadPlan[]; draft: Import }>;
 
 /** What an import would do, with the choices that it leaves open. */
@@ -45,11 +47,16 @@ export function Review({ plans, draft }: ReviewProps): ReactNode {
 function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): ReactNode {
   const { absent, handEdits, similarKeys } = plan;
   const absentChoice = plan.mode === 'replace' ? 'delete' : (draft.request.absent ?? plan.absentChoice);
+  const kept = new Set(plan.attributes.map(({ name }) => name));
+  const added = plan.exists ? plan.attributes.filter(({ isNew }) => isNew).length : 0;
+  const removed = draft.detail?.attributes.filter(({ name }) => !kept.has(name)).length ?? 0;
   const counts = [
     { label: 'Inserted', count: plan.inserted, tone: 'good' },
     { label: 'Changed', count: plan.changed, tone: 'accent' },
     { label: 'The same', count: plan.same, tone: 'neutral' },
     { label: 'Deleted', count: absentChoice === 'delete' ? absent.count : 0, tone: 'bad' },
+    ...(added > 0 ? [{ label: 'New attributes', count: added, tone: 'warn' }] : []),
+    ...(removed > 0 ? [{ label: 'Attributes lost', count: removed, tone: 'bad' }] : []),
   ];
   return (
     <>
@@ -67,7 +74,7 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
           label="Similar keys"
           tone="warn"
           title={`${plural(similarKeys.count, 'new key looks', 'new keys look')} like ${similarKeys.count === 1 ? 'an existing one' : 'existing ones'}`}
-          text="Only case, spaces or leading zeros differ. They will be inserted as new rows, unless a formula under Mapping cleans the key."
+          text="Only case, spaces or leading zeros differ. They become new rows, unless a formula cleans the key."
         >
           <Examples
             head={['In the file', 'In the dataset']}
@@ -126,7 +133,13 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
           )}
         </Card>
       )}
-      {plan.notes.map((note, index) => (
+      {plan.notes.length > MAX_NOTES && (
+        <Note tone="neutral">
+          {plural(plan.notes.length - MAX_NOTES, 'earlier note is', 'earlier notes are')} not shown. Each file’s preview
+          has its own.
+        </Note>
+      )}
+      {plan.notes.slice(-MAX_NOTES).map((note, index) => (
         <Note key={index} tone="neutral">
           {note}
         </Note>

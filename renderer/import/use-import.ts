@@ -25,6 +25,8 @@ export type Import = Readonly<{
   existing: readonly string[];
   /** Of the only destination, if it exists. */
   detail: DatasetDetail | undefined;
+  /** What its uploader remembers about ambiguous values. */
+  answers: Uploader['answers'];
   mode: WriteMode | undefined;
   key: readonly string[];
   mapping: Mapping;
@@ -85,6 +87,7 @@ export function useImport(files: readonly PlannedFile[], target: ImportTarget | 
     destinations,
     existing,
     detail,
+    answers: uploader?.answers ?? {},
     mode,
     key: key ?? detail?.key ?? [],
     mapping: { mapping: choices.mapping ?? uploader?.mapping ?? [], ignore: choices.ignore ?? uploader?.ignore ?? [] },

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
+import { Note } from '#renderer/ui/feedback.tsx';
 import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { PickerButton, Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import type { UploaderDefinition } from '#shared/dataflows.ts';
 import type { WriteMode } from '#shared/import.ts';
+import { listNames } from '#shared/names.ts';
 
 export type UpsertChoices = Pick<UploaderDefinition, 'absent' | 'handEdits'>;
 
@@ -80,37 +82,44 @@ export function UpsertFields({
 
 type KeyFieldProps = Readonly<{
   value: readonly string[];
+  /** The key that the dataset has now, if it exists. */
+  current: readonly string[] | undefined;
   attributes: readonly string[];
   onChange: (key: string[]) => void;
 }>;
 
-export function KeyField({ value, attributes, onChange }: KeyFieldProps): ReactNode {
+export function KeyField({ value, current = [], attributes, onChange }: KeyFieldProps): ReactNode {
   const toggled = (name: string): string[] =>
     value.includes(name) ? value.filter((other) => other !== name) : [...value, name];
   return (
-    <Field label="Key">
-      {(id) => (
-        <Popover label="Key attributes" trigger={<PickerButton id={id} text={value.join(', ')} placeholder="None" />}>
-          {() => (
-            <SearchList label="Find an attribute">
-              {(search) =>
-                [...new Set([...attributes, ...value])]
-                  .filter((name) => containsText(name, search))
-                  .map((name) => (
-                    <SearchItem
-                      key={name}
-                      id={JSON.stringify(name)}
-                      checked={value.includes(name)}
-                      onSelect={() => onChange(toggled(name))}
-                    >
-                      {name}
-                    </SearchItem>
-                  ))
-              }
-            </SearchList>
-          )}
-        </Popover>
+    <>
+      <Field label="Key">
+        {(id) => (
+          <Popover label="Key attributes" trigger={<PickerButton id={id} text={value.join(', ')} placeholder="None" />}>
+            {() => (
+              <SearchList label="Find an attribute">
+                {(search) =>
+                  [...new Set([...attributes, ...value])]
+                    .filter((name) => containsText(name, search))
+                    .map((name) => (
+                      <SearchItem
+                        key={name}
+                        id={JSON.stringify(name)}
+                        checked={value.includes(name)}
+                        onSelect={() => onChange(toggled(name))}
+                      >
+                        {name}
+                      </SearchItem>
+                    ))
+                }
+              </SearchList>
+            )}
+          </Popover>
+        )}
+      </Field>
+      {current.length > 0 && JSON.stringify(value) !== JSON.stringify(current) && (
+        <Note tone="warn">This changes the dataset’s key, which is {listNames(current)} now.</Note>
       )}
-    </Field>
+    </>
   );
 }

@@ -1,15 +1,13 @@
-import { Plus, Table2, X, type LucideIcon } from 'lucide-react';
+import { Plus, Table2, X } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
-import { containsText } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
-import { PickerButton, Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { PickerButton } from '#renderer/ui/menu.tsx';
+import { Picker, type Option } from '#renderer/ui/picker.tsx';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import { columnLabel, type BuilderColumn, type BuilderColumns } from './builder-columns.ts';
 import { termId, type BuilderModel, type ColumnRef } from './builder-model.ts';
 import styles from './builder.module.css';
-
-const MAX_LISTED = 200;
 
 export type SectionProps = Readonly<{
   model: BuilderModel;
@@ -64,45 +62,6 @@ export function addButton(label: string, text = 'Add'): ReactElement {
   );
 }
 
-export type Option<Value> = Readonly<{ id: string; label: string; icon: LucideIcon; detail?: string; value: Value }>;
-
-type PickerProps<Value> = Readonly<{
-  label: string;
-  trigger: ReactElement;
-  options: readonly Option<Value>[];
-  onPick: (value: Value) => void;
-}>;
-
-export function Picker<Value>({ label, trigger, options, onPick }: PickerProps<Value>): ReactNode {
-  return (
-    <Popover label={label} trigger={trigger}>
-      {(close) => (
-        <SearchList label={label}>
-          {(search) =>
-            options
-              .filter((option) => containsText(`${option.label} ${option.detail ?? ''}`, search))
-              .slice(0, MAX_LISTED)
-              .map(({ id, label: text, icon, detail, value }) => (
-                <SearchItem
-                  key={id}
-                  id={id}
-                  icon={icon}
-                  detail={detail}
-                  onSelect={() => {
-                    close();
-                    onPick(value);
-                  }}
-                >
-                  {text}
-                </SearchItem>
-              ))
-          }
-        </SearchList>
-      )}
-    </Popover>
-  );
-}
-
 export function datasetOptions(names: readonly string[]): Option<string>[] {
   return names.map((name) => ({ id: name, label: name, icon: Table2, value: name }));
 }
@@ -124,12 +83,14 @@ type ColumnSelectProps = Readonly<{
   label: string;
   value: ColumnRef;
   columns: BuilderColumns;
+  /** Whether it is clear without the alias which dataset is meant. */
+  short?: boolean;
   allows?: (column: BuilderColumn) => boolean;
   onChange: (column: BuilderColumn) => void;
 }>;
 
-export function ColumnSelect({ label, value, columns, allows, onChange }: ColumnSelectProps): ReactNode {
-  const text = columnLabel(value, columns);
+export function ColumnSelect({ label, value, columns, short, allows, onChange }: ColumnSelectProps): ReactNode {
+  const text = (short && columns.get(termId(value))?.label) || columnLabel(value, columns);
   return (
     <Picker
       label="Find a column"

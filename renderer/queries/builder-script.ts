@@ -5,7 +5,7 @@ import { builderColumns, columnLabel, type BuilderColumns, type Schemas } from '
 import { conditionOf, filterProblem, isComplete } from './builder-filters.ts';
 import { columnsUsed, isGrouped, termId, type BuilderModel, type ColumnRef, type Term } from './builder-model.ts';
 
-const LINE_WIDTH = 80;
+const LINE_WIDTH = 72;
 
 export type BuiltQuery = Readonly<{
   script: string;
@@ -18,13 +18,11 @@ export type BuiltQuery = Readonly<{
 /** The script that does what a model says. */
 export function buildQuery(model: BuilderModel, schemas: Schemas): BuiltQuery {
   const columns = builderColumns(model, schemas);
-  const joins = model.joins.map(({ kind, dataset, alias, on }) =>
-    listed(
-      `${kind === 'left' ? 'LEFT ' : ''}JOIN WITH ${scriptName(dataset)} AS ${scriptName(alias)} ON`,
-      on.map(({ left, right }) => `${pathOf(left, columns)} == ${pathOf(right, columns)}`),
-      'AND',
-    ),
-  );
+  const joins = model.joins.map(({ kind, dataset, alias, on }) => {
+    const pairs = on.map(({ left, right }) => `${pathOf(left, columns)} == ${pathOf(right, columns)}`);
+    const head = `${kind === 'left' ? 'LEFT ' : ''}JOIN WITH ${scriptName(dataset)} AS ${scriptName(alias)}`;
+    return followed(head, listed('ON', pairs, 'AND'));
+  });
   const conditions = model.filters
     .filter(isComplete)
     .map((filter) =>
@@ -65,6 +63,10 @@ function listed(keyword: string, items: readonly string[], operator?: 'AND' | 'O
   const line = `${keyword} ${items.join(operator ? ` ${operator} ` : ', ')}`;
   if (line.length <= LINE_WIDTH || items.length === 1) return line;
   return operator ? `${keyword} ${items.join(`\n  ${operator} `)}` : `${keyword}\n  ${items.join(',\n  ')}`;
+}
+
+function followed(head: string, clause: string): string {
+  return `${head}${head.length + clause.length < LINE_WIDTH ? ' ' : '\n  '}${clause}`;
 }
 
 function spellingOf(ref: ColumnRef, columns: BuilderColumns): string {
@@ -114,7 +116,7 @@ function grouped(model: BuilderModel, columns: BuilderColumns): string[] {
     outputs.filter(({ id }) => keyIds.has(id) === ofKeys).map(({ item }) => item);
   const [head, by] = [listed('GROUP', items(false)) || 'GROUP', listed('BY', items(true))];
   return [
-    by === '' ? head : `${head}${head.length + by.length < LINE_WIDTH ? ' ' : '\n'}${by}`,
+    by === '' ? head : followed(head, by),
     ordered(model, (term) => scriptName(outputs.find(({ id }) => id === termId(term))?.name ?? '')),
   ];
 }

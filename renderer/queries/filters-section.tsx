@@ -1,10 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
+import { Picker } from '#renderer/ui/picker.tsx';
 import { types } from '#shared/data-type.ts';
 import type { BuilderColumn } from './builder-columns.ts';
 import { filterProblem, operatorLabel, operatorsFor, takesValue, valueExample } from './builder-filters.ts';
 import { termId, type BuilderModel, type Filter } from './builder-model.ts';
-import { addButton, columnOptions, ColumnSelect, Item, Picker, Section, type SectionProps } from './builder-parts.tsx';
+import { addButton, columnOptions, ColumnSelect, Item, Section, type SectionProps } from './builder-parts.tsx';
 import styles from './builder.module.css';
 
 const matches: readonly Choice<BuilderModel['match']>[] = [

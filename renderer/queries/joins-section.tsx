@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { queryClient } from '#renderer/api/connection.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Select, type Choice } from '#renderer/ui/fields.tsx';
+import { Picker } from '#renderer/ui/picker.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
 import { newJoin, type BuilderColumn, type Schemas } from './builder-columns.ts';
@@ -13,7 +14,6 @@ import {
   ColumnSelect,
   datasetOptions,
   Item,
-  Picker,
   Section,
   type SectionProps,
 } from './builder-parts.tsx';
@@ -82,6 +82,7 @@ export function JoinsSection({ model, columns, change, datasets, schemas }: Join
                 =
                 <ColumnSelect
                   label="Right column"
+                  short
                   value={pair.right}
                   columns={columns}
                   allows={isOwn}

@@ -14,7 +14,7 @@ import type { SavedQuery } from '#shared/dataflows.ts';
 type NameDialogProps = Readonly<{
   title: string;
   initial?: string;
-  onSubmit: (name: string) => Promise<void>;
+  onSubmit: (name: string) => Promise<unknown>;
   onClose: () => void;
 }>;
 
@@ -26,7 +26,9 @@ export function NameDialog({ title, initial = '', onSubmit, onClose }: NameDialo
       title={title}
       submitLabel="Save"
       canSubmit={name !== ''}
-      onSubmit={() => onSubmit(name)}
+      onSubmit={async () => {
+        await onSubmit(name);
+      }}
       onClose={onClose}
     >
       <Field label="Name">{(id) => <TextInput id={id} value={typed} onChange={setTyped} />}</Field>
@@ -96,9 +98,7 @@ export function SavedQueries({ queries }: { queries: readonly SavedQuery[] }): R
         <NameDialog
           title="Rename query"
           initial={renamed.name}
-          onSubmit={async (name) =>
-            void (await call('query.save', { query: { ...renamed, name }, previousName: renamed.name }))
-          }
+          onSubmit={(name) => call('query.save', { query: { ...renamed, name }, previousName: renamed.name })}
           onClose={() => setRenamed(null)}
         />
       )}

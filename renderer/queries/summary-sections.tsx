@@ -1,6 +1,7 @@
 import { Sigma } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
+import { Picker, type Option } from '#renderer/ui/picker.tsx';
 import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { columnLabel, type BuilderColumns } from './builder-columns.ts';
 import {
@@ -12,7 +13,7 @@ import {
   type AggregateFunction,
   type Term,
 } from './builder-model.ts';
-import { addButton, columnOptions, Item, Picker, Section, type Option, type SectionProps } from './builder-parts.tsx';
+import { addButton, columnOptions, Item, Section, type SectionProps } from './builder-parts.tsx';
 import styles from './builder.module.css';
 
 const functionLabels: Readonly<Record<AggregateFunction, string>> = {

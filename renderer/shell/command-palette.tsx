@@ -8,7 +8,7 @@ import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { actions } from './actions.ts';
 import { places } from './places.ts';
-import { navigate, sections } from './route.ts';
+import { dataflowRoute, navigate, sections } from './route.ts';
 
 const MAX_SHOWN = 60;
 
@@ -29,6 +29,9 @@ const commands: readonly Entry[] = [
 export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
   const projects = useCommand('project.list', {}).data ?? [];
   const datasets = useCommand('dataset.list', {}).data ?? [];
+  const queries = useCommand('query.list', {}).data ?? [];
+  const uploaders = useCommand('uploader.list', {}).data ?? [];
+  const pipelines = useCommand('pipeline.list', {}).data ?? [];
   const entries: Entry[] = [
     ...commands,
     ...projects.map(({ name }) => ({
@@ -42,6 +45,24 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
       icon: Table2,
       detail: 'Dataset',
       run: () => navigate({ section: 'datasets', name }),
+    })),
+    ...queries.map(({ name }) => ({
+      label: name,
+      icon: places.queries.icon,
+      detail: 'Query',
+      run: () => navigate({ section: 'queries', name }),
+    })),
+    ...pipelines.map(({ id, name }) => ({
+      label: name,
+      icon: places.sources.icon,
+      detail: 'Pipeline',
+      run: () => navigate(dataflowRoute({ kind: 'pipeline', id })),
+    })),
+    ...uploaders.map(({ id, name }) => ({
+      label: name,
+      icon: places.sources.icon,
+      detail: 'Uploader',
+      run: () => navigate(dataflowRoute({ kind: 'uploader', id })),
     })),
   ];
   return (

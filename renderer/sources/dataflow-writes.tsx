@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { countsText } from '#renderer/history/write-text.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatTime } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import styles from './sources.module.css';
-import { countsText } from './write-summary.ts';
 
 /** The most that one request gives. */
 const SEARCHED_WRITES = 10_000;

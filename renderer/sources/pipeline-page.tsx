@@ -59,6 +59,12 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
   const whole = useMemo(() => wholeScript({ source, script }), [source, script]);
   const paused = useDebounced(whole, CHECK_DELAY) === whole;
   const check = useCommand('script.check', { source: whole }, { live: true, enabled: paused });
+  // Without the last semicolon, these would be the columns before the last statement.
+  const atEnd = useCommand(
+    'script.check',
+    { source: wholeScript({ source: whole.script, script: '' }) },
+    { live: true, enabled: paused },
+  );
   const checked = check.isPlaceholderData ? undefined : check.data;
   const problems = useMemo(() => checked && splitMessages(checked.problems, { source }), [checked, source]);
   const broken = check.data?.problems.some(({ severity }) => severity === 'error') ?? false;
@@ -153,8 +159,9 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
           )}
           <KeyField
             value={key}
+            current={described.data?.key}
             attributes={
-              check.data?.columns
+              atEnd.data?.columns
                 .filter(({ hidden, qualifier }) => !hidden && qualifier === null)
                 .map(({ name }) => name) ?? []
             }

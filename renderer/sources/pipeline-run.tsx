@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { useTask, type Task } from '#renderer/api/use-task.ts';
+import { countsText } from '#renderer/history/write-text.tsx';
 import { navigate } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { FailureNote, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
@@ -11,7 +12,6 @@ import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import type { UploadResult } from '#shared/dataflows.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
 import styles from './sources.module.css';
-import { countsText } from './write-summary.ts';
 
 export type PipelineRun = Readonly<{
   task: Task;
@@ -21,7 +21,7 @@ export type PipelineRun = Readonly<{
 }>;
 
 function resultText(result: UploadResult): string {
-  return `Wrote to ${result.dataset}: ${countsText(result).toLowerCase()}.`;
+  return `Wrote to ${result.dataset}: ${countsText(result) || 'no rows'}.`;
 }
 
 /** `prepare` gives the name of the pipeline, once it is ready to run. */

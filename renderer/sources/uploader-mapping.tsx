@@ -25,7 +25,7 @@ export function UploaderMapping({
 }: UploaderMappingProps): ReactNode {
   const decided = { mapping, ignore };
   const fill = (attribute: string, next: ColumnMapping | undefined): void =>
-    onChange({ mapping: withFeed(decided, [], attribute, next).mapping, ignore });
+    onChange({ mapping: withFeed(decided, attribute, next).mapping, ignore });
 
   function cellsOf(attribute: string): [ReactNode, ReactNode] {
     const entry = mapping.find((one) => one.attribute === attribute);

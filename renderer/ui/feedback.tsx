@@ -93,7 +93,9 @@ export function Note({ tone, children }: { tone: keyof typeof noteIcons; childre
 export function FailureNote({ failure }: { failure: Failure }): ReactNode {
   return (
     <Note tone="bad">
-      {failure.message} {failure.hint}
+      {failure.message}
+      {failure.message.includes('\n') ? '\n' : ' '}
+      {failure.hint}
     </Note>
   );
 }

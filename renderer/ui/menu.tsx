@@ -82,6 +82,8 @@ export function Popover({ label, trigger, align = 'start', children }: PopoverPr
         <PopoverPrimitive.Content
           className={styles.popover}
           aria-label={label}
+          // A choice may have put the focus where it is needed next.
+          onCloseAutoFocus={(event) => document.activeElement !== document.body && event.preventDefault()}
           align={align}
           sideOffset={4}
           collisionPadding={8}

@@ -19,7 +19,8 @@ export async function reviewUpsert(app: AppFixture, dataset: string, file: strin
 }
 
 export async function expectCounts(dialog: Locator, { inserted = 0, changed = 0, same = 0, deleted = 0 }) {
-  await expect(dialog.getByRole('definition')).toHaveText([inserted, changed, same, deleted].map(String));
+  const rowCounts = dialog.locator('dl > :nth-child(-n + 4)').getByRole('definition');
+  await expect(rowCounts).toHaveText([inserted, changed, same, deleted].map(String));
 }
 
 export async function confirmImport(dialog: Locator) {

@@ -70,7 +70,8 @@ test('the script reads as a person would write it', async () => {
     limit: 2,
   });
   expect(script).toBe(`USE "orders.csv";
-LEFT JOIN WITH "customers.csv" AS customers ON customer_id == customers.id;
+LEFT JOIN WITH "customers.csv" AS customers
+  ON customer_id == customers.id;
 FILTER total > 0.05;
 GROUP count() AS row_count, sum(total) AS sum_total BY customers.city;
 ORDER BY sum_total DESC;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { issueRows, requestOf, withCorrection } from '#renderer/import/corrections.ts';
 import { withDateReading } from '#renderer/import/date-reading.ts';
-import { withFeed } from '#renderer/import/mapping.ts';
+import { ownColumn, withFeed } from '#renderer/import/mapping.ts';
 import { splitMessages } from '#renderer/sources/pipeline-scripts.ts';
 import { withoutFlags } from '#renderer/ui/format.ts';
 import { wholeScript } from '#shared/dataflows.ts';
@@ -17,10 +17,14 @@ async function withStock(text) {
 
 test('a column that is let go comes back neither by its name nor as a new attribute', async () => {
   const { plan } = await withStock('id,Name,title\n1,a,b\n');
-  const inEffect = (await plan({})).mapping;
+  const { mapping: inEffect, columns } = await plan({});
   const none = { mapping: [], ignore: [] };
   const sources = async (next) =>
-    pick((await plan(withFeed(none, inEffect, 'name', next))).mapping, 'attribute', 'column');
+    pick(
+      (await plan(withFeed(none, 'name', next, ownColumn('name', inEffect, columns)))).mapping,
+      'attribute',
+      'column',
+    );
   expect(await sources(undefined)).toEqual([
     ['id', 'id'],
     ['title', 'title'],
@@ -68,4 +72,12 @@ test("a pipeline's problems go to the piece that they are about", async () => {
 test("flags are taken out of a message, but not out of the user's text", () => {
   expect(withoutFlags('Choose the decimal mark (--decimal-mark "." or ",").')).toBe('Choose the decimal mark.');
   expect(withoutFlags('"a \\" (--b)" exists. Choose (--mode), or not.')).toBe('"a \\" (--b)" exists. Choose, or not.');
+});
+
+test('an uploader forgets a mapping that is taken out of it', async () => {
+  const { app, request, plan } = await withStock('id,title\n1,b\n');
+  await app.call('import.run', request({ mapping: [{ attribute: 'name', column: 'title' }] }));
+  const uploader = { name: 'stock uploader', dataset: 'stock', mode: 'upsert', mapping: [] };
+  await app.call('uploader.save', { uploader, previousName: uploader.name });
+  expect((await plan({})).mapping).toContainEqual({ attribute: 'title', column: 'title' });
 });
