@@ -1,6 +1,6 @@
 export type LineageNode = Readonly<{
   id: string;
-  kind: 'file' | 'dataset' | 'project' | 'pipeline';
+  kind: 'file' | 'read component' | 'dataset' | 'project' | 'pipeline';
   /** Its ID among those of its kind, or a file's address. */
   key: number | string;
   name: string;

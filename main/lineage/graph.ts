@@ -5,6 +5,7 @@ import { statusOf } from '#shared/projects.ts';
 import { summarizeProject } from '#main/projects/definition.ts';
 import { staleness } from '#main/projects/staleness.ts';
 import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
+import { dataflowsInto } from '#main/uploads/dataflow-store.ts';
 import { listPipelines } from '#main/uploads/pipelines.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, listDatasets } from '#main/workspace/datasets.ts';
@@ -38,9 +39,12 @@ export function workspaceGraph(catalog: Catalog): LineageGraph {
 
   for (const { id, name, rowCount } of listDatasets(catalog)) {
     const dataset = add('dataset', id, name, countOf(rowCount, 'row'));
+    const [component] = dataflowsInto(catalog, 'read component', id);
+    const reader = component ? add('read component', component.id, component.name, 'Read component') : dataset;
+    if (component) link(reader, dataset);
     const { count, newest } = filesOf(catalog, id, contributingWrites(catalog, id));
-    if (count > MAX_DRAWN_FILES) link(add('file', id, countOf(count, 'file'), `Latest: ${newest[0]?.name}`), dataset);
-    else for (const file of newest.toReversed()) link(add('file', file.uri, file.name, 'File'), dataset);
+    if (count > MAX_DRAWN_FILES) link(add('file', id, countOf(count, 'file'), `Latest: ${newest[0]?.name}`), reader);
+    else for (const file of newest.toReversed()) link(add('file', file.uri, file.name, 'File'), reader);
   }
 
   const reasonsOf = staleness(catalog);

@@ -1,10 +1,10 @@
-import { Ellipsis, Files, History, Pencil, Tag, TableProperties, Tags, Trash2, Upload } from 'lucide-react';
+import { Ellipsis, Files, History, Pencil, Tag, TableProperties, Tags, Trash2, Upload, Waypoints } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { AttributesDrawer } from '#renderer/attributes/attributes-drawer.tsx';
 import { useAttributeActions } from '#renderer/attributes/use-attribute-actions.tsx';
-import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
+import { ActionMenu, type MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { HistoryDrawer } from '#renderer/history/history-drawer.tsx';
 import { PastBanner } from '#renderer/history/past-banner.tsx';
 import { PropertiesDrawer } from '#renderer/properties/properties-drawer.tsx';
@@ -80,6 +80,12 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
     properties: <PropertiesDrawer datasets={[name]} onClose={onClose} />,
   };
 
+  const lineageItem = (label: string, attribute?: string): MenuAction => ({
+    label,
+    icon: Waypoints,
+    onSelect: () => navigate({ section: 'lineage', name, attribute }),
+  });
+
   return (
     <Page
       title={name}
@@ -111,6 +117,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
           <ActionMenu
             trigger={<IconButton icon={Ellipsis} label="More actions" />}
             groups={() => [
+              [lineageItem('Show lineage')],
               [
                 { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
                 { label: 'Rename…', icon: Pencil, onSelect: () => own.rename(name) },
@@ -125,7 +132,14 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       <DatasetRows
         detail={past ?? latest}
         isPast={past !== null}
-        columnMenu={past ? undefined : (column) => (column.metadata ? [] : attributes.menuOf(column.name))}
+        columnMenu={
+          past
+            ? undefined
+            : (column) =>
+                column.metadata
+                  ? []
+                  : [...attributes.menuOf(column.name), lineageItem('Trace this column', column.name)]
+        }
         drawer={panel && drawers[panel]}
         onCloseDrawer={onClose}
       />

@@ -22,8 +22,16 @@ const [MAX_OPEN_SOURCES, MAX_OPEN_DEPTH] = [4, 3];
 
 type Attributes = ColumnLineage['attributes'];
 
-export function ColumnDrawer({ dataset, onClose }: { dataset: string; onClose: () => void }): ReactNode {
-  const [chosen, setChosen] = useState<string>();
+export function ColumnDrawer({
+  dataset,
+  initial,
+  onClose,
+}: {
+  dataset: string;
+  initial?: string;
+  onClose: () => void;
+}): ReactNode {
+  const [chosen, setChosen] = useState(initial);
   return (
     <Drawer title="Column lineage" onClose={onClose}>
       <Loaded query={useCommand('dataset.describe', { dataset })}>

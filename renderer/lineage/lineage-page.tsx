@@ -5,10 +5,10 @@ import { LineageView } from './lineage-view.tsx';
 
 const parent = { label: 'Lineage', href: href({ section: 'lineage' }) };
 
-export function LineagePage({ dataset }: { dataset?: string }): ReactNode {
+export function LineagePage({ dataset, attribute }: { dataset?: string; attribute?: string }): ReactNode {
   return (
     <Page title={dataset ?? parent.label} parent={dataset === undefined ? undefined : parent}>
-      <LineageView focus={{ dataset }} traced={dataset} />
+      <LineageView focus={{ dataset }} traced={dataset} attribute={attribute} />
     </Page>
   );
 }

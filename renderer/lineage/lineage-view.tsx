@@ -1,4 +1,4 @@
-import { Route, Waypoints } from 'lucide-react';
+import { ListTree, Waypoints } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -13,14 +13,19 @@ type LineageViewProps = Readonly<{
   focus: Input<'lineage.graph'>;
   /** The dataset whose columns can be traced. */
   traced?: string;
+  /** The column to trace at first. */
+  attribute?: string;
 }>;
 
-export function LineageView({ focus, traced }: LineageViewProps): ReactNode {
+export function LineageView({ focus, traced, attribute }: LineageViewProps): ReactNode {
   const query = useCommand('lineage.graph', focus);
-  const [tracing, setTracing] = useState(false);
+  const [tracing, setTracing] = useState(attribute !== undefined);
   return (
     <WithDrawer
-      drawer={tracing && traced !== undefined && <ColumnDrawer dataset={traced} onClose={() => setTracing(false)} />}
+      drawer={
+        tracing &&
+        traced !== undefined && <ColumnDrawer dataset={traced} initial={attribute} onClose={() => setTracing(false)} />
+      }
     >
       <Loaded query={query}>
         {(graph) =>
@@ -34,7 +39,7 @@ export function LineageView({ focus, traced }: LineageViewProps): ReactNode {
             <Suspense fallback={<Loading />}>
               <Picture graph={graph}>
                 {traced !== undefined && (
-                  <Button variant="ghost" icon={Route} aria-pressed={tracing} onClick={() => setTracing(!tracing)}>
+                  <Button variant="ghost" icon={ListTree} aria-pressed={tracing} onClick={() => setTracing(!tracing)}>
                     Trace a column
                   </Button>
                 )}

@@ -1,9 +1,10 @@
-import { ArrowRightLeft, FileText, Table2, Workflow, type LucideIcon } from 'lucide-react';
+import { FileText, FolderSync, Route, Table2, Workflow, type LucideIcon } from 'lucide-react';
 import type { LineageNode } from '#shared/lineage.ts';
 
 export const nodeIcons: Readonly<Record<LineageNode['kind'], LucideIcon>> = {
   file: FileText,
+  'read component': FolderSync,
   dataset: Table2,
   project: Workflow,
-  pipeline: ArrowRightLeft,
+  pipeline: Route,
 };

@@ -26,7 +26,7 @@ const SCROLLBAR = 16;
 
 function routeOf({ kind, name, state, key }: LineageNode): Route | null {
   if (kind === 'file' || state === 'deleted') return null;
-  if (kind === 'pipeline') return dataflowRoute({ kind, id: Number(key) });
+  if (kind === 'pipeline' || kind === 'read component') return dataflowRoute({ kind, id: Number(key) });
   return { section: kind === 'dataset' ? 'datasets' : 'projects', name };
 }
 

@@ -1,10 +1,9 @@
 import { Download, Ellipsis, FileInput, Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
+import { NameDialog } from '#renderer/queries/saved-queries.tsx';
 import { navigate, type ProjectTab } from '#renderer/shell/route.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
-import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { ApplyDialog } from './apply-dialog.tsx';
@@ -20,7 +19,6 @@ type ProjectMenuProps = Readonly<{
 
 export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): ReactNode {
   const [dialog, setDialog] = useState<'rename' | 'apply' | null>(null);
-  const [name, setName] = useState(project);
   const close = (): void => setDialog(null);
 
   async function exportDefinition(): Promise<void> {
@@ -32,10 +30,10 @@ export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): Re
     showToast(`Exported the definition of ${project}`);
   }
 
-  async function rename(): Promise<void> {
+  async function rename(name: string): Promise<void> {
     await flush();
     await call('project.rename', { project, name });
-    navigate({ section: 'projects', name: name.trim(), tab });
+    navigate({ section: 'projects', name, tab });
   }
 
   return (
@@ -53,17 +51,7 @@ export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): Re
         </MenuItem>
       </Menu>
       {dialog === 'apply' && <ApplyDialog project={project} onClose={close} />}
-      {dialog === 'rename' && (
-        <FormDialog
-          title="Rename project"
-          submitLabel="Rename"
-          canSubmit={![project, ''].includes(name.trim())}
-          onClose={close}
-          onSubmit={rename}
-        >
-          <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
-        </FormDialog>
-      )}
+      {dialog === 'rename' && <NameDialog title="Rename project" initial={project} onSubmit={rename} onClose={close} />}
     </>
   );
 }

@@ -63,7 +63,7 @@ export function App(): ReactNode {
   );
 }
 
-function Screen({ section, name, tab, view, kind, id }: Route): ReactNode {
+function Screen({ section, name, attribute, tab, view, kind, id }: Route): ReactNode {
   switch (section) {
     case 'datasets':
       return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
@@ -74,7 +74,7 @@ function Screen({ section, name, tab, view, kind, id }: Route): ReactNode {
     case 'sources':
       return <SourcesPage kind={kind ?? 'uploader'} id={id} />;
     case 'lineage':
-      return <LineagePage dataset={name} />;
+      return <LineagePage dataset={name} attribute={attribute} />;
     case 'jobs':
       return <JobsPage />;
     case 'settings':

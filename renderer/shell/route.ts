@@ -15,6 +15,8 @@ export type Route = Readonly<{
   /** A dataset, project or saved query within the section. */
   name?: string;
   tab?: ProjectTab;
+  /** The column whose lineage is traced. */
+  attribute?: string;
   /** The tab of Queries, where it is not the editor. */
   view?: 'builder' | 'saved';
   /** A write in the dataset's history. */
@@ -40,6 +42,7 @@ export function parseRoute(hash: string): Route {
     name: parameters.get('name') ?? undefined,
     write: Number(parameters.get('write')) || undefined,
     user: parameters.get('user') ?? undefined,
+    attribute: parameters.get('attribute') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
     view: (['builder', 'saved'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),

@@ -71,7 +71,8 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
     );
   }
   const right = found.table;
-  const propertyRead = source.kind === 'metadata' ? context.propertyReads.at(-1) : undefined;
+  const propertyRead =
+    source.kind === 'metadata' ? context.propertyReads.findLast(({ key }) => key === undefined) : undefined;
   const rightColumns = new Map([...right.columns, ...right.hidden]);
   const scope = scopeBeside(context, given, alias, right);
   const condition = checkCondition(match.condition, scope, 'ON');

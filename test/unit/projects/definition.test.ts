@@ -106,3 +106,18 @@ test('a mistake is named with its line, and nothing is changed', async () => {
   }
   expect([await app.call('project.list'), await app.call('property.list')]).toEqual([[], []]);
 });
+
+test('names and scripts that mean something to YAML come back as they were', async () => {
+  const [app, other] = [testApp(), testApp()];
+  for (const one of [app, other]) await one.import('~', 'null,__proto__,a #b,*x,- y,1e3\n1,2,3,4,5,6\n');
+  await app.call('project.create', { name: 'people', inputs: ['~'] });
+  await app.tag('~', 'true', 'two\nlines: [', '__proto__');
+  await app.call('project.saveInputScript', { project: 'people', script: '' });
+  await app.call('project.saveScript', { project: 'people', script: '  \n\t SELECT *; /* a  \n  \n--- b */ ' });
+  await apply(other, await exported(app));
+  const [here, there] = await Promise.all(
+    [app, other].map((one) => one.call('project.describe', { project: 'people' })),
+  );
+  expect(there).toEqual(here);
+  expect(await other.call('property.list')).toEqual(await app.call('property.list'));
+});

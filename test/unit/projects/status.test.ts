@@ -36,6 +36,7 @@ test('each kind of change is named, and a run clears it', async () => {
 });
 
 test.each([
+  "LOOKUP WITH metadata AS m ON m.attribute IS NULL AND m.key == 'region' AND m.datasetName == origin_source_name AND property('country') == 'NO';",
   "SELECT *, property('country') AS country;",
   "LEFT JOIN WITH metadata AS m ON m.datasetName == origin_source_name AND m.attribute IS NULL AND m.key == 'country'; SELECT *, m.value AS country;",
 ])('only the properties that a script reads count: %s', async (script) => {
