@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { open, rename, rm } from 'node:fs/promises';
+import { chmod, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 
 export function errorCode(error: unknown): string | undefined {
@@ -38,6 +38,9 @@ export async function replaceFile<Result>(
   try {
     const result = await fill(temporary);
     await syncFile(temporary);
+    // A file that its owner made private stays so.
+    const old = await stat(path).catch(nullIfMissing);
+    if (old && old.mode !== (await stat(temporary)).mode) await chmod(temporary, old.mode & 0o777);
     await rename(temporary, path);
     await syncFolder(dirname(path));
     return result;

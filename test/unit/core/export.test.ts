@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { readParquet } from 'parquet-wasm';
@@ -55,6 +55,15 @@ test('text that a spreadsheet would run gets an apostrophe, in an export as in a
   expect([...risky, ...safe].map(guardFormula)).toEqual(expected);
   await app.call('export.run', { view: dataset('t'), path, verbatim: true });
   expect(readFileSync(path, 'utf8')).not.toContain("'");
+});
+
+test.skipIf(process.platform === 'win32')('an export over a private file stays private', async () => {
+  const app = testApp();
+  await app.import('t', 'a\n1\n');
+  const path = app.file('out.csv', '');
+  chmodSync(path, 0o600);
+  await app.call('export.run', { view: { source: { kind: 'dataset', dataset: 't' } }, path });
+  expect(statSync(path).mode & 0o777).toBe(0o600);
 });
 
 test('a failed export leaves the earlier file and nothing else', async () => {
