@@ -11,7 +11,8 @@ import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import type { Segment } from '#main/tables/segments.ts';
 import { hasText, type Spelling, type StoredColumn } from '#main/tables/stored-column.ts';
-import type { TableState } from '#main/tables/table-state.ts';
+import { asWritten, type TableState } from '#main/tables/table-state.ts';
+import { spellingsOf } from '#main/tables/whole-rows.ts';
 import { requireAttribute, type Attribute } from '#main/workspace/datasets.ts';
 
 type TypeChange = Omit<Input<'dataset.misfits'>, 'dataset'>;
@@ -24,8 +25,11 @@ export async function retype(before: TableState, change: TypeChange, tools: Tool
   const old = requireAttribute(before.dataset, change.attribute);
   if (isNested(old.type) && change.type !== 'string')
     throw new UserError('refused', `"${old.name}" holds arrays or records, which can only become text.`);
+  // A compacted segment has one spelling for all its rows, so where the files differ it cannot tell how to read them.
+  const written = asWritten(before);
   const segments: Segment[] = [];
-  for (const segment of before.segments) segments.push(await respelt(before, segment, old, change, tools));
+  for (const segment of spellingsOf(old, written).size > 1 ? written : before.segments)
+    segments.push(await respelt(before, segment, old, change, tools));
 
   const type = await chosenType({ ...before, segments }, old, change, tools);
   const attribute: Attribute = { ...old, type, untyped: false, typeChosen: true };

@@ -5,7 +5,7 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/tables/keys.ts';
-import { liveRows } from '#main/tables/live-rows.ts';
+import { liveRows, overlapping } from '#main/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/tables/row-address.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { addSegment } from '#main/tables/segments.ts';
@@ -46,7 +46,8 @@ export async function editRows(
 
   const ordinals = edits.map(({ ordinal }) => ordinal);
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
-  const old = liveRows(state, wholeRowFields(attributes), { from: firstOrdinal, to: lastOrdinal + 1 });
+  const range = { from: firstOrdinal, to: lastOrdinal + 1 };
+  const old = liveRows(state, wholeRowFields(attributes), range);
   const path = bench.newPath();
   const size = { columns: 2 * attributes.length, bytes: 0 };
   const rowCount = await writeParquet(bench.engine, editedRows(edits, attributes, edited, old), path, bench, size);
@@ -68,7 +69,7 @@ export async function editRows(
         nextOrdinal: dataset.nextOrdinal + counts.inserted,
       },
     });
-    const layout = wholeRowLayout(attributes, state.segments);
+    const layout = wholeRowLayout(attributes, overlapping(state.segments, range));
     const segment = { file: adopt(path), rowCount, firstOrdinal, lastOrdinal, layout, facts: wholeRowFacts('changes') };
     addSegment(catalog, dataset.id, write.writeIndex, { ...segment, role: 'changes' });
     return write;

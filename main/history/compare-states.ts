@@ -2,14 +2,12 @@ import { sql, type Sql } from '#shared/sql.ts';
 import { selectFrom, unionAll } from '#main/engine/part.ts';
 import { allOrdinals, liveRows, type NamedFields } from '#main/tables/live-rows.ts';
 import { groupSegments, numberCell, segmentPart } from '#main/tables/segment-part.ts';
-import { writtenSegments, type Segment } from '#main/tables/segments.ts';
-import { storedRowCount, type TableState } from '#main/tables/table-state.ts';
+import type { Segment } from '#main/tables/segments.ts';
+import { asWritten, storedRowCount, type TableState } from '#main/tables/table-state.ts';
 
 /** The segments that only one of the two states has. Every row that differs between them is in one. */
 export function differingSegments(a: TableState, b: TableState): Segment[] {
-  const [ours = [], theirs = []] = [a, b].map(({ catalog, dataset }) =>
-    writtenSegments(catalog, dataset.id, dataset.writeIndex),
-  );
+  const [ours, theirs] = [asWritten(a), asWritten(b)];
   const lacking = (from: readonly Segment[], others: readonly Segment[]): Segment[] => {
     const byFile = new Map(others.map((segment) => [segment.file, segment]));
     return from.filter(

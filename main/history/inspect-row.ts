@@ -6,7 +6,7 @@ import { textOf } from '#shared/text-of.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { unionAll } from '#main/engine/part.ts';
 import { valueIn } from '#main/tables/keys.ts';
-import { liveRows, numbered, partWithin, selectNamed, type NamedFields } from '#main/tables/live-rows.ts';
+import { ageOf, liveRows, numbered, partWithin, selectNamed, type NamedFields } from '#main/tables/live-rows.ts';
 import { identifyRows, noSuchRow, type RowIdentity } from '#main/tables/row-address.ts';
 import { groupSegments } from '#main/tables/segment-part.ts';
 import { segmentsHolding } from '#main/tables/segments.ts';
@@ -97,13 +97,13 @@ async function storedVersions(
   const queries = groupSegments(segmentsHolding(catalog, dataset.id, dataset.writeIndex, row.ordinal)).map(
     (group, index) => {
       const part = partWithin(state, group, numbered(fields), { from: row.ordinal, to: row.ordinal + 1 });
-      return sql`SELECT *, ${index} AS batch FROM (${selectNamed(part, fields)})`;
+      return selectNamed(part, fields, ageOf(group, index));
     },
   );
   const rows = await engine.rows(
     sql`SELECT DISTINCT ON (modified_by) {write: CAST(modified_by AS DOUBLE), deleted: deleted = 1, file: CAST(source_file AS DOUBLE),
         record: CAST(source_row AS DOUBLE), edited: edited, "values": ${values}, raw: ${textList(Object.keys(rawFields).map(sqlName))}}
-      FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, batch DESC`,
+      FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, batch DESC, place DESC`,
     { signal },
   );
   return rows.flat() as StoredVersion[];

@@ -7,8 +7,8 @@ import { valueIn } from '#main/tables/keys.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import { restate } from '#main/tables/restate.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { addSegment, dropCompacted, writtenSegments, type Segment } from '#main/tables/segments.ts';
-import { tableState, type TableState } from '#main/tables/table-state.ts';
+import { addSegment, dropCompacted } from '#main/tables/segments.ts';
+import { asWritten, tableState, type TableState } from '#main/tables/table-state.ts';
 import {
   valueFields,
   wholeRowFacts,
@@ -61,10 +61,6 @@ export async function restore(
     mapNewAttributes(catalog, dataset.id);
     return write;
   };
-}
-
-function asWritten({ catalog, dataset }: TableState): Segment[] {
-  return writtenSegments(catalog, dataset.id, dataset.writeIndex);
 }
 
 async function restoreSchema(now: TableState, then: TableState): Promise<Restoration> {

@@ -78,6 +78,11 @@ function survivors(
   return { ...part, from };
 }
 
+/** The columns `batch` and `place`, which order the segments of consecutive groups from oldest to newest. */
+export function ageOf(group: SegmentGroup, index: number): Sql[] {
+  return [sql`${index} AS batch`, sql`${group.length > 1 ? sql`CAST(file_index AS INTEGER)` : 0} AS place`];
+}
+
 /**
  * The latest of the changes to each row in the range, deletions included, with the fields under their cell names.
  * The oldest segment is usually a large compacted one, so only the others are ranked.
@@ -91,8 +96,7 @@ export function latestChanges(state: TableState, fields: RowFields, range: Ordin
   const ranked = groupSegments(newer).map((group, index) =>
     selectCells(partWithin(state, group, fields, range), ids, [
       sql`${numberCell(group[0].facts.ordinal).sql} AS changed`,
-      sql`${index} AS batch`,
-      sql`${group.length > 1 ? sql`CAST(file_index AS INTEGER)` : 0} AS place`,
+      ...ageOf(group, index),
     ]),
   );
   const latest = sql`SELECT ${sqlList(ids.map(cellName))} FROM (${unionAll(ranked)})
@@ -127,11 +131,9 @@ export function numbered(fields: NamedFields): RowFields {
 }
 
 /** A query with a column for each of the fields, which the part has under `numbered` IDs. */
-export function selectNamed(part: Part, fields: NamedFields): Sql {
-  return selectFrom(
-    part,
-    Object.keys(fields).map((name, id) => sql`${cellOf(part, id).sql} AS ${sqlName(name)}`),
-  );
+export function selectNamed(part: Part, fields: NamedFields, more: readonly Sql[] = []): Sql {
+  const named = Object.keys(fields).map((name, id) => sql`${cellOf(part, id).sql} AS ${sqlName(name)}`);
+  return selectFrom(part, [...named, ...more]);
 }
 
 /** For writes and history, which work on whole rows and not through a script. */

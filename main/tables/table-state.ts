@@ -1,7 +1,7 @@
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Dataset } from '#main/workspace/datasets.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
-import { liveSegments, type Segment } from './segments.ts';
+import { liveSegments, writtenSegments, type Segment } from './segments.ts';
 
 /** A dataset as of one write, with its segments, so that later writes do not change what is read. */
 export type TableState = Readonly<{
@@ -14,6 +14,11 @@ export type TableState = Readonly<{
 
 export function tableState(workspace: Workspace, catalog: Catalog, dataset: Dataset): TableState {
   return { workspace, catalog, dataset, segments: liveSegments(catalog, dataset.id, dataset.writeIndex) };
+}
+
+/** The state's segments as its writes made them, with no compacted one standing in. */
+export function asWritten({ catalog, dataset }: TableState): Segment[] {
+  return writtenSegments(catalog, dataset.id, dataset.writeIndex);
 }
 
 export function withRole(segments: readonly Segment[], role: Segment['role']): Segment[] {

@@ -84,9 +84,9 @@ export function wholeRowLayout(
   };
 }
 
-/** How the text is to be read if the type changes, where all its files agree on that. */
-function sharedSpelling({ id }: Attribute, segments: readonly Segment[]): Spelling | undefined {
-  const spellings = new Set(
+/** The different ways in which the segments spell an attribute's numbers and dates, as JSON. */
+export function spellingsOf({ id }: Attribute, segments: readonly Segment[]): Set<string> {
+  return new Set(
     segments.flatMap(({ layout }) => {
       const source = layout.attributes[id];
       if (source?.kind !== 'stored') return [];
@@ -94,6 +94,11 @@ function sharedSpelling({ id }: Attribute, segments: readonly Segment[]): Spelli
       return [JSON.stringify({ decimalMark, groupMarks, dateFormats })];
     }),
   );
+}
+
+/** How the text is to be read if the type changes, where all its files agree on that. */
+function sharedSpelling(attribute: Attribute, segments: readonly Segment[]): Spelling | undefined {
+  const spellings = spellingsOf(attribute, segments);
   const [only = '{}'] = spellings;
   return spellings.size === 1 && only !== '{}' ? (JSON.parse(only) as Spelling) : undefined;
 }

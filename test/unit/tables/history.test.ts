@@ -21,6 +21,15 @@ describe('a write that touches more rows than it leaves alone', () => {
   });
 });
 
+test("after a replace is undone, a row's newest version is the one that came back", async () => {
+  const app = await table('v\na\n');
+  for (const text of ['b', 'c', 'd']) await app.set(0, 'v', text);
+  await app.import('t', 'v\nz\n', { mode: 'replace' });
+  await app.history('undo');
+  const { versions } = await app.call('rows.inspect', { dataset: 't', row: await app.rowAt(0) });
+  expect(versions.flatMap(({ values }) => values)).toEqual(['d', 'd', 'c', 'b', 'a']);
+});
+
 describe('a difference', () => {
   test('shows the values that a change of type emptied', async () => {
     const app = await table('v\n1\nabc\n');

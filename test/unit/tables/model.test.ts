@@ -133,8 +133,9 @@ class Session {
     const values = () =>
       Object.fromEntries(this.some(this.others()).map((attribute) => [attribute.id, this.value(attribute, true)]));
     const cells = (given) => Object.entries(given).map(([id, text]) => ({ attribute: this.nameOf(id), text }));
-    const chosen = this.some(this.some(this.model.rows));
-    const deletes = chosen.filter(() => this.below(3) === 0);
+    const isPurge = this.below(5) === 0;
+    const chosen = isPurge ? this.model.rows.slice(this.below(3)) : this.some(this.some(this.model.rows));
+    const deletes = chosen.filter(() => isPurge || this.below(3) === 0);
     const updates = chosen.filter((row) => !deletes.includes(row)).map((row) => [row, values()]);
     const inserts = Array.from({ length: chosen.length === 0 ? 1 : this.below(2) }, () => ({
       k: this.freshKey(),
@@ -180,6 +181,15 @@ class Session {
     const call = this.app.call(`history.${kind}`, { dataset: 't', ...(kind === 'restore' && { writeIndex: target }) });
     if (target === undefined) await expect(call).rejects.toThrow(`nothing to ${kind}`);
     else this.model.restore(await this.write(kind, call), target);
+  }
+
+  async agreeOnDifference(from) {
+    const to = this.model.latest;
+    const [before, after] = [from, to].map((index) => this.model.states.get(index).rows.map(({ place }) => place));
+    expect(await this.app.call('history.diff', { dataset: 't', from, to })).toMatchObject({
+      inserted: after.filter((place) => !before.includes(place)).length,
+      deleted: before.filter((place) => !after.includes(place)).length,
+    });
   }
 
   async agree(writeIndex) {
@@ -256,6 +266,7 @@ test.each(SEEDS)(
       await session.one(steps)();
       await session.agree(model.latest);
       await session.agree(session.one([...model.states.keys()]));
+      if (count % 3 === 0) await session.agreeOnDifference(session.one([...model.states.keys()]));
     }
     expect((await app.call('workspace.check')).problems).toEqual([]);
   },

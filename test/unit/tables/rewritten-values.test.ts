@@ -20,6 +20,17 @@ test('a corrected date order or decimal mark reaches rewritten rows, but not wha
   expect(await app.shown()).toEqual(expected);
 });
 
+test('each file keeps its own decimal mark through edits and compaction', async () => {
+  const app = await table('k;n\n1;1.234,5\n2;1.500\n');
+  await app.import('t', 'k,n\n3,"1,234.5"\n4,1.500\n', { mode: 'append' });
+  await app.alter({ kind: 'type', attribute: 'n', type: 'string' });
+  // Enough edits to set off a compaction.
+  for (let count = 0; count < 9; count += 1) await app.set(1, 'k', '2');
+  await app.settle();
+  await app.alter({ kind: 'type', attribute: 'n', type: 'decimal' });
+  expect((await app.shown(['n'])).flat()).toEqual(['1234.5', '1500', '1234.5', '1.5']);
+});
+
 test('digits that a double cannot hold come back after the rows were rewritten', async () => {
   const app = await table('x\n0.12345678901234567890123\n');
   await app.alter({ kind: 'type', attribute: 'x', type: 'double' });
