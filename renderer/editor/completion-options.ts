@@ -15,6 +15,8 @@ import { statementGuides } from './statement-guide.ts';
 import { isJoin, lambdaParameters, nameOf, statementSoFar, wordOf } from './statement-place.ts';
 
 const MAX_OFFERED_VALUES = 200;
+/** A scan of every row would hold up the preview. */
+const ROWS_FOR_VALUES = 50_000;
 
 /** Inserts a template, and offers what can fill its first place. */
 function filling(template: string): Completion['apply'] {
@@ -142,14 +144,9 @@ async function valueOptions(
   // There, the source pairs every row with every joined one.
   const joinsNow = isJoin(statementSoFar(before));
   if (!column || isNested(column.type) || problems.length > 0 || joinsNow) return [];
-  const { values } = await call(
-    'values.list',
-    { view: { source }, column: name, limit: MAX_OFFERED_VALUES },
-    { signal },
-  );
-  return values.flatMap(({ value, count }, index) =>
-    value ? textOption(value, plural(count, 'row'), Math.max(-99, -index)) : [],
-  );
+  const view = { source: { ...source, script: `${source.script}; LIMIT ${ROWS_FOR_VALUES}` } };
+  const { values } = await call('values.list', { view, column: name, limit: MAX_OFFERED_VALUES }, { signal });
+  return values.flatMap(({ value }, index) => (value ? textOption(value, 'value', Math.max(-99, -index)) : []));
 }
 
 export async function optionsAt(state: EditorState, place: Place, signal: AbortSignal): Promise<readonly Completion[]> {

@@ -39,7 +39,7 @@ test('a script is written by completion, a fix and column menus', async ({ app }
   }
   await accept('fil', /^FILTER.*meet a condition/);
   await accept('ci', /^city/);
-  await accept(" != 'Os", /^Oslo.*1 row/);
+  await accept(" != 'Os", /^Oslo/);
   await page.keyboard.press('ControlOrMeta+End');
   await accept('\nsel', /^SELECT.*Add or change/);
   await accept('lef', /^left/);
