@@ -57,6 +57,14 @@ describe('erasing takes a removed attribute out of the raw record', () => {
     expect(await app.shown(['_raw_source_json'])).toEqual([['{"k":"1","memo":"m"}']]);
   });
 
+  test('also when another of its name has been added', async () => {
+    const app = await table('k,ssn\n1,secret\n');
+    await app.alter({ kind: 'remove', attribute: 'ssn' });
+    await app.import('t', 'k,ssn\n2,new\n', { mode: 'append' });
+    await app.history('erase');
+    expect((await app.shown(['_raw_source_json'])).flat()).toEqual(['{"k":"1"}', '{"k":"2","ssn":"new"}']);
+  });
+
   test('and keeps every digit of the rest', async () => {
     const app = await table('k\nx\n');
     const path = await app.parquet(`SELECT 'secret' AS ssn, 12345678901234567890.120 AS n, 'a "1.50"' AS "2"`);
