@@ -34,7 +34,8 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
     const dependents = await call('dataset.dependents', { datasets });
     // Every import leaves an uploader, which is no reason to ask.
     if (dependents.every(({ kind }) => kind === 'uploader')) return confirmed();
-    const blocked = dependents.some(({ use }) => use === 'input');
+    const readers = dependents.filter(({ use }) => use === 'input');
+    const blocked = readers.length > 0;
     setDialog(
       <FormDialog
         title={`Delete ${what}`}
@@ -43,7 +44,7 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
         onSubmit={confirmed}
         onClose={onClose}
       >
-        <Dependents dependents={dependents}>
+        <Dependents dependents={blocked ? readers : dependents}>
           {blocked
             ? "A project's input cannot be deleted. Remove it from the project first."
             : 'These depend on what you are deleting:'}
@@ -61,19 +62,24 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
 }
 
 const uses: Readonly<Record<Dependent['use'], string>> = {
-  input: 'has as an input',
+  input: 'reads',
   script: 'has a script that names',
   destination: 'writes to',
 };
 
 function Dependents({ dependents, children }: { dependents: readonly Dependent[]; children: string }): ReactNode {
+  const groups = new Map<string, Dependent & { datasets: string[] }>();
+  for (const dependent of dependents) {
+    const key = `${dependent.kind} ${dependent.use} ${dependent.name}`;
+    groups.set(key, { ...dependent, datasets: [...(groups.get(key)?.datasets ?? []), dependent.dataset] });
+  }
   return (
     <Note tone="warn">
       {children}
       <ul className={styles.dependents} aria-label="Dependents">
-        {dependents.map(({ kind, name, use, dataset }, index) => (
-          <li key={index}>
-            The {kind} <b>{name}</b> {uses[use]} {dataset}
+        {Array.from(groups, ([key, { kind, name, use, datasets }]) => (
+          <li key={key}>
+            The {kind} <b>{name}</b> {uses[use]} {datasets.join(', ')}
           </li>
         ))}
       </ul>

@@ -15,6 +15,7 @@ import {
   type TableOptions,
 } from '@tanstack/react-table';
 import { useMemo } from 'react';
+import { isNamed } from '#renderer/history/use-id-links.ts';
 import { typeName } from '#shared/data-type.ts';
 import { hiddenColumns } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn } from '#shared/view.ts';
@@ -47,6 +48,8 @@ export type Slot = Readonly<{
 // The table arranges columns. Rows are far too many for it, and come from a RowSet.
 const NO_ROWS: NoRow[] = [];
 const CHARACTER_WIDTH = 7.3;
+/** IDs show as names, which are not known yet when a column is first sized. */
+const NAME_LENGTH = 22;
 
 /** The table keys plain objects by ID, so a column named `constructor` needs the prefix. */
 export function columnId(name: string): string {
@@ -63,9 +66,10 @@ export function subtitleOf({ type, metadata }: ResultColumn): string {
 }
 
 function firstWidth(column: ResultColumn, textLength: number): number {
-  const { name, change } = column;
+  const { name, change, metadata } = column;
+  const length = isNamed(metadata) ? NAME_LENGTH : textLength;
   const heading = Math.max(name.length, subtitleOf(column).length + (change ? 10 : 2)) * CHARACTER_WIDTH + 40;
-  return Math.round(Math.min(320, Math.max(heading, textLength * CHARACTER_WIDTH + 24)));
+  return Math.round(Math.min(320, Math.max(heading, length * CHARACTER_WIDTH + 24)));
 }
 
 export type GridOptions = Pick<

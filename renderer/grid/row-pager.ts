@@ -97,7 +97,10 @@ export class RowPager {
   }
 
   #begin(block: RowBlock): void {
-    this.#head = { columns: block.columns, textLengths: measureText(block, this.#options.textLengths) };
+    const { resume, textLengths: earlier = [] } = this.#options;
+    const measured = measureText(block, this.#options.textLengths);
+    // Columns hold still when the same rows are read again after a write.
+    this.#head = { columns: block.columns, textLengths: resume ? new Map([...measured, ...earlier]) : measured };
     if (this.#total === null) this.#countTimer = setTimeout(() => void this.#count(), this.#options.countDelay);
   }
 

@@ -56,7 +56,7 @@ export function useColumnWindow(
     lit.current = { name: spotlight, scrollLeft: scroller.current?.scrollLeft };
   });
   const frameWidth = columnWindow.scrollRect?.width;
-  useLayoutEffect(() => followSpotlight(), [spotlight, frameWidth, columns, widths]);
+  useLayoutEffect(() => followSpotlight(), [spotlight, frameWidth, columns]);
 
   return { slots, drawn, revealColumn };
 }

@@ -117,7 +117,7 @@ function Differences({ difference, offset, onPage }: DifferencesProps): ReactNod
 function RowCells({ row: { kind, label, cells } }: { row: RowDifference }): ReactNode {
   const heading = (
     <th scope="rowgroup" rowSpan={Math.max(1, cells.length)}>
-      <Badge tone={tones[kind]}>{kind}</Badge> {label}
+      <Badge tone={tones[kind]}>{kind}</Badge>&ensp;{label}
     </th>
   );
   return (

@@ -16,6 +16,7 @@ type DialogProps = Readonly<{
 }>;
 
 export function Dialog({ title, shape = 'form', onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(document.activeElement);
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
@@ -27,6 +28,10 @@ export function Dialog({ title, shape = 'form', onClose, children }: DialogProps
           onEscapeKeyDown={(event) =>
             event.target instanceof Element && event.target.closest('[data-own-escape]') && event.preventDefault()
           }
+          onCloseAutoFocus={() => {
+            // The library gives the focus back only to a trigger of its own.
+            if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+          }}
           onInteractOutside={(event) => shape !== 'palette' && event.preventDefault()}
         >
           {shape === 'palette' ? (

@@ -39,6 +39,26 @@ test('datasets are found, renamed, deleted and brought back from the keyboard', 
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('America');
 });
 
+test('a tag is found by the search, and a rename or deletion names what depends on the dataset', async ({ app }) => {
+  const { page } = app;
+  await seed(app, { 'canada.csv': CANADA, 'us.csv': US });
+  await app.cli(['query', 'USE "us.csv";', '--save-as', 'American']);
+  const list = page.getByRole('grid', { name: 'Datasets' });
+  await page.getByRole('checkbox', { name: 'Select us.csv' }).check();
+  await page.getByTitle('Edit tags').click();
+  await page.getByLabel('Add a tag').fill('vendors');
+  await button(page, 'Save').click();
+  await page.getByLabel('Search datasets').fill('vend');
+  await expect(list.getByRole('link')).toHaveText(['us.csv']);
+
+  for (const key of ['F2', 'Delete']) {
+    await list.press(key);
+    await expect(page.getByRole('list', { name: 'Dependents' })).toContainText('The query American');
+    await button(page, 'Cancel').click();
+    await expect(list).toBeFocused();
+  }
+});
+
 test("an attribute's property is suggested, renamed, deleted and brought back", async ({ app }) => {
   const { page } = app;
   await seed(app, { 'us.csv': US });
