@@ -13,12 +13,13 @@ import type { Prepared } from '#main/uploads/prepare.ts';
 import { filesOf, plainChoices, type Incoming, type Upload } from '#main/uploads/upload.ts';
 import type { Delivery } from '#main/uploads/write-uploads.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Attribute } from '#main/workspace/datasets.ts';
+import { requireDataset, type Attribute } from '#main/workspace/datasets.ts';
 import { KIND, type StoredComponent } from './component-store.ts';
 import { runTests } from './data-tests.ts';
 import type { Definition } from './definition.ts';
 import { driftNotes, refuseDrift } from './drift.ts';
 import { recordReadings, recordStamps, type Changes } from './file-changes.ts';
+import { passOnProperties, respelt } from './new-settings.ts';
 import { shapeColumns } from './shape-columns.ts';
 
 export type RefreshPlan = Readonly<{
@@ -43,10 +44,11 @@ export function saveComponent(
 
 /** A refresh as an upload. */
 export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Delivery {
-  const { definition, changes, state, stored, recipe } = plan;
+  const { definition, changes, recipe } = plan;
   const { onSchemaChange } = definition;
   const at = new Date().toISOString();
   const incoming = staged.map((one) => shapeColumns(one, definition, at));
+  const { state, stored } = changes.isNewRecipe ? respelt(plan, incoming) : plan;
 
   const columnOf = ({ id }: Attribute): string | undefined => stored.columns[id];
   const own = state?.dataset.attributes.filter((attribute) => columnOf(attribute) !== undefined) ?? [];
@@ -117,16 +119,19 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Deli
       });
       recordReadings(catalog, result, new Map(readings));
       recordStamps(catalog, changes);
+      if (changes.isNewRecipe) passOnProperties(catalog, plan, requireDataset(catalog, result.dataset));
     },
   };
 }
 
-/** By attribute ID, the name of a column that fills it. */
+/** By attribute ID, the name of the first column that fills it. */
 function filledColumns({ feeds }: Target): Map<number, string> {
   return new Map(
-    feeds.flatMap((fed) =>
-      Array.from(fed, ([id, feed]) => [id, 'column' in feed ? feed.column.name : feed.source] as const),
-    ),
+    feeds
+      .toReversed()
+      .flatMap((fed) =>
+        Array.from(fed, ([id, feed]) => [id, 'column' in feed ? feed.column.name : feed.source] as const),
+      ),
   );
 }
 

@@ -33,7 +33,7 @@ export async function listFiles(
 ): Promise<ListedFile[]> {
   const { path: prefix, include, exclude } = definition;
   const root = await reach(connection, () => realpath(connection.root));
-  const all = await reach(connection, () => walk(connection, root, prefix, writer));
+  const all = await reach(connection, () => walk(connection, root, definition, writer));
   // A path that names a file leaves nothing to match, and one that names a folder may lack its slash.
   const rests = all.map(
     ({ label }) => label.normalize().slice(prefix.length).replace(/^\//, '') || (label.split('/').at(-1) ?? ''),
@@ -98,7 +98,7 @@ function refuseOutside(root: string, target: string, label: string): void {
 async function walk(
   connection: ConnectionDefinition,
   root: string,
-  prefix: string,
+  { path: prefix, pathAt }: Definition,
   { workspace, signal }: Writer,
 ): Promise<Found[]> {
   const base = prefix.slice(0, prefix.lastIndexOf('/') + 1);
@@ -114,6 +114,9 @@ async function walk(
     const entries = await readdir(join(connection.root, folder), { withFileTypes: true });
     // A drive that is not mounted leaves an empty folder behind.
     if (folder === '' && entries.length === 0) throw unreachable(connection.name, connection.root, 'is empty');
+    // A path with no final slash may well name a folder, and that has not merely lost its files.
+    if (folder === base && prefix !== base && !entries.some(({ name }) => (base + name).normalize().startsWith(prefix)))
+      throw pathAt.error(`No file or folder in ${connection.root} starts with "${prefix}".`);
     if ((entryCount += entries.length) > MAX_ENTRIES)
       throw new UserError('refused', 'The folder holds more than 500,000 files and folders.', {
         hint: 'Give a longer path.',

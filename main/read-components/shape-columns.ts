@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
-import { sameType, types, type DataType } from '#shared/data-type.ts';
+import { isNumeric, sameType, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { SOURCE_COLUMN } from '#shared/read-components.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';
+import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { isMisfit, readAs } from '#main/tables/stored-column.ts';
 import type { Formula } from '#main/uploads/formula.ts';
 import { filesOf, type Incoming, type IncomingColumn } from '#main/uploads/upload.ts';
 import { FILE_INPUTS, formulaOf, type ListedColumn } from './column-items.ts';
 import type { Definition } from './definition.ts';
+import { inYamlTerms } from './parser-options.ts';
 
 /** Changes whenever the same file would give other rows. Comments, layout, filters and tests leave it as it is. */
 export function recipeOf({ parser, columns, aliases, naming, key, onSchemaChange }: Definition): string {
@@ -126,6 +128,11 @@ function fromColumn(item: ListedColumn, column: StagedColumn): IncomingColumn {
     return { ...column, name, type: cast, empty: false, question: undefined };
   if (column.type.kind === 'timestamp' || column.type.kind === 'date')
     return computed(name, formulaOf(item, column.type, readAs(column, column.type)));
+  if (column.question === (isNumeric(cast) ? 'decimalMark' : 'dateOrder'))
+    throw item.at.error(
+      `The values of "${column.name}" can be read in two ways.`,
+      inYamlTerms(HOW_TO_ANSWER[column.question]),
+    );
   // The file's own spelling of numbers and dates holds for a cast.
   const unreadable = sql`CASE WHEN ${isMisfit(column, cast)} THEN ${readAs(column, types.string)} END`;
   return computed(name, { type: cast, value: readAs(column, cast), unreadable, reads: [] });

@@ -26,8 +26,10 @@ export class YamlValue {
   static parse(text: string): YamlValue {
     const start = { from: 0, to: 1 };
     if (text.length > MAX_LENGTH) throw new ScriptError(start, 'A component can be at most 100,000 characters long.');
-    // Text copied from a web page is indented with no-break spaces.
-    const plain = text.replace(/^[ \u00A0]+/gm, (indent) => ' '.repeat(indent.length)).replace(/\r(?!\n)/g, '\n');
+    // Text copied from a web page has no-break spaces in its indents and after its keys.
+    const plain = text
+      .replace(/^[-\u00A0 ]*(?:\w+:[\u00A0 ]+)?/gm, (start) => start.replaceAll('\u00A0', ' '))
+      .replace(/\r(?!\n)/g, '\n');
     const document = parseDocument(plain, { prettyErrors: false });
     const [error] = document.errors;
     if (error) {

@@ -88,8 +88,9 @@ export function ComponentForm({
         <IconButton icon={Plus} label="Add a connection" onClick={onAddConnection} />
       </div>
       {text('Path starts with', [yaml.source, 'path'], 'The whole folder')}
-      {text('Include', yaml.globPath('include'), '**/*.csv')}
-      {text('Exclude', yaml.globPath('exclude'), '**/draft*')}
+      {text('Include', yaml.globPath('include'), 'Every file, or e.g. **/*.csv')}
+      {text('Exclude', yaml.globPath('exclude'), 'No file, or e.g. **/draft*')}
+      {select('Format', yaml.parser, PARSERS, (fresh, name) => fresh.setParser(name))}
       <fieldset className={styles.group}>
         <legend>Add columns</legend>
         <AddedColumn
@@ -115,7 +116,6 @@ export function ComponentForm({
         )}
       </fieldset>
       <Aliases {...form} />
-      {select('Format', yaml.parser, PARSERS, (fresh, name) => fresh.setParser(name))}
       {select(
         'Date order',
         yaml.text([yaml.source, 'parser', yaml.parser, 'date_order']),

@@ -6,6 +6,7 @@ import { useTask } from '#renderer/api/use-task.ts';
 import { href } from '#renderer/shell/route.ts';
 import { deleteDataflow } from '#renderer/sources/dataflows.tsx';
 import type { SourceTabProps } from '#renderer/sources/source-tab.ts';
+import sources from '#renderer/sources/sources.module.css';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, Loading, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatTime } from '#renderer/ui/format.ts';
@@ -99,7 +100,13 @@ function ComponentRow({ id, name, connection, dataset, rowCount, lastRunAt }: Re
         </a>
       </div>
       <div role="cell" className={list.quiet}>
-        {dataset ?? 'Deleted'}
+        {dataset === null ? (
+          'Deleted'
+        ) : (
+          <a className={sources.link} href={href({ section: 'datasets', name: dataset })}>
+            {dataset}
+          </a>
+        )}
       </div>
       <div role="cell" className={list.number}>
         {dataset && formatCount(rowCount)}

@@ -14,7 +14,7 @@ const MAX_BATCHES_IN_ORDER = 32;
 const FLUSH_LENGTH = 1_000_000;
 
 export type SortTask = Readonly<{
-  files: readonly Readonly<{ path: string; name: string }>[];
+  files: readonly Readonly<{ index: number; path: string; name: string }>[];
   options: ReadOptions;
   folder: string;
 }>;
@@ -43,10 +43,10 @@ export async function sortFiles(task: SortTask, onProgress: (fraction: number) =
   const groups: OpenGroup[] = [];
   const latest = new Map<string, OpenGroup>();
   let last: OpenGroup | undefined;
-  for (const index of task.files.keys()) {
-    onProgress(index / task.files.length);
+  for (const [done, given] of task.files.entries()) {
+    onProgress(done / task.files.length);
     // Reading it alone names the cause.
-    const small = await readSmall(task, index).catch(() => undefined);
+    const small = await readSmall(given, task.options).catch(() => undefined);
     const previous = last;
     last = undefined;
     if (small === undefined) continue;
@@ -55,7 +55,7 @@ export async function sortFiles(task: SortTask, onProgress: (fraction: number) =
     if (last === undefined) {
       last = {
         key,
-        path: join(task.folder, `cells-${index}.csv`),
+        path: join(task.folder, `cells-${file.index}.csv`),
         pending: '',
         files: [],
         headers: csv?.table.headers ?? [],
@@ -71,10 +71,9 @@ export async function sortFiles(task: SortTask, onProgress: (fraction: number) =
 }
 
 async function readSmall(
-  { files, options }: SortTask,
-  index: number,
+  { index, path, name }: SortTask['files'][number],
+  options: ReadOptions,
 ): Promise<Readonly<{ key: string; file: SortedFile; csv?: SmallCsv }> | undefined> {
-  const { path = '', name = '' } = files[index] ?? {};
   const stats = statSync(path, { bigint: true });
   if (!stats.isFile() || stats.size === 0n || stats.size > SMALL_PARQUET_BYTES) return undefined;
   const bytes = readFileSync(path);

@@ -1,17 +1,20 @@
 import { statSync } from 'node:fs';
 import { mkdtemp } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ReadOptions } from '#shared/import.ts';
-import { EngineError } from '#main/engine/engine.ts';
+import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { settleColumns, stageFile } from '#main/ingest/read-file.ts';
 import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
 import { runInWorker } from '#main/ingest/run-task.ts';
 import { nameOf, stampOf, uriOf, type LabelledFile } from '#main/ingest/source-file.ts';
 import type { IngestContext, StagedBatch, StagedFile } from '#main/ingest/staged-file.ts';
-import type { FileGroup } from './sort-files.ts';
+import type { FileGroup, SortTask } from './sort-files.ts';
 
+const FILES_PER_WORKER = 1000;
+const MAX_WORKERS = 4;
 const STATS_PER_TURN = 500;
 /** The share of the job that sorting the files stands for. */
 const SORTED_AT = 0.5;
@@ -30,13 +33,14 @@ export async function stageFiles(
 ): Promise<Staged[]> {
   const stage = 'Reading the files';
   const paths = files.map(({ path }) => resolve(path));
-  const task = {
-    files: files.map((file, index) => ({ path: paths[index] ?? '', name: nameOf(file) })),
-    options,
-    folder: context.folder,
-  };
+  const named = files.map((file, index) => ({ index, path: paths[index] ?? '', name: nameOf(file) }));
   const groups =
-    files.length < 2 ? [] : await runInWorker('sortFiles', task, stageProgress(context, stage, 0, SORTED_AT));
+    files.length < 2
+      ? []
+      : await sortInWorkers(
+          { files: named, options, folder: context.folder },
+          stageProgress(context, stage, 0, SORTED_AT),
+        );
 
   let done = 0;
   const contextFor = async (count: number): Promise<IngestContext> => ({
@@ -73,6 +77,25 @@ export async function stageFiles(
     done += 1;
   }
   return Object.values(byFirstFile);
+}
+
+async function sortInWorkers(task: SortTask, { signal, onProgress }: QueryOptions): Promise<FileGroup[]> {
+  const count = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(task.files.length / FILES_PER_WORKER));
+  const share = Math.ceil(task.files.length / count);
+  const results = await Promise.allSettled(
+    Array.from({ length: count }, (_, worker) => {
+      const files = task.files.slice(worker * share, (worker + 1) * share);
+      return runInWorker(
+        'sortFiles',
+        { ...task, files },
+        { signal, onProgress: worker === 0 ? onProgress : undefined },
+      );
+    }),
+  );
+  return results.flatMap((result) => {
+    if (result.status === 'rejected') throw result.reason;
+    return result.value;
+  });
 }
 
 async function stageBatch(

@@ -99,7 +99,7 @@ test('a refresh goes by what the dataset holds, after edits, renames and restore
 test('a missing folder, or the empty one that an unmounted drive leaves, changes nothing', async () => {
   const app = await folderApp({ 'a.csv': FILES['a.csv'] });
   await app.read(component());
-  await expect(app.read(component('', '', '{ path: typo }'))).rejects.toThrow('No file in');
+  await expect(app.read(component('', '', '{ path: typo }'))).rejects.toThrow('starts with "typo"');
   app.remove('a.csv');
   await expect(app.read()).rejects.toThrow('is empty');
   renameSync(app.share, `${app.share}-away`);
@@ -113,7 +113,7 @@ test('drifting columns meet by name and alias, and types widen or become text as
     '2.csv': 'site_id,Latitude,size\n2,2.25,4.5\n',
   });
   expect((await app.read(component())).attributeCount).toBe(4);
-  await app.tag('visits', 'unit', 'degrees', 'Lat');
+  await app.tag('visits', 'unit', 'degrees', 'Latitude');
   expect((await app.read(component('aliases: { Lat: Latitude }'))).files.changed).toHaveLength(2);
   expect((await app.read(`# A comment\n${component('aliases: { Lat: [Latitude] }')}`)).writeIndex).toBeNull();
   app.put('3.csv', 'SITE-ID,latitude,tier\n3,north,gold\n');
@@ -127,7 +127,9 @@ test('drifting columns meet by name and alias, and types widen or become text as
     { 'Site ID': 2, Lat: '2.25', size: 4.5, tier: null },
     { 'Site ID': 3, Lat: 'north', size: null, tier: 'gold' },
   ]);
-  expect(await app.call('property.list')).toHaveLength(1);
+  await app.read(component('aliases: { Lat: Latitude }\n    normalize: true'));
+  expect(Object.keys((await app.select())[0])).toEqual(['site_id', 'lat', 'size', 'tier']);
+  expect(await app.call('property.list')).toMatchObject([{ attribute: 'lat', value: 'degrees' }]);
 });
 
 test.each([
