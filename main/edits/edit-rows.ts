@@ -150,7 +150,7 @@ function editedRows(
   });
   return sql`SELECT edit.ordinal, edit.created_by, CAST(NULL AS BIGINT) AS modified_by,
       coalesce(uploaded_by, 0) AS uploaded_by, source_file, source_row, deleted,
-      list_sort(list_distinct(list_concat(old.edited, edit.edited))) AS edited,
+      CASE WHEN len(edit.edited) = 0 THEN old.edited ELSE list_sort(list_distinct(list_concat(old.edited, edit.edited))) END AS edited,
       CASE WHEN deleted = 0 THEN coalesce(raw, '') ELSE '' END AS raw, ${sqlList(values)}
     FROM (SELECT ${sqlList(columns)}) AS edit LEFT JOIN ${old} AS old ON old.ordinal = edit.ordinal
     WHERE edit.created_by IS NOT DISTINCT FROM old.created_by ORDER BY edit.ordinal`;
