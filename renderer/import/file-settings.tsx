@@ -121,7 +121,12 @@ export function FileSettings({ file, remembered, keyChoice, onChange, onAnswer }
             label="Date order"
             value={dateReadingOf(file) ?? remembered.dateOrder}
             choices={dateReadings}
-            onChange={(reading) => onAnswer((each) => withDateReading(each, reading))}
+            // A file that has not been read yet is taken to be like this one.
+            onChange={(reading) =>
+              onAnswer((each) =>
+                withDateReading(each.preview ? each : { ...each, ambiguousDates: file.ambiguousDates }, reading),
+              )
+            }
           />
         )}
         {(numbersInDoubt || hasWrittenNumbers || options.decimalMark) && (

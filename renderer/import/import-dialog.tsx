@@ -24,7 +24,7 @@ import { isInEveryFile, useImport } from './use-import.ts';
 import { useUploadPlans } from './use-upload-plans.ts';
 
 /** An import does not wait for the previews of further files: it reads them all itself, and stops at a bad one. */
-const AWAITED_PREVIEWS = 10;
+const AWAITED_PREVIEWS = 5;
 const MAX_NOTES = 8;
 
 function announce(results: readonly UploadResult[]): void {
@@ -40,10 +40,10 @@ function announce(results: readonly UploadResult[]): void {
 type ImportDialogProps = Readonly<{ files: readonly FileRef[]; target?: ImportTarget; onClose: () => void }>;
 
 export function ImportDialog({ files: chosen, target, onClose }: ImportDialogProps): ReactNode {
-  const files = useFiles(chosen);
+  const task = useTask();
+  const files = useFiles(chosen, task.progress !== null);
   const { all, shown } = files;
   const draft = useImport(all, target);
-  const task = useTask();
   const isMounted = useIsMounted();
   const [chosenPane, setPane] = useState<Pane>();
   const [failure, setFailure] = useState<Failure | null>(null);
@@ -125,10 +125,10 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
                         onChange: (key) => draft.choose({ key }),
                       }
                 }
-                onChange={(options) => files.setOptions((file) => (file === shown ? options : null))}
+                onChange={(options) => files.setOptions((file) => (file.id === shown.id ? options : null))}
                 // Files of one dataset are written alike, so one answer does for all.
                 onAnswer={(optionsFor) =>
-                  files.setOptions((file) => (file === shown || draft.shared ? optionsFor(file) : null))
+                  files.setOptions((file) => (file.id === shown.id || draft.shared ? optionsFor(file) : null))
                 }
               />
             </div>

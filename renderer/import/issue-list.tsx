@@ -36,26 +36,28 @@ export function IssueList({ plan, draft }: { plan: UploadPlan; draft: Import }):
         )
       }
     >
-      <table className={styles.issues}>
-        <thead>
-          <tr>
-            <th>Issue</th>
-            <th>Value to write</th>
-            <th>Action</th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((row) => (
-            <Row
-              key={row.id}
-              row={row}
-              keyAttributes={plan.key}
-              skipsAll={skipInvalid}
-              onChange={(change) => draft.handle({ corrections: withCorrection(corrections, { ...row, ...change }) })}
-            />
-          ))}
-        </tbody>
-      </table>
+      <div className={styles.bounded}>
+        <table className={styles.issues}>
+          <thead>
+            <tr>
+              <th>Issue</th>
+              <th>Value to write</th>
+              <th>Action</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <Row
+                key={row.id}
+                row={row}
+                keyAttributes={plan.key}
+                skipsAll={skipInvalid}
+                onChange={(change) => draft.handle({ corrections: withCorrection(corrections, { ...row, ...change }) })}
+              />
+            ))}
+          </tbody>
+        </table>
+      </div>
       {count > first.length && (
         <p className={styles.more}>
           The first {first.length} of {formatCount(count)}. More are listed as you deal with these.

@@ -1,8 +1,7 @@
-import pLimit from 'p-limit';
-import { startTransition, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useState, type Dispatch, type SetStateAction } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
-import { isCancellation, type Failure } from '#shared/errors.ts';
+import type { Failure } from '#shared/errors.ts';
 import type { FileRef, ImportPreview, ReadOptions } from '#shared/import.ts';
 
 /** A file in the import dialog: what the user chose for it, and how it reads that way. */
@@ -30,8 +29,6 @@ export type Files = Readonly<{
   remove: (id: number) => void;
 }>;
 
-const inTurn = pLimit(2);
-
 function unread(file: FileRef, id: number): PlannedFile {
   const name = file.path.split(/[\\/]/).at(-1) ?? file.path;
   const outcome = { preview: undefined, failure: null, loading: true, ambiguousDates: [] };
@@ -45,59 +42,45 @@ function withPreview(file: PlannedFile, preview: ImportPreview): PlannedFile {
   return { ...file, preview, ambiguousDates, failure: null, loading: false };
 }
 
-export function useFiles(chosen: readonly FileRef[]): Files {
-  const [all, setAll] = useState<readonly PlannedFile[]>(() => chosen.map(unread));
-  const [shownId, setShownId] = useState(0);
-  const open = useRef<AbortSignal>(undefined);
-  const shown = all.find(({ id }) => id === shownId) ?? all[0];
-
-  async function read({ id, file, options }: PlannedFile, signal: AbortSignal | undefined): Promise<void> {
-    const settle = (outcome: (file: PlannedFile) => PlannedFile): void =>
-      // With hundreds of files, answers must not get in the way of typing.
-      startTransition(() =>
-        setAll((now) => now.map((one) => (one.id === id && one.options === options ? outcome(one) : one))),
-      );
-    try {
-      signal?.throwIfAborted();
-      const preview = await call('import.preview', { file, options }, { signal });
-      settle((one) => withPreview(one, preview));
-    } catch (error) {
-      if (!isCancellation(error)) settle((one) => ({ ...one, failure: failureOf(error), loading: false }));
-    }
-  }
-
-  /** The file in sight does not wait behind the others. */
-  function readAll(files: readonly PlannedFile[]): void {
-    const signal = open.current;
-    for (const file of files) void (file.id === shown?.id ? read(file, signal) : inTurn(read, file, signal));
-  }
-
-  const start = useEffectEvent(() => readAll(all));
+/** Previews one file, and gives that up as soon as another file or other options are wanted. */
+function usePreview(wanted: PlannedFile | undefined, setAll: Dispatch<SetStateAction<readonly PlannedFile[]>>): void {
+  const { file, options } = wanted ?? {};
   useEffect(() => {
+    if (!file) return undefined;
     const controller = new AbortController();
-    open.current = controller.signal;
-    start();
+    const { signal } = controller;
+    const settle = (outcome: (file: PlannedFile) => PlannedFile): void => {
+      if (!signal.aborted)
+        setAll((now) => now.map((one) => (one.file === file && one.options === options ? outcome(one) : one)));
+    };
+    call('import.preview', { file, options }, { signal }).then(
+      (preview) => settle((one) => withPreview(one, preview)),
+      (error: unknown) => settle((one) => ({ ...one, failure: failureOf(error), loading: false })),
+    );
     return () => controller.abort();
-  }, []);
+  }, [file, options, setAll]);
+}
+
+/** The file in sight is read at once, and the others one by one. `paused` leaves the machine to the import itself. */
+export function useFiles(chosen: readonly FileRef[], paused: boolean): Files {
+  const [all, setAll] = useState<readonly PlannedFile[]>(() => chosen.map(unread));
+  const [shownId, show] = useState(0);
+  const shown = all.find(({ id }) => id === shownId) ?? all[0];
+  usePreview(shown?.loading ? shown : undefined, setAll);
+  usePreview(paused ? undefined : all.find((file) => file.loading && file !== shown), setAll);
 
   return {
     all,
     shown,
-    show(id) {
-      setShownId(id);
-      const waiting = all.find((file) => file.id === id && file.loading);
-      if (waiting) void read(waiting, open.current);
-    },
+    show,
     rename: (id, dataset) => setAll((now) => now.map((file) => (file.id === id ? { ...file, dataset } : file))),
-    setOptions(optionsFor) {
-      const changed = new Map<number, PlannedFile>();
-      for (const file of all) {
-        const options = optionsFor(file);
-        if (options) changed.set(file.id, { ...file, options, loading: true });
-      }
-      setAll((now) => now.map((file) => changed.get(file.id) ?? file));
-      readAll([...changed.values()]);
-    },
+    setOptions: (optionsFor) =>
+      setAll((now) =>
+        now.map((file) => {
+          const options = optionsFor(file);
+          return options ? { ...file, options, loading: true } : file;
+        }),
+      ),
     remove: (id) => setAll((now) => now.filter((file) => file.id !== id)),
   };
 }

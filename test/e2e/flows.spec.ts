@@ -22,8 +22,13 @@ async function rowsOf(app: AppFixture, dataset: string) {
 
 test('an upsert is reviewed first, and waits until each issue is fixed or skipped', async ({ app }) => {
   await importWithKey(app, 'may.csv', MAY, ['sku'], 'Stock');
+  const ids = await app.cli(['query', 'USE Stock; SELECT _internal_id; LIMIT 1;', '--format', 'jsonl']);
+  await app.cli(['edit', 'Stock', '--id', JSON.parse(ids.stdout)['_internal_id'], '--set', 'name=Big anvil']);
   const june = 'sku,name,stock\nA1,Anvil,3\nB2,Bolt,many\n,Nameless,1\nc3,Clamp,8\n';
   const dialog = await reviewUpsert(app, 'Stock', 'june.csv', june);
+  await expectCounts(dialog, { inserted: 1, changed: 1 });
+  await expect(part(dialog, 'About the hand edits').getByRole('cell')).toHaveText(['A1', 'name', 'Big anvil', 'Anvil']);
+  await dialog.getByLabel('Hand edits', { exact: true }).selectOption('Keep them');
   await expectCounts(dialog, { inserted: 1, same: 1 });
   await expect(part(dialog, 'About the similar keys').getByRole('cell')).toHaveText(['c3', 'C3']);
   await expect(button(dialog, 'Import')).toBeDisabled();
@@ -35,10 +40,10 @@ test('an upsert is reviewed first, and waits until each issue is fixed or skippe
   await button(dialog, 'Skip line 4').click();
   await dialog.getByLabel('Absent rows', { exact: true }).selectOption('Delete them');
   await expectCounts(dialog, { inserted: 1, changed: 1, same: 1, deleted: 1 });
-  expect(await rowsOf(app, 'Stock')).toEqual(['A1,Anvil,3', 'B2,Bolt,40', 'C3,Clamp,7']);
+  expect(await rowsOf(app, 'Stock')).toEqual(['A1,Big anvil,3', 'B2,Bolt,40', 'C3,Clamp,7']);
 
   await confirmImport(dialog);
-  expect(await rowsOf(app, 'Stock')).toEqual(['A1,Anvil,3', 'B2,Bolt,41', 'c3,Clamp,8']);
+  expect(await rowsOf(app, 'Stock')).toEqual(['A1,Big anvil,3', 'B2,Bolt,41', 'c3,Clamp,8']);
 });
 
 test('a query from the builder is saved, survives a restart and opens in the editor', async ({ app }) => {
