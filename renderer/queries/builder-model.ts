@@ -1,26 +1,18 @@
 import { z } from 'zod';
+import { filterOperator } from '#shared/view.ts';
 
 /** `table` is a join's alias, or null for the query's own dataset. */
 const columnRef = z.strictObject({ table: z.string().nullable(), name: z.string(), metadata: z.boolean() });
 export type ColumnRef = z.infer<typeof columnRef>;
 
 export const operator = z.enum([
-  'equals',
-  'not-equals',
-  'less',
-  'at-most',
-  'greater',
-  'at-least',
-  'contains',
+  ...filterOperator.options,
   'lacks',
-  'starts-with',
   'ends-with',
   'is-true',
   'is-false',
   'is-empty',
   'is-not-empty',
-  'is-null',
-  'is-not-null',
 ]);
 export type Operator = z.infer<typeof operator>;
 
