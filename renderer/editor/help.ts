@@ -91,29 +91,34 @@ async function describe(state: EditorState, tokens: readonly Token[], index: num
   return column && columnHelp(column);
 }
 
-function parameterHint(state: EditorState): Tooltip | null {
+type ParameterHint = Tooltip & Readonly<{ subject: string }>;
+
+/** Gives `shown` back if it still holds, so that it is not drawn again for each key. */
+function parameterHint(state: EditorState, shown: ParameterHint | null): ParameterHint | null {
   const { inside, before } = placeAt(state, state.selection.main.head);
   const open = inside === 'comment' ? undefined : enclosingCall(before);
   if (open === undefined) return null;
   const { name, parameters, summary } = open.definition;
   const current = parameters.at(-1)?.repeats ? Math.min(open.argument, parameters.length - 1) : open.argument;
+  const subject = `${name} ${current} ${open.bracket.from}`;
+  if (shown?.subject === subject) return shown;
   const create = (): { dom: HTMLElement } => {
-    const shown = parameters.flatMap(({ name: own, optional, repeats }, index) => {
+    const listed = parameters.flatMap(({ name: own, optional, repeats }, index) => {
       const text = repeats ? `${own}, …` : optional ? `[${own}]` : own;
       return [index === 0 ? '' : ', ', index === current ? element('mark', text) : text];
     });
-    const dom = element('div', element('code', `${name}(`, ...shown, ')'), element('p', summary));
+    const dom = element('div', element('code', `${name}(`, ...listed, ')'), element('p', summary));
     return { dom: Object.assign(dom, { className: 'help parameters' }) };
   };
-  return { pos: open.bracket.from, above: true, create };
+  return { pos: open.bracket.from, above: true, create, subject };
 }
 
 /** Shown while the user types a call's arguments, and not for a cursor that merely passes through. */
-export const parameterHints = StateField.define<Tooltip | null>({
+export const parameterHints = StateField.define<ParameterHint | null>({
   create: () => null,
   update(hint, change) {
     const isTyped = change.isUserEvent('input') || change.isUserEvent('delete');
-    if (isTyped || (hint && (change.selection || change.docChanged))) return parameterHint(change.state);
+    if (isTyped || (hint && (change.selection || change.docChanged))) return parameterHint(change.state, hint);
     return hint;
   },
   provide: (field) => showTooltip.from(field),

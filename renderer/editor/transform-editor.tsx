@@ -1,5 +1,5 @@
 import { BookOpen, ListOrdered, StepForward, Tags } from 'lucide-react';
-import { useCallback, useDeferredValue, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { useCallback, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { SCAN_DELAY } from '#renderer/grid/use-arranged-rows.ts';
@@ -45,10 +45,11 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
   // By value, so that a caller may pass a new object each time.
   const scopeKey = JSON.stringify({ project, inputScript });
   const scope = useMemo(() => JSON.parse(scopeKey) as ScriptScope, [scopeKey]);
-  const { edit, write, addStep } = useScriptEdits(editor, scope, stopping);
+  const { edit, write, addStep, lastEdited } = useScriptEdits(editor, scope, stopping);
 
   const { script } = draft;
-  const paused = useDebounced(script, PROBLEM_DELAY) === script;
+  const settled = useDebounced(script, PROBLEM_DELAY);
+  const paused = settled === script;
   const check = useCommand(
     'script.check',
     { source: { kind: 'script', script, ...scope } },
@@ -56,9 +57,8 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
   );
   const checked = check.isPlaceholderData ? undefined : check.data;
 
-  // Unless the preview depends on the steps, they are read after its request has gone.
-  const deferred = useDeferredValue(script);
-  const stepsScript = stopping ? script : deferred;
+  // Unless the preview depends on the steps, typing does not wait for their list.
+  const stepsScript = stopping || script === lastEdited ? script : settled;
   const steps = useMemo(() => readSteps(stepsScript), [stepsScript]);
   const stop = stopping ? Math.max(0, stepAt(steps, cursor)) : null;
   const statements = stop === null ? undefined : steps.filter(({ off }, index) => !off && index <= stop).length;

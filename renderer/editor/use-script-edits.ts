@@ -1,4 +1,4 @@
-import { useMemo, type RefObject } from 'react';
+import { useMemo, useState, type RefObject } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { UserError } from '#shared/errors.ts';
 import type { AddStep } from './column-steps/step-dialog.tsx';
@@ -12,6 +12,8 @@ type ScriptEdits = Readonly<{
   write: EditorHandle['edit'];
   /** Puts a statement after the last one that the preview runs. */
   addStep: AddStep;
+  /** The script as the latest of these left it. */
+  lastEdited: string | null;
 }>;
 
 /** The functions stay the same while the user types, so that what takes them is not drawn again. */
@@ -20,8 +22,14 @@ export function useScriptEdits(
   scope: ScriptScope,
   stopping: boolean,
 ): ScriptEdits {
-  return useMemo(() => {
-    const edit: ScriptEdits['edit'] = (change) => editor.current?.edit(change);
+  const [lastEdited, setLastEdited] = useState<string | null>(null);
+  const edits = useMemo(() => {
+    const edit: ScriptEdits['edit'] = (change) =>
+      editor.current?.edit((now) => {
+        const next = change(now);
+        setLastEdited(next.script);
+        return next;
+      });
     const write: ScriptEdits['write'] = (change) => {
       edit(change);
       editor.current?.focus();
@@ -39,4 +47,5 @@ export function useScriptEdits(
     };
     return { edit, write, addStep };
   }, [editor, scope, stopping]);
+  return { ...edits, lastEdited };
 }
