@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import type { ReadOptions, ReadSettings } from '#shared/import.ts';
 import { DELIMITED, formatOf, PARQUET } from '#main/ingest/formats.ts';
 import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source-file.ts';
@@ -76,13 +77,13 @@ async function readSmall(
 ): Promise<Readonly<{ key: string; file: SortedFile; csv?: SmallCsv }> | undefined> {
   const stats = statSync(path, { bigint: true });
   if (!stats.isFile() || stats.size === 0n || stats.size > SMALL_PARQUET_BYTES) return undefined;
-  const bytes = readFileSync(path);
-  const head = bytes.subarray(0, HEAD_BYTES);
-  if (isGzip({ head })) return undefined;
-  const format = formatOf(name, head);
+  const stored = readFileSync(path);
+  const isPacked = isGzip({ head: stored });
+  const bytes = isPacked ? gunzipSync(stored, { maxOutputLength: SMALL_TEXT_BYTES }) : stored;
+  const format = formatOf(name, bytes.subarray(0, HEAD_BYTES));
   const size = bytes.length;
-  const file = { index, size, hash: hashOfBytes(bytes), stamp: stampOf(stats) };
-  if (format === PARQUET) {
+  const file = { index, size: stored.length, hash: hashOfBytes(stored), stamp: stampOf(stats) };
+  if (format === PARQUET && !isPacked) {
     const key = (await import('./small-parquet.ts')).parquetKey(bytes);
     return key === undefined ? undefined : { key, file: { ...file, settings: { format: 'parquet' }, notes: [] } };
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { pick } from '#test/unit/core/test-app.ts';
 import { component, folderApp } from './folder.ts';
@@ -11,7 +12,7 @@ const requestFor = (app, names, more = {}) => ({
 test('files with one header keep their own date order, decimal mark, encoding and title', async () => {
   const app = await folderApp({
     '1.csv': 'day;size;name\n13/02/2024;1,5;Zoë\n01/03/2024;1,250;x\n',
-    '2.csv': 'day;size;name\n02/13/2024;2.5;y\n01/03/2024;1.250;z\n',
+    '2.csv.gz': gzipSync('day;size;name\n02/13/2024;2.5;y\n01/03/2024;1.250;z\n'),
     '3.csv': Buffer.from('\ufeffMonthly report\r\n\r\nday;size;name\r\n14/02/2024;3,5;Zoë\r\n', 'utf16le'),
   });
   const { notes } = await app.read(component());
