@@ -53,7 +53,11 @@ export function DatasetRows({
   const [selected, setSelected] = useState<Selected | null>(null);
   const [inspecting, setInspecting] = useState(false);
   const queue = useEditQueue(name);
-  const { rows, target, metadata, spotlight, writeIndex } = useDatasetRows(detail, queue, selected?.rowKey);
+  const { rows, target, metadata, spotlight, writeIndex } = useDatasetRows(
+    detail,
+    queue,
+    isPast ? undefined : selected?.rowKey,
+  );
   const readOnly = readOnlyReason(detail, isPast);
   const editing = useMemo(() => (target ? datasetEditing(target, readOnly) : undefined), [target, readOnly]);
   const marks = useMemo(() => marksOf(detail), [detail]);

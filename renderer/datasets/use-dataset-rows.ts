@@ -30,22 +30,30 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
 
   // An edit could sort or filter its row away while the user is still filling it in.
   const { typed, forget } = queue;
-  const holding = typed !== null && typed.rowKey === activeRow && latest <= typed.writeIndex && shownWrite <= latest;
-  const rows = useArrangedRows(
-    { kind: 'dataset', dataset, writeIndex: latest },
-    {
-      columns,
-      layout: useColumnLayout(detail),
-      arrangedSource: { kind: 'dataset', dataset, writeIndex: holding ? shownWrite : latest },
-    },
-  );
+  const holding = typed !== null && typed.rowKey === activeRow && latest <= typed.writeIndex;
+  const source = { kind: 'dataset', dataset, writeIndex: latest } as const;
+  const rows = useArrangedRows(source, {
+    columns,
+    layout: useColumnLayout(detail),
+    arrangedSource: { ...source, writeIndex: holding ? shownWrite : latest },
+  });
   const { shown } = rows;
   const writeIndex = (shown?.view.source.kind === 'dataset' ? shown.view.source.writeIndex : undefined) ?? latest;
   if (writeIndex !== shownWrite) setShownWrite(writeIndex);
   useEffect(() => forget((edit) => (edit.writeIndex ?? Infinity) <= writeIndex), [forget, writeIndex]);
 
+  const saving = useMemo(
+    () => [...queue.edits.values()].some((edit) => edit.writeIndex === undefined && edit.refusal === undefined),
+    [queue.edits],
+  );
+
   return {
-    rows,
+    rows: {
+      ...rows,
+      pending: rows.pending || saving,
+      // An export must hold every edit, also while the rows on screen are held back.
+      currentView: rows.currentView && !saving ? { ...rows.currentView, source } : null,
+    },
     target: useMemo(
       () => shown && { dataset, rows: shown.rows, writeIndex, queue },
       [dataset, shown, writeIndex, queue],

@@ -269,7 +269,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
         />
       )}
       {rows.rowCount === 0 && (
-        <div className={styles.empty} style={{ top: HEADER_HEIGHT }}>
+        <div className={styles.empty} style={{ top: HEADER_HEIGHT }} onClick={() => scroller.current?.focus()}>
           {empty}
         </div>
       )}

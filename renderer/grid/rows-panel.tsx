@@ -135,7 +135,7 @@ export function RowsPanel({
       )}
       {shown && profiling !== null && (
         <ProfileDialog
-          view={shown.view}
+          view={rows.currentView ?? shown.view}
           column={profiling}
           onFilter={(added) => rows.setFilters([...filters, ...added])}
           onClose={() => setProfiling(null)}

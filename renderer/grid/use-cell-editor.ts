@@ -1,7 +1,7 @@
 import { Eraser, Pencil } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type RefObject } from 'react';
 import { plural } from '#renderer/ui/format.ts';
-import { showToast } from '#renderer/ui/toasts.ts';
+import { dismissToast, showToast } from '#renderer/ui/toasts.ts';
 import type { GridEditing } from './grid-editing.ts';
 import type { MenuAction } from './grid-menus.tsx';
 import type { Slot } from './grid-table.ts';
@@ -55,6 +55,7 @@ type CellEditing = Readonly<{
 export function useCellEditor({ editing, rows, slots, selection, near, scroller, select }: Grid): CellEditing {
   const [draft, setDraft] = useState<Draft | null>(null);
   const inputs = useRef(0);
+  const lockToast = useRef(0);
   /** Where a run of Tabs began, which is where Enter returns to. */
   const homeColumn = useRef<number>(null);
   const anchor = selection?.anchor;
@@ -62,8 +63,10 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
 
   function isLocked(chosen: readonly Slot[]): boolean {
     const lock = chosen.map(({ column }) => editing?.lockOf(column)).find(Boolean);
-    if (lock) showToast(lock, { tone: 'warn' });
-    return Boolean(lock);
+    if (!lock) return false;
+    dismissToast(lockToast.current);
+    lockToast.current = showToast(lock, { tone: 'warn' });
+    return true;
   }
 
   function open(cell: Cell | undefined, typed?: string): void {

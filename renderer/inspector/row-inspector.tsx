@@ -77,7 +77,7 @@ function Section({ title, children }: { title: string; children: ReactNode }): R
 function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
   return (
     <div>
-      <dt>{name}</dt>
+      <dt title={name}>{name}</dt>
       <dd>{children}</dd>
     </div>
   );
@@ -118,7 +118,7 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
               aria-pressed={attribute === chosen?.attribute}
               onClick={() => setAsked(attribute)}
             >
-              <span>{attribute}</span>
+              <span title={attribute}>{attribute}</span>
               <Value text={value} />
             </button>
           ))}
@@ -129,6 +129,8 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
 }
 
 function Origin({ origin: { write, source, raw } }: { origin: CellOrigin }): ReactNode {
+  // A project's script may have made the value, so the file need not hold it.
+  const isComputed = write.kind === 'run';
   return (
     <>
       <Fact name="Write">
@@ -137,14 +139,16 @@ function Origin({ origin: { write, source, raw } }: { origin: CellOrigin }): Rea
       <Fact name="By">{byline(write)}</Fact>
       {source ? (
         <>
-          <Fact name="From">
+          <Fact name={isComputed ? 'Row from' : 'From'}>
             <span title={source.uri}>{fileNameOf(source.uri)}</span>, record {formatCount(source.record)}
           </Fact>
-          <Fact name="Raw value">
-            <code>
-              <Value text={raw} />
-            </code>
-          </Fact>
+          {!isComputed && (
+            <Fact name="Raw value">
+              <code>
+                <Value text={raw} />
+              </code>
+            </Fact>
+          )}
         </>
       ) : (
         write.kind === 'edit' && <Fact name="From">A hand edit</Fact>

@@ -1,5 +1,18 @@
+import { readFile } from 'node:fs/promises';
 import { expect, test, type AppFixture } from './fixtures.ts';
-import { button, cell, columnAction, expectColumn, grid, header, link, rowCount, toast, writeFiles } from './pages.ts';
+import {
+  button,
+  cell,
+  columnAction,
+  expectColumn,
+  exportAs,
+  grid,
+  header,
+  link,
+  rowCount,
+  toast,
+  writeFiles,
+} from './pages.ts';
 
 const STOCK = 'sku,item,count\nA1,Bolt,10\nA2,Nut,20\nA3,Washer,30\n';
 
@@ -43,6 +56,12 @@ test('fast typing down a sorted column reaches the right rows, and is undone and
   await page.keyboard.press('ControlOrMeta+Shift+z');
   await expectColumn(rows, 'count').toEqual(['10', '2', '1']);
   await expectColumn(rows, 'item').toEqual(['Bolt', 'Cap', 'Shim']);
+
+  // The row keeps its place while the user is on it, but an export has the edit.
+  await cell(rows, 2, 2).click();
+  await type(app, '99\t');
+  expect(await readFile(await exportAs(app, 'CSV'), 'utf8')).toMatch(/count\s+A3,Shim,99\s+A1/);
+  await expectColumn(rows, 'count').toEqual(['10', '2', '99']);
 });
 
 test('a pasted range runs past the last row, and one value fills the selection', async ({ app }) => {
