@@ -13,11 +13,14 @@ import { Engine } from './engine/engine.ts';
 import { handlers } from './handlers.ts';
 import { Jobs } from './jobs/jobs.ts';
 import { Notices } from './notices.ts';
+import { authorize } from './privacy/guards.ts';
+import { overseerFor } from './privacy/oversee.ts';
 import { ResultCache } from './rows/result-cache.ts';
 import type { Services } from './services.ts';
 import { toUserError } from './to-user-error.ts';
 import { Upkeep } from './upkeep.ts';
 import { StagedFiles } from './uploads/staged-files.ts';
+import { Session } from './users/session.ts';
 import { accountName } from './workspace/users.ts';
 import { Workspace } from './workspace/workspace.ts';
 
@@ -31,13 +34,22 @@ export type App = Client &
   }>;
 
 /** The product behind every host. It touches the folder only when it is called. */
-export function openApp(folder: string, user: string = accountName()): App {
+export function openApp(folder: string, account: string = accountName()): App {
   const workspace = new Workspace(folder);
   const engine = new Engine(() => workspace.scratch.path());
   const notices = new Notices(workspace);
   const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));
   const [results, staged] = [new ResultCache(workspace, engine), new StagedFiles(workspace)];
-  const services: Services = { workspace, engine, jobs, results, staged, user };
+  const session = new Session(account);
+  const services: Omit<Services, 'actor'> = {
+    workspace,
+    engine,
+    jobs,
+    results,
+    staged,
+    session,
+    announce: (notice) => notices.send(notice),
+  };
   const upkeep = new Upkeep(workspace, engine);
   const running = new Map<AbortController, Promise<unknown>>();
   let isClosed = false;
@@ -57,7 +69,13 @@ export function openApp(folder: string, user: string = accountName()): App {
     };
     try {
       signal.throwIfAborted();
-      return await handlers[name](input, { ...services, signal, emit, removeUnusedFiles });
+      const actor = await workspace.read((catalog) => {
+        const current = session.actor(catalog);
+        authorize(name, input, catalog, current);
+        return current;
+      });
+      const call = { ...services, actor, signal, emit, removeUnusedFiles };
+      return await workspace.overseen(overseerFor(workspace, actor), () => handlers[name](input, call));
     } finally {
       await lease?.[Symbol.asyncDispose]();
       if (commands[name].access === 'write') {

@@ -6,11 +6,13 @@ import { exportHandlers } from './export/handlers.ts';
 import { historyHandlers } from './history/handlers.ts';
 import { jobHandlers } from './jobs/handlers.ts';
 import { lineageHandlers } from './lineage/handlers.ts';
+import { privacyHandlers } from './privacy/handlers.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { readComponentHandlers } from './read-components/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import type { Handlers } from './services.ts';
 import { uploadHandlers } from './uploads/handlers.ts';
+import { userHandlers } from './users/handlers.ts';
 
 /** A command without a handler does not compile. */
 export const handlers: Handlers = {
@@ -22,8 +24,10 @@ export const handlers: Handlers = {
   ...historyHandlers,
   ...jobHandlers,
   ...lineageHandlers,
+  ...privacyHandlers,
   ...projectHandlers,
   ...readComponentHandlers,
   ...rowHandlers,
   ...uploadHandlers,
+  ...userHandlers,
 };

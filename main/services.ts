@@ -1,18 +1,23 @@
 import type { CommandName, EventOf, Input, Output } from '#shared/commands.ts';
+import type { Notice } from '#shared/model.ts';
 import type { Engine } from './engine/engine.ts';
 import type { Jobs } from './jobs/jobs.ts';
+import type { Actor } from './privacy/actor.ts';
 import type { ResultCache } from './rows/result-cache.ts';
 import type { StagedFiles } from './uploads/staged-files.ts';
+import type { Session } from './users/session.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
-/** What lives as long as the app has a workspace open. */
+/** What lives as long as the app has a workspace open, and who is using it. */
 export type Services = Readonly<{
   workspace: Workspace;
   engine: Engine;
   jobs: Jobs;
   results: ResultCache;
   staged: StagedFiles;
-  user: string;
+  session: Session;
+  announce: (notice: Notice) => void;
+  actor: Actor;
 }>;
 
 /** One command being carried out. */

@@ -23,21 +23,46 @@ import { mappingChoice, mappingRule, merge, unifiedDefinition } from './projects
 import type { AppliedDefinition, ProjectRun, Suggestion } from './projects.ts';
 import { connectionDefinition } from './read-components.ts';
 import type { ComponentPreview, FolderConnection, ReadComponent, RefreshResult } from './read-components.ts';
-import { scriptSource, view, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
+import {
+  privacyLimit,
+  type AttributeLevel,
+  type ExportPlan,
+  type Level,
+  type LevelStep,
+  type LevelSuggestion,
+} from './privacy.ts';
+import { user, type AuditEvent, type Role, type User } from './users.ts';
+import {
+  rowSource,
+  scriptSource,
+  view,
+  type Exported,
+  type Finding,
+  type RowsEvent,
+  type ScriptCheck,
+} from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
   /** Whether it changes the catalog. */
   access: 'read' | 'write';
+  /** The least that a user must be. */
+  role: Role;
   input: Schema;
   /** Never set: it only carries the types of the result and of the events streamed before it. */
   types?: { result: Result; event: Event };
 }>;
 
+/** Unless a role is given, an analyst may read and a curator may write. */
 function command<Result = null, Event = never>(): <Shape extends z.ZodRawShape>(
   access: 'read' | 'write',
   shape: Shape,
+  role?: Role,
 ) => Command<z.ZodObject<Shape, z.core.$strict>, Result, Event> {
-  return (access, shape) => ({ access, input: z.strictObject(shape) });
+  return (access, shape, role = access === 'write' ? 'curator' : 'analyst') => ({
+    access,
+    role,
+    input: z.strictObject(shape),
+  });
 }
 
 const name = z.string();
@@ -54,9 +79,9 @@ export const commands = {
   /** Imports the bundled example, unless it is there already, and names the project to open. */
   'example.open': command<{ project: string }, Progress>()('write', {}),
 
-  'import.preview': command<ImportPreview>()('read', { file: fileRef, options: readOptions.optional() }),
+  'import.preview': command<ImportPreview>()('read', { file: fileRef, options: readOptions.optional() }, 'curator'),
   /** Reads the files whole and says what `import.run` would do with the same input. It keeps them for that run. */
-  'import.plan': command<UploadPlan[], Progress>()('read', uploadRequest),
+  'import.plan': command<UploadPlan[], Progress>()('read', uploadRequest, 'curator'),
   /** All files are imported or none. Each goes into `dataset`, by default its own file name. */
   'import.run': command<UploadResult[], Progress>()('write', uploadRequest),
 
@@ -77,7 +102,7 @@ export const commands = {
   /** Refused while a read component uses it. */
   'connection.remove': command()('write', { connection: name }),
   'component.list': command<ReadComponent[]>()('read', {}),
-  'component.preview': command<ComponentPreview>()('read', { yaml: z.string() }),
+  'component.preview': command<ComponentPreview>()('read', { yaml: z.string() }, 'curator'),
   /** Refreshes a read component's dataset. With `yaml`, it creates or changes the component in the same write. */
   'component.run': command<RefreshResult, Progress>()('write', { component: name, yaml: z.string().optional() }),
   /** Its dataset stays. `dataflow.undelete` takes the ID. */
@@ -85,7 +110,7 @@ export const commands = {
 
   'query.list': command<SavedQuery[]>()('read', {}),
   /** Creates a saved query, or with `previousName` changes that one. */
-  'query.save': command()('write', { query: savedQuery, previousName: name.optional() }),
+  'query.save': command()('write', { query: savedQuery, previousName: name.optional() }, 'analyst'),
   'query.delete': command()('write', { query: name }),
 
   'dataset.list': command<DatasetSummary[]>()('read', {}),
@@ -97,7 +122,7 @@ export const commands = {
   /** One write. It moves none of the rows' metadata. */
   'dataset.alter': command<WriteResult>()('write', { dataset: name, change: schemaChange }),
   /** The values that would not fit another type. */
-  'dataset.misfits': command<Misfits>()('read', { dataset: name, ...typeChange }),
+  'dataset.misfits': command<Misfits>()('read', { dataset: name, ...typeChange }, 'curator'),
   /** Refused while a project reads one of them. The IDs are what `dataset.undelete` takes. */
   'dataset.delete': command<{ ids: number[] }>()('write', { datasets: z.array(name) }),
   'dataset.undelete': command()('write', { ids: z.array(z.int()) }),
@@ -105,11 +130,46 @@ export const commands = {
   /** Without a dataset, every property in the workspace. */
   'property.list': command<Property[]>()('read', { dataset: name.optional() }),
   /** Adds a property or changes its value. With `previousKey`, renames that property in the same write. */
-  'property.set': command()('write', { ...propertyAddress, value: z.string(), previousKey: z.string().optional() }),
+  'property.set': command()('write', {
+    ...propertyAddress,
+    value: z.string(),
+    previousKey: z.string().optional(),
+    /** Needed to give a computed attribute a lower privacy level than its sources have. */
+    reason: z.string().optional(),
+  }),
+  /** One write. A null value removes the property, if it is there. */
+  'property.setMany': command()('write', {
+    properties: z.array(z.object({ ...propertyAddress, value: z.string().nullable() })).max(100_000),
+  }),
+  /** Sets the properties in a table with the columns dataset, attribute, key and value. Gives their number. */
+  'property.import': command<number>()('write', { file: fileRef }),
   'property.unset': command()('write', propertyAddress),
   'property.keys': command<PropertyKey[]>()('read', {}),
   /** Refused if a value in use breaks the rule. */
   'property.setRule': command()('write', { key: z.string(), rule: keyRule }),
+
+  /** Without datasets, those of the whole workspace. */
+  'privacy.attributes': command<AttributeLevel[]>()('read', { datasets: z.array(name).optional() }),
+  /** `because` says how the first step bears on the column. A column that is computed from no attribute has no steps. */
+  'privacy.explain': command<{ level: Level; because: LevelStep['because']; steps: LevelStep[] }>()('read', {
+    source: rowSource,
+    column: name,
+  }),
+  'privacy.suggest': command<LevelSuggestion[]>()('read', { datasets: z.array(name).optional() }, 'curator'),
+
+  'user.list': command<User[]>()('read', {}),
+  /** Adds a user or changes their rights. The name is that of their account in the operating system. */
+  'user.save': command()('write', { ...user.shape, isNew: z.boolean().optional() }, 'admin'),
+  /** From now on this process has that user's rights; with null, its account's own again. Only an admin may. */
+  'user.actAs': command()('read', { user: name.nullable() }),
+  /** Makes the account an admin of a workspace that has been moved. */
+  'user.takeOver': command()('write', {}, 'analyst'),
+  /** Newest first. */
+  'audit.list': command<{ total: number; events: AuditEvent[] }>()(
+    'read',
+    { kind: z.enum(['property', 'level', 'user', 'export']).optional(), ...page },
+    'curator',
+  ),
 
   'project.list': command<ProjectSummary[]>()('read', {}),
   'project.describe': command<ProjectDetail>()('read', { project: name }),
@@ -142,7 +202,7 @@ export const commands = {
     attributes: z.array(unifiedDefinition),
     mappings: z.array(mappingChoice),
   }),
-  'project.suggestions': command<Suggestion[]>()('read', { project: name }),
+  'project.suggestions': command<Suggestion[]>()('read', { project: name }, 'curator'),
   'project.acceptSuggestions': command()('write', { project: name, suggestions: z.array(merge) }),
   'project.dismissSuggestion': command()('write', { project: name, ...merge.shape, dismissed: z.boolean() }),
   /** Without `id` it adds an input script. Null `inputs` are all of them. A `script` is checked, and its draft dropped. */
@@ -207,14 +267,17 @@ export const commands = {
   'rows.profile': command<ColumnProfile>()('read', { view, column: name }),
   'rows.count': command<number>()('read', { view }),
   /** Streams all rows as UTF-8 text, written as an export would write them. */
-  'rows.print': command<{ rowCount: number; guardedCells: number }, Uint8Array>()('read', {
+  'rows.print': command<Exported, Uint8Array>()('read', {
     view,
     format: z.enum(['csv', 'jsonl']),
     verbatim: z.boolean().optional(),
   }),
-  /** The format is the path's extension. `guardedCells` counts text given an apostrophe so as not to run as a formula. */
-  'export.run': command<{ rowCount: number; guardedCells: number }, Progress>()('read', {
+  /** What an export would hold and withhold. */
+  'export.plan': command<ExportPlan>()('read', { view, limit: privacyLimit.optional() }),
+  /** The format is the path's extension. */
+  'export.run': command<Exported, Progress>()('read', {
     view,
+    limit: privacyLimit.optional(),
     path: z.string().min(1),
     verbatim: z.boolean().optional(),
   }),
@@ -237,7 +300,7 @@ export const commands = {
   'history.undo': command<WriteResult>()('write', { dataset: name }),
   'history.redo': command<WriteResult>()('write', { dataset: name }),
   /** Removes deleted and replaced values from the disk. It cannot be undone. */
-  'history.erase': command<WriteResult, Progress>()('write', { dataset: name }),
+  'history.erase': command<WriteResult, Progress>()('write', { dataset: name }, 'admin'),
   'history.names': command<IdNames>()('read', { jobIds: z.array(z.string()).max(1_000) }),
 
   /** Newest first, running jobs included. */

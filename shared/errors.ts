@@ -12,6 +12,10 @@ export type FailureCode =
   | 'bad-script'
   | 'bad-workspace'
   | 'refused'
+  /** The user's role or clearance does not allow it. */
+  | 'forbidden'
+  /** It can be asked again with a reason. */
+  | 'needs-reason'
   | 'cancelled'
   | 'internal';
 

@@ -13,6 +13,11 @@ export function guardFormula(text: string): string {
   return formulaStart.test(text) && !harmless.test(text) ? `'${text}` : text;
 }
 
+/** Takes back what `guardFormula` did. */
+export function unguardFormula(text: string): string {
+  return guardFormula(text.slice(1)) === text && text.startsWith("'") ? text.slice(1) : text;
+}
+
 /** Whether `guardFormula` would change the text. */
 export function looksLikeFormula(text: Sql): Sql {
   // Every dangerous first character sorts before "A" and is no digit, which spares most values the patterns.

@@ -1,11 +1,21 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import type { Failure } from './errors.ts';
+import type { Level } from './privacy.ts';
+import type { User } from './users.ts';
 import type { InputScriptInfo, StaleReason, UnifiedDefinition } from './projects.ts';
 
 // Times are ISO 8601 instants. Commands name datasets, attributes and projects; IDs survive a rename.
 
-export type WorkspaceInfo = Readonly<{ folder: string; user: string }>;
+export type WorkspaceInfo = Omit<User, 'name'> &
+  Readonly<{
+    folder: string;
+    /** Whose rights apply. It differs from `account` while an admin acts as someone else. */
+    user: string;
+    account: string;
+    /** The workspace has been moved here, and this account is not its admin. */
+    canTakeOver: boolean;
+  }>;
 
 export type Property = Readonly<{
   dataset: string;
@@ -29,6 +39,9 @@ export type DatasetSummary = Readonly<{
   /** The properties of the dataset itself. */
   properties: readonly Pick<Property, 'key' | 'value'>[];
   tags: readonly string[];
+  /** The strictest of its attributes' privacy levels. */
+  privacy: Level;
+  unclassifiedCount: number;
   modifiedAt: string;
   /** Of its latest write. */
   writeIndex: number;
@@ -46,7 +59,7 @@ export type SourceFile = Readonly<{
 
 export type DatasetDetail = Readonly<{
   summary: DatasetSummary;
-  attributes: readonly (AttributeInfo & { readonly required: boolean })[];
+  attributes: readonly (AttributeInfo & { readonly required: boolean; readonly privacy: Level })[];
   /** The attributes that identify a row; empty when the dataset has no key. */
   key: readonly string[];
   properties: readonly Property[];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { listNames } from './names.ts';
+import { isPrivacyKey } from './privacy.ts';
 
 export const MAX_ALLOWED_VALUES = 1_000;
 
@@ -62,6 +63,7 @@ export type CaseQuestion = Readonly<{ part: keyof KeyAndValue; typed: string; ex
 
 /** What to ask before a property is set. Scripts compare exactly, so two spellings would be two different things. */
 export function caseQuestion(keys: readonly PropertyKey[], { key, value }: KeyAndValue): CaseQuestion | undefined {
+  if (isPrivacyKey(key)) return undefined;
   const names = keys.map((known) => known.key);
   const otherKey = caseTwin(key, names);
   if (otherKey !== undefined) return { part: 'key', typed: key, existing: otherKey };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import type { Problem, Span } from './errors.ts';
+import type { ExportPlan, Level, ViewPrivacy } from './privacy.ts';
 import type { HiddenName } from './language/hidden-columns.ts';
 
 export const scriptSource = z.object({
@@ -55,6 +56,7 @@ export type View = z.infer<typeof view>;
 export type ResultColumn = Readonly<{
   name: string;
   type: DataType;
+  privacy: Level;
   /** How the script treated the column. */
   change: 'added' | 'changed' | null;
   /** The source attributes that it was computed from. */
@@ -68,7 +70,8 @@ export type ResultColumn = Readonly<{
  * column, in order. Values travel as their exact text, so no digit or microsecond is lost on the way to a screen.
  */
 export type RowsEvent =
-  Readonly<{ kind: 'columns'; columns: readonly ResultColumn[] }> | Readonly<{ kind: 'batch'; bytes: Uint8Array }>;
+  | Readonly<{ kind: 'columns'; columns: readonly ResultColumn[]; privacy: ViewPrivacy }>
+  | Readonly<{ kind: 'batch'; bytes: Uint8Array }>;
 
 export type ScriptColumn = Readonly<{
   name: string;
@@ -87,6 +90,9 @@ export type ScriptCheck = Readonly<{
 
 /** Something that a script did silently: values that failed to convert, or nulls from a missing mapping or property. */
 export type Finding = Readonly<{ span: Span | null; message: string }>;
+
+/** `guardedCells` counts text given an apostrophe so as not to run as a formula. */
+export type Exported = Readonly<{ rowCount: number; guardedCells: number; privacy: ExportPlan }>;
 
 export const exportFormat = z.enum(['csv', 'tsv', 'jsonl', 'parquet', 'xlsx']);
 export type ExportFormat = z.infer<typeof exportFormat>;

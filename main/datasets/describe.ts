@@ -1,5 +1,7 @@
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { fileNameOf } from '#shared/names.ts';
+import { strictest } from '#shared/privacy.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
 import { sourceFilesOf } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { keyAttributes, type Dataset } from '#main/workspace/datasets.ts';
@@ -12,6 +14,7 @@ export function summarizeDataset(
   catalog: Catalog,
   { id, name, rowCount, attributes, modifiedAt, derived, writeIndex }: Dataset,
 ): DatasetSummary {
+  const levels = attributes.map((attribute) => levelsOf(catalog).of(attribute.id).level);
   const [file] = sourceFilesOf(catalog, id, 1);
   const project = catalog.first<{ name: string }>(
     'SELECT name FROM projects WHERE output_id = ? AND deleted_at IS NULL',
@@ -31,6 +34,8 @@ export function summarizeDataset(
     tags: JSON.parse(
       catalog.first<{ tags: string }>('SELECT tags FROM datasets WHERE id = ?', id)?.tags ?? '[]',
     ) as string[],
+    privacy: strictest(levels),
+    unclassifiedCount: levels.filter((level) => level === 'Unclassified').length,
     derived,
     modifiedAt,
     writeIndex,
@@ -41,7 +46,13 @@ export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDeta
   const { id, attributes } = dataset;
   return {
     summary: summarizeDataset(catalog, dataset),
-    attributes: attributes.map(({ id: own, name, type, required = false }) => ({ id: own, name, type, required })),
+    attributes: attributes.map(({ id: own, name, type, required = false }) => ({
+      id: own,
+      name,
+      type,
+      required,
+      privacy: levelsOf(catalog).of(own).level,
+    })),
     key: keyAttributes(dataset).map(({ name }) => name),
     properties: listProperties(catalog, id),
     sourceFiles: sourceFilesOf(catalog, id, MAX_LISTED_FILES),

@@ -10,7 +10,7 @@ import {
   undoDeadline,
 } from '#main/workspace/datasets.ts';
 import { projectsReading } from '#main/workspace/projects.ts';
-import { listKeys, listProperties, setProperty, setRule, unsetProperty } from '#main/workspace/properties.ts';
+import { listKeys, listProperties, setRule, unsetProperty } from '#main/workspace/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
 import { dependentsOf } from './dependents.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
@@ -18,9 +18,8 @@ import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
 
 export const datasetHandlers: Omit<
   HandlersOf<'workspace' | 'dataset' | 'property' | 'query'>,
-  'dataset.alter' | 'dataset.misfits'
+  'dataset.alter' | 'dataset.misfits' | 'workspace.info' | `property.${'set' | 'setMany' | 'import'}`
 > = {
-  'workspace.info': async (_, { workspace, user }) => ({ folder: workspace.folder, user }),
   'workspace.check': (_, call) => checkWorkspace(call),
 
   'dataset.list': (_, { workspace }) =>
@@ -94,12 +93,6 @@ export const datasetHandlers: Omit<
     workspace.read((catalog) =>
       listProperties(catalog, dataset === undefined ? null : requireDataset(catalog, dataset).id),
     ),
-
-  'property.set': ({ previousKey, ...property }, { workspace }) =>
-    workspace.write((catalog) => {
-      setProperty(catalog, property, previousKey);
-      return null;
-    }),
 
   'property.keys': (_, { workspace }) => workspace.read(listKeys),
   'property.setRule': ({ key, rule }, { workspace }) =>

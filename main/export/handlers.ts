@@ -1,22 +1,30 @@
 import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import { exportFormat, type ExportFormat } from '#shared/view.ts';
+import { countOf, listNames } from '#shared/names.ts';
+import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
+import { audit } from '#main/privacy/audit-log.ts';
+import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers } from '#main/services.ts';
 import { nullIfMissing, replaceFile } from '#main/workspace/files.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 import { followFile } from './follow-file.ts';
 import { writeRows } from './write-rows.ts';
 
-export const exportHandlers: Pick<Handlers, 'export.run' | 'rows.print'> = {
-  'export.run': ({ view, path, verbatim = false }, call) =>
+const OWN_FILE = /^(?:(?:segments|locks|drafts|tmp)[\\/]|(?:workspace\..*sqlite|jobs\..*jsonl|audit\.jsonl)$)/;
+
+export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows.print'> = {
+  'export.plan': async ({ view, limit }, call) => (await openPipeline(view, call, limit)).privacy(),
+
+  'export.run': ({ view, path, verbatim = false, limit }, call) =>
     call.jobs.run('export', `Export ${basename(path)}`, call, async ({ signal, report }) => {
       const format = formatOf(path);
       const target = await checkTarget(resolve(path), call.workspace);
       const onProgress = (fraction: number): void => report({ stage: 'Writing rows', fraction });
       const result = await replaceFile(target, (temporary) =>
-        writeRows(view, format, { ...call, path: temporary, verbatim, signal, onProgress }),
+        writeRows(view, format, { ...call, path: temporary, verbatim, signal, onProgress }, limit),
       );
+      await audit(call.workspace, call.actor, [{ kind: 'export', summary: summaryOf(view, target, result) }]);
       return { result, rowCount: result.rowCount };
     }),
 
@@ -40,6 +48,14 @@ export const exportHandlers: Pick<Handlers, 'export.run' | 'rows.print'> = {
   },
 };
 
+function summaryOf({ source }: View, path: string, { rowCount, privacy }: Exported): string {
+  const what =
+    source.kind === 'dataset' ? `"${source.dataset}"` : source.project ? `a script of "${source.project}"` : 'a query';
+  const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
+  const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;
+  return `Exported ${countOf(rowCount, 'row')} of ${what} to ${path}, up to ${privacy.level}${without}`;
+}
+
 function formatOf(path: string): ExportFormat {
   const format = exportFormat.safeParse(extname(path).slice(1).toLowerCase());
   if (format.success) return format.data;
@@ -54,8 +70,8 @@ export async function checkTarget(path: string, workspace: Workspace): Promise<s
   const target = (await realpath(path).catch(nullIfMissing)) ?? join(folder, basename(path));
   if ((await stat(target).catch(nullIfMissing))?.isFile() === false)
     throw new UserError('refused', `${path} is not a file.`);
-  const segments = await realpath(workspace.path('segments')).catch(nullIfMissing);
-  if (segments !== null && relative(segments, target).split(sep).length === 1) {
+  const root = await realpath(workspace.folder).catch(nullIfMissing);
+  if (root !== null && OWN_FILE.test(relative(root, target))) {
     throw new UserError('refused', "An export cannot be saved among the workspace's own data files.");
   }
   return target;

@@ -1,7 +1,8 @@
 import type { Property } from '#shared/model.ts';
+import { PRIVACY_KEY, type PrivacyLimit } from '#shared/privacy.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
-import type { ExportFormat, View } from '#shared/view.ts';
+import type { Exported, ExportFormat, View } from '#shared/view.ts';
 import { allRows, cellName, idsOf } from '#main/engine/part.ts';
 import { openPipeline, resultColumns, type Pipeline } from '#main/rows/pipeline.ts';
 import { countRows } from '#main/rows/read-rows.ts';
@@ -9,7 +10,7 @@ import { rowGroupOptions } from '#main/tables/write-parquet.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset } from '#main/workspace/datasets.ts';
 import { listProperties } from '#main/workspace/properties.ts';
-import { asLines, copyTo, refuseCaseTwins, type Output, type Writer, type Written } from './output.ts';
+import { asLines, copyTo, refuseCaseTwins, type Output, type Writer } from './output.ts';
 import { writeDelimited } from './write-delimited.ts';
 
 const writers: Readonly<Record<ExportFormat, Writer>> = {
@@ -45,30 +46,49 @@ export async function writeRows(
   view: View,
   format: ExportFormat,
   target: Omit<Output, 'rows' | 'columns' | 'countRows' | 'properties'>,
-): Promise<Written> {
-  const pipeline = await openPipeline(view, target);
+  limit?: PrivacyLimit,
+): Promise<Exported> {
+  const pipeline = await openPipeline(view, target, limit);
   const { columns, relation } = pipeline.table;
   const rows = allRows(await pipeline.emit(columns.values(), 'ordered'), idsOf(columns.values()), relation.order);
-  return writers[format]({
+  const written = await writers[format]({
     ...target,
     rows: sql`(${rows}) AS source`,
     columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
     countRows: () => countRows(pipeline, target),
     properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, pipeline)),
   });
+  return { ...written, privacy: pipeline.privacy() };
 }
 
-/** A dataset's own properties go with its rows, and an attribute's with a column that is that attribute unchanged. */
+/**
+ * A dataset's own properties go with its rows, and an attribute's with a column that is that attribute
+ * unchanged. Each column carries the privacy level that it has here, however it came by it.
+ */
 function propertiesOf(catalog: Catalog, { source }: View, pipeline: Pipeline): Omit<Property, 'dataset'>[] {
   const all = [...pipeline.context.datasets.keys()].flatMap((id) => listProperties(catalog, id));
-  const own = source.kind === 'dataset' ? findDataset(catalog, source.dataset)?.name : undefined;
-  return [
-    ...all.filter(({ dataset, attribute }) => dataset === own && attribute === null),
-    ...resultColumns(pipeline).flatMap(({ name, change, sources: [only, ...others] }) => {
-      if (change !== null || only === undefined || others.length > 0) return [];
-      return all
-        .filter(({ dataset, attribute }) => dataset === only.dataset && attribute === only.attribute)
-        .map((property) => ({ ...property, attribute: name }));
-    }),
-  ];
+  const columns = resultColumns(pipeline);
+  const name = source.kind === 'dataset' ? findDataset(catalog, source.dataset)?.name : undefined;
+  // A default level would classify, on import, a column that is not classified here.
+  const hasUnclassified = columns.some(({ privacy }) => privacy === 'Unclassified');
+  const own = all.filter(
+    ({ dataset, attribute, key }) =>
+      dataset === name && attribute === null && !(key === PRIVACY_KEY && hasUnclassified),
+  );
+  const fallback = own.find(({ key }) => key === PRIVACY_KEY)?.value ?? 'Unclassified';
+  const ofColumns = columns.flatMap(({ name: attribute, privacy, change, sources: [only, ...others] }) => {
+    const isUnchanged = change === null && others.length === 0;
+    const kept = isUnchanged
+      ? all.filter((one) => one.dataset === only?.dataset && one.attribute === only.attribute)
+      : [];
+    const needsLevel =
+      privacy !== 'Unclassified' && (privacy !== fallback || kept.some(({ key }) => key === PRIVACY_KEY));
+    const level = needsLevel ? [{ key: PRIVACY_KEY, value: privacy }] : [];
+    return [...level, ...kept.filter(({ key }) => key !== PRIVACY_KEY)].map(({ key, value }) => ({
+      attribute,
+      key,
+      value,
+    }));
+  });
+  return [...own, ...ofColumns];
 }

@@ -1,11 +1,13 @@
 import { UserError } from '#shared/errors.ts';
 import type { WriteResult } from '#shared/history.ts';
-import type { Call, Handlers, HandlersOf } from '#main/services.ts';
+import { isCleared } from '#shared/privacy.ts';
+import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
+import { EVER, levelsOf } from '#main/privacy/levels.ts';
+import type { Call, Handlers, HandlersOf, Services } from '#main/services.ts';
 import { changeTable } from '#main/tables/change-table.ts';
 import { tableState, type TableState } from '#main/tables/table-state.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { requireDatasetAt } from '#main/workspace/datasets.ts';
-import type { Workspace } from '#main/workspace/workspace.ts';
+import { keyAttributes, requireDatasetAt } from '#main/workspace/datasets.ts';
 import { differenceOf } from './difference.ts';
 import { eraseHistory } from './erase.ts';
 import { inspectRow } from './inspect-row.ts';
@@ -14,8 +16,16 @@ import { historyOf, undoSteps, writeEntry, writesOfJobs } from './write-log.ts';
 
 const DEFAULT_PAGE = 200;
 
-function stateAt(workspace: Workspace, catalog: Catalog, dataset: string, writeIndex?: number): TableState {
-  return tableState(workspace, catalog, requireDatasetAt(catalog, dataset, writeIndex));
+/** With only the attributes that the actor may see, and a key only if they may see all of it. */
+function stateAt({ workspace, actor }: Services, catalog: Catalog, name: string, writeIndex?: number): TableState {
+  const dataset = requireDatasetAt(catalog, name, writeIndex);
+  const attributes = clearedAttributes(catalog, actor, dataset);
+  if (attributes.length === 0) requireCleared(catalog, actor, dataset);
+  const key =
+    dataset.derived || dataset.key.every((id) => attributes.some((attribute) => attribute.id === id))
+      ? dataset.key
+      : [];
+  return tableState(workspace, catalog, { ...dataset, attributes, key });
 }
 
 function step(kind: 'undo' | 'redo', dataset: string, call: Call): Promise<WriteResult> {
@@ -31,11 +41,11 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
   'history.list': ({ dataset, offset = 0, limit = DEFAULT_PAGE }, { workspace }) =>
     workspace.read((catalog) => historyOf(catalog, requireDatasetAt(catalog, dataset), offset, limit)),
 
-  'history.diff': async ({ dataset, from, to, offset = 0, limit = DEFAULT_PAGE }, { workspace, engine, signal }) => {
-    const [before, after] = await workspace.read(
-      (catalog) => [stateAt(workspace, catalog, dataset, from), stateAt(workspace, catalog, dataset, to)] as const,
+  'history.diff': async ({ dataset, from, to, offset = 0, limit = DEFAULT_PAGE }, call) => {
+    const [before, after] = await call.workspace.read(
+      (catalog) => [stateAt(call, catalog, dataset, from), stateAt(call, catalog, dataset, to)] as const,
     );
-    return differenceOf(before, after, { offset, limit }, engine, signal);
+    return differenceOf(before, after, { offset, limit }, call.engine, call.signal);
   },
 
   'history.restore': ({ dataset, writeIndex }, call) =>
@@ -67,11 +77,15 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
       writes: writesOfJobs(catalog, jobIds),
     })),
 
-  'rows.inspect': async ({ dataset, row, writeIndex }, { workspace, engine, signal }) =>
-    inspectRow(
-      await workspace.read((catalog) => stateAt(workspace, catalog, dataset, writeIndex)),
-      row,
-      engine,
-      signal,
-    ),
+  'rows.inspect': async ({ dataset, row, writeIndex }, call) => {
+    const { state, showsRaw } = await call.workspace.read((catalog) => {
+      const whole = requireDatasetAt(catalog, dataset, writeIndex);
+      // The inspector is mostly row metadata, which is as sensitive as a key that rows were matched by.
+      if (whole.isMatchedByKey) requireCleared(catalog, call.actor, whole, keyAttributes(whole));
+      const { level } = levelsOf(catalog).of(-whole.id, EVER);
+      return { state: stateAt(call, catalog, dataset, writeIndex), showsRaw: isCleared(call.actor.clearance, level) };
+    });
+    const detail = await inspectRow(state, row, call.engine, call.signal);
+    return showsRaw ? detail : { ...detail, metadata: { ...detail.metadata, _raw_source_json: null } };
+  },
 };

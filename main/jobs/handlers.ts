@@ -1,7 +1,7 @@
 import type { HandlersOf } from '#main/services.ts';
 
 export const jobHandlers: HandlersOf<'job'> = {
-  'job.list': (_, { jobs }) => jobs.list(),
+  'job.list': (_, { jobs, actor }) => jobs.list(actor),
   'job.cancel': async ({ id }, { jobs }) => {
     jobs.cancel(id);
     return null;

@@ -22,14 +22,16 @@ export async function loggedJobs(workspace: Workspace): Promise<Job[]> {
   const texts = await Promise.all(
     [OLDER, CURRENT].map((name) => readFile(workspace.path(name), 'utf8').catch(nullIfMissing)),
   );
-  return texts.flatMap((text) => text?.split('\n') ?? []).flatMap(parseEntry);
+  return texts.flatMap((text) => parseJsonLines<Job>(text ?? ''));
 }
 
-function parseEntry(line: string): Job[] {
-  try {
-    return [JSON.parse(line) as Job];
-  } catch {
-    // The end of the file, or a line that a crash cut short.
-    return [];
-  }
+export function parseJsonLines<Entry>(text: string): Entry[] {
+  return text.split('\n').flatMap((line) => {
+    try {
+      return [JSON.parse(line) as Entry];
+    } catch {
+      // The end of the file, or a line that a crash cut short.
+      return [];
+    }
+  });
 }

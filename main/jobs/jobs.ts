@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, Progress } from '#shared/model.ts';
+import type { User } from '#shared/users.ts';
 import type { Author } from '#main/tables/writes.ts';
 import { toUserError } from '#main/to-user-error.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
@@ -9,7 +10,7 @@ export type RunningJob = Readonly<{ author: Author; signal: AbortSignal; report:
 
 export type JobOutcome<Result> = Readonly<{ result: Result; rowCount: number | null; warnings?: readonly string[] }>;
 
-type Caller = Readonly<{ user: string; signal: AbortSignal; emit: (progress: Progress) => Promise<void> }>;
+type Caller = Readonly<{ actor: User; signal: AbortSignal; emit: (progress: Progress) => Promise<void> }>;
 
 const REPORT_MILLISECONDS = 80;
 
@@ -18,6 +19,7 @@ export class Jobs {
   readonly #workspace: Workspace;
   readonly #announce: (job: Job) => void;
   readonly #running = new Map<string, { job: Job; controller: AbortController }>();
+  readonly #started = new Set<string>();
   /** Until the first write there is no log to hold them. */
   readonly #unlogged: Job[] = [];
 
@@ -32,7 +34,7 @@ export class Jobs {
     caller: Caller,
     work: (job: RunningJob) => Promise<JobOutcome<Result>>,
   ): Promise<Result> {
-    const { user } = caller;
+    const user = caller.actor.name;
     const id = randomUUID();
     const startedAt = new Date().toISOString();
     const job: Job = {
@@ -50,6 +52,7 @@ export class Jobs {
     };
     const entry = { job, controller: new AbortController() };
     this.#running.set(id, entry);
+    this.#started.add(id);
     this.#announce(job);
 
     let reportedAt = 0;
@@ -82,13 +85,17 @@ export class Jobs {
     this.#running.get(id)?.controller.abort();
   }
 
-  async list(): Promise<Job[]> {
+  /** Messages quote values, so below P4 a user reads only those of their own jobs in this process. */
+  async list({ name, clearance }: User): Promise<Job[]> {
     const running = Array.from(this.#running.values(), ({ job }) => job);
     // A job that has just ended may be in both places; the log's entry is the later one.
     const byId = new Map(
       [...running, ...this.#unlogged, ...(await loggedJobs(this.#workspace))].map((job) => [job.id, job]),
     );
-    return [...byId.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+    const isReadable = ({ id, user }: Job): boolean => clearance === 'P4' || (user === name && this.#started.has(id));
+    return Array.from(byId.values(), (job) => (isReadable(job) ? job : withoutMessages(job))).sort((a, b) =>
+      b.startedAt.localeCompare(a.startedAt),
+    );
   }
 
   async #finish(unfinished: Job): Promise<void> {
@@ -98,4 +105,9 @@ export class Jobs {
     this.#running.delete(job.id);
     this.#announce(job);
   }
+}
+
+function withoutMessages({ failure, ...job }: Job): Job {
+  const message = 'The details may quote data, so only users cleared for P4 see them.';
+  return { ...job, rowCount: null, warnings: [], failure: failure && { code: failure.code, message } };
 }

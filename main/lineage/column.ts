@@ -1,7 +1,7 @@
 import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/lineage.ts';
-import type { Lineage } from '#main/tables/writes.ts';
+import { contributingWrites, type WriteRange, type Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { contributingWrites, filesOf, type WriteRange } from './contributions.ts';
+import { filesOf } from './contributions.ts';
 
 type DerivedWrite = Readonly<{
   lineageId: number;
@@ -33,11 +33,11 @@ export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
     const steps = new Map<string, LineageStep>();
     for (const { lineageId, writeIndex, kind, name, deleted } of origins.writes) {
       const { columns, rows, order } = catalog.document<Lineage>(lineageId);
-      const values = columns[id];
+      const values = columns[id]?.filter((source) => source > 0);
       if (values === undefined) continue;
       const earlier = steps.get(`${kind} ${name}`);
       const both = (role: SourceRole, ids: readonly number[]): number[] => [
-        ...new Set([...(earlier?.[role] ?? []), ...ids]),
+        ...new Set([...(earlier?.[role] ?? []), ...ids.filter((source) => source > 0)]),
       ];
       steps.set(`${kind} ${name}`, {
         kind,

@@ -7,10 +7,11 @@ import { staleness } from '#main/projects/staleness.ts';
 import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
 import { dataflowsInto } from '#main/uploads/dataflow-store.ts';
 import { listPipelines } from '#main/uploads/pipelines.ts';
+import { contributingWrites } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, listDatasets } from '#main/workspace/datasets.ts';
 import { inputIds, listProjects, type Project } from '#main/workspace/projects.ts';
-import { contributingWrites, filesOf } from './contributions.ts';
+import { filesOf } from './contributions.ts';
 
 /** More files of one dataset than this are drawn as one. */
 const MAX_DRAWN_FILES = 3;

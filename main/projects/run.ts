@@ -9,7 +9,7 @@ import { cellName, merge, selectFrom, totalExtent } from '#main/engine/part.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { refuseProblems, type Reader } from '#main/rows/checked-source.ts';
 import { findingsOf } from '#main/rows/findings.ts';
-import { openPipeline, type Pipeline } from '#main/rows/pipeline.ts';
+import { lineageOf, openWholePipeline, type Pipeline } from '#main/rows/pipeline.ts';
 import { addSegment } from '#main/tables/segments.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
 import { forgetBefore, recordWrite } from '#main/tables/writes.ts';
@@ -17,12 +17,13 @@ import type { Catalog } from '#main/workspace/catalog.ts';
 import { attributeId, createDataset, findDataset, listDatasets, requireDataset } from '#main/workspace/datasets.ts';
 import { listProjects, requireProject, type Project } from '#main/workspace/projects.ts';
 import { outputName } from './definition.ts';
+import { lineageByInput } from './input-lineage.ts';
 import { mapNewAttributes } from './mappings.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
 import { saveBasis } from './run-basis.ts';
 import { refuseCycle } from './upstream.ts';
 
-type WrittenPart = SegmentPlan & Readonly<{ path: string; rowCount: number }>;
+type WrittenPart = SegmentPlan & Readonly<{ path: string; rowCount: number; input: number | null }>;
 
 /** Runs the saved script and makes its rows the unified dataset. Until that last step, the earlier output stands. */
 export async function runProject(name: string, reader: Reader, job: RunningJob): Promise<ProjectRun> {
@@ -37,7 +38,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   });
   const { script } = started;
   const derived = new Set(datasets.filter((dataset) => dataset.derived).map(({ id }) => id));
-  const pipeline = await openPipeline({ source: { kind: 'script', script, project: name } }, reader);
+  const pipeline = await openWholePipeline({ source: { kind: 'script', script, project: name } }, reader);
   await refuseSharedIds(pipeline, reader);
 
   await using folder = await workspace.scratch.newFolder();
@@ -51,7 +52,12 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     const onProgress = (fraction: number): void =>
       job.report({ stage: 'Writing rows', fraction: (done + fraction * part.extent) / total });
     onProgress(0);
-    written.push({ ...plan, path, rowCount: await writeParquet(engine, plan.query, path, { signal, onProgress }) });
+    written.push({
+      ...plan,
+      path,
+      input: part.dataset,
+      rowCount: await writeParquet(engine, plan.query, path, { signal, onProgress }),
+    });
     done += part.extent;
   }
   job.report({ stage: 'Checking values', fraction: 1 });
@@ -65,7 +71,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     if (project === undefined) throw new UserError('not-found', `"${name}" was deleted while it ran.`);
     const dataset = outputOf(catalog, project);
     saveBasis(catalog, project.id, pipeline.context, datasets);
-    const { columns, rowSources, orderSources } = pipeline.table;
+    const { columns } = pipeline.table;
     const outputs = Array.from(columns, ([attribute, column]) => ({
       id: attributeId(catalog, dataset, attribute),
       name: attribute,
@@ -91,9 +97,15 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
         nextOrdinal: rowCount,
       },
       lineage: {
-        columns: Object.fromEntries(outputs.map(({ id, column }) => [id, [...column.sources]])),
-        rows: [...rowSources],
-        order: [...orderSources],
+        ...lineageOf(
+          pipeline,
+          outputs.map(({ id, column }) => [id, column]),
+        ),
+        byInput: lineageByInput(
+          pipeline.context,
+          written.map(({ input }) => input),
+          outputs,
+        ),
       },
     });
     // The output before this one is kept; older ones go.
@@ -113,7 +125,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
         rowCount: part.rowCount,
         firstOrdinal: offset,
         lastOrdinal: offset + part.rowCount - 1,
-        layout: { attributes, record: null },
+        layout: { attributes, record: null, input: part.input ?? undefined },
         facts,
       });
       offset += part.rowCount;

@@ -6,6 +6,8 @@ import type { Schemas } from '#shared/language/schema.ts';
 import type { RowSource } from '#shared/view.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { patternProblems } from '#main/engine/patterns.ts';
+import type { Actor } from '#main/privacy/actor.ts';
+import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableState } from '#main/tables/table-state.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { datasetNames, findDataset, requireDataset, requireDatasetAt } from '#main/workspace/datasets.ts';
@@ -14,20 +16,33 @@ import { listProperties } from '#main/workspace/properties.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 import type { ResultCache } from './result-cache.ts';
 
-export type Reader = Readonly<{ workspace: Workspace; engine: Engine; results: ResultCache; signal: AbortSignal }>;
+export type Reader = Readonly<{
+  workspace: Workspace;
+  engine: Engine;
+  results: ResultCache;
+  actor: Actor;
+  signal: AbortSignal;
+}>;
 
 /** A source checked against one state of the catalog, with the rows that its datasets had then. */
-export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState> }>;
+export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState>; gate: Gate }>;
 
-export async function checkSource(source: RowSource, { workspace, engine, signal }: Reader): Promise<CheckedSource> {
+export async function checkSource(
+  source: RowSource,
+  { workspace, engine, actor, signal }: Reader,
+): Promise<CheckedSource> {
   const checked = await workspace.read((catalog) => {
     const script = checkAgainst(catalog, source);
     const datasets =
       source.kind === 'dataset'
         ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
         : Array.from(script.context.datasets.keys(), (id) => requireDataset(catalog, id));
+    const asOf = Math.max(0, ...datasets.map(({ writeIndex }) => writeIndex));
+    const gate = new Gate(catalog, script, actor, asOf);
     return {
       ...script,
+      gate,
+      problems: [...script.problems, ...gate.problems()],
       states: new Map(datasets.map((dataset) => [dataset.id, tableState(workspace, catalog, dataset)])),
     };
   });

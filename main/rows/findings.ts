@@ -18,7 +18,7 @@ type WatchOf<Kind extends Watch['kind']> = Extract<Watch, { kind: Kind }>;
 export async function findingsOf(pipeline: Pipeline, reader: Reader): Promise<Finding[]> {
   const findings = [...pipeline.context.findings];
   const emptied = new Set<number>();
-  for (const watch of pipeline.context.watches) {
+  for (const watch of pipeline.gate.visibleWatches(pipeline.context.watches)) {
     const found = await (watch.kind === 'conversions'
       ? failedConversions(watch, pipeline, reader)
       : watch.kind === 'filter'

@@ -11,7 +11,7 @@ import { countRows, readRows, type TextColumns } from './read-rows.ts';
 export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
   'rows.read': async ({ view, offset = 0, limit = null, rowKeys = false }, call) => {
     const [pipeline, { arrowBatch }] = await Promise.all([openPipeline(view, call), import('./arrow-batch.ts')]);
-    await call.emit({ kind: 'columns', columns: resultColumns(pipeline) });
+    await call.emit({ kind: 'columns', columns: resultColumns(pipeline), privacy: pipeline.privacy() });
     const onRows = (columns: TextColumns): Promise<void> => call.emit({ kind: 'batch', bytes: arrowBatch(columns) });
     return {
       rowCount: await readRows(

@@ -1,18 +1,27 @@
+import { UserError } from '#shared/errors.ts';
 import { checkView } from '#shared/language/check/check-view.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
+import type { ExportPlan, PrivacyLimit } from '#shared/privacy.ts';
 import type { ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
+import { aboveClearance } from '#main/privacy/actor.ts';
+import type { Gate } from '#main/privacy/gate.ts';
+import { keepInputs, lineageByInput } from '#main/privacy/input-levels.ts';
 import { scanTable } from '#main/tables/scan.ts';
+import { digestOf, type Lineage } from '#main/tables/writes.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 
 /** A view, checked and ready to become SQL. */
 export type Pipeline = Readonly<{
   context: Context;
+  /** Without the columns that the reader may not see. */
   table: Table;
+  gate: Gate;
+  privacy(): ExportPlan;
   /** The table before the script changed it, or before the statement at which a preview stops. */
   start: Table;
   /** The table that the first statement at or after this offset of the script reads, or the script's result. */
@@ -21,18 +30,23 @@ export type Pipeline = Readonly<{
   emit(columns: Iterable<Column>, use: Use, relation?: Relation, focus?: Window): Promise<Part[]>;
 }>;
 
-/** The one way to rows: grids, previews, queries, exports and runs all start here. */
-export async function openPipeline(view: View, reader: Reader): Promise<Pipeline> {
+/** The one way to rows: grids, previews, queries, exports and runs all start here, so this is where privacy applies. */
+export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLimit): Promise<Pipeline> {
   const checked = await checkSource(view.source, reader);
-  const { context, start, result, problems } = checked;
+  const { context, start, result, problems, gate } = checked;
   refuseProblems(context.source, problems);
   if (start === null || result === null) throw new Error('A script without problems has a result.');
-  const table = checkView(result, view);
+  const admitted = gate.admit(result, view);
+  const arranged = checkView(admitted.table, view);
+  const own = view.source.kind === 'dataset' ? [...checked.states.values()][0] : undefined;
+  const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
+  if (kept) gate.narrow(kept.verdicts);
+  const { table, withheld } = limit ? gate.limit(arranged, limit.level) : { table: arranged, withheld: [] };
   const { engine, results, signal } = reader;
   const scanner =
     (focus: Window | undefined): EmitContext['scan'] =>
     async (dataset, fields, use) => {
-      const state = checked.states.get(dataset);
+      const state = kept?.state ?? checked.states.get(dataset);
       return state
         ? scanTable(state, fields, { use, focus, remember: (key, query) => results.remember(key, query, signal) })
         : [];
@@ -40,10 +54,41 @@ export async function openPipeline(view: View, reader: Reader): Promise<Pipeline
   return {
     context,
     table,
+    gate,
+    privacy: () => ({
+      ...gate.describe(table, [...admitted.withheld, ...withheld]),
+      canWithholdRows: own !== undefined && lineageByInput(own) !== undefined,
+      withheldInputs: kept?.withheld ?? [],
+    }),
     start: stoppedAfter(view.source, checked) ?? start,
     tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
     emit: (columns, use, relation = table.relation, focus) =>
       emitRelation(relation, idsOf(columns), use, { scan: scanner(focus), engine, signal }),
+  };
+}
+
+/** For a write: it must not quietly leave out what the user may not see. */
+export async function openWholePipeline(view: View, reader: Reader): Promise<Pipeline> {
+  const pipeline = await openPipeline(view, reader);
+  const [first] = pipeline.privacy().withheld;
+  if (first === undefined) return pipeline;
+  throw new UserError(
+    'forbidden',
+    aboveClearance(`This would write "${first.name}", which`, first.level, reader.actor),
+  );
+}
+
+/** What the write log keeps of a pipeline whose columns became attributes. */
+export function lineageOf(
+  { context, table }: Pipeline,
+  columns: Iterable<readonly [attribute: number, Column]>,
+): Lineage {
+  return {
+    columns: Object.fromEntries(Array.from(columns, ([attribute, { sources }]) => [attribute, [...sources]])),
+    rows: [...table.rowSources],
+    order: [...table.orderSources],
+    datasets: [...context.datasets.keys()],
+    definition: digestOf([context.source, context.project?.inputScripts]),
   };
 }
 
@@ -63,7 +108,8 @@ export function sourceNames(context: Context): (sources: Sources) => ResultColum
   return (sources) => [...sources].flatMap((source) => attributes.get(source) ?? []);
 }
 
-export function resultColumns({ context, table, start }: Pipeline): ResultColumn[] {
+export function resultColumns({ context, table, start, gate }: Pipeline): ResultColumn[] {
+  const floor = gate.floorOf(table);
   const namesOf = sourceNames(context);
   return Array.from(table.columns, ([name, column]) => {
     const { id, type, sources } = column;
@@ -72,7 +118,14 @@ export function resultColumns({ context, table, start }: Pipeline): ResultColumn
       context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
     const change = before === undefined ? 'added' : before.id === id || isUpkeep ? null : 'changed';
     const metadata = metadataOf(name, column, start);
-    return { name, type, change, sources: namesOf(sources), ...(metadata && { metadata }) };
+    return {
+      name,
+      type,
+      privacy: gate.verdictOf({ sources }, floor).level,
+      change,
+      sources: namesOf(sources),
+      ...(metadata && { metadata }),
+    };
   });
 }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
+import type { User } from '#shared/users.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset, type Dataset } from '#main/workspace/datasets.ts';
@@ -8,10 +9,16 @@ import type { AdoptSegment, Workspace } from '#main/workspace/workspace.ts';
 import { tableState, type TableState } from './table-state.ts';
 import type { Author } from './writes.ts';
 
-export type Writer = Readonly<{ workspace: Workspace; engine: Engine; signal: AbortSignal; user: string }>;
+export type Writer = Readonly<{ workspace: Workspace; engine: Engine; signal: AbortSignal; actor: User }>;
 
 /** What a write has to work with while it prepares its segments. */
-export type Workbench = Readonly<{ engine: Engine; signal: AbortSignal; author: Author; newPath: () => string }>;
+export type Workbench = Readonly<{
+  engine: Engine;
+  signal: AbortSignal;
+  actor: User;
+  author: Author;
+  newPath: () => string;
+}>;
 
 export type Commit<Result> = (catalog: Catalog, adopt: AdoptSegment) => Result;
 
@@ -20,8 +27,8 @@ export function refuseDerived({ name, derived }: Dataset): void {
     throw new UserError('refused', `"${name}" is written by a project, so it cannot be changed in any other way.`);
 }
 
-export function workbench({ engine, signal }: Writer, folder: string, author: Author): Workbench {
-  return { engine, signal, author, newPath: () => join(folder, `${randomUUID()}.parquet`) };
+export function workbench({ engine, signal, actor }: Writer, folder: string, author: Author): Workbench {
+  return { engine, signal, actor, author, newPath: () => join(folder, `${randomUUID()}.parquet`) };
 }
 
 /**
@@ -32,7 +39,7 @@ export async function changeTable<Result>(
   name: string,
   writer: Writer,
   prepare: (state: TableState, bench: Workbench) => Promise<Commit<Result>>,
-  author: Author = { user: writer.user, jobId: randomUUID() },
+  author: Author = { user: writer.actor.name, jobId: randomUUID() },
 ): Promise<Result> {
   const { workspace, signal } = writer;
   const { id } = await workspace.read((catalog) => requireDataset(catalog, name));

@@ -34,6 +34,8 @@ export type Layout = Readonly<{
   raw?: string;
   /** A field with the IDs of the attributes that were edited by hand since the row was uploaded. */
   edited?: string;
+  /** In a project's output: the dataset whose rows these stand for. */
+  input?: number;
 }>;
 
 /** What a segment knows of where its rows came from. An absent or null write index is the segment's implied write. */

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import type { WriteCounts, WriteKind, WriteResult } from '#shared/history.ts';
 import type { ReadSettings } from '#shared/import.ts';
 import type { DatasetDetail, SourceFile } from '#shared/model.ts';
@@ -12,7 +12,29 @@ export type Lineage = Readonly<{
   columns: Readonly<Record<number, readonly number[]>>;
   rows: readonly number[];
   order: readonly number[];
+  /** The datasets that it read. What decided their rows has decided these too. */
+  datasets: readonly number[];
+  /** A digest of its scripts. */
+  definition: string;
+  /** What its raw source records hold. */
+  record?: readonly number[];
+  /** By dataset ID, where each row stands for a row of one input: `columns` for the rows of that input. */
+  byInput?: Readonly<Record<number, Readonly<Record<number, readonly number[]>>>>;
 }>;
+
+/** What became of the columns of the files that a write read. */
+export type Intake = Readonly<{
+  /** By attribute ID: the attributes that hold the columns which its formula read. */
+  formulas: Readonly<Record<number, readonly number[]>>;
+  /** A digest of those formulas. */
+  definition: string;
+  /** Some column is in the raw source record and in no attribute. */
+  hasUnmapped: boolean;
+}>;
+
+export function digestOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);
+}
 
 export type Author = Readonly<{ user: string; jobId: string }>;
 
@@ -30,6 +52,7 @@ export type NewWrite = Readonly<{
   /** The dataset after the write. */
   after: TableSchema & Readonly<{ rowCount: number; nextOrdinal: number }>;
   lineage?: Lineage;
+  intake?: Intake;
 }>;
 
 /** The write index rises across the workspace and is never used twice, whatever the clock does. */
@@ -48,6 +71,7 @@ export function recordWrite(catalog: Catalog, write: NewWrite): WriteResult {
     seed: randomBytes(12).toString('base64url'),
     schema_id: saveSchema(catalog, dataset, after),
     lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
+    intake_id: write.intake ? catalog.saveDocument(write.intake) : null,
     row_count: after.rowCount,
     next_ordinal: after.nextOrdinal,
   });
@@ -81,4 +105,20 @@ export function sourceFilesOf(catalog: Catalog, dataset: number, limit: number):
     dataset,
     limit,
   );
+}
+
+/** The first and last of the writes that a dataset's rows may have come from. */
+export type WriteRange = readonly [first: number, last: number];
+
+/** A write that replaced every row ends the search, unless the dataset has gone back to an earlier state since. */
+export function contributingWrites(catalog: Catalog, dataset: number, last = Number.MAX_SAFE_INTEGER): WriteRange {
+  const start = catalog.first<{ first: number; wentBack: number }>(
+    `SELECT write_index AS first, kind IN ('restore', 'undo', 'redo') AS wentBack FROM writes
+     WHERE dataset_id = ? AND write_index <= ?
+       AND (kind IN ('restore', 'undo', 'redo') OR (replaces_all AND kind IN ('import', 'replace', 'run')))
+     ORDER BY write_index DESC LIMIT 1`,
+    dataset,
+    last,
+  );
+  return [start === undefined || start.wentBack === 1 ? 0 : start.first, last];
 }

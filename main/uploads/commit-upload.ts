@@ -1,14 +1,24 @@
 import type { UploadResult } from '#shared/dataflows.ts';
 import { countOf } from '#shared/names.ts';
+import { isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
 import { mapNewAttributes } from '#main/projects/mappings.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { addSegment, type NumberSource } from '#main/tables/segments.ts';
 import { recordSourceFile, recordWrite, type Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { attributeId, createDataset, findDataset, requireDataset, type Attribute } from '#main/workspace/datasets.ts';
+import {
+  attributeId,
+  createDataset,
+  findDataset,
+  requireAttribute,
+  requireDataset,
+  type Attribute,
+} from '#main/workspace/datasets.ts';
 import { hasProperty, setProperty } from '#main/workspace/properties.ts';
 import type { AdoptSegment } from '#main/workspace/workspace.ts';
 import { editedCells, similarKeys } from './effects.ts';
+import { intakeOf } from './intake.ts';
 import { issueList, issuesError } from './issues.ts';
 import type { Prepared } from './prepare.ts';
 import { filesOf, someFiles, type Incoming } from './upload.ts';
@@ -110,6 +120,7 @@ export function commitUpload(
       rowCount: (state?.dataset.rowCount ?? 0) + counts.inserted - counts.deleted,
       nextOrdinal: ready.nextOrdinal,
     },
+    intake: intakeOf(ready.prepared, idOf),
     ...dataflowing(dataset, idOf),
   });
 
@@ -149,7 +160,7 @@ export function commitUpload(
   };
 }
 
-/** What a curator has set here stands. */
+/** What a curator has set here stands, and a file can only raise the levels of a dataset that exists. */
 function addCarriedProperties(catalog: Catalog, dataset: string, { upload, target }: Prepared): void {
   upload.incoming.forEach(({ properties }, index) => {
     for (const { attribute: column, key, value } of properties) {
@@ -158,9 +169,18 @@ function addCarriedProperties(catalog: Catalog, dataset: string, { upload, targe
         return feed !== undefined && 'column' in feed && feed.column.name === column;
       });
       for (const attribute of column === null ? [null] : fed.map(({ name }) => name)) {
-        if (!hasProperty(catalog, { dataset, attribute, key }))
-          setProperty(catalog, { dataset, attribute, key, value });
+        const isWanted =
+          isPrivacyKey(key) && upload.state
+            ? raisesLevel(catalog, dataset, attribute, value)
+            : !hasProperty(catalog, { dataset, attribute, key });
+        if (isWanted) setProperty(catalog, { dataset, attribute, key, value });
       }
     }
   });
+}
+
+function raisesLevel(catalog: Catalog, dataset: string, attribute: string | null, value: string): boolean {
+  if (attribute === null) return false;
+  const { level } = levelsOf(catalog).of(requireAttribute(requireDataset(catalog, dataset), attribute).id);
+  return isStricter(parseClearance(value) ?? 'P1', level);
 }

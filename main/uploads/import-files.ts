@@ -62,7 +62,7 @@ export async function planImport(
     const incoming = await stageAll(request, staging, services, signal, report);
     report({ stage: 'Comparing with the dataset', fraction: 1 });
     await using folder = await workspace.scratch.newFolder();
-    const bench = workbench({ ...services, signal }, folder.path, { user: services.user, jobId: '' });
+    const bench = workbench({ ...services, signal }, folder.path, { user: services.actor.name, jobId: '' });
     const plans: UploadPlan[] = [];
     for (const { upload, uploaderName } of await workspace.read((catalog) =>
       deliveriesOf(catalog, request, incoming, services),

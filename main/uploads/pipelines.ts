@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import { types } from '#shared/data-type.ts';
 import { wholeScript, type PipelineDefinition, type SavedPipeline, type UploadResult } from '#shared/dataflows.ts';
 import type { Columns } from '#shared/language/check/table.ts';
-import type { Column } from '#shared/language/plan.ts';
+import { mergeSources, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { allRows, cellName } from '#main/engine/part.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { checkSource, refuseProblems, type Reader } from '#main/rows/checked-source.ts';
 import { findingsOf } from '#main/rows/findings.ts';
-import { openPipeline, type Pipeline } from '#main/rows/pipeline.ts';
+import { lineageOf, openWholePipeline, type Pipeline } from '#main/rows/pipeline.ts';
 import type { Services } from '#main/services.ts';
 import { refuseDerived } from '#main/tables/change-table.ts';
 import { tableState } from '#main/tables/table-state.ts';
@@ -85,7 +85,7 @@ export async function runPipeline(
   const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
   const { readComponent } = saved.definition;
   const refreshed = readComponent ? await refresh({ name: readComponent }, services, job) : null;
-  const pipeline = await openPipeline({ source: wholeScript(saved.definition) }, reader);
+  const pipeline = await openWholePipeline({ source: wholeScript(saved.definition) }, reader);
   await using folder = await workspace.scratch.newFolder();
   const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);
 
@@ -99,7 +99,7 @@ export async function runPipeline(
         upload: { ...choices, name: dataset?.name ?? saved.definition.dataset, state, incoming: [incoming] },
         dataflowing: (latest, prepared) => (datasetId, idOf) => {
           latest.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', datasetId, saved.id);
-          return { dataflow: saved.id, lineage: lineageOf(pipeline, prepared, idOf) };
+          return { dataflow: saved.id, lineage: writtenLineage(pipeline, saved, prepared, idOf) };
         },
       },
     ];
@@ -162,13 +162,18 @@ async function stageResult(
   };
 }
 
-function lineageOf(
-  { table }: Pipeline,
+function writtenLineage(
+  pipeline: Pipeline,
+  saved: Dataflow<Stored>,
   { target }: Prepared,
   idOf: (attribute: Pick<Attribute, 'id'>) => number,
 ): Lineage {
-  const columns = [...(target.feeds[0] ?? [])].map(([id, feed]) => {
-    return [idOf({ id }), 'column' in feed ? [...(table.columns.get(feed.column.name)?.sources ?? [])] : []] as const;
+  const { columns } = pipeline.table;
+  const fed = [...(target.feeds[0] ?? [])].flatMap(([id, feed]) => {
+    const column = 'column' in feed ? columns.get(feed.column.name) : undefined;
+    return column ? [[idOf({ id }), column] as const] : [];
   });
-  return { columns: Object.fromEntries(columns), rows: [...table.rowSources], order: [...table.orderSources] };
+  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const record = mergeSources([...source.values(), ...columns.values()].map(({ sources }) => sources));
+  return { ...lineageOf(pipeline, fed), record: [...record] };
 }

@@ -1,4 +1,5 @@
 import { sql, type Sql } from '#shared/sql.ts';
+import { requireCleared } from '#main/privacy/actor.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { validate, type Validation } from './issues.ts';
 import { mapColumns, type Target } from './map-columns.ts';
@@ -12,6 +13,7 @@ export type Prepared = Validation &
   Readonly<{ upload: Upload; target: Target; files: readonly MappedRows[]; matches: Matches }>;
 
 export async function prepareUpload(upload: Upload, bench: Workbench): Promise<Prepared> {
+  if (upload.state) requireCleared(upload.state.catalog, bench.actor, upload.state.dataset);
   const target = await withMixedNumbers(upload, mapColumns(upload), bench);
   const files = upload.incoming.map((incoming, index) =>
     mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),

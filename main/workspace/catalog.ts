@@ -1,6 +1,6 @@
 import type { Database, SqlJsStatic, Statement } from 'sql.js';
 import { UserError } from '#shared/errors.ts';
-import { APPLICATION_ID, migrations } from './migrations.ts';
+import { APPLICATION_ID, migrations, WATCH_PROPERTIES } from './migrations.ts';
 
 export type Parameter = string | number | null;
 
@@ -16,6 +16,7 @@ export class Catalog {
   readonly #migrations: readonly string[];
   readonly #statements = new Map<string, Statement>();
   readonly #documents = new Map<number, unknown>();
+  readonly #memos = new Map<string, unknown>();
   #database: Database;
   /** The format that the loaded file had, before any migration. */
   loadedFormat = 0;
@@ -45,6 +46,7 @@ export class Catalog {
         database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${this.#migrations.length}`);
       }
       database.exec('PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON');
+      database.exec(WATCH_PROPERTIES);
       this.loadedFormat = format;
     } catch (error) {
       database.close();
@@ -61,6 +63,7 @@ export class Catalog {
   close(): void {
     this.#statements.clear();
     this.#documents.clear();
+    this.#memos.clear();
     this.#database.close();
   }
 
@@ -108,14 +111,22 @@ export class Catalog {
   }
 
   run(query: string, ...parameters: Parameter[]): void {
+    this.#memos.clear();
     this.all(query, ...parameters);
   }
 
   /** Returns the new row's ID. */
   insert(table: string, row: Readonly<Record<string, Parameter>>): number {
+    this.#memos.clear();
     const columns = Object.keys(row);
     const query = `INSERT INTO ${table} (${columns.join()}) VALUES (${columns.map(() => '?').join()}) RETURNING rowid AS id`;
     return Number(this.first<{ id: number }>(query, ...Object.values(row))?.id);
+  }
+
+  /** Something worked out from the catalog, kept until the catalog changes. */
+  memo<Value>(key: string, work: () => Value): Value {
+    if (!this.#memos.has(key)) this.#memos.set(key, work());
+    return this.#memos.get(key) as Value;
   }
 
   /** Stores a value as JSON, once however often it is given. */
@@ -138,6 +149,7 @@ export class Catalog {
   #rollBack(): void {
     this.#database.exec('ROLLBACK');
     this.#documents.clear();
+    this.#memos.clear();
   }
 
   #formatOf(database: Database): number {

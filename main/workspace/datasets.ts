@@ -20,22 +20,33 @@ export type Dataset = TableSchema &
     name: string;
     /** Written by a project. Its key is `tamr_id`, which identifies a row from run to run. */
     derived: boolean;
+    isMatchedByKey: boolean;
     writeIndex: number;
     modifiedAt: string;
     rowCount: number;
     nextOrdinal: number;
   }>;
 
-type DatasetRow = Omit<Dataset, keyof TableSchema | 'derived'> & { derived: number; schemaId: number };
+type DatasetRow = Omit<Dataset, keyof TableSchema | 'derived' | 'isMatchedByKey'> & {
+  derived: number;
+  upserted: number;
+  schemaId: number;
+};
 
 const AT_ANY_WRITE = `
   SELECT d.id, d.name, d.derived, w.write_index AS writeIndex, w.written_at AS modifiedAt, w.row_count AS rowCount,
-    w.next_ordinal AS nextOrdinal, w.schema_id AS schemaId
+    w.next_ordinal AS nextOrdinal, w.schema_id AS schemaId,
+    EXISTS (SELECT 1 FROM writes WHERE dataset_id = d.id AND updated > 0 AND kind IN ('upsert', 'replace')) AS upserted
   FROM datasets d JOIN writes w ON w.dataset_id = d.id WHERE d.deleted_at IS NULL`;
 const LATEST = `${AT_ANY_WRITE} AND w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)`;
 
-function fromRow(catalog: Catalog, { schemaId, derived, ...row }: DatasetRow): Dataset {
-  return { ...row, derived: derived === 1, ...catalog.document<TableSchema>(schemaId) };
+function fromRow(catalog: Catalog, { schemaId, derived, upserted, ...row }: DatasetRow): Dataset {
+  return {
+    ...row,
+    derived: derived === 1,
+    isMatchedByKey: derived + upserted > 0,
+    ...catalog.document<TableSchema>(schemaId),
+  };
 }
 
 export function listDatasets(catalog: Catalog): Dataset[] {

@@ -6,7 +6,14 @@ export const migrations: readonly string[] = [
   `
   CREATE TABLE users (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    name TEXT NOT NULL UNIQUE
+    name TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    clearance TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE settings (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
   ) STRICT;
 
   -- JSON that many rows share: schemas, segment layouts and lineage.
@@ -47,6 +54,17 @@ export const migrations: readonly string[] = [
   -- A key's type or allowed values, as JSON. A key that is not here takes any text.
   CREATE TABLE property_rules (key TEXT PRIMARY KEY, rule TEXT NOT NULL) STRICT;
 
+  -- Why a computed attribute has a lower privacy level than its sources, and what was reviewed.
+  CREATE TABLE lowerings (
+    attribute_id INTEGER PRIMARY KEY REFERENCES attributes,
+    level TEXT NOT NULL,
+    from_level TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    user_id INTEGER NOT NULL REFERENCES users,
+    lowered_at TEXT NOT NULL
+  ) STRICT;
+
   -- Uploaders and pipelines. A pipeline has no dataset until its first run.
   CREATE TABLE dataflows (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -83,10 +101,12 @@ export const migrations: readonly string[] = [
     seed TEXT NOT NULL,
     schema_id INTEGER NOT NULL REFERENCES documents,
     lineage_id INTEGER REFERENCES documents,
+    intake_id INTEGER REFERENCES documents,
     row_count INTEGER NOT NULL,
     next_ordinal INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX dataset_writes ON writes (dataset_id);
+  CREATE INDEX matching_writes ON writes (dataset_id) WHERE updated > 0 AND kind IN ('upsert', 'replace');
   CREATE INDEX dataflow_writes ON writes (dataflow_id) WHERE dataflow_id IS NOT NULL;
 
   CREATE TABLE source_files (
@@ -193,3 +213,17 @@ export const migrations: readonly string[] = [
   CREATE INDEX unified_mappings ON mappings (unified_id);
   `,
 ];
+
+/** Notes each change to a property while the catalog is open, for the audit log. It is not saved. */
+export const WATCH_PROPERTIES = `
+  CREATE TEMP TABLE property_changes (dataset INTEGER, attribute INTEGER, key TEXT, before TEXT, after TEXT);
+  CREATE TEMP TRIGGER property_added AFTER INSERT ON properties BEGIN
+    INSERT INTO property_changes VALUES (new.dataset_id, new.attribute_id, new.key, NULL, new.value);
+  END;
+  CREATE TEMP TRIGGER property_removed AFTER DELETE ON properties BEGIN
+    INSERT INTO property_changes VALUES (old.dataset_id, old.attribute_id, old.key, old.value, NULL);
+  END;
+  CREATE TEMP TRIGGER property_changed AFTER UPDATE ON properties BEGIN
+    INSERT INTO property_changes SELECT old.dataset_id, old.attribute_id, old.key, old.value, NULL WHERE old.key <> new.key;
+    INSERT INTO property_changes VALUES (new.dataset_id, new.attribute_id, new.key, iif(old.key = new.key, old.value, NULL), new.value);
+  END;`;

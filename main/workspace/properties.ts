@@ -9,6 +9,7 @@ import {
   type KeyRule,
   type PropertyKey,
 } from '#shared/property-keys.ts';
+import { clearance, isPrivacyKey, parseClearance, PRIVACY_KEY } from '#shared/privacy.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { requireAttribute, requireDataset } from './datasets.ts';
@@ -30,8 +31,8 @@ export function listProperties(catalog: Catalog, dataset: number | null = null):
 }
 
 export function setProperty(catalog: Catalog, property: Property, previousKey?: string): void {
-  const key = cleanName(property.key, "A property's key");
-  const value = cleanValue(property.value);
+  const key = keyOf(cleanName(property.key, "A property's key"));
+  const value = (key === PRIVACY_KEY ? parseClearance(property.value) : undefined) ?? cleanValue(property.value);
   refuseMisfit(key, ruleOf(catalog, key), value);
   const object = objectOf(catalog, property);
   const holder = object.keys.get(key);
@@ -44,7 +45,7 @@ export function setProperty(catalog: Catalog, property: Property, previousKey?: 
 }
 
 export function hasProperty(catalog: Catalog, address: PropertyAddress): boolean {
-  return objectOf(catalog, address).keys.has(normalName(address.key));
+  return objectOf(catalog, address).keys.has(keyOf(address.key));
 }
 
 export function unsetProperty(catalog: Catalog, address: PropertyAddress): void {
@@ -54,7 +55,7 @@ export function unsetProperty(catalog: Catalog, address: PropertyAddress): void 
 /** In alphabetical order, as are their values. */
 export function listKeys(catalog: Catalog): PropertyKey[] {
   const ruled = catalog.all<{ key: string }>('SELECT key FROM property_rules');
-  const values = new Map(ruled.map(({ key }) => [key, new Set<string>()]));
+  const values = new Map([{ key: PRIVACY_KEY }, ...ruled].map(({ key }) => [key, new Set<string>()]));
   for (const { key, value } of listProperties(catalog)) values.set(key, (values.get(key) ?? new Set()).add(value));
   return Array.from(values, ([key, used]) => ({ key, rule: ruleOf(catalog, key), values: [...used].sort() })).sort(
     (a, b) => a.key.localeCompare(b.key, 'en'),
@@ -63,6 +64,7 @@ export function listKeys(catalog: Catalog): PropertyKey[] {
 
 export function setRule(catalog: Catalog, name: string, given: KeyRule): void {
   const key = cleanName(name, "A property's key");
+  if (isPrivacyKey(key)) throw new UserError('refused', `The values of "${PRIVACY_KEY}" are always P1 to P4.`);
   const rule = given.type === 'list' ? { ...given, values: [...new Set(given.values.map(cleanValue))] } : given;
   const misfits = listProperties(catalog).filter((property) => property.key === key && !fitsRule(rule, property.value));
   if (misfits.length > 0) {
@@ -76,7 +78,13 @@ export function setRule(catalog: Catalog, name: string, given: KeyRule): void {
   if (rule.type !== 'text') catalog.insert('property_rules', { key, rule: JSON.stringify(rule) });
 }
 
+/** However `privacy` is spelt, it must not pass for some other key. */
+function keyOf(typed: string): string {
+  return isPrivacyKey(typed) ? PRIVACY_KEY : normalName(typed);
+}
+
 function ruleOf(catalog: Catalog, key: string): KeyRule {
+  if (key === PRIVACY_KEY) return { type: 'list', values: [...clearance.options] };
   const row = catalog.first<{ rule: string }>('SELECT rule FROM property_rules WHERE key = ?', key);
   return row === undefined ? ANY_TEXT : (JSON.parse(row.rule) as KeyRule);
 }
@@ -120,7 +128,7 @@ function objectOf(catalog: Catalog, address: PropertyAddress): PropertyObject {
 }
 
 function requireKey({ name, keys }: PropertyObject, key: string): number {
-  const id = keys.get(normalName(key));
+  const id = keys.get(keyOf(key));
   if (id !== undefined) return id;
   throw new UserError('not-found', `"${name}" has no property "${key}".`, { hint: didYouMean(key, keys.keys()) });
 }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
@@ -12,6 +13,14 @@ import { Scratch } from './scratch.ts';
 
 /** Makes a staged file a segment of this write, and returns the name by which the catalog refers to it. */
 export type AdoptSegment = (stagedPath: string) => string;
+
+/** Runs a write's change inside its transaction, and may refuse it by throwing. */
+export type Overseer = <Result>(
+  catalog: Catalog,
+  change: () => Result,
+) => Readonly<{ result: Result; afterSave: () => Promise<void> }>;
+
+const unseen: Overseer = (_, change) => ({ result: change(), afterSave: () => Promise.resolve() });
 
 const SEGMENT_NAME = /^[0-9a-f-]{36}\.parquet$/;
 
@@ -31,6 +40,7 @@ export class Workspace {
   readonly #migrations: readonly string[] | undefined;
   /** Loading and saving take turns, so that no reader sees a change that is not on disk yet. */
   readonly #turn = pLimit(1);
+  readonly #overseer = new AsyncLocalStorage<Overseer>();
   #catalog: Catalog | undefined;
   /** `releasedSegments` at this process's last sweep. Its first sweep also finds what a crash left. */
   #sweptAt: number | undefined;
@@ -97,11 +107,17 @@ export class Workspace {
     return { [Symbol.asyncDispose]: release };
   }
 
+  /** Every write that `work` makes, however deep inside it, passes the overseer. */
+  overseen<Result>(overseer: Overseer, work: () => Result): Result {
+    return this.#overseer.run(overseer, work);
+  }
+
   /** One atomic write: if `change` throws or the save fails, nothing has changed. */
   async write<Result>(
     change: (catalog: Catalog, adopt: AdoptSegment) => Result,
     signal?: AbortSignal,
   ): Promise<Result> {
+    const oversee = this.#overseer.getStore() ?? unseen;
     // The scratch folder comes first: it keeps an exiting process from removing a new, still empty workspace.
     const scratch = await this.scratch.path();
     await using _lock = await this.#lockForWriting(change, signal);
@@ -114,9 +130,9 @@ export class Workspace {
         adopted.push([staged, this.segmentPath(file)]);
         return file;
       };
-      const result = catalog.transaction(() => {
+      const { result, afterSave } = catalog.transaction(() => {
         releaseDeletedRows(catalog);
-        return change(catalog, adopt);
+        return oversee(catalog, () => change(catalog, adopt));
       });
       const previous = this.#loaded?.bytes;
       this.#loaded = undefined;
@@ -136,6 +152,7 @@ export class Workspace {
       catalog.markSaved();
       this.#sweptAt = sweptAt;
       this.#loaded = { stamp: await this.stamp(), bytes };
+      await afterSave();
       return result;
     });
   }

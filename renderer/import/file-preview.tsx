@@ -43,7 +43,13 @@ export function FirstRows({ preview }: { preview: Sample }): ReactNode {
   const rows = useMemo(
     () =>
       fixedRows(
-        preview.columns.map(({ name, type }) => ({ name, type, change: null, sources: [] })),
+        preview.columns.map(({ name, type }) => ({
+          name,
+          type,
+          privacy: 'Unclassified' as const,
+          change: null,
+          sources: [],
+        })),
         preview.rows,
       ),
     [preview],

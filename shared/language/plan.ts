@@ -6,7 +6,7 @@ import type { JoinKind } from './syntax.ts';
 
 // A checked script. Names are gone: a column is defined once, and every later step can read it by its ID.
 
-/** Attribute IDs. */
+/** Attribute IDs. A dataset's ID, negated, stands for its raw source records, which may hold more than its attributes. */
 export type Sources = ReadonlySet<number>;
 
 export type Column = Readonly<{

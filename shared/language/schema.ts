@@ -15,6 +15,8 @@ export type DatasetSchema = Readonly<{
   attributes: readonly AttributeSchema[];
   /** Attribute IDs. */
   key: readonly number[];
+  /** Rows have been matched by their key, so their metadata tells something about it. */
+  isMatchedByKey?: boolean;
 }>;
 
 export type UnifiedAttribute = Readonly<{

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { decimalMark } from '#shared/import.ts';
+import { parseClearance, type Clearance } from '#shared/privacy.ts';
 
 export type ListingOptions = Readonly<{ json?: true }>;
 
@@ -14,6 +15,15 @@ export function withSpellingFlags(command: Command): Command {
     .addOption(new Option('--date-order <order>', 'how to read dates such as 03/04/2025').choices(['dmy', 'mdy']))
     .addOption(new Option('--decimal-mark <mark>', 'how to read numbers such as 1,234').choices(decimalMark.options));
 }
+
+export function parseLevel(text: string): Clearance {
+  const level = parseClearance(text);
+  if (level === undefined) throw new InvalidArgumentError('Expected P1, P2, P3 or P4.');
+  return level;
+}
+
+export const maxPrivacyOption = (): Option =>
+  new Option('--max-privacy <level>', 'withhold what is stricter than this, from P1 to P4').argParser(parseLevel);
 
 export function parsePath(text: string): string {
   // An unset shell variable would otherwise mean the current folder.

@@ -1,5 +1,6 @@
 import stringWidth from 'string-width';
 import type { Failure, Problem, Span } from '#shared/errors.ts';
+import type { ViewPrivacy } from '#shared/privacy.ts';
 import type { Finding } from '#shared/view.ts';
 import { countOf } from '#shared/names.ts';
 import { printable, printableLines } from './text.ts';
@@ -30,6 +31,14 @@ export function reportFindings(source: string, findings: readonly Finding[]): vo
   for (const { span, message } of findings) {
     tell('warning', span ? `line ${positionOf(source, span.from).line}: ${message}` : message);
   }
+}
+
+export function reportWithheld({ withheld }: ViewPrivacy): void {
+  if (withheld.length > 0)
+    tell(
+      'warning',
+      `These columns are withheld: ${withheld.map(({ name, level }) => `${name} (${level})`).join(', ')}.`,
+    );
 }
 
 export function reportGuardedCells(count: number): void {

@@ -1,6 +1,7 @@
 import { tableFromIPC, type Utf8, type Vector } from 'apache-arrow';
 import { isNumeric } from '#shared/data-type.ts';
 import type { View } from '#shared/view.ts';
+import { reportWithheld } from './diagnostics.ts';
 import type { Session } from './session.ts';
 import { TableLayout, type Heading, type Row } from './table.ts';
 
@@ -29,6 +30,7 @@ export async function printRows(session: Session, view: View): Promise<void> {
   await session.call('rows.read', { view }, async (event) => {
     if (event.kind === 'columns') {
       headings = event.columns.map(({ name, type }) => ({ title: name, alignRight: isNumeric(type) }));
+      reportWithheld(event.privacy);
       return;
     }
     waiting = waiting.concat(rowsOf(event.bytes));

@@ -8,12 +8,14 @@ import { addExportCommand } from './commands/export.ts';
 import { addHistoryCommands } from './commands/history.ts';
 import { addImportCommand } from './commands/import.ts';
 import { addLineageCommand } from './commands/lineage.ts';
+import { addPrivacyCommands } from './commands/privacy.ts';
 import { addProjectCommands } from './commands/project/projects.ts';
 import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
+import { addUserCommands } from './commands/users.ts';
 import { addWorkspaceCommands } from './commands/workspace.ts';
 import type { Session } from './session.ts';
 
@@ -25,11 +27,13 @@ const commandGroups = [
   addHistoryCommands,
   addDataflowCommands,
   addPropertyCommands,
+  addPrivacyCommands,
   addQueryCommand,
   addValueCommands,
   addProjectCommands,
   addLineageCommand,
   addExportCommand,
+  addUserCommands,
   addWorkspaceCommands,
   addServeCommand,
 ];
@@ -43,10 +47,13 @@ export function createProgram(session: Session): Command {
       'the workspace (default: COLOPHON_WORKSPACE, else the one the app opens)',
       parsePath,
     )
+    .option('--as <user>', "as an admin, act with this user's rights")
     .exitOverride()
     .showHelpAfterError('Add --help to see the usage.')
-    .hook('preAction', (root) => {
-      session.workspace = root.opts<{ workspace?: string }>().workspace ?? session.workspace;
+    .hook('preAction', async (root) => {
+      const { workspace, as: user } = root.opts<{ workspace?: string; as?: string }>();
+      session.workspace = workspace ?? session.workspace;
+      if (user !== undefined) await session.call('user.actAs', { user });
     });
   for (const addCommands of commandGroups) addCommands(program, session);
   return program;

@@ -1,8 +1,11 @@
+import { isCleared } from '#shared/privacy.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { cellName, idsOf, rowsOf } from '#main/engine/part.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
+import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
 
 const [MIN_ROWS, MAX_ROWS] = [500, 20_000];
 const MAX_CELLS = 300_000;
@@ -12,8 +15,25 @@ export const SAMPLE_SIZE = 200;
 /** A distinct value. Each sample holds those with the lowest hashes, so two samples pick the same of what they share. */
 export type Sampled = Readonly<{ text: string; hash: number }>;
 
-/** One sample for each attribute, from the dataset's first rows. */
-export async function sampleValues(dataset: string, attributes: string[], reader: Reader): Promise<Sampled[][]> {
+/** One sample for each attribute, from the dataset's first rows. It is empty for one above the reader's clearance. */
+export async function sampleValues(
+  dataset: string,
+  attributes: readonly string[],
+  reader: Reader,
+): Promise<Sampled[][]> {
+  const cleared = await reader.workspace.read((catalog) => {
+    const stored = requireDataset(catalog, dataset);
+    const levels = levelsOf(catalog);
+    return attributes.filter((name) =>
+      isCleared(reader.actor.clearance, levels.of(requireAttribute(stored, name).id).level),
+    );
+  });
+  const samples = cleared.length === 0 ? [] : await sampleCleared(dataset, cleared, reader);
+  const byName = new Map(cleared.map((name, index) => [name, samples[index]]));
+  return attributes.map((name) => byName.get(name) ?? []);
+}
+
+async function sampleCleared(dataset: string, attributes: string[], reader: Reader): Promise<Sampled[][]> {
   const pipeline = await openPipeline({ source: { kind: 'dataset', dataset }, columns: attributes }, reader);
   const { columns: byName, relation } = pipeline.table;
   const columns = [...byName.values()];

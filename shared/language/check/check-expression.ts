@@ -65,6 +65,12 @@ function checkColumn(reference: ExpressionOf<'column'>, scope: Scope): Value {
   const variable = reference.qualifier ? undefined : scope.variables.get(reference.name.text);
   if (variable !== undefined) return variable;
   const column = scope.column(reference);
+  scope.context.references.push({
+    name: reference.name.text,
+    span: reference.span,
+    frame: scope.context.frame,
+    column,
+  });
   const inputs = scope.context.unmapped.get(column.id);
   if (inputs !== undefined) {
     const message = `"${reference.name.text}" is null in every row of ${listNames(inputs)}, where nothing is mapped to it.`;

@@ -43,6 +43,8 @@ export class Context {
   readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
   readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
+  /** Every column that the script names in an expression. */
+  readonly references: Readonly<{ name: string; span: Span; frame: Frame; column: Column }>[] = [];
   readonly propertyReads: PropertyRead[] = [];
   /** By column ID: the inputs that map nothing to it. */
   readonly unmapped = new Map<number, readonly string[]>();

@@ -26,10 +26,15 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
     context.spellings.set(column.id, scanned({ attribute: id, type: types.string }, types.string, column.sources));
   }
 
+  const keySources = dataset.isMatchedByKey ? new Set(dataset.key) : noSources;
   const hidden = new Map<string, Column>();
   for (const name of hiddenNames) {
     const entry = hiddenColumns[name];
-    const column = scanned(name, entry.type, name === '_raw_source_json' ? new Set(byAttribute.keys()) : noSources);
+    const column = scanned(
+      name,
+      entry.type,
+      name === '_raw_source_json' ? new Set([...byAttribute.keys(), -dataset.id]) : keySources,
+    );
     for (const spelling of 'alias' in entry ? [name, entry.alias] : [name]) {
       hidden.set(
         hiddenNameIn(spelling, (taken) => columns.has(taken)),

@@ -67,11 +67,12 @@ function warnOf(dependents: readonly Dependent[]): void {
 
 function formatDatasets(datasets: readonly DatasetSummary[]): string {
   return formatTable(
-    ['name', numberHeading('rows'), numberHeading('attributes'), 'source', 'modified'],
-    datasets.map(({ name, rowCount, attributeCount, project, sourceFile, modifiedAt }) => [
+    ['name', numberHeading('rows'), numberHeading('attributes'), 'privacy', 'source', 'modified'],
+    datasets.map(({ name, rowCount, attributeCount, privacy, project, sourceFile, modifiedAt }) => [
       name,
       grouped(rowCount),
       grouped(attributeCount),
+      privacy,
       project === null ? (sourceFile ?? '') : `project ${project}`,
       modifiedAt,
     ]),
@@ -91,10 +92,11 @@ function formatDataset({ summary, attributes, key, properties, sourceFiles, used
     Modified: summary.modifiedAt,
   });
   const attributeTable = formatTable(
-    ['attribute', 'type', 'properties'],
-    attributes.map(({ name, type }) => [
+    ['attribute', 'type', 'privacy', 'properties'],
+    attributes.map(({ name, type, privacy }) => [
       name,
       typeName(type),
+      privacy,
       pairs(properties.filter(({ attribute }) => attribute === name)),
     ]),
   );

@@ -1,8 +1,9 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { exportFormat, type View } from '#shared/view.ts';
 import { countOf } from '#shared/names.ts';
-import { parsePath, verbatimOption, wholeNumber } from '../arguments.ts';
-import { reportGuardedCells } from '../diagnostics.ts';
+import type { Clearance, PrivacyLimit } from '#shared/privacy.ts';
+import { maxPrivacyOption, parsePath, verbatimOption, wholeNumber } from '../arguments.ts';
+import { reportGuardedCells, reportWithheld, tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 
 export function addExportCommand(program: Command, session: Session): void {
@@ -13,13 +14,40 @@ export function addExportCommand(program: Command, session: Session): void {
     .argument('<file>', `its extension is the format: ${exportFormat.options.join(', ')}`, parsePath)
     .option('--write-index <number>', 'the dataset as of that write', wholeNumber())
     .addOption(verbatimOption())
-    .action((dataset: string, path: string, { verbatim, writeIndex }: { verbatim?: true; writeIndex?: number }) =>
-      exportView(session, { source: { kind: 'dataset', dataset, writeIndex } }, path, verbatim),
+    .addOption(maxPrivacyOption())
+    .addOption(
+      new Option('--withhold <what>', 'stricter columns (the default), or the rows of stricter inputs').choices([
+        'columns',
+        'rows',
+      ]),
+    )
+    .action(
+      (
+        dataset: string,
+        path: string,
+        { writeIndex, ...flags }: ExportFlags & { writeIndex?: number },
+        command: Command,
+      ) => {
+        if (flags.withhold && !flags.maxPrivacy) command.error('error: --withhold needs --max-privacy');
+        return exportView(session, { source: { kind: 'dataset', dataset, writeIndex } }, path, flags);
+      },
     );
 }
 
-export async function exportView(session: Session, view: View, path: string, verbatim?: boolean): Promise<void> {
-  const { rowCount, guardedCells } = await session.runJob('export.run', { view, path, verbatim });
+export type ExportFlags = Readonly<{ verbatim?: true; maxPrivacy?: Clearance; withhold?: PrivacyLimit['withhold'] }>;
+
+export async function exportView(
+  session: Session,
+  view: View,
+  path: string,
+  { verbatim, maxPrivacy, withhold = 'columns' }: ExportFlags,
+): Promise<void> {
+  const limit = maxPrivacy && { level: maxPrivacy, withhold };
+  const plan = await session.call('export.plan', { view, limit });
+  reportWithheld(plan);
+  if (plan.withheldInputs.length > 0)
+    tell('warning', `The rows of these inputs are withheld: ${plan.withheldInputs.join(', ')}.`);
+  const { rowCount, guardedCells, privacy } = await session.runJob('export.run', { view, path, verbatim, limit });
   reportGuardedCells(guardedCells);
-  await session.output.line(`${path}: ${countOf(rowCount, 'row')}`);
+  await session.output.line(`${path}: ${countOf(rowCount, 'row')}, highest privacy level ${privacy.level}`);
 }

@@ -8,10 +8,12 @@ import {
   type KeyRule,
   type PropertyKey,
 } from '#shared/property-keys.ts';
-import { jsonOption, type ListingOptions } from '../arguments.ts';
+import { countOf } from '#shared/names.ts';
+import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
+import { exportView } from './export.ts';
 
 type Target = Readonly<{ attribute?: string }>;
 
@@ -24,11 +26,14 @@ export function addPropertyCommands(program: Command, session: Session): void {
     .command('set <dataset> <key> <value>')
     .description('add a property or change its value')
     .addOption(attributeOption())
-    .action(async (dataset: string, key: string, value: string, { attribute }: Target) => {
-      await questioningCase(session, { key, value }, () =>
-        session.call('property.set', { dataset, attribute: attribute ?? null, key, value }),
-      );
-    });
+    .option('--reason <text>', 'why a computed attribute may have a lower privacy level than its sources')
+    .action(
+      async (dataset: string, key: string, value: string, { attribute, reason }: Target & { reason?: string }) => {
+        await questioningCase(session, { key, value }, () =>
+          session.call('property.set', { dataset, attribute: attribute ?? null, key, value, reason }),
+        );
+      },
+    );
 
   property
     .command('unset <dataset> <key>')
@@ -45,6 +50,20 @@ export function addPropertyCommands(program: Command, session: Session): void {
     .action(async (dataset: string | undefined, options: ListingOptions) => {
       await session.output.listing(options, await session.call('property.list', { dataset }), formatProperties);
     });
+
+  property
+    .command('export')
+    .description('write every property to a table')
+    .argument('<file>', 'its extension is the format', parsePath)
+    .action((path: string) => exportView(session, { source: { kind: 'script', script: 'USE metadata;' } }, path, {}));
+
+  property
+    .command('import')
+    .description('set the properties in a table with the columns dataset, attribute, key and value')
+    .argument('<file>', 'all are set, or none', parsePath)
+    .action(async (path: string) =>
+      session.output.line(`${countOf(await session.call('property.import', { file: { path } }), 'value')} set`),
+    );
 
   const setRule = (key: string, rule: KeyRule): Promise<void> =>
     questioningCase(session, { key, value: '' }, () => session.call('property.setRule', { key, rule }));

@@ -2,8 +2,9 @@ import { Option, type Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { ScriptSource, View } from '#shared/view.ts';
-import { jsonOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
-import { reportFindings, reportGuardedCells } from '../diagnostics.ts';
+import type { Clearance } from '#shared/privacy.ts';
+import { jsonOption, maxPrivacyOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
+import { reportFindings, reportGuardedCells, reportWithheld } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
@@ -19,6 +20,7 @@ type QueryFlags = Readonly<{
   saved?: string;
   saveAs?: string;
   verbatim?: true;
+  maxPrivacy?: Clearance;
 }>;
 
 export function addQueryCommand(program: Command, session: Session): void {
@@ -34,9 +36,11 @@ export function addQueryCommand(program: Command, session: Session): void {
     .addOption(new Option('--saved <name>', 'run a saved query').conflicts(['file', 'project']))
     .addOption(new Option('--save-as <name>', 'also save the script as a query').conflicts('project'))
     .addOption(verbatimOption())
+    .addOption(maxPrivacyOption())
     .action(async (text: string | undefined, flags: QueryFlags, command: Command) => {
       if (text !== undefined && (flags.file ?? flags.saved) !== undefined)
         command.error('error: give a script or --file, not both');
+      if (flags.maxPrivacy && flags.output === undefined) command.error('error: --max-privacy needs --output');
       const script = text ?? (await storedScript(session, flags));
       if (script === undefined) return command.error('error: give a script, or a file with --file');
 
@@ -76,9 +80,14 @@ async function storedScript(session: Session, { file, saved }: QueryFlags): Prom
   });
 }
 
-async function writeRows(session: Session, view: View, { format, output, verbatim }: QueryFlags): Promise<void> {
-  if (output !== undefined) return exportView(session, view, output, verbatim);
+async function writeRows(
+  session: Session,
+  view: View,
+  { format, output, verbatim, maxPrivacy }: QueryFlags,
+): Promise<void> {
+  if (output !== undefined) return exportView(session, view, output, { verbatim, maxPrivacy });
   if (format === 'table') return (await import('../print-rows.ts')).printRows(session, view);
   const printed = await session.call('rows.print', { view, format, verbatim }, (bytes) => session.output.write(bytes));
+  reportWithheld(printed.privacy);
   reportGuardedCells(printed.guardedCells);
 }

@@ -1,0 +1,45 @@
+import { UserError } from '#shared/errors.ts';
+import { isCleared, type Level } from '#shared/privacy.ts';
+import type { User } from '#shared/users.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import type { Attribute, Dataset } from '#main/workspace/datasets.ts';
+import { EVER, levelsOf } from './levels.ts';
+
+/** Whose rights a command runs with. `account` is who is really there: another name when an admin acts as someone. */
+export type Actor = User & Readonly<{ account: string }>;
+
+/** `what` starts the message. */
+export function aboveClearance(
+  what: string,
+  level: Level,
+  { name, clearance }: Pick<User, 'name' | 'clearance'>,
+): string {
+  return `${what} is ${level}, above the clearance of ${name}, which is ${clearance}.`;
+}
+
+/** For work that bypasses scripts and may reach any of the dataset's versions, as writes and history do. */
+export function clearedAttributes(catalog: Catalog, actor: User, dataset: Dataset): readonly Attribute[] {
+  if (actor.clearance === 'P4') return dataset.attributes;
+  const levels = levelsOf(catalog);
+  const floor = levels.floorOf(dataset.id, EVER).level;
+  if (!isCleared(actor.clearance, floor)) {
+    throw new UserError('forbidden', aboveClearance(`What decided the rows of "${dataset.name}"`, floor, actor));
+  }
+  return dataset.attributes.filter(({ id }) => isCleared(actor.clearance, levels.of(id, EVER).level));
+}
+
+export function requireCleared(
+  catalog: Catalog,
+  actor: User,
+  dataset: Dataset,
+  needed: readonly Attribute[] = dataset.attributes,
+): void {
+  const cleared = new Set(clearedAttributes(catalog, actor, dataset).map(({ id }) => id));
+  const lacking = needed.find(({ id }) => !cleared.has(id));
+  if (lacking === undefined) return;
+  const { level } = levelsOf(catalog).of(lacking.id, EVER);
+  throw new UserError(
+    'forbidden',
+    aboveClearance(`This needs "${lacking.name}" of "${dataset.name}", which`, level, actor),
+  );
+}

@@ -1,0 +1,25 @@
+import type { LevelStep } from '#shared/privacy.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { levelsOf, type Verdict } from './levels.ts';
+
+export type SourceName = Pick<LevelStep, 'dataset' | 'attribute' | 'deleted'>;
+
+export function sourceName(catalog: Catalog, source: number): SourceName {
+  const row = catalog.first<{ dataset: string; attribute: string | null; deleted: number }>(
+    `SELECT d.name AS dataset, a.name AS attribute, a.present IS 0 OR deleted_at IS NOT NULL AS deleted
+     FROM datasets d LEFT JOIN attributes a ON a.id = ? WHERE d.id = ?`,
+    source,
+    levelsOf(catalog).datasetOf(source),
+  );
+  return { dataset: row?.dataset ?? '', attribute: row?.attribute ?? null, deleted: row?.deleted === 1 };
+}
+
+/** From the verdict's own source back to where the level was set. */
+export function stepsOf(catalog: Catalog, verdict: Verdict): LevelStep[] {
+  const { source, level, because, from } = verdict;
+  if (source === 0) return from ? stepsOf(catalog, from) : [];
+  const step = { ...sourceName(catalog, source), level, because };
+  const found = because === 'lowered' ? levelsOf(catalog).loweringOf(source) : undefined;
+  const lowering = found && { from: found.fromLevel, reason: found.reason, user: found.user, at: found.at };
+  return [lowering ? { ...step, lowering } : step, ...(from ? stepsOf(catalog, from) : [])];
+}

@@ -1,0 +1,159 @@
+import { UserError, type Problem } from '#shared/errors.ts';
+import type { CheckedScript } from '#shared/language/check/check-script.ts';
+import type { Watch } from '#shared/language/check/context.ts';
+import { locate } from '#shared/language/check/frame.ts';
+import type { Columns, Table } from '#shared/language/check/table.ts';
+import { sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
+import { describeSource, isCleared, strictest, type Clearance, type ViewPrivacy } from '#shared/privacy.ts';
+import type { View } from '#shared/view.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { aboveClearance, type Actor } from './actor.ts';
+import { sourceName } from './explain.ts';
+import { levelsOf, strictestOf, type Levels, type Verdict } from './levels.ts';
+
+/** The levels of one checked script's columns, and what a reader may see of them. */
+export class Gate {
+  readonly #catalog: Catalog;
+  readonly #levels: Levels;
+  readonly #script: CheckedScript;
+  readonly #actor: Actor;
+  readonly #asOf: number;
+  readonly #known = new Map<Sources, Verdict>();
+  /** Stands in for the stored levels of a dataset's attributes, when only some of its rows are read. */
+  #narrowed: ReadonlyMap<number, Verdict> | undefined;
+
+  constructor(catalog: Catalog, script: CheckedScript, actor: Actor, asOf: number) {
+    this.#catalog = catalog;
+    this.#levels = levelsOf(catalog);
+    this.#script = script;
+    this.#actor = actor;
+    this.#asOf = asOf;
+  }
+
+  narrow(verdicts: ReadonlyMap<number, Verdict>): void {
+    this.#narrowed = verdicts;
+    this.#known.clear();
+  }
+
+  /** What decided the table's rows and their order. */
+  floorOf({ rowSources, orderSources }: Table): Verdict {
+    const lineage = {
+      rows: [...rowSources],
+      order: [...orderSources],
+      datasets: [...this.#script.context.datasets.keys()],
+    };
+    return this.#levels.floorOfLineage(lineage, this.#asOf);
+  }
+
+  verdictOf({ sources }: Pick<Column, 'sources'>, floor?: Verdict): Verdict {
+    let own = this.#known.get(sources);
+    if (own === undefined) {
+      own = strictestOf(
+        Array.from(sources, (source) => this.#narrowed?.get(source) ?? this.#levels.of(source, this.#asOf)),
+      );
+      this.#known.set(sources, own);
+    }
+    return floor ? strictestOf([own, floor]) : own;
+  }
+
+  /** Naming a column above one's clearance is an error, wherever its values would have gone. */
+  problems(): Problem[] {
+    if (this.#actor.clearance === 'P4') return [];
+    const reference = this.#script.context.references.find(({ column }) => !this.isVisible(column));
+    if (reference === undefined) return [];
+    const { name, span, frame, column } = reference;
+    return [
+      locate(frame, {
+        severity: 'error',
+        span,
+        message: aboveClearance(`"${name}"`, this.verdictOf(column).level, this.#actor),
+      }),
+    ];
+  }
+
+  isVisible(column: Pick<Column, 'sources'>): boolean {
+    return isCleared(this.#actor.clearance, this.verdictOf(column).level);
+  }
+
+  /** Findings quote values, so none is made about those that may not be seen. */
+  visibleWatches<Kind extends Watch>(watches: readonly Kind[]): Kind[] {
+    return watches.flatMap((watch) => {
+      if (watch.kind !== 'conversions') return [watch];
+      const conversions = watch.conversions.filter(({ result, reached }) =>
+        this.isVisible({ sources: sourcesOf(result, ...reached) }),
+      );
+      return conversions.length === 0 ? [] : [{ ...watch, conversions }];
+    });
+  }
+
+  /** The table without the columns above the reader's clearance, before a view can filter, search or sort by them. */
+  admit(table: Table, view: Omit<View, 'source'>): Readonly<{ table: Table; withheld: ViewPrivacy['withheld'] }> {
+    const actor = this.#actor;
+    if (actor.clearance === 'P4') return { table, withheld: [] };
+    const floor = this.floorOf(table);
+    if (!isCleared(actor.clearance, floor.level))
+      throw new UserError('forbidden', aboveClearance(this.#decider(floor), floor.level, actor));
+    const named = [
+      ...(view.columns ?? []),
+      ...[...(view.filters ?? []), ...(view.sort ?? [])].map(({ column }) => column),
+    ];
+    for (const name of named) {
+      const column = table.columns.get(name) ?? table.hidden.get(name);
+      if (column && !this.isVisible(column))
+        throw new UserError('forbidden', aboveClearance(`"${name}"`, this.verdictOf(column).level, actor));
+    }
+    const { columns, withheld } = this.#split(table.columns, actor.clearance);
+    if (columns.size === 0 && view.columns === undefined) {
+      const message = `Every column here is above the clearance of ${actor.name}, which is ${actor.clearance}.`;
+      throw new UserError('forbidden', message, {
+        hint: 'An attribute with no privacy level counts as P4 until a curator classifies it.',
+      });
+    }
+    return {
+      table: { ...table, columns, hidden: this.#split(table.hidden, actor.clearance).columns },
+      withheld: view.columns ? [] : withheld,
+    };
+  }
+
+  /** For an export: the finished table without the columns that are stricter than a level. */
+  limit(table: Table, level: Clearance): Readonly<{ table: Table; withheld: ViewPrivacy['withheld'] }> {
+    const floor = this.floorOf(table);
+    if (!isCleared(level, floor.level))
+      throw new UserError(
+        'refused',
+        `${this.#decider(floor)} is ${floor.level}, so none of them can leave at ${level}.`,
+      );
+    const { columns, withheld } = this.#split(table.columns, level);
+    if (columns.size === 0)
+      throw new UserError('refused', `Every column is stricter than ${level}, so there is nothing to export.`);
+    return { table: { ...table, columns }, withheld };
+  }
+
+  describe(table: Table, withheld: ViewPrivacy['withheld']): ViewPrivacy {
+    const floor = this.floorOf(table);
+    const level = strictest(Array.from(table.columns.values(), (column) => this.verdictOf(column, floor).level));
+    if (floor.level === 'P1' || floor.from === undefined) return { level, withheld, floor: null };
+    const { dataset, attribute } = sourceName(this.#catalog, floor.from.source);
+    return {
+      level,
+      withheld,
+      floor: { level: floor.level, dataset, attribute, role: floor.because === 'order' ? 'order' : 'rows' },
+    };
+  }
+
+  /** The start of a sentence about a floor. */
+  #decider({ from, because }: Verdict): string {
+    const source = describeSource(sourceName(this.#catalog, from?.source ?? 0));
+    return `${because === 'order' ? 'The order of these rows' : 'Which rows are here'} depends on ${source}, which`;
+  }
+
+  #split(all: Columns, cleared: Clearance): Readonly<{ columns: Columns; withheld: ViewPrivacy['withheld'] }> {
+    const levels = Array.from(all, ([name, column]) => ({ name, column, level: this.verdictOf(column).level }));
+    return {
+      columns: new Map(
+        levels.filter(({ level }) => isCleared(cleared, level)).map(({ name, column }) => [name, column]),
+      ),
+      withheld: levels.filter(({ level }) => !isCleared(cleared, level)).map(({ name, level }) => ({ name, level })),
+    };
+  }
+}

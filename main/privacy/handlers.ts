@@ -1,0 +1,65 @@
+import { UserError } from '#shared/errors.ts';
+import type { LevelSuggestion } from '#shared/privacy.ts';
+import { openPipeline } from '#main/rows/pipeline.ts';
+import type { Handlers, HandlersOf } from '#main/services.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { listDatasets, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
+import { hasProperty, setProperty, unsetProperty } from '#main/workspace/properties.ts';
+import { stepsOf } from './explain.ts';
+import { levelsOf } from './levels.ts';
+import { recordLowering } from './lower-level.ts';
+import { importProperties } from './property-file.ts';
+import { suggestLevels } from './suggest-levels.ts';
+
+function chosen(catalog: Catalog, names: readonly string[] | undefined): Dataset[] {
+  return names?.map((name) => requireDataset(catalog, name)) ?? listDatasets(catalog);
+}
+
+export const privacyHandlers: HandlersOf<'privacy'> &
+  Pick<Handlers, 'property.set' | 'property.setMany' | 'property.import'> = {
+  'property.set': ({ previousKey, reason, ...property }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      if (reason !== undefined) recordLowering(catalog, actor, property, reason);
+      setProperty(catalog, property, previousKey);
+      return null;
+    }),
+
+  'property.setMany': ({ properties }, { workspace }) =>
+    workspace.write((catalog) => {
+      for (const { value, ...address } of properties) {
+        if (value !== null) setProperty(catalog, { ...address, value });
+        else if (hasProperty(catalog, address)) unsetProperty(catalog, address);
+      }
+      return null;
+    }),
+
+  'property.import': ({ file }, call) => importProperties(file, call),
+
+  'privacy.attributes': ({ datasets }, { workspace }) =>
+    workspace.read((catalog) => {
+      const levels = levelsOf(catalog);
+      return chosen(catalog, datasets).flatMap(({ name: dataset, attributes }) =>
+        attributes.map(({ id, name: attribute }) => {
+          const { level, because } = levels.of(id);
+          return { dataset, attribute, level, because, tag: levels.tagOf(id) };
+        }),
+      );
+    }),
+
+  'privacy.explain': async ({ source, column: name }, call) => {
+    // Levels and names are no secret, so a column that is withheld can be explained too.
+    const { table, gate } = await openPipeline({ source }, { ...call, actor: { ...call.actor, clearance: 'P4' } });
+    const column = table.columns.get(name) ?? table.hidden.get(name);
+    if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
+    const verdict = gate.verdictOf(column, gate.floorOf(table));
+    const because = verdict.source !== 0 ? 'values' : verdict.because;
+    return { level: verdict.level, because, steps: await call.workspace.read((catalog) => stepsOf(catalog, verdict)) };
+  },
+
+  'privacy.suggest': async ({ datasets }, call) => {
+    const suggestions: LevelSuggestion[] = [];
+    for (const dataset of await call.workspace.read((catalog) => chosen(catalog, datasets)))
+      suggestions.push(...(await suggestLevels(dataset, call)));
+    return suggestions;
+  },
+};

@@ -1,0 +1,56 @@
+import { UserError } from '#shared/errors.ts';
+import type { Table } from '#shared/language/check/table.ts';
+import { isCleared, type Clearance } from '#shared/privacy.ts';
+import { storedRowCount, type TableState } from '#main/tables/table-state.ts';
+import type { Lineage } from '#main/tables/writes.ts';
+import { sourceName } from './explain.ts';
+import { levelsOf, strictestOf, type Verdict } from './levels.ts';
+
+export type KeptInputs = Readonly<{
+  state: TableState;
+  verdicts: ReadonlyMap<number, Verdict>;
+  withheld: readonly string[];
+}>;
+
+/** What each input gave each column, for a project's output whose every row stands for a row of one input. */
+export function lineageByInput({ catalog, dataset }: TableState): Lineage['byInput'] {
+  const query = 'SELECT lineage_id AS id FROM writes WHERE write_index = ? AND lineage_id IS NOT NULL';
+  const row = dataset.derived ? catalog.first<{ id: number }>(query, dataset.writeIndex) : undefined;
+  return row && catalog.document<Lineage>(row.id).byInput;
+}
+
+/** Leaves out the rows of each input that gave one of the table's columns a value stricter than the level. */
+export function keepInputs(state: TableState | undefined, table: Table, level: Clearance): KeptInputs {
+  const byInput = state && lineageByInput(state);
+  if (state === undefined || byInput === undefined) {
+    const hint = "Only a project's output can, and only if its script works row by row. Withhold columns instead.";
+    throw new UserError('refused', 'These rows cannot be told apart by their source.', { hint });
+  }
+  const { catalog, dataset } = state;
+  const levels = levelsOf(catalog);
+  const verdictIn = (columns: Lineage['columns'], attribute: number): Verdict => {
+    const stored = levels.of(attribute, dataset.writeIndex);
+    // A tag on the output itself holds for all its rows.
+    if (stored.because === 'lowered' || columns[attribute] === undefined) return stored;
+    const own = levels.tagOf(attribute) ?? levels.tagOf(-dataset.id);
+    const given = columns[attribute].map((source) => levels.of(source, dataset.writeIndex - 1));
+    return strictestOf([...given, { ...stored, level: own ?? 'P1' }]);
+  };
+  const shown = [...table.columns.values()].flatMap(({ sources }) => [...sources]);
+  const inputs = Object.entries(byInput)
+    .map(([id, columns]) => ({ id: Number(id), columns }))
+    .filter(({ id }) => state.segments.some(({ layout }) => layout.input === id));
+  const kept = inputs.filter(({ columns }) =>
+    shown.every((attribute) => isCleared(level, verdictIn(columns, attribute).level)),
+  );
+  const segments = state.segments.filter(({ layout }) => kept.some(({ id }) => id === layout.input));
+  if (kept.length === 0)
+    throw new UserError('refused', `Every input holds values stricter than ${level}, so there is nothing to export.`);
+  return {
+    state: { ...state, segments, dataset: { ...dataset, rowCount: storedRowCount(segments) } },
+    verdicts: new Map(
+      shown.map((attribute) => [attribute, strictestOf(kept.map(({ columns }) => verdictIn(columns, attribute)))]),
+    ),
+    withheld: inputs.filter((input) => !kept.includes(input)).map(({ id }) => sourceName(catalog, -id).dataset),
+  };
+}

@@ -1,0 +1,221 @@
+import { isStricter, PRIVACY_KEY, type Clearance, type Level, type LevelStep } from '#shared/privacy.ts';
+import { contributingWrites, type Intake, type Lineage } from '#main/tables/writes.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+
+/** A level, with the chain of reasons for it. A source is an attribute's ID, or a dataset's ID negated for its raw records. */
+export type Verdict = Readonly<{ level: Level; source: number; because: LevelStep['because']; from?: Verdict }>;
+
+/** A source's ID, or a dataset's ID negated for its default. */
+export type Tags = ReadonlyMap<number, Clearance>;
+
+export type Lowering = Readonly<{ fromLevel: Level; basis: string; reason: string; user: string; at: string }>;
+
+/** How a dataset's rows came about, as of some write. */
+type Making = Readonly<{
+  hasUploads: boolean;
+  intakes: readonly Intake[];
+  derivations: readonly Readonly<{ readAt: number; lineage: Lineage }>[];
+}>;
+
+/** Stands for a dataset's latest write. */
+export const NOW = Number.MAX_SAFE_INTEGER;
+/** Stands for all its writes at once. */
+export const EVER = -1;
+
+const PUBLIC: Verdict = { level: 'P1', source: 0, because: 'constant' };
+
+export function strictestOf(verdicts: Iterable<Verdict>): Verdict {
+  let found = PUBLIC;
+  for (const verdict of verdicts) if (found === PUBLIC || isStricter(verdict.level, found.level)) found = verdict;
+  return found;
+}
+
+export function readTags(catalog: Catalog): Map<number, Clearance> {
+  const query = 'SELECT ifnull(attribute_id, -dataset_id) AS id, value FROM properties WHERE key = ?';
+  return new Map(catalog.all<{ id: number; value: Clearance }>(query, PRIVACY_KEY).map(({ id, value }) => [id, value]));
+}
+
+/** Levels are never stored. They are worked out from tags and lineage, so raising one takes effect everywhere at once. */
+export function levelsOf(catalog: Catalog): Levels {
+  return catalog.memo('levels', () => new Levels(catalog, readTags(catalog)));
+}
+
+export class Levels {
+  readonly #catalog: Catalog;
+  readonly #tags: Tags;
+  readonly #verdicts = new Map<string, Verdict>();
+  readonly #makings = new Map<string, Making>();
+  readonly #datasetOf = new Map<number, number>();
+  readonly #attributesOf = new Map<number, number[]>();
+
+  constructor(catalog: Catalog, tags: Tags) {
+    this.#catalog = catalog;
+    this.#tags = tags;
+  }
+
+  tagOf(attribute: number): Clearance | null {
+    return this.#tags.get(attribute) ?? null;
+  }
+
+  /** Of a source, in its dataset as of a write. */
+  of(source: number, asOf: number = NOW): Verdict {
+    return this.#remember(`${source} ${asOf}`, () =>
+      source < 0 ? this.#ofRawRecords(-source, asOf) : this.#ofAttribute(source, asOf),
+    );
+  }
+
+  /** What decided which rows the dataset has, and their order. */
+  floorOf(dataset: number, asOf: number = NOW): Verdict {
+    return this.#remember(`floor ${dataset} ${asOf}`, () =>
+      strictestOf(
+        this.#making(dataset, asOf).derivations.map(({ lineage, readAt }) => this.floorOfLineage(lineage, readAt)),
+      ),
+    );
+  }
+
+  floorOfLineage({ rows, order, datasets }: Pick<Lineage, 'rows' | 'order' | 'datasets'>, readAt: number): Verdict {
+    const deciding = (because: 'rows' | 'order', sources: readonly number[]): Verdict[] =>
+      sources.map((source) => this.of(source, readAt)).map((from) => ({ level: from.level, source: 0, because, from }));
+    return strictestOf([
+      ...deciding('rows', rows),
+      ...deciding('order', order),
+      ...datasets.map((dataset) => this.floorOf(dataset, readAt)),
+    ]);
+  }
+
+  /** The level that an attribute takes from what it was computed from, whatever its own tag says. Null if it was not computed. */
+  inherited(attribute: number, asOf: number = NOW): Verdict | null {
+    const dataset = this.datasetOf(attribute);
+    const { derivations, intakes } = this.#making(dataset, asOf);
+    const computed = [
+      ...derivations.map(({ lineage, readAt }) => ({ sources: lineage.columns[attribute], readAt })),
+      ...intakes.map(({ formulas }) => ({ sources: formulas[attribute], readAt: asOf })),
+    ].filter(({ sources }) => sources !== undefined);
+    if (computed.length === 0 && derivations.length === 0) return null;
+    const values = computed.flatMap(({ sources = [], readAt }) => sources.map((source) => this.of(source, readAt)));
+    const found = strictestOf([
+      ...values.map((from): Verdict => ({ level: from.level, source: 0, because: 'values', from })),
+      this.floorOf(dataset, asOf),
+    ]);
+    return { ...found, source: attribute };
+  }
+
+  /** What a lowering is tied to: it lapses when the attribute is computed in another way. */
+  basisOf(attribute: number, asOf: number = NOW): string {
+    const { derivations, intakes } = this.#making(this.datasetOf(attribute), asOf);
+    const ways = [
+      ...derivations.map(({ lineage }) => [lineage.definition, lineage.columns[attribute]]),
+      ...intakes
+        .filter(({ formulas }) => attribute in formulas)
+        .map(({ definition, formulas }) => [definition, formulas[attribute]]),
+    ];
+    return [...new Set(ways.map((way) => JSON.stringify(way)))].sort().join();
+  }
+
+  /** The lowering that holds for the attribute, if any. Raising a source above what was reviewed ends it. */
+  loweringOf(attribute: number, asOf: number = NOW): Lowering | undefined {
+    const lowering = this.#catalog.first<Lowering & { level: Clearance }>(
+      `SELECT level, from_level AS fromLevel, basis, reason, name AS user, lowered_at AS at
+       FROM lowerings JOIN users ON users.id = user_id WHERE attribute_id = ?`,
+      attribute,
+    );
+    if (lowering === undefined || lowering.basis !== this.basisOf(attribute, asOf)) return undefined;
+    const tag = this.tagOf(attribute);
+    const holds =
+      tag !== null &&
+      !isStricter(lowering.level, tag) &&
+      !isStricter(this.inherited(attribute, asOf)?.level ?? 'P1', lowering.fromLevel);
+    return holds ? lowering : undefined;
+  }
+
+  datasetOf(source: number): number {
+    if (source < 0) return -source;
+    if (!this.#datasetOf.has(source)) {
+      const row = this.#catalog.first<{ id: number }>('SELECT dataset_id AS id FROM attributes WHERE id = ?', source);
+      this.#attributes(row?.id ?? 0);
+    }
+    return this.#datasetOf.get(source) ?? 0;
+  }
+
+  #ofAttribute(attribute: number, asOf: number): Verdict {
+    const dataset = this.datasetOf(attribute);
+    const { hasUploads, derivations } = this.#making(dataset, asOf);
+    const inherited = this.inherited(attribute, asOf);
+    const own = this.#ownLevel(attribute, dataset);
+    if (inherited === null) return own;
+    if (own.because === 'tag' && this.loweringOf(attribute, asOf))
+      return { ...own, because: 'lowered', from: inherited };
+    // An attribute that only scripts have filled needs no tag of its own.
+    const isComputed = !hasUploads && derivations.some(({ lineage }) => attribute in lineage.columns);
+    return own.because === 'untagged' && isComputed ? inherited : strictestOf([own, inherited]);
+  }
+
+  #ownLevel(source: number, dataset: number): Verdict {
+    const [tag, fallback] = [source > 0 ? this.#tags.get(source) : undefined, this.#tags.get(-dataset)];
+    return {
+      source,
+      level: tag ?? fallback ?? 'Unclassified',
+      because: tag ? 'tag' : fallback ? 'dataset-default' : 'untagged',
+    };
+  }
+
+  /** A raw record holds the whole source record: what attributes once took from it, and what none did. */
+  #ofRawRecords(dataset: number, asOf: number): Verdict {
+    const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
+    const held = [
+      ...(hasUploads ? this.#attributes(dataset).map((attribute) => this.of(attribute, asOf)) : []),
+      ...derivations.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
+    ].map((from): Verdict => ({ level: from.level, source: -dataset, because: 'values', from }));
+    const unmapped = intakes.some((intake) => intake.hasUnmapped) ? [this.#ownLevel(-dataset, dataset)] : [];
+    return strictestOf([...held, ...unmapped, { ...this.floorOf(dataset, asOf), source: -dataset }]);
+  }
+
+  /** Formulas of two uploads may each read the other's attribute. While one is being worked out, it counts as unclassified. */
+  #remember(key: string, work: () => Verdict): Verdict {
+    const known = this.#verdicts.get(key);
+    if (known !== undefined) return known;
+    this.#verdicts.set(key, { level: 'Unclassified', source: 0, because: 'untagged' });
+    const verdict = work();
+    this.#verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  #attributes(dataset: number): number[] {
+    let ids = this.#attributesOf.get(dataset);
+    if (ids === undefined) {
+      ids = this.#catalog
+        .all<{ id: number }>('SELECT id FROM attributes WHERE dataset_id = ?', dataset)
+        .map(({ id }) => id);
+      this.#attributesOf.set(dataset, ids);
+      for (const id of ids) this.#datasetOf.set(id, dataset);
+    }
+    return ids;
+  }
+
+  #making(dataset: number, asOf: number): Making {
+    const key = `${dataset} ${asOf}`;
+    let making = this.#makings.get(key);
+    if (making === undefined) this.#makings.set(key, (making = makingOf(this.#catalog, dataset, asOf)));
+    return making;
+  }
+}
+
+function makingOf(catalog: Catalog, dataset: number, asOf: number): Making {
+  const writes = catalog.all<{ lineageId: number | null; intakeId: number | null; writeIndex: number }>(
+    `SELECT lineage_id AS lineageId, intake_id AS intakeId, write_index AS writeIndex FROM writes
+     WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND (lineage_id IS NOT NULL OR intake_id IS NOT NULL)`,
+    dataset,
+    ...(asOf === EVER ? [0, NOW] : contributingWrites(catalog, dataset, asOf)),
+  );
+  const intakeIds = new Set(
+    writes.flatMap(({ lineageId, intakeId }) => (lineageId === null && intakeId !== null ? [intakeId] : [])),
+  );
+  return {
+    hasUploads: intakeIds.size > 0,
+    intakes: Array.from(intakeIds, (id) => catalog.document<Intake>(id)),
+    // A write read its sources as they were just before it.
+    derivations: writes.flatMap(({ lineageId, writeIndex }) =>
+      lineageId === null ? [] : [{ readAt: writeIndex - 1, lineage: catalog.document<Lineage>(lineageId) }],
+    ),
+  };
+}

@@ -1,0 +1,33 @@
+import { UserError } from '#shared/errors.ts';
+import type { Property } from '#shared/model.ts';
+import { isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { cleanName } from '#main/workspace/clean-name.ts';
+import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
+import { unsetProperty, hasProperty } from '#main/workspace/properties.ts';
+import { userId } from '#main/workspace/users.ts';
+import { aboveClearance, type Actor } from './actor.ts';
+import { levelsOf } from './levels.ts';
+
+/** Records why a computed attribute may have a lower level than its sources. The tag itself is set afterwards. */
+export function recordLowering(catalog: Catalog, actor: Actor, property: Property, reason: string): void {
+  const level = isPrivacyKey(property.key) ? parseClearance(property.value) : undefined;
+  if (level === undefined || property.attribute === null) {
+    throw new UserError('refused', "A reason goes only with an attribute's privacy level, from P1 to P4.");
+  }
+  const { id, name } = requireAttribute(requireDataset(catalog, property.dataset), property.attribute);
+  const levels = levelsOf(catalog);
+  const [from, basis] = [levels.inherited(id)?.level ?? 'P1', levels.basisOf(id)];
+  if (!isStricter(from, level)) return;
+  if (isStricter(from, actor.clearance))
+    throw new UserError('forbidden', aboveClearance(`What "${name}" is made from`, from, actor));
+  // A lapsed lowering may have left the same tag, and renewing it must still be seen as a change.
+  if (hasProperty(catalog, property)) unsetProperty(catalog, property);
+  catalog.run('DELETE FROM lowerings WHERE attribute_id = ?', id);
+  const record = { attribute_id: id, level, from_level: from, basis, reason: cleanName(reason, 'The reason') };
+  catalog.insert('lowerings', {
+    ...record,
+    user_id: userId(catalog, actor.name),
+    lowered_at: new Date().toISOString(),
+  });
+}

@@ -1,0 +1,104 @@
+import { hostname } from 'node:os';
+import { UserError } from '#shared/errors.ts';
+import { describeSource, isCleared, isStricter, PRIVACY_KEY, type Clearance } from '#shared/privacy.ts';
+import type { AuditEvent } from '#shared/users.ts';
+import type { Catalog } from '#main/workspace/catalog.ts';
+import { findDataset } from '#main/workspace/datasets.ts';
+import { userId } from '#main/workspace/users.ts';
+import type { Overseer, Workspace } from '#main/workspace/workspace.ts';
+import { aboveClearance, type Actor } from './actor.ts';
+import { audit } from './audit-log.ts';
+import { sourceName } from './explain.ts';
+import { Levels, levelsOf, readTags } from './levels.ts';
+
+type PropertyChange = Readonly<{
+  dataset: number;
+  attribute: number | null;
+  key: string;
+  before: string | null;
+  after: string | null;
+}>;
+
+/** Where the workspace is. When that differs from where an admin last wrote to it, it has been moved. */
+export function placeOf(workspace: Workspace): string {
+  return `${hostname()} ${workspace.folder}`;
+}
+
+/** Sees every write of one command, whichever road a property took into the catalog. */
+export function overseerFor(workspace: Workspace, actor: Actor): Overseer {
+  return (catalog, change) => {
+    userId(catalog, actor.account);
+    if (actor.role === 'admin') catalog.run("INSERT OR REPLACE INTO settings VALUES ('place', ?)", placeOf(workspace));
+    const lastAttribute = catalog.first<{ id: number | null }>('SELECT max(id) AS id FROM attributes')?.id ?? 0;
+    catalog.run('DELETE FROM property_changes');
+    const result = change();
+    const changes = catalog.all<PropertyChange>(
+      'SELECT dataset, attribute, key, before, after FROM property_changes WHERE before IS NOT after',
+    );
+    const levelChanges = changes.filter(({ key }) => key === PRIVACY_KEY);
+    if (levelChanges.length > 0) checkLevelChanges(catalog, actor, levelChanges, lastAttribute);
+    const events = changes.map((one) => eventOf(catalog, one));
+    return { result, afterSave: () => audit(workspace, actor, events) };
+  };
+}
+
+function checkLevelChanges(
+  catalog: Catalog,
+  actor: Actor,
+  changes: readonly PropertyChange[],
+  lastAttribute: number,
+): void {
+  const after = levelsOf(catalog);
+  const earlierTags = readTags(catalog);
+  for (const { dataset, attribute, before } of changes.toReversed()) {
+    if (before === null) earlierTags.delete(attribute ?? -dataset);
+    else earlierTags.set(attribute ?? -dataset, before as Clearance);
+  }
+  const earlier = new Levels(catalog, earlierTags);
+  const nameOf = (source: number): string => describeSource(sourceName(catalog, source));
+
+  for (const { dataset, attribute, after: tag } of changes) {
+    const attributes = findDataset(catalog, dataset)?.attributes.map(({ id }) => id) ?? [];
+    // A new dataset has had no level yet.
+    const affected =
+      attribute === null
+        ? [...attributes, ...(attributes.some((id) => id <= lastAttribute) ? [-dataset] : [])]
+        : [attribute];
+    for (const source of affected.filter((id) => id <= lastAttribute)) {
+      const { level } = earlier.of(source);
+      const isTouched = source === attribute || level !== after.of(source).level;
+      if (isTouched && !isCleared(actor.clearance, level))
+        throw new UserError('forbidden', aboveClearance(`The level of ${nameOf(source)}`, level, actor));
+    }
+    const inherited = attribute === null || attribute > lastAttribute ? null : after.inherited(attribute);
+    if (
+      attribute !== null &&
+      tag !== null &&
+      inherited &&
+      isStricter(inherited.level, tag as Clearance) &&
+      !after.loweringOf(attribute)
+    ) {
+      const message = `The level of ${nameOf(attribute)} is ${inherited.level} because of what it is made from, so lowering it needs a reason.`;
+      throw new UserError('needs-reason', message, {
+        hint: 'Give the reason, such as that it is hashed or aggregated (--reason).',
+      });
+    }
+  }
+}
+
+function eventOf(
+  catalog: Catalog,
+  { dataset, attribute, key, before, after }: PropertyChange,
+): Pick<AuditEvent, 'kind' | 'summary'> {
+  const name = sourceName(catalog, attribute ?? -dataset);
+  const object = attribute === null ? `"${name.dataset}"` : describeSource(name);
+  const lowering = key === PRIVACY_KEY && attribute !== null ? levelsOf(catalog).loweringOf(attribute) : undefined;
+  const what =
+    after === null
+      ? `Removed ${key} (${before}) from ${object}`
+      : `Set ${key} of ${object} to ${after}${before === null ? '' : ` (was ${before})`}`;
+  return {
+    kind: key === PRIVACY_KEY ? 'level' : 'property',
+    summary: lowering ? `${what}, lowered from ${lowering.fromLevel}: ${lowering.reason}` : what,
+  };
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import { clearance } from './privacy.ts';
+
+/** Each may do all that the ones before it may. */
+export const role = z.enum(['analyst', 'curator', 'admin']);
+export type Role = z.infer<typeof role>;
+
+export function hasRole(own: Role, needed: Role): boolean {
+  return role.options.indexOf(own) >= role.options.indexOf(needed);
+}
+
+export const user = z.object({ name: z.string(), role, clearance });
+export type User = z.infer<typeof user>;
+
+export type AuditEvent = Readonly<{
+  at: string;
+  user: string;
+  /** The admin who was acting with that user's rights. */
+  actualUser?: string;
+  kind: 'property' | 'level' | 'user' | 'export';
+  /** It never holds a cell's value. */
+  summary: string;
+}>;
