@@ -5,18 +5,10 @@ import { checkScript } from '#shared/language/check/check-script.ts';
 import { functions } from '#shared/language/functions/index.ts';
 import { keywords, scriptName, scriptString } from '#shared/language/tokens.ts';
 import { pick } from '../core/test-app.ts';
-import { randomStatement } from './random-scripts.ts';
+import { acceptedScript, chooser, randomStatement, seeded } from './random-scripts.ts';
 import { sharedShop } from './shop.ts';
 
-// COLOPHON_SEED and COLOPHON_RUNS (a multiplier) search further.
-const seeded = (runs) => ({
-  seed: Number(process.env.COLOPHON_SEED ?? 1),
-  numRuns: runs * Number(process.env.COLOPHON_RUNS ?? 1),
-  endOnFailure: true,
-});
-
 const app = sharedShop();
-const chooser = (random) => (count) => random(() => fc.noBias(fc.nat({ max: count - 1 })));
 
 test('no input crashes the parser or the checker, and every problem lies within the script', () => {
   const attributes = Object.entries(types)
@@ -56,26 +48,6 @@ test('no input crashes the parser or the checker, and every problem lies within 
   );
 });
 
-/** Statements are drawn until some pass the checker. */
-async function acceptedScript(choose, count) {
-  const check = (script) => app.call('script.check', { source: { kind: 'script', script, project: 'stock' } });
-  const labels = [];
-  let script = [
-    '',
-    'USE orders;',
-    "USE orders; SELECT *, to_timestamp(day) AS at, to_time(at) AS clock, amount / 3 AS third, split(note, 'a') AS parts;",
-  ][choose(3)];
-  let { columns } = await check(script);
-  while (labels.length < count) {
-    const longer = `${script}\ns${labels.length}: ${randomStatement(choose, columns, labels)}`;
-    const checked = await check(longer);
-    if (checked.problems.length > 0) continue;
-    [script, columns] = [longer, checked.columns];
-    labels.push(`s${labels.length}`);
-  }
-  return script;
-}
-
 /** What only the data can decide. */
 const DATA_FAULTS = /too large for its type|not a valid regular expression|needs a tamr_id of its own/;
 
@@ -83,7 +55,7 @@ test('a script that passes the checker runs, its preview is the start of its run
   let finished = 0;
   const settings = seeded(80);
   const law = async (random) => {
-    const script = await acceptedScript(chooser(random), 4);
+    const script = await acceptedScript(app, chooser(random), 4);
     try {
       const preview = await app.page(script, { limit: 5 }, 'stock');
       const { dataset } = await app.run('stock', script);

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { functions } from '#shared/language/functions/index.ts';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
 
@@ -134,4 +135,33 @@ export function randomStatement(choose: (count: number) => number, columns, labe
     () => `RECODE ${column()} (${pairs().join()})`,
   ])();
   return `${statement};`;
+}
+
+// COLOPHON_SEED and COLOPHON_RUNS (a multiplier) search further.
+export const seeded = (runs) => ({
+  seed: Number(process.env.COLOPHON_SEED ?? 1),
+  numRuns: runs * Number(process.env.COLOPHON_RUNS ?? 1),
+  endOnFailure: true,
+});
+
+export const chooser = (random) => (count) => random(() => fc.noBias(fc.nat({ max: count - 1 })));
+
+/** Statements are drawn until some pass the checker. */
+export async function acceptedScript(app, choose, count) {
+  const check = (script) => app.call('script.check', { source: { kind: 'script', script, project: 'stock' } });
+  const labels = [];
+  let script = [
+    '',
+    'USE orders;',
+    "USE orders; SELECT *, to_timestamp(day) AS at, to_time(at) AS clock, amount / 3 AS third, split(note, 'a') AS parts;",
+  ][choose(3)];
+  let { columns } = await check(script);
+  while (labels.length < count) {
+    const longer = `${script}\ns${labels.length}: ${randomStatement(choose, columns, labels)}`;
+    const checked = await check(longer);
+    if (checked.problems.length > 0) continue;
+    [script, columns] = [longer, checked.columns];
+    labels.push(`s${labels.length}`);
+  }
+  return script;
 }

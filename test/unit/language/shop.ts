@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from 'vitest';
 import { testApp } from '../core/test-app.ts';
 
-const files = {
+export const files = {
   orders: `id,customer,amount,day,note
 1,ann,12.50,2025-01-31,
 2,bob,3.25,2025-02-10,late
@@ -14,19 +14,22 @@ const files = {
   'south.csv': 'sku,qty,mail,sold\nA1,two,cy@example.org,2025-02-01\nC3,4,dee@example.org,2025-02-02\n',
 };
 
-/** One workspace for a whole test file. The project `stock` unites north.csv and south.csv. */
+/** One workspace for a whole test file. */
 export function sharedShop() {
   const app = testApp(afterAll);
-  beforeAll(async () => {
-    for (const [name, text] of Object.entries(files)) await app.import(name, text);
-    await app.call('project.create', { name: 'stock', inputs: ['north.csv', 'south.csv'] });
-    await app.call('project.map', { project: 'stock', dataset: 'south.csv', attribute: 'mail', unified: 'email' });
-    await app.tag('north.csv', 'currency', 'NOK');
-    await app.tag('north.csv', 'privacy', 'P1');
-    await app.tag('north.csv', 'privacy', 'P2', 'email');
-    await app.tag('south.csv', 'privacy', 'P3', 'mail');
-    await app.tag('south.csv', 'privacy', 'P1', 'sku');
-    await app.tag('north.csv', 'type', 'contact', 'email');
-  });
+  beforeAll(() => stockShop(app));
   return app;
+}
+
+/** The project `stock` unites north.csv and south.csv. */
+export async function stockShop(app) {
+  for (const [name, text] of Object.entries(files)) await app.import(name, text);
+  await app.call('project.create', { name: 'stock', inputs: ['north.csv', 'south.csv'] });
+  await app.call('project.map', { project: 'stock', dataset: 'south.csv', attribute: 'mail', unified: 'email' });
+  await app.tag('north.csv', 'currency', 'NOK');
+  await app.tag('north.csv', 'privacy', 'P1');
+  await app.tag('north.csv', 'privacy', 'P2', 'email');
+  await app.tag('south.csv', 'privacy', 'P3', 'mail');
+  await app.tag('south.csv', 'privacy', 'P1', 'sku');
+  await app.tag('north.csv', 'type', 'contact', 'email');
 }

@@ -1,0 +1,253 @@
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { commands } from '#shared/commands.ts';
+import { testApp } from '#test/unit/core/test-app.ts';
+
+const MARKER = /marker/i;
+
+/** A P4 key and a P4 value, with history, derived copies, and job messages that quote them. */
+async function planted() {
+  const app = testApp();
+  await app.import('t', 'code,secret,city,ignored\nMARKER-k1,MARKER-1,Oslo,MARKER-i\nMARKER-k2,marker-1,Bern,x\n', {
+    key: ['code'],
+    ignore: ['ignored'],
+  });
+  await app.import('loose', 'secret,city\nMARKER-7,Oslo\nMARKER-8,Bern\n');
+  await app.import('t', 'code,secret,city\nMARKER-k1,MARKER-2,Rome\nmarker-k2,MARKER-3,Pisa\n', { mode: 'upsert' });
+  for (const dataset of ['t', 'loose']) {
+    await app.call('rows.edit', {
+      dataset,
+      updates: [{ row: { key: `${dataset === 't' ? 1 : 2}:1` }, values: [{ attribute: 'secret', text: 'MARKER-4' }] }],
+    });
+    await app.tag(dataset, 'privacy', 'P4');
+    await app.tag(dataset, 'privacy', 'P1', 'city');
+  }
+  await expect(app.import('t', 'code\nMARKER-k1\n', { mode: 'append' })).rejects.toThrow(MARKER);
+  await app.call('project.create', { name: 'p', inputs: ['t', 'loose'] });
+  expect(JSON.stringify(await app.run('p', 'SELECT *, to_int(secret) AS n, lower(secret) AS low;'))).toMatch(MARKER);
+  await app.call('pipeline.save', {
+    pipeline: { name: 'f', source: 'USE t;', script: 'SELECT city;', dataset: 'cities', mode: 'append' },
+  });
+  await app.call('pipeline.run', { pipeline: 'f' });
+  await app.call('query.save', { query: { name: 'q', script: 'USE t;', builder: null } });
+  return app;
+}
+
+function attempts(app, out) {
+  const datasets = ['t', 'loose', 'p_unified_dataset', 'cities'];
+  const scripts = [
+    ...datasets.flatMap((name) =>
+      ['', 'SELECT _raw_source_json;', 'APPLY to_int TO *;', 'MERGE BY city;'].map((rest) => `USE ${name}; ${rest}`),
+    ),
+    'USE t; SELECT to_int(secret);',
+    'USE t; RENAME secret TO open;',
+    'USE cities; JOIN WITH t AS a ON city == a.city; SELECT a.*;',
+    'USE cities; LOOKUP WITH t AS a ON city == a.city;',
+    'USE cities; UNION ALL WITH t;',
+    "USE t; SELECT COLUMNS(privacy == 'P4');",
+  ].map((script) => ({ kind: 'script', script }));
+  const inProject = ['', 'SELECT origin_entity_id;', 'SELECT *, secret AS tamr_id;'].map((script) => ({
+    kind: 'script',
+    script,
+    project: 'p',
+  }));
+  const sources = [
+    ...datasets.map((dataset) => ({ kind: 'dataset', dataset })),
+    { kind: 'dataset', dataset: 't', writeIndex: 1 },
+    ...scripts,
+    ...inProject,
+  ];
+  const arrangements = [
+    { columns: ['secret'] },
+    { columns: ['_raw_source_json'] },
+    { sort: [{ column: 'secret', descending: false }] },
+    { search: 'KER-2' },
+  ];
+  const views = [
+    ...sources.map((source) => ({ source })),
+    ...sources.slice(0, 5).flatMap((source) => arrangements.map((rest) => ({ source, ...rest }))),
+  ];
+  const ofColumns = sources
+    .slice(0, 4)
+    .flatMap((source) => ['secret', 'low', '_raw_source_json', 'city'].map((column) => ({ view: { source }, column })));
+  const each = (rest = {}) => datasets.map((dataset) => ({ dataset, ...rest }));
+  const file = { path: app.file('next.csv', 'code,secret,city\nk1,new,Oslo\n') };
+  const uploads = ['upsert', 'replace', 'append'].map((mode) => ({ files: [{ file, dataset: 't' }], mode }));
+  const project = { project: 'p' };
+  const secret = { dataset: 't', attribute: 'secret', key: 'privacy' };
+  const yaml = 'component:\n  read:\n    connection: c\n    local_file:\n      path: next\n';
+  const merge = { from: 'secret', to: 'city' };
+  const none = [{}];
+  // The commands that change things come last, so that those which read find everything in place.
+  return {
+    'workspace.info': none,
+    'workspace.check': none,
+    'dataset.list': none,
+    'dataset.describe': each(),
+    'dataset.dependents': [{ datasets }],
+    'dataset.misfits': each({ attribute: 'secret', type: 'integer' }),
+    'property.list': none,
+    'property.keys': none,
+    'privacy.attributes': none,
+    'privacy.explain': ofColumns.map(({ view, column }) => ({ source: view.source, column })),
+    'privacy.suggest': none,
+    'user.list': none,
+    'audit.list': none,
+    'job.list': none,
+    'job.cancel': [{ id: 'x' }],
+    'uploader.list': none,
+    'pipeline.list': none,
+    'connection.list': none,
+    'component.list': none,
+    'query.list': none,
+    'project.list': none,
+    'project.describe': [project],
+    'project.suggestions': [project],
+    'project.export': [{ ...project, path: join(out, 'p.yaml') }],
+    'lineage.graph': none,
+    'lineage.column': each({ attribute: 'secret' }),
+    'draft.get': [project, { project: null }],
+    'script.check': [...scripts, ...inProject].map((source) => ({ source })),
+    'script.findings': [...scripts, ...inProject].map((source) => ({ source })),
+    'rows.read': views.map((view) => ({ view, rowKeys: true })),
+    'rows.count': views.slice(0, 5).map((view) => ({ view })),
+    'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),
+    'rows.profile': ofColumns,
+    'rows.inspect': ['1:0', '2:1', '6:0', '7:0'].flatMap((key) => each({ row: { key } })),
+    'values.list': ofColumns,
+    'values.cluster': ofColumns.map((input) => ({ ...input, method: 'fingerprint' })),
+    'export.plan': views.slice(0, 5).map((view) => ({ view })),
+    'export.run': views
+      .slice(0, 9)
+      .flatMap((view, index) =>
+        [undefined, { level: 'P4', withhold: 'rows' }].map((limit) => ({
+          view,
+          limit,
+          path: join(out, `${index}-${limit?.level}.csv`),
+        })),
+      ),
+    'history.list': each(),
+    'history.diff': [
+      { dataset: 't', from: 1, to: 4 },
+      { dataset: 'loose', from: 2, to: 5 },
+    ],
+    'history.names': [{ jobIds: [] }],
+    'import.preview': [{ file }],
+    'import.plan': uploads,
+
+    'user.actAs': [{ user: 'owner' }],
+    'user.takeOver': none,
+    'user.save': [{ name: 'visitor', role: 'admin', clearance: 'P4' }],
+    'property.set': [
+      { ...secret, value: 'P1' },
+      { ...secret, attribute: null, value: 'P1' },
+      { ...secret, dataset: 'p_unified_dataset', value: 'P1', reason: 'none' },
+    ],
+    'property.setMany': [{ properties: [{ ...secret, value: 'P1' }] }],
+    'property.import': [
+      { file: { path: app.file('levels.csv', 'dataset,attribute,key,value\nt,secret,privacy,P1\n') } },
+    ],
+    'property.unset': [{ ...secret, attribute: null }],
+    'property.setRule': [{ key: 'privacy', rule: { type: 'text' } }],
+    'import.run': uploads,
+    'rows.edit': [
+      { dataset: 't', updates: [{ row: { key: '1:0' }, values: [{ attribute: 'code', text: 'x' }] }] },
+      { dataset: 't', inserts: [[{ attribute: 'city', text: 'x' }]] },
+    ],
+    'dataset.alter': [
+      { kind: 'key', attributes: ['secret'] },
+      { kind: 'type', attribute: 'secret', type: 'integer' },
+    ].flatMap((change) => each({ change })),
+    'pipeline.save': [
+      { pipeline: { name: 'copy', source: 'USE t;', script: '', dataset: 'copy', mode: 'upsert', key: ['secret'] } },
+    ],
+    'pipeline.run': [{ pipeline: 'copy' }, { pipeline: 'f' }],
+    'connection.add': [{ connection: { name: 'c', root: app.root } }],
+    'component.preview': [{ yaml }],
+    'component.run': [{ component: 't', yaml }],
+    'project.run': [project],
+    'project.saveScript': [{ ...project, script: 'SELECT secret AS tamr_id;' }],
+    'project.saveInputScript': [{ ...project, script: 'SELECT *, secret AS city;' }],
+    'project.map': [{ ...project, dataset: 't', attribute: 'secret', unified: 'city' }],
+    'project.acceptSuggestions': [{ ...project, suggestions: [merge] }],
+    'project.dismissSuggestion': [{ ...project, ...merge, dismissed: true }],
+    'project.addAttribute': [{ ...project, name: 'extra' }],
+    'project.changeAttribute': [{ ...project, unified: 'city', rule: 'join' }],
+    'project.renameAttribute': [{ ...project, unified: 'extra', name: 'more' }],
+    'project.deleteAttribute': [{ ...project, unified: 'more' }],
+    'project.setSchema': [{ ...project, attributes: [], mappings: [] }],
+    'project.setInputs': [{ ...project, inputs: ['t'] }],
+    'project.deleteInputScript': [{ ...project, id: 1 }],
+    'project.undeleteInputScript': [{ ...project, id: 1 }],
+    'project.create': [{ name: 'mine', inputs: ['t'] }],
+    'project.apply': [{ text: 'name: other' }],
+    'project.rename': [{ project: 'mine', name: 'ours' }],
+    'project.delete': [{ project: 'ours' }],
+    'project.undelete': [{ id: 2 }],
+    'draft.save': [{ ...project, script: 'x' }],
+    'query.save': [{ query: { name: 'mine', script: 'USE t;', builder: null } }],
+    'query.delete': [{ query: 'q' }],
+    'uploader.save': [{ uploader: { name: 'u', dataset: 't', mode: 'upsert' } }],
+    'uploader.delete': [{ uploader: 'u' }],
+    'pipeline.delete': [{ pipeline: 'copy' }],
+    'component.delete': [{ component: 't' }],
+    'connection.remove': [{ connection: 'c' }],
+    'dataflow.undelete': [{ id: 1 }],
+    'history.restore': [{ dataset: 't', writeIndex: 1 }],
+    'history.undo': each(),
+    'history.redo': each(),
+    'history.erase': each(),
+    'dataset.setTags': each({ tags: ['x'] }),
+    'dataset.rename': [{ dataset: 'loose', name: 'other' }],
+    'dataset.delete': [{ datasets: ['other'] }],
+    'dataset.undelete': [{ ids: [2] }],
+    'example.open': none,
+  };
+}
+
+test.each(['analyst', 'curator'])(
+  'no command gives a P4 value to a P1 %s, in a reply, an error or a file',
+  async (role) => {
+    const app = await planted();
+    await app.call('user.save', { name: 'owner', role: 'admin', clearance: 'P4', isNew: true });
+    await app.call('user.save', { name: 'visitor', role, clearance: 'P1', isNew: true });
+    await app.reopen('visitor');
+    const out = join(app.root, 'out');
+    mkdirSync(out);
+    const all = attempts(app, out);
+    expect(Object.keys(all).sort()).toEqual(Object.keys(commands).sort());
+
+    let heard = '';
+    const hear = (value) => {
+      heard += JSON.stringify(value, (_, part) =>
+        part instanceof Uint8Array
+          ? Buffer.from(part).toString()
+          : part?.type === 'Buffer'
+            ? Buffer.from(part.data).toString()
+            : part,
+      );
+    };
+    app.subscribe(hear);
+    let everything = '';
+    // The reads go again at the end, in case a write has opened a way.
+    for (const [name, inputs] of [...Object.entries(all), ['rows.read', all['rows.read']], ['job.list', [{}]]]) {
+      for (const input of inputs) {
+        hear(
+          await app.call(name, input, { onEvent: hear }).catch(({ failure }) => {
+            expect(failure.code, `${name}: ${failure.message} ${failure.hint}`).not.toMatch(/bad-request|internal/);
+            return failure;
+          }),
+        );
+        expect(heard, `${name} ${JSON.stringify(input)}`).not.toMatch(MARKER);
+        [everything, heard] = [everything + heard, ''];
+      }
+    }
+    const exported = readdirSync(out)
+      .map((name) => readFileSync(join(out, name), 'utf8'))
+      .join();
+    expect(exported).not.toMatch(MARKER);
+    // What may be seen does arrive by these roads.
+    for (const text of [everything, exported]) expect(text).toContain('Rome');
+  },
+);
