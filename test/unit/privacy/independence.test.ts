@@ -59,7 +59,7 @@ test('changing only P4 values never changes a result that is labelled below P4',
       if (b === null) return;
       const [ours, theirs] = [a, b].map(({ rows }) => pick(rows, place));
       if (privacy === 'P4') seen.different += Number(JSON.stringify(ours) !== JSON.stringify(theirs));
-      else expect(ours, `${script}\n${name} is ${privacy}`).toEqual(theirs);
+      else expect(ours, [script, name, privacy].join('\n')).toEqual(theirs);
       seen.open += Number(privacy !== 'P4');
     });
   };

@@ -118,15 +118,13 @@ function attempts(app, out) {
     'values.list': ofColumns,
     'values.cluster': ofColumns.map((input) => ({ ...input, method: 'fingerprint' })),
     'export.plan': views.slice(0, 5).map((view) => ({ view })),
-    'export.run': views
-      .slice(0, 9)
-      .flatMap((view, index) =>
-        [undefined, { level: 'P4', withhold: 'rows' }].map((limit) => ({
-          view,
-          limit,
-          path: join(out, `${index}-${limit?.level}.csv`),
-        })),
-      ),
+    'export.run': views.slice(0, 9).flatMap((view, index) =>
+      [undefined, { level: 'P4', withhold: 'rows' }].map((limit) => ({
+        view,
+        limit,
+        path: join(out, `${index}-${limit?.level}.csv`),
+      })),
+    ),
     'history.list': each(),
     'history.diff': [
       { dataset: 't', from: 1, to: 4 },
@@ -231,8 +229,8 @@ test.each(['analyst', 'curator'])(
     app.subscribe(hear);
     let everything = '';
     // The reads go again at the end, in case a write has opened a way.
-    for (const [name, inputs] of [...Object.entries(all), ['rows.read', all['rows.read']], ['job.list', [{}]]]) {
-      for (const input of inputs) {
+    for (const name of [...Object.keys(all), 'rows.read', 'job.list']) {
+      for (const input of all[name]) {
         hear(
           await app.call(name, input, { onEvent: hear }).catch(({ failure }) => {
             expect(failure.code, `${name}: ${failure.message} ${failure.hint}`).not.toMatch(/bad-request|internal/);

@@ -88,7 +88,9 @@ function dataflowGroup(
     .command('undelete')
     .description('bring back a deleted one')
     .argument('<id>', 'the ID that delete printed', wholeNumber())
-    .action(async (id: number) => void (await session.call('dataflow.undelete', { id })));
+    .action(async (id: number) => {
+      await session.call('dataflow.undelete', { id });
+    });
   return group;
 }
 

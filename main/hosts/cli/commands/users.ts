@@ -23,10 +23,9 @@ export function addUserCommands(program: Command, session: Session): void {
     .description('add a user, named as their account in the operating system')
     .addOption(roleOption().default('analyst'))
     .addOption(clearanceOption().default('P1'))
-    .action(
-      async (name: string, rights: Required<Rights>) =>
-        void (await session.call('user.save', { name, ...rights, isNew: true })),
-    );
+    .action(async (name: string, rights: Required<Rights>) => {
+      await session.call('user.save', { name, ...rights, isNew: true });
+    });
 
   user
     .command('set <name>')
@@ -43,7 +42,9 @@ export function addUserCommands(program: Command, session: Session): void {
     .command('take-over')
     .description('become an admin of a workspace that has been moved here; it is logged')
     .requiredOption('--yes', 'confirm it')
-    .action(async () => void (await session.call('user.takeOver', {})));
+    .action(async () => {
+      await session.call('user.takeOver', {});
+    });
 
   program
     .command('audit')
