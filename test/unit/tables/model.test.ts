@@ -7,7 +7,11 @@ import { Workspace } from '#main/workspace/workspace.ts';
 import { testApp } from '#test/unit/core/test-app.ts';
 import { TableModel } from './table-model.ts';
 
-const SEEDS = Array.from({ length: Number(process.env.COLOPHON_SEEDS ?? 3) }, (_, index) => index + 1);
+/** Seed 6 reaches a fault that the lower ones miss. COLOPHON_SEEDS=N runs seeds 1 to N instead. */
+const SEEDS = process.env.COLOPHON_SEEDS
+  ? Array.from({ length: Number(process.env.COLOPHON_SEEDS) }, (_, index) => index + 1)
+  : [1, 2, 6];
+const USERS = ['ada', 'lin'];
 const STEPS = 45;
 const NINE_FIELDS = hiddenNames.slice(0, 9);
 
@@ -233,6 +237,7 @@ test.each(SEEDS)(
     const app = testApp();
     const session = new Session(app, seed);
     const { model } = session;
+    for (const name of USERS) await app.call('user.save', { name, role: 'admin', clearance: 'P4', isNew: true });
     await app.reopen(session.user);
     model.attributes = [
       { id: 'k', name: 'k' },
@@ -258,7 +263,7 @@ test.each(SEEDS)(
         () =>
           compact(session.workspace, session.engine, 1, new AbortController().signal, session.one(['rows', 'changes'])),
       ],
-      [2, () => app.reopen((session.user = session.one(['ada', 'lin'])))],
+      [2, () => app.reopen((session.user = session.one(USERS)))],
       [1, async () => model.erase(await session.write('erase', app.call('history.erase', { dataset: 't' })))],
     ].flatMap(([weight, step]) => Array(weight).fill(step));
 
