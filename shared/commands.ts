@@ -140,6 +140,8 @@ export const commands = {
   /** One write. A null value removes the property, if it is there. */
   'property.setMany': command()('write', {
     properties: z.array(z.object({ ...propertyAddress, value: z.string().nullable() })).max(100_000),
+    /** Recorded for each computed attribute whose privacy level this lowers. */
+    reason: z.string().optional(),
   }),
   /** Sets the properties in a table with the columns dataset, attribute, key and value. Gives their number. */
   'property.import': command<number>()('write', { file: fileRef }),

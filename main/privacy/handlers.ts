@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { LevelSuggestion } from '#shared/privacy.ts';
+import { isPrivacyKey, type LevelSuggestion } from '#shared/privacy.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
@@ -24,9 +24,11 @@ export const privacyHandlers: HandlersOf<'privacy'> &
       return null;
     }),
 
-  'property.setMany': ({ properties }, { workspace }) =>
+  'property.setMany': ({ properties, reason }, { workspace, actor }) =>
     workspace.write((catalog) => {
       for (const { value, ...address } of properties) {
+        if (reason !== undefined && value !== null && address.attribute !== null && isPrivacyKey(address.key))
+          recordLowering(catalog, actor, { ...address, value }, reason);
         if (value !== null) setProperty(catalog, { ...address, value });
         else if (hasProperty(catalog, address)) unsetProperty(catalog, address);
       }

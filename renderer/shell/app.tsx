@@ -7,6 +7,7 @@ import { JobsPage } from '#renderer/jobs/jobs-page.tsx';
 import { LineagePage } from '#renderer/lineage/lineage-page.tsx';
 import { NewProjectDialog } from '#renderer/projects/new-project-dialog.tsx';
 import { ProjectPage } from '#renderer/projects/project-page.tsx';
+import { ReasonDialog } from '#renderer/privacy/reason-dialog.tsx';
 import { ProjectsPage } from '#renderer/projects/projects-page.tsx';
 import { QueriesPage } from '#renderer/queries/queries-page.tsx';
 import { SettingsPage } from '#renderer/settings/settings-page.tsx';
@@ -56,6 +57,7 @@ export function App(): ReactNode {
         <>
           <Overlay />
           <DropTarget />
+          <ReasonDialog />
           <Toaster />
         </>
       )}

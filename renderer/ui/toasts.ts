@@ -42,6 +42,7 @@ export function attempt(work: Promise<unknown>): void {
   work.catch(showFailure);
 }
 
+/** `undo` gives false if the user backed out of it. */
 export function offerUndo(message: string, undo: () => Promise<unknown>): void {
   const id = showToast(message, { action: { label: 'Undo', run } });
   undoable.set(id, run);
@@ -49,7 +50,7 @@ export function offerUndo(message: string, undo: () => Promise<unknown>): void {
   function run(): void {
     undoable.delete(id);
     dismissToast(id);
-    attempt(undo().then(() => showToast(`Undone: ${message}`)));
+    attempt(undo().then((done) => done !== false && showToast(`Undone: ${message}`)));
   }
 }
 

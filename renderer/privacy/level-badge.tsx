@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import type { Level } from '#shared/privacy.ts';
+import styles from './level.module.css';
+
+export const levelMeanings: Readonly<Record<Level, string>> = {
+  P1: 'Public',
+  P2: 'Internal',
+  P3: 'Sensitive',
+  P4: 'Most sensitive',
+  Unclassified: 'Withheld wherever P4 would be',
+};
+
+export function LevelBadge({ level }: { level: Level }): ReactNode {
+  return (
+    <span className={styles.badge} data-level={level} title={`Privacy level ${level}: ${levelMeanings[level]}`}>
+      {level}
+    </span>
+  );
+}
