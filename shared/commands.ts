@@ -75,7 +75,7 @@ const propertyAddress = { dataset: name, attribute: name.nullable(), key: z.stri
 export const commands = {
   'workspace.info': command<WorkspaceInfo>()('read', {}),
   /** Verifies the catalog, the segments and their row counts. No problems means that all is well. */
-  'workspace.check': command<{ datasets: number; segments: number; problems: string[] }>()('read', {}),
+  'workspace.check': command<{ exists: boolean; datasets: number; segments: number; problems: string[] }>()('read', {}),
   /** Imports the bundled example, unless it is there already, and names the project to open. */
   'example.open': command<{ project: string }, Progress>()('write', {}),
 

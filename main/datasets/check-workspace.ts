@@ -35,7 +35,7 @@ export async function checkWorkspace(reader: Reader): Promise<Output<'workspace.
     });
     if (stored !== rowCount) problems.push(`"${name}" should have ${rowCount} rows, but its segments hold ${stored}.`);
   }
-  return { datasets: datasets.length, segments: segments.length, problems };
+  return { exists: reader.workspace.exists, datasets: datasets.length, segments: segments.length, problems };
 }
 
 async function segmentFault(path: string, rowCount: number, { engine, signal }: Reader): Promise<string | null> {

@@ -92,6 +92,7 @@ describe('the folder', () => {
     const moved = join(app.root, "year=2024/it's [1]");
     cpSync(app.folder, moved, { recursive: true });
     expect(await opened(openApp(moved)).call('workspace.check', {})).toEqual({
+      exists: true,
       datasets: 1,
       segments: 1,
       problems: [],

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { resultOf } from '#test/support/command-line.ts';
@@ -94,6 +94,13 @@ test.skipIf(process.platform === 'win32')('Ctrl-C cancels an import and leaves t
   expect(await resultOf(child)).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(/^error: .*cancelled/i) });
   expect(contentsOf(cli.workspace)).toEqual(before);
   expect((await cli.json('jobs'))[0]).toMatchObject({ kind: 'import', status: 'cancelled' });
+});
+
+test('check fails in a folder that holds no workspace', async () => {
+  const cli = await withPeople();
+  rmSync(cli.workspace, { recursive: true });
+  mkdirSync(cli.workspace);
+  expect(await cli.run(['check'])).toMatchObject({ code: 1, stderr: expect.stringContaining('no workspace') });
 });
 
 test('check fails when a segment has gone', async () => {

@@ -1,10 +1,8 @@
-import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import type { Job } from '#shared/model.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
-import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
 import { grouped } from '../text.ts';
@@ -40,9 +38,13 @@ export function addWorkspaceCommands(program: Command, session: Session): void {
     .description('verify the catalog, the segments and their row counts')
     .addOption(jsonOption())
     .action(async (options: ListingOptions) => {
-      if (!existsSync(session.workspace)) tell('note', `Nothing has been written to ${session.workspace} yet.`);
       const report = await session.call('workspace.check', {});
-      const { datasets, segments, problems } = report;
+      const { exists, datasets, segments, problems } = report;
+      if (!exists) {
+        throw new UserError('bad-workspace', `There is no workspace in ${session.workspace}.`, {
+          hint: 'Name its folder with -w.',
+        });
+      }
       const checked = `${countOf(datasets, 'dataset')} and ${countOf(segments, 'segment')}`;
       const outcome = problems.length === 0 ? 'no problems' : countOf(problems.length, 'problem');
       await session.output.listing(options, report, () => `Checked ${checked}: ${outcome}.\n`);
