@@ -29,7 +29,7 @@ export function wrongType({ name, type }: Pick<Attribute, 'name' | 'type'>, text
   const reason =
     isNumeric(type) && /^\s*-?0\d+\s*$/.test(text)
       ? 'would lose its leading zero in'
-      : `is not ${aValueOf(type)}, as are the values of`;
+      : `is not ${aValueOf(type)}, so it does not fit`;
   return `${JSON.stringify(text)} ${reason} "${name}"`;
 }
 

@@ -123,7 +123,7 @@ describe('records with issues', () => {
       'Line 6: the key "sku" has no value.',
       'Line 7: the key "A2" is also on line 4.',
       'Line 8: "name" is required, but has no value.',
-      'Line 9: "many" is not an integer, as are the values of "qty".',
+      'Line 9: "many" is not an integer, so it does not fit "qty".',
       'Line 10: "0042" would lose its leading zero in "qty".',
     ]);
     await expect(app.upload(FAULTY)).rejects.toThrow(/because of 5 issues:\nLine 6/);
