@@ -37,6 +37,8 @@ export type StagedColumn = StoredColumn &
     empty: boolean;
     /** Set when the column stays text until this is answered. */
     question?: OpenQuestion;
+    /** Its text is that of JSON numbers and booleans, which the raw source record does not quote. */
+    unquoted?: true;
     /** The user asked for this type. */
     typeChosen?: true;
   }>;

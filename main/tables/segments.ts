@@ -22,8 +22,8 @@ export type ValueSource = Readonly<
   | { kind: 'tamr-id'; salt: string; dataset: number; createdBy: NumberSource; ordinal: NumberSource }
 >;
 
-/** One member of the source record, read as the type that the source gave it. */
-export type RecordMember = StoredValue & Readonly<{ name: string; type: DataType }>;
+/** One member of the source record, read as the type that the source gave it. `unquoted` text is JSON already. */
+export type RecordMember = StoredValue & Readonly<{ name: string; type: DataType; unquoted?: true }>;
 
 export type Layout = Readonly<{
   /** By attribute ID. An attribute that is not here is null. */

@@ -1,11 +1,11 @@
-import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
-import type { Layout } from './segments.ts';
+import type { Layout, RecordMember } from './segments.ts';
 import { readValue } from './stored-value.ts';
 
 /** A source record whose every member can be read from an attribute, so that rewriting a row need not store it. */
-export type RecordShape = readonly Readonly<{ name: string; attribute: number; type: DataType }>[];
+export type RecordShape = readonly (Pick<RecordMember, 'name' | 'type' | 'unquoted'> &
+  Readonly<{ attribute: number }>)[];
 
 export function shapeOfRecord({ attributes, record }: Layout): RecordShape | null {
   const byField = new Map(
@@ -13,9 +13,9 @@ export function shapeOfRecord({ attributes, record }: Layout): RecordShape | nul
       source.kind === 'stored' ? [[source.column.field, Number(id)] as const] : [],
     ),
   );
-  const shape = record?.flatMap(({ name, type, column }) => {
+  const shape = record?.flatMap(({ name, type, unquoted, column }) => {
     const attribute = byField.get(column.field);
-    return attribute === undefined ? [] : [{ name, attribute, type }];
+    return attribute === undefined ? [] : [{ name, attribute, type, unquoted }];
   });
   return shape !== undefined && shape.length === record?.length ? shape : null;
 }
@@ -24,11 +24,17 @@ export function shapeOfRecord({ attributes, record }: Layout): RecordShape | nul
 export function rawToStore(layout: Layout, shape: RecordShape | null): Sql {
   const stored = layout.raw === undefined ? sql`CAST(NULL AS VARCHAR)` : sqlName(layout.raw);
   if (shape !== null && JSON.stringify(shapeOfRecord(layout)) === JSON.stringify(shape)) return stored;
-  const members = layout.record?.map((member) => ({
-    name: member.name,
-    json: jsonOf(readValue(member, member.type), member.type),
-  }));
+  const members = layout.record?.map((member) => ({ name: member.name, json: memberJson(member) }));
   return sql`coalesce(${stored}, ${members ? jsonObject(members) : ''})`;
+}
+
+function memberJson(member: RecordMember): Sql {
+  const value = readValue(member, member.type);
+  const json = jsonOf(value, member.type);
+  // Python writes these into JSON, which has no such numbers.
+  return member.unquoted
+    ? sql`CASE WHEN ${value} IN ('NaN', 'Infinity', '-Infinity') THEN ${json} ELSE ${value} END`
+    : json;
 }
 
 export function rawJson(layout: Layout): Sql {

@@ -72,9 +72,9 @@ export function wholeRowLayout(
   shape: RecordShape | null = null,
 ): Layout {
   const values = new Map(attributes.map((attribute) => [attribute.id, rewrittenValue(attribute, from)]));
-  const record = shape?.flatMap(({ name, attribute, type }) => {
+  const record = shape?.flatMap(({ attribute, ...member }) => {
     const value = values.get(attribute);
-    return value ? [{ name, type, ...value }] : [];
+    return value ? [{ ...member, ...value }] : [];
   });
   return {
     attributes: Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }])),

@@ -35,7 +35,12 @@ export function recordMembers(
   for (const { sourceName } of columns) counts.set(sourceName, (counts.get(sourceName) ?? 0) + 1);
   const nameOf = ({ name, sourceName }: StagedColumn): string =>
     sourceName !== '' && counts.get(sourceName) === 1 ? sourceName : name;
-  return columns.map((column) => ({ name: nameOf(column), type: column.storedType, column: stored(column) }));
+  return columns.map((column) => ({
+    name: nameOf(column),
+    type: column.storedType,
+    unquoted: column.unquoted,
+    column: stored(column),
+  }));
 }
 
 export function mappedRows(

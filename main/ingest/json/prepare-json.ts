@@ -103,5 +103,5 @@ function planFor({ kinds }: Shape, nestedType: DataType | undefined): ColumnPlan
   if (nestedType) return { nestedType };
   const own = (['number', 'boolean'] as const).filter((kind) => kinds.has(kind));
   const families: readonly ValueFamily[] = own.length > 0 ? own : ['moment'];
-  return { families };
+  return own.length > 0 && own.length === kinds.size ? { families, unquoted: true } : { families };
 }

@@ -19,7 +19,8 @@ const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
 
 /** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
-export type ColumnPlan = Omit<TextColumn, 'field'> | Readonly<{ nestedType: DataType }>;
+export type ColumnPlan =
+  (Omit<TextColumn, 'field'> & Pick<ReadColumn, 'unquoted'>) | Readonly<{ nestedType: DataType }>;
 
 export type LoadPlan = Readonly<{
   hints: TypeHints;
@@ -92,7 +93,13 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
     sourceName: headers[index] ?? '',
     ...('nestedType' in column
       ? { storedType: column.nestedType, type: column.nestedType, empty: false }
-      : { storedType: types.string, type: types.string, empty: true, ...inferred.get(column.field) }),
+      : {
+          storedType: types.string,
+          type: types.string,
+          empty: true,
+          unquoted: 'unquoted' in column ? column.unquoted : undefined,
+          ...inferred.get(column.field),
+        }),
   }));
   // A separator at the end of each line, or a margin beside a sheet's table, is no column.
   const kept = found.filter(({ empty, sourceName }) => !empty || sourceName.trim() !== '');
