@@ -1,7 +1,9 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
+import { REFUSAL_MARK } from '#shared/sql.ts';
 import { EngineError } from './engine/engine.ts';
 import { errorCode } from './workspace/files.ts';
 
+const OWN_REFUSAL = `Invalid Input Error: ${REFUSAL_MARK}`;
 const DISK_FULL = 'The disk is full. Nothing was changed.';
 
 /** The engine's text may hold SQL and data, so only its kind is passed on. */
@@ -42,7 +44,9 @@ export function toUserError(error: unknown): UserError {
 function translate(error: unknown): UserError {
   if (isCancellation(error)) return new UserError('cancelled', 'Cancelled.');
   if (error instanceof EngineError) {
-    const [, message] = engineMessages.find(([pattern]) => pattern.test(error.message.split('\n', 1).join())) ?? [];
+    const [line = ''] = error.message.split('\n', 1);
+    if (line.startsWith(OWN_REFUSAL)) return new UserError('refused', line.slice(OWN_REFUSAL.length));
+    const [, message] = engineMessages.find(([pattern]) => pattern.test(line)) ?? [];
     return new UserError(
       message ? 'refused' : 'internal',
       message ?? 'The query failed for a reason that Colophon did not foresee.',

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 
 export const MAX_DECIMAL_DIGITS = 38;
+/** The engine computes with decimals of this length in 64 bits, and with longer ones far more slowly. */
+export const FAST_DECIMAL_DIGITS = 18;
 
 export type DecimalType = Readonly<{
   kind: 'decimal';

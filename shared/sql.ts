@@ -85,3 +85,11 @@ function quote(value: string): string {
   // A NUL would end the statement's text.
   return value.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
 }
+
+/** Starts those of the engine's errors whose text is our own. */
+export const REFUSAL_MARK = 'Refused: ';
+
+/** Stops the query, in a row that reaches it, with a message of one line that the user sees. */
+export function refusal(message: string): Sql {
+  return sql`error(${REFUSAL_MARK + message})`;
+}

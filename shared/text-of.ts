@@ -61,3 +61,9 @@ export function jsonArray(values: readonly Readonly<{ sql: Sql; type: DataType }
   const items = values.map((value) => sql`coalesce(${jsonOf(value.sql, value.type)}, 'null')`);
   return values.length === 0 ? sql`'[]'` : sql`concat('[', ${sqlList(items, sql`, ',', `)}, ']')`;
 }
+
+/** Whether a value has the significant digits of the text that it was cast from. */
+export function keepsDigits(number: Sql, value: Sql): Sql {
+  const digitsOf = (text: Sql): Sql => sql`trim(regexp_replace(${text}, '[eE].*|\\D', '', 'g'), '0')`;
+  return sql`(${digitsOf(number)} = ${digitsOf(sql`CAST(${value} AS VARCHAR)`)})`;
+}

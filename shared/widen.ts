@@ -1,7 +1,15 @@
-import { isNumeric, MAX_DECIMAL_DIGITS, sameType, types, type DataType, type DecimalType } from './data-type.ts';
+import {
+  FAST_DECIMAL_DIGITS,
+  isNumeric,
+  MAX_DECIMAL_DIGITS,
+  sameType,
+  types,
+  type DataType,
+  type DecimalType,
+} from './data-type.ts';
 
 /** Any decimal of this many digits survives a trip through a double. */
-const DOUBLE_DIGITS = 15;
+export const DOUBLE_DIGITS = 15;
 
 /** An exact numeric type as the decimal that holds all its values. */
 export function asDecimal(type: DataType): DecimalType | null {
@@ -27,6 +35,17 @@ export function losslessType(a: DataType, b: DataType): DataType | null {
 export function unionType(all: readonly DataType[]): DataType {
   const widest = all.reduce((a, b) => losslessType(a, b) ?? types.string, types.null);
   return widest.kind === 'null' ? types.string : widest;
+}
+
+/**
+ * As `unionType`, but doubles and ordinary fractions meet as doubles, as they would within one file.
+ * Their types cannot tell whether that keeps every digit, so the caller must check the values.
+ */
+export function checkedUnionType(all: readonly DataType[]): DataType {
+  if (!all.some(({ kind }) => kind === 'double')) return unionType(all);
+  const isFraction = (type: DataType): boolean =>
+    type.kind === 'decimal' && type.scale > 0 && type.precision <= FAST_DECIMAL_DIGITS;
+  return unionType([types.double, ...all.filter((type) => !isFraction(type))]);
 }
 
 /** The type in which a script compares or mixes two values. Unlike a union, it may round. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { FileRef, ImportPreview, ReadOptions } from '#shared/import.ts';
+import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
@@ -13,7 +14,7 @@ import { stageProgress, type ReadResult } from './reader.ts';
 import { checkUnchanged, gunzip, hashOf, isGzip, nameOf, openFile, uriOf, type OpenedFile } from './source-file.ts';
 import type { IngestContext, StagedFile } from './staged-file.ts';
 import { chooseTypes } from './types/choose-types.ts';
-import { counted, quoted } from './wording.ts';
+import { quoted } from './wording.ts';
 
 const PREVIEW_ROWS = 100;
 const PREVIEW_CELLS = 10_000;
@@ -127,7 +128,7 @@ export async function settleColumns(
   const columns = await chooseTypes(result, options.types, context);
   const notes = columns.flatMap((column) => (column.note ? [`${quoted(column.name)} ${column.note}`] : []));
   const more = notes.splice(MAX_COLUMN_NOTES).length;
-  if (more > 0) notes.push(`There are notes like these on ${counted(more, 'more column')}.`);
+  if (more > 0) notes.push(`There are notes like these on ${countOf(more, 'more column')}.`);
   return { ...result, columns, notes: [...result.notes, ...notes] };
 }
 

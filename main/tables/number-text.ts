@@ -1,6 +1,7 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { DecimalMark } from '#shared/import.ts';
 import { sql, sqlType, type Sql } from '#shared/sql.ts';
+import { keepsDigits } from '#shared/text-of.ts';
 import { matches, padded, trimmed } from './text-pattern.ts';
 
 export type NumberSpelling = Readonly<{
@@ -46,12 +47,6 @@ export function parseNumber(text: Sql, type: DataType, spelling: NumberSpelling,
 export function standardNumber(text: Sql, spelling: NumberSpelling): Sql {
   const signFirst = sql`regexp_replace(${trimmed(text)}, ${'^\\((.*)\\)$|^\u2212(.*)$|^(.*)-$'}, '-\\1\\2\\3')`;
   return withPoint(signFirst, spelling);
-}
-
-/** Whether a value has the significant digits of the text that it was cast from. */
-export function keepsDigits(number: Sql, value: Sql): Sql {
-  const digitsOf = (text: Sql): Sql => sql`trim(regexp_replace(${text}, '[eE].*|\\D', '', 'g'), '0')`;
-  return sql`(${digitsOf(number)} = ${digitsOf(sql`CAST(${value} AS VARCHAR)`)})`;
 }
 
 function withPoint(text: Sql, { decimalMark, groupMarks = '' }: NumberSpelling): Sql {

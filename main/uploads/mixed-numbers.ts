@@ -1,10 +1,9 @@
 import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
-import { textOf } from '#shared/text-of.ts';
+import { keepsDigits, textOf } from '#shared/text-of.ts';
 import { unionAll } from '#main/engine/part.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
-import { keepsDigits } from '#main/tables/number-text.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';

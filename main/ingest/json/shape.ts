@@ -1,11 +1,10 @@
-import { MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
+import { FAST_DECIMAL_DIGITS, MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
+import { DOUBLE_DIGITS } from '#shared/widen.ts';
 import { uniqueNames } from '#main/ingest/column-names.ts';
-import { FAST_DECIMAL_DIGITS } from '#main/ingest/types/number-readings.ts';
 import { isObject, jsonText, type JsonObject, type JsonValue } from './json-parser.ts';
 
 /** A nested object with more keys than this is a lookup table, not a record, and stays JSON text. */
 const MAX_NESTED_KEYS = 500;
-const SAFE_DOUBLE_DIGITS = 15;
 
 type Kind = 'string' | 'number' | 'boolean' | 'array' | 'object';
 
@@ -118,7 +117,7 @@ class NumberRange {
     this.#wholeDigits = Math.max(this.#wholeDigits, wholeDigits);
     this.#fewestPlaces = Math.min(this.#fewestPlaces, places);
     this.#mostPlaces = Math.max(this.#mostPlaces, places);
-    if (!positional || text.length > SAFE_DOUBLE_DIGITS) {
+    if (!positional || text.length > DOUBLE_DIGITS) {
       this.#fitsDouble &&= significantDigits(String(Number(text))) === significantDigits(text);
     }
     if (positional && point < 0 && wholeDigits > 9) {

@@ -1,15 +1,22 @@
-import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType, type TypeChoice } from '#shared/data-type.ts';
+import {
+  FAST_DECIMAL_DIGITS,
+  isNumeric,
+  MAX_DECIMAL_DIGITS,
+  types,
+  type DataType,
+  type TypeChoice,
+} from '#shared/data-type.ts';
 import type { ReadOptions } from '#shared/import.ts';
+import { countOf } from '#shared/names.ts';
 import { sql } from '#shared/sql.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { counted, listed, quoted } from '#main/ingest/wording.ts';
+import { listed, quoted } from '#main/ingest/wording.ts';
 import { numberPattern, standardNumber } from '#main/tables/number-text.ts';
 import { isMisfit, readAs, type StoredColumn } from '#main/tables/stored-column.ts';
 import { matches } from '#main/tables/text-pattern.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { FAST_DECIMAL_DIGITS } from './number-readings.ts';
 import { HOW_TO_ANSWER } from './settle.ts';
 
 const EXAMPLES = 3;
@@ -73,7 +80,7 @@ async function checkFit(column: ReadColumn, type: DataType, path: string, contex
   if (!Array.isArray(examples)) return;
   const shown = examples.filter((value) => typeof value === 'string').map(quoted);
   throw new FileProblem(
-    `${counted(Number(count), 'value')} of ${quoted(name)} would not fit the type ${type.kind}, such as ${shown.join(', ')}`,
+    `${countOf(Number(count), 'value')} of ${quoted(name)} would not fit the type ${type.kind}, such as ${shown.join(', ')}`,
     'Choose another type, or import the column as it is and convert it in a script.',
   );
 }

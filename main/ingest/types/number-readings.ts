@@ -1,10 +1,10 @@
-import { MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
+import { FAST_DECIMAL_DIGITS, MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
 import type { DecimalMark } from '#shared/import.ts';
 import { sql, sqlName, sqlType, type Sql } from '#shared/sql.ts';
+import { keepsDigits } from '#shared/text-of.ts';
 import {
   EXPONENT,
   groupedPattern,
-  keepsDigits,
   NOT_FINITE,
   numberPattern,
   signedPattern,
@@ -14,8 +14,6 @@ import {
 import { padded, wholeMatch } from '#main/tables/text-pattern.ts';
 import type { Ladder, Reading } from './reading.ts';
 
-/** The engine computes with decimals of this length in 64 bits, and with longer ones far more slowly. */
-export const FAST_DECIMAL_DIGITS = 18;
 const SAFE_INTEGER_DIGITS = 9;
 const GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 

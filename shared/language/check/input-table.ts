@@ -1,6 +1,6 @@
 import { elementOf, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList } from '../../sql.ts';
-import { unionType } from '../../widen.ts';
+import { checkedUnionType, unionType } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
 import { hiddenColumns, hiddenNameIn, hiddenNames } from '../hidden-columns.ts';
 import {
@@ -32,7 +32,7 @@ export function unifiedTypes(project: ProjectSchema): TypedAttribute[] {
     const all = [...unified.mapped].flatMap((id) => typeById.get(id) ?? []);
     if (unified.rule === 'array')
       return { ...unified, type: { kind: 'array', element: unionType(all.map(elementOf)) } };
-    return { ...unified, type: unified.rule === 'join' ? types.string : unionType(all) };
+    return { ...unified, type: unified.rule === 'join' ? types.string : checkedUnionType(all) };
   });
 }
 
@@ -96,7 +96,7 @@ function mappedColumn(
     ...context.columnOf(value, definitions),
     standsFor: mergeSources(mapped.map(({ sources }) => sources)),
   });
-  const as = (wanted: DataType): Value[] => mapped.map((column) => valueAs(context, column, wanted));
+  const as = (wanted: DataType): Value[] => mapped.map((column) => valueAs(context, column, wanted, attribute.name));
   if (rule === 'join') return define(joined(as(types.string), separator));
   if (rule === 'array') return define(sideBySide(context, mapped, type));
   const ownType = sharedType(context, mapped);

@@ -76,3 +76,18 @@ test('input scripts run in order on their own inputs, and never spread to others
   expect(await lasts()).toEqual(['DrByron', 'DrPlato']);
   expect(pick((await edit('describe')).inputScripts, 'inputs')).toEqual([null, []]);
 });
+
+test('doubles and decimals meet as doubles with every digit, or not at all', async () => {
+  const app = testApp();
+  await app.import('short', 'x\n-82.46170658\n');
+  await app.import('long', 'x\n30.295064899999996\n0.1\n');
+  await app.import('double', 'x\n1.5e-30\n');
+  await app.import('exact', 'x\n0.12345678901234567\n');
+  await app.call('project.create', { name: 'p', inputs: ['short', 'long', 'double'] });
+  expect(pick(await app.rows('', 'p'), 'x')).toEqual([-82.46170658, 30.295064899999996, 0.1, 1.5e-30]);
+
+  await expect(app.rows('USE "double"; UNION ALL WITH exact;')).rejects.toThrow(/^"x" mixes doubles/);
+  await app.call('project.setInputs', { project: 'p', inputs: ['double', 'exact'] });
+  await expect(app.run('p', '')).rejects.toThrow(/^"x" mixes doubles/);
+  expect(await app.rows('USE exact; SELECT to_double(x) AS x; UNION ALL WITH "double";')).toHaveLength(2);
+});
