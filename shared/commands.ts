@@ -154,7 +154,7 @@ export const commands = {
   'privacy.attributes': command<AttributeLevel[]>()('read', { datasets: z.array(name).optional() }),
   /** `because` says how the first step bears on the column. A column that is computed from no attribute has no steps. */
   'privacy.explain': command<{ level: Level; because: LevelStep['because']; steps: LevelStep[] }>()('read', {
-    source: rowSource,
+    ...view.shape,
     column: name,
   }),
   'privacy.suggest': command<LevelSuggestion[]>()('read', { datasets: z.array(name).optional() }, 'curator'),

@@ -63,7 +63,14 @@ export type ViewPrivacy = Readonly<{
   /** Columns that `*` left out. */
   withheld: readonly Readonly<{ name: string; level: Level }>[];
   /** The attribute that decided the rows or their order, where that makes every column stricter than P1. */
-  floor: Readonly<{ level: Level; dataset: string; attribute: string | null; role: 'rows' | 'order' }> | null;
+  floor: Readonly<{
+    level: Level;
+    dataset: string;
+    attribute: string | null;
+    role: 'rows' | 'order';
+    /** Whether a column would be less strict without it. An unclassified floor over constants alone does not count. */
+    raises: boolean;
+  }> | null;
 }>;
 
 /** To leave out what is stricter than a level: those columns, or the rows of the inputs that hold such values. */
@@ -72,6 +79,8 @@ export type PrivacyLimit = z.infer<typeof privacyLimit>;
 
 export type ExportPlan = ViewPrivacy &
   Readonly<{
+    /** Its level if all that is unclassified were P1. `level` alone would let Unclassified hide P3. */
+    highestTagged: Level;
     /** Whether its rows can be told apart by input, as `withhold: 'rows'` needs. */
     canWithholdRows: boolean;
     withheldInputs: readonly string[];

@@ -4,12 +4,20 @@ import type { Watch } from '#shared/language/check/context.ts';
 import { locate } from '#shared/language/check/frame.ts';
 import type { Columns, Table } from '#shared/language/check/table.ts';
 import { sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
-import { describeSource, isCleared, strictest, type Clearance, type ViewPrivacy } from '#shared/privacy.ts';
+import {
+  describeSource,
+  isCleared,
+  isStricter,
+  strictest,
+  type Clearance,
+  type Level,
+  type ViewPrivacy,
+} from '#shared/privacy.ts';
 import type { View } from '#shared/view.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
-import { levelsOf, strictestOf, type Levels, type Verdict } from './levels.ts';
+import { levelsOf, strictestOf, taggedLevelsOf, type Levels, type Verdict } from './levels.ts';
 
 /** The levels of one checked script's columns, and what a reader may see of them. */
 export class Gate {
@@ -36,13 +44,13 @@ export class Gate {
   }
 
   /** What decided the table's rows and their order. */
-  floorOf({ rowSources, orderSources }: Table): Verdict {
+  floorOf({ rowSources, orderSources }: Table, levels: Levels = this.#levels): Verdict {
     const lineage = {
       rows: [...rowSources],
       order: [...orderSources],
       datasets: [...this.#script.context.datasets.keys()],
     };
-    return this.#levels.floorOfLineage(lineage, this.#asOf);
+    return levels.floorOfLineage(lineage, this.#asOf);
   }
 
   verdictOf({ sources }: Pick<Column, 'sources'>, floor?: Verdict): Verdict {
@@ -134,11 +142,24 @@ export class Gate {
     const level = strictest(Array.from(table.columns.values(), (column) => this.verdictOf(column, floor).level));
     if (floor.level === 'P1' || floor.from === undefined) return { level, withheld, floor: null };
     const { dataset, attribute } = sourceName(this.#catalog, floor.from.source);
+    const raises = [...table.columns.values()].some(
+      (column) =>
+        isStricter(floor.level, this.verdictOf(column).level) &&
+        (floor.level !== 'Unclassified' || column.sources.size > 0),
+    );
     return {
       level,
       withheld,
-      floor: { level: floor.level, dataset, attribute, role: floor.because === 'order' ? 'order' : 'rows' },
+      floor: { level: floor.level, dataset, attribute, role: floor.because === 'order' ? 'order' : 'rows', raises },
     };
+  }
+
+  /** Of a table that has the given level. */
+  highestTagged(table: Table, level: Level): Level {
+    if (level !== 'Unclassified') return level;
+    const levels = taggedLevelsOf(this.#catalog);
+    const sources = [...table.columns.values()].flatMap((column) => [...column.sources]);
+    return strictestOf([this.floorOf(table, levels), ...sources.map((source) => levels.of(source, this.#asOf))]).level;
   }
 
   /** The start of a sentence about a floor. */

@@ -48,9 +48,9 @@ export const privacyHandlers: HandlersOf<'privacy'> &
       );
     }),
 
-  'privacy.explain': async ({ source, column: name }, call) => {
+  'privacy.explain': async ({ column: name, ...view }, call) => {
     // Levels and names are no secret, so a column that is withheld can be explained too.
-    const { table, gate } = await openPipeline({ source }, { ...call, actor: { ...call.actor, clearance: 'P4' } });
+    const { table, gate } = await openPipeline(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
     const column = table.columns.get(name) ?? table.hidden.get(name);
     if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
     const verdict = gate.verdictOf(column, gate.floorOf(table));

@@ -40,6 +40,14 @@ export function levelsOf(catalog: Catalog): Levels {
   return catalog.memo('levels', () => new Levels(catalog, readTags(catalog)));
 }
 
+/** The levels that tags alone give: as if all that is unclassified were P1. */
+export function taggedLevelsOf(catalog: Catalog): Levels {
+  return catalog.memo('tagged levels', () => {
+    const defaults = catalog.all<{ id: number }>('SELECT id FROM datasets').map(({ id }) => [-id, 'P1'] as const);
+    return new Levels(catalog, new Map([...defaults, ...readTags(catalog)]));
+  });
+}
+
 export class Levels {
   readonly #catalog: Catalog;
   readonly #tags: Tags;

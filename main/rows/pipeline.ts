@@ -55,11 +55,15 @@ export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLi
     context,
     table,
     gate,
-    privacy: () => ({
-      ...gate.describe(table, [...admitted.withheld, ...withheld]),
-      canWithholdRows: own !== undefined && lineageByInput(own) !== undefined,
-      withheldInputs: kept?.withheld ?? [],
-    }),
+    privacy() {
+      const described = gate.describe(table, [...admitted.withheld, ...withheld]);
+      return {
+        ...described,
+        highestTagged: gate.highestTagged(table, described.level),
+        canWithholdRows: own !== undefined && lineageByInput(own) !== undefined,
+        withheldInputs: kept?.withheld ?? [],
+      };
+    },
     start: stoppedAfter(view.source, checked) ?? start,
     tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
     emit: (columns, use, relation = table.relation, focus) =>

@@ -5,6 +5,7 @@ import type { RowBlock } from './row-block.ts';
 
 export async function readRows(view: View, offset: number, limit: number, signal?: AbortSignal): Promise<RowBlock> {
   let columns: readonly ResultColumn[] = [];
+  let privacy: RowBlock['privacy'];
   const rowKeys = view.source.kind === 'dataset';
   const streams: Uint8Array[] = [];
   const [{ tableFromIPC }] = await Promise.all([
@@ -15,7 +16,7 @@ export async function readRows(view: View, offset: number, limit: number, signal
       {
         signal,
         onEvent(event) {
-          if (event.kind === 'columns') columns = event.columns;
+          if (event.kind === 'columns') ({ columns, privacy } = event);
           else streams.push(event.bytes);
         },
       },
@@ -38,6 +39,7 @@ export async function readRows(view: View, offset: number, limit: number, signal
   }
   return {
     columns,
+    privacy,
     length: batches.reduce((sum, { length }) => sum + length, 0),
     cell: (row, column) => value(row, positions.get(column) ?? -1),
     key: (row) => value(row, columns.length) ?? undefined,

@@ -2,6 +2,8 @@ import { ArrowDown, ArrowUp, Ellipsis, GripVertical, KeyRound, Plus } from 'luci
 import type { ReactNode } from 'react';
 import { useResetColumnOrder } from '#renderer/datasets/column-layout.ts';
 import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
+import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
+import { LevelMenu } from '#renderer/privacy/level-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Badge, Note } from '#renderer/ui/feedback.tsx';
 import { InlineEdit } from '#renderer/ui/fields.tsx';
@@ -44,7 +46,7 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
         )}
       </div>
       <ul className={styles.list}>
-        {attributes.map(({ id, name, type, required }, index) => (
+        {attributes.map(({ id, name, type, required, privacy }, index) => (
           <li
             key={id}
             onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
@@ -71,6 +73,16 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
             )}
             {key.includes(name) ? <Badge tone="accent">key</Badge> : required && <Badge>required</Badge>}
             <small>{typeName(type)}</small>
+            <LevelMenu
+              target={{ dataset: summary.name, attribute: name }}
+              level={privacy}
+              otherwise={<LevelBadge level={privacy} short />}
+              trigger={
+                <button type="button" className={styles.level} aria-label={`Privacy level of ${name}: ${privacy}`}>
+                  <LevelBadge level={privacy} short />
+                </button>
+              }
+            />
             {!summary.derived && (
               <ActionMenu
                 trigger={<IconButton icon={Ellipsis} label={`Change ${name}`} />}

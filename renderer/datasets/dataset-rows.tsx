@@ -53,7 +53,7 @@ export function DatasetRows({
   const [selected, setSelected] = useState<Selected | null>(null);
   const [inspecting, setInspecting] = useState(false);
   const queue = useEditQueue(name);
-  const { rows, target, metadata, spotlight, writeIndex } = useDatasetRows(
+  const { rows, target, metadata, withheld, spotlight, writeIndex } = useDatasetRows(
     detail,
     queue,
     isPast ? undefined : selected?.rowKey,
@@ -107,7 +107,7 @@ export function DatasetRows({
           ref={grid}
           label="Rows"
           exportName={isPast ? `${name} as of write ${detail.summary.writeIndex}` : name}
-          {...{ rows, spotlight, metadata, menus, marks, editing }}
+          {...{ rows, spotlight, metadata, withheld, menus, marks, editing }}
           onSelect={setSelected}
           notice={
             !readOnly && <RefusalBanner queue={queue} onEdit={(row, column) => grid.current?.edit(row, column)} />

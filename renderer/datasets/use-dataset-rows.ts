@@ -1,16 +1,21 @@
 import { useEffect, useMemo, useState } from 'react';
+import { useConnection } from '#renderer/api/connection.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
 import type { EditedRows } from '#renderer/editing/dataset-editing.ts';
 import type { EditQueue } from '#renderer/editing/use-edit-queue.ts';
 import type { MetadataChoice } from '#renderer/grid/column-picker.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/grid/use-arranged-rows.ts';
 import { hiddenNameIn, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { DatasetDetail } from '#shared/model.ts';
+import { isCleared, type ViewPrivacy } from '#shared/privacy.ts';
 import { useColumnLayout } from './column-layout.ts';
 
 type DatasetRows = Readonly<{
   rows: ArrangedRows;
   target: EditedRows | null;
   metadata: MetadataChoice;
+  /** The attributes above the user's clearance, which are not asked for. */
+  withheld: ViewPrivacy['withheld'];
   /** The metadata column that was added last. */
   spotlight: string | undefined;
   /** The write as of which the active row exists and has the values shown. */
@@ -23,10 +28,16 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
   const { name: dataset, writeIndex: latest } = summary;
   const [chosen, onChange] = useState<HiddenName[]>([]);
   const [shownWrite, setShownWrite] = useState(latest);
+  const clearance = useCommand('workspace.info', {}).data?.clearance ?? 'P4';
   const columns = useMemo(() => {
+    const cleared = attributes.filter(({ privacy }) => isCleared(clearance, privacy)).map(({ name }) => name);
+    // Asking for all of them gets the refusal that says why there are none.
+    if (cleared.length === 0 && attributes.length > 0) return undefined;
     const names = attributes.map(({ name }) => name);
-    return [...names, ...chosen.map((hidden) => hiddenNameIn(hidden, (name) => names.includes(name)))];
-  }, [attributes, chosen]);
+    return [...cleared, ...chosen.map((hidden) => hiddenNameIn(hidden, (name) => names.includes(name)))];
+  }, [attributes, chosen, clearance]);
+  // The levels of row metadata are not in `detail`, so any change may have moved them.
+  const revision = useConnection((state) => (chosen.length > 0 ? state.revision : 0));
 
   // An edit could sort or filter its row away while the user is still filling it in.
   const { typed, forget } = queue;
@@ -35,6 +46,7 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
   const rows = useArrangedRows(source, {
     columns,
     layout: useColumnLayout(detail),
+    levelsKey: [revision, clearance, ...attributes.map(({ privacy }) => privacy)].join(),
     arrangedSource: { ...source, writeIndex: holding ? shownWrite : latest },
   });
   const { shown } = rows;
@@ -59,7 +71,10 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
       [dataset, shown, writeIndex, queue],
     ),
     metadata: { chosen, onChange },
-    spotlight: chosen.length > 0 ? columns.at(-1) : undefined,
+    withheld: attributes
+      .filter(({ privacy }) => !isCleared(clearance, privacy))
+      .map(({ name, privacy }) => ({ name, level: privacy })),
+    spotlight: chosen.length > 0 ? columns?.at(-1) : undefined,
     writeIndex: holding ? latest : writeIndex,
   };
 }

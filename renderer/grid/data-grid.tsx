@@ -54,6 +54,8 @@ export type DataGridProps = Readonly<{
   onSelect?: (selected: Selected | null) => void;
   onFilter?: (column: string) => void;
   onProfile?: (column: string) => void;
+  /** Without it the headers show no privacy levels, as for a file that is not imported yet. */
+  onExplain?: (column: string) => void;
   /** Shown in place of rows when there are none. */
   empty: ReactNode;
 }>;
@@ -213,6 +215,8 @@ export function DataGrid(props: DataGridProps): ReactNode {
               marks={marks}
               onFilter={onFilter}
               onProfile={onProfile}
+              onExplain={props.onExplain}
+              dataset={props.dataset}
             />
             <div
               role="rowgroup"

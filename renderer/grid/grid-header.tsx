@@ -11,13 +11,18 @@ import {
   ListFilter,
   Pin,
   PinOff,
+  Shield,
+  ShieldQuestionMark,
   X,
 } from 'lucide-react';
 import { memo, useRef, type ReactNode } from 'react';
+import { levelActions } from '#renderer/privacy/level-actions.ts';
+import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
+import { useSetLevels, type LevelSetter } from '#renderer/privacy/use-set-levels.tsx';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { ResultColumn } from '#shared/view.ts';
 import styles from './data-grid.module.css';
-import { ActionMenu, type GridMenus, type MenuAction } from './grid-menus.tsx';
+import { ActionMenu, type GridMenus, type MenuAction, type MenuEntry } from './grid-menus.tsx';
 import { slotProps } from './grid-row.tsx';
 import { moveColumn, subtitleOf, type GridTable, type Slot } from './grid-table.ts';
 import { HEADER_HEIGHT } from './scroll-geometry.ts';
@@ -33,20 +38,24 @@ type Shared = Readonly<{
   marks?: ColumnMarks;
   onFilter?: (column: string) => void;
   onProfile?: (column: string) => void;
+  onExplain?: (column: string) => void;
+  dataset?: string;
+  setter: LevelSetter;
 }>;
 
 export const GridHeader = memo(function GridHeader({
   drawn,
   gutter,
   ...shared
-}: Shared & { drawn: readonly Slot[]; gutter: number }): ReactNode {
+}: Omit<Shared, 'setter'> & { drawn: readonly Slot[]; gutter: number }): ReactNode {
+  const setter = useSetLevels();
   return (
     <div role="row" className={styles.header} style={{ height: HEADER_HEIGHT }} aria-rowindex={1}>
       <div role="columnheader" className={styles.number} style={{ width: gutter }} aria-colindex={1} aria-label="Row">
         #
       </div>
       {drawn.map((slot) => (
-        <ColumnHeader key={slot.header.id} slot={slot} gutter={gutter} {...shared} />
+        <ColumnHeader key={slot.header.id} slot={slot} gutter={gutter} setter={setter} {...shared} />
       ))}
     </div>
   );
@@ -99,6 +108,17 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
           {slot.pinned && <Pin />}
         </span>
       </div>
+      {shared.onExplain && (
+        <button
+          type="button"
+          className={styles.level}
+          tabIndex={-1}
+          aria-label={`Why is ${column.name} ${column.privacy}?`}
+          onClick={() => shared.onExplain?.(column.name)}
+        >
+          <LevelBadge level={column.privacy} short />
+        </button>
+      )}
       <ColumnMenu slot={slot} {...shared} />
       <div
         className={styles.resizer}
@@ -122,7 +142,18 @@ function Mark({ mark }: { mark: 'key' | 'required' }): ReactNode {
   );
 }
 
-function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared & { slot: Slot }): ReactNode {
+function privacyEntries(
+  { name, privacy, metadata }: ResultColumn,
+  { onExplain, dataset, setter }: Shared,
+): MenuEntry[] {
+  if (!onExplain) return [];
+  const why = { label: `Why is this ${privacy}?`, icon: ShieldQuestionMark, onSelect: () => onExplain(name) };
+  if (dataset === undefined || metadata || !setter.canChange(privacy)) return [why];
+  return [why, { label: 'Set privacy level', icon: Shield, items: levelActions(setter, { dataset, attribute: name }) }];
+}
+
+function ColumnMenu({ slot, ...shared }: Shared & { slot: Slot }): ReactNode {
+  const { table, slots, menus, onFilter, onProfile } = shared;
   const { column } = slot.header;
   const trigger = useRef<HTMLButtonElement>(null);
   const move = (step: number): Pick<MenuAction, 'disabled' | 'onSelect'> => {
@@ -166,6 +197,7 @@ function ColumnMenu({ table, slots, slot, menus, onFilter, onProfile }: Shared &
       groups={() => [
         column.getCanSort() ? [...arranging(), ...profiling] : [],
         layout(),
+        privacyEntries(slot.column, shared),
         menus?.column?.(slot.column) ?? [],
       ]}
       onClosed={() => trigger.current?.closest<HTMLElement>('[role=grid]')?.focus()}

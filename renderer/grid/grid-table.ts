@@ -68,7 +68,7 @@ export function subtitleOf({ type, metadata }: ResultColumn): string {
 function firstWidth(column: ResultColumn, textLength: number): number {
   const { name, change, metadata } = column;
   const length = isNamed(metadata) ? NAME_LENGTH : textLength;
-  const heading = Math.max(name.length, subtitleOf(column).length + (change ? 10 : 2)) * CHARACTER_WIDTH + 40;
+  const heading = Math.max(name.length, subtitleOf(column).length + (change ? 12 : 4)) * CHARACTER_WIDTH + 40;
   return Math.round(Math.min(320, Math.max(heading, length * CHARACTER_WIDTH + 24)));
 }
 

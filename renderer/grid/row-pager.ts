@@ -24,7 +24,7 @@ export class RowPager {
   readonly #counting = new AbortController();
   readonly #pages = new Map<number, RowBlock>();
   readonly #requests = new Map<number, AbortController>();
-  #head: Pick<RowSet, 'columns' | 'textLengths'> | null = null;
+  #head: Pick<RowSet, 'columns' | 'privacy' | 'textLengths'> | null = null;
   #sight: Readonly<{ from: number; to: number }>;
   #known: number;
   #total: number | null = null;
@@ -100,7 +100,11 @@ export class RowPager {
     const { resume, textLengths: earlier = [] } = this.#options;
     const measured = measureText(block, this.#options.textLengths);
     // Columns hold still when the same rows are read again after a write.
-    this.#head = { columns: block.columns, textLengths: resume ? new Map([...measured, ...earlier]) : measured };
+    this.#head = {
+      columns: block.columns,
+      privacy: block.privacy,
+      textLengths: resume ? new Map([...measured, ...earlier]) : measured,
+    };
     if (this.#total === null) this.#countTimer = setTimeout(() => void this.#count(), this.#options.countDelay);
   }
 

@@ -4,6 +4,7 @@ import type { ResultColumn } from '#shared/view.ts';
 /** What the grid draws. It is a snapshot: a new one is made whenever more rows arrive. */
 export type RowSet = Readonly<{
   columns: readonly ResultColumn[];
+  privacy?: RowBlock['privacy'];
   /** The rows known so far, which is all of them once `counted`. */
   rowCount: number;
   counted: boolean;

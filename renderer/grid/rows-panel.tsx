@@ -1,12 +1,15 @@
 import { ListFilter, Rows3, SearchX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { ExportButton } from '#renderer/export/export-button.tsx';
+import { FloorNotice, WithheldNotice } from '#renderer/privacy/level-notices.tsx';
+import { LevelPathDialog } from '#renderer/privacy/level-path-dialog.tsx';
 import { ProfileDialog } from '#renderer/profile/profile-dialog.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, FailureNote, FailureState, Loading, Spinner } from '#renderer/ui/feedback.tsx';
 import { SearchInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
+import type { ViewPrivacy } from '#shared/privacy.ts';
 import { ColumnPicker, type MetadataChoice } from './column-picker.tsx';
 import { DataGrid, type DataGridProps } from './data-grid.tsx';
 import { FilterChips, FilterForm } from './filter-bar.tsx';
@@ -20,6 +23,8 @@ type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks
     exportName: string;
     rows: ArrangedRows;
     metadata?: MetadataChoice;
+    /** For a view that names its columns: those that it could not name. */
+    withheld?: ViewPrivacy['withheld'];
     /** Shown under the rows, where it does not move them. */
     notice?: ReactNode;
     /** More for the status bar. */
@@ -34,6 +39,7 @@ export function RowsPanel({
   exportName,
   rows,
   metadata,
+  withheld,
   notice,
   status,
   children,
@@ -42,6 +48,7 @@ export function RowsPanel({
   const { shown, failure, table, filters } = rows;
   const [filtering, setFiltering] = useState<string | null>(null);
   const [profiling, setProfiling] = useState<string | null>(null);
+  const [explaining, setExplaining] = useState<string | null>(null);
   // A write has the same rows counted again, which should not make the count blink.
   const [counted, setCounted] = useState<{ key: string; rowCount: number }>();
   if (shown?.rows.counted && (counted?.key !== shown.key || counted.rowCount !== shown.rows.rowCount))
@@ -98,6 +105,7 @@ export function RowsPanel({
           stale={failure !== null}
           {...grid}
           dataset={shown.view.source.kind === 'dataset' ? shown.view.source.dataset : undefined}
+          onExplain={setExplaining}
           onProfile={setProfiling}
           onFilter={setFiltering}
           empty={
@@ -113,6 +121,8 @@ export function RowsPanel({
       ) : (
         <Loading />
       )}
+      {shown && <WithheldNotice withheld={withheld ?? shown.rows.privacy?.withheld ?? []} />}
+      <FloorNotice floor={shown?.rows.privacy?.floor ?? null} />
       {notice}
       {shown && (
         <StatusBar>
@@ -132,6 +142,13 @@ export function RowsPanel({
           )}
           {failure && <span className={styles.stale}>Showing the last good result</span>}
         </StatusBar>
+      )}
+      {shown && explaining !== null && (
+        <LevelPathDialog
+          view={{ ...shown.view, columns: shown.rows.columns.map(({ name }) => name) }}
+          column={explaining}
+          onClose={() => setExplaining(null)}
+        />
       )}
       {shown && profiling !== null && (
         <ProfileDialog

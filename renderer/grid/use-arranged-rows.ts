@@ -31,12 +31,14 @@ type Arrangement = Readonly<{
   layout?: GridOptions;
   /** Read in place of the source while rows are sorted, filtered or searched. */
   arrangedSource?: RowSource;
+  /** Changes with the privacy levels, which rows as of a write must follow too. */
+  levelsKey?: string;
 }>;
 
 /** The rows of a source as the user has searched, filtered, sorted and laid them out. */
 export function useArrangedRows(
   given: RowSource,
-  { columns, layout, arrangedSource = given }: Arrangement = {},
+  { columns, layout, arrangedSource = given, levelsKey }: Arrangement = {},
 ): ArrangedRows {
   const [search, setSearch] = useState('');
   const [allFilters, setFilters] = useState<RowFilter[]>([]);
@@ -66,6 +68,7 @@ export function useArrangedRows(
       sort: sorting.map(({ id, desc }) => ({ column: columnName(id), descending: desc })),
     },
     source.kind === 'script' ? SCAN_DELAY : 0,
+    levelsKey,
   );
   const { shown } = live;
   const shownOrigin = shown && JSON.stringify([shown.view.source, shown.view.columns]);

@@ -17,13 +17,13 @@ export type LiveRows = Readonly<{
   pending: boolean;
 }>;
 
-/** The rows of a view, read again when it or the workspace changes. */
-export function useRows(view: View, countDelay: number): LiveRows {
+/** The rows of a view, read again when it or the workspace changes. Rows as of a write follow `levelsKey` instead. */
+export function useRows(view: View, countDelay: number, levelsKey = ''): LiveRows {
   const { source, filters, search, sort } = view;
   const key = JSON.stringify([{ ...source, writeIndex: undefined }, filters, search, sort]);
   const isFixed = source.kind === 'dataset' && source.writeIndex !== undefined;
   const revision = useConnection((state) => (isFixed ? 0 : state.revision));
-  const request = `${revision} ${JSON.stringify(view)}`;
+  const request = `${revision} ${levelsKey} ${JSON.stringify(view)}`;
   const [state, setState] = useState<Omit<LiveRows, 'pending'> & { answered?: string }>({ shown: null, failure: null });
   const shownPager = useRef<RowPager>(null);
 
@@ -42,7 +42,12 @@ export function useRows(view: View, countDelay: number): LiveRows {
         setState((before) => ({ ...before, ...outcome, shown: { rows, view, key } }));
       },
       onError(error) {
-        if (current) setState(({ shown }) => ({ shown, failure: failureOf(error), answered }));
+        if (!current) return;
+        const failure = failureOf(error);
+        // Rows that may no longer be seen do not stay as the last good result.
+        const isForbidden = failure.code === 'forbidden';
+        if (isForbidden) shownPager.current?.stop();
+        setState(({ shown }) => ({ shown: isForbidden ? null : shown, failure, answered }));
       },
     });
     return () => {

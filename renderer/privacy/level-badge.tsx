@@ -10,10 +10,11 @@ export const levelMeanings: Readonly<Record<Level, string>> = {
   Unclassified: 'Withheld wherever P4 would be',
 };
 
-export function LevelBadge({ level }: { level: Level }): ReactNode {
+/** `short` is for where there is no room for the word Unclassified. */
+export function LevelBadge({ level, short }: { level: Level; short?: boolean }): ReactNode {
   return (
     <span className={styles.badge} data-level={level} title={`Privacy level ${level}: ${levelMeanings[level]}`}>
-      {level}
+      {short && level === 'Unclassified' ? 'P?' : level}
     </span>
   );
 }

@@ -13,7 +13,7 @@ export type LevelTarget = Pick<Property, 'dataset' | 'attribute'>;
 /** A null level removes the tag. */
 export type LevelChange = LevelTarget & Readonly<{ level: Clearance | null }>;
 
-type LevelSetter = Readonly<{
+export type LevelSetter = Readonly<{
   /** Whether the user may change the level of something that now has this one. */
   canChange: (current: Level) => boolean;
   /** One write, with an Undo. It asks for a reason where one is needed, and gives false if the user backs out. */

@@ -3,6 +3,8 @@ import { ArrowRight, SearchX } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { readRows } from '#renderer/api/read-rows.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { choicesOf, SearchInput, Select } from '#renderer/ui/fields.tsx';
 import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
@@ -57,6 +59,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
 
 function MappingList({ project, mappings }: { project: ProjectDetail; mappings: readonly Mapping[] }): ReactNode {
   const element = useRef<HTMLDivElement>(null);
+  const levels = useCommand('privacy.attributes', { datasets: [...project.inputs] }).data;
   const window = useListWindow(element, mappings.length);
   return (
     <List
@@ -75,6 +78,7 @@ function MappingList({ project, mappings }: { project: ProjectDetail; mappings: 
       <WindowedRows window={window} items={mappings}>
         {(mapping, index) => {
           const { dataset, attribute, type } = mapping;
+          const level = levels?.find((one) => one.dataset === dataset && one.attribute === attribute)?.level;
           const Icon = typeIcons[type.kind];
           return (
             <div key={JSON.stringify([dataset, attribute])} role="row" className={list.row} aria-rowindex={index + 2}>
@@ -84,6 +88,7 @@ function MappingList({ project, mappings }: { project: ProjectDetail; mappings: 
                   <span className={list.text}>{attribute}</span>
                   <small className={list.quiet}>{dataset}</small>
                 </span>
+                {level && <LevelBadge level={level} short />}
               </div>
               <Samples dataset={dataset} attribute={attribute} />
               <div role="cell" className={styles.target}>

@@ -3,10 +3,10 @@ import type { ReactNode } from 'react';
 import styles from './banner.module.css';
 
 type BannerProps = Readonly<{
-  tone: 'warn' | 'bad';
+  tone: 'quiet' | 'warn' | 'bad';
   icon: LucideIcon;
   label: string;
-  actions: ReactNode;
+  actions?: ReactNode;
   children: ReactNode;
 }>;
 
