@@ -14,7 +14,7 @@ export function summarizeDataset(
   catalog: Catalog,
   { id, name, rowCount, attributes, modifiedAt, derived, writeIndex }: Dataset,
 ): DatasetSummary {
-  const levels = attributes.map((attribute) => levelsOf(catalog).of(attribute.id).level);
+  const levels = attributes.map((attribute) => levelsOf(catalog).of(attribute.id, writeIndex).level);
   const [file] = sourceFilesOf(catalog, id, 1);
   const project = catalog.first<{ name: string }>(
     'SELECT name FROM projects WHERE output_id = ? AND deleted_at IS NULL',
@@ -51,7 +51,7 @@ export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDeta
       name,
       type,
       required,
-      privacy: levelsOf(catalog).of(own).level,
+      privacy: levelsOf(catalog).of(own, dataset.writeIndex).level,
     })),
     key: keyAttributes(dataset).map(({ name }) => name),
     properties: listProperties(catalog, id),

@@ -2,7 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import { isCleared, type Level } from '#shared/privacy.ts';
 import type { User } from '#shared/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Attribute, Dataset } from '#main/workspace/datasets.ts';
+import { requireDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
 import { EVER, levelsOf } from './levels.ts';
 
 /** Whose rights a command runs with. `account` is who is really there: another name when an admin acts as someone. */
@@ -42,4 +42,15 @@ export function requireCleared(
     'forbidden',
     aboveClearance(`This needs "${lacking.name}" of "${dataset.name}", which`, level, actor),
   );
+}
+
+/** A connection's files hold the same values as the datasets that were read from them. */
+export function requireClearedForFiles(catalog: Catalog, actor: User, uris: readonly string[]): void {
+  if (actor.clearance === 'P4') return;
+  const readers = catalog.all<{ id: number }>(
+    `SELECT DISTINCT d.id FROM source_files JOIN writes USING (write_index) JOIN datasets d ON d.id = dataset_id
+     WHERE deleted_at IS NULL AND uri IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(uris),
+  );
+  for (const { id } of readers) requireCleared(catalog, actor, requireDataset(catalog, id));
 }

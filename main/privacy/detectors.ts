@@ -111,10 +111,17 @@ export const detectors: readonly Detector[] = [
     certain: (text) => streetAddress.test(text),
   },
   {
+    kind: 'part of an address',
+    plural: 'postcodes or house numbers',
+    level: 'P3',
+    name: /\b(post(al)? ?code|zip( ?code)?|code postal|plz|(street|house) (number|num|no))\b/,
+    value: (text) => /^[\p{L}\d /-]{1,10}$/u.test(text) && /\d/.test(text),
+  },
+  {
     kind: "person's name",
     plural: "people's names",
     level: 'P3',
-    name: /\b((first|last|given|family|middle|maiden|full|contact|patient|person|employee|student|member) ?name|surname|forename|[fl]name|pr[eé]nom|vorname|nachname)\b/,
+    name: /\b((first|last|given|family|middle|maiden|full|contact|customer|client|patient|person|employee|student|member) ?name|surname|forename|[fl]name|pr[eé]nom|vorname|nachname)\b/,
     value: (text) => /^[\p{L}\p{M}][\p{L}\p{M} .,'’-]{0,60}$/u.test(text),
   },
 ];

@@ -1,6 +1,8 @@
-import { isStricter, PRIVACY_KEY, type Clearance, type Level, type LevelStep } from '#shared/privacy.ts';
-import { contributingWrites, type Intake, type Lineage } from '#main/tables/writes.ts';
+import { groupBy } from '#shared/group-by.ts';
+import { isStricter, PRIVACY_KEY, strictest, type Clearance, type Level, type LevelStep } from '#shared/privacy.ts';
+import { contributingWrites, type Intake, type Lineage, type WriteRange } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
+import { readableFrom } from '#main/workspace/datasets.ts';
 
 /** A level, with the chain of reasons for it. A source is an attribute's ID, or a dataset's ID negated for its raw records. */
 export type Verdict = Readonly<{ level: Level; source: number; because: LevelStep['because']; from?: Verdict }>;
@@ -19,7 +21,7 @@ type Making = Readonly<{
 
 /** Stands for a dataset's latest write. */
 export const NOW = Number.MAX_SAFE_INTEGER;
-/** Stands for all its writes at once. */
+/** Stands for all its states that can still be read. */
 export const EVER = -1;
 
 const PUBLIC: Verdict = { level: 'P1', source: 0, because: 'constant' };
@@ -72,8 +74,25 @@ export class Levels {
     );
   }
 
-  /** What decided which rows the dataset has, and their order. */
+  /** What decided which rows the dataset has, and their order. To lower a column of a summary is to release its rows. */
   floorOf(dataset: number, asOf: number = NOW): Verdict {
+    return this.#remember(`released ${dataset} ${asOf}`, () => {
+      let floor = this.#decidedBy(dataset, asOf);
+      if (floor.level === 'P1' || !this.isSummary(dataset, asOf)) return floor;
+      for (const from of this.attributesOf(dataset).map((attribute) => this.of(attribute, asOf))) {
+        if (from.because === 'lowered' && isStricter(floor.level, from.level))
+          floor = { ...floor, level: from.level, from };
+      }
+      return floor;
+    });
+  }
+
+  /** Otherwise each row says which row of a source it stands for, and so gives away what chose it. */
+  isSummary(dataset: number, asOf: number = NOW): boolean {
+    return this.#making(dataset, asOf).derivations.every(({ lineage }) => lineage.isSummary);
+  }
+
+  #decidedBy(dataset: number, asOf: number): Verdict {
     return this.#remember(`floor ${dataset} ${asOf}`, () =>
       strictestOf(
         this.#making(dataset, asOf).derivations.map(({ lineage, readAt }) => this.floorOfLineage(lineage, readAt)),
@@ -103,7 +122,7 @@ export class Levels {
     const values = computed.flatMap(({ sources = [], readAt }) => sources.map((source) => this.of(source, readAt)));
     const found = strictestOf([
       ...values.map((from): Verdict => ({ level: from.level, source: 0, because: 'values', from })),
-      this.floorOf(dataset, asOf),
+      this.#decidedBy(dataset, asOf),
     ]);
     return { ...found, source: attribute };
   }
@@ -140,7 +159,7 @@ export class Levels {
     if (source < 0) return -source;
     if (!this.#datasetOf.has(source)) {
       const row = this.#catalog.first<{ id: number }>('SELECT dataset_id AS id FROM attributes WHERE id = ?', source);
-      this.#attributes(row?.id ?? 0);
+      this.attributesOf(row?.id ?? 0);
     }
     return this.#datasetOf.get(source) ?? 0;
   }
@@ -151,8 +170,13 @@ export class Levels {
     const inherited = this.inherited(attribute, asOf);
     const own = this.#ownLevel(attribute, dataset);
     if (inherited === null) return own;
-    if (own.because === 'tag' && this.loweringOf(attribute, asOf))
-      return { ...own, because: 'lowered', from: inherited };
+    if (own.because === 'tag' && this.loweringOf(attribute, asOf)) {
+      const floor = this.isSummary(dataset, asOf) ? PUBLIC : this.#decidedBy(dataset, asOf);
+      return strictestOf([
+        { ...own, because: 'lowered', from: inherited },
+        { ...floor, source: attribute },
+      ]);
+    }
     // An attribute that only scripts have filled needs no tag of its own.
     const isComputed = !hasUploads && derivations.some(({ lineage }) => attribute in lineage.columns);
     return own.because === 'untagged' && isComputed ? inherited : strictestOf([own, inherited]);
@@ -171,11 +195,15 @@ export class Levels {
   #ofRawRecords(dataset: number, asOf: number): Verdict {
     const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
     const held = [
-      ...(hasUploads ? this.#attributes(dataset).map((attribute) => this.of(attribute, asOf)) : []),
+      ...(hasUploads ? this.attributesOf(dataset).map((attribute) => this.of(attribute, asOf)) : []),
       ...derivations.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
     ].map((from): Verdict => ({ level: from.level, source: -dataset, because: 'values', from }));
-    const unmapped = intakes.some((intake) => intake.hasUnmapped) ? [this.#ownLevel(-dataset, dataset)] : [];
-    return strictestOf([...held, ...unmapped, { ...this.floorOf(dataset, asOf), source: -dataset }]);
+    const stated = intakes.flatMap(({ unmapped }) => unmapped ?? []);
+    const unmapped: Verdict[] =
+      stated.length === 0
+        ? []
+        : [this.#ownLevel(-dataset, dataset), { level: strictest(stated), source: -dataset, because: 'tag' }];
+    return strictestOf([...held, ...unmapped, { ...this.#decidedBy(dataset, asOf), source: -dataset }]);
   }
 
   /** Formulas of two uploads may each read the other's attribute. While one is being worked out, it counts as unclassified. */
@@ -188,7 +216,8 @@ export class Levels {
     return verdict;
   }
 
-  #attributes(dataset: number): number[] {
+  /** Those that are gone too. */
+  attributesOf(dataset: number): number[] {
     let ids = this.#attributesOf.get(dataset);
     if (ids === undefined) {
       ids = this.#catalog
@@ -213,7 +242,7 @@ function makingOf(catalog: Catalog, dataset: number, asOf: number): Making {
     `SELECT lineage_id AS lineageId, intake_id AS intakeId, write_index AS writeIndex FROM writes
      WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND (lineage_id IS NOT NULL OR intake_id IS NOT NULL)`,
     dataset,
-    ...(asOf === EVER ? [0, NOW] : contributingWrites(catalog, dataset, asOf)),
+    ...(asOf === EVER ? everReadable(catalog, dataset) : contributingWrites(catalog, dataset, asOf)),
   );
   const intakeIds = new Set(
     writes.flatMap(({ lineageId, intakeId }) => (lineageId === null && intakeId !== null ? [intakeId] : [])),
@@ -222,8 +251,22 @@ function makingOf(catalog: Catalog, dataset: number, asOf: number): Making {
     hasUploads: intakeIds.size > 0,
     intakes: Array.from(intakeIds, (id) => catalog.document<Intake>(id)),
     // A write read its sources as they were just before it.
-    derivations: writes.flatMap(({ lineageId, writeIndex }) =>
-      lineageId === null ? [] : [{ readAt: writeIndex - 1, lineage: catalog.document<Lineage>(lineageId) }],
-    ),
+    derivations: [...groupBy(writes, ({ lineageId }) => lineageId)].flatMap(([lineageId, runs]) => {
+      if (lineageId === null) return [];
+      const lineage = catalog.document<Lineage>(lineageId);
+      // A pipeline that has appended a thousand times from the same sources is worked out once.
+      const distinct = runs.length > 1 && lineage.datasets.every((id) => isSteady(catalog, id)) ? runs.slice(-1) : runs;
+      return distinct.map(({ writeIndex }) => ({ readAt: writeIndex - 1, lineage }));
+    }),
   };
+}
+
+/** Whether its levels are the same as of every write. */
+function isSteady(catalog: Catalog, dataset: number): boolean {
+  const query = `SELECT count(lineage_id) = 0 AND count(DISTINCT intake_id) <= 1 AS steady FROM writes WHERE dataset_id = ?`;
+  return catalog.memo(`steady ${dataset}`, () => catalog.first<{ steady: number }>(query, dataset)?.steady === 1);
+}
+
+function everReadable(catalog: Catalog, dataset: number): WriteRange {
+  return [contributingWrites(catalog, dataset, readableFrom(catalog, dataset))[0], NOW];
 }

@@ -1,12 +1,13 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
-import { isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
+import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
 import { unsetProperty, hasProperty } from '#main/workspace/properties.ts';
 import { userId } from '#main/workspace/users.ts';
 import { aboveClearance, type Actor } from './actor.ts';
+import { sourceName } from './explain.ts';
 import { levelsOf } from './levels.ts';
 
 /** Records why a computed attribute may have a lower level than its sources. The tag itself is set afterwards. */
@@ -21,6 +22,16 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
   if (!isStricter(from, level)) return;
   if (isStricter(from, actor.clearance))
     throw new UserError('forbidden', aboveClearance(`What "${name}" is made from`, from, actor));
+  const dataset = levels.datasetOf(id);
+  const floor = levels.floorOf(dataset);
+  if (isStricter(floor.level, level) && !levels.isSummary(dataset)) {
+    const decider = describeSource(sourceName(catalog, floor.from?.source ?? 0));
+    throw new UserError(
+      'refused',
+      `"${name}" cannot go below ${floor.level}, because ${decider} decided ${floor.because === 'order' ? 'the order of its rows' : 'which rows it has'}.`,
+      { hint: 'Aggregate the rows, or filter and sort by something less sensitive.' },
+    );
+  }
   // A lapsed lowering may have left the same tag, and renewing it must still be seen as a change.
   if (hasProperty(catalog, property)) unsetProperty(catalog, property);
   catalog.run('DELETE FROM lowerings WHERE attribute_id = ?', id);

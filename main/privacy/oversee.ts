@@ -3,7 +3,6 @@ import { UserError } from '#shared/errors.ts';
 import { describeSource, isCleared, isStricter, PRIVACY_KEY, type Clearance } from '#shared/privacy.ts';
 import type { AuditEvent } from '#shared/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { findDataset } from '#main/workspace/datasets.ts';
 import { userId } from '#main/workspace/users.ts';
 import type { Overseer, Workspace } from '#main/workspace/workspace.ts';
 import { aboveClearance, type Actor } from './actor.ts';
@@ -58,7 +57,7 @@ function checkLevelChanges(
   const nameOf = (source: number): string => describeSource(sourceName(catalog, source));
 
   for (const { dataset, attribute, after: tag } of changes) {
-    const attributes = findDataset(catalog, dataset)?.attributes.map(({ id }) => id) ?? [];
+    const attributes = after.attributesOf(dataset);
     // A new dataset has had no level yet.
     const affected =
       attribute === null

@@ -7,6 +7,7 @@ import type { ProjectRun } from '#shared/projects.ts';
 import { sql } from '#shared/sql.ts';
 import { cellName, merge, selectFrom, totalExtent } from '#main/engine/part.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
+import { followRenames } from '#main/privacy/follow-renames.ts';
 import { refuseProblems, type Reader } from '#main/rows/checked-source.ts';
 import { findingsOf } from '#main/rows/findings.ts';
 import { lineageOf, openWholePipeline, type Pipeline } from '#main/rows/pipeline.ts';
@@ -130,6 +131,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
       });
       offset += part.rowCount;
     }
+    followRenames(catalog, dataset);
     mapNewAttributes(catalog, dataset);
     return { project: project.name, dataset: requireDataset(catalog, dataset).name, rowCount, findings };
   }, signal);

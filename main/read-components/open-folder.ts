@@ -1,6 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import type { ConnectionDefinition } from '#shared/read-components.ts';
+import { requireClearedForFiles } from '#main/privacy/actor.ts';
 import type { Writer } from '#main/tables/change-table.ts';
 import { requireConnection } from './connections.ts';
 import type { Definition } from './definition.ts';
@@ -15,7 +16,15 @@ export async function openFolder(
   const connection = await writer.workspace.read((catalog) =>
     requireConnection(catalog, at.text(), (message, hint) => at.error(message, hint)),
   );
-  return { connection, files: await listFiles(connection, definition, writer) };
+  const files = await listFiles(connection, definition, writer);
+  await writer.workspace.read((catalog) =>
+    requireClearedForFiles(
+      catalog,
+      writer.actor,
+      files.map(({ uri }) => uri),
+    ),
+  );
+  return { connection, files };
 }
 
 export function noFiles({ pathAt }: Definition, { root }: ConnectionDefinition): ScriptError {

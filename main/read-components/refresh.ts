@@ -2,6 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import type { FileChanges, RefreshResult } from '#shared/read-components.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
+import { requireCleared } from '#main/privacy/actor.ts';
 import type { Services } from '#main/services.ts';
 import type { Writer } from '#main/tables/change-table.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
@@ -58,6 +59,8 @@ async function planRefresh(name: string, yaml: string, writer: Writer): Promise<
   const { saved, state, columns } = await workspace.readLatest((catalog) => {
     const dataflow = findDataflow<StoredComponent>(catalog, KIND, name);
     const { dataset, columns: known } = destinationOf(catalog, name, dataflow);
+    // Data tests quote stored values, even when there is nothing to write.
+    if (dataset) requireCleared(catalog, writer.actor, dataset);
     return { saved: dataflow, columns: known, state: dataset ? tableState(workspace, catalog, dataset) : null };
   });
   const { connection, files } = await openFolder(definition, writer);

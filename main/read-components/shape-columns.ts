@@ -33,9 +33,12 @@ export function shapeColumns(incoming: Incoming, definition: Definition, ingeste
   );
   const columnOf = (item: ListedColumn): IncomingColumn[] => {
     const source = sources.get(item);
-    if (source) return [fromColumn(item, source)];
+    if (source) {
+      const { formula, ...column } = fromColumn(item, source);
+      return [{ ...column, renamedFrom: source.name, formula: formula && { ...formula, reads: [source.name] } }];
+    }
     const type = FILE_INPUTS.get(item.input);
-    return type ? [computed(item.as ?? item.input, fromFile(item, type, incoming, ingestedAt))] : [];
+    return type ? [computed(item.as ?? item.input, { ...fromFile(item, type, incoming, ingestedAt), reads: [] })] : [];
   };
   // A column that is listed under its own name keeps its place among all.
   const hasAll = definition.columns.includes('*');
@@ -51,14 +54,14 @@ export function shapeColumns(incoming: Incoming, definition: Definition, ingeste
       if (own.length > 0) return own.flatMap(columnOf);
       const isTaken = (name: string): boolean =>
         isListed(name) || data.some((other) => other !== column && other.name === name);
-      return [{ ...column, name: freeName(column.name, isTaken) }];
+      return [{ ...column, renamedFrom: column.name, name: freeName(column.name, isTaken) }];
     });
   });
   const properties = incoming.properties.map((property) => {
     const place = incoming.record.findIndex(({ name }) => name === property.attribute);
     return { ...property, attribute: data[place]?.name ?? property.attribute };
   });
-  return { ...incoming, columns, properties, inFolder: true };
+  return { ...incoming, columns, properties, recordNames: data.map(({ name }) => name), inFolder: true };
 }
 
 /** A column that some files lack is drift. One that all of them lack is a mistake. */
@@ -135,7 +138,7 @@ function fromColumn(item: ListedColumn, column: StagedColumn): IncomingColumn {
     );
   // The file's own spelling of numbers and dates holds for a cast.
   const unreadable = sql`CASE WHEN ${isMisfit(column, cast)} THEN ${readAs(column, types.string)} END`;
-  return computed(name, { type: cast, value: readAs(column, cast), unreadable, reads: [] });
+  return computed(name, { type: cast, value: readAs(column, cast), unreadable, reads: [], text: '' });
 }
 
 /** Worked out once a file, not once a row. */

@@ -93,6 +93,7 @@ export function lineageOf(
     order: [...table.orderSources],
     datasets: [...context.datasets.keys()],
     definition: digestOf([context.source, context.project?.inputScripts]),
+    ...(table.origin === null && { isSummary: true }),
   };
 }
 

@@ -2,6 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import type { WriteCounts, WriteKind, WriteResult } from '#shared/history.ts';
 import type { ReadSettings } from '#shared/import.ts';
 import type { DatasetDetail, SourceFile } from '#shared/model.ts';
+import type { Level } from '#shared/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { saveSchema, type TableSchema } from '#main/workspace/datasets.ts';
 import { userId } from '#main/workspace/users.ts';
@@ -16,6 +17,8 @@ export type Lineage = Readonly<{
   datasets: readonly number[];
   /** A digest of its scripts. */
   definition: string;
+  /** Its rows stand for no rows of its sources, as after GROUP. */
+  isSummary?: true;
   /** What its raw source records hold. */
   record?: readonly number[];
   /** By dataset ID, where each row stands for a row of one input: `columns` for the rows of that input. */
@@ -28,8 +31,8 @@ export type Intake = Readonly<{
   formulas: Readonly<Record<number, readonly number[]>>;
   /** A digest of those formulas. */
   definition: string;
-  /** Some column is in the raw source record and in no attribute. */
-  hasUnmapped: boolean;
+  /** If some columns are in the raw source record and in no attribute: the strictest level that their files gave them. */
+  unmapped: Level | null;
 }>;
 
 export function digestOf(value: unknown): string {

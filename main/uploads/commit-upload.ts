@@ -1,22 +1,15 @@
 import type { UploadResult } from '#shared/dataflows.ts';
 import { countOf } from '#shared/names.ts';
-import { isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
-import { levelsOf } from '#main/privacy/levels.ts';
+import { followRenames } from '#main/privacy/follow-renames.ts';
 import { mapNewAttributes } from '#main/projects/mappings.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { addSegment, type NumberSource } from '#main/tables/segments.ts';
 import { recordSourceFile, recordWrite, type Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import {
-  attributeId,
-  createDataset,
-  findDataset,
-  requireAttribute,
-  requireDataset,
-  type Attribute,
-} from '#main/workspace/datasets.ts';
-import { hasProperty, setProperty } from '#main/workspace/properties.ts';
+import { attributeId, createDataset, findDataset, requireDataset, type Attribute } from '#main/workspace/datasets.ts';
 import type { AdoptSegment } from '#main/workspace/workspace.ts';
+import { addCarriedProperties } from './carried-properties.ts';
+import { columnLevels } from './column-levels.ts';
 import { editedCells, similarKeys } from './effects.ts';
 import { intakeOf } from './intake.ts';
 import { issueList, issuesError } from './issues.ts';
@@ -105,6 +98,9 @@ export function commitUpload(
   const kind = state ? upload.mode : 'import';
   const [only] = incoming;
   const fileCount = incoming.flatMap(filesOf).length;
+  const flow = dataflowing(dataset, idOf);
+  // A pipeline's columns have their levels by lineage.
+  const files = flow.lineage ? [] : columnLevels(catalog, ready.prepared, idOf);
   const write = recordWrite(catalog, {
     dataset,
     kind,
@@ -120,8 +116,8 @@ export function commitUpload(
       rowCount: (state?.dataset.rowCount ?? 0) + counts.inserted - counts.deleted,
       nextOrdinal: ready.nextOrdinal,
     },
-    intake: intakeOf(ready.prepared, idOf),
-    ...dataflowing(dataset, idOf),
+    intake: intakeOf(upload, files),
+    ...flow,
   });
 
   const sourceFileOf = (origin: Incoming['origin'] | undefined): NumberSource => {
@@ -149,7 +145,8 @@ export function commitUpload(
   }
 
   const current = requireDataset(catalog, dataset).name;
-  addCarriedProperties(catalog, current, ready.prepared);
+  if (flow.lineage) followRenames(catalog, dataset);
+  else addCarriedProperties(catalog, current, ready.prepared, files, idOf);
   mapNewAttributes(catalog, dataset);
   return {
     ...write,
@@ -158,29 +155,4 @@ export function commitUpload(
     attributeCount: target.attributes.length,
     notes: ready.notes,
   };
-}
-
-/** What a curator has set here stands, and a file can only raise the levels of a dataset that exists. */
-function addCarriedProperties(catalog: Catalog, dataset: string, { upload, target }: Prepared): void {
-  upload.incoming.forEach(({ properties }, index) => {
-    for (const { attribute: column, key, value } of properties) {
-      const fed = target.attributes.filter(({ id }) => {
-        const feed = target.feeds[index]?.get(id);
-        return feed !== undefined && 'column' in feed && feed.column.name === column;
-      });
-      for (const attribute of column === null ? [null] : fed.map(({ name }) => name)) {
-        const isWanted =
-          isPrivacyKey(key) && upload.state
-            ? raisesLevel(catalog, dataset, attribute, value)
-            : !hasProperty(catalog, { dataset, attribute, key });
-        if (isWanted) setProperty(catalog, { dataset, attribute, key, value });
-      }
-    }
-  });
-}
-
-function raisesLevel(catalog: Catalog, dataset: string, attribute: string | null, value: string): boolean {
-  if (attribute === null) return false;
-  const { level } = levelsOf(catalog).of(requireAttribute(requireDataset(catalog, dataset), attribute).id);
-  return isStricter(parseClearance(value) ?? 'P1', level);
 }

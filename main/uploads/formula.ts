@@ -19,7 +19,13 @@ import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 
 /** SQL over the file's segment. `unreadable` is the text that a conversion in the formula failed on, if any. */
-export type Formula = Readonly<{ type: DataType; value: Sql; unreadable: Sql | null; reads: readonly string[] }>;
+export type Formula = Readonly<{
+  type: DataType;
+  value: Sql;
+  unreadable: Sql | null;
+  reads: readonly string[];
+  text: string;
+}>;
 
 const noDatasets: Schemas = { datasetNames: () => [], dataset: () => undefined, properties: () => [] };
 
@@ -52,7 +58,7 @@ export function compileFormula(
     .filter(({ span }) => !lenient.some(({ from, to }) => from === span.from && to === span.to))
     .map((one) => emit(firstFailedText(one)));
   const unreadable = failures.length === 0 ? null : sql`coalesce(${sqlList(failures)})`;
-  return { type: value.type, value: emit(value), unreadable, reads: [...reads] };
+  return { type: value.type, value: emit(value), unreadable, reads: [...reads], text: source };
 }
 
 /** An expression of the script language over one file's columns. */

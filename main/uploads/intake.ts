@@ -1,28 +1,40 @@
+import { strictest } from '#shared/privacy.ts';
 import { digestOf, type Intake } from '#main/tables/writes.ts';
-import type { Attribute } from '#main/workspace/datasets.ts';
-import type { Prepared } from './prepare.ts';
+import { columnsRead, type ColumnLevels } from './column-levels.ts';
+import type { Feed } from './map-columns.ts';
+import type { Upload } from './upload.ts';
 
-/** What privacy levels need to know of an upload: a formula is as sensitive as the columns that it reads. */
-export function intakeOf({ upload, target }: Prepared, idOf: (attribute: Pick<Attribute, 'id'>) => number): Intake {
+/** What privacy levels need to know of an upload: a formula or a copy is as sensitive as the columns that it reads. */
+export function intakeOf({ incoming }: Upload, files: readonly ColumnLevels[]): Intake {
   const formulas = new Map<number, Set<number>>();
-  const sources = new Set<string>();
-  let hasUnmapped = false;
-  target.feeds.forEach((feeds, index) => {
-    const fed = [...feeds];
-    const holders = (name: string): number[] =>
-      fed.flatMap(([id, feed]) => ('column' in feed && feed.column.name === name ? [idOf({ id })] : []));
-    const mapped = new Set(fed.flatMap(([, feed]) => ('column' in feed ? [feed.column.field] : [])));
-    hasUnmapped ||= upload.incoming[index]?.record.some(({ field }) => !mapped.has(field)) ?? false;
-    for (const [id, feed] of fed) {
-      if (!('formula' in feed)) continue;
-      const read = feed.formula.reads.flatMap(holders);
-      if (read.length > 0) formulas.set(idOf({ id }), new Set([...(formulas.get(idOf({ id })) ?? []), ...read]));
-      sources.add(feed.source);
+  const texts = new Set<string>();
+  for (const file of files) {
+    for (const [id, feed] of file.feeds) {
+      const read = attributesRead(feed, file).filter((other) => other !== id);
+      if (read.length === 0) continue;
+      formulas.set(id, new Set([...(formulas.get(id) ?? []), ...read]));
+      if ('formula' in feed) texts.add(feed.formula.text);
     }
+  }
+  const unmapped = files.flatMap((file, index) => {
+    const mapped = new Set([...file.feeds.values()].flatMap((feed) => ('column' in feed ? [feed.column.field] : [])));
+    const { record = [], recordNames } = incoming[index] ?? {};
+    return record.flatMap(({ field, name }, place) =>
+      mapped.has(field) ? [] : [file.stated(recordNames?.[place] ?? name) ?? file.stated(null) ?? 'P1'],
+    );
   });
   return {
     formulas: Object.fromEntries(Array.from(formulas, ([id, read]) => [id, [...read]])),
-    definition: digestOf([...sources]),
-    hasUnmapped,
+    definition: digestOf([...texts]),
+    unmapped: unmapped.length === 0 ? null : strictest(unmapped),
   };
+}
+
+function attributesRead(feed: Feed, file: ColumnLevels): number[] {
+  return columnsRead(feed).flatMap((column) => {
+    const [holders, namesakes] = [file.holders(column), file.namesakes(column)];
+    if ('formula' in feed) return holders.length > 0 ? holders : namesakes;
+    // Of two attributes that take one column, one is a copy of the other.
+    return holders.find((id) => namesakes.includes(id)) ?? holders.slice(0, 1);
+  });
 }

@@ -12,7 +12,7 @@ import { checkFormula, type Formula } from './formula.ts';
 import type { Incoming, IncomingColumn, Upload } from './upload.ts';
 
 /** `source` is a formula's text, or the name of the computed column that it stands for. */
-export type Feed = Readonly<{ column: StagedColumn } | { formula: Formula; source: string }>;
+export type Feed = Readonly<{ column: IncomingColumn } | { formula: Formula; source: string }>;
 
 /** The dataset's attributes after the write. One that is new has a negative ID until the commit. */
 export type Target = Readonly<{

@@ -9,7 +9,7 @@ import type { Attribute } from '#main/workspace/datasets.ts';
 import type { Formula } from './formula.ts';
 
 /** With a formula, its values are computed and it has no field of its own. */
-export type IncomingColumn = StagedColumn & Readonly<{ formula?: Formula }>;
+export type IncomingColumn = StagedColumn & Readonly<{ formula?: Formula; renamedFrom?: string }>;
 
 export type IncomingFile = BatchMember & Readonly<{ label: string }>;
 
@@ -26,6 +26,8 @@ export type Incoming = Pick<StagedFile, 'properties' | 'notes'> &
     rowCount: number;
     /** The raw source record. */
     record: readonly StagedColumn[];
+    /** What its columns are called in `properties` and formulas, where that is not their own name. */
+    recordNames?: readonly string[];
     /** A file, or the fields in which rows say which file they came from: for a batch, which of its members. */
     origin:
       | Pick<StagedFile, 'source' | 'settings' | 'lines'>

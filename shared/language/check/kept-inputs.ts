@@ -16,7 +16,7 @@ export function withoutRemovedInputs(table: Table, condition: Value): Table {
   const removed = source.datasets.filter(({ id }) => cannotHold(condition, (column) => valueFor(id, relation, column)));
   if (removed.length === 0) return table;
 
-  const gone = new Set(removed.flatMap(({ attributes }) => attributes.map(({ id }) => id)));
+  const gone = new Set(removed.flatMap((dataset) => [-dataset.id, ...dataset.attributes.map(({ id }) => id)]));
   const left = (sources: Sources): Sources => new Set([...sources].filter((id) => !gone.has(id)));
   const narrowed = (columns: Columns): Columns =>
     new Map(
