@@ -8,6 +8,7 @@ import { connect } from './host/connect.ts';
 import { applyTheme } from './settings/theme.ts';
 import { App } from './shell/app.tsx';
 import { Disconnected } from './shell/disconnected.tsx';
+import { UserGate } from './users/user-gate.tsx';
 
 applyTheme();
 const root = createRoot(document.getElementById('root') ?? document.body);
@@ -17,7 +18,9 @@ connect().then(
     attachHost(host);
     root.render(
       <QueryClientProvider client={queryClient}>
-        <App />
+        <UserGate>
+          <App />
+        </UserGate>
       </QueryClientProvider>,
     );
   },

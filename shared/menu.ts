@@ -10,6 +10,7 @@ export const menuActions = [
   'show-sources',
   'show-lineage',
   'show-jobs',
+  'show-privacy',
   'show-settings',
 ] as const;
 export type MenuAction = (typeof menuActions)[number];

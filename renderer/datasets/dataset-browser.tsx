@@ -1,5 +1,6 @@
 import { SearchX, Tags } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
 import { PropertiesDrawer } from '#renderer/properties/properties-drawer.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
@@ -24,10 +25,11 @@ type DatasetBrowserProps = Readonly<{
 export function DatasetBrowser({ datasets, controls, onRemove, onRename }: DatasetBrowserProps): ReactNode {
   const [search, setSearch] = useState('');
   const [propertiesOpen, setPropertiesOpen] = useState(false);
+  const [ids, setIds] = useState<ReadonlySet<string>>(new Set());
   const table = useDatasetTable(datasets, search);
   const { rows } = table.getRowModel();
   // What a search hides is never acted on.
-  const selected = rows.filter((row) => row.getIsSelected()).map(({ original }) => original.name);
+  const selected = rows.filter(({ id }) => ids.has(id)).map(({ original }) => original.name);
   const remove = (): void => {
     if (selected.length > 0) onRemove(selected);
   };
@@ -39,13 +41,18 @@ export function DatasetBrowser({ datasets, controls, onRemove, onRename }: Datas
       <Toolbar>
         <SearchInput label="Search datasets" value={search} onChange={setSearch} />
         <Spacer />
-        {controls(selected)}
+        {hasRights('curator') && controls(selected)}
         <Button icon={Tags} disabled={selected.length === 0} onClick={() => setPropertiesOpen(true)}>
           Open properties
         </Button>
       </Toolbar>
       {rows.length > 0 ? (
-        <DatasetList table={table} keys={{ Delete: remove, Backspace: remove, F2: () => onRename?.(selected) }} />
+        <DatasetList
+          table={table}
+          selected={ids}
+          onSelect={setIds}
+          keys={hasRights('curator') ? { Delete: remove, Backspace: remove, F2: () => onRename?.(selected) } : {}}
+        />
       ) : (
         <EmptyState
           icon={SearchX}

@@ -5,7 +5,6 @@ import {
   createSortedRowModel,
   filterFn_includesString,
   globalFilteringFeature,
-  rowSelectionFeature,
   rowSortingFeature,
   sortFn_alphanumeric,
   sortFn_basic,
@@ -15,11 +14,11 @@ import {
   type Row,
 } from '@tanstack/react-table';
 import type { DatasetSummary } from '#shared/model.ts';
+import { strictness } from '#shared/privacy.ts';
 
 const features = tableFeatures({
   columnFilteringFeature,
   globalFilteringFeature,
-  rowSelectionFeature,
   rowSortingFeature,
   filteredRowModel: createFilteredRowModel(),
   sortedRowModel: createSortedRowModel(),
@@ -30,7 +29,7 @@ const features = tableFeatures({
 export type DatasetTable = ReactTable<typeof features, DatasetSummary>;
 export type DatasetRow = Row<typeof features, DatasetSummary>;
 
-export function propertiesText({ properties }: DatasetSummary): string {
+export function propertiesText({ properties }: Pick<DatasetSummary, 'properties'>): string {
   return properties.map(({ key, value }) => `${key}: ${value}`).join('\n');
 }
 
@@ -42,6 +41,7 @@ const columns = column.columns([
   column.accessor('name', { header: 'Name', ...text }),
   column.accessor('rowCount', { header: 'Rows', ...figure }),
   column.accessor('attributeCount', { header: 'Attributes', ...figure }),
+  column.accessor(({ privacy }) => strictness.indexOf(privacy), { id: 'privacy', header: 'Privacy', ...figure }),
   column.accessor(propertiesText, { id: 'properties', header: 'Properties', ...text }),
   column.accessor(({ tags }) => tags.join('\n'), { id: 'tags', header: 'Tags', ...text }),
   column.accessor(({ project, sourceFile }) => project ?? sourceFile ?? '', {

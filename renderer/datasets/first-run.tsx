@@ -23,7 +23,7 @@ export function FirstRun(): ReactNode {
           text="CSV, TSV, Excel, JSON or Parquet. Your files stay on this computer and are never changed."
         >
           <ImportButton />
-          <Button icon={BookOpen} onClick={actions['open-example']}>
+          <Button icon={BookOpen} needs="curator" onClick={actions['open-example']}>
             Open the example
           </Button>
         </EmptyState>

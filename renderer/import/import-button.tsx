@@ -5,7 +5,7 @@ import { Button } from '#renderer/ui/button.tsx';
 
 export function ImportButton(): ReactNode {
   return (
-    <Button variant="primary" icon={Upload} onClick={actions['import-files']}>
+    <Button variant="primary" icon={Upload} needs="curator" onClick={actions['import-files']}>
       Import files
     </Button>
   );

@@ -1,14 +1,19 @@
 import { useMutation } from '@tanstack/react-query';
 import { Monitor, Moon, Sun } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { href, settingsTabs, type SettingsTab } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FailureNote, Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Page, Scroll } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
+import { AuditTab } from '#renderer/users/audit-tab.tsx';
+import { describeRights } from '#renderer/users/rights-text.ts';
+import { TakeoverDialog } from '#renderer/users/takeover-dialog.tsx';
+import { UsersTab } from '#renderer/users/users-tab.tsx';
 import styles from './settings.module.css';
 import { setTheme, useTheme } from './theme.ts';
 
@@ -29,54 +34,79 @@ const shortcuts = [
   ['Reach the menu of the selected column', 'Alt ↓'],
 ] as const;
 
-export function SettingsPage(): ReactNode {
+const tabs: Readonly<Record<SettingsTab, Readonly<{ label: string; content: ReactNode }>>> = {
+  general: { label: 'General', content: <GeneralTab /> },
+  users: { label: 'Users', content: <UsersTab /> },
+  audit: { label: 'Audit log', content: <AuditTab /> },
+};
+
+export function SettingsPage({ tab }: { tab: SettingsTab }): ReactNode {
+  return (
+    <Page
+      title="Settings"
+      tabs={settingsTabs.map((pane) => (
+        <a key={pane} href={href({ section: 'settings', pane })} aria-current={pane === tab ? 'page' : undefined}>
+          {tabs[pane].label}
+        </a>
+      ))}
+    >
+      {tabs[tab].content}
+    </Page>
+  );
+}
+
+function GeneralTab(): ReactNode {
+  const [takingOver, setTakingOver] = useState(false);
   const { theme } = useTheme();
   const workspace = useCommand('workspace.info', {});
   return (
-    <Page title="Settings">
-      <Scroll>
-        <div className={styles.settings}>
-          <h2>Appearance</h2>
-          <dl>
-            <Setting name="Theme">
-              {themes.map(({ value, label, icon }) => (
-                <Button
-                  key={value}
-                  variant="ghost"
-                  icon={icon}
-                  aria-pressed={theme === value}
-                  onClick={() => setTheme(value)}
-                >
-                  {label}
-                </Button>
-              ))}
-            </Setting>
-          </dl>
-          <h2>Workspace</h2>
-          <Loaded query={workspace}>
-            {({ folder, user }) => (
-              <dl>
-                <Setting name="Folder" about="Holds all your data. Copy it to make a backup.">
-                  <code>{folder}</code>
-                </Setting>
-                <Setting name="User" about="Recorded with every import and run.">
-                  {user}
-                </Setting>
-                <WorkspaceCheck />
-              </dl>
-            )}
-          </Loaded>
-          <h2>Shortcuts</h2>
-          <dl>
-            {shortcuts.map(([name, keys]) => (
-              <Setting key={name} name={name}>
-                <kbd>{keys}</kbd>
-              </Setting>
+    <Scroll>
+      <div className={styles.settings}>
+        <h2>Appearance</h2>
+        <dl>
+          <Setting name="Theme">
+            {themes.map(({ value, label, icon }) => (
+              <Button
+                key={value}
+                variant="ghost"
+                icon={icon}
+                aria-pressed={theme === value}
+                onClick={() => setTheme(value)}
+              >
+                {label}
+              </Button>
             ))}
-          </dl>
-        </div>
-      </Scroll>
-    </Page>
+          </Setting>
+        </dl>
+        <h2>Workspace</h2>
+        <Loaded query={workspace}>
+          {(info) => (
+            <dl>
+              <Setting name="Folder" about="Holds all your data. Copy it to make a backup.">
+                <code>{info.folder}</code>
+              </Setting>
+              <Setting name="User" about="Recorded with every import and run.">
+                {info.user}
+              </Setting>
+              <Setting name="Rights">
+                {describeRights(info)}
+                {info.canTakeOver && <Button onClick={() => setTakingOver(true)}>Take over…</Button>}
+                {takingOver && <TakeoverDialog workspace={info} onClose={() => setTakingOver(false)} />}
+              </Setting>
+              <WorkspaceCheck />
+            </dl>
+          )}
+        </Loaded>
+        <h2>Shortcuts</h2>
+        <dl>
+          {shortcuts.map(([name, keys]) => (
+            <Setting key={name} name={name}>
+              <kbd>{keys}</kbd>
+            </Setting>
+          ))}
+        </dl>
+      </div>
+    </Scroll>
   );
 }
 

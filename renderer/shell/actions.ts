@@ -1,6 +1,7 @@
 import { create } from 'zustand';
 import { call, host } from '#renderer/api/connection.ts';
-import { attempt } from '#renderer/ui/toasts.ts';
+import { refusalFor } from '#renderer/api/rights.ts';
+import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import type { FileRef } from '#shared/import.ts';
 import type { MenuAction } from '#shared/menu.ts';
 import { navigate } from './route.ts';
@@ -46,16 +47,26 @@ export function importFiles(chosen: Promise<FileRef[]>, target?: ImportTarget): 
   );
 }
 
+/** A shortcut or a native menu cannot show that it is disabled, so it says why. */
+export function asCurator(action: () => void): () => void {
+  return () => {
+    const refusal = refusalFor('curator');
+    if (refusal === undefined) action();
+    else showToast(refusal, { tone: 'warn' });
+  };
+}
+
 export const actions: Readonly<Record<MenuAction, () => void>> = {
-  'import-files': () => importFiles(host().pickFiles()),
-  'open-example': () =>
+  'import-files': asCurator(() => importFiles(host().pickFiles())),
+  'open-example': asCurator(() =>
     whileBusy(
       'Opening the example',
       call('example.open', {}).then(({ project }) =>
         navigate({ section: 'projects', name: project, tab: 'transformations' }),
       ),
     ),
-  'new-project': () => openOverlay({ kind: 'new-project', inputs: [] }),
+  ),
+  'new-project': asCurator(() => openOverlay({ kind: 'new-project', inputs: [] })),
   'command-palette': () => openOverlay({ kind: 'palette' }),
   'show-datasets': () => navigate({ section: 'datasets' }),
   'show-projects': () => navigate({ section: 'projects' }),
@@ -63,5 +74,6 @@ export const actions: Readonly<Record<MenuAction, () => void>> = {
   'show-sources': () => navigate({ section: 'sources' }),
   'show-lineage': () => navigate({ section: 'lineage' }),
   'show-jobs': () => navigate({ section: 'jobs' }),
+  'show-privacy': () => navigate({ section: 'privacy' }),
   'show-settings': () => navigate({ section: 'settings' }),
 };

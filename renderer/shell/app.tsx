@@ -5,6 +5,7 @@ import { DatasetsPage } from '#renderer/datasets/datasets-page.tsx';
 import { ImportDialog } from '#renderer/import/import-dialog.tsx';
 import { JobsPage } from '#renderer/jobs/jobs-page.tsx';
 import { LineagePage } from '#renderer/lineage/lineage-page.tsx';
+import { PrivacyPage } from '#renderer/privacy/privacy-page.tsx';
 import { NewProjectDialog } from '#renderer/projects/new-project-dialog.tsx';
 import { ProjectPage } from '#renderer/projects/project-page.tsx';
 import { ReasonDialog } from '#renderer/privacy/reason-dialog.tsx';
@@ -16,6 +17,8 @@ import { Loading } from '#renderer/ui/feedback.tsx';
 import { useShortcuts } from '#renderer/ui/shortcut.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
 import { undoLast } from '#renderer/ui/toasts.ts';
+import { TakeoverOffer } from '#renderer/users/takeover-dialog.tsx';
+import { ViewAsBanner } from '#renderer/users/view-as-banner.tsx';
 import { actions, closeOverlay, useShell } from './actions.ts';
 import { CommandPalette } from './command-palette.tsx';
 import { Disconnected } from './disconnected.tsx';
@@ -44,6 +47,7 @@ export function App(): ReactNode {
       <div className={styles.app} inert={lost}>
         <Sidebar />
         <main className={styles.main}>
+          <ViewAsBanner />
           <Suspense fallback={<Loading />}>
             <ErrorBoundary key={href({ section: route.section, name: route.name, id: route.id })}>
               <Screen {...route} />
@@ -56,6 +60,7 @@ export function App(): ReactNode {
       ) : (
         <>
           <Overlay />
+          <TakeoverOffer />
           <DropTarget />
           <ReasonDialog />
           <Toaster />
@@ -65,7 +70,7 @@ export function App(): ReactNode {
   );
 }
 
-function Screen({ section, name, attribute, tab, view, kind, id }: Route): ReactNode {
+function Screen({ section, name, attribute, tab, view, kind, id, list, pane }: Route): ReactNode {
   switch (section) {
     case 'datasets':
       return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
@@ -79,8 +84,10 @@ function Screen({ section, name, attribute, tab, view, kind, id }: Route): React
       return <LineagePage dataset={name} attribute={attribute} />;
     case 'jobs':
       return <JobsPage />;
+    case 'privacy':
+      return <PrivacyPage tab={list ?? 'attributes'} />;
     case 'settings':
-      return <SettingsPage />;
+      return <SettingsPage tab={pane ?? 'general'} />;
   }
 }
 

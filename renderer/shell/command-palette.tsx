@@ -1,27 +1,52 @@
-import { BookOpen, Moon, Plus, Sun, Table2, Upload, type LucideIcon } from 'lucide-react';
+import { BookOpen, Moon, Plus, ScrollText, Shield, Sun, Table2, Upload, Users, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { setTheme } from '#renderer/settings/theme.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
+import type { Role } from '#shared/users.ts';
 import { actions } from './actions.ts';
 import { places } from './places.ts';
 import { dataflowRoute, navigate, sections } from './route.ts';
 
 const MAX_SHOWN = 60;
 
-type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; run: () => void }>;
+type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; needs?: Role; run: () => void }>;
 
 const commands: readonly Entry[] = [
-  { label: 'Import files', icon: Upload, detail: shortcutLabel('O'), run: actions['import-files'] },
-  { label: 'New project', icon: Plus, run: actions['new-project'] },
+  { label: 'Import files', icon: Upload, detail: shortcutLabel('O'), needs: 'curator', run: actions['import-files'] },
+  { label: 'New project', icon: Plus, needs: 'curator', run: actions['new-project'] },
   ...sections.map((section) => {
     const { label, icon, key } = places[section];
     return { label: `Go to ${label}`, icon, detail: shortcutLabel(key), run: actions[`show-${section}`] };
   }),
-  { label: 'Open the example', icon: BookOpen, run: actions['open-example'] },
+  { label: 'Open the example', icon: BookOpen, needs: 'curator', run: actions['open-example'] },
+  {
+    label: 'Show unclassified attributes',
+    icon: Shield,
+    run: () => navigate({ section: 'privacy', list: 'unclassified' }),
+  },
+  {
+    label: 'Suggest privacy levels',
+    icon: Shield,
+    needs: 'curator',
+    run: () => navigate({ section: 'privacy', list: 'suggestions' }),
+  },
+  {
+    label: 'Manage users, or view as one',
+    icon: Users,
+    needs: 'admin',
+    run: () => navigate({ section: 'settings', pane: 'users' }),
+  },
+  {
+    label: 'Show the audit log',
+    icon: ScrollText,
+    needs: 'curator',
+    run: () => navigate({ section: 'settings', pane: 'audit' }),
+  },
   { label: 'Use the light theme', icon: Sun, run: () => setTheme('light') },
   { label: 'Use the dark theme', icon: Moon, run: () => setTheme('dark') },
 ];
@@ -33,7 +58,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const uploaders = useCommand('uploader.list', {}).data ?? [];
   const pipelines = useCommand('pipeline.list', {}).data ?? [];
   const entries: Entry[] = [
-    ...commands,
+    ...commands.filter(({ needs = 'analyst' }) => hasRights(needs)),
     ...projects.map(({ name }) => ({
       label: name,
       icon: places.projects.icon,

@@ -1,9 +1,10 @@
 import { Upload } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { readFolder } from '#renderer/read-components/dropped-folder.ts';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
-import { importFiles } from './actions.ts';
+import { asCurator, importFiles } from './actions.ts';
 import styles from './shell.module.css';
 
 function hasFiles({ dataTransfer }: DragEvent): boolean {
@@ -17,7 +18,7 @@ export function DropTarget(): ReactNode {
     const controller = new AbortController();
     const on = (type: 'dragenter' | 'dragover' | 'drop', listener: (event: DragEvent) => void): void =>
       window.addEventListener(type, (event) => hasFiles(event) && listener(event), { signal: controller.signal });
-    on('dragenter', () => setDragging(document.querySelector('[data-takes-drops]') === null));
+    on('dragenter', () => setDragging(hasRights('curator') && document.querySelector('[data-takes-drops]') === null));
     on('dragover', (event) => event.preventDefault());
     on('drop', (event) => {
       setDragging(false);
@@ -25,8 +26,10 @@ export function DropTarget(): ReactNode {
       event.preventDefault();
       const files = [...(event.dataTransfer?.files ?? [])];
       const isFolder = files.length === 1 && event.dataTransfer?.items[0]?.webkitGetAsEntry()?.isDirectory;
-      if (isFolder && files[0]) readFolder({ name: files[0].name, path: host().pathOf?.(files[0]) ?? '' });
-      else importFiles(host().adoptFiles(files));
+      asCurator(() => {
+        if (isFolder && files[0]) readFolder({ name: files[0].name, path: host().pathOf?.(files[0]) ?? '' });
+        else importFiles(host().adoptFiles(files));
+      })();
     });
     return () => controller.abort();
   }, []);

@@ -3,6 +3,7 @@ import {
   Database,
   Inbox,
   Settings,
+  Shield,
   SquareTerminal,
   Waypoints,
   Workflow,
@@ -18,5 +19,6 @@ export const places: Readonly<Record<Section, Readonly<{ label: string; icon: Lu
   sources: { label: 'Sources', icon: Inbox, key: '4' },
   lineage: { label: 'Lineage', icon: Waypoints, key: '5' },
   jobs: { label: 'Jobs', icon: Activity, key: '6' },
+  privacy: { label: 'Privacy', icon: Shield, key: '7' },
   settings: { label: 'Settings', icon: Settings, key: ',' },
 };

@@ -1,7 +1,16 @@
 import { create } from 'zustand';
 import type { DataflowRef } from '#shared/history.ts';
 
-export const sections = ['datasets', 'projects', 'queries', 'sources', 'lineage', 'jobs', 'settings'] as const;
+export const sections = [
+  'datasets',
+  'projects',
+  'queries',
+  'sources',
+  'lineage',
+  'jobs',
+  'privacy',
+  'settings',
+] as const;
 export type Section = (typeof sections)[number];
 
 export const projectTabs = ['datasets', 'mapping', 'transformations', 'output', 'lineage'] as const;
@@ -9,6 +18,12 @@ export type ProjectTab = (typeof projectTabs)[number];
 
 export const sourceKinds = ['uploader', 'read component', 'pipeline'] as const;
 export type SourceKind = (typeof sourceKinds)[number];
+
+export const privacyTabs = ['attributes', 'unclassified', 'datasets', 'suggestions'] as const;
+export type PrivacyTab = (typeof privacyTabs)[number];
+
+export const settingsTabs = ['general', 'users', 'audit'] as const;
+export type SettingsTab = (typeof settingsTabs)[number];
 
 export type Route = Readonly<{
   section: Section;
@@ -25,6 +40,10 @@ export type Route = Readonly<{
   user?: string;
   /** The tab of Sources. */
   kind?: SourceKind;
+  /** The tab of Privacy. */
+  list?: PrivacyTab;
+  /** The tab of Settings. */
+  pane?: SettingsTab;
   /** One source of that kind. */
   id?: number | 'new';
 }>;
@@ -46,6 +65,8 @@ export function parseRoute(hash: string): Route {
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
     view: (['builder', 'saved'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
+    list: privacyTabs.find((list) => list === parameters.get('list')),
+    pane: settingsTabs.find((pane) => pane === parameters.get('pane')),
     id: id === 'new' ? id : Number(id) || undefined,
   };
 }

@@ -1,19 +1,33 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
+import { refusalFor } from '#renderer/api/rights.ts';
+import type { Role } from '#shared/users.ts';
 import styles from './button.module.css';
 
-type ButtonProps = ComponentProps<'button'> & { variant?: 'primary' | 'plain' | 'ghost'; icon?: LucideIcon };
+type Restricted = ComponentProps<'button'> & {
+  /** For a user without this role the button is disabled, and says why. */
+  needs?: Role;
+};
 
-export function Button({ variant = 'plain', icon: Icon, children, ...props }: ButtonProps): ReactNode {
+type ButtonProps = Restricted & { variant?: 'primary' | 'plain' | 'ghost'; icon?: LucideIcon };
+
+export function Button({ variant = 'plain', icon: Icon, needs, children, ...props }: ButtonProps): ReactNode {
+  const refusal = refusalFor(needs);
   return (
-    <button type="button" className={styles.button} data-variant={variant} {...props}>
+    <button
+      type="button"
+      className={styles.button}
+      data-variant={variant}
+      {...props}
+      {...(refusal && { disabled: true, title: refusal })}
+    >
       {Icon && <Icon />}
       {children}
     </button>
   );
 }
 
-type IconButtonProps = ComponentProps<'button'> & { icon: LucideIcon; label: string };
+type IconButtonProps = Restricted & { icon: LucideIcon; label: string };
 
 export function IconButton({ label, ...props }: IconButtonProps): ReactNode {
   return <Button variant="ghost" className={styles.iconButton} aria-label={label} title={label} {...props} />;

@@ -58,10 +58,17 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
 }
 
 type FormDialogProps = Omit<DialogProps, 'shape'> &
-  Readonly<{ submitLabel: string; canSubmit: boolean; onSubmit: () => Promise<void> }>;
+  Readonly<{ submitLabel: string; cancelLabel?: string; canSubmit: boolean; onSubmit: () => Promise<unknown> }>;
 
 /** Closes once `onSubmit` succeeds, and otherwise shows why it did not. */
-export function FormDialog({ submitLabel, canSubmit, onSubmit, children, ...dialog }: FormDialogProps): ReactNode {
+export function FormDialog({
+  submitLabel,
+  cancelLabel = 'Cancel',
+  canSubmit,
+  onSubmit,
+  children,
+  ...dialog
+}: FormDialogProps): ReactNode {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Failure | null>(null);
   return (
@@ -81,7 +88,7 @@ export function FormDialog({ submitLabel, canSubmit, onSubmit, children, ...dial
           {failure && <FailureNote failure={failure} />}
         </div>
         <DialogFooter>
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={dialog.onClose}>{cancelLabel}</Button>
           <Button type="submit" variant="primary" disabled={busy || !canSubmit}>
             {submitLabel}
           </Button>

@@ -8,9 +8,10 @@ const useTexts = create(
 
 type Update = string | undefined | ((now: string | undefined) => string);
 
-/** Work that has not been saved yet. It outlives its screen, and a restart. Undefined clears it. */
+/** The user's work that has not been saved yet. It outlives its screen, and a restart. Undefined clears it. */
 export function useUnsaved(what: string): [string | undefined, (update: Update) => void] {
-  const key = JSON.stringify([useCommand('workspace.info', {}).data?.folder, what]);
+  const workspace = useCommand('workspace.info', {}).data;
+  const key = JSON.stringify([workspace?.folder, workspace?.user, what]);
   const set = (update: Update): void =>
     void useTexts.setState(({ texts }) => ({
       texts: { ...texts, [key]: typeof update === 'function' ? update(texts[key]) : update },

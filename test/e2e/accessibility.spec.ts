@@ -1,16 +1,6 @@
-import { AxeBuilder } from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { seriousViolations } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, CANADA, goTo, grid, link, openImport, propertiesDrawer } from './pages.ts';
-
-async function seriousViolations(page: Page, coloursOnly: boolean) {
-  // Legacy mode opens no second page, which Electron could not do.
-  const axe = new AxeBuilder({ page }).setLegacyMode();
-  const { violations } = await (coloursOnly ? axe.withRules('color-contrast') : axe).analyze();
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
-}
 
 for (const colorScheme of ['light', 'dark'] as const) {
   test(`the main screens have no serious accessibility violation in the ${colorScheme} theme`, async ({ app }) => {

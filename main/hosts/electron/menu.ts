@@ -38,6 +38,7 @@ export function buildMenu({ choose, openWorkspace }: MenuHandlers): Menu {
         item('Sources', 'show-sources', 'CmdOrCtrl+4'),
         item('Lineage', 'show-lineage', 'CmdOrCtrl+5'),
         item('Jobs', 'show-jobs', 'CmdOrCtrl+6'),
+        item('Privacy', 'show-privacy', 'CmdOrCtrl+7'),
         item('Settings', 'show-settings', 'CmdOrCtrl+,'),
         separator,
         { role: 'resetZoom' },

@@ -1,0 +1,17 @@
+import type { WorkspaceInfo } from '#shared/model.ts';
+import { hasRole, type Role } from '#shared/users.ts';
+import { queryClient, WORKSPACE_KEY } from './connection.ts';
+
+/**
+ * Why the current user may not do what takes this role, or undefined if they may. It only spares them a refusal by
+ * the main process. No hook is needed, because the page starts afresh whenever the user's rights change.
+ */
+export function refusalFor(needed: Role | undefined): string | undefined {
+  const own = queryClient.getQueryData<WorkspaceInfo>([WORKSPACE_KEY, 'workspace.info', {}])?.role;
+  if (needed === undefined || own === undefined || hasRole(own, needed)) return undefined;
+  return `Only ${needed === 'admin' ? 'an admin' : 'a curator or an admin'} can do this.`;
+}
+
+export function hasRights(needed: Role): boolean {
+  return refusalFor(needed) === undefined;
+}

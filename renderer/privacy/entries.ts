@@ -1,0 +1,72 @@
+import type { DatasetSummary, Property } from '#shared/model.ts';
+import { isPrivacyKey, parseClearance, type AttributeLevel, type Clearance, type Level } from '#shared/privacy.ts';
+import type { KeyAndValue } from '#shared/property-keys.ts';
+
+/** An attribute, or with a null `attribute` a dataset, as the Privacy page lists it. */
+export type Entry = Readonly<{
+  id: string;
+  dataset: string;
+  attribute: string | null;
+  /** For a dataset, the strictest of its attributes'. */
+  level: Level;
+  /** Its own `privacy` property, which on a dataset is the default. */
+  tag: Clearance | null;
+  detail: string;
+  /** Without `privacy`. */
+  properties: readonly KeyAndValue[];
+  /** Its dataset's, by which an attribute is found too. */
+  inherited: readonly KeyAndValue[];
+}>;
+
+const NONE: readonly KeyAndValue[] = [];
+
+const reasons: Readonly<Record<AttributeLevel['because'], string>> = {
+  tag: 'Tagged',
+  'dataset-default': 'Dataset default',
+  untagged: 'Not tagged',
+  lowered: 'Lowered with a reason',
+  constant: 'Made from no attribute',
+  values: 'From its sources',
+  rows: 'From what chose its rows',
+  order: 'From what ordered its rows',
+};
+
+function entryId(dataset: string, attribute: string | null): string {
+  return `${dataset}\0${attribute ?? ''}`;
+}
+
+export function attributeEntries(levels: readonly AttributeLevel[], properties: readonly Property[]): Entry[] {
+  const owned = new Map<string, KeyAndValue[]>();
+  for (const property of properties) {
+    if (isPrivacyKey(property.key)) continue;
+    const id = entryId(property.dataset, property.attribute);
+    owned.set(id, [...(owned.get(id) ?? NONE), property]);
+  }
+  return levels.map(({ dataset, attribute, level, tag, because }) => {
+    const id = entryId(dataset, attribute);
+    const inherited = owned.get(entryId(dataset, null)) ?? NONE;
+    return {
+      id,
+      dataset,
+      attribute,
+      level,
+      tag,
+      detail: reasons[because],
+      properties: owned.get(id) ?? NONE,
+      inherited,
+    };
+  });
+}
+
+export function datasetEntries(datasets: readonly DatasetSummary[]): Entry[] {
+  return datasets.map(({ name, privacy, properties, unclassifiedCount, attributeCount }) => ({
+    id: entryId(name, null),
+    dataset: name,
+    attribute: null,
+    level: privacy,
+    tag: parseClearance(properties.find(({ key }) => isPrivacyKey(key))?.value ?? '') ?? null,
+    detail: unclassifiedCount === 0 ? 'None' : `${unclassifiedCount} of ${attributeCount}`,
+    properties: properties.filter(({ key }) => !isPrivacyKey(key)),
+    inherited: NONE,
+  }));
+}

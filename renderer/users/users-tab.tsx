@@ -1,0 +1,159 @@
+import { Eye, UserPlus } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { hasRights, refusalFor } from '#renderer/api/rights.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Badge, Loaded, Note } from '#renderer/ui/feedback.tsx';
+import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
+import list from '#renderer/ui/list.module.css';
+import { Heading, List } from '#renderer/ui/list.tsx';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { clearance } from '#shared/privacy.ts';
+import { role, type Role, type User } from '#shared/users.ts';
+import { describeRights, roleNames } from './rights-text.ts';
+import styles from './users.module.css';
+
+const roles = role.options.map((value) => ({ value, label: roleNames[value] }));
+const clearances = choicesOf(clearance.options);
+
+const abilities: Readonly<Record<Role, string>> = {
+  analyst: 'Reads, queries and exports',
+  curator: 'Also changes data, properties and projects',
+  admin: 'Everything, users included',
+};
+
+export function UsersTab(): ReactNode {
+  const users = useCommand('user.list', {});
+  const workspace = useCommand('workspace.info', {}).data;
+  const [adding, setAdding] = useState(false);
+  return (
+    <>
+      <Toolbar>
+        <span className={list.quiet}>A user is an account of this computer. An unknown one is an analyst at P1.</span>
+        <Spacer />
+        <Button icon={UserPlus} needs="admin" onClick={() => setAdding(true)}>
+          Add user
+        </Button>
+      </Toolbar>
+      <Loaded query={users}>
+        {(all) => (
+          <List
+            label="Users"
+            columns="minmax(0, 2fr) 120px 90px minmax(0, 3fr) 100px"
+            head={['Name', 'Role', 'Clearance', 'Can do', 'Actions'].map((name) => (
+              <Heading key={name}>{name}</Heading>
+            ))}
+          >
+            {all.map((user) => (
+              <UserRow key={user.name} user={user} isCurrent={user.name === workspace?.user} />
+            ))}
+          </List>
+        )}
+      </Loaded>
+      {adding && <AddUserDialog onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): ReactNode {
+  const [givingUp, setGivingUp] = useState<User | null>(null);
+  const locked = { disabled: !hasRights('admin'), title: refusalFor('admin') };
+
+  async function save(changed: User): Promise<void> {
+    if (isCurrent && changed.role !== 'admin') return setGivingUp(changed);
+    await call('user.save', changed);
+    offerUndo(`${user.name}: ${describeRights(changed)}`, () => call('user.save', user));
+  }
+
+  return (
+    <div role="row" className={list.row}>
+      <div role="cell" className={list.inline}>
+        <span className={list.text}>{user.name}</span>
+        {isCurrent && <Badge>You</Badge>}
+      </div>
+      <div role="cell" className={styles.choice}>
+        <Select
+          aria-label={`Role of ${user.name}`}
+          value={user.role}
+          choices={roles}
+          onChange={(value) => attempt(save({ ...user, role: value }))}
+          {...locked}
+        />
+      </div>
+      <div role="cell" className={styles.choice}>
+        <Select
+          aria-label={`Clearance of ${user.name}`}
+          value={user.clearance}
+          choices={clearances}
+          onChange={(value) => attempt(save({ ...user, clearance: value }))}
+          {...locked}
+        />
+      </div>
+      <div role="cell" className={list.quiet}>
+        {abilities[user.role]}
+      </div>
+      <div role="cell">
+        {!isCurrent && (
+          <Button
+            icon={Eye}
+            needs="admin"
+            aria-label={`View as ${user.name}`}
+            onClick={() => attempt(call('user.actAs', { user: user.name }))}
+          >
+            View as
+          </Button>
+        )}
+      </div>
+      {givingUp && (
+        <FormDialog
+          title="Stop being an admin"
+          submitLabel="Change my role"
+          canSubmit
+          onSubmit={() => call('user.save', givingUp)}
+          onClose={() => setGivingUp(null)}
+        >
+          <Note tone="warn">Only another admin can make you an admin again.</Note>
+        </FormDialog>
+      )}
+    </div>
+  );
+}
+
+function AddUserDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const [user, setUser] = useState<User>({ name: '', role: 'analyst', clearance: 'P1' });
+  return (
+    <FormDialog
+      title="Add user"
+      submitLabel="Add"
+      canSubmit={user.name.trim() !== ''}
+      onClose={onClose}
+      onSubmit={() => call('user.save', { ...user, isNew: true })}
+    >
+      <Field label="Account name">
+        {(id) => <TextInput id={id} value={user.name} onChange={(name) => setUser({ ...user, name })} />}
+      </Field>
+      <Field label="Role">
+        {(id) => (
+          <Select id={id} value={user.role} choices={roles} onChange={(value) => setUser({ ...user, role: value })} />
+        )}
+      </Field>
+      <Field label="Clearance">
+        {(id) => (
+          <Select
+            id={id}
+            value={user.clearance}
+            choices={clearances}
+            onChange={(value) => setUser({ ...user, clearance: value })}
+          />
+        )}
+      </Field>
+      <Note tone="neutral">
+        The name is the one that they sign in to this computer with. Columns above their clearance are withheld, and
+        unclassified ones take P4.
+      </Note>
+    </FormDialog>
+  );
+}
