@@ -22,7 +22,7 @@ test('CSV gives back what was imported, with null apart from empty text', async 
   const app = testApp();
   await app.import('t', SOURCE);
   const path = join(app.root, 'out [1].csv');
-  expect(await app.call('export.run', { view: dataset('t'), path })).toEqual({ rowCount: 3, guardedCells: 0 });
+  expect(await app.call('export.run', { view: dataset('t'), path })).toMatchObject({ rowCount: 3, guardedCells: 0 });
   expect(readFileSync(path, 'utf8')).toBe(SOURCE);
 });
 

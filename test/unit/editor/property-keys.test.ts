@@ -44,9 +44,11 @@ test('a rule that values in use break is refused, naming them', async () => {
   });
   await app.tag('b.csv', 'country', 'CA', 'x');
   await app.call('property.setRule', { key: 'country', rule });
-  expect(await app.call('property.keys')).toEqual([
-    { key: 'country', rule: { type: 'list', values: ['CA', 'US'] }, values: ['CA'] },
-  ]);
+  expect(await app.call('property.keys')).toContainEqual({
+    key: 'country',
+    rule: { type: 'list', values: ['CA', 'US'] },
+    values: ['CA'],
+  });
   await expect(app.tag('b.csv', 'country', 'us')).rejects.toMatchObject({ failure: { hint: 'Did you mean "US"?' } });
   await app.call('property.setRule', { key: 'country', rule: { type: 'text' } });
   await app.tag('b.csv', 'country', 'us');

@@ -72,7 +72,7 @@ test('properties are set, described, listed and unset', async () => {
   await cli.ok('property', 'set', 'people.csv', '--attribute', 'zip', 'privacy', 'P2');
   const described = await cli.ok('describe', 'people.csv');
   expect(described).toContain('Key: id\nProperties: offset=-5\n');
-  expect(described).toMatch(/^zip +string +privacy=P2$/m);
+  expect(described).toMatch(/^zip +string +P2 +privacy=P2$/m);
   await cli.ok('property', 'unset', 'people.csv', 'offset');
   expect(await cli.json('property', 'list', 'people.csv')).toEqual([
     { dataset: 'people.csv', attribute: 'zip', key: 'privacy', value: 'P2' },
@@ -85,7 +85,7 @@ test('a dataset is renamed, deleted and brought back as the note says', async ()
   const { stderr } = await cli.run(['delete', 'staff']);
   expect(await cli.json('datasets')).toEqual([]);
   await cli.ok(...stderr.trim().split('colophon ')[1]!.split(' '));
-  expect(await cli.ok('datasets')).toMatch(/^staff +2 +3 +people\.csv/m);
+  expect(await cli.ok('datasets')).toMatch(/^staff +2 +3 +Unclassified +people\.csv/m);
 });
 
 test('a project is mapped, scripted, run and exported', async () => {
