@@ -3,8 +3,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { arch, availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { manyFiles } from './many-files.ts';
 import { livingTables } from './living-tables.ts';
 import { mainJob } from './main-job.ts';
+import { manyInputs } from './many-inputs.ts';
+import { enforcement } from './privacy.ts';
+import { statements } from './statements.ts';
 import { inWindow } from './window.ts';
 
 /** Each with the sizes that it runs on by default. */
@@ -12,6 +16,10 @@ const sections = {
   job: [mainJob, [1e6, 1e7]],
   window: [inWindow, [1e6, 1e7]],
   tables: [livingTables, [1e7]],
+  files: [manyFiles, [5e5]],
+  statements: [statements, [1e7]],
+  inputs: [manyInputs, [1e6]],
+  privacy: [enforcement, [1e7]],
 } as const;
 
 const { values, positionals } = parseArgs({
