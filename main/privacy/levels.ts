@@ -114,12 +114,13 @@ export class Levels {
   inherited(attribute: number, asOf: number = NOW): Verdict | null {
     const dataset = this.datasetOf(attribute);
     const { derivations, intakes } = this.#making(dataset, asOf);
-    const computed = [
-      ...derivations.map(({ lineage, readAt }) => ({ sources: lineage.columns[attribute], readAt })),
-      ...intakes.map(({ formulas }) => ({ sources: formulas[attribute], readAt: asOf })),
-    ].filter(({ sources }) => sources !== undefined);
-    if (computed.length === 0 && derivations.length === 0) return null;
-    const values = computed.flatMap(({ sources = [], readAt }) => sources.map((source) => this.of(source, readAt)));
+    const values = [
+      ...derivations.flatMap(({ lineage, readAt }) =>
+        (lineage.columns[attribute] ?? []).map((source) => this.of(source, readAt)),
+      ),
+      ...this.#readByFormulas(attribute, intakes, asOf),
+    ];
+    if (values.length === 0 && derivations.length === 0) return null;
     const found = strictestOf([
       ...values.map((from): Verdict => ({ level: from.level, source: 0, because: 'values', from })),
       this.#decidedBy(dataset, asOf),
@@ -164,9 +165,23 @@ export class Levels {
     return this.#datasetOf.get(source) ?? 0;
   }
 
+  /** Formulas may read each other's columns. Attributes in such a circle share their tags and what else they read. */
+  #readByFormulas(attribute: number, intakes: readonly Intake[], asOf: number): Verdict[] {
+    const readBy = (id: number): number[] => intakes.flatMap(({ formulas }) => formulas[id] ?? []);
+    const reachedFrom = (start: number): Set<number> => {
+      const reached = new Set([start]);
+      for (const id of reached) for (const other of readBy(id)) reached.add(other);
+      return reached;
+    };
+    const circle = [...reachedFrom(attribute)].filter((id) => reachedFrom(id).has(attribute));
+    return [...new Set(circle.flatMap(readBy))]
+      .filter((id) => id !== attribute)
+      .map((id) => (circle.includes(id) ? this.#ownLevel(id, this.datasetOf(id)) : this.of(id, asOf)));
+  }
+
   #ofAttribute(attribute: number, asOf: number): Verdict {
     const dataset = this.datasetOf(attribute);
-    const { hasUploads, derivations } = this.#making(dataset, asOf);
+    const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
     const inherited = this.inherited(attribute, asOf);
     const own = this.#ownLevel(attribute, dataset);
     if (inherited === null) return own;
@@ -177,8 +192,11 @@ export class Levels {
         { ...floor, source: attribute },
       ]);
     }
-    // An attribute that only scripts have filled needs no tag of its own.
-    const isComputed = !hasUploads && derivations.some(({ lineage }) => attribute in lineage.columns);
+    // An attribute that only scripts or formulas have filled needs no tag of its own.
+    const isComputed = hasUploads
+      ? intakes.some(({ formulas }) => attribute in formulas) &&
+        !intakes.some(({ filled }) => filled.includes(attribute))
+      : derivations.some(({ lineage }) => attribute in lineage.columns);
     return own.because === 'untagged' && isComputed ? inherited : strictestOf([own, inherited]);
   }
 
@@ -206,11 +224,9 @@ export class Levels {
     return strictestOf([...held, ...unmapped, { ...this.#decidedBy(dataset, asOf), source: -dataset }]);
   }
 
-  /** Formulas of two uploads may each read the other's attribute. While one is being worked out, it counts as unclassified. */
   #remember(key: string, work: () => Verdict): Verdict {
     const known = this.#verdicts.get(key);
     if (known !== undefined) return known;
-    this.#verdicts.set(key, { level: 'Unclassified', source: 0, because: 'untagged' });
     const verdict = work();
     this.#verdicts.set(key, verdict);
     return verdict;

@@ -29,6 +29,8 @@ export type Lineage = Readonly<{
 export type Intake = Readonly<{
   /** By attribute ID: the attributes that hold the columns which its formula read. */
   formulas: Readonly<Record<number, readonly number[]>>;
+  /** The attributes that took something which no other attribute accounts for. */
+  filled: readonly number[];
   /** A digest of those formulas. */
   definition: string;
   /** If some columns are in the raw source record and in no attribute: the strictest level that their files gave them. */

@@ -3,9 +3,11 @@ import { looseName } from '#shared/names.ts';
 import { isPrivacyKey, parseClearance, type Clearance } from '#shared/privacy.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import type { Attribute } from '#main/workspace/datasets.ts';
+import type { Attribute, TableSchema } from '#main/workspace/datasets.ts';
+import { dataflowsInto } from './dataflow-store.ts';
 import type { Feed } from './map-columns.ts';
 import type { Prepared } from './prepare.ts';
+import type { SavedUploader } from './uploaders.ts';
 
 export type IdOf = (attribute: Pick<Attribute, 'id'>) => number;
 
@@ -14,7 +16,7 @@ export type ColumnLevels = Readonly<{
   feeds: ReadonlyMap<number, Feed>;
   /** The attributes that take the column as it is. */
   holders(column: string): readonly number[];
-  /** The attributes, present or gone, that have the column's name or took it last time, and take no other now. */
+  /** The attributes, present or gone, that have had the column's name or took it last time, and take no other now. */
   namesakes(column: string): readonly number[];
   /** What the file itself says. With null, its default. */
   stated(column: string | null): Clearance | undefined;
@@ -26,18 +28,9 @@ export function columnsRead(feed: Feed): readonly string[] {
 
 export function columnLevels(catalog: Catalog, { upload, target }: Prepared, idOf: IdOf): ColumnLevels[] {
   const levels = levelsOf(catalog);
-  const stored = catalog.all<{ id: number; name: string }>(
-    'SELECT id, name FROM attributes WHERE dataset_id = ?',
-    upload.state?.dataset.id ?? 0,
-  );
-  const current = new Map(target.attributes.map((attribute) => [attribute.name, idOf(attribute)]));
-  const earlier = upload.earlier.flatMap(({ attribute, column }) => {
-    const id = current.get(attribute) ?? stored.findLast(({ name }) => name === attribute)?.id;
-    return id === undefined ? [] : [{ id, name: column }];
-  });
-  const named = groupBy([...Array.from(current, ([name, id]) => ({ id, name })), ...stored, ...earlier], ({ name }) =>
-    looseName(name),
-  );
+  const current = target.attributes.map((attribute) => ({ id: idOf(attribute), name: attribute.name }));
+  const former = upload.state ? formerNames(catalog, upload.state.dataset.id) : [];
+  const named = groupBy([...current, ...former], ({ name }) => looseName(name));
 
   return upload.incoming.map(({ properties }, index) => {
     const feeds = new Map(Array.from(target.feeds[index] ?? [], ([id, feed]) => [idOf({ id }), feed]));
@@ -58,4 +51,18 @@ export function columnLevels(catalog: Catalog, { upload, target }: Prepared, idO
       stated: (column) => stated.get(column),
     };
   });
+}
+
+/** Every name that an attribute has had, and the columns that uploaders last gave it. */
+function formerNames(catalog: Catalog, dataset: number): Pick<Attribute, 'id' | 'name'>[] {
+  const schemas = catalog.all<{ id: number }>(
+    'SELECT DISTINCT schema_id AS id FROM writes WHERE dataset_id = ?',
+    dataset,
+  );
+  return [
+    ...schemas.flatMap(({ id }) => catalog.document<TableSchema>(id).attributes),
+    ...dataflowsInto<SavedUploader['definition']>(catalog, 'uploader', dataset).flatMap(({ definition }) =>
+      definition.earlier.map(({ attribute, column }) => ({ id: attribute, name: column })),
+    ),
+  ];
 }

@@ -98,9 +98,9 @@ export function commitUpload(
   const kind = state ? upload.mode : 'import';
   const [only] = incoming;
   const fileCount = incoming.flatMap(filesOf).length;
+  // First, as the uploader then forgets where the columns went before.
+  const files = columnLevels(catalog, ready.prepared, idOf);
   const flow = dataflowing(dataset, idOf);
-  // A pipeline's columns have their levels by lineage.
-  const files = flow.lineage ? [] : columnLevels(catalog, ready.prepared, idOf);
   const write = recordWrite(catalog, {
     dataset,
     kind,
@@ -116,7 +116,7 @@ export function commitUpload(
       rowCount: (state?.dataset.rowCount ?? 0) + counts.inserted - counts.deleted,
       nextOrdinal: ready.nextOrdinal,
     },
-    intake: intakeOf(upload, files),
+    intake: flow.lineage ? undefined : intakeOf(upload, files),
     ...flow,
   });
 

@@ -7,10 +7,13 @@ import type { Upload } from './upload.ts';
 /** What privacy levels need to know of an upload: a formula or a copy is as sensitive as the columns that it reads. */
 export function intakeOf({ incoming }: Upload, files: readonly ColumnLevels[]): Intake {
   const formulas = new Map<number, Set<number>>();
+  const filled = new Set<number>();
   const texts = new Set<string>();
   for (const file of files) {
     for (const [id, feed] of file.feeds) {
-      const read = attributesRead(feed, file).filter((other) => other !== id);
+      const byColumn = columnsRead(feed).map((column) => attributesFor(column, feed, file));
+      if (byColumn.length === 0 || byColumn.some((ids) => ids.length === 0 || ids.includes(id))) filled.add(id);
+      const read = byColumn.flat().filter((other) => other !== id);
       if (read.length === 0) continue;
       formulas.set(id, new Set([...(formulas.get(id) ?? []), ...read]));
       if ('formula' in feed) texts.add(feed.formula.text);
@@ -25,16 +28,17 @@ export function intakeOf({ incoming }: Upload, files: readonly ColumnLevels[]): 
   });
   return {
     formulas: Object.fromEntries(Array.from(formulas, ([id, read]) => [id, [...read]])),
+    filled: [...filled],
     definition: digestOf([...texts]),
     unmapped: unmapped.length === 0 ? null : strictest(unmapped),
   };
 }
 
-function attributesRead(feed: Feed, file: ColumnLevels): number[] {
-  return columnsRead(feed).flatMap((column) => {
-    const [holders, namesakes] = [file.holders(column), file.namesakes(column)];
-    if ('formula' in feed) return holders.length > 0 ? holders : namesakes;
-    // Of two attributes that take one column, one is a copy of the other.
-    return holders.find((id) => namesakes.includes(id)) ?? holders.slice(0, 1);
-  });
+/** The attributes that say how sensitive a column is, for a feed that reads it. */
+function attributesFor(column: string, feed: Feed, file: ColumnLevels): readonly number[] {
+  const [holders, namesakes] = [file.holders(column), file.namesakes(column)];
+  if ('formula' in feed) return holders.length > 0 ? holders : namesakes;
+  // Of two attributes that take one column, one is a copy of the other.
+  const original = holders.find((id) => namesakes.includes(id));
+  return original === undefined ? holders.slice(0, 1) : [original];
 }

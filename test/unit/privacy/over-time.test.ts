@@ -57,6 +57,25 @@ describe('a tag on a column', () => {
     }
   });
 
+  test('holds when the attribute was renamed before it went missing', async () => {
+    const app = await people();
+    await app.call('dataset.alter', { dataset: 't', change: { kind: 'rename', attribute: 'email', name: 'mail' } });
+    for (const text of ['city\nRome\n', PEOPLE]) await app.import('t', text, { mode: 'replace' });
+    expect(await app.levels(whole('t'))).toEqual({ city: 'P1', email: 'P3' });
+  });
+
+  test('is all that a formula needs, even where two read each other', async () => {
+    const app = workspace();
+    const formulas = { a: 'a || b', b: 'b || a', c: 'upper(a)', d: 'a || e' };
+    await app.import('t', 'a,b,e\nx,y,z\n', {
+      mapping: Object.entries(formulas).map(([attribute, formula]) => ({ attribute, formula })),
+    });
+    await app.tag('t', 'privacy', 'P1');
+    for (const attribute of ['b', 'a']) await app.tag('t', 'privacy', 'P2', attribute);
+    await app.call('property.unset', { dataset: 't', attribute: null, key: 'privacy' });
+    expect(await app.levels(whole('t'))).toEqual({ a: 'P2', b: 'P2', c: 'P2', d: 'Unclassified' });
+  });
+
   test('that is gone cannot be lowered through the default by someone below it', async () => {
     const app = workspace();
     await app.import('t', 'city,email,ssn\nOslo,a,1\n');
