@@ -7,7 +7,7 @@ import { readDatePattern } from '../functions/date-pattern.ts';
 import type { Accepts } from '../functions/define.ts';
 import { call, literal, ownName, unary, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
-import { literalAs } from './literals.ts';
+import { literalAs, resultAs } from './literals.ts';
 
 /** A checked expression, with the place to blame. */
 export type Operand = Readonly<{ value: Value; span: Span }>;
@@ -109,10 +109,12 @@ export function coerce({ value, span }: Operand, accepts: Accepts, user: string)
 export function unify(
   operands: readonly Operand[],
   allowText: (operand: Operand, other: DataType) => boolean,
+  readAs = literalAs,
 ): Value[] {
   const isText = ({ value }: Operand): boolean => value.kind === 'literal' && value.type.kind === 'string';
-  const anchor = operands.find((operand) => !isText(operand) && operand.value.type.kind !== 'null')?.value.type;
-  const read = operands.map(({ value, span }) => ({ value: (anchor && literalAs(value, anchor)) ?? value, span }));
+  const typed = operands.filter((operand) => !isText(operand) && operand.value.type.kind !== 'null');
+  const anchor = (typed.find(({ value }) => value.kind !== 'literal') ?? typed[0])?.value.type;
+  const read = operands.map(({ value, span }) => ({ value: (anchor && readAs(value, anchor)) ?? value, span }));
   let type: DataType = types.null;
   for (const operand of read) {
     const next = operand.value.type;
@@ -128,7 +130,7 @@ export function unify(
 
 /** For the branches of a CASE and the like, where text next to anything makes all of them text. */
 export function unifyResults(operands: readonly Operand[]): Value[] {
-  return unify(operands, ({ value }, other) => value.type.kind === 'string' || other.kind === 'string');
+  return unify(operands, ({ value }, other) => value.type.kind === 'string' || other.kind === 'string', resultAs);
 }
 
 /** The type that the elements of some arrays share with some single values, and those values as that type. */

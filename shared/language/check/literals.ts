@@ -21,6 +21,23 @@ const TIME = '(?:[01]\\d|2[0-3]):[0-5]\\d(?::[0-5]\\d(?:\\.\\d{1,9})?)?';
 const timeShape = new RegExp(`^${TIME}$`);
 const momentShape = new RegExp(`^(\\d{4}-\\d\\d-\\d\\d)(?:[T ](${TIME})(Z?))?$`);
 
+/**
+ * A written-out value that will stand among those of a column of the type `like`, read so that neither loses a digit.
+ * Null when it is best left as it is.
+ */
+export function resultAs(value: Value, like: DataType): Value | null {
+  if (value.kind !== 'literal' || value.text === null) return null;
+  if (value.type.kind === 'string' && isNumeric(like) && /^\s*-?0\d/.test(value.text)) return null;
+  const read = literalAs(value, like) ?? value;
+  const isExact = like.kind === 'decimal' || like.kind === 'long';
+  const text = read.kind === 'literal' && isNumeric(read.type) ? (read.text ?? '') : '';
+  const [, whole = '', fraction] = /^-?(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  if (!isExact || whole === '') return read;
+  if (like.kind === 'decimal' && whole.length <= like.precision - like.scale && (fraction?.length ?? 0) <= like.scale)
+    return literal(text, like);
+  return fraction === undefined ? read : exactDecimal(text);
+}
+
 /** Written-out text read as a value of the same family as `like`, or null when it is not one. */
 export function literalAs(value: Value, like: DataType): Value | null {
   if (value.kind !== 'literal' || value.type.kind !== 'string' || value.text === null) return null;

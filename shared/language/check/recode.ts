@@ -7,7 +7,7 @@ import type { Recoding, StatementOf } from '../syntax.ts';
 import { coerce, widen } from './coerce.ts';
 import { changeColumns, chooseColumn } from './columns.ts';
 import type { Context } from './context.ts';
-import { literalAs } from './literals.ts';
+import { resultAs } from './literals.ts';
 import type { Table } from './table.ts';
 
 /** Up to here, trying each pair in turn is quicker than a join, after which the rows must be sorted again. */
@@ -69,7 +69,7 @@ function refuseRepeats(pairs: readonly Recoding[]): void {
 /** A column keeps its kind of type if every new value can be read as that. Otherwise it becomes text. */
 function typedTargets(pairs: readonly Recoding[], own: DataType): { type: DataType; targets: Value[] } {
   const texts = pairs.map(({ to }) => literal(to, to === null ? types.null : types.string));
-  const typed = texts.map((text) => literalAs(text, own) ?? text);
+  const typed = texts.map((text) => resultAs(text, own) ?? text);
   const type = typed.reduce((all, one) => commonType(all, one.type) ?? types.string, own);
   return { type, targets: (type.kind === 'string' ? texts : typed).map((value) => widen(value, type)) };
 }
