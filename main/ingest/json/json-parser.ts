@@ -180,10 +180,19 @@ export class JsonParser implements Disposable {
   }
 
   #invalid(cause: string): FileProblem {
-    return new FileProblem(`line ${this.line} is not valid JSON: ${cause}`);
+    return new FileProblem(`line ${this.line} is not valid JSON: ${cause}${this.#recordStart()}`);
   }
 
   #cutShort(): FileProblem {
-    return new FileProblem(`it is cut short: the JSON is unfinished at line ${this.line}`, COPY_AGAIN);
+    return new FileProblem(
+      `it is cut short: the JSON is unfinished at line ${this.line}${this.#recordStart()}`,
+      COPY_AGAIN,
+    );
+  }
+
+  /** A record that is not closed runs on, so that the fault shows only on a later line. */
+  #recordStart(): string {
+    const { line } = this.#record ?? this;
+    return line === this.line ? '' : `, in the record that starts at line ${line}`;
   }
 }

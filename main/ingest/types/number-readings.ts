@@ -15,6 +15,7 @@ import { padded, wholeMatch } from '#main/tables/text-pattern.ts';
 import type { Ladder, Reading } from './reading.ts';
 
 const SAFE_INTEGER_DIGITS = 9;
+const IP_ADDRESS = /^\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}$/;
 const GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 
 export function numberReadings(values: readonly string[]): Ladder[] {
@@ -99,6 +100,7 @@ function mayBeCodes(texts: readonly string[], decimalMark: DecimalMark): boolean
     (some(/^\+/) && !some(/^[-\u2212]/) && !(fractions && every(/^\D?\d{1,6}(?:[.,]\d{1,6})?$/))) ||
     (every(/^\(|-$/) && !fractions) ||
     (some(/\d[eE]\d/) && !fractions && !some(/[eE][-+]/)) ||
+    every(IP_ADDRESS) ||
     (!fractions && every(/^\d{3}(?:[ .]\d{3}){2,}$/))
   );
 }

@@ -43,6 +43,7 @@ test.each<[string, string | Uint8Array, string]>([
   ['a.json', '[{"a":1},\n{"a":', 'the JSON is unfinished at line 2'],
   ['a.json', '[{"a":1}', 'it is cut short'],
   ['a.json', '[]', 'it holds no records'],
+  ['a.jsonl', '{"a":1}\n{"a":\n{"a":3}\n{"a":4}\n', 'in the record that starts at line 2'],
   ['a.jsonl', '{"a":1}\n{"a":01}\n', 'line 2 is not valid JSON'],
   ['a.jsonl', `{"a":${'['.repeat(100_000)}`, 'nested more than 32 deep'],
 ])('%s is refused with its cause (%#)', async (name, content, cause) => {
