@@ -33,7 +33,6 @@ import {
 } from './privacy.ts';
 import { user, type AuditEvent, type Role, type User } from './users.ts';
 import {
-  rowSource,
   scriptSource,
   view,
   type Exported,
