@@ -80,6 +80,11 @@ function PlanSummary({ plan }: { plan: ExportPlan }): ReactNode {
       />
       <p>
         Highest level in the file: <LevelBadge level={level} />
+        {level !== highestTagged && highestTagged !== 'P1' && (
+          <>
+            , with <LevelBadge level={highestTagged} /> among what is tagged
+          </>
+        )}
       </p>
       {isSensitive(plan) && (
         <Note tone="warn">

@@ -149,7 +149,10 @@ function privacyEntries(
   if (!onExplain) return [];
   const why = { label: `Why is this ${privacy}?`, icon: ShieldQuestionMark, onSelect: () => onExplain(name) };
   if (dataset === undefined || metadata || !setter.canChange(privacy)) return [why];
-  return [why, { label: 'Set privacy level', icon: Shield, items: levelActions(setter, { dataset, attribute: name }) }];
+  return [
+    why,
+    { label: 'Set privacy level', icon: Shield, items: levelActions(setter, { dataset, attribute: name }, privacy) },
+  ];
 }
 
 function ColumnMenu({ slot, ...shared }: Shared & { slot: Slot }): ReactNode {

@@ -15,5 +15,5 @@ type LevelMenuProps = Readonly<{
 export function LevelMenu({ target, level, trigger, otherwise }: LevelMenuProps): ReactNode {
   const setter = useSetLevels();
   if (!setter.canChange(level)) return otherwise;
-  return <ActionMenu trigger={trigger} groups={() => [levelActions(setter, target)]} />;
+  return <ActionMenu trigger={trigger} groups={() => [levelActions(setter, target, level)]} />;
 }

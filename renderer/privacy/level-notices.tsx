@@ -34,8 +34,7 @@ export function FloorNotice({ floor }: Pick<ViewPrivacy, 'floor'>): ReactNode {
       label="Privacy floor"
       actions={<LevelMenu target={floor} level={level} trigger={trigger} />}
     >
-      {role === 'order' ? 'The order of these rows' : 'Which rows are here'} depends on <b>{describeSource(floor)}</b>,
-      so every column is {level === 'Unclassified' ? 'as strict as that unclassified attribute' : `at least ${level}`}.
+      <b>{describeSource(floor)}</b> decides the {role}, so every column is at least {level}.
     </Banner>
   );
 }

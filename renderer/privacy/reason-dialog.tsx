@@ -17,16 +17,20 @@ export async function withReason(write: (reason?: string) => Promise<unknown>): 
   } catch (error) {
     const { code, message } = failureOf(error);
     if (code !== 'needs-reason') throw error;
-    useQuestion.getState().question?.close();
-    return new Promise((resolve) => {
-      const retry = (reason: string): Promise<void> => write(reason).then(() => resolve(true));
-      const close = (): void => {
-        useQuestion.setState({ question: null });
-        resolve(false);
-      };
-      useQuestion.setState({ question: { message, retry, close } });
-    });
+    return askReason(message, write);
   }
+}
+
+export function askReason(message: string, write: (reason: string) => Promise<unknown>): Promise<boolean> {
+  useQuestion.getState().question?.close();
+  return new Promise((resolve) => {
+    const retry = (reason: string): Promise<void> => write(reason).then(() => resolve(true));
+    const close = (): void => {
+      useQuestion.setState({ question: null });
+      resolve(false);
+    };
+    useQuestion.setState({ question: { message, retry, close } });
+  });
 }
 
 export function ReasonDialog(): ReactNode {

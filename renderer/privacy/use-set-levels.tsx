@@ -1,11 +1,11 @@
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { plural } from '#renderer/ui/format.ts';
-import { offerUndo } from '#renderer/ui/toasts.ts';
+import { offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
-import { isCleared, parseClearance, PRIVACY_KEY, type Clearance, type Level } from '#shared/privacy.ts';
+import { describeSource, isCleared, parseClearance, PRIVACY_KEY, type Clearance, type Level } from '#shared/privacy.ts';
 import { hasRole } from '#shared/users.ts';
-import { withReason } from './reason-dialog.tsx';
+import { askReason, withReason } from './reason-dialog.tsx';
 
 /** Without an attribute it is the dataset's default. */
 export type LevelTarget = Pick<Property, 'dataset' | 'attribute'>;
@@ -29,24 +29,42 @@ export function useSetLevels(): LevelSetter {
 }
 
 async function setLevels(changes: readonly LevelChange[]): Promise<boolean> {
-  const addressOf = ({ dataset, attribute }: LevelTarget): string => JSON.stringify([dataset, attribute]);
   const tags = (await call('property.list', {})).filter(({ key }) => key === PRIVACY_KEY);
   const earlier = new Map(tags.map((tag) => [addressOf(tag), parseClearance(tag.value)]));
-  if (!(await write(changes))) return false;
+  if (changes.every((change) => change.level === (earlier.get(addressOf(change)) ?? null))) return renew(changes);
+  if (!(await withReason(writer(changes)))) return false;
   offerUndo(describe(changes), () =>
-    write(changes.map((change) => ({ ...change, level: earlier.get(addressOf(change)) ?? null }))),
+    withReason(writer(changes.map((change) => ({ ...change, level: earlier.get(addressOf(change)) ?? null })))),
   );
   return true;
 }
 
-function write(changes: readonly LevelChange[]): Promise<boolean> {
+/** The tags are already as asked. One whose lowering has lapsed holds again only with a new reason. */
+async function renew(changes: readonly LevelChange[]): Promise<boolean> {
+  const asked = new Set(changes.map(addressOf));
+  const levels = await call('privacy.attributes', { datasets: [...new Set(changes.map(({ dataset }) => dataset))] });
+  const lapsed = levels.find((one) => asked.has(addressOf(one)) && one.tag !== null && one.tag !== one.level);
+  if (lapsed)
+    return askReason(
+      `What ${describeSource(lapsed)} is made from is now ${lapsed.level}, so lowering it needs a reason.`,
+      writer(changes),
+    );
+  showToast(changes.every(({ level }) => level === null) ? 'There was no tag to remove' : 'Already tagged so');
+  return true;
+}
+
+function addressOf({ dataset, attribute }: LevelTarget): string {
+  return JSON.stringify([dataset, attribute]);
+}
+
+function writer(changes: readonly LevelChange[]): (reason?: string) => Promise<unknown> {
   const properties = changes.map(({ dataset, attribute, level }) => ({
     dataset,
     attribute,
     key: PRIVACY_KEY,
     value: level,
   }));
-  return withReason((reason) => call('property.setMany', { properties, reason }));
+  return (reason) => call('property.setMany', { properties, reason });
 }
 
 function describe(changes: readonly LevelChange[]): string {

@@ -203,6 +203,32 @@ describe('an export with a limit', () => {
   });
 });
 
+describe('a view', () => {
+  test.each([
+    ['SELECT note;', 'P1', undefined],
+    ['SELECT note || email AS c;', 'P3', undefined],
+    ["FILTER note != ''; SELECT note, 'x' AS c;", 'P1', false],
+    ["FILTER note != ''; SELECT email;", 'P3', true],
+    ['FILTER id > 1; SELECT email;', 'P3', false],
+    ['FILTER ssn > 1; SELECT city;', 'P4', true],
+  ])('of %j holds %s by its tags, and says whether its floor raises a column', async (script, tagged, raises) => {
+    const app = await clinic();
+    const plan = await app.call('export.plan', {
+      view: { source: { kind: 'script', script: `USE people; ${script}` } },
+    });
+    expect([plan.highestTagged, plan.floor?.raises]).toEqual([tagged, raises]);
+  });
+
+  test('explains a level that comes from its own sort', async () => {
+    const app = await clinic();
+    const view = dataset('people', { sort: [{ column: 'email', descending: false }] });
+    expect(await app.call('privacy.explain', { ...view, column: 'city' })).toMatchObject({
+      level: 'P3',
+      because: 'order',
+    });
+  });
+});
+
 describe('a user', () => {
   test('sees what they are cleared for, is told what * left out, and cannot name the rest', async () => {
     const app = await clinic();
