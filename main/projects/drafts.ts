@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Input } from '#shared/commands.ts';
@@ -7,11 +8,14 @@ import type { Workspace } from '#main/workspace/workspace.ts';
 
 // Drafts change at every keystroke, so they are files of their own and not part of the catalog.
 
-type DraftAddress = Input<'draft.get'>;
+/** A project's draft is shared by curators. The scratch query is the user's own, as it may quote values that others may not see. */
+type DraftAddress = Input<'draft.get'> & Readonly<{ user?: string }>;
 
-async function draftPath(workspace: Workspace, { project, inputScript }: DraftAddress): Promise<string> {
+async function draftPath(workspace: Workspace, { project, inputScript, user = '' }: DraftAddress): Promise<string> {
   const name =
-    project === null ? 'query' : `project-${await workspace.read((catalog) => requireProject(catalog, project).id)}`;
+    project === null
+      ? `query-${createHash('sha256').update(user).digest('hex')}`
+      : `project-${await workspace.read((catalog) => requireProject(catalog, project).id)}`;
   return workspace.path('drafts', `${name}${inputScript === undefined ? '' : `-input-${inputScript}`}.txt`);
 }
 

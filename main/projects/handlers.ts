@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
 import type { ProjectRun } from '#shared/projects.ts';
+import { hasRole } from '#shared/users.ts';
 import { checkTarget } from '#main/export/handlers.ts';
 import { checkSource, refuseProblems } from '#main/rows/checked-source.ts';
 import type { Call, HandlersOf } from '#main/services.ts';
@@ -201,10 +202,13 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> = {
       return null;
     }),
 
-  'draft.get': (address, { workspace }) => readDraft(workspace, address),
+  'draft.get': async (address, { workspace, actor }) =>
+    address.project === null || hasRole(actor.role, 'curator')
+      ? readDraft(workspace, { ...address, user: actor.name })
+      : null,
 
-  'draft.save': async ({ script, ...address }, { workspace }) => {
-    await saveDraft(workspace, address, script);
+  'draft.save': async ({ script, ...address }, { workspace, actor }) => {
+    await saveDraft(workspace, { ...address, user: actor.name }, script);
     return null;
   },
 };

@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Ellipsis, GripVertical, KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useResetColumnOrder } from '#renderer/datasets/column-layout.ts';
 import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
 import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
@@ -22,6 +23,7 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
   const { attributes, key, summary } = detail;
   const resetColumnOrder = useResetColumnOrder(detail);
   const names = attributes.map(({ name }) => name);
+  const isFixed = summary.derived || !hasRights('curator');
 
   function move(name: string, to: number): void {
     if (!names.includes(name) || names[to] === name) return;
@@ -36,10 +38,10 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
           <Note tone="neutral">A project decides these attributes. Change them in its mapping or its script.</Note>
         ) : (
           <>
-            <Button icon={Plus} onClick={actions.add}>
+            <Button needs="curator" icon={Plus} onClick={actions.add}>
               Add attribute
             </Button>
-            <Button icon={KeyRound} onClick={actions.chooseKey}>
+            <Button needs="curator" icon={KeyRound} onClick={actions.chooseKey}>
               Choose key
             </Button>
           </>
@@ -52,7 +54,7 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
             onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
             onDrop={(event) => move(event.dataTransfer.getData(DRAG_TYPE), index)}
           >
-            {summary.derived ? (
+            {isFixed ? (
               <b>{name}</b>
             ) : (
               <>
@@ -83,7 +85,7 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
                 </button>
               }
             />
-            {!summary.derived && (
+            {!isFixed && (
               <ActionMenu
                 trigger={<IconButton icon={Ellipsis} label={`Change ${name}`} />}
                 groups={() => [

@@ -1,6 +1,7 @@
 import { Asterisk, KeyRound, Pencil, Plus, Shapes, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import type { MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { offerUndoOf } from '#renderer/history/undo.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
@@ -34,7 +35,7 @@ export function useAttributeActions(detail: DatasetDetail): AttributeActions {
 
   function menuOf(name: string): MenuAction[] {
     const attribute = detail.attributes.find((known) => known.name === name);
-    if (!attribute || derived) return [];
+    if (!attribute || derived || !hasRights('curator')) return [];
     const { required } = attribute;
     return [
       {

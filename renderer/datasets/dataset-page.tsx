@@ -1,6 +1,7 @@
 import { Ellipsis, Files, History, Pencil, Tag, TableProperties, Tags, Trash2, Upload, Waypoints } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { AttributesDrawer } from '#renderer/attributes/attributes-drawer.tsx';
 import { useAttributeActions } from '#renderer/attributes/use-attribute-actions.tsx';
@@ -108,6 +109,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
           {!summary.derived && (
             <Button
               icon={Upload}
+              needs="curator"
               title="Upload a file into this dataset"
               onClick={() => importFiles(host().pickFiles(), { dataset: name })}
             >
@@ -118,11 +120,13 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
             trigger={<IconButton icon={Ellipsis} label="More actions" />}
             groups={() => [
               [lineageItem('Show lineage')],
-              [
-                { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
-                { label: 'Rename…', icon: Pencil, onSelect: () => own.rename(name) },
-                { label: 'Delete', icon: Trash2, onSelect: () => own.remove([name]) },
-              ],
+              hasRights('curator')
+                ? [
+                    { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
+                    { label: 'Rename…', icon: Pencil, onSelect: () => own.rename(name) },
+                    { label: 'Delete', icon: Trash2, onSelect: () => own.remove([name]) },
+                  ]
+                : [],
             ]}
           />
         </>

@@ -1,5 +1,6 @@
 import { FileSearch, Lock, PanelRight } from 'lucide-react';
 import { useMemo, useRef, useState, type ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
 import { datasetEditing } from '#renderer/editing/dataset-editing.ts';
 import { RefusalBanner } from '#renderer/editing/refusal-banner.tsx';
 import { stepOfKey, UndoButtons, type Step } from '#renderer/editing/undo-buttons.tsx';
@@ -30,6 +31,7 @@ type DatasetRowsProps = Readonly<{
 }>;
 
 function readOnlyReason({ summary }: DatasetDetail, isPast: boolean): string | null {
+  if (!hasRights('curator')) return 'Only a curator or an admin can edit rows.';
   if (isPast) return 'An earlier state is read-only. Restore it, or go back to the latest, to edit.';
   return summary.derived ? "A project's output is read-only. Change its inputs or its script instead." : null;
 }
@@ -116,7 +118,8 @@ export function DatasetRows({
             readOnly && (
               <span title={readOnly}>
                 <Badge>
-                  <Lock /> {isPast ? 'Read-only: an earlier state' : 'Read-only: written by a project'}
+                  <Lock /> Read-only:{' '}
+                  {isPast ? 'an earlier state' : detail.summary.derived ? 'written by a project' : 'you are an analyst'}
                 </Badge>
               </span>
             )

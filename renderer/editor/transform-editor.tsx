@@ -1,6 +1,7 @@
 import { BookOpen, ListOrdered, StepForward, Tags } from 'lucide-react';
 import { useCallback, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { SCAN_DELAY } from '#renderer/grid/use-arranged-rows.ts';
 import { PropertiesDrawer } from '#renderer/properties/properties-drawer.tsx';
@@ -176,6 +177,7 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
 }
 
 function draftState({ dirty, storing }: TransformEditorProps['draft'], project: string | undefined): string {
+  if (dirty && project !== undefined && !hasRights('curator')) return 'Not kept: only a curator can save';
   if (dirty) return storing ? 'Draft' : 'Draft kept';
   return project === undefined ? '' : 'Saved';
 }

@@ -1,6 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
 import { call } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 
 const SAVE_DELAY = 250;
@@ -38,7 +39,8 @@ export function useDraft(project: string | null, saved: string, inputScript?: nu
 
   async function flush(): Promise<void> {
     const script = unsent.current;
-    if (script === undefined) return;
+    // An analyst may try out a change to a project's script, but it is kept nowhere.
+    if (script === undefined || (project !== null && !hasRights('curator'))) return;
     unsent.current = undefined;
     await call('draft.save', { project, inputScript, script });
     setLastStored(script);

@@ -95,6 +95,7 @@ export function HistoryDrawer({ summary, linked, viewed, onView, onClose }: Hist
               {hasMore && <Button onClick={showMore}>Show older</Button>}
               {!derived && (
                 <Button
+                  needs="admin"
                   variant="ghost"
                   icon={Eraser}
                   onClick={() => setDialog(<EraseDialog dataset={dataset} onClose={closeDialog} />)}

@@ -15,7 +15,12 @@ export function RestoreButton({ write, onRestored }: { write: WriteEntry; onRest
     offerUndoOf(dataset, result, `Restored write ${writeIndex}`);
   }
   return (
-    <Button title="Go back to this state, as a new write" disabled={busy} onClick={() => attempt(restore())}>
+    <Button
+      needs="curator"
+      title="Go back to this state, as a new write"
+      disabled={busy}
+      onClick={() => attempt(restore())}
+    >
       {busy ? 'Restoring…' : 'Restore'}
     </Button>
   );

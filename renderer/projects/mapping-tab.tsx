@@ -3,6 +3,7 @@ import { ArrowRight, SearchX } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { readRows } from '#renderer/api/read-rows.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
@@ -33,7 +34,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
   const unmapped = project.mappings.filter(({ unified }) => unified === null).length;
   return (
     <WithDrawer drawer={<UnifiedAttributes project={project} search={search} />}>
-      <Suggestions project={project} />
+      {hasRights('curator') && <Suggestions project={project} />}
       <Toolbar>
         <SearchInput label="Search attributes" value={search} onChange={setSearch} />
         <Select
@@ -51,7 +52,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
       <StatusBar>
         <span>{plural(project.mappings.length, 'input attribute')}</span>
         {unmapped > 0 && <span>{formatCount(unmapped)} not mapped</span>}
-        <SuggestionStatus project={project.name} />
+        {hasRights('curator') && <SuggestionStatus project={project.name} />}
       </StatusBar>
     </WithDrawer>
   );

@@ -39,14 +39,14 @@ export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): Re
   return (
     <>
       <Menu trigger={<IconButton icon={Ellipsis} label="Project options" />}>
-        <MenuItem icon={Pencil} onSelect={() => setDialog('rename')}>
+        <MenuItem needs="curator" icon={Pencil} onSelect={() => setDialog('rename')}>
           Rename…
         </MenuItem>
         <MenuSeparator />
         <MenuItem icon={Download} detail=".yaml" onSelect={() => attempt(exportDefinition())}>
           Save and export definition
         </MenuItem>
-        <MenuItem icon={FileInput} onSelect={() => setDialog('apply')}>
+        <MenuItem needs="curator" icon={FileInput} onSelect={() => setDialog('apply')}>
           Apply definition…
         </MenuItem>
       </Menu>

@@ -2,6 +2,7 @@ import { Play, Table2 } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { DatasetRows } from '#renderer/datasets/dataset-rows.tsx';
@@ -56,6 +57,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
 
   /** In the order in which they run, as each is checked against those before it. */
   async function save(): Promise<void> {
+    if (!hasRights('curator')) return;
     await flush();
     for (const [place, { id }] of project.inputScripts.entries()) {
       const script = await call('draft.get', { project: name, inputScript: id });
@@ -87,7 +89,10 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
     });
   }
 
-  useShortcuts({ enter: () => attempt(run(false)), ...(tab !== 'transformations' && { s: () => attempt(save()) }) });
+  useShortcuts({
+    enter: () => attempt(run(false)),
+    ...(tab !== 'transformations' && { s: () => attempt(save()) }),
+  });
 
   return (
     <Page
@@ -101,6 +106,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
             <StatusNotice project={project} onRunUpstream={() => attempt(run(true))} />
             <ProjectMenu project={name} tab={tab} save={save} flush={flush} />
             <Button
+              needs="curator"
               variant="primary"
               icon={Play}
               title={`Save the scripts and write the unified dataset (${shortcutLabel('Enter')})`}

@@ -69,6 +69,7 @@ export function StatusNotice({
           </ul>
           {outOfDate.some(({ kind }) => kind === 'upstream') && (
             <Button
+              needs="curator"
               icon={FastForward}
               onClick={() => {
                 close();

@@ -24,12 +24,17 @@ export function ProjectsPage(): ReactNode {
   const projects = useCommand('project.list', {});
   const [applying, setApplying] = useState(false);
   const apply = (
-    <Button icon={FileInput} title="Create or change a project from a YAML file" onClick={() => setApplying(true)}>
+    <Button
+      needs="curator"
+      icon={FileInput}
+      title="Create or change a project from a YAML file"
+      onClick={() => setApplying(true)}
+    >
       Apply definition
     </Button>
   );
   const create = (
-    <Button variant="primary" icon={Plus} onClick={actions['new-project']}>
+    <Button needs="curator" variant="primary" icon={Plus} onClick={actions['new-project']}>
       New project
     </Button>
   );
@@ -52,7 +57,7 @@ export function ProjectsPage(): ReactNode {
               text="A project maps datasets to one schema, transforms them with a script and writes a unified dataset."
             >
               {create}
-              <Button icon={BookOpen} onClick={actions['open-example']}>
+              <Button needs="curator" icon={BookOpen} onClick={actions['open-example']}>
                 Open the example
               </Button>
             </EmptyState>
@@ -106,7 +111,12 @@ function ProjectRow({ project }: { project: ProjectSummary }): ReactNode {
         {output ? formatTime(output.writtenAt) : 'Never'}
       </div>
       <div role="cell">
-        <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteProject(name))} />
+        <IconButton
+          needs="curator"
+          icon={Trash2}
+          label={`Delete ${name}`}
+          onClick={() => attempt(deleteProject(name))}
+        />
       </div>
     </div>
   );

@@ -54,7 +54,13 @@ export function SavedEditor({
             {draft.dirty && (
               <>
                 <IconButton icon={Undo2} label="Go back to the saved script" onClick={revert} />
-                <Button variant="ghost" icon={Save} title={`Save (${shortcutLabel('S')})`} onClick={save}>
+                <Button
+                  needs="curator"
+                  variant="ghost"
+                  icon={Save}
+                  title={`Save (${shortcutLabel('S')})`}
+                  onClick={save}
+                >
                   <WideLabel>Save</WideLabel>
                 </Button>
               </>

@@ -51,6 +51,7 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
           </span>
         ))}
         <Button
+          needs="curator"
           variant="ghost"
           icon={Plus}
           title="Add a script that runs on chosen inputs, before the union"
@@ -73,7 +74,9 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
         <SavedEditor project={project} draft={draft} saved={project.script} />
       ) : open.inputs?.length === 0 ? (
         <EmptyState icon={Unplug} title="This script runs on no input" text="Its inputs have left the project.">
-          <Button onClick={() => setChoosing(open)}>Choose inputs</Button>
+          <Button needs="curator" onClick={() => setChoosing(open)}>
+            Choose inputs
+          </Button>
         </EmptyState>
       ) : (
         <InputScriptEditor key={open.id} ref={inputDraft} project={project} script={open} />
@@ -116,7 +119,10 @@ function ScriptMenu({
     offerUndo(`Deleted input script ${place + 1}`, () => call('project.undeleteInputScript', { project, id }));
   }
   return (
-    <Menu align="start" trigger={<IconButton icon={Ellipsis} label={`Options for input script ${place + 1}`} />}>
+    <Menu
+      align="start"
+      trigger={<IconButton needs="curator" icon={Ellipsis} label={`Options for input script ${place + 1}`} />}
+    >
       <MenuItem icon={ListChecks} onSelect={onChoose}>
         Choose inputs…
       </MenuItem>

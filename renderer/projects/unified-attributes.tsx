@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Ellipsis, Plus, SlidersHorizontal, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import { InlineEdit, TextInput } from '#renderer/ui/fields.tsx';
@@ -28,8 +29,10 @@ export function UnifiedAttributes({ project, search }: { project: ProjectDetail;
   for (const { unified, dataset } of mappings) if (unified !== null) feeding.get(unified)?.push(dataset);
   return (
     <Drawer title="Unified attributes">
-      <NewAttribute project={project.name} />
-      <p className={styles.about}>Click a name to change it. The count says how many inputs fill the attribute.</p>
+      {hasRights('curator') && <NewAttribute project={project.name} />}
+      <p className={styles.about}>
+        {hasRights('curator') && 'Click a name to change it. '}The count says how many inputs fill the attribute.
+      </p>
       <ul className={styles.unified}>
         {unifiedAttributes
           .filter(({ name }) => containsText(name, search))
@@ -100,6 +103,7 @@ function AttributeRow({
   return (
     <li>
       <InlineEdit
+        needs="curator"
         label={`Rename ${name}`}
         value={name}
         onCommit={(next) => rename(project, name, next.trim()).catch(showFailure)}
@@ -120,7 +124,7 @@ function AttributeRow({
           {filling.size} of {inputs.length}
         </Badge>
       </span>
-      <Menu trigger={<IconButton icon={Ellipsis} label={`Options for ${name}`} />}>
+      <Menu trigger={<IconButton needs="curator" icon={Ellipsis} label={`Options for ${name}`} />}>
         <MenuItem icon={SlidersHorizontal} onSelect={onOpen}>
           Rule and place…
         </MenuItem>

@@ -1,6 +1,7 @@
 import { Ban, ChevronDown, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { containsText } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
@@ -29,6 +30,7 @@ export function UnifiedPicker({ project, mapping }: UnifiedPickerProps): ReactNo
         <button
           type="button"
           className={styles.picker}
+          disabled={!hasRights('curator')}
           aria-label={`Map ${attribute} of ${dataset}: ${unified ?? 'not mapped'}`}
         >
           <span className={unified === null ? list.quiet : list.text}>{unified ?? 'Not mapped'}</span>

@@ -1,5 +1,6 @@
 import { MousePointerClick, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
@@ -50,7 +51,7 @@ function DatasetProperties({ dataset }: { dataset: string }): ReactNode {
     <Loaded query={useCommand('dataset.describe', { dataset })}>
       {(detail) => (
         <>
-          <PropertyForm detail={detail} ask={ask} />
+          {hasRights('curator') && <PropertyForm detail={detail} ask={ask} />}
           {question}
           {detail.properties.length > 0 ? (
             <PropertyTable properties={detail.properties} ask={ask} />
@@ -96,6 +97,7 @@ function PropertyTable({
               <td title={attribute ?? property.dataset}>{attribute ?? <i>Dataset</i>}</td>
               <td>
                 <InlineEdit
+                  needs="curator"
                   label={`Key of ${name}`}
                   value={key}
                   onCommit={(next) => edit(property, { key: next }).catch(showFailure)}
@@ -103,13 +105,19 @@ function PropertyTable({
               </td>
               <td>
                 <InlineEdit
+                  needs="curator"
                   label={`Value of ${name}`}
                   value={value}
                   onCommit={(next) => edit(property, { value: next }).catch(showFailure)}
                 />
               </td>
               <td>
-                <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteProperty(property))} />
+                <IconButton
+                  needs="curator"
+                  icon={Trash2}
+                  label={`Delete ${name}`}
+                  onClick={() => attempt(deleteProperty(property))}
+                />
               </td>
             </tr>
           );

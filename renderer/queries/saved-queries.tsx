@@ -88,7 +88,12 @@ export function SavedQueries({ queries }: { queries: readonly SavedQuery[] }): R
               </div>
               <div role="cell">
                 <IconButton icon={Pencil} label={`Rename ${name}`} onClick={() => setRenamed(query)} />
-                <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteQuery(query))} />
+                <IconButton
+                  needs="curator"
+                  icon={Trash2}
+                  label={`Delete ${name}`}
+                  onClick={() => attempt(deleteQuery(query))}
+                />
               </div>
             </div>
           );

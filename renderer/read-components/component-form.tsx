@@ -85,7 +85,7 @@ export function ComponentForm({
           choicesOf(connections.map(({ name }) => name)),
           (fresh, name) => fresh.set(['connection'], name),
         )}
-        <IconButton icon={Plus} label="Add a connection" onClick={onAddConnection} />
+        <IconButton needs="curator" icon={Plus} label="Add a connection" onClick={onAddConnection} />
       </div>
       {text('Path starts with', [yaml.source, 'path'], 'The whole folder')}
       {text('Include', yaml.globPath('include'), 'Every file, or e.g. **/*.csv')}

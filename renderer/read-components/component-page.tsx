@@ -115,6 +115,7 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
         </>
       )}
       <Button
+        needs="curator"
         variant="primary"
         icon={RefreshCw}
         disabled={isTaken || lacksFolder || name.trim() === ''}

@@ -34,6 +34,7 @@ export function ConnectionsDrawer({ onClose }: { onClose: () => void }): ReactNo
                   )}
                 </div>
                 <IconButton
+                  needs="curator"
                   icon={Trash2}
                   label={`Remove ${connection.name}`}
                   onClick={() => attempt(remove(connection))}
@@ -41,7 +42,7 @@ export function ConnectionsDrawer({ onClose }: { onClose: () => void }): ReactNo
               </div>
             ))}
             <span>
-              <Button icon={Plus} onClick={() => setAdding(true)}>
+              <Button needs="curator" icon={Plus} onClick={() => setAdding(true)}>
                 Add a connection
               </Button>
             </span>

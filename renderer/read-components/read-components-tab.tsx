@@ -34,7 +34,7 @@ export function ReadComponentsTab({ id, frame }: SourceTabProps): ReactNode {
     );
   }
   const create = (
-    <Button variant="primary" icon={Plus} onClick={() => readFolder(null)}>
+    <Button needs="curator" variant="primary" icon={Plus} onClick={() => readFolder(null)}>
       Read a folder
     </Button>
   );
@@ -124,8 +124,9 @@ function ComponentRow({ id, name, connection, dataset, rowCount, lastRunAt }: Re
             {lastRunAt && formatTime(lastRunAt)}
           </div>
           <div role="cell" className={styles.actions}>
-            <IconButton icon={RefreshCw} label={`Refresh ${name}`} onClick={refresh} />
+            <IconButton needs="curator" icon={RefreshCw} label={`Refresh ${name}`} onClick={refresh} />
             <IconButton
+              needs="curator"
               icon={Trash2}
               label={`Delete ${name}`}
               onClick={() => attempt(deleteDataflow('read component', name))}

@@ -14,7 +14,12 @@ import styles from './sources.module.css';
 
 export function NewButton({ kind }: Pick<DataflowRef, 'kind'>): ReactNode {
   return (
-    <Button variant="primary" icon={Plus} onClick={() => navigate({ section: 'sources', kind, id: 'new' })}>
+    <Button
+      needs="curator"
+      variant="primary"
+      icon={Plus}
+      onClick={() => navigate({ section: 'sources', kind, id: 'new' })}
+    >
       New {kind}
     </Button>
   );
@@ -75,7 +80,12 @@ export function DataflowCells({ kind, icon: Icon, dataflow, children }: Dataflow
       </div>
       <div role="cell" className={styles.actions}>
         {children}
-        <IconButton icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(deleteDataflow(kind, name))} />
+        <IconButton
+          needs="curator"
+          icon={Trash2}
+          label={`Delete ${name}`}
+          onClick={() => attempt(deleteDataflow(kind, name))}
+        />
       </div>
     </>
   );

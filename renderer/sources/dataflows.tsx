@@ -70,6 +70,7 @@ export function SaveControls({ kind, isNew, form, lacking, onSave }: SaveControl
       <small className={list.quiet}>{lacking ?? (isNew ? '' : 'Unsaved changes')}</small>
       {form.dirty && <IconButton icon={Undo2} label="Drop the changes" onClick={form.revert} />}
       <Button
+        needs="curator"
         variant={isNew ? 'primary' : 'plain'}
         icon={Save}
         title={shortcutLabel('S')}

@@ -118,6 +118,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
           <SaveControls kind="pipeline" isNew={!saved} form={form} lacking={lacking} onSave={save} />
           {saved && (
             <Button
+              needs="curator"
               variant="primary"
               icon={Play}
               title={`Save and run (${shortcutLabel('Enter')})`}

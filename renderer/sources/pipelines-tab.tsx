@@ -57,6 +57,7 @@ function PipelineRow({ pipeline }: { pipeline: SavedPipeline }): ReactNode {
       <div role="row" className={list.row}>
         <DataflowCells kind="pipeline" icon={Route} dataflow={pipeline}>
           <Button
+            needs="curator"
             variant="ghost"
             icon={Play}
             aria-label={`Run ${pipeline.name}`}

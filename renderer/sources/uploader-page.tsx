@@ -99,7 +99,7 @@ function DropZone({ uploader, dirty }: { uploader: Uploader; dirty: boolean }): 
   return (
     <div className={styles.dropZone} {...useUploaderDrop(uploader)}>
       <p>{dirty ? 'Files go in as last saved, without your changes.' : 'Drop the next file here'}</p>
-      <Button variant="primary" icon={Upload} onClick={() => uploadThrough(uploader)}>
+      <Button needs="curator" variant="primary" icon={Upload} onClick={() => uploadThrough(uploader)}>
         Upload
       </Button>
     </div>

@@ -57,6 +57,7 @@ function UploaderRow({ uploader }: { uploader: Uploader }): ReactNode {
     <div role="row" className={styles.dropRow} {...useUploaderDrop(uploader)}>
       <DataflowCells kind="uploader" icon={Inbox} dataflow={uploader}>
         <Button
+          needs="curator"
           variant="ghost"
           icon={Upload}
           aria-label={`Upload through ${uploader.name}`}

@@ -1,5 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import { CircleAlert, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
+import { CircleAlert, Info, LoaderCircle, Lock, TriangleAlert, type LucideIcon } from 'lucide-react';
 import { Children, type ReactNode } from 'react';
 import { failureOf } from '#renderer/api/failure.ts';
 import type { Failure } from '#shared/errors.ts';
@@ -56,8 +56,14 @@ export function EmptyState({ icon: Icon, title, text, tone, children }: EmptySta
 }
 
 export function FailureState({ failure, children }: { failure: Failure; children?: ReactNode }): ReactNode {
+  const isDenial = failure.code === 'forbidden';
   return (
-    <EmptyState icon={CircleAlert} tone="bad" title={failure.message} text={failure.hint}>
+    <EmptyState
+      icon={isDenial ? Lock : CircleAlert}
+      tone={isDenial ? 'neutral' : 'bad'}
+      title={failure.message}
+      text={failure.hint}
+    >
       {children}
     </EmptyState>
   );
@@ -69,9 +75,10 @@ type LoadedProps<Data> = Readonly<{ query: UseQueryResult<Data>; children: (data
 export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode {
   if (query.isPending) return <Loading />;
   if (!query.isError) return children(query.data);
+  const failure = failureOf(query.error);
   return (
-    <FailureState failure={failureOf(query.error)}>
-      <Button onClick={() => void query.refetch()}>Try again</Button>
+    <FailureState failure={failure}>
+      {failure.code !== 'forbidden' && <Button onClick={() => void query.refetch()}>Try again</Button>}
     </FailureState>
   );
 }

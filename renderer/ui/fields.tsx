@@ -1,5 +1,7 @@
 import { ChevronDown, Search } from 'lucide-react';
 import { useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { hasRights } from '#renderer/api/rights.ts';
+import type { Role } from '#shared/users.ts';
 import styles from './fields.module.css';
 import { useShortcuts } from './shortcut.ts';
 
@@ -88,18 +90,21 @@ export function SearchInput({ label, ...props }: TextInputProps & { label: strin
 type InlineEditProps = Readonly<{
   label: string;
   value: string;
+  /** A user without this role can only read it. */
+  needs?: Role;
   /** Resolves once the change has been made or refused. */
   onCommit: (value: string) => Promise<unknown>;
 }>;
 
 /** Text that is edited where it stands. Enter or leaving keeps the change; Escape drops it. */
-export function InlineEdit({ label, value, onCommit }: InlineEditProps): ReactNode {
+export function InlineEdit({ label, value, needs = 'analyst', onCommit }: InlineEditProps): ReactNode {
   const [edited, setEdited] = useState<string | null>(null);
   return (
     <TextInput
       className={styles.inline}
       aria-label={label}
       title={value}
+      readOnly={!hasRights(needs)}
       value={edited ?? value}
       onChange={setEdited}
       onBlur={() => {

@@ -2,6 +2,8 @@ import { Command } from 'cmdk';
 import { Check, ChevronDown, ChevronRight, type LucideIcon } from 'lucide-react';
 import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
 import { useState, type ComponentProps, type ReactElement, type ReactNode } from 'react';
+import { refusalFor } from '#renderer/api/rights.ts';
+import type { Role } from '#shared/users.ts';
 import fields from './fields.module.css';
 import styles from './overlay.module.css';
 
@@ -30,9 +32,20 @@ function ItemContent({ icon: Icon, detail, children }: Omit<ItemProps, 'onSelect
   );
 }
 
-export function MenuItem({ onSelect, disabled, ...content }: ItemProps & { disabled?: boolean }): ReactNode {
+export function MenuItem({
+  onSelect,
+  disabled,
+  needs,
+  ...content
+}: ItemProps & { disabled?: boolean; needs?: Role }): ReactNode {
+  const refusal = refusalFor(needs);
   return (
-    <DropdownMenu.Item className={styles.item} disabled={disabled} onSelect={onSelect}>
+    <DropdownMenu.Item
+      className={styles.item}
+      disabled={disabled || refusal !== undefined}
+      title={refusal}
+      onSelect={onSelect}
+    >
       <ItemContent {...content} />
     </DropdownMenu.Item>
   );

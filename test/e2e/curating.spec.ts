@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { seriousViolations } from './axe.ts';
 import { expect, test } from './fixtures.ts';
-import { button, datasetRow, goTo, grid, link, seed, toast } from './pages.ts';
+import { button, datasetRow, editor, goTo, grid, link, seed, toast } from './pages.ts';
 
 const files = {
   'ledger.csv': 'amount,branch,memo\n12,north,rent\n',
@@ -62,6 +62,8 @@ test('viewing as an analyst leaves nothing of what the admin read', async ({ app
   await app.cli(['property', 'set', 'people.csv', 'privacy', 'P1', '--attribute', 'team']);
   await link(page, 'people.csv').click();
   await expect(grid(page, 'Rows')).toContainText('ada@example.com');
+  await goTo(page, 'Queries');
+  await editor(page).fill(`USE "people.csv"; FILTER email = 'ada@example.com';`);
 
   await goTo(page, 'Settings');
   await link(page, 'Users').click();
@@ -73,6 +75,8 @@ test('viewing as an analyst leaves nothing of what the admin read', async ({ app
   await expect(banner).toContainText('Analyst, cleared for P1');
   expect(await seriousViolations(page)).toEqual([]);
 
+  await goTo(page, 'Queries');
+  await expect(editor(page)).not.toContainText('ada@example.com');
   await goTo(page, 'Datasets');
   await expect(button(page, 'Import files')).toBeDisabled();
   await expect(datasetRow(page, 'people.csv')).toContainText('1 of 2');
@@ -82,4 +86,6 @@ test('viewing as an analyst leaves nothing of what the admin read', async ({ app
 
   await banner.getByRole('button').click();
   await expect(grid(page, 'Rows')).toContainText('ada@example.com');
+  await goTo(page, 'Queries');
+  await expect(editor(page)).toContainText('ada@example.com');
 });
