@@ -85,7 +85,7 @@ function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
           </span>
         )}
       </div>
-      <PropertyChips properties={properties} shown={1} />
+      <PropertyChips properties={properties} />
       <div role="gridcell" className={list.inline}>
         <TagList tags={dataset.tags} />
       </div>

@@ -5,16 +5,16 @@ import type { KeyAndValue } from '#shared/property-keys.ts';
 import { propertiesText } from './dataset-table.ts';
 import styles from './datasets.module.css';
 
-/** A list's cell with the first properties, and how many more there are. */
-export function PropertyChips({ properties, shown }: { properties: readonly KeyAndValue[]; shown: number }): ReactNode {
+/** A list's cell with the first property, and how many more there are. */
+export function PropertyChips({ properties }: { properties: readonly KeyAndValue[] }): ReactNode {
   return (
     <div role="gridcell" className={list.inline} title={propertiesText({ properties })}>
-      {properties.slice(0, shown).map(({ key, value }) => (
+      {properties.slice(0, 1).map(({ key, value }) => (
         <span key={key} className={styles.property}>
           <span>{key}</span> <b>{value}</b>
         </span>
       ))}
-      {properties.length > shown && <Badge>+{properties.length - shown}</Badge>}
+      {properties.length > 1 && <Badge>+{properties.length - 1}</Badge>}
     </div>
   );
 }

@@ -31,7 +31,7 @@ const reasons: Readonly<Record<AttributeLevel['because'], string>> = {
   order: 'From what ordered its rows',
 };
 
-function entryId(dataset: string, attribute: string | null): string {
+export function entryId(dataset: string, attribute: string | null): string {
   return `${dataset}\0${attribute ?? ''}`;
 }
 

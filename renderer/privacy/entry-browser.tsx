@@ -132,7 +132,7 @@ function Cells({ dataset, attribute, level, tag, detail, properties }: Entry): R
       <div role="gridcell" className={list.quiet}>
         {detail}
       </div>
-      <PropertyChips properties={properties} shown={2} />
+      <PropertyChips properties={properties} />
     </>
   );
 }

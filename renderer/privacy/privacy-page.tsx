@@ -54,7 +54,7 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
       );
     }
     if (tab === 'suggestions') {
-      if (hasRights('curator')) return <SuggestionsTab />;
+      if (hasRights('curator')) return <SuggestionsTab attributes={all} />;
       return <EmptyState icon={Lock} title="Suggestions are for curators and admins" text="They set the levels." />;
     }
     return (
@@ -62,7 +62,14 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
         key={tab}
         kind={tab === 'datasets' ? 'dataset' : 'attribute'}
         entries={found[tab]}
-        search={<SearchInput label="Search by name or key=value" value={search} onChange={setSearch} />}
+        search={
+          <SearchInput
+            label="Search by name or property"
+            placeholder="Name or key=value"
+            value={search}
+            onChange={setSearch}
+          />
+        }
         empty={
           sought.trim() === '' ? (
             <EmptyState icon={ShieldCheck} tone="good" title="Every attribute is classified" />

@@ -1,5 +1,5 @@
 import { Check, CheckCheck, ShieldCheck } from 'lucide-react';
-import { useRef, type ReactNode } from 'react';
+import { useMemo, useRef, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { href } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -11,25 +11,29 @@ import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.ts
 import { attempt } from '#renderer/ui/toasts.ts';
 import type { LevelSuggestion } from '#shared/privacy.ts';
 import styles from './curating.module.css';
+import { entryId, type Entry } from './entries.ts';
 import { LevelBadge } from './level-badge.tsx';
 import { useSetLevels } from './use-set-levels.tsx';
 
-export function SuggestionsTab(): ReactNode {
+export function SuggestionsTab({ attributes }: { attributes: readonly Entry[] }): ReactNode {
+  const tags = useMemo(() => new Map(attributes.map(({ id, tag }) => [id, tag])), [attributes]);
   const suggestions = useCommand('privacy.suggest', {});
   const { setLevels } = useSetLevels();
   return (
     <Loaded query={suggestions}>
-      {(all) =>
-        all.length > 0 ? (
-          <Suggestions suggestions={all} onAccept={(accepted) => attempt(setLevels(accepted))} />
+      {(all) => {
+        // An accepted one goes at once, before the datasets have been sampled again.
+        const open = all.filter(({ dataset, attribute, level }) => tags.get(entryId(dataset, attribute)) !== level);
+        return open.length > 0 ? (
+          <Suggestions suggestions={open} onAccept={(accepted) => attempt(setLevels(accepted))} />
         ) : (
           <EmptyState
             icon={ShieldCheck}
             title="No suggestions"
             text="No other name or sample of values looks like personal data. That does not make the rest public: see Unclassified."
           />
-        )
-      }
+        );
+      }}
     </Loaded>
   );
 }

@@ -5,7 +5,7 @@ import { ProgressBar, Spinner } from '#renderer/ui/feedback.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
-import { describeRights } from '#renderer/users/rights-text.ts';
+import { describeRights, roleNames } from '#renderer/users/rights-text.ts';
 import { actions, useShell } from './actions.ts';
 import logo from './logo.svg?no-inline';
 import { places } from './places.ts';
@@ -49,7 +49,9 @@ export function Sidebar(): ReactNode {
         <div className={styles.identity} title={workspace.folder}>
           <span aria-hidden>{workspace.user.charAt(0).toUpperCase()}</span>
           <b>{workspace.user}</b>
-          <small>{describeRights(workspace)}</small>
+          <small title={describeRights(workspace)}>
+            {roleNames[workspace.role]} · {workspace.clearance}
+          </small>
           <small>{workspace.folder.split(/[\\/]/).findLast(Boolean)}</small>
         </div>
       )}

@@ -1,5 +1,6 @@
 import { useState, type DragEvent, type HTMLAttributes } from 'react';
 import { host } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
 import { importFiles } from '#renderer/shell/actions.ts';
 import type { Uploader } from '#shared/dataflows.ts';
 import type { FileRef } from '#shared/import.ts';
@@ -18,11 +19,11 @@ export function useUploaderDrop(
   const hasFiles = ({ dataTransfer }: DragEvent): boolean => dataTransfer.types.includes('Files');
   return {
     'data-takes-drops': over ? 'over' : 'idle',
-    onDragOver: (event) => setOver(hasFiles(event)),
+    onDragOver: (event) => setOver(hasFiles(event) && hasRights('curator')),
     onDragLeave: () => setOver(false),
     onDrop(event) {
       setOver(false);
-      if (!hasFiles(event)) return;
+      if (!hasFiles(event) || !hasRights('curator')) return;
       event.preventDefault();
       uploadThrough(uploader, host().adoptFiles([...event.dataTransfer.files]));
     },
