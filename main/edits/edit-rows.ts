@@ -5,17 +5,18 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/tables/keys.ts';
-import { liveRows, overlapping } from '#main/tables/live-rows.ts';
+import { liveRows, overlapping, type NamedFields } from '#main/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/tables/row-address.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { addSegment } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import {
+  attributeFields,
+  factFields,
   spellingField,
   valueField,
   valueFields,
   wholeRowFacts,
-  wholeRowFields,
   wholeRowLayout,
 } from '#main/tables/whole-rows.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
@@ -47,10 +48,15 @@ export async function editRows(
   const ordinals = edits.map(({ ordinal }) => ordinal);
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
   const range = { from: firstOrdinal, to: lastOrdinal + 1 };
-  const old = liveRows(state, wholeRowFields(attributes), range);
   const path = bench.newPath();
   const size = { columns: 2 * attributes.length, bytes: 0 };
-  const rowCount = await writeParquet(bench.engine, editedRows(edits, attributes, edited, old), path, bench, size);
+  const rowCount = await writeParquet(
+    bench.engine,
+    editedRows(edits, attributes, edited, (fields) => liveRows(state, fields, range)),
+    path,
+    bench,
+    size,
+  );
   if (rowCount !== edits.length) throw noSuchRow(state);
   await checkValues(path, schema, edited, edits, bench);
   if (edited.some(({ id }) => schema.key.includes(id))) await checkKeys(path, state, keyAttributes(schema), bench);
@@ -120,7 +126,7 @@ function editedRows(
   edits: readonly RowEdit[],
   attributes: readonly Attribute[],
   edited: readonly Attribute[],
-  old: Sql,
+  rowsWith: (fields: NamedFields) => Sql,
 ): Sql {
   // One list a column is far quicker for the engine to parse than one tuple a row.
   const column = (type: Sql, name: string, valueOf: (edit: RowEdit) => Sql | string | number | null): Sql =>
@@ -134,13 +140,9 @@ function editedRows(
       column(sql`VARCHAR`, textField(attribute), ({ texts }) => texts.get(attribute.id) ?? null),
     ),
   ];
-  const values = attributes.flatMap((attribute) => {
-    const choose = (name: string, typed: Sql): Sql => {
-      const whenEdited = edited.includes(attribute)
-        ? sql`WHEN list_contains(edit.edited, ${attribute.id}) THEN ${typed}`
-        : sql``;
-      return sql`CASE ${whenEdited} WHEN deleted = 0 THEN old.${sqlName(name)} END AS ${sqlName(name)}`;
-    };
+  const values = edited.flatMap((attribute) => {
+    const choose = (name: string, typed: Sql): Sql =>
+      sql`CASE WHEN list_contains(edit.edited, ${attribute.id}) THEN ${typed} ELSE kept.${sqlName(name)} END AS ${sqlName(name)}`;
     const value = typedValue(textField(attribute), attribute.type);
     if (attribute.type.kind === 'string') return [choose(valueField(attribute), value)];
     // Text that does not fit is kept here, where the check finds it.
@@ -148,11 +150,15 @@ function editedRows(
     const misfit = sql`CASE WHEN ${isWrongType(text, value, attribute.type)} THEN ${text} END`;
     return [choose(valueField(attribute), value), choose(spellingField(attribute), misfit)];
   });
+  // A deleted row joins no values. A condition on each column instead takes quadratic time to plan.
+  const kept = rowsWith({ ordinal: 'ordinal', raw: { rawUnless: null }, ...attributeFields(attributes) });
+  const replaced = values.length === 0 ? sql`` : sql`REPLACE (${sqlList(values)})`;
   return sql`SELECT edit.ordinal, edit.created_by, CAST(NULL AS BIGINT) AS modified_by,
       coalesce(uploaded_by, 0) AS uploaded_by, source_file, source_row, deleted,
       CASE WHEN len(edit.edited) = 0 THEN old.edited ELSE list_sort(list_distinct(list_concat(old.edited, edit.edited))) END AS edited,
-      CASE WHEN deleted = 0 THEN coalesce(raw, '') ELSE '' END AS raw, ${sqlList(values)}
-    FROM (SELECT ${sqlList(columns)}) AS edit LEFT JOIN ${old} AS old ON old.ordinal = edit.ordinal
+      coalesce(raw, '') AS raw, kept.* EXCLUDE (ordinal, raw) ${replaced}
+    FROM (SELECT ${sqlList(columns)}) AS edit LEFT JOIN ${rowsWith(factFields)} AS old ON old.ordinal = edit.ordinal
+      LEFT JOIN ${kept} AS kept ON kept.ordinal = CASE WHEN deleted = 0 THEN edit.ordinal END
     WHERE edit.created_by IS NOT DISTINCT FROM old.created_by ORDER BY edit.ordinal`;
 }
 

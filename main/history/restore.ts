@@ -119,7 +119,10 @@ async function restoreChangedRows(
     FROM ${rowsAmong(then, fields, candidates)} AS old
     FULL JOIN ${rowsAmong(now, { ordinal: 'ordinal', ...compared, ...valueFields(added) }, candidates)} AS new ON old.ordinal = new.ordinal
     WHERE ${sqlList(differences, sql` OR `)} ORDER BY 1`;
-  const { path, ...written } = await writeOrderedRows(engine, query, newPath(), { signal });
+  const { path, ...written } = await writeOrderedRows(engine, query, newPath(), {
+    signal,
+    columns: Object.keys(fields).length,
+  });
   const [totals = []] = await engine.rows(
     sql`SELECT count(*) FILTER (revived), count(*) FILTER (deleted = 1) FROM ${parquetScan(path)}`,
     { signal },

@@ -98,7 +98,10 @@ export async function rewriteRows(
   const queries = parts.map((part) =>
     part.sorted ? selectNamed(part, fields) : sql`FROM (${selectNamed(part, fields)}) ORDER BY ordinal`,
   );
-  const written = await writeOrderedRows(engine, adjust(unionAll(queries)), path, options);
+  const written = await writeOrderedRows(engine, adjust(unionAll(queries)), path, {
+    ...options,
+    columns: Object.keys(fields).length,
+  });
   return {
     ...written,
     role: 'rows',
@@ -117,7 +120,7 @@ async function mergeChanges(
   const fields = { ...wholeRowFields(state.dataset.attributes, shape), deleted: 'deleted' } as const;
   const named = Object.keys(fields).map((name, id) => sql`${cellName(id)} AS ${sqlName(name)}`);
   const query = sql`FROM (SELECT ${sqlList(named)} FROM (${latestChanges(state, numbered(fields), allOrdinals)})) ORDER BY ordinal`;
-  const written = await writeOrderedRows(engine, query, path, options);
+  const written = await writeOrderedRows(engine, query, path, { ...options, columns: named.length });
   return {
     ...written,
     role: 'changes',

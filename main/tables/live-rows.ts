@@ -25,6 +25,17 @@ export function overlapping(segments: readonly Segment[], { from, to }: OrdinalR
   return segments.filter(({ firstOrdinal, lastOrdinal }) => firstOrdinal < to && lastOrdinal >= from);
 }
 
+/** The segments that decide the range's rows. Changes to every one of them, as in an edited row, hide all before. */
+function deciding(segments: readonly Segment[], range: OrdinalRange): Segment[] {
+  const within = overlapping(segments, range);
+  const changes = withRole(within, 'changes');
+  const covering = changes.findLastIndex(
+    ({ firstOrdinal, lastOrdinal, rowCount }) =>
+      firstOrdinal <= range.from && lastOrdinal + 1 >= range.to && rowCount === lastOrdinal - firstOrdinal + 1,
+  );
+  return covering < 0 ? within : changes.slice(covering);
+}
+
 export function emptyPart(dataset: number, fields: RowFields): Part {
   const cells = new Map(Array.from(fields, ([id, field]) => [id, constantCell(null, fieldType(field))]));
   return { from: sql`range(0)`, where: [], cells, sorted: true, rowCount: 0, extent: 0, dataset };
@@ -106,17 +117,16 @@ export function latestChanges(state: TableState, fields: RowFields, range: Ordin
 
 /** The dataset's rows in the range, as one part in no particular order. */
 export function livePart(state: TableState, fields: RowFields, range: OrdinalRange = allOrdinals): Part {
-  const segments = overlapping(state.segments, range);
+  const segments = deciding(state.segments, range);
   const changes = withRole(segments, 'changes');
   const ids = [...fields.keys()];
   const queries = withRole(segments, 'rows').map((segment) =>
     selectCells(survivors(state, [segment], changes, fields, range), ids),
   );
-  const changed = latestChanges(state, new Map([...fields, [DELETED, 'deleted']]), range);
+  const changed = latestChanges({ ...state, segments }, new Map([...fields, [DELETED, 'deleted']]), range);
   if (changed !== null) {
-    queries.push(
-      sql`SELECT ${ids.length === 0 ? 1 : sqlList(ids.map(cellName))} FROM (${changed}) WHERE ${cellName(DELETED)} = 0`,
-    );
+    const columns = ids.length === 0 ? 1 : sql`* EXCLUDE (${cellName(DELETED)})`;
+    queries.push(sql`SELECT ${columns} FROM (${changed}) WHERE ${cellName(DELETED)} = 0`);
   }
   if (queries.length === 0) return emptyPart(state.dataset.id, fields);
   const extent = Math.min(storedRowCount(segments), range.to - range.from);

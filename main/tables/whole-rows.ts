@@ -1,5 +1,5 @@
 import { sql, type Sql } from '#shared/sql.ts';
-import type { Engine, QueryOptions } from '#main/engine/engine.ts';
+import type { Engine } from '#main/engine/engine.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';
 import type { NamedFields } from './live-rows.ts';
 import { parquetScan } from './segment-part.ts';
@@ -7,7 +7,7 @@ import type { Layout, NewSegment, Segment, SegmentFacts } from './segments.ts';
 import type { RecordShape } from './source-record.ts';
 import type { Spelling } from './stored-column.ts';
 import type { StoredValue } from './stored-value.ts';
-import { writeParquet } from './write-parquet.ts';
+import { writeParquet, type WriteOptions } from './write-parquet.ts';
 
 // Edits, restores and compaction store a row whole: its values in their types, and everything known about it.
 
@@ -110,7 +110,7 @@ export async function writeOrderedRows(
   engine: Engine,
   query: Sql,
   path: string,
-  options: QueryOptions,
+  options: WriteOptions,
 ): Promise<WrittenRows> {
   const rowCount = await writeParquet(engine, query, path, options);
   const [[first, last] = []] = await engine.rows(sql`SELECT min(ordinal), max(ordinal) FROM ${parquetScan(path)}`, {

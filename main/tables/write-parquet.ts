@@ -13,15 +13,20 @@ const ALL_DICTIONARY_ENTRIES = 200_000;
 
 export type RowSize = Readonly<{ columns: number; bytes: number }>;
 
+/** Without the number of `columns` the query is planned twice, which is most of the work in a wide table. */
+export type WriteOptions = QueryOptions & Readonly<{ columns?: number }>;
+
 /** Writes the query's rows in order, as a segment or a cached result, and gives their number. */
 export async function writeParquet(
   engine: Engine,
   query: Sql,
   path: string,
-  options: QueryOptions,
+  options: WriteOptions,
   size?: RowSize,
 ): Promise<number> {
-  const groups = rowGroupOptions(size ?? { columns: (await engine.columns(query)).length, bytes: 0 });
+  const groups = rowGroupOptions(
+    size ?? { columns: options.columns ?? (await engine.columns(query)).length, bytes: 0 },
+  );
   // Version 2 packs rising ordinals into almost nothing, but is slower for a source's text.
   const version = size ? sql`v1` : sql`v2`;
   return engine.count(

@@ -33,9 +33,8 @@ function written(rows: MappedRows, { target, upload }: Prepared): Attribute[] {
   );
 }
 
-function pairs(rows: MappedRows, matches: Sql, prepared: Prepared): Sql | null {
+function pairs(rows: MappedRows, matches: Sql, prepared: Prepared, attributes = written(rows, prepared)): Sql | null {
   const { state } = prepared.upload;
-  const attributes = written(rows, prepared);
   return (
     state &&
     sql`${accepted(incomingValues([rows], attributes), prepared)} AS new JOIN ${matches} AS match USING (file, record)
@@ -48,7 +47,7 @@ function differs(attribute: Attribute): Sql {
 }
 
 export function keepsHandEdits({ upload, matches }: Prepared): boolean {
-  return upload.handEdits === 'keep' && upload.mode !== 'append' && matches.editedCount > 0;
+  return upload.handEdits === 'keep' && upload.mode !== 'append' && matches.edited.size > 0;
 }
 
 export async function rowCounts(
@@ -62,7 +61,7 @@ export async function rowCounts(
   let [matched, changed] = [0, 0];
   for (const rows of matches.count > 0 ? files : []) {
     const tests = written(rows, prepared).map((attribute) =>
-      keepsHandEdits(prepared)
+      keepsHandEdits(prepared) && matches.edited.has(attribute.id)
         ? sql`(${differs(attribute)} AND list_contains(edited, ${attribute.id}) IS NOT TRUE)`
         : differs(attribute),
     );
@@ -90,16 +89,18 @@ export async function absentRows(
 
 export async function editedCells(prepared: Prepared, bench: Workbench): Promise<UploadPlan['handEdits']> {
   const { files, matches, target, upload } = prepared;
-  if (matches.editedCount === 0 || upload.mode === 'append') return none;
-  const queries = files.map((rows) => {
-    const cells = written(rows, prepared).map((attribute) => {
+  if (upload.mode === 'append') return none;
+  const queries = files.flatMap((rows) => {
+    const attributes = written(rows, prepared).filter(({ id }) => matches.edited.has(id));
+    if (attributes.length === 0) return [];
+    const cells = attributes.map((attribute) => {
       const [edited, incoming] = [OLD, NEW].map((side) => textOf(valueIn(attribute, side), attribute.type));
       return sql`CASE WHEN list_contains(edited, ${attribute.id}) AND ${differs(attribute)}
         THEN {key: ${keyText(target.key, OLD)}, attribute: ${attribute.name}, edited: ${edited ?? null}, incoming: ${incoming ?? null}} END`;
     });
-    return sql`SELECT ordinal AS place, unnest([${sqlList(cells)}]) AS item FROM ${pairs(rows, sql`(FROM ${matches.rows} WHERE len(edited) > 0)`, prepared)}`;
+    return sql`SELECT ordinal AS place, unnest([${sqlList(cells)}]) AS item FROM ${pairs(rows, sql`(FROM ${matches.rows} WHERE len(edited) > 0)`, prepared, [...new Set([...target.key, ...attributes])])}`;
   });
-  return some(sql`FROM (${unionAll(queries)}) WHERE item IS NOT NULL`, bench);
+  return queries.length === 0 ? none : some(sql`FROM (${unionAll(queries)}) WHERE item IS NOT NULL`, bench);
 }
 
 /** A spreadsheet that dropped the zeros of "007" would otherwise add the row a second time, unnoticed. */

@@ -16,7 +16,8 @@ import type { Refresh, Upload } from './upload.ts';
 export type Matches = Readonly<{
   rows: Sql;
   count: number;
-  editedCount: number;
+  /** The attributes that were edited by hand in any of those rows. */
+  edited: ReadonlySet<number>;
   /** Those that may not take the row's place. */
   taken: Sql | null;
 }>;
@@ -24,7 +25,7 @@ export type Matches = Readonly<{
 export const noMatches: Matches = {
   rows: sql`(SELECT 0 AS file, 0::BIGINT AS record, 0::BIGINT AS ordinal, 0::BIGINT AS created_by, []::INTEGER[] AS edited WHERE FALSE)`,
   count: 0,
-  editedCount: 0,
+  edited: new Set(),
   taken: null,
 };
 
@@ -77,10 +78,10 @@ export async function matchRows(
     FROM ${existing} AS old JOIN ${incomingValues(files, key)} AS new ON ${sameKey(key, sql`old`, sql`new`)}`;
   await writeParquet(engine, query, path, { signal });
   const rows = parquetScan(path);
-  const [[count, editedCount, takenCount] = []] = await engine.rows(
-    sql`SELECT count(DISTINCT ordinal), count(*) FILTER (len(edited) > 0), count(*) FILTER (is_taken) FROM ${rows}`,
+  const [[count, edited, takenCount] = []] = await engine.rows(
+    sql`SELECT count(DISTINCT ordinal), flatten(list(DISTINCT edited)), count(*) FILTER (is_taken) FROM ${rows}`,
     { signal },
   );
   const taken = Number(takenCount) > 0 ? sql`(FROM ${rows} WHERE is_taken)` : null;
-  return { rows, count: Number(count), editedCount: Number(editedCount), taken };
+  return { rows, count: Number(count), edited: new Set(edited as number[] | null), taken };
 }

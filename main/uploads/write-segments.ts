@@ -102,7 +102,9 @@ async function rewrittenFile(
   const { incoming } = rows;
   const keepsEdits = keepsHandEdits(prepared);
   const lacks = (id: number): boolean => keepsUnfilled(upload) && !rows.values.has(id);
-  const kept = hasMatches ? target.attributes.filter(({ id }) => id > 0 && (keepsEdits || lacks(id))) : [];
+  const kept = hasMatches
+    ? target.attributes.filter(({ id }) => id > 0 && ((keepsEdits && matches.edited.has(id)) || lacks(id)))
+    : [];
 
   const values = new Map(rows.values);
   const carried = kept.flatMap((attribute) => {
@@ -130,7 +132,10 @@ async function rewrittenFile(
     ...carried,
   ];
   const query = sql`SELECT ${sqlList(columns)} FROM ${records} AS new LEFT JOIN ${before} AS old USING (file, record) ORDER BY 1`;
-  const written = await writeOrderedRows(bench.engine, query, bench.newPath(), { signal: bench.signal });
+  const written = await writeOrderedRows(bench.engine, query, bench.newPath(), {
+    signal: bench.signal,
+    columns: columns.length,
+  });
   const fresh = await bench.engine.count(sql`SELECT count(*) - count(created_by) FROM ${parquetScan(written.path)}`, {
     signal: bench.signal,
   });
