@@ -47,14 +47,13 @@ export async function differenceOf(
     index,
     was: before.findIndex(({ id }) => id === attribute.id),
   }));
-  const changes = pairs.map(
-    ({ index, was }) =>
-      sql`CAST(${was < 0 ? null : sql`old.texts[${was + 1}]`} IS DISTINCT FROM new.texts[${index + 1}] AS INTEGER)`,
-  );
+  // An index past the end gives null. A comparison for each column would take quadratic time to plan.
+  const oldTexts = sql`list_select(old.texts, [${sqlList(pairs.map(({ was }) => (was < 0 ? before.length : was) + 1))}])`;
+  const changes = sql`list_filter(list_zip(${oldTexts}, new.texts), lambda pair: pair[1] IS DISTINCT FROM pair[2])`;
   const [[inserted, changed, deleted, changedCells, page] = []] = await engine.rows(
     sql`WITH pairs AS MATERIALIZED (
         SELECT CASE WHEN old.ordinal IS NULL THEN 'inserted' WHEN new.ordinal IS NULL THEN 'deleted' ELSE 'changed' END AS kind,
-          list_sum([${sqlList(changes)}]) AS cells, coalesce(new.ordinal, old.ordinal) AS place, coalesce(new.row_key, old.row_key) AS row_key,
+          len(${changes}) AS cells, coalesce(new.ordinal, old.ordinal) AS place, coalesce(new.row_key, old.row_key) AS row_key,
           coalesce(new.label, old.label) AS label, old.texts AS before, new.texts AS after
         FROM ${side(from)} AS old FULL JOIN ${side(to)} AS new ON old.identity = new.identity AND ${derived ? true : sql`old.ordinal = new.ordinal`}
         WHERE kind != 'changed' OR cells > 0)

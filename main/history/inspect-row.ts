@@ -6,7 +6,7 @@ import { textOf } from '#shared/text-of.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { unionAll } from '#main/engine/part.ts';
 import { valueIn } from '#main/tables/keys.ts';
-import { ageOf, liveRows, numbered, partWithin, selectNamed, type NamedFields } from '#main/tables/live-rows.ts';
+import { liveRows, numbered, partWithin, recencyAmong, selectNamed, type NamedFields } from '#main/tables/live-rows.ts';
 import { identifyRows, noSuchRow, type RowIdentity } from '#main/tables/row-address.ts';
 import { groupSegments } from '#main/tables/segment-part.ts';
 import { segmentsHolding } from '#main/tables/segments.ts';
@@ -94,16 +94,16 @@ async function storedVersions(
     dataset.attributes.map(({ id }) => [spellingField({ id }), { attribute: id, type: types.string }]),
   );
   const fields: NamedFields = { ...factFields, deleted: 'deleted', ...valueFields(dataset.attributes), ...rawFields };
-  const queries = groupSegments(segmentsHolding(catalog, dataset.id, dataset.writeIndex, row.ordinal)).map(
-    (group, index) => {
-      const part = partWithin(state, group, numbered(fields), { from: row.ordinal, to: row.ordinal + 1 });
-      return selectNamed(part, fields, ageOf(group, index));
-    },
-  );
+  const segments = segmentsHolding(catalog, dataset.id, dataset.writeIndex, row.ordinal);
+  const recencyOf = recencyAmong(segments);
+  const queries = groupSegments(segments).map((group) => {
+    const part = partWithin(state, group, numbered(fields), { from: row.ordinal, to: row.ordinal + 1 });
+    return selectNamed(part, fields, [recencyOf(group)]);
+  });
   const rows = await engine.rows(
     sql`SELECT DISTINCT ON (modified_by) {write: CAST(modified_by AS DOUBLE), deleted: deleted = 1, file: CAST(source_file AS DOUBLE),
         record: CAST(source_row AS DOUBLE), edited: edited, "values": ${values}, raw: ${textList(Object.keys(rawFields).map(sqlName))}}
-      FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, batch DESC, place DESC`,
+      FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, recency DESC`,
     { signal },
   );
   return rows.flat() as StoredVersion[];

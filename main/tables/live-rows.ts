@@ -2,6 +2,7 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { cellName, cellOf, partOver, POSITION, selectFrom, unionAll, type Part } from '#main/engine/part.ts';
 import {
+  bySegment,
   fieldType,
   groupSegments,
   numberCell,
@@ -89,9 +90,10 @@ function survivors(
   return { ...part, from };
 }
 
-/** The columns `batch` and `place`, which order the segments of consecutive groups from oldest to newest. */
-export function ageOf(group: SegmentGroup, index: number): Sql[] {
-  return [sql`${index} AS batch`, sql`${group.length > 1 ? sql`CAST(file_index AS INTEGER)` : 0} AS place`];
+/** The column `recency`: the place of a row's segment among these, which are oldest first. */
+export function recencyAmong(segments: readonly Segment[]): (group: SegmentGroup) => Sql {
+  const places = new Map(segments.map((segment, place) => [segment, place]));
+  return (group) => sql`${bySegment(group, (segment) => places.get(segment) ?? null).sql} AS recency`;
 }
 
 /**
@@ -104,14 +106,15 @@ export function latestChanges(state: TableState, fields: RowFields, range: Ordin
   const ids = [...fields.keys()];
   const kept = selectCells(survivors(state, [oldest], newer, fields, range), ids);
   if (newer.length === 0) return kept;
-  const ranked = groupSegments(newer).map((group, index) =>
+  const recencyOf = recencyAmong(newer);
+  const ranked = groupSegments(newer).map((group) =>
     selectCells(partWithin(state, group, fields, range), ids, [
       sql`${numberCell(group[0].facts.ordinal).sql} AS changed`,
-      ...ageOf(group, index),
+      recencyOf(group),
     ]),
   );
   const latest = sql`SELECT ${sqlList(ids.map(cellName))} FROM (${unionAll(ranked)})
-    QUALIFY row_number() OVER (PARTITION BY changed ORDER BY batch DESC, place DESC) = 1`;
+    QUALIFY row_number() OVER (PARTITION BY changed ORDER BY recency DESC) = 1`;
   return unionAll([kept, latest]);
 }
 

@@ -22,10 +22,10 @@ export type RowField =
 
 export type RowFields = ReadonlyMap<number, RowField>;
 
-/** Segments with the same layout and facts, which one query can read. */
+/** Segments with the same layout and facts but for their source file, which one query can read. */
 export type SegmentGroup = readonly [Segment, ...Segment[]];
 
-type Reading = TableState & Readonly<{ segment: Segment; implied: Cell }>;
+type Reading = TableState & Readonly<{ segment: Segment; implied: Cell; sourceFile: Cell }>;
 
 export const editedType: DataType = { kind: 'array', element: types.integer };
 
@@ -59,26 +59,34 @@ export function filePart(
 export function segmentPart(state: TableState, group: SegmentGroup, fields: RowFields): Part {
   const [segment] = group;
   const paths = group.map(({ file }) => state.workspace.segmentPath(file));
-  const implied =
-    group.length === 1
-      ? numberCell({ value: segment.impliedWrite })
-      : computed(
-          sql`CAST([${sqlList(group.map(({ impliedWrite }) => impliedWrite))}] AS BIGINT[])[CAST(file_index AS BIGINT) + 1]`,
-        );
-  const cells = Array.from(fields, ([id, field]) => [id, fieldCell({ ...state, segment, implied }, field)] as const);
+  const implied = bySegment(group, ({ impliedWrite }) => impliedWrite);
+  const sourceFile =
+    'value' in segment.facts.sourceFile
+      ? bySegment(group, ({ facts }) => ('value' in facts.sourceFile ? facts.sourceFile.value : null))
+      : numberCell(segment.facts.sourceFile);
+  const reading = { ...state, segment, implied, sourceFile };
+  const cells = Array.from(fields, ([id, field]) => [id, fieldCell(reading, field)] as const);
   const part = filePart(state.workspace.segmentPath(segment.file), storedRowCount(group), cells, state.dataset.id);
   return group.length === 1 ? part : { ...part, from: parquetScan(...paths), cells: new Map(cells), sorted: false };
 }
 
-/** Consecutive segments that can be read together, as those of single edits can. */
+/** A number that each of the group's segments has for all its rows. */
+export function bySegment(group: SegmentGroup, numberOf: (segment: Segment) => number | null): Cell {
+  const numbers = group.map(numberOf);
+  if (new Set(numbers).size === 1) return numberCell({ value: numberOf(group[0]) });
+  return computed(sql`CAST([${sqlList(numbers)}] AS BIGINT[])[CAST(file_index AS BIGINT) + 1]`);
+}
+
+/** In no particular order. Edits are alike, as are one uploader's files, so a long history makes few groups. */
 export function groupSegments(segments: readonly Segment[]): SegmentGroup[] {
-  const groups: [Segment, ...Segment[]][] = [];
+  const layouts = new Map(segments.map(({ layout }, index) => [layout, index]));
+  const groups = new Map<string, [Segment, ...Segment[]]>();
   for (const segment of segments) {
-    const last = groups.at(-1);
-    if (last?.[0].layout === segment.layout && last[0].facts === segment.facts) last.push(segment);
-    else groups.push([segment]);
+    const { sourceFile, ...facts } = segment.facts;
+    const key = JSON.stringify([layouts.get(segment.layout), facts, 'value' in sourceFile ? null : sourceFile]);
+    if (!groups.get(key)?.push(segment)) groups.set(key, [segment]);
   }
-  return groups;
+  return [...groups.values()];
 }
 
 export function fieldType(field: RowField): DataType {
@@ -125,7 +133,7 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case 'uploadedBy':
       return writeCell(reading, facts.uploadedBy);
     case 'sourceFile':
-      return numberCell(facts.sourceFile);
+      return reading.sourceFile;
     case 'deleted':
       return numberCell(facts.deleted ?? { value: 0 });
     case 'edited':
@@ -153,9 +161,9 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case '_raw_source_json':
       return computed(rawJson(layout));
     case '_source_uri':
-      return fileFact(catalog, numberCell(facts.sourceFile), 'uri', types.string);
+      return fileFact(catalog, reading.sourceFile, 'uri', types.string);
     case '_ingested_at':
-      return fileFact(catalog, numberCell(facts.sourceFile), 'written_at', types.instant);
+      return fileFact(catalog, reading.sourceFile, 'written_at', types.instant);
     case '_source_row':
       return numberCell(facts.sourceRow);
   }
