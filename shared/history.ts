@@ -103,7 +103,7 @@ export type CellOrigin = Readonly<{
   write: WriteEntry;
   /** Null when the value was typed in, or came from no file. */
   source: Readonly<{ uri: string; record: number }> | null;
-  /** The value as it was spelt there. */
+  /** The value as it was spelt there. Null when a formula or script computed it. */
   raw: string | null;
 }>;
 

@@ -1,12 +1,13 @@
+import { groupBy } from '#shared/group-by.ts';
 import type { WriteResult } from '#shared/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { rewriteRows } from '#main/tables/compaction.ts';
 import { withoutMembers } from '#main/tables/json-text.ts';
 import { valueIn } from '#main/tables/keys.ts';
-import { addSegment, retireSegments, type Layout } from '#main/tables/segments.ts';
+import { addSegment, retireSegments } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';
-import { forgetBefore, recordWrite } from '#main/tables/writes.ts';
+import { forgetBefore, recordWrite, type MembersUsed } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { TableSchema } from '#main/workspace/datasets.ts';
 
@@ -53,10 +54,16 @@ export async function eraseHistory(
 type Removal = Readonly<{ names: readonly string[]; where: Sql }>;
 
 function removalsOf({ catalog, dataset }: TableState): Removal[] {
-  const sourceNames = sourceNamesOf(catalog, dataset.id);
-  const namesOf = (id: number): string[] => [...(sourceNames.get(id) ?? [])];
-  const kept = new Set(dataset.attributes.flatMap(({ id }) => namesOf(id)));
-  const gone = [...new Set([...sourceNames.keys()].flatMap(namesOf))].filter((name) => !kept.has(name));
+  const { taken, used } = sourceNamesOf(catalog, dataset.id);
+  // A formula that stays keeps no column, which would give away all that the removed attribute held.
+  const holders = groupBy(
+    dataset.attributes.flatMap(({ id }) => [...(taken.get(id) ?? [])].map((name) => ({ id, name }))),
+    ({ name }) => name,
+  );
+  const namesOf = (id: number): string[] =>
+    [...(used.get(id) ?? [])].filter((name) => (holders.get(name) ?? []).every((holder) => holder.id === id));
+  const present = new Set(dataset.attributes.map(({ id }) => id));
+  const gone = [...new Set([...used.keys()].filter((id) => !present.has(id)).flatMap(namesOf))];
 
   // An attribute that was added again has its old ID, but not its old values.
   const schemas = catalog.all<{ id: number; first: number; last: number }>(
@@ -77,19 +84,24 @@ function removalsOf({ catalog, dataset }: TableState): Removal[] {
   return [{ names: gone, where: sql`TRUE` }, ...emptied].filter(({ names }) => names.length > 0);
 }
 
-/** What the source records have called each attribute. Layouts outlive their segments, so an earlier erasure hides none. */
-function sourceNamesOf(catalog: Catalog, dataset: number): Map<number, Set<string>> {
-  const layouts = catalog.all<{ id: number }>(
-    `SELECT DISTINCT d.id FROM documents d, json_each(d.json, '$.attributes') member
-     WHERE json_type(d.json, '$.record') = 'array' AND CAST(member.key AS INTEGER) IN (SELECT id FROM attributes WHERE dataset_id = ?)`,
-    dataset,
-  );
-  const names = new Map<number, Set<string>>();
-  for (const { attributes, record } of layouts.map(({ id }) => catalog.document<Layout>(id))) {
-    for (const [id, source] of Object.entries(attributes)) {
-      const member = record?.find(({ column }) => source.kind === 'stored' && column.field === source.column.field);
-      if (member) names.set(Number(id), (names.get(Number(id)) ?? new Set<string>()).add(member.name));
-    }
-  }
-  return names;
+type NamesById = Map<number, Set<string>>;
+
+/** The members of the source records that each attribute has taken as they are, and all that went into it. */
+function sourceNamesOf(catalog: Catalog, dataset: number): Readonly<{ taken: NamesById; used: NamesById }> {
+  const uploads = catalog
+    .all<{ id: number }>(
+      'SELECT DISTINCT members_id AS id FROM writes WHERE dataset_id = ? AND id IS NOT NULL',
+      dataset,
+    )
+    .map(({ id }) => catalog.document<MembersUsed>(id));
+  const merged = (all: readonly MembersUsed['taken'][]): NamesById => {
+    const names: NamesById = new Map();
+    for (const [id, members] of all.flatMap((one) => Object.entries(one)))
+      names.set(Number(id), new Set([...(names.get(Number(id)) ?? []), ...members]));
+    return names;
+  };
+  return {
+    taken: merged(uploads.map(({ taken }) => taken)),
+    used: merged(uploads.flatMap(({ taken, computed }) => [taken, computed])),
+  };
 }

@@ -12,12 +12,14 @@ import { groupSegments } from '#main/tables/segment-part.ts';
 import { segmentsHolding } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import { factFields, spellingField, valueFields } from '#main/tables/whole-rows.ts';
+import { membersUsedBy } from '#main/tables/writes.ts';
 import { writeEntry } from './write-log.ts';
 
 type Texts = (string | null)[];
 type StoredVersion = {
   write: number;
   deleted: boolean;
+  upload: number;
   file: number | null;
   record: number;
   edited: number[] | null;
@@ -55,10 +57,13 @@ export async function inspectRow(
   const versions = stored.map((version): RowVersion => {
     const write = writeEntry(catalog, version.write);
     const uri = catalog.first<{ uri: string }>('SELECT uri FROM source_files WHERE id = ?', version.file)?.uri;
+    const computed = membersUsedBy(catalog, version.upload)?.computed ?? {};
     const changed = dataset.attributes.filter(({ id }, index) => {
       if (version.deleted || (previous !== null && previous[index] === version.values[index])) return false;
-      const source = uri === undefined || version.edited?.includes(id) ? null : { uri, record: version.record };
-      origins.set(id, { write, source, raw: version.raw[index] ?? null });
+      const isTyped = version.edited?.includes(id) ?? false;
+      const isComputed = dataset.derived || (id in computed && !isTyped);
+      const source = uri === undefined || isTyped ? null : { uri, record: version.record };
+      origins.set(id, { write, source, raw: isComputed ? null : (version.raw[index] ?? null) });
       return true;
     });
     previous = version.deleted ? null : version.values;
@@ -101,7 +106,8 @@ async function storedVersions(
     return selectNamed(part, fields, [recencyOf(group)]);
   });
   const rows = await engine.rows(
-    sql`SELECT DISTINCT ON (modified_by) {write: CAST(modified_by AS DOUBLE), deleted: deleted = 1, file: CAST(source_file AS DOUBLE),
+    sql`SELECT DISTINCT ON (modified_by) {write: CAST(modified_by AS DOUBLE), deleted: deleted = 1,
+        upload: CAST(uploaded_by AS DOUBLE), file: CAST(source_file AS DOUBLE),
         record: CAST(source_row AS DOUBLE), edited: edited, "values": ${values}, raw: ${textList(Object.keys(rawFields).map(sqlName))}}
       FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, recency DESC`,
     { signal },

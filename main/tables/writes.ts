@@ -37,6 +37,22 @@ export type Intake = Readonly<{
   unmapped: Level | null;
 }>;
 
+/** By attribute ID: the members of the raw source record that a write put into it. */
+export type MembersUsed = Readonly<{
+  /** As they are. */
+  taken: Readonly<Record<number, readonly string[]>>;
+  /** Through a formula or script. Every computed attribute is here, even one that read none. */
+  computed: Readonly<Record<number, readonly string[]>>;
+}>;
+
+export function membersUsedBy(catalog: Catalog, write: number): MembersUsed | undefined {
+  const row = catalog.first<{ id: number }>(
+    'SELECT members_id AS id FROM writes WHERE write_index = ? AND id IS NOT NULL',
+    write,
+  );
+  return row && catalog.document<MembersUsed>(row.id);
+}
+
 export function digestOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 22);
 }
@@ -58,6 +74,7 @@ export type NewWrite = Readonly<{
   after: TableSchema & Readonly<{ rowCount: number; nextOrdinal: number }>;
   lineage?: Lineage;
   intake?: Intake;
+  members?: MembersUsed;
 }>;
 
 /** The write index rises across the workspace and is never used twice, whatever the clock does. */
@@ -77,6 +94,7 @@ export function recordWrite(catalog: Catalog, write: NewWrite): WriteResult {
     schema_id: saveSchema(catalog, dataset, after),
     lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
     intake_id: write.intake ? catalog.saveDocument(write.intake) : null,
+    members_id: write.members ? catalog.saveDocument(write.members) : null,
     row_count: after.rowCount,
     next_ordinal: after.nextOrdinal,
   });

@@ -13,6 +13,7 @@ import { columnLevels } from './column-levels.ts';
 import { editedCells, similarKeys } from './effects.ts';
 import { intakeOf } from './intake.ts';
 import { issueList, issuesError } from './issues.ts';
+import { membersUsed } from './members-used.ts';
 import type { Prepared } from './prepare.ts';
 import { filesOf, someFiles, type Incoming } from './upload.ts';
 import { writeSegments, type PendingWrite } from './write-segments.ts';
@@ -117,6 +118,7 @@ export function commitUpload(
       nextOrdinal: ready.nextOrdinal,
     },
     intake: flow.lineage ? undefined : intakeOf(upload, files),
+    members: membersUsed(ready.prepared, idOf),
     ...flow,
   });
 

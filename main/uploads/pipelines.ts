@@ -148,13 +148,17 @@ async function stageResult(
         empty: column.type.kind === 'null',
       };
     });
+  const madeFrom = (name: string): string[] => {
+    const read = [...(table.columns.get(name)?.sources ?? [])];
+    return [...record].filter(([, { sources }]) => read.some((id) => sources.has(id))).map(([member]) => member);
+  };
   const [sourceFile, sourceRow] = provenance.map((column) => ({ field: fieldOf(column) }));
   return {
     index: 0,
     label: `the pipeline "${saved.name}"`,
     path,
     rowCount,
-    columns: staged(table.columns),
+    columns: staged(table.columns).map((column) => ({ ...column, madeFrom: madeFrom(column.name) })),
     record: staged(record),
     origin: { sourceFile: sourceFile ?? { value: null }, sourceRow: sourceRow ?? { value: null } },
     properties: [],

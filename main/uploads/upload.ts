@@ -9,7 +9,13 @@ import type { Attribute } from '#main/workspace/datasets.ts';
 import type { Formula } from './formula.ts';
 
 /** With a formula, its values are computed and it has no field of its own. */
-export type IncomingColumn = StagedColumn & Readonly<{ formula?: Formula; renamedFrom?: string }>;
+export type IncomingColumn = StagedColumn &
+  Readonly<{
+    formula?: Formula;
+    renamedFrom?: string;
+    /** In a pipeline's result: the columns of the record that the script may have made it from. */
+    madeFrom?: readonly string[];
+  }>;
 
 export type IncomingFile = BatchMember & Readonly<{ label: string }>;
 

@@ -102,6 +102,7 @@ export const migrations: readonly string[] = [
     schema_id INTEGER NOT NULL REFERENCES documents,
     lineage_id INTEGER REFERENCES documents,
     intake_id INTEGER REFERENCES documents,
+    members_id INTEGER REFERENCES documents,
     row_count INTEGER NOT NULL,
     next_ordinal INTEGER NOT NULL
   ) STRICT;

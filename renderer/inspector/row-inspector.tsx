@@ -104,7 +104,7 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
                 <Value text={chosen.value} />
               </b>
             </Fact>
-            <Origin origin={chosen.origin} />
+            <Origin origin={chosen.origin} value={chosen.value} />
           </dl>
         </Section>
       )}
@@ -128,9 +128,9 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
   );
 }
 
-function Origin({ origin: { write, source, raw } }: { origin: CellOrigin }): ReactNode {
-  // A project's script may have made the value, so the file need not hold it.
-  const isComputed = write.kind === 'run';
+function Origin({ origin: { write, source, raw }, value }: { origin: CellOrigin; value: string | null }): ReactNode {
+  // A script or formula may have made the value, so the file need not hold it.
+  const isComputed = write.kind === 'run' || (raw === null && value !== null);
   return (
     <>
       <Fact name="Write">

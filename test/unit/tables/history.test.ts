@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { testApp } from '#test/unit/core/test-app.ts';
 import { table } from './table.ts';
 
 const rowsOf = (from, to) => `k\n${Array.from({ length: to - from }, (_, index) => from + index).join('\n')}\n`;
@@ -28,6 +29,24 @@ test("after a replace is undone, a row's newest version is the one that came bac
   await app.history('undo');
   const { versions } = await app.call('rows.inspect', { dataset: 't', row: await app.rowAt(0) });
   expect(versions.flatMap(({ values }) => values)).toEqual(['d', 'd', 'c', 'b', 'a']);
+});
+
+test('a value that a formula or a project computed has no raw value', async () => {
+  const app = await table('k,v\nx,abc\n', undefined, { mapping: [{ attribute: 'loud', formula: 'upper(v)' }] });
+  const cellsOf = async (dataset) => {
+    const [{ id }] = await app.rows(`USE "${dataset}"; SELECT _internal_id AS id;`);
+    const { cells } = await app.call('rows.inspect', { dataset, row: { id } });
+    return Object.fromEntries(cells.map(({ attribute, value, origin }) => [attribute, [value, origin.raw]]));
+  };
+  expect(await cellsOf('t')).toEqual({ k: ['x', 'x'], loud: ['ABC', null] });
+  await app.set(0, 'loud', 'typed');
+  expect((await cellsOf('t')).loud).toEqual(['typed', 'typed']);
+  await app.history('undo');
+  expect((await cellsOf('t')).loud).toEqual(['ABC', null]);
+
+  await app.call('project.create', { name: 'p', inputs: ['t'] });
+  const { dataset } = await app.run('p', 'SELECT *, lower(loud) AS quiet;');
+  expect((await cellsOf(dataset)).quiet).toEqual(['abc', null]);
 });
 
 describe('a difference', () => {
@@ -63,6 +82,40 @@ describe('erasing takes a removed attribute out of the raw record', () => {
     await app.import('t', 'k,ssn\n2,new\n', { mode: 'append' });
     await app.history('erase');
     expect((await app.shown(['_raw_source_json'])).flat()).toEqual(['{"k":"1"}', '{"k":"2","ssn":"new"}']);
+  });
+
+  test('with the columns that its formula read, unless an attribute holds them', async () => {
+    const mapping = [
+      { attribute: 'k', column: 'k' },
+      { attribute: 'code', formula: 'concat(k, SSN)' },
+    ];
+    const app = await table('k,SSN,memo\nx,secret,m\n', undefined, { mapping, ignore: ['memo'] });
+    await app.history('erase');
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"k":"x","SSN":"secret","memo":"m"}']]);
+    await app.alter({ kind: 'remove', attribute: 'code' });
+    await app.history('erase');
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"k":"x","memo":"m"}']]);
+  });
+
+  test("with the columns that a pipeline's script computed it from", async () => {
+    const app = testApp();
+    await app.import('people', 'k,ssn,memo\nx,secret,m\n');
+    const script = 'SELECT k, upper(ssn) AS code;';
+    await app.call('pipeline.save', {
+      pipeline: { name: 'feed', source: 'USE people;', script, dataset: 't', mode: 'append' },
+    });
+    await app.call('pipeline.run', { pipeline: 'feed' });
+    await app.call('dataset.alter', { dataset: 't', change: { kind: 'remove', attribute: 'code' } });
+    await app.call('history.erase', { dataset: 't' });
+    expect(await app.rows('USE t; SELECT _raw_source_json AS raw;')).toEqual([{ raw: '{"k":"x","memo":"m"}' }]);
+  });
+
+  test('also when one of its values was fixed during the upload', async () => {
+    const fixes = [{ file: 0, record: 1, attribute: 'ssn', text: 'fixed' }];
+    const app = await table('k,ssn\nx,secret\n', undefined, { fixes });
+    await app.alter({ kind: 'remove', attribute: 'ssn' });
+    await app.history('erase');
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"k":"x"}']]);
   });
 
   test('and keeps every digit of the rest', async () => {
