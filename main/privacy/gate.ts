@@ -142,11 +142,9 @@ export class Gate {
     const level = strictest(Array.from(table.columns.values(), (column) => this.verdictOf(column, floor).level));
     if (floor.level === 'P1' || floor.from === undefined) return { level, withheld, floor: null };
     const { dataset, attribute } = sourceName(this.#catalog, floor.from.source);
-    const raises = [...table.columns.values()].some(
-      (column) =>
-        isStricter(floor.level, this.verdictOf(column).level) &&
-        (floor.level !== 'Unclassified' || column.sources.size > 0),
-    );
+    const raises = [...table.columns.values()]
+      .map((column) => this.verdictOf(column))
+      .some((own) => isStricter(floor.level, own.level) && (floor.level !== 'Unclassified' || !isConstant(own)));
     return {
       level,
       withheld,
@@ -177,4 +175,8 @@ export class Gate {
       withheld: levels.filter(({ level }) => !isCleared(cleared, level)).map(({ name, level }) => ({ name, level })),
     };
   }
+}
+
+function isConstant({ because, from }: Verdict): boolean {
+  return from ? isConstant(from) : because === 'constant';
 }

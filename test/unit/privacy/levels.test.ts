@@ -219,6 +219,15 @@ describe('a view', () => {
     expect([plan.highestTagged, plan.floor?.raises]).toEqual([tagged, raises]);
   });
 
+  test('has no floor to speak of where nothing is tagged, although the system attributes are P1', async () => {
+    const app = testApp();
+    await app.import('notes', 'note\nhi\n');
+    await app.call('project.create', { name: 'All', inputs: ['notes'] });
+    await app.call('project.run', { project: 'All' });
+    const view = dataset('All_unified_dataset', { sort: [{ column: 'note', descending: false }] });
+    expect((await app.call('export.plan', { view })).floor).toMatchObject({ level: 'Unclassified', raises: false });
+  });
+
   test('explains a level that comes from its own sort', async () => {
     const app = await clinic();
     const view = dataset('people', { sort: [{ column: 'email', descending: false }] });
