@@ -88,7 +88,7 @@ function Suggestions({ suggestions, onAccept }: Props): ReactNode {
                   {kind}
                 </div>
                 <div role="cell" className={styles.evidence} title={evidence.join('\n')}>
-                  {evidence.join('; ')}
+                  {evidence.join(' ')}
                 </div>
                 <div role="cell">
                   <Button
