@@ -2,6 +2,7 @@ import { Eraser, Tags } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { hasRights, refusalFor } from '#renderer/api/rights.ts';
 import { PropertyChips } from '#renderer/datasets/property-chips.tsx';
+import { whileBusy } from '#renderer/shell/actions.ts';
 import { navigate } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
@@ -26,6 +27,9 @@ type EntryBrowserProps = Readonly<{
   empty: ReactNode;
 }>;
 
+/** From here on, tagging takes long enough to need a sign of life. */
+const SLOW_COUNT = 1000;
+
 const headings = {
   attribute: ['Attribute', 'Dataset', 'Level', 'Why', 'Other properties'],
   dataset: ['Dataset', 'Default level', 'Strictest level', 'Unclassified attributes', 'Other properties'],
@@ -42,8 +46,10 @@ export function EntryBrowser({ kind, entries, search, empty }: EntryBrowserProps
   const control = { needs: 'curator', disabled: selected.length === 0 } as const;
 
   function tag(level: Clearance | null): void {
-    if (selected.length > 0)
-      attempt(setLevels(selected.map(({ dataset, attribute }) => ({ dataset, attribute, level }))));
+    if (selected.length === 0) return;
+    const saving = setLevels(selected.map(({ dataset, attribute }) => ({ dataset, attribute, level })));
+    if (selected.length < SLOW_COUNT) attempt(saving);
+    else whileBusy(`Tagging ${plural(selected.length, kind)}`, saving);
   }
   const keys = {
     ...Object.fromEntries(clearance.options.map((level) => [level.slice(1), () => tag(level)])),

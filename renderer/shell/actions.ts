@@ -33,7 +33,7 @@ export function closeOverlay(id: number): void {
   useShell.setState(({ overlayId }) => (overlayId === id ? { overlay: null } : {}));
 }
 
-function whileBusy(busy: string, work: Promise<void>): void {
+export function whileBusy(busy: string, work: Promise<unknown>): void {
   useShell.setState({ busy });
   attempt(work.finally(() => useShell.setState({ busy: null })));
 }
