@@ -86,6 +86,11 @@ export type ExportPlan = ViewPrivacy &
     withheldInputs: readonly string[];
   }>;
 
+/** The highest level that an export holds, as its messages and the audit log state it. */
+export function describeHighest({ level, highestTagged }: ExportPlan): string {
+  return level === highestTagged || highestTagged === 'P1' ? level : `${highestTagged} and ${level}`;
+}
+
 export type AttributeLevel = Readonly<{
   dataset: string;
   attribute: string;

@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { countOf, listNames } from '#shared/names.ts';
+import { describeHighest } from '#shared/privacy.ts';
 import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
 import { audit } from '#main/privacy/audit-log.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
@@ -53,7 +54,7 @@ function summaryOf({ source }: View, path: string, { rowCount, privacy }: Export
     source.kind === 'dataset' ? `"${source.dataset}"` : source.project ? `a script of "${source.project}"` : 'a query';
   const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
   const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;
-  return `Exported ${countOf(rowCount, 'row')} of ${what} to ${path}, up to ${privacy.level}${without}`;
+  return `Exported ${countOf(rowCount, 'row')} of ${what} to ${path}, up to ${describeHighest(privacy)}${without}`;
 }
 
 function formatOf(path: string): ExportFormat {

@@ -3,11 +3,11 @@ import { isPrivacyKey, type LevelSuggestion } from '#shared/privacy.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { listDatasets, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
+import { listDatasets, requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { hasProperty, setProperty, unsetProperty } from '#main/workspace/properties.ts';
 import { stepsOf } from './explain.ts';
 import { levelsOf } from './levels.ts';
-import { recordLowering } from './lower-level.ts';
+import { recordLowering, requireReasonIfLowered } from './lower-level.ts';
 import { importProperties } from './property-file.ts';
 import { suggestLevels } from './suggest-levels.ts';
 
@@ -21,6 +21,12 @@ export const privacyHandlers: HandlersOf<'privacy'> &
     workspace.write((catalog) => {
       if (reason !== undefined) recordLowering(catalog, actor, property, reason);
       setProperty(catalog, property, previousKey);
+      // Setting the tag of a lapsed lowering again changes no property, so the overseer would not see it.
+      if (isPrivacyKey(property.key) && property.attribute !== null)
+        requireReasonIfLowered(
+          catalog,
+          requireAttribute(requireDataset(catalog, property.dataset), property.attribute).id,
+        );
       return null;
     }),
 

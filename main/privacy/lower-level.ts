@@ -42,3 +42,14 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
     lowered_at: new Date().toISOString(),
   });
 }
+
+/** Refuses a tag below what the attribute is made from, unless a lowering that still holds covers it. */
+export function requireReasonIfLowered(catalog: Catalog, attribute: number): void {
+  const levels = levelsOf(catalog);
+  const [tag, inherited] = [levels.tagOf(attribute), levels.inherited(attribute)];
+  if (tag === null || !inherited || !isStricter(inherited.level, tag) || levels.loweringOf(attribute)) return;
+  const message = `The level of ${describeSource(sourceName(catalog, attribute))} is ${inherited.level} because of what it is made from, so lowering it needs a reason.`;
+  throw new UserError('needs-reason', message, {
+    hint: 'Give the reason, such as that it is hashed or aggregated (--reason).',
+  });
+}

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { UserError } from '#shared/errors.ts';
-import { describeSource, isCleared, isStricter, PRIVACY_KEY, type Clearance } from '#shared/privacy.ts';
+import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/privacy.ts';
 import type { AuditEvent } from '#shared/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { userId } from '#main/workspace/users.ts';
@@ -9,6 +9,7 @@ import { aboveClearance, type Actor } from './actor.ts';
 import { audit } from './audit-log.ts';
 import { sourceName } from './explain.ts';
 import { Levels, levelsOf, readTags } from './levels.ts';
+import { requireReasonIfLowered } from './lower-level.ts';
 
 type PropertyChange = Readonly<{
   dataset: number;
@@ -56,7 +57,7 @@ function checkLevelChanges(
   const earlier = new Levels(catalog, earlierTags);
   const nameOf = (source: number): string => describeSource(sourceName(catalog, source));
 
-  for (const { dataset, attribute, after: tag } of changes) {
+  for (const { dataset, attribute } of changes) {
     const attributes = after.attributesOf(dataset);
     // A new dataset has had no level yet.
     const affected =
@@ -69,19 +70,7 @@ function checkLevelChanges(
       if (isTouched && !isCleared(actor.clearance, level))
         throw new UserError('forbidden', aboveClearance(`The level of ${nameOf(source)}`, level, actor));
     }
-    const inherited = attribute === null || attribute > lastAttribute ? null : after.inherited(attribute);
-    if (
-      attribute !== null &&
-      tag !== null &&
-      inherited &&
-      isStricter(inherited.level, tag as Clearance) &&
-      !after.loweringOf(attribute)
-    ) {
-      const message = `The level of ${nameOf(attribute)} is ${inherited.level} because of what it is made from, so lowering it needs a reason.`;
-      throw new UserError('needs-reason', message, {
-        hint: 'Give the reason, such as that it is hashed or aggregated (--reason).',
-      });
-    }
+    if (attribute !== null && attribute <= lastAttribute) requireReasonIfLowered(catalog, attribute);
   }
 }
 

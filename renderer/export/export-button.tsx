@@ -8,7 +8,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { WideLabel } from '#renderer/ui/layout.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import type { PrivacyLimit } from '#shared/privacy.ts';
+import { describeHighest, type PrivacyLimit } from '#shared/privacy.ts';
 import { exportFormat, type ExportFormat, type View } from '#shared/view.ts';
 import { ExportDialog, isSensitive } from './export-dialog.tsx';
 import { formatLabels } from './formats.ts';
@@ -34,7 +34,7 @@ export function ExportButton({ view, name }: { view: View | null; name: string }
       call('export.run', { view: chosen, limit, path: target.path }, options),
     );
     await target.deliver();
-    showToast(`Exported ${plural(rowCount, 'row')}. Highest privacy level: ${privacy.level}`, {
+    showToast(`Exported ${plural(rowCount, 'row')}. Highest privacy level: ${describeHighest(privacy)}`, {
       details:
         guardedCells > 0
           ? [`${plural(guardedCells, 'value')} that a spreadsheet would run as a formula got a leading apostrophe.`]

@@ -8,6 +8,7 @@ test('levels are suggested, enforced for another user, and limit an export', asy
   cli.write('people.csv', 'email,city\nann@example.com,Oslo\n');
   await cli.ok('import', 'people.csv');
   await cli.ok('privacy', 'suggest', '--accept');
+  expect(await cli.ok('export', 'people.csv', 'all.csv')).toContain('highest privacy level P3 and Unclassified');
   await cli.ok('property', 'set', 'people.csv', 'privacy', 'p 2');
   await cli.ok('user', 'add', 'reader', '--clearance', 'P2');
 
@@ -20,5 +21,5 @@ test('levels are suggested, enforced for another user, and limit an export', asy
   expect(exported.stderr).toContain('email');
   expect(exported.stdout).toContain('highest privacy level P2');
   expect(readFileSync(join(cli.folder, 'out.csv'), 'utf8')).toBe('city\nOslo\n');
-  expect((await cli.json('audit')).map(({ kind }) => kind)).toEqual(['export', 'user', 'level', 'level']);
+  expect((await cli.json('audit')).map(({ kind }) => kind)).toEqual(['export', 'user', 'level', 'export', 'level']);
 });

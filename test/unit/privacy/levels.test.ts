@@ -128,6 +128,7 @@ describe('a level', () => {
 
     await app.tag('people', 'privacy', 'P4', 'email');
     expect(await level()).toBe('P4');
+    await expect(lower()).rejects.toMatchObject({ failure: { code: 'needs-reason' } });
     await lower('Still only the length');
     await app.run('p', 'SELECT email AS size;');
     expect(await level()).toBe('P4');

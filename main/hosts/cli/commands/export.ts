@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { exportFormat, type View } from '#shared/view.ts';
 import { countOf } from '#shared/names.ts';
-import type { Clearance, PrivacyLimit } from '#shared/privacy.ts';
+import { describeHighest, type Clearance, type PrivacyLimit } from '#shared/privacy.ts';
 import { maxPrivacyOption, parsePath, verbatimOption, wholeNumber } from '../arguments.ts';
 import { reportGuardedCells, reportWithheld, tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
@@ -49,5 +49,5 @@ export async function exportView(
     tell('warning', `The rows of these inputs are withheld: ${plan.withheldInputs.join(', ')}.`);
   const { rowCount, guardedCells, privacy } = await session.runJob('export.run', { view, path, verbatim, limit });
   reportGuardedCells(guardedCells);
-  await session.output.line(`${path}: ${countOf(rowCount, 'row')}, highest privacy level ${privacy.level}`);
+  await session.output.line(`${path}: ${countOf(rowCount, 'row')}, highest privacy level ${describeHighest(privacy)}`);
 }
