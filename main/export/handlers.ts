@@ -35,7 +35,7 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
     const path = join(folder.path, 'rows');
     const controller = new AbortController();
     const signal = AbortSignal.any([call.signal, controller.signal]);
-    const writing = writeRows(view, format, { ...call, path, verbatim, signal });
+    const writing = writeRows(view, format, { ...call, path, verbatim, signal, isFollowed: true });
     try {
       for await (const bytes of followFile(path, writing)) {
         signal.throwIfAborted();

@@ -18,6 +18,8 @@ export type Output = Reader &
     properties: () => Promise<Omit<Property, 'dataset'>[]>;
     path: string;
     verbatim: boolean;
+    /** Someone reads the file as it grows, so it cannot be begun again. */
+    isFollowed?: true;
   }>;
 
 export type Writer = (output: Output) => Promise<Written>;

@@ -133,3 +133,17 @@ test("properties travel in a Parquet file's Arrow metadata and come back on impo
   const { schema } = tableFromIPC(readParquet(readFileSync(path)).intoIPCStream());
   expect(schema.fields[2].metadata.get('colophon.properties')).toBe('{"privacy":"P3"}');
 });
+
+test('a formula far down a file is guarded and counted once, in an export and in printed rows', async () => {
+  const app = testApp();
+  const lines = Array.from({ length: 300_000 }, (_, n) => `row ${n}`);
+  await app.import('t', ['text', ...lines, '=A1\n'].join('\n'));
+  const expected = ['text', ...lines, "'=A1\n"].join('\n');
+  const path = join(app.root, 'out.csv');
+  expect((await app.call('export.run', { view: dataset('t'), path })).guardedCells).toBe(1);
+  expect(readFileSync(path, 'utf8') === expected).toBe(true);
+
+  const chunks: Uint8Array[] = [];
+  await app.call('rows.print', { view: dataset('t'), format: 'csv' }, { onEvent: (bytes) => void chunks.push(bytes) });
+  expect(Buffer.concat(chunks).toString() === expected).toBe(true);
+});
