@@ -44,6 +44,8 @@ export type ParquetFacts = Readonly<{
 type InspectTask = Readonly<{
   path: string;
   validate: boolean;
+  /** Of every `count` row groups, this task validates the one at `index`. */
+  share: Readonly<{ index: number; count: number }>;
   /** Columns to check for nanoseconds. */ int96: readonly string[];
 }>;
 
@@ -58,7 +60,7 @@ export function inspectParquet(task: InspectTask, onProgress: (fraction: number)
     const rowCount = groups.reduce((sum, { rows }) => sum + rows, 0);
     // The decoder yields nothing from a file whose footer miscounts its rows as none, as early writers did.
     const miscounted = metadata.fileMetadata().numRows() !== rowCount;
-    if (task.validate && !miscounted) await validate(file, rowCount, onProgress);
+    if (task.validate && !miscounted) await validate(file, task.share, onProgress);
     const withNanoseconds = task.validate ? await columnsWithNanoseconds(file, task.int96) : new Set();
     const keyValues = metadata.fileMetadata().keyValueMetadata() as Map<string, string>;
     const embedded = (key: string): string | undefined => schema.metadata.get(key) ?? keyValues.get(key);
@@ -138,16 +140,31 @@ export function isLongDecimal(type: arrow.DataType): boolean {
   return arrow.DataType.isDecimal(type) && type.precision > MAX_DECIMAL_DIGITS;
 }
 
-async function* batchesOf(file: ParquetFile, columns: readonly string[] | undefined): AsyncGenerator<RecordBatch> {
-  const options = { batchSize: BATCH_ROWS, concurrency: 1, columns: columns && [...columns] };
+async function* batchesOf(
+  file: ParquetFile,
+  columns: readonly string[] | undefined,
+  rowGroups?: number[],
+): AsyncGenerator<RecordBatch> {
+  const options = { batchSize: BATCH_ROWS, concurrency: 1, columns: columns && [...columns], rowGroups };
   yield* (await file.stream(options)) as AsyncIterable<RecordBatch>;
 }
 
-async function validate(file: ParquetFile, rowCount: number, onProgress: (fraction: number) => void): Promise<void> {
+async function validate(
+  file: ParquetFile,
+  share: InspectTask['share'],
+  onProgress: (fraction: number) => void,
+): Promise<void> {
+  const sizes = file
+    .metadata()
+    .rowGroups()
+    .map((group) => group.numRows());
+  const groups = [...sizes.keys()].filter((place) => place % share.count === share.index);
+  if (groups.length === 0) return;
+  const rowCount = groups.reduce((sum, place) => sum + (sizes[place] ?? 0), 0);
   const sets = columnSets(file);
   for (const [index, columns] of sets.entries()) {
     let rows = 0;
-    for await (const batch of batchesOf(file, columns)) {
+    for await (const batch of batchesOf(file, columns, groups)) {
       rows += batch.numRows;
       batch.free();
       onProgress((index + rows / rowCount) / sets.length);

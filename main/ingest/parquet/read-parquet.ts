@@ -3,7 +3,7 @@ import { copyFile, chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
-import { EngineError } from '#main/engine/engine.ts';
+import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { PREVIEW_RECORDS } from '#main/ingest/limits.ts';
@@ -18,6 +18,8 @@ import { typedColumn } from './map-type.ts';
 
 /** Larger row groups make every later page of the grid slow, and can exhaust the engine's memory. */
 const MAX_GROUP_BYTES = 256_000_000;
+/** From this size, two workers validate a file sooner than one. */
+const MIN_SHARED_BYTES = 16_000_000;
 const COPY_CHUNK_BYTES = 4 * 1024 * 1024;
 /** The engine adds a column of this name to every segment. */
 const ROW_NUMBER = 'file_row_number';
@@ -31,16 +33,20 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
   const { engine, signal } = context;
   const copyPath = join(context.folder, 'source.parquet');
   const view = await engineView(request.path, context);
-  const [inspected, copied] = await Promise.allSettled([
+  const count = request.preview || request.size < MIN_SHARED_BYTES ? 1 : 2;
+  const inspect = (index: number, int96: readonly string[], options: QueryOptions): Promise<ParquetFacts> =>
     runInWorker(
       'inspectParquet',
-      { path: request.path, validate: !request.preview, int96: view?.int96 ?? [] },
-      stageProgress(context, 'Checking the file', 0, 0.8),
-    ),
+      { path: request.path, validate: !request.preview, share: { index, count }, int96 },
+      options,
+    );
+  const [inspected, ...others] = await Promise.allSettled([
+    inspect(0, view?.int96 ?? [], stageProgress(context, 'Checking the file', 0, 0.8)),
+    count > 1 ? inspect(1, [], { signal }) : undefined,
     request.preview ? undefined : copy(request.path, copyPath, signal),
   ]);
   if (inspected.status === 'rejected') throw inspected.reason;
-  if (copied.status === 'rejected') throw copied.reason;
+  for (const other of others) if (other.status === 'rejected') throw other.reason;
   const facts = inspected.value;
   if (facts.fields.length === 0) throw new FileProblem('it has no columns');
 

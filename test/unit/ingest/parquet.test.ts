@@ -108,13 +108,22 @@ test("properties come from the file's own metadata, and malformed ones are repor
   });
 });
 
-test('a damaged page is found although the footer and the first rows are sound', async () => {
-  const path = await fromQuery(sql`SELECT md5(range::VARCHAR) FROM range(8192)`, sql`, ROW_GROUP_SIZE 2048`);
-  const offset = await engine.count(sql`SELECT max(data_page_offset) FROM parquet_metadata(${sqlPath(path)})`);
-  await expect(importPath(save('a.parquet', readFileSync(path).fill(255, offset, offset + 99)))).rejects.toThrow(
-    'damaged',
-  );
-});
+// The larger files are shared between two workers, and their last row group falls to one and then the other.
+test.each([
+  [4, 2048],
+  [5, 122_880],
+  [6, 122_880],
+])(
+  'a damaged page is found although the footer and the first rows are sound: %i groups of %i',
+  async (groups, rows) => {
+    const query = sql`SELECT md5(range::VARCHAR) FROM range(${groups * rows})`;
+    const path = await fromQuery(query, sql`, ROW_GROUP_SIZE ${rows}, COMPRESSION uncompressed`);
+    const offset = await engine.count(sql`SELECT max(data_page_offset) FROM parquet_metadata(${sqlPath(path)})`);
+    await expect(importPath(save('a.parquet', readFileSync(path).fill(255, offset, offset + 99)))).rejects.toThrow(
+      'damaged',
+    );
+  },
+);
 
 test('one huge row group is split, in order', async () => {
   const columns = sql`range AS id, repeat(md5(range::VARCHAR), 30) AS a, repeat(md5((-range)::VARCHAR), 30) AS b`;
