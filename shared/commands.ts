@@ -32,14 +32,7 @@ import {
   type LevelSuggestion,
 } from './privacy.ts';
 import { user, type AuditEvent, type Role, type User } from './users.ts';
-import {
-  scriptSource,
-  view,
-  type Exported,
-  type Finding,
-  type RowsEvent,
-  type ScriptCheck,
-} from './view.ts';
+import { scriptSource, view, type Exported, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
   /** Whether it changes the catalog. */
