@@ -13,6 +13,8 @@ import { Aliases } from './aliases.tsx';
 import type { ComponentYaml } from './component-yaml.ts';
 import styles from './read-components.module.css';
 
+/** The form shows only a glob, so an empty field must not say that there is no filter. */
+const IN_YAML = 'Set in the YAML';
 const PARSERS = [
   { value: 'auto', label: 'As each file is' },
   { value: 'csv', label: 'CSV' },
@@ -88,8 +90,8 @@ export function ComponentForm({
         <IconButton needs="curator" icon={Plus} label="Add a connection" onClick={onAddConnection} />
       </div>
       {text('Path starts with', [yaml.source, 'path'], 'The whole folder')}
-      {text('Include', yaml.globPath('include'), 'Every file, or e.g. **/*.csv')}
-      {text('Exclude', yaml.globPath('exclude'), 'No file, or e.g. **/draft*')}
+      {text('Include', yaml.globPath('include'), yaml.hasFilters('include') ? IN_YAML : 'Every file, or e.g. **/*.csv')}
+      {text('Exclude', yaml.globPath('exclude'), yaml.hasFilters('exclude') ? IN_YAML : 'No file, or e.g. **/draft*')}
       {select('Format', yaml.parser, PARSERS, (fresh, name) => fresh.setParser(name))}
       <fieldset className={styles.group}>
         <legend>Add columns</legend>

@@ -59,6 +59,11 @@ export class ComponentYaml {
     return isMap(node) ? node.items.map(({ key }) => String(key)) : [];
   }
 
+  hasFilters(list: FilterList): boolean {
+    const node = this.#node([this.source, list]);
+    return isCollection(node) && node.items.length > 0;
+  }
+
   /** Where the first glob of the list is, or would go. */
   globPath(list: FilterList): Path {
     const path = [this.source, list];
