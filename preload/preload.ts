@@ -1,6 +1,6 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import type { FileRef } from '#shared/import.ts';
-import type { MenuAction } from '#shared/menu.ts';
+import type { FileRef } from '#shared/features/import.ts';
+import type { MenuAction } from '#shared/protocol/menu.ts';
 import { BRIDGE_NAME, channels, type ElectronBridge, type Opened } from '#shared/protocol/electron-bridge.ts';
 
 const bridge: ElectronBridge<File> = {

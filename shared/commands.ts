@@ -1,14 +1,22 @@
 import { z } from 'zod';
-import type { BackupSummary, RecoveryPlan } from './backup.ts';
-import { handLabels, MAX_REVIEWED, reviewFilter, taxonomyChange, taxonomyFile } from './categorization.ts';
-import type { Category, CategoryTotals, ReviewQueue, TaxonomyInfo, TaxonomyRead } from './categorization.ts';
-import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './cleanup.ts';
-import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './dataflows.ts';
-import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './dataflows.ts';
-import { cellValue, rowAddress, schemaChange, typeChange } from './history.ts';
-import type { ColumnProfile, Difference, History, IdNames, Misfits, RowDetail, WriteResult } from './history.ts';
-import { filePath, fileRef, readOptions, type ImportPreview } from './import.ts';
-import type { ColumnLineage, LineageGraph } from './lineage.ts';
+import type { BackupSummary, RecoveryPlan } from './features/backup.ts';
+import { handLabels, MAX_REVIEWED, reviewFilter, taxonomyChange, taxonomyFile } from './features/categorization.ts';
+import type { Category, CategoryTotals, ReviewQueue, TaxonomyInfo, TaxonomyRead } from './features/categorization.ts';
+import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './features/cleanup.ts';
+import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
+import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
+import { cellValue, rowAddress, schemaChange, typeChange } from './features/history.ts';
+import type {
+  ColumnProfile,
+  Difference,
+  History,
+  IdNames,
+  Misfits,
+  RowDetail,
+  WriteResult,
+} from './features/history.ts';
+import { filePath, fileRef, readOptions, type ImportPreview } from './features/import.ts';
+import type { ColumnLineage, LineageGraph } from './features/lineage.ts';
 import {
   type AttributeInfo,
   type DatasetDetail,
@@ -21,14 +29,14 @@ import {
   type Property,
   type WorkspaceInfo,
 } from './model.ts';
-import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPage } from './mastering.ts';
-import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './mastering.ts';
-import { projectKind, projectSettings } from './project-kinds.ts';
-import { keyRule, type PropertyKey } from './property-keys.ts';
-import { mappingChoice, mappingRule, merge, unifiedDefinition } from './projects.ts';
-import type { AppliedDefinition, ProjectRun, Suggestion } from './projects.ts';
-import { connectionDefinition } from './read-components.ts';
-import type { ComponentPreview, FolderConnection, ReadComponent, RefreshResult } from './read-components.ts';
+import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPage } from './features/mastering.ts';
+import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './features/mastering.ts';
+import { projectKind, projectSettings } from './features/project-kinds.ts';
+import { keyRule, type PropertyKey } from './features/property-keys.ts';
+import { mappingChoice, mappingRule, merge, unifiedDefinition } from './features/projects.ts';
+import type { AppliedDefinition, ProjectRun, Suggestion } from './features/projects.ts';
+import { connectionDefinition } from './features/read-components.ts';
+import type { ComponentPreview, FolderConnection, ReadComponent, RefreshResult } from './features/read-components.ts';
 import {
   privacyLimit,
   type AttributeLevel,
@@ -36,8 +44,8 @@ import {
   type Level,
   type LevelStep,
   type LevelSuggestion,
-} from './privacy.ts';
-import { user, type AuditEvent, type Role, type User } from './users.ts';
+} from './features/privacy.ts';
+import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import { scriptSource, view, type Exported, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{

@@ -1,9 +1,9 @@
 import type { DataType } from './data-type.ts';
 import type { Failure } from './errors.ts';
-import type { Level } from './privacy.ts';
-import type { OutputRole, ProjectKind, ProjectSettings } from './project-kinds.ts';
-import type { User } from './users.ts';
-import type { InputScriptInfo, StaleReason, UnifiedDefinition } from './projects.ts';
+import type { Level } from './features/privacy.ts';
+import type { OutputRole, ProjectKind, ProjectSettings } from './features/project-kinds.ts';
+import type { User } from './features/users.ts';
+import type { InputScriptInfo, StaleReason, UnifiedDefinition } from './features/projects.ts';
 
 // Times are ISO 8601 instants. Commands name datasets, attributes and projects; IDs survive a rename.
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { DataType } from './data-type.ts';
 import type { Problem, Span } from './errors.ts';
-import type { ExportPlan, Level, ViewPrivacy } from './privacy.ts';
+import type { ExportPlan, Level, ViewPrivacy } from './features/privacy.ts';
 import type { HiddenName } from './language/hidden-columns.ts';
 
 export const scriptSource = z.object({

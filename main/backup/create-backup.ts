@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
-import type { BackupSummary } from '#shared/backup.ts';
+import type { BackupSummary } from '#shared/features/backup.ts';
 import { UserError } from '#shared/errors.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { datasetNames } from '#main/workspace/datasets.ts';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RecoveryPlan } from '#shared/backup.ts';
+import type { RecoveryPlan } from '#shared/features/backup.ts';
 import { countOf } from '#shared/names.ts';
 import { loggedJobs } from '#main/jobs/job-log.ts';
 import { auditEvents } from '#main/privacy/audit-log.ts';

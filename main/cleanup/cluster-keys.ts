@@ -1,4 +1,4 @@
-import type { ClusterMethod } from '#shared/cleanup.ts';
+import type { ClusterMethod } from '#shared/features/cleanup.ts';
 import { types } from '#shared/data-type.ts';
 import { findFunction } from '#shared/language/functions/index.ts';
 import { noRows } from '#shared/language/functions/row-set.ts';

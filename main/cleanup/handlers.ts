@@ -1,4 +1,4 @@
-import { MAX_CLUSTER_VALUES, MAX_CLUSTERS, MAX_LISTED_VALUES, clusterLimits } from '#shared/cleanup.ts';
+import { MAX_CLUSTER_VALUES, MAX_CLUSTERS, MAX_LISTED_VALUES, clusterLimits } from '#shared/features/cleanup.ts';
 import { isNested } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf, didYouMean } from '#shared/names.ts';

@@ -1,6 +1,6 @@
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { fileNameOf } from '#shared/names.ts';
-import { strictest } from '#shared/privacy.ts';
+import { strictest } from '#shared/features/privacy.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { sourceFilesOf } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

@@ -1,4 +1,4 @@
-import type { SavedQuery } from '#shared/dataflows.ts';
+import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

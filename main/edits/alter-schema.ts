@@ -1,6 +1,6 @@
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import type { SchemaChange, WriteResult } from '#shared/history.ts';
+import type { SchemaChange, WriteResult } from '#shared/features/history.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import { mapNewAttributes } from '#main/projects/mappings.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';

@@ -1,7 +1,7 @@
 import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
 import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
-import type { Misfits } from '#shared/history.ts';
+import type { Misfits } from '#shared/features/history.ts';
 import { sql } from '#shared/sql.ts';
 import { isMoment, losslessType } from '#shared/widen.ts';
 import type { Engine } from '#main/engine/engine.ts';

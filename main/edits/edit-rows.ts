@@ -1,6 +1,6 @@
 import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
-import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } from '#shared/history.ts';
+import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } from '#shared/features/history.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';

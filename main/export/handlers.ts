@@ -2,7 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, relative, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { countOf, listNames } from '#shared/names.ts';
-import { describeHighest } from '#shared/privacy.ts';
+import { describeHighest } from '#shared/features/privacy.ts';
 import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
 import { audit } from '#main/privacy/audit-log.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';

@@ -1,5 +1,5 @@
 import type { Property } from '#shared/model.ts';
-import { PRIVACY_KEY, type PrivacyLimit } from '#shared/privacy.ts';
+import { PRIVACY_KEY, type PrivacyLimit } from '#shared/features/privacy.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
 import type { Exported, ExportFormat, View } from '#shared/view.ts';

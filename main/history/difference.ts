@@ -1,5 +1,5 @@
 import { typeName, type DataType } from '#shared/data-type.ts';
-import type { Difference, RowDifference } from '#shared/history.ts';
+import type { Difference, RowDifference } from '#shared/features/history.ts';
 import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';

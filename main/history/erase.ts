@@ -1,5 +1,5 @@
 import { groupBy } from '#shared/group-by.ts';
-import type { WriteResult } from '#shared/history.ts';
+import type { WriteResult } from '#shared/features/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { rewriteRows } from '#main/tables/compaction.ts';

@@ -1,6 +1,6 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
-import type { WriteResult } from '#shared/history.ts';
-import { isCleared } from '#shared/privacy.ts';
+import type { WriteResult } from '#shared/features/history.ts';
+import { isCleared } from '#shared/features/privacy.ts';
 import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { EVER, levelsOf } from '#main/privacy/levels.ts';
 import type { Call, Handlers, HandlersOf, Services } from '#main/services.ts';

@@ -1,5 +1,5 @@
 import { types } from '#shared/data-type.ts';
-import type { CellOrigin, RowAddress, RowDetail, RowVersion } from '#shared/history.ts';
+import type { CellOrigin, RowAddress, RowDetail, RowVersion } from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';

@@ -1,5 +1,5 @@
 import { sameType } from '#shared/data-type.ts';
-import type { WriteCounts, WriteResult } from '#shared/history.ts';
+import type { WriteCounts, WriteResult } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
 import { mapNewAttributes } from '#main/projects/mappings.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';

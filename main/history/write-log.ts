@@ -1,4 +1,4 @@
-import type { DataflowRef, History, WriteEntry, WriteKind } from '#shared/history.ts';
+import type { DataflowRef, History, WriteEntry, WriteKind } from '#shared/features/history.ts';
 import type { Catalog, Parameter } from '#main/workspace/catalog.ts';
 import { readableFrom } from '#main/workspace/datasets.ts';
 

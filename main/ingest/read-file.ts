@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import type { FileRef, ImportPreview, ReadOptions } from '#shared/import.ts';
+import type { FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';

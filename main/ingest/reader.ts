@@ -1,4 +1,4 @@
-import type { ReadOptions, ReadSettings } from '#shared/import.ts';
+import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './limits.ts';
 import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
 

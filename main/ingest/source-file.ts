@@ -6,7 +6,7 @@ import { unescape } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
 import { pathToFileURL } from 'node:url';
 import { createGunzip } from 'node:zlib';
-import type { FileRef } from '#shared/import.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { COPY_AGAIN, errorCode, FileProblem } from './file-problem.ts';
 

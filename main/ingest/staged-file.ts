@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
-import type { ReadOptions, ReadSettings } from '#shared/import.ts';
+import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import type { Progress, Property, SourceFile } from '#shared/model.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { StoredColumn } from '#main/tables/stored-column.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, Progress } from '#shared/model.ts';
-import type { User } from '#shared/users.ts';
+import type { User } from '#shared/features/users.ts';
 import type { Author } from '#main/tables/writes.ts';
 import { explainError } from '#main/to-user-error.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';

@@ -1,4 +1,4 @@
-import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/lineage.ts';
+import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/features/lineage.ts';
 import { contributingWrites, type WriteRange, type Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { filesOf } from './contributions.ts';

@@ -1,4 +1,4 @@
-import type { SourceFiles } from '#shared/lineage.ts';
+import type { SourceFiles } from '#shared/features/lineage.ts';
 import { fileNameOf } from '#shared/names.ts';
 import type { WriteRange } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

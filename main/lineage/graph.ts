@@ -1,8 +1,8 @@
-import { wholeScript } from '#shared/dataflows.ts';
+import { wholeScript } from '#shared/features/dataflows.ts';
 import { groupBy } from '#shared/group-by.ts';
-import type { LineageEdge, LineageGraph, LineageNode } from '#shared/lineage.ts';
+import type { LineageEdge, LineageGraph, LineageNode } from '#shared/features/lineage.ts';
 import { countOf } from '#shared/names.ts';
-import { statusOf } from '#shared/projects.ts';
+import { statusOf } from '#shared/features/projects.ts';
 import { summarizeProject } from '#main/projects/definition.ts';
 import { staleness } from '#main/projects/staleness.ts';
 import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
-import { isCleared, type Level } from '#shared/privacy.ts';
-import type { User } from '#shared/users.ts';
+import { isCleared, type Level } from '#shared/features/privacy.ts';
+import type { User } from '#shared/features/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
 import { EVER, levelsOf } from './levels.ts';

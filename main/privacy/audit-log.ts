@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { AuditEvent } from '#shared/users.ts';
+import type { AuditEvent } from '#shared/features/users.ts';
 import { parseJsonLines } from '#main/jobs/job-log.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { nullIfMissing } from '#main/workspace/files.ts';

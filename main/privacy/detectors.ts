@@ -1,4 +1,4 @@
-import type { Clearance } from '#shared/privacy.ts';
+import type { Clearance } from '#shared/features/privacy.ts';
 
 /** One kind of personal data. Names are matched as lower-case words with single spaces between them. */
 export type Detector = Readonly<{

@@ -1,4 +1,4 @@
-import type { LevelStep } from '#shared/privacy.ts';
+import type { LevelStep } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { levelsOf, type Verdict } from './levels.ts';
 

@@ -1,4 +1,4 @@
-import { isStricter, PRIVACY_KEY } from '#shared/privacy.ts';
+import { isStricter, PRIVACY_KEY } from '#shared/features/privacy.ts';
 import type { Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset } from '#main/workspace/datasets.ts';

@@ -12,7 +12,7 @@ import {
   type Clearance,
   type Level,
   type ViewPrivacy,
-} from '#shared/privacy.ts';
+} from '#shared/features/privacy.ts';
 import type { View } from '#shared/view.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';

@@ -1,6 +1,6 @@
 import { commands, type CommandName, type Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
-import { hasRole } from '#shared/users.ts';
+import { hasRole } from '#shared/features/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { keyAttributes, requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
 import { requireCleared, type Actor } from './actor.ts';

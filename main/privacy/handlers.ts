@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/privacy.ts';
+import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/features/privacy.ts';
 import { eachDataset } from '#main/datasets/each-dataset.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers, HandlersOf } from '#main/services.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { Table } from '#shared/language/check/table.ts';
-import { isCleared, type Clearance } from '#shared/privacy.ts';
+import { isCleared, type Clearance } from '#shared/features/privacy.ts';
 import { storedRowCount, type TableState } from '#main/tables/table-state.ts';
 import type { Lineage } from '#main/tables/writes.ts';
 import { sourceName } from './explain.ts';

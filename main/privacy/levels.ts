@@ -1,5 +1,12 @@
 import { groupBy } from '#shared/group-by.ts';
-import { isStricter, PRIVACY_KEY, strictest, type Clearance, type Level, type LevelStep } from '#shared/privacy.ts';
+import {
+  isStricter,
+  PRIVACY_KEY,
+  strictest,
+  type Clearance,
+  type Level,
+  type LevelStep,
+} from '#shared/features/privacy.ts';
 import { contributingWrites, type Intake, type Lineage, type WriteRange } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { readableFrom } from '#main/workspace/datasets.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
-import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/privacy.ts';
+import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';

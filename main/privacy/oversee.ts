@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
-import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/privacy.ts';
+import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { userId } from '#main/workspace/users.ts';
 import type { Overseer, Workspace } from '#main/workspace/workspace.ts';

@@ -1,7 +1,7 @@
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { unguardFormula } from '#shared/formula-guard.ts';
-import type { FileRef } from '#shared/import.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import type { Property } from '#shared/model.ts';
 import { countOf, looseName } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';

@@ -1,5 +1,5 @@
 import { countOf } from '#shared/names.ts';
-import { isCleared, type LevelSuggestion } from '#shared/privacy.ts';
+import { isCleared, type LevelSuggestion } from '#shared/features/privacy.ts';
 import { sampleValues } from '#main/projects/suggest/sample-values.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import type { Dataset } from '#main/workspace/datasets.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { UserError } from '#shared/errors.ts';
 import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
-import { projectKinds, type OutputRole, type ProjectKind } from '#shared/project-kinds.ts';
+import { projectKinds, type OutputRole, type ProjectKind } from '#shared/features/project-kinds.ts';
 import { dependentsOf } from '#main/datasets/dependents.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName, normalName } from '#main/workspace/clean-name.ts';

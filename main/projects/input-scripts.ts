@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
-import type { InputScriptInfo } from '#shared/projects.ts';
+import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { inputScripts, type Project } from '#main/workspace/projects.ts';
 import { requireInput } from './mappings.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
-import type { MappingChoice, Merge } from '#shared/projects.ts';
+import type { MappingChoice, Merge } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { inputIds, projectsReading, unifiedAttributes, type Project } from '#main/workspace/projects.ts';

@@ -1,4 +1,4 @@
-import type { OutputRole } from '#shared/project-kinds.ts';
+import type { OutputRole } from '#shared/features/project-kinds.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { createDataset, findDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { outputIds, type Project } from '#main/workspace/projects.ts';

@@ -2,7 +2,7 @@ import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf, listNames } from '#shared/names.ts';
-import type { ProjectRun } from '#shared/projects.ts';
+import type { ProjectRun } from '#shared/features/projects.ts';
 import { sql } from '#shared/sql.ts';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
 import { cellName, merge, selectFrom, type Part } from '#main/engine/part.ts';

@@ -1,5 +1,5 @@
-import { projectKinds } from '#shared/project-kinds.ts';
-import type { ProjectRun } from '#shared/projects.ts';
+import { projectKinds } from '#shared/features/project-kinds.ts';
+import type { ProjectRun } from '#shared/features/projects.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { requireProject } from '#main/workspace/projects.ts';

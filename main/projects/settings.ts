@@ -3,8 +3,14 @@ import { UserError } from '#shared/errors.ts';
 import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import type { AttributeInfo } from '#shared/model.ts';
-import { attributesNamedIn, defaultSettings, projectKinds, spellingOf, withAttributes } from '#shared/project-kinds.ts';
-import type { ProjectSettings, SettingName } from '#shared/project-kinds.ts';
+import {
+  attributesNamedIn,
+  defaultSettings,
+  projectKinds,
+  spellingOf,
+  withAttributes,
+} from '#shared/features/project-kinds.ts';
+import type { ProjectSettings, SettingName } from '#shared/features/project-kinds.ts';
 import { checkAgainst } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { projectSchema, requireProject, unifiedAttributes, type Project } from '#main/workspace/projects.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import { listNames } from '#shared/names.ts';
-import { propertyLabel, type StaleReason } from '#shared/projects.ts';
+import { propertyLabel, type StaleReason } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { projectSchema, projectWriting, type Project } from '#main/workspace/projects.ts';

@@ -2,7 +2,7 @@ import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { didYouMean } from '#shared/names.ts';
-import type { UnifiedDefinition } from '#shared/projects.ts';
+import type { UnifiedDefinition } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName, normalName } from '#main/workspace/clean-name.ts';
 import { unifiedAttributes, type Unified } from '#main/workspace/projects.ts';

@@ -1,4 +1,4 @@
-import { wholeScript, type SavedPipeline } from '#shared/dataflows.ts';
+import { wholeScript, type SavedPipeline } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { parseScript } from '#shared/language/parse/parse-script.ts';

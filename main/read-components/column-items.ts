@@ -1,6 +1,6 @@
 import { types, type DataType } from '#shared/data-type.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
-import { INGESTED_COLUMN, SOURCE_COLUMN } from '#shared/read-components.ts';
+import { INGESTED_COLUMN, SOURCE_COLUMN } from '#shared/features/read-components.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import { compileFormula, type Formula } from '#main/uploads/formula.ts';
 import { castTo, typeNamed } from './bigquery.ts';

@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { ReadComponent } from '#shared/read-components.ts';
+import type { ReadComponent } from '#shared/features/read-components.ts';
 import { listDataflows, type Dataflow } from '#main/uploads/dataflow-store.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, type Dataset } from '#main/workspace/datasets.ts';

@@ -1,4 +1,4 @@
-import type { ComponentPreview } from '#shared/read-components.ts';
+import type { ComponentPreview } from '#shared/features/read-components.ts';
 
 const FOLDERS = ['year', 'month', 'day'].map((part) => `/${part}=(\\d+)/`);
 

@@ -1,5 +1,5 @@
 import { looseName } from '#shared/names.ts';
-import { SCHEMA_CHANGE_RULES, SOURCE_BLOCKS } from '#shared/read-components.ts';
+import { SCHEMA_CHANGE_RULES, SOURCE_BLOCKS } from '#shared/features/read-components.ts';
 import { readColumns, type ColumnItem } from './column-items.ts';
 import { readTests, type DataTest } from './data-tests.ts';
 import { readParser, type Parser } from './parser-options.ts';

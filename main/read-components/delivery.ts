@@ -1,5 +1,5 @@
 import { listNames, looseName } from '#shared/names.ts';
-import { describeChanges } from '#shared/read-components.ts';
+import { describeChanges } from '#shared/features/read-components.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { unionAll } from '#main/engine/part.ts';
 import { valueIn } from '#main/tables/keys.ts';

@@ -1,4 +1,4 @@
-import type { UploadResult } from '#shared/dataflows.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { cellName } from '#main/engine/part.ts';
 import { hashOf, openFile } from '#main/ingest/source-file.ts';

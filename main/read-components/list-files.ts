@@ -5,7 +5,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import picomatch from 'picomatch';
 import { UserError } from '#shared/errors.ts';
-import type { ConnectionDefinition } from '#shared/read-components.ts';
+import type { ConnectionDefinition } from '#shared/features/read-components.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { errorCode } from '#main/ingest/file-problem.ts';

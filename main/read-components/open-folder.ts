@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
-import type { ConnectionDefinition } from '#shared/read-components.ts';
+import type { ConnectionDefinition } from '#shared/features/read-components.ts';
 import { requireClearedForFiles } from '#main/privacy/actor.ts';
 import type { Writer } from '#main/tables/change-table.ts';
 import { requireConnection } from './connections.ts';

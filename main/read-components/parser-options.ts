@@ -1,4 +1,4 @@
-import type { FileFormat, ReadOptions } from '#shared/import.ts';
+import type { FileFormat, ReadOptions } from '#shared/features/import.ts';
 import type { YamlValue } from './yaml-value.ts';
 
 export type Parser = Readonly<{

@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { ComponentPreview } from '#shared/read-components.ts';
+import type { ComponentPreview } from '#shared/features/read-components.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';

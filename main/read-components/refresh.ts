@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { FileChanges, RefreshResult } from '#shared/read-components.ts';
+import type { FileChanges, RefreshResult } from '#shared/features/read-components.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { requireCleared } from '#main/privacy/actor.ts';

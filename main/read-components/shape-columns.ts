@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { isNumeric, sameType, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean, freeName, looseName } from '#shared/names.ts';
-import { SOURCE_COLUMN } from '#shared/read-components.ts';
+import { SOURCE_COLUMN } from '#shared/features/read-components.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';

@@ -4,7 +4,7 @@ import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
-import type { ExportPlan, PrivacyLimit } from '#shared/privacy.ts';
+import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
 import type { ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';

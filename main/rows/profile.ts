@@ -1,6 +1,6 @@
 import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import type { ColumnProfile, ProfileBar } from '#shared/history.ts';
+import type { ColumnProfile, ProfileBar } from '#shared/features/history.ts';
 import { sql, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { isMoment } from '#shared/widen.ts';

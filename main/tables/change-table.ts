@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import type { User } from '#shared/users.ts';
+import type { User } from '#shared/features/users.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset, type Dataset } from '#main/workspace/datasets.ts';

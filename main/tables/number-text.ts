@@ -1,5 +1,5 @@
 import type { DataType } from '#shared/data-type.ts';
-import type { DecimalMark } from '#shared/import.ts';
+import type { DecimalMark } from '#shared/features/import.ts';
 import { sql, sqlType, type Sql } from '#shared/sql.ts';
 import { keepsDigits } from '#shared/text-of.ts';
 import { matches, padded, trimmed } from './text-pattern.ts';

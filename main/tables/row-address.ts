@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { RowAddress } from '#shared/history.ts';
+import type { RowAddress } from '#shared/features/history.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { liveRows } from './live-rows.ts';

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type { WriteCounts, WriteKind, WriteResult } from '#shared/history.ts';
-import type { ReadSettings } from '#shared/import.ts';
+import type { WriteCounts, WriteKind, WriteResult } from '#shared/features/history.ts';
+import type { ReadSettings } from '#shared/features/import.ts';
 import type { DatasetDetail, SourceFile } from '#shared/model.ts';
-import type { Level } from '#shared/privacy.ts';
+import type { Level } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { saveSchema, type TableSchema } from '#main/workspace/datasets.ts';
 import { userId } from '#main/workspace/users.ts';

@@ -1,4 +1,11 @@
-import { isPrivacyKey, isStricter, parseClearance, PRIVACY_KEY, strictest, type Clearance } from '#shared/privacy.ts';
+import {
+  isPrivacyKey,
+  isStricter,
+  parseClearance,
+  PRIVACY_KEY,
+  strictest,
+  type Clearance,
+} from '#shared/features/privacy.ts';
 import { levelsOf, type Levels } from '#main/privacy/levels.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { hasProperty, setProperty } from '#main/workspace/properties.ts';

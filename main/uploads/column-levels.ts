@@ -1,6 +1,6 @@
 import { groupBy } from '#shared/group-by.ts';
 import { looseName } from '#shared/names.ts';
-import { isPrivacyKey, parseClearance, type Clearance } from '#shared/privacy.ts';
+import { isPrivacyKey, parseClearance, type Clearance } from '#shared/features/privacy.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Attribute, TableSchema } from '#main/workspace/datasets.ts';

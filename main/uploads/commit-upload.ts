@@ -1,4 +1,4 @@
-import type { UploadResult } from '#shared/dataflows.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import { countOf } from '#shared/names.ts';
 import { followRenames } from '#main/privacy/follow-renames.ts';
 import { mapNewAttributes } from '#main/projects/mappings.ts';

@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { DataflowRef } from '#shared/history.ts';
+import type { DataflowRef } from '#shared/features/history.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName, normalName } from '#main/workspace/clean-name.ts';

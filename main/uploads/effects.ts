@@ -1,4 +1,4 @@
-import type { Some, UploadPlan } from '#shared/dataflows.ts';
+import type { Some, UploadPlan } from '#shared/features/dataflows.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { unionAll } from '#main/engine/part.ts';

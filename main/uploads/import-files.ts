@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/dataflows.ts';
+import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import type { Progress } from '#shared/model.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';

@@ -1,4 +1,4 @@
-import { strictest } from '#shared/privacy.ts';
+import { strictest } from '#shared/features/privacy.ts';
 import type { Intake } from '#main/tables/writes.ts';
 import { digestOf } from '#main/workspace/digest.ts';
 import { columnsRead, type ColumnLevels } from './column-levels.ts';

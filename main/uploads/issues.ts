@@ -1,4 +1,4 @@
-import type { Some, UploadIssue } from '#shared/dataflows.ts';
+import type { Some, UploadIssue } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { isEmpty } from '#shared/language/functions/nulls.ts';
 import { countOf } from '#shared/names.ts';

@@ -1,5 +1,5 @@
 import { isNumeric, types, type DataType } from '#shared/data-type.ts';
-import type { ColumnMapping } from '#shared/dataflows.ts';
+import type { ColumnMapping } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { types } from '#shared/data-type.ts';
-import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared/dataflows.ts';
+import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared/features/dataflows.ts';
 import type { Columns } from '#shared/language/check/table.ts';
 import { mergeSources, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';

@@ -1,4 +1,4 @@
-import type { UploadIssue } from '#shared/dataflows.ts';
+import type { UploadIssue } from '#shared/features/dataflows.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { linesOf } from '#main/ingest/record-lines.ts';
 import { filesOf, type Incoming, type IncomingFile } from './upload.ts';

@@ -1,4 +1,4 @@
-import type { PipelineDefinition, SavedPipeline } from '#shared/dataflows.ts';
+import type { PipelineDefinition, SavedPipeline } from '#shared/features/dataflows.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { listDataflows, type Dataflow } from './dataflow-store.ts';

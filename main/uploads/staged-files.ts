@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import type { FileRef, ReadOptions } from '#shared/import.ts';
+import type { FileRef, ReadOptions } from '#shared/features/import.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
 import type { IngestContext, StagedFile } from '#main/ingest/staged-file.ts';
 import type { TemporaryFolder } from '#main/workspace/scratch.ts';

@@ -1,5 +1,5 @@
-import type { ColumnMapping, UploadRequest } from '#shared/dataflows.ts';
-import type { WriteMode } from '#shared/import.ts';
+import type { ColumnMapping, UploadRequest } from '#shared/features/dataflows.ts';
+import type { WriteMode } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import type { Staged } from '#main/ingest/batch/stage-files.ts';
 import { BATCH_FIELDS, type BatchMember, type StagedColumn, type StagedFile } from '#main/ingest/staged-file.ts';

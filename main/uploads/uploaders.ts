@@ -1,5 +1,5 @@
-import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/dataflows.ts';
-import type { ReadOptions, WriteMode } from '#shared/import.ts';
+import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
+import type { ReadOptions, WriteMode } from '#shared/features/import.ts';
 import { freeName } from '#shared/names.ts';
 import { refuseDerived } from '#main/tables/change-table.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

@@ -1,4 +1,4 @@
-import type { WriteCounts } from '#shared/history.ts';
+import type { WriteCounts } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { Workbench } from '#main/tables/change-table.ts';

@@ -1,4 +1,4 @@
-import type { UploadResult } from '#shared/dataflows.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { workbench, type Workbench, type Writer } from '#main/tables/change-table.ts';
 import type { Author } from '#main/tables/writes.ts';

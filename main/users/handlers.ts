@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { User } from '#shared/users.ts';
+import type { User } from '#shared/features/users.ts';
 import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
 import { placeOf } from '#main/privacy/oversee.ts';
 import type { Call, Handlers, HandlersOf } from '#main/services.ts';

@@ -1,8 +1,8 @@
 import { UserError } from '#shared/errors.ts';
 import type { InputScript, ProjectSchema } from '#shared/language/schema.ts';
 import { didYouMean } from '#shared/names.ts';
-import type { OutputRole, ProjectKind } from '#shared/project-kinds.ts';
-import type { UnifiedDefinition } from '#shared/projects.ts';
+import type { OutputRole, ProjectKind } from '#shared/features/project-kinds.ts';
+import type { UnifiedDefinition } from '#shared/features/projects.ts';
 import type { Catalog } from './catalog.ts';
 import { normalName } from './clean-name.ts';
 import { requireDataset } from './datasets.ts';

@@ -8,8 +8,8 @@ import {
   suggestedValues,
   type KeyRule,
   type PropertyKey,
-} from '#shared/property-keys.ts';
-import { clearance, isPrivacyKey, parseClearance, PRIVACY_KEY } from '#shared/privacy.ts';
+} from '#shared/features/property-keys.ts';
+import { clearance, isPrivacyKey, parseClearance, PRIVACY_KEY } from '#shared/features/privacy.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { requireAttribute, requireDataset } from './datasets.ts';

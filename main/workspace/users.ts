@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import type { User } from '#shared/users.ts';
+import type { User } from '#shared/features/users.ts';
 import type { Catalog } from './catalog.ts';
 
 /** The operating system's account. One with no name, as in some containers, goes by its number. */

@@ -1,5 +1,5 @@
 import type { WorkspaceInfo } from '#shared/model.ts';
-import { hasRole, type Role } from '#shared/users.ts';
+import { hasRole, type Role } from '#shared/features/users.ts';
 import { queryClient, WORKSPACE_KEY } from './connection.ts';
 
 /**

@@ -1,4 +1,4 @@
-import type { ViewPrivacy } from '#shared/privacy.ts';
+import type { ViewPrivacy } from '#shared/features/privacy.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** Consecutive rows. A value is decoded only when it is asked for. */

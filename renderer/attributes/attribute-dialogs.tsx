@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
-import type { SchemaChange } from '#shared/history.ts';
+import type { SchemaChange } from '#shared/features/history.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import styles from './attributes.module.css';
 

@@ -8,8 +8,8 @@ import { Field, Select } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { typeName, type TypeChoice } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
-import type { Misfits } from '#shared/history.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { Misfits } from '#shared/features/history.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import type { AttributeInfo } from '#shared/model.ts';
 import { TypeField, type AlterProps } from './attribute-dialogs.tsx';
 

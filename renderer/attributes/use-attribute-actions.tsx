@@ -5,7 +5,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import type { MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { offerUndoOf } from '#renderer/history/undo.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { SchemaChange, WriteResult } from '#shared/history.ts';
+import type { SchemaChange, WriteResult } from '#shared/features/history.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import { AddAttributeDialog, KeyDialog, RenameAttributeDialog } from './attribute-dialogs.tsx';
 import { ChangeTypeDialog } from './change-type-dialog.tsx';

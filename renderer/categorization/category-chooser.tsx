@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
-import { pathOf, tiersOf } from '#shared/categorization.ts';
+import { pathOf, tiersOf } from '#shared/features/categorization.ts';
 
 const MAX_LISTED = 100;
 

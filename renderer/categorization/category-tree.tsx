@@ -5,7 +5,14 @@ import { containsText, formatCount } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { Menu, MenuItem } from '#renderer/ui/menu.tsx';
-import { isWithin, percent, TIER_SEPARATOR, tiersOf, type CategoryTotals, type Tally } from '#shared/categorization.ts';
+import {
+  isWithin,
+  percent,
+  TIER_SEPARATOR,
+  tiersOf,
+  type CategoryTotals,
+  type Tally,
+} from '#shared/features/categorization.ts';
 import styles from './categorization.module.css';
 
 type TreeProps = Readonly<{

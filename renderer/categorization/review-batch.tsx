@@ -9,7 +9,7 @@ import { formatCount, plural } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, StatusBar } from '#renderer/ui/layout.tsx';
 import { isTextField, useKeys } from '#renderer/ui/shortcut.ts';
-import { percent, type ReviewQueue, type ReviewRecord, type TaxonomyInfo } from '#shared/categorization.ts';
+import { percent, type ReviewQueue, type ReviewRecord, type TaxonomyInfo } from '#shared/features/categorization.ts';
 import styles from './categorization.module.css';
 import { CategoryChooser } from './category-chooser.tsx';
 import { useReview, type Review } from './use-review.ts';

@@ -12,7 +12,7 @@ import { PickerButton } from '#renderer/ui/menu.tsx';
 import { Picker } from '#renderer/ui/picker.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { ReviewFilter, TaxonomyInfo } from '#shared/categorization.ts';
+import type { ReviewFilter, TaxonomyInfo } from '#shared/features/categorization.ts';
 import styles from './categorization.module.css';
 import { ReviewBatch } from './review-batch.tsx';
 import { useBatches } from './use-review.ts';

@@ -7,8 +7,8 @@ import { FailureNote, Loading, Note } from '#renderer/ui/feedback.tsx';
 import { Checkbox, Field, TextInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { offerUndo } from '#renderer/ui/toasts.ts';
-import { tiersOf, type TaxonomyChange } from '#shared/categorization.ts';
-import type { FileRef } from '#shared/import.ts';
+import { tiersOf, type TaxonomyChange } from '#shared/features/categorization.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import styles from './categorization.module.css';
 
 const PREVIEWED = 100;

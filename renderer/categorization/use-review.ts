@@ -2,7 +2,12 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { showFailure } from '#renderer/ui/toasts.ts';
-import { MAX_REVIEWED, type ReviewFilter, type ReviewQueue, type ReviewRecord } from '#shared/categorization.ts';
+import {
+  MAX_REVIEWED,
+  type ReviewFilter,
+  type ReviewQueue,
+  type ReviewRecord,
+} from '#shared/features/categorization.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 
 const BATCH = 50;

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Recodings, ValueCount } from '#shared/cleanup.ts';
+import type { Recodings, ValueCount } from '#shared/features/cleanup.ts';
 import type { View } from '#shared/view.ts';
 
 export type Subject = Readonly<{ view: View; column: string }>;

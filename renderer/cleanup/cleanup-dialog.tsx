@@ -7,7 +7,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import type { Failure } from '#shared/errors.ts';
 import type { ScriptSource } from '#shared/view.ts';
-import { writeRecode } from '#shared/write-statement.ts';
+import { writeRecode } from '#shared/language/write-statement.ts';
 import { useChanges } from './changes.ts';
 import styles from './cleanup.module.css';
 import { ClusterPane } from './cluster-pane.tsx';

@@ -6,7 +6,7 @@ import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { Scroll, Spacer, Toolbar } from '#renderer/ui/layout.tsx';
-import type { Cluster, ClusterList, ClusterMethod, ValueCount } from '#shared/cleanup.ts';
+import type { Cluster, ClusterList, ClusterMethod, ValueCount } from '#shared/features/cleanup.ts';
 import type { Change, Changes, Subject } from './changes.ts';
 import styles from './cleanup.module.css';
 import { ValueText } from './value-text.tsx';

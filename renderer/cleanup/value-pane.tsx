@@ -9,7 +9,7 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import listStyles from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { ValueCount, ValueOrder } from '#shared/cleanup.ts';
+import type { ValueCount, ValueOrder } from '#shared/features/cleanup.ts';
 import type { Changes, Subject } from './changes.ts';
 import styles from './cleanup.module.css';
 import { ValueText } from './value-text.tsx';

@@ -14,7 +14,7 @@ import { href, navigate, useRoute } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import type { WriteEntry } from '#shared/history.ts';
+import type { WriteEntry } from '#shared/features/history.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import { DatasetRows } from './dataset-rows.tsx';
 import { SourcesDrawer } from './sources-drawer.tsx';

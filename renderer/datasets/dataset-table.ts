@@ -13,7 +13,7 @@ import {
   type ReactTable,
 } from '@tanstack/react-table';
 import type { DatasetSummary } from '#shared/model.ts';
-import { strictness } from '#shared/privacy.ts';
+import { strictness } from '#shared/features/privacy.ts';
 
 const features = tableFeatures({
   columnFilteringFeature,

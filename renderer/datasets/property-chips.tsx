@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import list from '#renderer/ui/list.module.css';
-import type { KeyAndValue } from '#shared/property-keys.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 import { propertiesText } from './dataset-table.ts';
 import styles from './datasets.module.css';
 

@@ -7,7 +7,7 @@ import type { MetadataChoice } from '#renderer/grid/column-picker.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/grid/use-arranged-rows.ts';
 import { hiddenNameIn, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { DatasetDetail } from '#shared/model.ts';
-import { isCleared, type ViewPrivacy } from '#shared/privacy.ts';
+import { isCleared, type ViewPrivacy } from '#shared/features/privacy.ts';
 import { useColumnLayout } from './column-layout.ts';
 
 type DatasetRows = Readonly<{

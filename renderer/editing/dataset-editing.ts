@@ -4,7 +4,7 @@ import { offerUndoOf } from '#renderer/history/undo.ts';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
-import { MAX_EDITED_CELLS } from '#shared/history.ts';
+import { MAX_EDITED_CELLS } from '#shared/features/history.ts';
 import { editId, type EditQueue, type ShownEdit } from './use-edit-queue.ts';
 
 /** `rows` are the dataset as of `writeIndex`, so their positions hold however long a read of their keys takes. */

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { typeName } from '#shared/data-type.ts';
-import type { CellValue } from '#shared/history.ts';
+import type { CellValue } from '#shared/features/history.ts';
 import type { AttributeInfo } from '#shared/model.ts';
 
 type InsertRowDialogProps = Readonly<{

@@ -5,7 +5,7 @@ import { failureOf } from '#renderer/api/failure.ts';
 import { showFailure } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import type { Input } from '#shared/commands.ts';
-import type { WriteResult } from '#shared/history.ts';
+import type { WriteResult } from '#shared/features/history.ts';
 
 type CellEdit = Readonly<{ rowKey: string; column: string; text: string | null }>;
 

@@ -5,7 +5,7 @@ import type { MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { offerUndoOf } from '#renderer/history/undo.ts';
 import { plural } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { CellValue } from '#shared/history.ts';
+import type { CellValue } from '#shared/features/history.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import { deleteRows, type EditedRows } from './dataset-editing.ts';
 import { InsertRowDialog } from './insert-row-dialog.tsx';

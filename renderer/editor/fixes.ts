@@ -1,6 +1,6 @@
 import type { Problem, Span } from '#shared/errors.ts';
 import { scriptString, unquote } from '#shared/language/tokens.ts';
-import { datasetName } from '#shared/write-statement.ts';
+import { datasetName } from '#shared/language/write-statement.ts';
 
 /** Text to put in the place of a problem's span. */
 export type Fix = Readonly<{ label: string; span: Span; insert: string }>;

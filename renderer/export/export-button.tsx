@@ -8,7 +8,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { WideLabel } from '#renderer/ui/layout.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import { describeHighest, type PrivacyLimit } from '#shared/privacy.ts';
+import { describeHighest, type PrivacyLimit } from '#shared/features/privacy.ts';
 import { exportFormat, type ExportFormat, type View } from '#shared/view.ts';
 import { ExportDialog, isSensitive } from './export-dialog.tsx';
 import { formatLabels } from './formats.ts';

@@ -6,7 +6,13 @@ import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { FailureNote, Note } from '#renderer/ui/feedback.tsx';
 import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
-import { isStricter, type Clearance, type ExportPlan, type Level, type PrivacyLimit } from '#shared/privacy.ts';
+import {
+  isStricter,
+  type Clearance,
+  type ExportPlan,
+  type Level,
+  type PrivacyLimit,
+} from '#shared/features/privacy.ts';
 import { exportFormat, type ExportFormat, type View } from '#shared/view.ts';
 import styles from './export.module.css';
 import { formatLabels } from './formats.ts';

@@ -9,7 +9,7 @@ import { EmptyState, FailureNote, FailureState, Loading, Spinner } from '#render
 import { SearchInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
-import type { ViewPrivacy } from '#shared/privacy.ts';
+import type { ViewPrivacy } from '#shared/features/privacy.ts';
 import { ColumnPicker, type MetadataChoice } from './column-picker.tsx';
 import { DataGrid, type DataGridProps } from './data-grid.tsx';
 import { FilterChips, FilterForm } from './filter-bar.tsx';

@@ -7,7 +7,7 @@ import { Badge, EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Select } from '#renderer/ui/fields.tsx';
 import { formatCount, formatTime, plural } from '#renderer/ui/format.ts';
 import { Scroll, Spacer, StatusBar, Toolbar } from '#renderer/ui/layout.tsx';
-import type { Difference, RowDifference, WriteEntry } from '#shared/history.ts';
+import type { Difference, RowDifference, WriteEntry } from '#shared/features/history.ts';
 import styles from './compare.module.css';
 import { Value } from './write-text.tsx';
 

@@ -6,7 +6,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { Badge, Loaded } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
-import type { WriteEntry } from '#shared/history.ts';
+import type { WriteEntry } from '#shared/features/history.ts';
 import type { DatasetSummary } from '#shared/model.ts';
 import { CompareDialog } from './compare-dialog.tsx';
 import { EraseDialog } from './erase-dialog.tsx';

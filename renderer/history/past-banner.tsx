@@ -2,7 +2,7 @@ import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Banner } from '#renderer/ui/banner.tsx';
 import { Button } from '#renderer/ui/button.tsx';
-import type { WriteEntry } from '#shared/history.ts';
+import type { WriteEntry } from '#shared/features/history.ts';
 import { RestoreButton } from './restore-button.tsx';
 import { byline } from './write-text.tsx';
 

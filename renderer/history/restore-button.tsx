@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { WriteEntry } from '#shared/history.ts';
+import type { WriteEntry } from '#shared/features/history.ts';
 import { offerUndoOf } from './undo.ts';
 
 export function RestoreButton({ write, onRestored }: { write: WriteEntry; onRestored: () => void }): ReactNode {

@@ -1,7 +1,7 @@
 import { call } from '#renderer/api/connection.ts';
 import { offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
-import type { WriteResult } from '#shared/history.ts';
+import type { WriteResult } from '#shared/features/history.ts';
 
 export async function stepHistory(dataset: string, step: 'undo' | 'redo'): Promise<void> {
   const summary = (await call('history.list', { dataset, limit: 0 }))[step];

@@ -1,7 +1,7 @@
 import { useCallback } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { dataflowRoute, type Route } from '#renderer/shell/route.ts';
-import type { WriteEntry } from '#shared/history.ts';
+import type { WriteEntry } from '#shared/features/history.ts';
 import type { HiddenName } from '#shared/language/hidden-columns.ts';
 
 export type IdLink = Readonly<{ name: string; route: Route }>;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatCount, formatTime } from '#renderer/ui/format.ts';
-import type { WriteCounts, WriteEntry } from '#shared/history.ts';
+import type { WriteCounts, WriteEntry } from '#shared/features/history.ts';
 import styles from './history.module.css';
 
 export function byline({ user, at }: WriteEntry): string {

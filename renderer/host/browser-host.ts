@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import { fileRef, type FileRef } from '#shared/import.ts';
+import { fileRef, type FileRef } from '#shared/features/import.ts';
 import { disconnected } from '#shared/protocol/port-client.ts';
 import { socketPort } from '#shared/protocol/socket-port.ts';
 import { exportSlot, webRoutes } from '#shared/protocol/web-routes.ts';

@@ -1,6 +1,6 @@
 import type { Client } from '#shared/client.ts';
-import type { FileRef } from '#shared/import.ts';
-import type { MenuAction } from '#shared/menu.ts';
+import type { FileRef } from '#shared/features/import.ts';
+import type { MenuAction } from '#shared/protocol/menu.ts';
 import type { Opened } from '#shared/protocol/electron-bridge.ts';
 
 export type ExportTarget = Readonly<{

@@ -1,4 +1,4 @@
-import type { UploadIssue, UploadRequest } from '#shared/dataflows.ts';
+import type { UploadIssue, UploadRequest } from '#shared/features/dataflows.ts';
 
 /** What the user did about an issue: the values typed in its place, by attribute, or leaving its record out. */
 export type Correction = Readonly<{ issue: UploadIssue; values: ReadonlyMap<string, string>; skipped: boolean }>;

@@ -1,4 +1,4 @@
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import type { PlannedFile } from './use-files.ts';
 
 export type DateReading = NonNullable<ReadOptions['dateOrder']> | 'text';

@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { choicesOf, Select, type Choice } from '#renderer/ui/fields.tsx';
-import type { ColumnMapping, UploadPlan } from '#shared/dataflows.ts';
+import type { ColumnMapping, UploadPlan } from '#shared/features/dataflows.ts';
 import type { Failure } from '#shared/errors.ts';
-import type { ImportPreview } from '#shared/import.ts';
+import type { ImportPreview } from '#shared/features/import.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import { Formula, MappingTable, withNewAttributes } from './mapping-table.tsx';
 import { columnOf, ownColumn, withFeed, withIgnored } from './mapping.ts';

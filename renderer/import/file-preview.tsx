@@ -6,7 +6,7 @@ import { fixedRows } from '#renderer/grid/row-set.ts';
 import { EmptyState, FailureState, Loading, Note } from '#renderer/ui/feedback.tsx';
 import { formatBytes, plural } from '#renderer/ui/format.ts';
 import { StatusBar } from '#renderer/ui/layout.tsx';
-import type { ImportPreview, PreviewColumn } from '#shared/import.ts';
+import type { ImportPreview, PreviewColumn } from '#shared/features/import.ts';
 import type { PlannedFile } from './use-files.ts';
 import styles from './import.module.css';
 

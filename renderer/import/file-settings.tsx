@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { isNumeric, typeChoice, typeName } from '#shared/data-type.ts';
-import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/import.ts';
+import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/features/import.ts';
 import { dateReadingOf, withDateReading, type DateReading } from './date-reading.ts';
 import type { PlannedFile } from './use-files.ts';
 import styles from './import.module.css';

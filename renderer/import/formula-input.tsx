@@ -3,7 +3,7 @@ import { EditorView } from '@codemirror/view';
 import { useMemo, type KeyboardEvent, type ReactNode } from 'react';
 import { ScriptEditor } from '#renderer/editor/script-editor.tsx';
 import type { Problem } from '#shared/errors.ts';
-import type { PreviewColumn } from '#shared/import.ts';
+import type { PreviewColumn } from '#shared/features/import.ts';
 import styles from './review.module.css';
 
 export type FormulaInputProps = Readonly<{

@@ -3,7 +3,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import { TextInput } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
-import type { UploadIssue, UploadPlan } from '#shared/dataflows.ts';
+import type { UploadIssue, UploadPlan } from '#shared/features/dataflows.ts';
 import { issueRows, withCorrection, type Correction, type IssueRow } from './corrections.ts';
 import { Card } from './review-card.tsx';
 import styles from './review.module.css';

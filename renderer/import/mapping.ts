@@ -1,4 +1,4 @@
-import type { ColumnMapping } from '#shared/dataflows.ts';
+import type { ColumnMapping } from '#shared/features/dataflows.ts';
 import { looseName } from '#shared/names.ts';
 
 /** What the user has decided. Any other column goes to the attribute of its name, or becomes a new attribute. */

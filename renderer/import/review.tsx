@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Note } from '#renderer/ui/feedback.tsx';
 import { Select } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
-import type { UploadPlan } from '#shared/dataflows.ts';
+import type { UploadPlan } from '#shared/features/dataflows.ts';
 import { IssueList } from './issue-list.tsx';
 import { Card, Examples } from './review-card.tsx';
 import styles from './review.module.css';

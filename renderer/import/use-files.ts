@@ -2,7 +2,7 @@ import { useEffect, useState, type Dispatch, type SetStateAction } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import type { Failure } from '#shared/errors.ts';
-import type { FileRef, ImportPreview, ReadOptions } from '#shared/import.ts';
+import type { FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
 
 /** A file in the import dialog: what the user chose for it, and how it reads that way. */
 export type PlannedFile = Readonly<{

@@ -1,8 +1,8 @@
 import { useState } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import type { ImportTarget } from '#renderer/shell/actions.ts';
-import type { Uploader, UploadRequest } from '#shared/dataflows.ts';
-import type { WriteMode } from '#shared/import.ts';
+import type { Uploader, UploadRequest } from '#shared/features/dataflows.ts';
+import type { WriteMode } from '#shared/features/import.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import { requestOf, type Correction } from './corrections.ts';
 import type { Mapping } from './mapping.ts';

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from 'react';
 import { call, WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { UploadPlan, UploadRequest } from '#shared/dataflows.ts';
+import type { UploadPlan, UploadRequest } from '#shared/features/dataflows.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
 

@@ -3,8 +3,8 @@ import { Note } from '#renderer/ui/feedback.tsx';
 import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { PickerButton, Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
-import type { UploaderDefinition } from '#shared/dataflows.ts';
-import type { WriteMode } from '#shared/import.ts';
+import type { UploaderDefinition } from '#shared/features/dataflows.ts';
+import type { WriteMode } from '#shared/features/import.ts';
 import { listNames } from '#shared/names.ts';
 
 type UpsertChoices = Pick<UploaderDefinition, 'absent' | 'handEdits'>;

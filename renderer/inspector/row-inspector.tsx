@@ -8,7 +8,7 @@ import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatTime } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { CellOrigin, RowDetail, WriteEntry } from '#shared/history.ts';
+import type { CellOrigin, RowDetail, WriteEntry } from '#shared/features/history.ts';
 import { hiddenColumns, type HiddenName } from '#shared/language/hidden-columns.ts';
 import { fileNameOf } from '#shared/names.ts';
 import styles from './inspector.module.css';

@@ -13,7 +13,7 @@ import {
   type ColumnLineage,
   type LineageStep,
   type TracedAttribute,
-} from '#shared/lineage.ts';
+} from '#shared/features/lineage.ts';
 import styles from './lineage.module.css';
 import { nodeIcons } from './node-icons.ts';
 

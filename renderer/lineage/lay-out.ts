@@ -1,5 +1,5 @@
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
-import type { LineageEdge, LineageGraph, LineageNode } from '#shared/lineage.ts';
+import type { LineageEdge, LineageGraph, LineageNode } from '#shared/features/lineage.ts';
 
 export const NODE = { width: 200, height: 44 };
 const MARGIN = 20;

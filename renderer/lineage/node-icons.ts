@@ -1,5 +1,5 @@
 import { FileText, FolderSync, Route, Table2, Workflow, type LucideIcon } from 'lucide-react';
-import type { LineageNode } from '#shared/lineage.ts';
+import type { LineageNode } from '#shared/features/lineage.ts';
 
 export const nodeIcons: Readonly<Record<LineageNode['kind'], LucideIcon>> = {
   file: FileText,

@@ -13,7 +13,7 @@ import { dataflowRoute, href, type Route } from '#renderer/shell/route.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
-import type { LineageGraph, LineageNode } from '#shared/lineage.ts';
+import type { LineageGraph, LineageNode } from '#shared/features/lineage.ts';
 import { layOut, NODE } from './lay-out.ts';
 import styles from './lineage.module.css';
 import { nodeIcons } from './node-icons.ts';

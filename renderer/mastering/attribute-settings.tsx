@@ -1,18 +1,18 @@
 import { useState, type ReactNode } from 'react';
 import { Select } from '#renderer/ui/fields.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
-import { describeGoldenRule, type GoldenRule } from '#shared/golden-rules.ts';
+import { describeGoldenRule, type GoldenRule } from '#shared/features/golden-rules.ts';
 import {
   comparisonChoices,
   comparisonOf,
   goldenRuleOf,
   withComparison,
   withGoldenRule,
-} from '#shared/mastering-settings.ts';
-import { formatWeight } from '#shared/mastering.ts';
-import { comparisonKinds, type Comparison, type MatchModel } from '#shared/matching.ts';
+} from '#shared/features/mastering-settings.ts';
+import { formatWeight } from '#shared/features/mastering.ts';
+import { comparisonKinds, type Comparison, type MatchModel } from '#shared/features/matching.ts';
 import type { AttributeInfo, ProjectDetail } from '#shared/model.ts';
-import { attributesNamedIn, type ProjectSettings } from '#shared/project-kinds.ts';
+import { attributesNamedIn, type ProjectSettings } from '#shared/features/project-kinds.ts';
 import { GoldenRuleDialog } from './golden-rule-dialog.tsx';
 import styles from './mastering.module.css';
 

@@ -10,7 +10,7 @@ import {
   MAX_BLOCKING_TERMS,
   type BlockingPart,
   type BlockingRule,
-} from '#shared/matching.ts';
+} from '#shared/features/matching.ts';
 import type { SettingsProps } from './attribute-settings.tsx';
 import styles from './mastering.module.css';
 

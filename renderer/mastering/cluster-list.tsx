@@ -3,7 +3,7 @@ import { useEffect, useId, type KeyboardEvent, type ReactNode } from 'react';
 import { formatCount } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
-import { formatChance, type ClusterSummary } from '#shared/mastering.ts';
+import { formatChance, type ClusterSummary } from '#shared/features/mastering.ts';
 
 const steps: Readonly<Record<string, number>> = {
   ArrowDown: 1,

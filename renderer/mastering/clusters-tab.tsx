@@ -11,7 +11,7 @@ import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
 import { Pager } from '#renderer/ui/pager.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { ClusterQuery } from '#shared/mastering.ts';
+import type { ClusterQuery } from '#shared/features/mastering.ts';
 import { ClusterList } from './cluster-list.tsx';
 import { ClusterView } from './cluster-view.tsx';
 import { WithDecisions } from './decisions-drawer.tsx';

@@ -10,7 +10,7 @@ import { Drawer, Spacer, StatusBar, WideLabel, WithDrawer } from '#renderer/ui/l
 import list from '#renderer/ui/list.module.css';
 import { Pager } from '#renderer/ui/pager.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { decisionLabels, statusLabels, type DecisionInfo } from '#shared/mastering.ts';
+import { decisionLabels, statusLabels, type DecisionInfo } from '#shared/features/mastering.ts';
 import styles from './mastering.module.css';
 
 const PAGE = 50;

@@ -7,7 +7,7 @@ import { Badge, Note } from '#renderer/ui/feedback.tsx';
 import { Checkbox, choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
-import { ascendingValues, goldenRuleLabels, goldenRuleName, type GoldenRule } from '#shared/golden-rules.ts';
+import { ascendingValues, goldenRuleLabels, goldenRuleName, type GoldenRule } from '#shared/features/golden-rules.ts';
 import type { AttributeInfo } from '#shared/model.ts';
 import styles from './mastering.module.css';
 

@@ -1,6 +1,12 @@
 import type { ReactNode } from 'react';
-import { explainScore, formatChance, formatWeight, type ReviewPair, type ReviewPairs } from '#shared/mastering.ts';
-import type { Evidence } from '#shared/matching.ts';
+import {
+  explainScore,
+  formatChance,
+  formatWeight,
+  type ReviewPair,
+  type ReviewPairs,
+} from '#shared/features/mastering.ts';
+import type { Evidence } from '#shared/features/matching.ts';
 import styles from './mastering.module.css';
 import { Origin, Value } from './parts.tsx';
 

@@ -4,7 +4,7 @@ import type { KindTabProps } from '#renderer/projects/kind-tabs.ts';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
-import type { MasteredRecord } from '#shared/mastering.ts';
+import type { MasteredRecord } from '#shared/features/mastering.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { fileNameOf } from '#shared/names.ts';
 import { markDifferences } from './differences.ts';

@@ -9,7 +9,7 @@ import { Checkbox, Field, TextInput } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import type { ProjectDetail } from '#shared/model.ts';
-import { projectSettings, type ProjectSettings } from '#shared/project-kinds.ts';
+import { projectSettings, type ProjectSettings } from '#shared/features/project-kinds.ts';
 import { AttributeSettings, type Configure } from './attribute-settings.tsx';
 import { BlockingSettings } from './blocking-settings.tsx';
 import styles from './mastering.module.css';

@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useRef, useState } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
-import { describeOverruled, MAX_PAGE, type ReviewPair, type ReviewPairs } from '#shared/mastering.ts';
+import { describeOverruled, MAX_PAGE, type ReviewPair, type ReviewPairs } from '#shared/features/mastering.ts';
 
 /** After so many answers the model has better questions to ask. */
 const ROUND = 20;

@@ -7,8 +7,8 @@ import { Field } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
-import { isPrivacyKey } from '#shared/privacy.ts';
-import { caseQuestion, describeQuestion } from '#shared/property-keys.ts';
+import { isPrivacyKey } from '#shared/features/privacy.ts';
+import { caseQuestion, describeQuestion } from '#shared/features/property-keys.ts';
 import type { Entry } from './entries.ts';
 
 type Props = Readonly<{ kind: string; entries: readonly Entry[]; onClose: () => void }>;

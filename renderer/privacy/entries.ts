@@ -1,6 +1,12 @@
 import type { DatasetSummary, Property } from '#shared/model.ts';
-import { isPrivacyKey, parseClearance, type AttributeLevel, type Clearance, type Level } from '#shared/privacy.ts';
-import type { KeyAndValue } from '#shared/property-keys.ts';
+import {
+  isPrivacyKey,
+  parseClearance,
+  type AttributeLevel,
+  type Clearance,
+  type Level,
+} from '#shared/features/privacy.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 
 /** An attribute, or with a null `attribute` a dataset, as the Privacy page lists it. */
 export type Entry = Readonly<{

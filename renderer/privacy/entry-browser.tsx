@@ -12,7 +12,7 @@ import { Heading } from '#renderer/ui/list.tsx';
 import { SelectableList } from '#renderer/ui/selectable-list.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { clearance, type Clearance } from '#shared/privacy.ts';
+import { clearance, type Clearance } from '#shared/features/privacy.ts';
 import { BulkPropertyDialog } from './bulk-property-dialog.tsx';
 import styles from './curating.module.css';
 import type { Entry } from './entries.ts';

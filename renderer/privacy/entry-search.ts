@@ -1,5 +1,5 @@
-import { isPrivacyKey } from '#shared/privacy.ts';
-import type { KeyAndValue } from '#shared/property-keys.ts';
+import { isPrivacyKey } from '#shared/features/privacy.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 import type { Entry } from './entries.ts';
 
 type Searched = Pick<Entry, 'dataset' | 'attribute' | 'level' | 'properties' | 'inherited'>;

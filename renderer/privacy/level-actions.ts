@@ -1,6 +1,6 @@
 import type { MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { clearance, type Level } from '#shared/privacy.ts';
+import { clearance, type Level } from '#shared/features/privacy.ts';
 import { levelMeanings } from './level-badge.tsx';
 import type { LevelSetter, LevelTarget } from './use-set-levels.tsx';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Level } from '#shared/privacy.ts';
+import type { Level } from '#shared/features/privacy.ts';
 import styles from './level.module.css';
 
 export const levelMeanings: Readonly<Record<Level, string>> = {

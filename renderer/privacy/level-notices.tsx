@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Banner } from '#renderer/ui/banner.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { plural } from '#renderer/ui/format.ts';
-import { describeSource, type ViewPrivacy } from '#shared/privacy.ts';
+import { describeSource, type ViewPrivacy } from '#shared/features/privacy.ts';
 import { LevelMenu } from './level-menu.tsx';
 
 const MAX_NAMED = 6;

@@ -3,7 +3,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog, DialogFooter } from '#renderer/ui/dialog.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
-import { describeSource, describeStep, type LevelStep } from '#shared/privacy.ts';
+import { describeSource, describeStep, type LevelStep } from '#shared/features/privacy.ts';
 import type { View } from '#shared/view.ts';
 import { LevelBadge } from './level-badge.tsx';
 import { LevelMenu } from './level-menu.tsx';

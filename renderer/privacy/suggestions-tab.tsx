@@ -9,7 +9,7 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { LevelSuggestion } from '#shared/privacy.ts';
+import type { LevelSuggestion } from '#shared/features/privacy.ts';
 import styles from './curating.module.css';
 import { entryId, type Entry } from './entries.ts';
 import { LevelBadge } from './level-badge.tsx';

@@ -3,8 +3,15 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { plural } from '#renderer/ui/format.ts';
 import { offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
-import { describeSource, isCleared, parseClearance, PRIVACY_KEY, type Clearance, type Level } from '#shared/privacy.ts';
-import { hasRole } from '#shared/users.ts';
+import {
+  describeSource,
+  isCleared,
+  parseClearance,
+  PRIVACY_KEY,
+  type Clearance,
+  type Level,
+} from '#shared/features/privacy.ts';
+import { hasRole } from '#shared/features/users.ts';
 import { askReason, withReason } from './reason-dialog.tsx';
 
 /** Without an attribute it is the dataset's default. */

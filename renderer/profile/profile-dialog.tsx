@@ -4,7 +4,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { typeName } from '#shared/data-type.ts';
-import type { ColumnProfile, ProfileBar } from '#shared/history.ts';
+import type { ColumnProfile, ProfileBar } from '#shared/features/history.ts';
 import type { RowFilter, View } from '#shared/view.ts';
 import styles from './profile.module.css';
 

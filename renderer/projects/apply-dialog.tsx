@@ -10,7 +10,7 @@ import { FailureNote, Note, Spinner } from '#renderer/ui/feedback.tsx';
 import list from '#renderer/ui/list.module.css';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import { UserError, type Failure } from '#shared/errors.ts';
-import { describePropertyChange, MAX_DEFINITION_LENGTH, type AppliedDefinition } from '#shared/projects.ts';
+import { describePropertyChange, MAX_DEFINITION_LENGTH, type AppliedDefinition } from '#shared/features/projects.ts';
 import styles from './projects.module.css';
 
 type Rehearsal = Readonly<{ text: string; result: AppliedDefinition }>;

@@ -3,7 +3,7 @@ import { call } from '#renderer/api/connection.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Field, Select, TextInput } from '#renderer/ui/fields.tsx';
 import type { ProjectDetail } from '#shared/model.ts';
-import { mappingRule, type MappingRule, type UnifiedDefinition } from '#shared/projects.ts';
+import { mappingRule, type MappingRule, type UnifiedDefinition } from '#shared/features/projects.ts';
 import { editSchema } from './schema-edit.ts';
 
 export const ruleLabels: Readonly<Record<MappingRule, Readonly<{ short: string; long: string }>>> = {

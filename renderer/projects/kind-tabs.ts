@@ -6,7 +6,7 @@ import { PairsTab } from '#renderer/mastering/pairs-tab.tsx';
 import { SettingsTab } from '#renderer/mastering/settings-tab.tsx';
 import type { ProjectTab } from '#renderer/shell/route.ts';
 import type { ProjectDetail } from '#shared/model.ts';
-import type { ProjectKind } from '#shared/project-kinds.ts';
+import type { ProjectKind } from '#shared/features/project-kinds.ts';
 
 /** `run` is the page's Run button, which saves the scripts first and shows progress. It does nothing while `isRunning`. */
 export type KindTabProps = Readonly<{ project: ProjectDetail; run: () => void; isRunning: boolean }>;

@@ -7,7 +7,7 @@ import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Checkbox, choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { looseName } from '#shared/names.ts';
-import { projectKind, projectKinds, type ProjectKind } from '#shared/project-kinds.ts';
+import { projectKind, projectKinds, type ProjectKind } from '#shared/features/project-kinds.ts';
 import { DatasetChecklist } from './dataset-checklist.tsx';
 import styles from './projects.module.css';
 

@@ -6,7 +6,7 @@ import { formatTime } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover } from '#renderer/ui/menu.tsx';
 import type { ProjectSummary } from '#shared/model.ts';
-import { statusOf } from '#shared/projects.ts';
+import { statusOf } from '#shared/features/projects.ts';
 import styles from './projects.module.css';
 
 const tones = { 'Not run yet': 'neutral', 'Out of date': 'warn', 'Up to date': 'good' } as const;

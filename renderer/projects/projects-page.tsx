@@ -12,7 +12,7 @@ import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { ProjectSummary } from '#shared/model.ts';
-import { projectKinds } from '#shared/project-kinds.ts';
+import { projectKinds } from '#shared/features/project-kinds.ts';
 import { ApplyDialog } from './apply-dialog.tsx';
 import { StatusSummary } from './project-status.tsx';
 

@@ -3,7 +3,7 @@ import { call } from '#renderer/api/connection.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Field, Select } from '#renderer/ui/fields.tsx';
 import type { ProjectDetail } from '#shared/model.ts';
-import type { InputScriptInfo } from '#shared/projects.ts';
+import type { InputScriptInfo } from '#shared/features/projects.ts';
 import { DatasetChecklist } from './dataset-checklist.tsx';
 
 const scopes = [

@@ -10,7 +10,7 @@ import { Spacer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { ProjectDetail } from '#shared/model.ts';
-import type { Suggestion } from '#shared/projects.ts';
+import type { Suggestion } from '#shared/features/projects.ts';
 import styles from './projects.module.css';
 import { editSchema } from './schema-edit.ts';
 

@@ -9,7 +9,7 @@ import list from '#renderer/ui/list.module.css';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { ProjectDetail } from '#shared/model.ts';
-import type { InputScriptInfo } from '#shared/projects.ts';
+import type { InputScriptInfo } from '#shared/features/projects.ts';
 import styles from './projects.module.css';
 import { SavedEditor } from './saved-editor.tsx';
 import { ScriptInputsDialog } from './script-inputs-dialog.tsx';

@@ -3,7 +3,7 @@ import { call } from '#renderer/api/connection.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
 import type { Property } from '#shared/model.ts';
-import { caseQuestion, describeQuestion, type CaseQuestion, type KeyAndValue } from '#shared/property-keys.ts';
+import { caseQuestion, describeQuestion, type CaseQuestion, type KeyAndValue } from '#shared/features/property-keys.ts';
 import styles from './properties.module.css';
 
 /** Gives the key and value to save, or null if the user backs out. `edited` is the property that they replace. */

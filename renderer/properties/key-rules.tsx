@@ -8,7 +8,13 @@ import { Note } from '#renderer/ui/feedback.tsx';
 import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
-import { caseQuestion, describeQuestion, describeRule, type KeyRule, type PropertyKey } from '#shared/property-keys.ts';
+import {
+  caseQuestion,
+  describeQuestion,
+  describeRule,
+  type KeyRule,
+  type PropertyKey,
+} from '#shared/features/property-keys.ts';
 import styles from './properties.module.css';
 
 const ruleChoices: readonly Choice<KeyRule['type']>[] = [

@@ -8,7 +8,7 @@ import { choicesOf, Field, InlineEdit, Select } from '#renderer/ui/fields.tsx';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, showFailure } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
-import type { KeyAndValue } from '#shared/property-keys.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 import { useCaseQuestion, type AskAboutCase } from './case-question.tsx';
 import styles from './properties.module.css';
 import { deleteProperty, renameProperty, setProperty } from './property-edits.ts';

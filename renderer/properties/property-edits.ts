@@ -2,7 +2,7 @@ import { call } from '#renderer/api/connection.ts';
 import { withReason } from '#renderer/privacy/reason-dialog.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
-import type { KeyAndValue } from '#shared/property-keys.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 
 /** False if it needed a reason and the user gave none. */
 function write(property: Property & { previousKey?: string }): Promise<boolean> {

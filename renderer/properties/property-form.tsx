@@ -8,7 +8,7 @@ import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import type { Failure } from '#shared/errors.ts';
 import type { DatasetDetail } from '#shared/model.ts';
-import { describeRule, suggestedValues } from '#shared/property-keys.ts';
+import { describeRule, suggestedValues } from '#shared/features/property-keys.ts';
 import type { AskAboutCase } from './case-question.tsx';
 import { KeyRulesButton } from './key-rules.tsx';
 import styles from './properties.module.css';

@@ -7,7 +7,7 @@ import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
-import type { SavedQuery } from '#shared/dataflows.ts';
+import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import { newModel, readModel, type BuilderModel } from './builder-model.ts';
 import { QueryBuilder } from './query-builder.tsx';

@@ -6,7 +6,7 @@ import { Button, IconButton } from '#renderer/ui/button.tsx';
 import list from '#renderer/ui/list.module.css';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
-import type { SavedQuery } from '#shared/dataflows.ts';
+import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { NameDialog } from './saved-queries.tsx';
 
 type SaveButtonsProps = Readonly<{

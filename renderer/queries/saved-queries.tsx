@@ -9,7 +9,7 @@ import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
-import type { SavedQuery } from '#shared/dataflows.ts';
+import type { SavedQuery } from '#shared/features/dataflows.ts';
 
 type NameDialogProps = Readonly<{
   title: string;

@@ -8,7 +8,7 @@ import {
   type ComponentPreview,
   type FolderConnection,
   type SCHEMA_CHANGE_RULES,
-} from '#shared/read-components.ts';
+} from '#shared/features/read-components.ts';
 import { Aliases } from './aliases.tsx';
 import type { ComponentYaml } from './component-yaml.ts';
 import styles from './read-components.module.css';

@@ -17,7 +17,7 @@ import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
-import type { FolderConnection, ReadComponent } from '#shared/read-components.ts';
+import type { FolderConnection, ReadComponent } from '#shared/features/read-components.ts';
 import { ComponentForm } from './component-form.tsx';
 import { ComponentYaml, newComponent } from './component-yaml.ts';
 import { ConnectionDialog } from './connection-dialog.tsx';

@@ -1,6 +1,6 @@
 import { isCollection, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, type Document } from 'yaml';
 import { isTooDeep } from '#shared/yaml-depth.ts';
-import { SOURCE_BLOCKS } from '#shared/read-components.ts';
+import { SOURCE_BLOCKS } from '#shared/features/read-components.ts';
 
 // The YAML is the only state. The form reads it and edits single values in it, so comments and other keys stay.
 

@@ -6,7 +6,7 @@ import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
-import type { FolderConnection } from '#shared/read-components.ts';
+import type { FolderConnection } from '#shared/features/read-components.ts';
 import { ConnectionDialog } from './connection-dialog.tsx';
 import styles from './read-components.module.css';
 

@@ -5,7 +5,7 @@ import { EmptyState, FailureState, Loading, Note } from '#renderer/ui/feedback.t
 import { formatBytes, formatCount, plural } from '#renderer/ui/format.ts';
 import { StatusBar } from '#renderer/ui/layout.tsx';
 import type { Failure } from '#shared/errors.ts';
-import type { ComponentPreview } from '#shared/read-components.ts';
+import type { ComponentPreview } from '#shared/features/read-components.ts';
 import styles from './read-components.module.css';
 
 type FolderPreviewProps = Readonly<{

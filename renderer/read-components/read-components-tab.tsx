@@ -14,7 +14,7 @@ import { Page } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { ReadComponent } from '#shared/read-components.ts';
+import type { ReadComponent } from '#shared/features/read-components.ts';
 import { ConnectionsDrawer } from './connections-drawer.tsx';
 import { readFolder } from './dropped-folder.ts';
 import styles from './read-components.module.css';

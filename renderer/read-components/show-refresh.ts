@@ -1,7 +1,7 @@
 import { navigate } from '#renderer/shell/route.ts';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { showToast } from '#renderer/ui/toasts.ts';
-import { describeChanges, type RefreshResult } from '#shared/read-components.ts';
+import { describeChanges, type RefreshResult } from '#shared/features/read-components.ts';
 
 export function showRefresh({ dataset, writeIndex, files, inserted, updated, deleted, notes }: RefreshResult): void {
   const rows = `${plural(inserted, 'row')} added${updated ? `, ${formatCount(updated)} updated` : ''}${deleted ? `, ${formatCount(deleted)} removed` : ''}`;

@@ -8,7 +8,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, FailureNote, FailureState, Loading, Note } from '#renderer/ui/feedback.tsx';
 import { formatTime, plural } from '#renderer/ui/format.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
-import type { RecoveryPlan } from '#shared/backup.ts';
+import type { RecoveryPlan } from '#shared/features/backup.ts';
 import type { Failure } from '#shared/errors.ts';
 import { RestoreButton } from './backup-buttons.tsx';
 import styles from './settings.module.css';

@@ -9,8 +9,8 @@ import { Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { Field } from '#renderer/ui/fields.tsx';
 import { formatTime, plural } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { BackupSummary } from '#shared/backup.ts';
-import type { FileRef } from '#shared/import.ts';
+import type { BackupSummary } from '#shared/features/backup.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import styles from './settings.module.css';
 
 function fileName({ path }: FileRef): string {

@@ -2,8 +2,8 @@ import { create } from 'zustand';
 import { call, host } from '#renderer/api/connection.ts';
 import { refusalFor } from '#renderer/api/rights.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import type { FileRef } from '#shared/import.ts';
-import type { MenuAction } from '#shared/menu.ts';
+import type { FileRef } from '#shared/features/import.ts';
+import type { MenuAction } from '#shared/protocol/menu.ts';
 import { navigate } from './route.ts';
 
 /** Where files go, when that is known before they are chosen. */

@@ -7,7 +7,7 @@ import { Dialog } from '#renderer/ui/dialog.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
-import type { Role } from '#shared/users.ts';
+import type { Role } from '#shared/features/users.ts';
 import { actions } from './actions.ts';
 import { places } from './places.ts';
 import { dataflowRoute, navigate, sections } from './route.ts';

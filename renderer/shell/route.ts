@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { DataflowRef } from '#shared/history.ts';
+import type { DataflowRef } from '#shared/features/history.ts';
 
 export const sections = [
   'datasets',

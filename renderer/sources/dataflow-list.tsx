@@ -7,8 +7,8 @@ import { formatTime } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { Uploader } from '#shared/dataflows.ts';
-import type { DataflowRef } from '#shared/history.ts';
+import type { Uploader } from '#shared/features/dataflows.ts';
+import type { DataflowRef } from '#shared/features/history.ts';
 import { deleteDataflow } from './dataflows.tsx';
 import styles from './sources.module.css';
 

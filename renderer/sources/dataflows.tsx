@@ -11,7 +11,7 @@ import list from '#renderer/ui/list.module.css';
 import { ReadOnlyHint } from '#renderer/ui/read-only-hint.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
-import type { DataflowRef } from '#shared/history.ts';
+import type { DataflowRef } from '#shared/features/history.ts';
 import type { Form } from './use-form.ts';
 
 // What uploaders and pipelines have in common.

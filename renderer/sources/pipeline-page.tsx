@@ -20,7 +20,12 @@ import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import { pipelineDefinition, wholeScript, type PipelineDefinition, type SavedPipeline } from '#shared/dataflows.ts';
+import {
+  pipelineDefinition,
+  wholeScript,
+  type PipelineDefinition,
+  type SavedPipeline,
+} from '#shared/features/dataflows.ts';
 import type { Problem } from '#shared/errors.ts';
 import type { Finding, ScriptSource } from '#shared/view.ts';
 import { parentOf, SaveControls, showSaved } from './dataflows.tsx';

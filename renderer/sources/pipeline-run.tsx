@@ -9,7 +9,7 @@ import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { FailureNote, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
-import type { UploadResult } from '#shared/dataflows.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
 import styles from './sources.module.css';
 

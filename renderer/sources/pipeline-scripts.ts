@@ -1,4 +1,4 @@
-import { wholeScript, type PipelineDefinition } from '#shared/dataflows.ts';
+import { wholeScript, type PipelineDefinition } from '#shared/features/dataflows.ts';
 import type { Span } from '#shared/errors.ts';
 
 type Scripts = Pick<PipelineDefinition, 'source' | 'script'>;

@@ -6,7 +6,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
-import type { SavedPipeline } from '#shared/dataflows.ts';
+import type { SavedPipeline } from '#shared/features/dataflows.ts';
 import { DataflowCells, DataflowList, NewButton } from './dataflow-list.tsx';
 import { MissingDataflow } from './dataflows.tsx';
 import { RunStatus, usePipelineRun } from './pipeline-run.tsx';

@@ -6,7 +6,7 @@ import { columnOf, withFeed, withIgnored, type Mapping } from '#renderer/import/
 import { IgnoredCard } from '#renderer/import/review-card.tsx';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Select, TextInput } from '#renderer/ui/fields.tsx';
-import type { ColumnMapping, UploaderDefinition } from '#shared/dataflows.ts';
+import type { ColumnMapping, UploaderDefinition } from '#shared/features/dataflows.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import styles from './sources.module.css';

@@ -9,7 +9,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { uploaderDefinition, type Uploader, type UploaderDefinition } from '#shared/dataflows.ts';
+import { uploaderDefinition, type Uploader, type UploaderDefinition } from '#shared/features/dataflows.ts';
 import { listNames } from '#shared/names.ts';
 import { DataflowWrites } from './dataflow-writes.tsx';
 import { parentOf, SaveControls, showSaved } from './dataflows.tsx';

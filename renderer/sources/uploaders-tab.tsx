@@ -5,7 +5,7 @@ import { ImportButton } from '#renderer/import/import-button.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Page, StatusBar } from '#renderer/ui/layout.tsx';
-import type { Uploader } from '#shared/dataflows.ts';
+import type { Uploader } from '#shared/features/dataflows.ts';
 import { DataflowCells, DataflowList, NewButton } from './dataflow-list.tsx';
 import { MissingDataflow } from './dataflows.tsx';
 import type { SourceTabProps } from './source-tab.ts';

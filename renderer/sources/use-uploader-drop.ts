@@ -2,8 +2,8 @@ import { useState, type DragEvent, type HTMLAttributes } from 'react';
 import { host } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { importFiles } from '#renderer/shell/actions.ts';
-import type { Uploader } from '#shared/dataflows.ts';
-import type { FileRef } from '#shared/import.ts';
+import type { Uploader } from '#shared/features/dataflows.ts';
+import type { FileRef } from '#shared/features/import.ts';
 
 type Target = Pick<Uploader, 'name' | 'dataset'>;
 

@@ -1,7 +1,7 @@
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { refusalFor } from '#renderer/api/rights.ts';
-import type { Role } from '#shared/users.ts';
+import type { Role } from '#shared/features/users.ts';
 import styles from './button.module.css';
 
 type Restricted = ComponentProps<'button'> & {

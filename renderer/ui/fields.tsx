@@ -1,7 +1,7 @@
 import { ChevronDown, Search } from 'lucide-react';
 import { useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
-import type { Role } from '#shared/users.ts';
+import type { Role } from '#shared/features/users.ts';
 import styles from './fields.module.css';
 import { useShortcuts } from './shortcut.ts';
 

@@ -3,7 +3,7 @@ import { Check, ChevronDown, ChevronRight, type LucideIcon } from 'lucide-react'
 import { DropdownMenu, Popover as PopoverPrimitive } from 'radix-ui';
 import { useState, type ComponentProps, type ReactElement, type ReactNode } from 'react';
 import { refusalFor } from '#renderer/api/rights.ts';
-import type { Role } from '#shared/users.ts';
+import type { Role } from '#shared/features/users.ts';
 import fields from './fields.module.css';
 import styles from './overlay.module.css';
 

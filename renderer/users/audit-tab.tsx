@@ -9,7 +9,7 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { Pager } from '#renderer/ui/pager.tsx';
-import type { AuditEvent } from '#shared/users.ts';
+import type { AuditEvent } from '#shared/features/users.ts';
 import styles from './users.module.css';
 
 const PAGE_SIZE = 100;

@@ -1,4 +1,4 @@
-import type { Role, User } from '#shared/users.ts';
+import type { Role, User } from '#shared/features/users.ts';
 
 export const roleNames: Readonly<Record<Role, string>> = { analyst: 'Analyst', curator: 'Curator', admin: 'Admin' };
 

@@ -11,8 +11,8 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
-import { clearance } from '#shared/privacy.ts';
-import { role, type Role, type User } from '#shared/users.ts';
+import { clearance } from '#shared/features/privacy.ts';
+import { role, type Role, type User } from '#shared/features/users.ts';
 import { describeRights, roleNames } from './rights-text.ts';
 import styles from './users.module.css';
 

@@ -1,5 +1,5 @@
-import type { FileRef } from '../import.ts';
-import type { MenuAction } from '../menu.ts';
+import type { FileRef } from '../features/import.ts';
+import type { MenuAction } from './menu.ts';
 import type { Port } from './port.ts';
 
 /** The name under which the preload puts the bridge on `window`. */

@@ -1,7 +1,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openApp } from '#main/app.ts';
-import { percent } from '#shared/categorization.ts';
+import { percent } from '#shared/features/categorization.ts';
 import { purchases, take, type Purchase } from '#test/support/spend.ts';
 import type { Setting } from './data.ts';
 import { colophon, median, timed } from './measure.ts';

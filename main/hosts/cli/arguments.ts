@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { decimalMark } from '#shared/import.ts';
-import { parseClearance, type Clearance } from '#shared/privacy.ts';
+import { decimalMark } from '#shared/features/import.ts';
+import { parseClearance, type Clearance } from '#shared/features/privacy.ts';
 
 export type ListingOptions = Readonly<{ json?: true }>;
 

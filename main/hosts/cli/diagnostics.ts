@@ -1,5 +1,5 @@
 import type { Failure, Problem, Span } from '#shared/errors.ts';
-import type { ViewPrivacy } from '#shared/privacy.ts';
+import type { ViewPrivacy } from '#shared/features/privacy.ts';
 import type { Finding } from '#shared/view.ts';
 import { countOf } from '#shared/names.ts';
 import { printable, printableLines, widthOf } from './text.ts';

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/dataflows.ts';
+import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
 import { countOf } from '#shared/names.ts';
 import { repeated } from './arguments.ts';
 import { tell } from './diagnostics.ts';

@@ -1,6 +1,6 @@
 import { dirname, extname, join } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
-import type { FileRef } from '#shared/import.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import type { Job } from '#shared/model.ts';
 import { safeFileName } from '../safe-file-name.ts';
 import { readPreferences, remember } from './preferences.ts';

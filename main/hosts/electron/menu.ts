@@ -1,5 +1,5 @@
 import { app, Menu, type MenuItemConstructorOptions } from 'electron';
-import type { MenuAction } from '#shared/menu.ts';
+import type { MenuAction } from '#shared/protocol/menu.ts';
 
 type MenuHandlers = Readonly<{
   choose: (action: MenuAction) => void;

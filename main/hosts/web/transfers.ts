@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Scratch } from '#main/app.ts';
-import type { FileRef } from '#shared/import.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import type { ExportSlot } from '#shared/protocol/web-routes.ts';
 import { safeFileName } from '../safe-file-name.ts';
 

@@ -7,7 +7,7 @@ import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
 import type { Cell } from '#main/ingest/table/row.ts';
 import type { TextTable } from '#main/ingest/table/table-builder.ts';
 import { openText } from '#main/ingest/text-file.ts';
-import type { ReadSettings } from '#shared/import.ts';
+import type { ReadSettings } from '#shared/features/import.ts';
 import { spellingKey } from './spelling-key.ts';
 
 class HeldCells extends CellWriter {

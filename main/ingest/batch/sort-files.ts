@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import type { ReadOptions, ReadSettings } from '#shared/import.ts';
+import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import { DELIMITED, formatOf, JSON_FILE, JSON_LINES, PARQUET } from '#main/ingest/formats.ts';
 import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source-file.ts';
 import type { CellSource } from '#main/ingest/table/cell-file.ts';

@@ -3,7 +3,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { settleColumns, stageFile } from '#main/ingest/read-file.ts';

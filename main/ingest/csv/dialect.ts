@@ -1,6 +1,6 @@
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/limits.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { findLayout, LAYOUT_ROWS, type Layout } from '#main/ingest/table/layout.ts';
 import { isFilled } from '#main/ingest/table/row.ts';
 import type { TextFile } from '#main/ingest/text-file.ts';

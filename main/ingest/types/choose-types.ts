@@ -6,7 +6,7 @@ import {
   type DataType,
   type TypeChoice,
 } from '#shared/data-type.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import { sql } from '#shared/sql.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';

@@ -1,5 +1,5 @@
 import { FAST_DECIMAL_DIGITS, MAX_DECIMAL_DIGITS, types, type DataType } from '#shared/data-type.ts';
-import type { DecimalMark } from '#shared/import.ts';
+import type { DecimalMark } from '#shared/features/import.ts';
 import { sql, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { keepsDigits } from '#shared/text-of.ts';
 import {

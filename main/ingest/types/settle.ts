@@ -1,6 +1,6 @@
 import { isNumeric, types } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import type { ReadColumn } from '#main/ingest/reader.ts';
 import { kindOf } from '#main/ingest/table/row.ts';
 import { quoted } from '#main/ingest/wording.ts';

@@ -1,4 +1,11 @@
-import { categoryKey, isWithin, pathOf, tiersOf, type Category, type TaxonomyChange } from '#shared/categorization.ts';
+import {
+  categoryKey,
+  isWithin,
+  pathOf,
+  tiersOf,
+  type Category,
+  type TaxonomyChange,
+} from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { Taxonomy, unrenamed } from './taxonomy.ts';
 

@@ -1,4 +1,10 @@
-import { pathOf, tiersOf, type Category, type HandLabels, type TaxonomyChange } from '#shared/categorization.ts';
+import {
+  pathOf,
+  tiersOf,
+  type Category,
+  type HandLabels,
+  type TaxonomyChange,
+} from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';

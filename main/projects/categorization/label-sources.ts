@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import { isCleared } from '#shared/privacy.ts';
+import { isCleared } from '#shared/features/privacy.ts';
 import { aboveClearance, type Actor } from '#main/privacy/actor.ts';
 import { levelsOf, strictestOf } from '#main/privacy/levels.ts';
 import type { Lineage } from '#main/tables/writes.ts';

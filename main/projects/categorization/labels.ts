@@ -1,4 +1,4 @@
-import { categoryKey, MAX_CATEGORIES, type Category, type UnusedLabel } from '#shared/categorization.ts';
+import { categoryKey, MAX_CATEGORIES, type Category, type UnusedLabel } from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
-import { requireKind } from '#shared/project-kinds.ts';
+import { requireKind } from '#shared/features/project-kinds.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';

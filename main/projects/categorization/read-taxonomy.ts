@@ -4,7 +4,7 @@ import {
   TIER_SEPARATOR,
   type TaxonomyFile,
   type TaxonomyRead,
-} from '#shared/categorization.ts';
+} from '#shared/features/categorization.ts';
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { unguardFormula } from '#shared/formula-guard.ts';

@@ -1,4 +1,9 @@
-import { TIER_SEPARATOR, type ReviewFilter, type ReviewQueue, type ReviewRecord } from '#shared/categorization.ts';
+import {
+  TIER_SEPARATOR,
+  type ReviewFilter,
+  type ReviewQueue,
+  type ReviewRecord,
+} from '#shared/features/categorization.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { sql, sqlList } from '#shared/sql.ts';

@@ -1,5 +1,12 @@
-import { categoryKey, MAX_CATEGORIES, MAX_PATH_LENGTH, MAX_TIERS, pathOf, tiersOf } from '#shared/categorization.ts';
-import type { Category } from '#shared/categorization.ts';
+import {
+  categoryKey,
+  MAX_CATEGORIES,
+  MAX_PATH_LENGTH,
+  MAX_TIERS,
+  pathOf,
+  tiersOf,
+} from '#shared/features/categorization.ts';
+import type { Category } from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { didYouMean, listNames } from '#shared/names.ts';

@@ -1,4 +1,4 @@
-import { TIER_SEPARATOR, pathOf, tiersOf, type CategoryTotals, type Tally } from '#shared/categorization.ts';
+import { TIER_SEPARATOR, pathOf, tiersOf, type CategoryTotals, type Tally } from '#shared/features/categorization.ts';
 import { isNumeric, MAX_DECIMAL_DIGITS, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';

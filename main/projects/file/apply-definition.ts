@@ -1,7 +1,12 @@
 import type { Input } from '#shared/commands.ts';
 import type { CheckedScript } from '#shared/language/check/check-script.ts';
 import { didYouMean, listNames } from '#shared/names.ts';
-import { propertyLabel, type AppliedDefinition, type MappingChoice, type PropertyChange } from '#shared/projects.ts';
+import {
+  propertyLabel,
+  type AppliedDefinition,
+  type MappingChoice,
+  type PropertyChange,
+} from '#shared/features/projects.ts';
 import { patternProblems } from '#main/engine/patterns.ts';
 import { checkAgainst, type Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

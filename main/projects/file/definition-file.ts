@@ -2,8 +2,8 @@ import { isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'ya
 import { z } from 'zod';
 import { UserError, type Problem, type Span } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
-import { projectKind } from '#shared/project-kinds.ts';
-import { DEFAULT_SEPARATOR, MAX_DEFINITION_LENGTH, mappingRule, unifiedDefinition } from '#shared/projects.ts';
+import { projectKind } from '#shared/features/project-kinds.ts';
+import { DEFAULT_SEPARATOR, MAX_DEFINITION_LENGTH, mappingRule, unifiedDefinition } from '#shared/features/projects.ts';
 import { isTooDeep, TOO_DEEP } from '#shared/yaml-depth.ts';
 import { settingsEntry } from './settings-entry.ts';
 import { byName, fields, listOf } from './yaml-shapes.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { goldenRule } from '#shared/golden-rules.ts';
-import { blockingRule, matchSettings } from '#shared/matching.ts';
-import { projectSettings, type ProjectSettings } from '#shared/project-kinds.ts';
+import { goldenRule } from '#shared/features/golden-rules.ts';
+import { blockingRule, matchSettings } from '#shared/features/matching.ts';
+import { projectSettings, type ProjectSettings } from '#shared/features/project-kinds.ts';
 import { fields, listOf, orNone, plain, unlessEmpty } from './yaml-shapes.ts';
 
 const { comparisons, threshold } = projectSettings.shape;

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Document, Scalar } from 'yaml';
 import { groupBy } from '#shared/group-by.ts';
 import type { Mapping, Property } from '#shared/model.ts';
-import { DEFAULT_SEPARATOR } from '#shared/projects.ts';
+import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset } from '#main/workspace/datasets.ts';
 import type { Project } from '#main/workspace/projects.ts';

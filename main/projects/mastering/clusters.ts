@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
-import { MAX_PAGE, type ClusterDetail, type ClusterPage, type ClusterQuery } from '#shared/mastering.ts';
-import type { ClusterSummary, GoldenValue } from '#shared/mastering.ts';
+import { MAX_PAGE, type ClusterDetail, type ClusterPage, type ClusterQuery } from '#shared/features/mastering.ts';
+import type { ClusterSummary, GoldenValue } from '#shared/features/mastering.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/rows/checked-source.ts';

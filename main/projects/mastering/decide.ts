@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import { MAX_DECIDED_RECORDS, type Decided, type DecisionInfo, type NewDecision } from '#shared/mastering.ts';
+import { MAX_DECIDED_RECORDS, type Decided, type DecisionInfo, type NewDecision } from '#shared/features/mastering.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';

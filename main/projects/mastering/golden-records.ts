@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import type { GoldenRule } from '#shared/golden-rules.ts';
-import { goldenRuleOf } from '#shared/mastering-settings.ts';
+import type { GoldenRule } from '#shared/features/golden-rules.ts';
+import { goldenRuleOf } from '#shared/features/mastering-settings.ts';
 import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';

@@ -1,5 +1,5 @@
-import type { GoldenRule } from '#shared/golden-rules.ts';
-import type { MatchModel } from '#shared/matching.ts';
+import type { GoldenRule } from '#shared/features/golden-rules.ts';
+import type { MatchModel } from '#shared/features/matching.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 
 // What a mastering project keeps from run to run. None of it holds a value from the data.

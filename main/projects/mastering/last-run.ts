@@ -1,8 +1,8 @@
 import { UserError } from '#shared/errors.ts';
-import type { MasteredRecord } from '#shared/mastering.ts';
+import type { MasteredRecord } from '#shared/features/mastering.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { requireKind } from '#shared/project-kinds.ts';
+import { requireKind } from '#shared/features/project-kinds.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';

@@ -1,4 +1,4 @@
-import type { DecisionKind } from '#shared/mastering.ts';
+import type { DecisionKind } from '#shared/features/mastering.ts';
 
 /** Records are keys. `others` are those that `records` must not join: the second of a pair, or the rest of a split. */
 export type Statement = Readonly<{

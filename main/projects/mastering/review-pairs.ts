@@ -1,5 +1,5 @@
-import type { ReviewPairs } from '#shared/mastering.ts';
-import type { ScoredPair } from '#shared/matching.ts';
+import type { ReviewPairs } from '#shared/features/mastering.ts';
+import type { ScoredPair } from '#shared/features/matching.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { rowsIn } from './clusters.ts';
 import { pairOf } from './constraints.ts';

@@ -1,4 +1,4 @@
-import { ascendingValues, type GoldenRule } from '#shared/golden-rules.ts';
+import { ascendingValues, type GoldenRule } from '#shared/features/golden-rules.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset } from '#main/workspace/datasets.ts';
 import { inputIds } from '#main/workspace/projects.ts';

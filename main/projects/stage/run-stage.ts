@@ -1,7 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
-import { attributesNamedIn } from '#shared/project-kinds.ts';
-import type { ProjectRun } from '#shared/projects.ts';
+import { attributesNamedIn } from '#shared/features/project-kinds.ts';
+import type { ProjectRun } from '#shared/features/projects.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/rows/checked-source.ts';

@@ -1,4 +1,4 @@
-import { projectKinds } from '#shared/project-kinds.ts';
+import { projectKinds } from '#shared/features/project-kinds.ts';
 import { digestOf } from '#main/workspace/digest.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Project } from '#main/workspace/projects.ts';

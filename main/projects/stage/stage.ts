@@ -1,4 +1,4 @@
-import type { ProjectSettings } from '#shared/project-kinds.ts';
+import type { ProjectSettings } from '#shared/features/project-kinds.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

@@ -1,4 +1,4 @@
-import type { ProjectKind } from '#shared/project-kinds.ts';
+import type { ProjectKind } from '#shared/features/project-kinds.ts';
 import { masteringStage } from '../mastering/mastering-stage.ts';
 import { categorizationStage } from '../categorization/stage.ts';
 import type { Stage } from './stage.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { DataType } from '#shared/data-type.ts';
 import { freeName } from '#shared/names.ts';
-import type { OutputRole } from '#shared/project-kinds.ts';
+import type { OutputRole } from '#shared/features/project-kinds.ts';
 import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { followRenames } from '#main/privacy/follow-renames.ts';
 import type { Reader } from '#main/rows/checked-source.ts';

@@ -1,4 +1,4 @@
-import { isCleared } from '#shared/privacy.ts';
+import { isCleared } from '#shared/features/privacy.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { cellName, idsOf, rowsOf } from '#main/engine/part.ts';

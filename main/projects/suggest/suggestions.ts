@@ -3,7 +3,7 @@ import { unifiedTypes, type TypedAttribute } from '#shared/language/check/input-
 import type { AttributeSchema, DatasetSchema } from '#shared/language/schema.ts';
 import { tokenize, unquote } from '#shared/language/tokens.ts';
 import { looseName } from '#shared/names.ts';
-import type { Merge, Suggestion } from '#shared/projects.ts';
+import type { Merge, Suggestion } from '#shared/features/projects.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { projectSchema, requireProject, scriptsOf, unifiedAttributes } from '#main/workspace/projects.ts';

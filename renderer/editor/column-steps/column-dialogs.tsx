@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
 import { freeName } from '#shared/names.ts';
-import { writeConversion, writeFill, writeRename, writeReplace, writeSplit } from '#shared/write-statement.ts';
+import { writeConversion, writeFill, writeRename, writeReplace, writeSplit } from '#shared/language/write-statement.ts';
 import { StepDialog, TextField, type ColumnDialogProps } from './step-dialog.tsx';
 
 const numbers = (from: number, to: number): { value: number; label: string }[] =>

@@ -12,7 +12,7 @@ import {
   writeFilter,
   writeSort,
   writeTextChange,
-} from '#shared/write-statement.ts';
+} from '#shared/language/write-statement.ts';
 import { FillDialog, RenameDialog, ReplaceDialog, SplitDialog, TypeDialog } from './column-dialogs.tsx';
 import { JoinDialog } from './join-dialog.tsx';
 import type { AddStep, ColumnDialogProps } from './step-dialog.tsx';

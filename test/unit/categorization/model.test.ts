@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Classifier } from '#main/projects/categorization/model/classifier.ts';
 import { purchases, take } from '#test/support/spend.ts';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 /** Each example is its values and then its category. */
 function train(examples, numeric = examples[0].slice(1).map(() => false)) {

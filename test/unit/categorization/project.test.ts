@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const SPEND = `id,text,amount,label
 1,printer paper a4,10.10,Paper

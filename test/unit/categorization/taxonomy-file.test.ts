@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from 'vitest';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 const read = (text, rest = {}) =>

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { installPath } from '#main/install-paths.ts';
-import { pick, testApp } from './test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 async function runExample(project) {
   const app = testApp();

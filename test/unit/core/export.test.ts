@@ -4,7 +4,7 @@ import { tableFromIPC } from 'apache-arrow';
 import { readParquet } from 'parquet-wasm';
 import { expect, test } from 'vitest';
 import { guardFormula } from '#shared/formula-guard.ts';
-import { pick, testApp } from './test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });
 

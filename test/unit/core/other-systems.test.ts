@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { safeFileName } from '#main/hosts/safe-file-name.ts';
-import { testApp } from './test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 /** The error that the system gives for a call on a path, if any. */
 const system = vi.hoisted(() => ({ refuse: (_call: string, _path: string): string | false => false }));

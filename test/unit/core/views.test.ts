@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { pick, testApp } from './test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });
 const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);

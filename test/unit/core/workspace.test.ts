@@ -14,7 +14,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openApp } from '#main/app.ts';
 import { migrations } from '#main/workspace/migrations.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { pick, testApp } from './test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const catalogOf = (app) => join(app.folder, 'workspace.sqlite');
 const segmentsOf = (app) => readdirSync(join(app.folder, 'segments'));

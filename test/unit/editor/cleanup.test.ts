@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { mergeClusters } from '#shared/cleanup.ts';
-import { writeRecode } from '#shared/write-statement.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { mergeClusters } from '#shared/features/cleanup.ts';
+import { writeRecode } from '#shared/language/write-statement.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 const viewOf = (dataset) => ({ source: { kind: 'dataset', dataset } });

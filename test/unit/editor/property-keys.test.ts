@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { caseQuestion } from '#shared/property-keys.ts';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { caseQuestion } from '#shared/features/property-keys.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 async function twoDatasets() {
   const app = testApp();

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { typeChoice, types } from '#shared/data-type.ts';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
-import * as write from '#shared/write-statement.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import * as write from '#shared/language/write-statement.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 const names = ['a"; DROP x; --', "it's \\", 'select', 'count', 'a.b', '*', 'line\nbreak', '/* 1', 'x'];

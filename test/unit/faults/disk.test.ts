@@ -8,7 +8,7 @@ import { Engine } from '#main/engine/engine.ts';
 import { toUserError } from '#main/to-user-error.ts';
 import { sql } from '#shared/sql.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { manyRows } from '#test/unit/hosts/scratch.ts';
 import { everyWrite, IS_LONG, leftovers, randomFrom, stateOf } from './every-write.ts';
 

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { AuditFile } from '#main/workspace/audit-file.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { manyRows, scratch } from '#test/unit/hosts/scratch.ts';
 import { everyWrite, IS_LONG, leftovers, randomFrom, stateOf, withApp } from './every-write.ts';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
 import { everyWrite } from './every-write.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { manyRows } from '#test/unit/hosts/scratch.ts';
 
 const app = testApp(afterAll);

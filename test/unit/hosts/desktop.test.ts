@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { waitForFileLock } from '#main/workspace/file-lock.ts';
 import type { Host } from '#renderer/host/host.ts';
-import { testApp } from '../core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { isPrevented, launch, launchMain } from './electron-double.ts';
 import { people, scratch } from './scratch.ts';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { importText } from './staging.ts';
 
 async function columnOf(values: string[], options: ReadOptions = {}, separator = ',') {

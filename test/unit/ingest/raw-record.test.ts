@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 test('JSON numbers and booleans stay so in the raw record, also once the rows are rewritten', async () => {
   const app = testApp();

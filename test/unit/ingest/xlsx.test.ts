@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import type { ReadOptions } from '#shared/import.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { importText } from './staging.ts';
 import { workbook, type SheetCell } from './workbooks.ts';
 

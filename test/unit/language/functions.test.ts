@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { functionGroups, functions } from '#shared/language/functions/index.ts';
-import { pick, testApp } from '../core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 beforeAll(async () => {

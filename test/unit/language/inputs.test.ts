@@ -1,5 +1,5 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { pick } from '../core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { sharedShop } from './shop.ts';
 
 // These tests set a project's input scripts and rules directly, whatever the commands that save them.

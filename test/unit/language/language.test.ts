@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { pick } from '../core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { sharedShop } from './shop.ts';
 
 const app = sharedShop();

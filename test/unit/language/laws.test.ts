@@ -4,7 +4,7 @@ import { types } from '#shared/data-type.ts';
 import { checkScript } from '#shared/language/check/check-script.ts';
 import { functions } from '#shared/language/functions/index.ts';
 import { keywords, scriptName, scriptString } from '#shared/language/tokens.ts';
-import { pick } from '../core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { acceptedScript, chooser, randomStatement, seeded } from './random-scripts.ts';
 import { sharedShop } from './shop.ts';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 const PAIRS = `l,d

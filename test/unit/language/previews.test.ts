@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { pick, testApp } from '../core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 // Previews take short cuts on large inputs and on many inputs, which the small tables of other tests never reach.
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from 'vitest';
-import { testApp } from '../core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 export const files = {
   orders: `id,customer,amount,day,note

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { pick, testApp } from '../core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 beforeAll(async () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 beforeAll(() => app.import('t', 'zip,price,id\n501,12.50,9007199254740993\n,3.10,1\n10001,,\n'));

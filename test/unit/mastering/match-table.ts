@@ -7,7 +7,7 @@ import { matchRecords } from '#main/projects/mastering/model/match-records.ts';
 import { noConstraints } from '#main/projects/mastering/model/task.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { types } from '#shared/data-type.ts';
-import { automaticSettings } from '#shared/matching.ts';
+import { automaticSettings } from '#shared/features/matching.ts';
 import { sql } from '#shared/sql.ts';
 import { pairScores } from './labelled-sets.ts';
 import { toCsv } from './noisy-records.ts';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Resolution } from '#main/projects/mastering/resolve-decisions.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { scratch } from '#test/unit/hosts/scratch.ts';
 
 const project = 'm';

@@ -2,7 +2,7 @@ import { copyFileSync, cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { acceptedScript, chooser, seeded } from '#test/unit/language/random-scripts.ts';
 import { files, stockShop } from '#test/unit/language/shop.ts';
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const PEOPLE = 'city,email\nOslo,a@x.example\nBern,b@x.example\n';
 const whole = (dataset) => ({ source: { kind: 'dataset', dataset } });

@@ -6,7 +6,7 @@ import { UserError } from '#shared/errors.ts';
 import { sql } from '#shared/sql.ts';
 import { stages } from '#main/projects/stage/stages.ts';
 import { unifiedPlus } from '#main/projects/stage/write-output.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const project = 'p';
 

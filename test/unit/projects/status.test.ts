@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 async function ran(script) {
   const app = testApp();

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const corpus = process.env.COLOPHON_CORPUS;
 

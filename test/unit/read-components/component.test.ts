@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { pick } from '#test/unit/core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { component, folderApp } from './folder.ts';
 
 const corpus = process.env['COLOPHON_CORPUS'];

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 /** The app with a connection named `share` to a folder of these files. */
 export async function folderApp(files = {}) {

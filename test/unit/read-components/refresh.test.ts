@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { compact } from '#main/tables/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { pick } from '#test/unit/core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { component, folderApp } from './folder.ts';
 
 const FILES = { 'a.csv': 'id,n\n1,10\n2,20\n', 'b.csv': 'id,n\n3,30\n', 'c.csv': 'id,n\n4,40\n', 'none.csv': 'id,n\n' };

@@ -3,7 +3,7 @@ import { newJoin } from '#renderer/queries/builder-columns.ts';
 import { newModel, readModel, withoutColumns } from '#renderer/queries/builder-model.ts';
 import { buildQuery } from '#renderer/queries/builder-script.ts';
 import { hiddenNames } from '#shared/language/hidden-columns.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);
 const schemas = new Map();

@@ -4,8 +4,8 @@ import { withDateReading } from '#renderer/import/date-reading.ts';
 import { ownColumn, withFeed } from '#renderer/import/mapping.ts';
 import { splitMessages } from '#renderer/sources/pipeline-scripts.ts';
 import { withoutFlags } from '#renderer/ui/format.ts';
-import { wholeScript } from '#shared/dataflows.ts';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { wholeScript } from '#shared/features/dataflows.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 async function withStock(text) {
   const app = testApp();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readModel } from '#renderer/queries/builder-model.ts';
 import { root } from '#test/support/command-line.ts';
-import { pick, testApp } from '../core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { ADMIN, contentsOf } from './contents.ts';
 
 const stored = join(root, 'test/fixtures/format-1');

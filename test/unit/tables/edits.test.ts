@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sql } from '#shared/sql.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { pick } from '#test/unit/core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { source, table } from './table.ts';
 
 describe('an edit', () => {

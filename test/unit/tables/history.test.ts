@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { table } from './table.ts';
 
 const rowsOf = (from, to) => `k\n${Array.from({ length: to - from }, (_, index) => from + index).join('\n')}\n`;

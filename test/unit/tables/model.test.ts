@@ -4,7 +4,7 @@ import { hiddenNames } from '#shared/language/hidden-columns.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { compact } from '#main/tables/compaction.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { TableModel } from './table-model.ts';
 
 /** Seed 6 reaches a fault that the lower ones miss. COLOPHON_SEEDS=N runs seeds 1 to N instead. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { testApp } from '#test/unit/core/test-app.ts';
+import { testApp } from '#test/support/test-app.ts';
 
 export const source = { kind: 'dataset', dataset: 't' };
 

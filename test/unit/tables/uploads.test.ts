@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { pick, testApp } from '#test/unit/core/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 
 const STOCK = 'sku,name,qty\n007,Bolt,4\nA2,Nut,9\nA3,Washer,1\n';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { BackupSummary, RecoveryPlan } from '#shared/backup.ts';
+import type { BackupSummary, RecoveryPlan } from '#shared/features/backup.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { SavedPipeline, Uploader } from '#shared/dataflows.ts';
-import { writeMode, type WriteMode } from '#shared/import.ts';
+import type { SavedPipeline, Uploader } from '#shared/features/dataflows.ts';
+import { writeMode, type WriteMode } from '#shared/features/import.ts';
 import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';

@@ -1,7 +1,7 @@
 import { Argument, Option, type Command } from 'commander';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
-import type { CellValue, SchemaChange, WriteResult } from '#shared/history.ts';
-import type { ReadOptions } from '#shared/import.ts';
+import type { CellValue, SchemaChange, WriteResult } from '#shared/features/history.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { repeated, withSpellingFlags } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { grouped } from '../text.ts';

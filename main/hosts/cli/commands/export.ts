@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { exportFormat, type View } from '#shared/view.ts';
 import { countOf } from '#shared/names.ts';
-import { describeHighest, type Clearance, type PrivacyLimit } from '#shared/privacy.ts';
+import { describeHighest, type Clearance, type PrivacyLimit } from '#shared/features/privacy.ts';
 import { maxPrivacyOption, parsePath, verbatimOption, wholeNumber } from '../arguments.ts';
 import { reportGuardedCells, reportWithheld, tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ColumnProfile, Difference, RowDetail, WriteEntry } from '#shared/history.ts';
+import type { ColumnProfile, Difference, RowDetail, WriteEntry } from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, wholeNumber, type ListingOptions } from '../arguments.ts';

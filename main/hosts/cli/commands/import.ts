@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { typeChoice, typeName, type TypeChoice } from '#shared/data-type.ts';
-import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/import.ts';
+import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/features/import.ts';
 import { jsonOption, parsePath, repeated, wholeNumber, withSpellingFlags, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable } from '../table.ts';

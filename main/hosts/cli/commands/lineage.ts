@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import { NO_SOURCE, shownRoles, sourceRoleLabels, type ColumnLineage, type LineageGraph } from '#shared/lineage.ts';
+import {
+  NO_SOURCE,
+  shownRoles,
+  sourceRoleLabels,
+  type ColumnLineage,
+  type LineageGraph,
+} from '#shared/features/lineage.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { AttributeLevel, LevelStep, LevelSuggestion } from '#shared/privacy.ts';
-import { describeStep, PRIVACY_KEY } from '#shared/privacy.ts';
+import type { AttributeLevel, LevelStep, LevelSuggestion } from '#shared/features/privacy.ts';
+import { describeStep, PRIVACY_KEY } from '#shared/features/privacy.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';

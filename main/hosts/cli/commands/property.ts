@@ -7,7 +7,7 @@ import {
   type KeyAndValue,
   type KeyRule,
   type PropertyKey,
-} from '#shared/property-keys.ts';
+} from '#shared/features/property-keys.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';

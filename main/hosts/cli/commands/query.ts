@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { ScriptSource, View } from '#shared/view.ts';
-import type { Clearance } from '#shared/privacy.ts';
+import type { Clearance } from '#shared/features/privacy.ts';
 import { jsonOption, maxPrivacyOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
 import { reportFindings, reportGuardedCells, reportWithheld } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
-import { describeChanges, type ComponentPreview } from '#shared/read-components.ts';
+import { describeChanges, type ComponentPreview } from '#shared/features/read-components.ts';
 import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';

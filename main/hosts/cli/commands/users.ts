@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
-import { role, type AuditEvent, type User } from '#shared/users.ts';
+import { role, type AuditEvent, type User } from '#shared/features/users.ts';
 import { jsonOption, parseLevel, wholeNumber, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';

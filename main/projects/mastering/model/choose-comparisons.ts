@@ -1,6 +1,6 @@
 import { isNested } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import type { ComparisonKind, MatchModel } from '#shared/matching.ts';
+import type { ComparisonKind, MatchModel } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { amount, dateDigits, isPhone, rawText } from './clean-values.ts';
 import type { MatchAttribute, MatchTask } from './task.ts';

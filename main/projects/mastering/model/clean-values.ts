@@ -1,5 +1,5 @@
 import type { DataType } from '#shared/data-type.ts';
-import type { ComparisonKind } from '#shared/matching.ts';
+import type { ComparisonKind } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { numbered } from './workshop.ts';
 

@@ -1,4 +1,4 @@
-import type { ComparisonKind } from '#shared/matching.ts';
+import type { ComparisonKind } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { numbered } from './workshop.ts';
 

@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { Comparison } from '#shared/matching.ts';
+import type { Comparison } from '#shared/features/matching.ts';
 import { sql, sqlPath, type Sql } from '#shared/sql.ts';
 import { workerPath } from '#main/install-paths.ts';
 import { taskRunner } from '#main/workers/task-runner.ts';

@@ -1,4 +1,4 @@
-import type { MatchModel, ScoredPair } from '#shared/matching.ts';
+import type { MatchModel, ScoredPair } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';

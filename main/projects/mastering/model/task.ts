@@ -1,5 +1,5 @@
 import type { DataType } from '#shared/data-type.ts';
-import type { MatchModel, MatchSettings } from '#shared/matching.ts';
+import type { MatchModel, MatchSettings } from '#shared/features/matching.ts';
 import type { Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 

@@ -1,5 +1,11 @@
 import { Option, type Command } from 'commander';
-import { MAX_REVIEWED, percent, type CategoryTotals, type Tally, type TaxonomyChange } from '#shared/categorization.ts';
+import {
+  MAX_REVIEWED,
+  percent,
+  type CategoryTotals,
+  type Tally,
+  type TaxonomyChange,
+} from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf, didYouMean } from '#shared/names.ts';
 import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';

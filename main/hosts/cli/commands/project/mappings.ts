@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
-import { mappingRule, type MappingRule, type Suggestion } from '#shared/projects.ts';
+import { mappingRule, type MappingRule, type Suggestion } from '#shared/features/projects.ts';
 import { jsonOption, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
 import { formatTable } from '#main/hosts/cli/table.ts';

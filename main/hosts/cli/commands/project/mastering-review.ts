@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { describeGoldenRule } from '#shared/golden-rules.ts';
+import { describeGoldenRule } from '#shared/features/golden-rules.ts';
 import {
   clusterQuery,
   decisionLabels,
@@ -9,7 +9,7 @@ import {
   formatWeight,
   MAX_PAGE,
   statusLabels,
-} from '#shared/mastering.ts';
+} from '#shared/features/mastering.ts';
 import type {
   ClusterDetail,
   ClusterPage,
@@ -17,7 +17,7 @@ import type {
   DecisionInfo,
   NewDecision,
   ReviewPairs,
-} from '#shared/mastering.ts';
+} from '#shared/features/mastering.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';

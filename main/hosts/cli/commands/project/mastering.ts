@@ -1,20 +1,25 @@
 import { Argument, InvalidArgumentError, type Command } from 'commander';
-import { describeGoldenRule, goldenRuleName, type GoldenRule, type GoldenRuleName } from '#shared/golden-rules.ts';
-import { formatWeight, type MasteringOverview } from '#shared/mastering.ts';
+import {
+  describeGoldenRule,
+  goldenRuleName,
+  type GoldenRule,
+  type GoldenRuleName,
+} from '#shared/features/golden-rules.ts';
+import { formatWeight, type MasteringOverview } from '#shared/features/mastering.ts';
 import {
   blockingPart,
   blockingRule,
   MAX_BLOCKING_RULES,
   MAX_BLOCKING_TERMS,
   type BlockingRule,
-} from '#shared/matching.ts';
+} from '#shared/features/matching.ts';
 import {
   comparisonChoices,
   withComparison,
   withGoldenRule,
   type ComparisonChoice,
-} from '#shared/mastering-settings.ts';
-import { projectSettings, requireKind, spellingOf, type ProjectSettings } from '#shared/project-kinds.ts';
+} from '#shared/features/mastering-settings.ts';
+import { projectSettings, requireKind, spellingOf, type ProjectSettings } from '#shared/features/project-kinds.ts';
 import { jsonOption, repeated, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
 import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.ts';

@@ -1,4 +1,4 @@
-import type { ComparisonKind } from '#shared/matching.ts';
+import type { ComparisonKind } from '#shared/features/matching.ts';
 import { MISSING, type Level } from '../levels.ts';
 
 /** The two records of each pair. */

@@ -1,8 +1,8 @@
-import type { Recodings } from './cleanup.ts';
-import { isNested, type DataType, type TypeChoice } from './data-type.ts';
-import { scriptName, scriptString } from './language/tokens.ts';
-import { freeName } from './names.ts';
-import { commonType } from './widen.ts';
+import type { Recodings } from '../features/cleanup.ts';
+import { isNested, type DataType, type TypeChoice } from '../data-type.ts';
+import { scriptName, scriptString } from './tokens.ts';
+import { freeName } from '../names.ts';
+import { commonType } from '../widen.ts';
 
 // The statements that menus and dialogs write for the user.
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { DataType } from './data-type.ts';
-import type { Failure } from './errors.ts';
+import type { DataType } from '../data-type.ts';
+import type { Failure } from '../errors.ts';
 import type { WriteCounts } from './history.ts';
-import { countOf } from './names.ts';
+import { countOf } from '../names.ts';
 
 export const connectionDefinition = z.object({
   name: z.string(),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { DataType } from './data-type.ts';
+import type { DataType } from '../data-type.ts';
 import { fileRef, readOptions, writeMode, type ReadOptions, type WriteMode } from './import.ts';
 import type { WriteCounts } from './history.ts';
-import type { ScriptSource } from './view.ts';
+import type { ScriptSource } from '../view.ts';
 
 /** Fills an attribute from a column of the file, or from a formula: an expression of the script language over its columns. */
 const columnMapping = z.union([

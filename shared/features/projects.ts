@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Finding } from './view.ts';
+import type { Finding } from '../view.ts';
 
 /** What several attributes of one input become: the first that is not empty, joined text, or an array. */
 export const mappingRule = z.enum(['first', 'join', 'array']);

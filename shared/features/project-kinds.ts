@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { UserError } from './errors.ts';
+import { UserError } from '../errors.ts';
 import { goldenRule } from './golden-rules.ts';
-import { isSystemAttribute } from './language/hidden-columns.ts';
+import { isSystemAttribute } from '../language/hidden-columns.ts';
 import { comparisonKind, matchSettings } from './matching.ts';
-import { didYouMean, looseName } from './names.ts';
+import { didYouMean, looseName } from '../names.ts';
 
 export const projectKind = z.enum(['schema-mapping', 'mastering', 'categorization']);
 export type ProjectKind = z.infer<typeof projectKind>;

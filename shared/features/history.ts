@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { typeChoice, type DataType } from './data-type.ts';
+import { typeChoice, type DataType } from '../data-type.ts';
 import { readOptions } from './import.ts';
-import type { HiddenName } from './language/hidden-columns.ts';
-import type { RowFilter } from './view.ts';
+import type { HiddenName } from '../language/hidden-columns.ts';
+import type { RowFilter } from '../view.ts';
 
 /** A row, by its internal ID or by the key that `rows.read` gives. A key is found at once; an ID takes a scan. */
 export const rowAddress = z.union([z.strictObject({ key: z.string() }), z.strictObject({ id: z.string() })]);

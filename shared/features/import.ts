@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { typeChoice, type DataType } from './data-type.ts';
+import { typeChoice, type DataType } from '../data-type.ts';
 
 /** A file to read. `uri` is its recorded origin where `path` is only a copy, as after a browser upload. */
 export const filePath = z

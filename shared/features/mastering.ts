@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { GoldenRule } from './golden-rules.ts';
 import type { Evidence, MatchModel } from './matching.ts';
-import { countOf } from './names.ts';
+import { countOf } from '../names.ts';
 
 /** A decision names each of its records, so it cannot be about more than this. */
 export const MAX_DECIDED_RECORDS = 10_000;

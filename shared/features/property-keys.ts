@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listNames } from './names.ts';
+import { listNames } from '../names.ts';
 import { isPrivacyKey } from './privacy.ts';
 
 const MAX_ALLOWED_VALUES = 1_000;
