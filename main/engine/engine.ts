@@ -81,15 +81,28 @@ export class Engine {
     }
   }
 
+  /** Opening takes 30 ms on another thread, so a caller with other work to do can start it early. */
+  warmUp(): void {
+    void this.#opened();
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.#working.values());
-    (await this.#instance)?.closeSync();
+    (await this.#instance?.catch(() => undefined))?.closeSync();
     this.#instance = undefined;
   }
 
   async #connect(): Promise<DuckDBConnection> {
-    this.#instance ??= this.#open();
-    return (await this.#instance).connect();
+    return (await this.#opened()).connect();
+  }
+
+  #opened(): Promise<DuckDBInstance> {
+    if (this.#instance === undefined) {
+      this.#instance = this.#open();
+      // What was in the way, such as a full disk, may be gone by the next query.
+      this.#instance.catch(() => (this.#instance = undefined));
+    }
+    return this.#instance;
   }
 
   async #open(): Promise<DuckDBInstance> {

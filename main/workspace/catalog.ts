@@ -17,6 +17,11 @@ export function loadSqlJs(): Promise<SqlJsStatic> {
   return (sqlJs ??= import('sql.js').then(({ default: init }) => init()));
 }
 
+/** SQLite plans a query again for each value of a bare parameter that might suit a partial index, at ten times the cost. */
+function planOnce(query: string): string {
+  return query.replaceAll(/\?\d*/g, 'ifnull($&, NULL)');
+}
+
 /** The sql.js database that records everything but rows. It is held in memory; `Workspace` loads and saves it. */
 export class Catalog {
   readonly #sqlJs: SqlJsStatic;
@@ -105,7 +110,7 @@ export class Catalog {
 
   all<Row>(query: string, ...parameters: Parameter[]): Row[] {
     let statement = this.#statements.get(query);
-    if (statement === undefined) this.#statements.set(query, (statement = this.#database.prepare(query)));
+    if (statement === undefined) this.#statements.set(query, (statement = this.#database.prepare(planOnce(query))));
     const rows: Row[] = [];
     try {
       statement.bind(parameters);
