@@ -68,6 +68,8 @@ export function openApp(folder: string, account: string = accountName()): App {
     options: CallOptions<Name>,
   ): Promise<Output<Name>> {
     const emit = async (event: EventOf<Name>): Promise<void> => options.onEvent?.(event);
+    // The engine opens while the catalog loads.
+    if (name.startsWith('rows.')) engine.warmUp();
     const lease = await workspace.lease();
     const removeUnusedFiles = async (until: AbortSignal): Promise<void> => {
       await lease?.[Symbol.asyncDispose]();

@@ -310,6 +310,8 @@ export const commands = {
     limit: z.int().min(0).optional(),
     /** For a dataset: each batch ends with one more field, the row's key, which edits and the inspector take. */
     rowKeys: z.boolean().optional(),
+    /** For a caller in the same process, where loading Arrow would take longer than a small query. */
+    unpacked: z.boolean().optional(),
   }),
   /** Any number of cell edits, new rows and deletions, as one write. New rows go at the end. */
   'rows.edit': command<WriteResult>()('write', {

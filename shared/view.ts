@@ -71,7 +71,9 @@ export type ResultColumn = Readonly<{
  */
 export type RowsEvent =
   | Readonly<{ kind: 'columns'; columns: readonly ResultColumn[]; privacy: ViewPrivacy }>
-  | Readonly<{ kind: 'batch'; bytes: Uint8Array }>;
+  | Readonly<{ kind: 'batch'; bytes: Uint8Array }>
+  /** In place of a batch, for a caller that has asked for `unpacked` rows. */
+  | Readonly<{ kind: 'texts'; columns: readonly (readonly (string | null)[])[] }>;
 
 export type ScriptColumn = Readonly<{
   name: string;

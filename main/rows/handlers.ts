@@ -9,10 +9,14 @@ import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from './read-rows.ts';
 
 export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
-  'rows.read': async ({ view, offset = 0, limit = null, rowKeys = false }, call) => {
-    const [pipeline, { arrowBatch }] = await Promise.all([openPipeline(view, call), import('./arrow-batch.ts')]);
+  'rows.read': async ({ view, offset = 0, limit = null, rowKeys = false, unpacked = false }, call) => {
+    const [pipeline, arrow] = await Promise.all([
+      openPipeline(view, call),
+      unpacked ? null : import('./arrow-batch.ts'),
+    ]);
     await call.emit({ kind: 'columns', columns: resultColumns(pipeline), privacy: pipeline.privacy() });
-    const onRows = (columns: TextColumns): Promise<void> => call.emit({ kind: 'batch', bytes: arrowBatch(columns) });
+    const onRows = (columns: TextColumns): Promise<void> =>
+      call.emit(arrow ? { kind: 'batch', bytes: arrow.arrowBatch(columns) } : { kind: 'texts', columns });
     return {
       rowCount: await readRows(
         pipeline,

@@ -17,7 +17,7 @@ export async function readRows(view: View, offset: number, limit: number, signal
         signal,
         onEvent(event) {
           if (event.kind === 'columns') ({ columns, privacy } = event);
-          else streams.push(event.bytes);
+          else if (event.kind === 'batch') streams.push(event.bytes);
         },
       },
     ),

@@ -1,4 +1,3 @@
-import { tableFromIPC, type Utf8, type Vector } from 'apache-arrow';
 import { isNumeric } from '#shared/data-type.ts';
 import type { View } from '#shared/view.ts';
 import { reportWithheld } from './diagnostics.ts';
@@ -7,12 +6,6 @@ import { TableLayout, type Heading, type Row } from './table.ts';
 
 /** The columns are sized for this many rows; the rest stream through. */
 const SAMPLE_ROWS = 1000;
-
-function rowsOf(bytes: Uint8Array): Row[] {
-  const table = tableFromIPC(bytes);
-  const columns = table.schema.fields.map((_, index) => table.getChildAt(index) as Vector<Utf8>);
-  return Array.from({ length: table.numRows }, (_, row) => columns.map((column) => column.get(row)));
-}
 
 export async function printRows(session: Session, view: View): Promise<void> {
   let headings: Heading[] = [];
@@ -27,14 +20,15 @@ export async function printRows(session: Session, view: View): Promise<void> {
     await session.output.write(layout.lines(waiting.splice(0)));
   }
 
-  await session.call('rows.read', { view }, async (event) => {
+  await session.call('rows.read', { view, unpacked: true }, async (event) => {
     if (event.kind === 'columns') {
       headings = event.columns.map(({ name, type }) => ({ title: name, alignRight: isNumeric(type) }));
       reportWithheld(event.privacy);
-      return;
+    } else if (event.kind === 'texts') {
+      const { columns } = event;
+      waiting = waiting.concat((columns[0] ?? []).map((_, row) => columns.map((column) => column[row] ?? null)));
+      if (layout || waiting.length >= SAMPLE_ROWS) await flush();
     }
-    waiting = waiting.concat(rowsOf(event.bytes));
-    if (layout || waiting.length >= SAMPLE_ROWS) await flush();
   });
   await flush();
 }

@@ -5,6 +5,7 @@ import type { ScriptSource, View } from '#shared/view.ts';
 import type { Clearance } from '#shared/features/privacy.ts';
 import { jsonOption, maxPrivacyOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
 import { reportFindings, reportGuardedCells, reportWithheld } from '../diagnostics.ts';
+import { printRows } from '../print-rows.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
@@ -86,7 +87,7 @@ async function writeRows(
   { format, output, verbatim, maxPrivacy }: QueryFlags,
 ): Promise<void> {
   if (output !== undefined) return exportView(session, view, output, { verbatim, maxPrivacy });
-  if (format === 'table') return (await import('../print-rows.ts')).printRows(session, view);
+  if (format === 'table') return printRows(session, view);
   const printed = await session.call('rows.print', { view, format, verbatim }, (bytes) => session.output.write(bytes));
   reportWithheld(printed.privacy);
   reportGuardedCells(printed.guardedCells);
