@@ -1,10 +1,11 @@
 import { UserError } from '#shared/errors.ts';
-import { fileRef, type FileRef } from '#shared/features/import.ts';
+import type { FileRef } from '#shared/features/import.ts';
 import { disconnected } from '#shared/protocol/port-client.ts';
 import { socketPort } from '#shared/protocol/socket-port.ts';
 import { exportSlot, webRoutes } from '#shared/protocol/web-routes.ts';
 import type { ExportTarget, Host } from './host.ts';
 import { portConnection } from './port-connection.ts';
+import { upload } from './uploads.ts';
 
 // The token stays in the address, which survives a reload. A cookie would also go to every other port of this machine.
 const token = new URLSearchParams(location.search).get('token') ?? '';
@@ -43,36 +44,20 @@ function askForFiles(): Promise<File[]> {
   }).finally(() => input.remove());
 }
 
-async function adoptFiles(files: readonly File[]): Promise<FileRef[]> {
-  const adopted: FileRef[] = [];
-  // In turn, because a browser fails requests once a few thousand are waiting.
-  for (const file of files) {
-    const response = await fetch(address(webRoutes.upload, { name: file.name }), { method: 'POST', body: file }).catch(
-      () => {
-        throw new UserError('bad-file', `"${file.name}" could not be read.`, {
-          hint: 'Check that it is a file, not a folder, and that Colophon is still running.',
-        });
-      },
-    );
-    adopted.push(fileRef.parse(await answerOf(response)));
-  }
-  return adopted;
+function adoptFiles(files: readonly File[]): Promise<FileRef[]> {
+  return upload(files, ({ name }) => address(webRoutes.upload, { name }));
 }
 
 async function pickExportTarget(name: string): Promise<ExportTarget> {
   const response = await fetch(address(webRoutes.export, { name }), { method: 'POST' }).catch(() => {
     throw disconnected();
   });
-  const { id, path } = exportSlot.parse(await answerOf(response));
+  if (!response.ok) throw new UserError('refused', await response.text());
+  const { id, path } = exportSlot.parse(await response.json());
   return {
     path,
     async deliver() {
       Object.assign(document.createElement('a'), { href: address(webRoutes.download, { id }), download: '' }).click();
     },
   };
-}
-
-async function answerOf(response: Response): Promise<unknown> {
-  if (!response.ok) throw new UserError('refused', await response.text());
-  return response.json();
 }

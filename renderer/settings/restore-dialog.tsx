@@ -2,6 +2,7 @@ import { FileArchive } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
 import { useTask } from '#renderer/api/use-task.ts';
+import { useUploads } from '#renderer/host/uploads.ts';
 import { FolderField, typedPath } from '#renderer/read-components/folder-field.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Dialog, DialogFooter, FormDialog } from '#renderer/ui/dialog.tsx';
@@ -22,6 +23,7 @@ export function RestoreDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [folder, setFolder] = useState('');
   const [restored, setRestored] = useState<BackupSummary>();
   const task = useTask();
+  const upload = useUploads(({ uploads }) => uploads.at(-1));
 
   async function chooseFile(): Promise<void> {
     const [chosen] = await host().pickFiles();
@@ -55,6 +57,7 @@ export function RestoreDialog({ onClose }: { onClose: () => void }): ReactNode {
         )}
       </Field>
       <FolderField label="New or empty folder" value={folder} onChange={setFolder} />
+      {upload && <ProgressBar progress={{ stage: 'Uploading', fraction: upload.fraction }} onCancel={upload.cancel} />}
       {task.progress && <ProgressBar progress={task.progress} />}
     </FormDialog>
   );

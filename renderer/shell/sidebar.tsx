@@ -1,12 +1,12 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { ProgressBar, Spinner } from '#renderer/ui/feedback.tsx';
-import { formatCount, plural } from '#renderer/ui/format.ts';
+import { formatCount } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { describeRights, roleNames } from '#renderer/users/rights-text.ts';
-import { actions, useShell } from './actions.ts';
+import { actions } from './actions.ts';
+import { Activity } from './activity.tsx';
 import logo from './logo.svg?no-inline';
 import { places } from './places.ts';
 import { href, sections, useRoute, type Section } from './route.ts';
@@ -57,28 +57,5 @@ export function Sidebar(): ReactNode {
         </div>
       )}
     </nav>
-  );
-}
-
-function Activity(): ReactNode {
-  const busy = useShell((state) => state.busy);
-  const running = useCommand('job.list', {}).data?.filter(({ status }) => status === 'running') ?? [];
-  const [job] = running;
-  if (job) {
-    return (
-      <a className={styles.activity} href={href({ section: 'jobs' })}>
-        <span>{running.length > 1 ? `${plural(running.length, 'job')} running` : job.title}</span>
-        <ProgressBar progress={job.progress ?? { stage: 'Starting', fraction: null }} />
-      </a>
-    );
-  }
-  return (
-    busy && (
-      <div className={styles.activity} role="status">
-        <span>
-          <Spinner /> {busy}
-        </span>
-      </div>
-    )
   );
 }

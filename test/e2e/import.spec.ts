@@ -54,3 +54,17 @@ test('importing into a dataset that exists needs a mode', async ({ app }) => {
   await expect(toast(app.page, 'Imported 1 row into canada.csv')).toBeVisible();
   await expect(datasetRow(app.page, 'canada.csv').getByRole('gridcell').nth(2)).toHaveText('3');
 });
+
+test('an upload shows how far all its files are, and can be cancelled', async ({ app, electronPath }) => {
+  test.skip(electronPath !== undefined, 'Electron reads files where they are');
+  const { page } = app;
+  await page.route(/name=second/, () => {});
+  const dialog = await openImport(app, { 'first.csv': CANADA, 'second.csv': CANADA.repeat(3) });
+  const bar = page.getByRole('progressbar', { name: 'Uploading' });
+  await expect(bar).toHaveAttribute('aria-valuenow', '25');
+
+  await button(page, 'Cancel the upload of second.csv').click();
+  await expect(bar).toBeHidden();
+  await expect(dialog).toBeHidden();
+  await expect(toast(page, /./)).toHaveCount(0);
+});
