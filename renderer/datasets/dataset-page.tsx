@@ -5,7 +5,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { AttributesDrawer } from '#renderer/attributes/attributes-drawer.tsx';
 import { useAttributeActions } from '#renderer/attributes/use-attribute-actions.tsx';
-import { ActionMenu, type MenuAction } from '#renderer/grid/grid-menus.tsx';
+import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
 import { HistoryDrawer } from '#renderer/history/history-drawer.tsx';
 import { PastBanner } from '#renderer/history/past-banner.tsx';
 import { PropertiesDrawer } from '#renderer/properties/properties-drawer.tsx';
@@ -81,12 +81,6 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
     properties: <PropertiesDrawer datasets={[name]} onClose={onClose} />,
   };
 
-  const lineageItem = (label: string, attribute?: string): MenuAction => ({
-    label,
-    icon: Waypoints,
-    onSelect: () => navigate({ section: 'lineage', name, attribute }),
-  });
-
   return (
     <Page
       title={name}
@@ -119,7 +113,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
           <ActionMenu
             trigger={<IconButton icon={Ellipsis} label="More actions" />}
             groups={() => [
-              [lineageItem('Show lineage')],
+              [{ label: 'Show lineage', icon: Waypoints, onSelect: () => navigate({ section: 'lineage', name }) }],
               hasRights('curator')
                 ? [
                     { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
@@ -136,14 +130,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       <DatasetRows
         detail={past ?? latest}
         isPast={past !== null}
-        columnMenu={
-          past
-            ? undefined
-            : (column) =>
-                column.metadata
-                  ? []
-                  : [...attributes.menuOf(column.name), lineageItem('Trace this column', column.name)]
-        }
+        attributeMenu={attributes.menuOf}
         drawer={panel && drawers[panel]}
         onCloseDrawer={onClose}
       />

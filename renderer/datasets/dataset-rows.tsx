@@ -8,10 +8,11 @@ import { useEditQueue } from '#renderer/editing/use-edit-queue.ts';
 import { useRowActions } from '#renderer/editing/use-row-actions.tsx';
 import type { GridHandle, Selected } from '#renderer/grid/data-grid.tsx';
 import type { ColumnMarks } from '#renderer/grid/grid-header.tsx';
-import type { GridMenus } from '#renderer/grid/grid-menus.tsx';
+import type { GridMenus, MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { RowsPanel } from '#renderer/grid/rows-panel.tsx';
 import { stepHistory } from '#renderer/history/undo.ts';
 import { RowInspector } from '#renderer/inspector/row-inspector.tsx';
+import { traceAction } from '#renderer/lineage/trace-action.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import { WideLabel, WithDrawer } from '#renderer/ui/layout.tsx';
@@ -24,7 +25,8 @@ type DatasetRowsProps = Readonly<{
   detail: DatasetDetail;
   /** Whether `detail` describes the dataset as of an earlier write. */
   isPast?: boolean;
-  columnMenu?: GridMenus['column'];
+  /** The page's own items for an attribute's menu. */
+  attributeMenu?: (attribute: string) => readonly MenuAction[];
   /** The page's own drawer, which takes the inspector's place. */
   drawer?: ReactNode;
   onCloseDrawer?: () => void;
@@ -46,7 +48,7 @@ function marksOf({ attributes, key }: DatasetDetail): ColumnMarks {
 export function DatasetRows({
   detail,
   isPast = false,
-  columnMenu,
+  attributeMenu,
   drawer,
   onCloseDrawer,
 }: DatasetRowsProps): ReactNode {
@@ -73,7 +75,8 @@ export function DatasetRows({
   }
 
   const menus: GridMenus = {
-    column: columnMenu,
+    column: (column) =>
+      isPast || column.metadata ? [] : [...(attributeMenu?.(column.name) ?? []), traceAction(name, column.name)],
     cell: () => [
       { label: 'Where did this value come from?', icon: FileSearch, onSelect: inspect },
       ...(readOnly ? [] : rowActions.actions),
