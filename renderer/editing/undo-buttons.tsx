@@ -2,14 +2,14 @@ import { Redo2, Undo2 } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
-import { isTextField } from '#renderer/ui/shortcut.ts';
+import { isDialogOpen, isTextField } from '#renderer/ui/shortcut.ts';
 
 export type Step = 'undo' | 'redo';
 
 /** The step that a key asks for. Text fields and dialogs keep these keys for themselves. */
 export function stepOfKey(event: KeyboardEvent): Step | null {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || isTextField(event.target)) return null;
-  if (document.querySelector('[data-modal]')) return null;
+  if (isDialogOpen()) return null;
   const key = event.key.toLowerCase();
   if (key === 'z') return event.shiftKey ? 'redo' : 'undo';
   return key === 'y' ? 'redo' : null;

@@ -14,7 +14,7 @@ import { QueriesPage } from '#renderer/queries/queries-page.tsx';
 import { SettingsPage } from '#renderer/settings/settings-page.tsx';
 import { SourcesPage } from '#renderer/sources/sources-page.tsx';
 import { Loading } from '#renderer/ui/feedback.tsx';
-import { useShortcuts } from '#renderer/ui/shortcut.ts';
+import { isDialogOpen, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
 import { dismissReadWarnings, undoLast } from '#renderer/ui/toasts.ts';
 import { TakeoverOffer } from '#renderer/users/takeover-dialog.tsx';
@@ -41,7 +41,8 @@ export function App(): ReactNode {
   const lost = useConnection((state) => state.lost);
   useShortcuts(shortcuts);
   useEffect(() => useRoute.subscribe(dismissReadWarnings), []);
-  useEffect(() => host().onMenu((action) => actions[action]()), []);
+  // A native menu knows nothing of the page's dialogs, and leaving one would drop what was typed into it.
+  useEffect(() => host().onMenu((action) => isDialogOpen() || actions[action]()), []);
 
   return (
     <>

@@ -17,7 +17,7 @@ export function useShortcuts(actions: Readonly<Record<string, () => void>>): voi
   useKeyDown((event) => {
     if (!isShortcut(event)) return;
     const action = actions[event.key.toLowerCase()];
-    if (!action || document.querySelector('[data-modal]')) return;
+    if (!action || isDialogOpen()) return;
     if (event.key === 'z' && isTextField(event.target)) return;
     event.preventDefault();
     action();
@@ -32,7 +32,7 @@ export function useKeys(actions: Readonly<Record<string, () => void>>): void {
     if (!action || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
     const ownKeys = `select, [role=dialog]${key === 'Enter' ? ', a, button' : ''}`;
     if (isTextField(target) || (target instanceof Element && target.closest(ownKeys))) return;
-    if (document.querySelector('[data-modal], [role=menu]')) return;
+    if (isDialogOpen() || document.querySelector('[role=menu]')) return;
     event.preventDefault();
     // A key that is held down must not decide on rows unseen.
     if (!event.repeat || key.startsWith('Arrow')) action();
@@ -50,4 +50,8 @@ function useKeyDown(handle: (event: KeyboardEvent) => void): void {
 
 export function isTextField(target: EventTarget | null): boolean {
   return target instanceof HTMLElement && target.matches('input:not([type=checkbox]), textarea, [contenteditable]');
+}
+
+export function isDialogOpen(): boolean {
+  return document.querySelector('[data-modal]') !== null;
 }
