@@ -1,11 +1,19 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { expect, type Page } from '@playwright/test';
 
-export async function seriousViolations(page: Page, coloursOnly = false) {
+/** No serious violation in either theme. Only colours differ between the two, so only they are checked twice. */
+export async function expectAccessible(page: Page) {
   // Legacy mode opens no second page, which Electron could not do.
-  const axe = new AxeBuilder({ page }).setLegacyMode();
-  const { violations } = await (coloursOnly ? axe.withRules('color-contrast') : axe).analyze();
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  const axe = () => new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'] });
+  for (const [colorScheme, check] of [
+    ['dark', axe().withRules(['color-contrast', 'link-in-text-block'])],
+    ['light', axe()],
+  ] as const) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await check.analyze();
+    const serious = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+    expect.soft(serious, `the ${colorScheme} theme`).toEqual([]);
+  }
 }

@@ -1,4 +1,4 @@
-import { seriousViolations } from './axe.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, goTo, link, seed, toast, writeFiles } from './pages.ts';
 
@@ -29,7 +29,7 @@ test('a taxonomy is loaded, the least sure rows are reviewed by keyboard, and th
 
   const row = page.getByRole('region', { name: 'Row to review' });
   await expect(row).toContainText('stapler');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
   await page.keyboard.press('Enter');
   await expect(page.getByText('2 rows without a label')).toBeVisible();
   await page.keyboard.press('u');
@@ -55,5 +55,5 @@ test('a taxonomy is loaded, the least sure rows are reviewed by keyboard, and th
     '',
   ]);
   await expect(page.getByText('Cross-validated accuracy, on 8 labels')).toBeVisible();
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 });

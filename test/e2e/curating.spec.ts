@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { seriousViolations } from './axe.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, datasetRow, editor, goTo, grid, link, seed, toast } from './pages.ts';
 
@@ -32,7 +32,7 @@ test('a curator tags by keyboard, finds by property and moves properties through
   await expect(toast(page, 'Set 5 attributes to P1')).toBeVisible();
   await button(page, 'Undo').click();
   await expect(levels).toHaveText(['P3', 'P3', 'Unclassified', 'Unclassified', 'Unclassified']);
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 
   const saved = await app.saveFile(() => button(page, 'Export properties').click());
   expect(await readFile(saved, 'utf8')).toContain('Head office');
@@ -53,7 +53,7 @@ test('a curator tags by keyboard, finds by property and moves properties through
   await link(page, 'Audit log').click();
   await page.getByLabel('Kind of event').selectOption('Exports');
   await expect(page.getByRole('table', { name: 'Audit log' }).getByRole('row')).toHaveCount(2);
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 });
 
 test('viewing as an analyst leaves nothing of what the admin read', async ({ app }) => {
@@ -73,7 +73,7 @@ test('viewing as an analyst leaves nothing of what the admin read', async ({ app
   await button(page, 'View as guest').click();
   const banner = page.getByRole('region', { name: 'Viewing as another user' });
   await expect(banner).toContainText('Analyst, cleared for P1');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 
   await goTo(page, 'Queries');
   await expect(editor(page)).not.toContainText('ada@example.com');

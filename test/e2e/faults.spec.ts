@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runCli } from '#test/support/command-line.ts';
-import { seriousViolations } from './axe.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, CANADA, datasetRow, goTo, link, seed, writeFiles } from './pages.ts';
 
@@ -14,7 +14,7 @@ test('a backup is made and restored, and a damaged catalog is recovered', async 
   const catalog = join(app.workspace, 'workspace.sqlite');
   await writeFile(catalog, (await readFile(catalog)).fill('damage', 9000, 9500));
   await expect(page.getByRole('alert')).toContainText('Its last good copy has 1 dataset');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 
   await button(page, 'Restore a backup…').click();
   const dialog = page.getByRole('dialog');

@@ -1,4 +1,4 @@
-import { seriousViolations } from './axe.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, goTo, link, seed, toast } from './pages.ts';
 
@@ -30,7 +30,7 @@ test('pairs are answered by key, the answers win at the next run, and a cluster 
   const ids = pair.getByRole('row', { name: /^id/ }).getByRole('cell');
   await expect(pair).toContainText('likely to match');
   await expect(ids.last()).toHaveText('Not compared');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
   const first = await ids.allTextContents();
   await page.keyboard.press('n');
   await expect(ids).not.toHaveText(first);
@@ -56,10 +56,10 @@ test('pairs are answered by key, the answers win at the next run, and a cluster 
   await expect(toast(page, /^Locked cluster/)).toBeVisible();
   await page.keyboard.press('d');
   await expect(page.getByRole('complementary', { name: 'Decisions' }).getByRole('listitem')).toHaveCount(2);
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 
   await link(page, 'Settings').click();
   await page.getByLabel('Comparison of city').selectOption('Ignore');
   await expect(page.getByRole('button', { name: 'Out of date' })).toContainText('The settings changed.');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
 });

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Locator, Page } from '@playwright/test';
-import { seriousViolations } from './axe.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import {
   button,
@@ -83,7 +83,7 @@ test('an accepted level follows a derived column, and holds for an analyst and i
   await dialog.getByLabel('Privacy limit').selectOption('P2 and lower');
   await expect(dialog.getByRole('listitem')).toHaveText(['emailP3', 'shoutP3']);
   await expect(dialog).toContainText('Highest level in the file: P2');
-  expect(await seriousViolations(page)).toEqual([]);
+  await expectAccessible(page);
   const file = await readFile(await app.saveFile(() => button(dialog, 'Export').click()), 'utf8');
   expect(file.trim().split(/\r?\n/)).toEqual(['plan,seats,twice', 'basic,3,6', 'team,12,24', 'team,7,14']);
   await expect(toast(page, 'Exported 3 rows. Highest privacy level: P2')).toBeVisible();

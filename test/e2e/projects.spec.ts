@@ -1,7 +1,20 @@
 import { readFile } from 'node:fs/promises';
-import { AxeBuilder } from '@axe-core/playwright';
+import { expectAccessible } from './axe.ts';
 import { expect, test, type AppFixture } from './fixtures.ts';
-import { button, CANADA, editor, expectColumn, goTo, grid, link, seed, toast, US, writeFiles } from './pages.ts';
+import {
+  button,
+  CANADA,
+  columnAction,
+  editor,
+  expectColumn,
+  goTo,
+  grid,
+  link,
+  seed,
+  toast,
+  US,
+  writeFiles,
+} from './pages.ts';
 
 async function openProject(app: AppFixture, tab: string) {
   await seed(app, { 'canada.csv': CANADA, 'us.csv': US });
@@ -12,15 +25,11 @@ async function openProject(app: AppFixture, tab: string) {
   return app.page;
 }
 
-async function expectAccessible({ page }: AppFixture) {
-  expect((await new AxeBuilder({ page }).setLegacyMode().analyze()).violations).toEqual([]);
-}
-
 test('a suggestion is accepted and undone, and the definition makes a second project', async ({ app }) => {
   const page = await openProject(app, 'Schema mapping');
   const suggestions = page.getByRole('region', { name: 'Suggestions' });
   await expect(suggestions).toContainText('The names mean the same');
-  await expectAccessible(app);
+  await expectAccessible(page);
   await button(page, 'Accept zip_code to postal_code').click();
   await expect(suggestions).toBeHidden();
   await button(page, 'Undo').click();
@@ -80,16 +89,21 @@ test('an out-of-date project says why, and its lineage leads back to the files',
   await button(page, 'Run upstream projects, then this one').click();
   await expect(page.getByText('Up to date')).toBeVisible();
 
+  await link(page, 'Output').click();
+  await columnAction(page, 'postal_code', 'Trace this column');
+  const drawer = page.getByRole('complementary', { name: 'Column lineage' });
+  await expect(drawer.getByLabel('Column of report_unified_dataset').locator(':checked')).toHaveText('postal_code');
+  await page.goBack();
+
   await link(page, 'Lineage').click();
   await button(page, 'Trace a column').click();
-  const drawer = page.getByRole('complementary', { name: 'Column lineage' });
   await drawer.getByLabel('Column of').selectOption({ label: 'postal_code' });
   await expect(drawer.locator('summary')).toHaveText([
     'postal_code in places_unified_dataset',
     'postal_code in canada.csv',
     'zip_code in us.csv',
   ]);
-  await expectAccessible(app);
+  await expectAccessible(page);
   expect((await app.cli(['lineage', 'report_unified_dataset', '--attribute', 'postal_code'])).stdout).toMatch(
     /project places\n.*zip_code in us\.csv\n +file file:.*us\.csv\n$/s,
   );

@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { button, expectColumn, goTo, grid, link, toast, writeFiles } from './pages.ts';
 
@@ -30,8 +30,7 @@ test('a folder becomes a dataset through the form and its YAML, and refreshes', 
   await expectColumn(grid(page, 'File preview'), 'total').toEqual(['5', '7']);
   await expectColumn(grid(page, 'File preview'), 'file_date').toEqual(['2025-03-01', '2025-03-02']);
   await expect(yaml).toContainText(/# Daily sales.*# this year/);
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([]);
+  await expectAccessible(page);
 
   await button(page, 'Save and read').click();
   await expect(toast(page, 'sales: 2 files added; 2 rows added')).toBeVisible();
