@@ -5,7 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { ZipFile } from 'yazl';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { scratch } from '#test/unit/hosts/scratch.ts';
-import { leftovers, randomFrom, withApp } from './every-write.ts';
+import { randomFrom } from './chance.ts';
+import { leftovers, withApp } from './state.ts';
 
 function flipBit(path, fraction) {
   const bytes = readFileSync(path);

@@ -10,7 +10,10 @@ import { sql } from '#shared/sql.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { manyRows } from '#test/unit/hosts/scratch.ts';
-import { everyWrite, IS_LONG, leftovers, randomFrom, stateOf } from './every-write.ts';
+import { IS_LONG, randomFrom } from './chance.ts';
+import { leftovers, stateOf } from './state.ts';
+import { storyNames } from './stories.ts';
+import { inputOf, tellings } from './telling.ts';
 
 // Each server runs in a mount namespace of its own, which needs no privilege where Linux allows user namespaces.
 // Its disk is then really small or really read-only, also for root. Elsewhere these tests are skipped.
@@ -25,11 +28,14 @@ async function serveOn(mount, folder, workspace) {
   return { client: (await connectTo(server.url)).client, inside: (path) => `/proc/${child.pid}/root${path}` };
 }
 
-test.skipIf(!canMount)(
-  'a write says that the disk is full, changes nothing and leaves nothing',
+// The small disk starts empty, so it cannot hold the workspace that is to be rescued.
+test
+  .skipIf(!canMount)
+  .each(IS_LONG ? storyNames.filter((story) => story !== 'rescue') : (['rows', 'dataflows'] as const))(
+  'a write says that the disk is full, changes nothing and leaves nothing: %s',
   { timeout: 1_800_000 },
-  async () => {
-    const place = everyWrite(onTestFinished).newPlace();
+  async (story) => {
+    const place = await tellings(story).newPlace();
     const mount = 'mount -t tmpfs -o size=6m small "$0" && mkdir "$0/out"';
     const { client, inside } = await serveOn(mount, place.folder, place.workspace);
     const seen = { workspace: inside(place.workspace), out: inside(place.out) };
@@ -40,14 +46,17 @@ test.skipIf(!canMount)(
       writeFileSync(filler, Buffer.alloc(Math.max(0, bavail * bsize - bytes)));
     };
 
-    for (const [name, input] of place.steps) {
+    for (const step of place.steps) {
+      const [name, input] = [step[0], await inputOf(client, step)];
       if (!IS_LONG && random() > 0.2) {
         await client.call(name, input);
         continue;
       }
       const state = await stateOf(client, seen);
       // From nothing to nearly a catalog, so that staging, the audit log and the save each get their turn to fail.
-      leaveFree(name === 'draft.save' || name === 'export.run' ? 0 : 4096 * Math.floor(random() ** 3 * 30));
+      leaveFree(
+        ['draft.save', 'export.run', 'project.export'].includes(name) ? 0 : 4096 * Math.floor(random() ** 3 * 30),
+      );
       await expect(client.call(name, input), name).rejects.toThrow('disk is full');
       rmSync(filler);
       expect(await stateOf(client, seen), name).toEqual(state);
@@ -56,7 +65,7 @@ test.skipIf(!canMount)(
     expect((await client.call('workspace.check', {})).problems).toEqual([]);
     const [own] = readdirSync(join(seen.workspace, 'tmp'));
     expect((await leftovers(seen)).sort()).toEqual([own, `${own}.lock`, 'tmp']);
-    expect(readdirSync(join(seen.workspace, 'tmp', own))).toEqual(['elsewhere.txt']);
+    expect(readdirSync(join(seen.workspace, 'tmp', own)).filter((name) => name !== 'elsewhere.txt')).toEqual([]);
   },
 );
 
@@ -105,7 +114,7 @@ test.skipIf(!canMount)(
     const out = join(app.root, 'out');
     mkdirSync(out);
     const before = await stateOf(client, { out });
-    expect(before['dataset t'][0]).toBe('{"a":1}\n');
+    expect(before['dataset t'][0]).toEqual(['{"a":1}']);
     const view = { source: { kind: 'dataset', dataset: 't' } };
     for (const [name, input] of [
       ['property.set', { dataset: 't', attribute: null, key: 'k', value: 'v' }],

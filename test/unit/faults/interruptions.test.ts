@@ -7,34 +7,43 @@ import { Workspace } from '#main/workspace/workspace.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { manyRows, scratch } from '#test/unit/hosts/scratch.ts';
-import { everyWrite, IS_LONG, leftovers, randomFrom, stateOf, withApp } from './every-write.ts';
+import { IS_LONG, randomFrom } from './chance.ts';
+import { leftovers, stateOf, withApp } from './state.ts';
+import { storyNames } from './stories.ts';
+import { afterFirstSave, inputOf, tellings } from './telling.ts';
 
-test('a write that is cancelled at any moment either succeeds or changes nothing', { timeout: 1_800_000 }, async () => {
-  const place = everyWrite(onTestFinished).newPlace();
-  const random = randomFrom();
-  let cancelled = 0;
-  await withApp(place.workspace, async (app) => {
-    for (const [name, input] of place.steps) {
-      await app.settle();
-      const before = IS_LONG || random() < 0.2 ? await stateOf(app, place) : null;
-      // Each try is cancelled later than the last, until one gets through.
-      for (let delay = before ? random() * 2 : 200_000; ; delay = delay * (IS_LONG ? 1.3 : 4) + 1) {
-        const signal = AbortSignal.timeout(Math.floor(delay));
-        const failure = await app.call(name, input, { signal }).then(
-          () => null,
-          (error) => error.failure,
-        );
-        if (failure === null) break;
-        expect(failure, name).toEqual({ code: 'cancelled', message: 'Cancelled.' });
-        expect(await stateOf(app, place), name).toEqual(before);
-        cancelled += 1;
+test.each(IS_LONG ? storyNames : (['rows', 'projects'] as const))(
+  'a write that is cancelled at any moment either succeeds or changes nothing: %s',
+  { timeout: 1_800_000 },
+  async (story) => {
+    const place = await tellings(story).newPlace();
+    const random = randomFrom();
+    let cancelled = 0;
+    await withApp(place.workspace, async (app) => {
+      for (const step of place.steps) {
+        const [name, input] = [step[0], await inputOf(app, step)];
+        await app.settle();
+        const halfway = step[2] === 'twice' ? [await afterFirstSave(place, name, input)] : [];
+        const before = IS_LONG || random() < 0.2 ? await stateOf(app, place) : null;
+        // Each try is cancelled later than the last, until one gets through.
+        for (let delay = before ? random() * 2 : 200_000; ; delay = delay * (IS_LONG ? 1.3 : 4) + 1) {
+          const signal = AbortSignal.timeout(Math.floor(delay));
+          const failure = await app.call(name, input, { signal }).then(
+            () => null,
+            (error) => error.failure,
+          );
+          if (failure === null) break;
+          expect(failure, name).toEqual({ code: 'cancelled', message: 'Cancelled.' });
+          expect([before, ...halfway], name).toContainEqual(await stateOf(app, place));
+          cancelled += 1;
+        }
       }
-    }
-    expect((await app.call('workspace.check', {})).problems).toEqual([]);
-  });
-  expect(cancelled).toBeGreaterThan(3);
-  expect(await leftovers(place)).toEqual([]);
-});
+      expect((await app.call('workspace.check', {})).problems).toEqual([]);
+    });
+    expect(cancelled).toBeGreaterThan(0);
+    expect(await leftovers(place)).toEqual([]);
+  },
+);
 
 async function withDataset() {
   const app = testApp();

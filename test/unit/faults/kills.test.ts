@@ -2,10 +2,22 @@ import { existsSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { commands } from '#shared/commands.ts';
 import { connectTo, program, serving, startNode } from '#test/support/command-line.ts';
-import { everyWrite, IS_LONG, leftovers, randomFrom, SEED, stateOf, withApp } from './every-write.ts';
+import { IS_LONG, randomFrom, SEED } from './chance.ts';
+import { leftovers, stateOf, withApp } from './state.ts';
+import { stories, storyNames } from './stories.ts';
+import { inputOf, tellings } from './telling.ts';
 
-const KILLS = IS_LONG ? 1000 : 5;
+const KILLS = Number(process.env.COLOPHON_KILLS ?? (IS_LONG ? 1000 : 1));
+
+const stepsOf = (story) => stories[story].steps((path) => ({ path }), 'out');
+const allSteps = storyNames.flatMap(stepsOf);
+
+test('every command that writes is in a story', () => {
+  const told = new Set(allSteps.map(([name]) => name));
+  expect(Object.keys(commands).filter((name) => commands[name].access === 'write' && !told.has(name))).toEqual([]);
+});
 
 /** Most of a write is preparation, so every other kill is set off by the files of its commit instead of by the clock. */
 function arm(kill, { folder, workspace, out }, duration, random) {
@@ -20,59 +32,83 @@ function arm(kill, { folder, workspace, out }, duration, random) {
   return () => watchers.forEach((watcher) => watcher.close());
 }
 
-test(
-  `${KILLS} kills inside writes lose no acknowledged write, and leave no half of one and no stray file`,
-  { timeout: 60_000 * KILLS },
-  async () => {
-    const story = everyWrite(onTestFinished);
-    const { states, durations } = await story.undisturbed();
-    const random = randomFrom();
-    const outcomes = { 'not saved': 0, 'saved, not acknowledged': 0, 'with files to sweep': 0 };
-    const killedIn = new Set();
-    let [place, next] = [story.newPlace(), 0];
+// It does not live long enough to gain from optimised WebAssembly.
+const startServer = ({ workspace }) => serving(startNode(['--liftoff-only', program, '-w', workspace, 'serve']));
 
-    for (let kills = 0; kills < KILLS;) {
-      if (next === place.steps.length) {
-        rmSync(place.folder, { recursive: true });
-        [place, next] = [story.newPlace(), 0];
-      }
-      // It does not live long enough to gain from optimised WebAssembly.
-      const server = await serving(startNode(['--liftoff-only', program, '-w', place.workspace, 'serve']));
-      const { client } = await connectTo(server.url);
-      let stopped;
-      const kill = () => (stopped ??= server.stop('SIGKILL'));
-      let spared = Math.floor(random() * (IS_LONG ? 2 : 10));
-      let isInFlight = false;
-      for (; next < place.steps.length && !stopped; next += 1) {
-        const disarm = spared-- > 0 ? () => {} : arm(kill, place, durations[next], random);
-        isInFlight = await client.call(...place.steps[next]).then(
+/** Takes steps from `first` on, the `spared` ones in peace, and ends with the server dead. */
+async function tellUntilKilled(server, place, { first, spared, course, random }) {
+  let stopped;
+  const kill = () => (stopped ??= server.stop('SIGKILL'));
+  try {
+    const { client } = await connectTo(server.url);
+    let next = first;
+    for (; next < place.steps.length && !stopped; next += 1) {
+      const input = await inputOf(client, place.steps[next]);
+      const disarm = next < first + spared ? () => {} : arm(kill, place, course[next].duration, random);
+      const isInFlight = await client
+        .call(place.steps[next][0], input)
+        .then(
           () => false,
-          (error) => (stopped ? true : kill().then(() => Promise.reject(error))),
-        );
-        disarm();
-        if (isInFlight) break;
-      }
-      await kill();
+          (error) => (stopped ? true : Promise.reject(error)),
+        )
+        .finally(disarm);
+      if (isInFlight) return { next, isInFlight };
+    }
+    return { next, isInFlight: false };
+  } finally {
+    await kill();
+  }
+}
+
+/** Opens what a kill left. It must pass the check, and the next write must sweep its stray files away. */
+async function inspect(place, context) {
+  const found = await withApp(place.workspace, async (app) => {
+    const state = await stateOf(app, place);
+    if (state.isDamaged) return { state, hadStrays: false };
+    expect((await app.call('workspace.check', {})).problems, context).toEqual([]);
+    const hadStrays = (await leftovers(place)).some((name) => !/^(tmp|colophon-.*)$/.test(name));
+    await app.call('property.setMany', { properties: [] });
+    return { state, hadStrays };
+  });
+  if (!found.state.isDamaged) expect(await leftovers(place), context).toEqual([]);
+  return found;
+}
+
+test.each(storyNames)(
+  'kills inside writes lose no acknowledged write, and leave no half of one and no stray file: %s',
+  { timeout: 60_000 * KILLS },
+  async (story) => {
+    const { newPlace, undisturbed } = tellings(story);
+    const course = await undisturbed();
+    const wanted = Math.ceil((KILLS * course.length) / allSteps.length);
+    const random = randomFrom(SEED + storyNames.indexOf(story) * 7919);
+    const outcomes = { before: 0, halfway: 0, after: 0, 'with files to sweep': 0 };
+    const killedIn = new Set();
+    let [place, first] = [await newPlace(), 0];
+    let starting = startServer(place);
+    onTestFinished(async () => void (await (await starting)?.stop('SIGKILL')));
+
+    for (let kills = 0; kills < wanted;) {
+      // A few kills must be spread over the whole story.
+      const spared = Math.floor(random() * Math.max(2, course.length / wanted));
+      const { next, isInFlight } = await tellUntilKilled(await starting, place, { first, spared, course, random });
+      kills += Number(isInFlight);
+      // A server leaves the workspace alone until it is called, so the next one starts while this one's is checked.
+      starting = kills < wanted ? startServer(place) : undefined;
 
       const context = `seed ${SEED}, kill ${kills}, step ${next}`;
-      const strays = (await leftovers(place)).filter((name) => !/^(tmp|colophon-.*)$/.test(name));
-      await withApp(place.workspace, async (app) => {
-        expect((await app.call('workspace.check', {})).problems, context).toEqual([]);
-        const state = await stateOf(app, place);
-        const wasSaved = isInFlight && isDeepStrictEqual(state, states[next + 1]);
-        if (!wasSaved) expect(state, context).toEqual(states[next]);
-        if (isInFlight) {
-          kills += 1;
-          killedIn.add(next);
-          outcomes[wasSaved ? 'saved, not acknowledged' : 'not saved'] += 1;
-          outcomes['with files to sweep'] += Number(strays.length > 0);
-          if (kills % 50 === 0)
-            console.log(`${kills} kills in ${killedIn.size} of ${durations.length} steps`, outcomes);
-        }
-        next += Number(wasSaved);
-        await app.call('property.setMany', { properties: [] });
-      });
-      expect(await leftovers(place), context).toEqual([]);
+      const { state, hadStrays } = await inspect(place, context);
+      const possible = isInFlight ? course[next] : { before: course[next - 1].after };
+      const outcome = ['after', 'halfway'].find((moment) => isDeepStrictEqual(state, possible[moment])) ?? 'before';
+      expect(state, context).toEqual(possible[outcome]);
+      if (isInFlight) {
+        killedIn.add(next);
+        outcomes[outcome] += 1;
+        outcomes['with files to sweep'] += Number(hadStrays);
+      }
+      first = next + Number(outcome === 'after');
+      if (first === course.length && kills < wanted) [place, first] = [await newPlace(), 0];
     }
+    if (KILLS > 1) console.log(`${story}: ${wanted} kills in ${killedIn.size} of ${course.length} steps`, outcomes);
   },
 );

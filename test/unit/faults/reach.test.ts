@@ -2,12 +2,14 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
-import { everyWrite } from './every-write.ts';
+import { IS_LONG } from './chance.ts';
+import { storyNames } from './stories.ts';
+import { inputOf, tellings } from './telling.ts';
 
 test('a script has no way to name a file', async () => {
   const app = testApp();
@@ -56,22 +58,25 @@ const TRACE = ['-f', '--seccomp-bpf', '-qq', '-e', 'trace=socket,bind,connect,se
 const canTrace = spawnSync('strace', [...TRACE, 'true']).status === 0;
 
 // The system calls show what the engine's native code does too. The browser's side is watched in every UI test.
-test.skipIf(!canTrace)('the app opens no connection while it makes every kind of write', async () => {
-  const place = everyWrite(onTestFinished).newPlace();
-  const log = join(place.folder, 'calls.txt');
-  const serve = [process.execPath, program, '-w', place.workspace, 'serve'];
-  const tracer = spawn('strace', [...TRACE, '-o', log, ...serve], { detached: true });
-  const closed = once(tracer, 'close');
-  try {
-    const { client } = await connectTo((await serving(tracer)).url);
-    for (const step of place.steps) await client.call(...step);
-  } finally {
-    process.kill(-Number(tracer.pid), 'SIGTERM');
-    await closed;
-  }
-  const calls = readFileSync(log, 'utf8').split('\n');
-  expect(calls.filter((call) => call.includes('AF_INET'))).toEqual([
-    expect.stringContaining('socket(AF_INET, SOCK_STREAM'),
-    expect.stringMatching(/bind\(.*"127\.0\.0\.1"/),
-  ]);
-});
+test.skipIf(!canTrace).each(IS_LONG ? storyNames : (['rows', 'dataflows'] as const))(
+  'the app opens no connection while it writes: %s',
+  async (story) => {
+    const place = await tellings(story).newPlace();
+    const log = join(place.folder, 'calls.txt');
+    const serve = [process.execPath, program, '-w', place.workspace, 'serve'];
+    const tracer = spawn('strace', [...TRACE, '-o', log, ...serve], { detached: true });
+    const closed = once(tracer, 'close');
+    try {
+      const { client } = await connectTo((await serving(tracer)).url);
+      for (const step of place.steps) await client.call(step[0], await inputOf(client, step));
+    } finally {
+      process.kill(-Number(tracer.pid), 'SIGTERM');
+      await closed;
+    }
+    const calls = readFileSync(log, 'utf8').split('\n');
+    expect(calls.filter((call) => call.includes('AF_INET'))).toEqual([
+      expect.stringContaining('socket(AF_INET, SOCK_STREAM'),
+      expect.stringMatching(/bind\(.*"127\.0\.0\.1"/),
+    ]);
+  },
+);
