@@ -1,6 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { Checkbox, choicesOf, SelectField, TextField } from '#renderer/ui/fields.tsx';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
 import type { SchemaChange } from '#shared/features/history.ts';
 import type { DatasetDetail } from '#shared/model.ts';
@@ -9,11 +11,7 @@ import styles from './attributes.module.css';
 export type AlterProps = Readonly<{ onAlter: (change: SchemaChange) => Promise<void>; onClose: () => void }>;
 
 export function TypeField(props: { value: TypeChoice | undefined; onChange: (type: TypeChoice) => void }): ReactNode {
-  return (
-    <Field label="Type">
-      {(id) => <Select id={id} placeholder="Choose a type" choices={choicesOf(typeChoice.options)} {...props} />}
-    </Field>
-  );
+  return <SelectField label="Type" placeholder="Choose a type" choices={choicesOf(typeChoice.options)} {...props} />;
 }
 
 export function AddAttributeDialog({ onAlter, onClose }: AlterProps): ReactNode {
@@ -27,25 +25,22 @@ export function AddAttributeDialog({ onAlter, onClose }: AlterProps): ReactNode 
       onSubmit={() => onAlter({ kind: 'add', name, type })}
       onClose={onClose}
     >
-      <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
+      <TextField label="Name" value={name} onChange={setName} />
       <TypeField value={type} onChange={setType} />
     </FormDialog>
   );
 }
 
 export function RenameAttributeDialog({ attribute, onAlter, onClose }: AlterProps & { attribute: string }): ReactNode {
-  const [name, setName] = useState(attribute);
   return (
-    <FormDialog
+    <NameDialog
       title="Rename attribute"
-      submitLabel="Rename"
-      canSubmit={name.trim() !== '' && name !== attribute}
-      onSubmit={() => onAlter({ kind: 'rename', attribute, name })}
+      initial={attribute}
+      onSubmit={(name) => onAlter({ kind: 'rename', attribute, name })}
       onClose={onClose}
     >
-      <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
       <p className={styles.about}>It keeps its values and properties. Scripts that name it are not changed.</p>
-    </FormDialog>
+    </NameDialog>
   );
 }
 
@@ -66,14 +61,9 @@ export function KeyDialog({ detail, proposed, onAlter, onClose }: KeyDialogProps
       </p>
       <fieldset className={styles.checklist} aria-label="Key attributes">
         {detail.attributes.map(({ id, name }) => (
-          <label key={id}>
-            <input
-              type="checkbox"
-              checked={key.includes(name)}
-              onChange={({ target }) => setKey(target.checked ? [...key, name] : key.filter((other) => other !== name))}
-            />
+          <Checkbox key={id} checked={key.includes(name)} onChange={() => setKey(toggled(key, name))}>
             {name}
-          </label>
+          </Checkbox>
         ))}
       </fieldset>
     </FormDialog>

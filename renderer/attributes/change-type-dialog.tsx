@@ -4,7 +4,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { dateOrders, decimalMarks } from '#renderer/import/file-settings.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { FailureNote, Note } from '#renderer/ui/feedback.tsx';
-import { Field, Select } from '#renderer/ui/fields.tsx';
+import { SelectField } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { typeName, type TypeChoice } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
@@ -41,30 +41,22 @@ export function ChangeTypeDialog({ dataset, attribute, onAlter, onClose }: Chang
         }}
       />
       {asks('dateOrder') && (
-        <Field label="Date order">
-          {(id) => (
-            <Select
-              id={id}
-              placeholder="Choose"
-              value={answers.dateOrder}
-              choices={dateOrders}
-              onChange={(dateOrder) => setAnswers({ dateOrder })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="Date order"
+          placeholder="Choose"
+          value={answers.dateOrder}
+          choices={dateOrders}
+          onChange={(dateOrder) => setAnswers({ dateOrder })}
+        />
       )}
       {asks('decimalMark') && (
-        <Field label="Decimal mark">
-          {(id) => (
-            <Select
-              id={id}
-              placeholder="Choose"
-              value={answers.decimalMark}
-              choices={decimalMarks}
-              onChange={(decimalMark) => setAnswers({ decimalMark })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="Decimal mark"
+          placeholder="Choose"
+          value={answers.decimalMark}
+          choices={decimalMarks}
+          onChange={(decimalMark) => setAnswers({ decimalMark })}
+        />
       )}
       <div role="status">
         {type === undefined ? (

@@ -8,10 +8,12 @@ import { Banner } from '#renderer/ui/banner.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { choicesOf, SearchInput, Select } from '#renderer/ui/fields.tsx';
-import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
+import { formatCount, plural } from '#renderer/ui/format.ts';
 import { Spacer, StatusBar, Toolbar } from '#renderer/ui/layout.tsx';
-import { Menu, MenuItem, PickerButton, Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { Menu, MenuItem, PickerButton } from '#renderer/ui/menu.tsx';
+import { AttributesPicker } from '#renderer/ui/picker.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { percent, type CategoryTotals, type TaxonomyInfo } from '#shared/features/categorization.ts';
 import type { FileRef } from '#shared/features/import.ts';
 import type { ProjectDetail } from '#shared/model.ts';
@@ -53,7 +55,7 @@ function Settings({ project: { name, settings } }: { project: ProjectDetail }): 
       </label>
       <label className={styles.setting}>
         Learn from
-        <Popover
+        <AttributesPicker
           label="Attributes to learn from"
           trigger={
             <PickerButton
@@ -62,30 +64,10 @@ function Settings({ project: { name, settings } }: { project: ProjectDetail }): 
               placeholder="Nothing"
             />
           }
-        >
-          {() => (
-            <SearchList label="Find an attribute">
-              {(search) =>
-                learnable
-                  .filter((one) => containsText(one, search))
-                  .map((one) => (
-                    <SearchItem
-                      key={one}
-                      id={one}
-                      checked={!ignore.includes(one)}
-                      onSelect={() =>
-                        configure({
-                          ignore: ignore.includes(one) ? ignore.filter((other) => other !== one) : [...ignore, one],
-                        })
-                      }
-                    >
-                      {one}
-                    </SearchItem>
-                  ))
-              }
-            </SearchList>
-          )}
-        </Popover>
+          attributes={learnable}
+          isChecked={(one) => !ignore.includes(one)}
+          onToggle={(one) => configure({ ignore: toggled(ignore, one) })}
+        />
       </label>
     </Toolbar>
   );

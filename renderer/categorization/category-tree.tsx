@@ -5,6 +5,7 @@ import { containsText, formatCount } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { Menu, MenuItem } from '#renderer/ui/menu.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import {
   isWithin,
   percent,
@@ -84,7 +85,7 @@ export function CategoryTree({ paths, totals, totalled, search, onAction }: Tree
                       <IconButton
                         icon={isOpen ? ChevronDown : ChevronRight}
                         label={`${isOpen ? 'Collapse' : 'Expand'} ${path}`}
-                        onClick={() => setClosed(isOpen ? [...closed, path] : closed.filter((other) => other !== path))}
+                        onClick={() => setClosed(toggled(closed, path))}
                       />
                     )}
                   </span>

@@ -4,7 +4,7 @@ import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { FailureNote, Loading, Note } from '#renderer/ui/feedback.tsx';
-import { Checkbox, Field, TextInput } from '#renderer/ui/fields.tsx';
+import { Checkbox, TextField } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import { tiersOf, type TaxonomyChange } from '#shared/features/categorization.ts';
@@ -42,7 +42,7 @@ export function PathDialog({
           : changeTaxonomy(project, { kind, path: start, to: path }, `${start} is now ${path}`)
       }
     >
-      <Field label="Path">{(id) => <TextInput id={id} autoFocus value={path} onChange={setPath} />}</Field>
+      <TextField label="Path" autoFocus value={path} onChange={setPath} />
       <Note tone="neutral">
         Write tiers as Office &gt; Paper.
         {kind === 'rename' && ' Its labels follow it. Give the path of another category to merge the two.'}

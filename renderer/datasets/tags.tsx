@@ -5,7 +5,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { TextField } from '#renderer/ui/fields.tsx';
 import { containsText, plural } from '#renderer/ui/format.ts';
 import type { DatasetSummary } from '#shared/model.ts';
 import styles from './datasets.module.css';
@@ -63,21 +63,17 @@ export function TagsDialog({
       onSubmit={save}
       onClose={onClose}
     >
-      <Field label="Add a tag">
-        {(id) => (
-          <TextInput
-            id={id}
-            placeholder="Type a tag and press Enter"
-            value={text}
-            onChange={setText}
-            onKeyDown={(event) => {
-              if (event.key !== 'Enter' || text.trim() === '') return;
-              event.preventDefault();
-              add(text);
-            }}
-          />
-        )}
-      </Field>
+      <TextField
+        label="Add a tag"
+        placeholder="Type a tag and press Enter"
+        value={text}
+        onChange={setText}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || text.trim() === '') return;
+          event.preventDefault();
+          add(text);
+        }}
+      />
       {tags.length + offered.length > 0 && (
         <div className={styles.tagChoices}>
           {tags.map((tag) => (

@@ -3,8 +3,8 @@ import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { DatasetSummary, Dependent } from '#shared/model.ts';
 import styles from './datasets.module.css';
@@ -90,23 +90,20 @@ function Dependents({ dependents, children }: { dependents: readonly Dependent[]
 type RenameDialogProps = Pick<Callbacks, 'onRenamed'> & Readonly<{ dataset: string; onClose: () => void }>;
 
 function RenameDialog({ dataset, onRenamed, onClose }: RenameDialogProps): ReactNode {
-  const [name, setName] = useState(dataset);
   const scripts = useCommand('dataset.dependents', { datasets: [dataset] }).data?.filter(({ use }) => use === 'script');
   return (
-    <FormDialog
+    <NameDialog
       title="Rename dataset"
-      submitLabel="Rename"
-      canSubmit={name.trim() !== '' && name !== dataset}
+      initial={dataset}
       onClose={onClose}
-      onSubmit={async () => {
-        await call('dataset.rename', { dataset, name: name.trim() });
-        onRenamed?.(name.trim());
+      onSubmit={async (name) => {
+        await call('dataset.rename', { dataset, name });
+        onRenamed?.(name);
       }}
     >
-      <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
       {scripts && scripts.length > 0 && (
         <Dependents dependents={scripts}>Scripts keep the old name, so you will need to change these:</Dependents>
       )}
-    </FormDialog>
+    </NameDialog>
   );
 }

@@ -45,7 +45,6 @@ export function ExportButton({ view, name }: { view: View | null; name: string }
   if (task.progress) return <ProgressBar progress={task.progress} onCancel={task.cancel} />;
   return (
     <>
-      {' '}
       <Menu
         trigger={
           <Button variant="ghost" icon={Download} title="Export these rows and columns">

@@ -4,7 +4,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { FailureNote, Note } from '#renderer/ui/feedback.tsx';
-import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import {
   isStricter,
@@ -58,15 +58,11 @@ export function ExportDialog({ view, firstFormat, onExport, onClose }: ExportDia
       onClose={onClose}
     >
       <div className={styles.pair}>
-        <Field label="Privacy limit">
-          {(id) => <Select id={id} value={level} choices={limits} onChange={setLevel} />}
-        </Field>
-        <Field label="Format">{(id) => <Select id={id} value={format} choices={formats} onChange={setFormat} />}</Field>
+        <SelectField label="Privacy limit" value={level} choices={limits} onChange={setLevel} />
+        <SelectField label="Format" value={format} choices={formats} onChange={setFormat} />
       </div>
       {limit && whole?.canWithholdRows && (
-        <Field label="Withhold">
-          {(id) => <Select id={id} value={withhold} choices={ways} onChange={setWithhold} />}
-        </Field>
+        <SelectField label="Withhold" value={withhold} choices={ways} onChange={setWithhold} />
       )}
       <div className={styles.plan} aria-live="polite">
         {error ? <FailureNote failure={failureOf(error)} /> : plan && <PlanSummary plan={plan} />}

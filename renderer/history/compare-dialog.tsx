@@ -1,12 +1,12 @@
-import { ArrowRight, ChevronLeft, ChevronRight, Equal } from 'lucide-react';
+import { ArrowRight, Equal } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { IconButton } from '#renderer/ui/button.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Badge, EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Select } from '#renderer/ui/fields.tsx';
 import { formatCount, formatTime, plural } from '#renderer/ui/format.ts';
 import { Scroll, Spacer, StatusBar, Toolbar } from '#renderer/ui/layout.tsx';
+import { Pager } from '#renderer/ui/pager.tsx';
 import type { Difference, RowDifference, WriteEntry } from '#shared/features/history.ts';
 import styles from './compare.module.css';
 import { Value } from './write-text.tsx';
@@ -92,23 +92,7 @@ function Differences({ difference, offset, onPage }: DifferencesProps): ReactNod
           {formatCount(deleted)} deleted
         </span>
         <Spacer />
-        {total > PAGE && (
-          <>
-            {formatCount(offset + 1)} to {formatCount(offset + rows.length)} of {formatCount(total)}
-            <IconButton
-              icon={ChevronLeft}
-              label="Previous rows"
-              disabled={offset === 0}
-              onClick={() => onPage(offset - PAGE)}
-            />
-            <IconButton
-              icon={ChevronRight}
-              label="Next rows"
-              disabled={offset + PAGE >= total}
-              onClick={() => onPage(offset + PAGE)}
-            />
-          </>
-        )}
+        {total > PAGE && <Pager offset={offset} size={PAGE} total={total} onChange={onPage} />}
       </StatusBar>
     </>
   );

@@ -3,6 +3,7 @@ import { call } from '#renderer/api/connection.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note, ProgressBar } from '#renderer/ui/feedback.tsx';
+import { Checkbox } from '#renderer/ui/fields.tsx';
 import { showToast } from '#renderer/ui/toasts.ts';
 import styles from './history.module.css';
 
@@ -27,10 +28,9 @@ export function EraseDialog({ dataset, onClose }: { dataset: string; onClose: ()
         <li>Rows that were edited by hand lose their raw source record.</li>
         <li>Project outputs, exports and your source files keep their own copies.</li>
       </ul>
-      <label className={styles.consent}>
-        <input type="checkbox" checked={understood} onChange={({ target }) => setUnderstood(target.checked)} />I
-        understand that this is permanent
-      </label>
+      <Checkbox checked={understood} onChange={setUnderstood}>
+        I understand that this is permanent
+      </Checkbox>
       {task.progress && <ProgressBar progress={task.progress} />}
     </FormDialog>
   );

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { Checkbox, Field, TextInput } from '#renderer/ui/fields.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
 import { Picker, type Option } from '#renderer/ui/picker.tsx';
 import { listNames } from '#shared/names.ts';
@@ -39,14 +39,12 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
         )}
       </Field>
       {files.all.length > 1 && (
-        <label className={styles.check}>
-          <input
-            type="checkbox"
-            checked={shared !== null}
-            onChange={({ target }) => draft.setShared(target.checked ? { dataset: name, picked: false } : null)}
-          />
+        <Checkbox
+          checked={shared !== null}
+          onChange={(isShared) => draft.setShared(isShared ? { dataset: name, picked: false } : null)}
+        >
           Put all {formatCount(files.all.length)} files into this dataset
-        </label>
+        </Checkbox>
       )}
       {namesakes > 1 && (
         <Note tone="warn">{formatCount(namesakes)} of the files have this name, and so go into one dataset.</Note>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { choicesOf, Select, SelectField, type Choice } from '#renderer/ui/fields.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { isNumeric, typeChoice, typeName } from '#shared/data-type.ts';
 import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/features/import.ts';
 import { dateReadingOf, withDateReading, type DateReading } from './date-reading.ts';
@@ -172,17 +173,13 @@ function Setting<Value extends string | number>({
     choices.find((choice) => choice.value === value) ??
     choices.find((choice) => String(choice.value).toLowerCase() === String(value).toLowerCase());
   return (
-    <Field label={label}>
-      {(id) => (
-        <Select
-          id={id}
-          value={listed?.value}
-          placeholder={value === undefined ? unset : String(value)}
-          choices={choices}
-          onChange={onChange}
-        />
-      )}
-    </Field>
+    <SelectField
+      label={label}
+      value={listed?.value}
+      placeholder={value === undefined ? unset : String(value)}
+      choices={choices}
+      onChange={onChange}
+    />
   );
 }
 
@@ -229,13 +226,7 @@ function ColumnTable({ columns, types, onTypesChange, keyChoice }: ColumnTablePr
                   title={keyChoice.allows(name) ? undefined : 'A key must be in every file of this import.'}
                   disabled={!keyChoice.allows(name)}
                   checked={keyChoice.columns.includes(name)}
-                  onChange={({ target }) =>
-                    keyChoice.onChange(
-                      target.checked
-                        ? [...keyChoice.columns, name]
-                        : keyChoice.columns.filter((other) => other !== name),
-                    )
-                  }
+                  onChange={() => keyChoice.onChange(toggled(keyChoice.columns, name))}
                 />
               </td>
             )}

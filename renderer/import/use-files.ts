@@ -1,6 +1,7 @@
 import { useEffect, useState, type Dispatch, type SetStateAction } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
+import { baseName } from '#renderer/ui/format.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
 
@@ -30,7 +31,7 @@ export type Files = Readonly<{
 }>;
 
 function unread(file: FileRef, id: number): PlannedFile {
-  const name = file.path.split(/[\\/]/).at(-1) ?? file.path;
+  const name = baseName(file.path);
   const outcome = { preview: undefined, failure: null, loading: true, ambiguousDates: [] };
   return { id, file, name, dataset: name, options: {}, ...outcome };
 }

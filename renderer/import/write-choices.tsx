@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
-import { containsText } from '#renderer/ui/format.ts';
-import { PickerButton, Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { Field, SelectField, type Choice } from '#renderer/ui/fields.tsx';
+import { PickerButton } from '#renderer/ui/menu.tsx';
+import { AttributesPicker } from '#renderer/ui/picker.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import type { UploaderDefinition } from '#shared/features/dataflows.ts';
 import type { WriteMode } from '#shared/features/import.ts';
 import { listNames } from '#shared/names.ts';
@@ -35,9 +36,7 @@ type ModeFieldProps = Readonly<{ mode: WriteMode | undefined; onChange: (mode: W
 
 export function ModeField({ mode, onChange }: ModeFieldProps): ReactNode {
   return (
-    <Field label="Write mode">
-      {(id) => <Select id={id} placeholder="Choose what to do" value={mode} choices={modes} onChange={onChange} />}
-    </Field>
+    <SelectField label="Write mode" placeholder="Choose what to do" value={mode} choices={modes} onChange={onChange} />
   );
 }
 
@@ -53,28 +52,20 @@ export function UpsertFields({
   return (
     <>
       {mode === 'upsert' && (
-        <Field label="Absent rows">
-          {(id) => (
-            <Select
-              id={id}
-              value={absent}
-              choices={absentChoices}
-              onChange={(chosen) => onChange({ absent: chosen })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="Absent rows"
+          value={absent}
+          choices={absentChoices}
+          onChange={(chosen) => onChange({ absent: chosen })}
+        />
       )}
       {mode !== 'append' && (
-        <Field label="Hand edits">
-          {(id) => (
-            <Select
-              id={id}
-              value={handEdits}
-              choices={handEditChoices}
-              onChange={(chosen) => onChange({ handEdits: chosen })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="Hand edits"
+          value={handEdits}
+          choices={handEditChoices}
+          onChange={(chosen) => onChange({ handEdits: chosen })}
+        />
       )}
     </>
   );
@@ -89,32 +80,17 @@ type KeyFieldProps = Readonly<{
 }>;
 
 export function KeyField({ value, current = [], attributes, onChange }: KeyFieldProps): ReactNode {
-  const toggled = (name: string): string[] =>
-    value.includes(name) ? value.filter((other) => other !== name) : [...value, name];
   return (
     <>
       <Field label="Key">
         {(id) => (
-          <Popover label="Key attributes" trigger={<PickerButton id={id} text={value.join(', ')} placeholder="None" />}>
-            {() => (
-              <SearchList label="Find an attribute">
-                {(search) =>
-                  [...new Set([...attributes, ...value])]
-                    .filter((name) => containsText(name, search))
-                    .map((name) => (
-                      <SearchItem
-                        key={name}
-                        id={JSON.stringify(name)}
-                        checked={value.includes(name)}
-                        onSelect={() => onChange(toggled(name))}
-                      >
-                        {name}
-                      </SearchItem>
-                    ))
-                }
-              </SearchList>
-            )}
-          </Popover>
+          <AttributesPicker
+            label="Key attributes"
+            trigger={<PickerButton id={id} text={value.join(', ')} placeholder="None" />}
+            attributes={[...new Set([...attributes, ...value])]}
+            isChecked={(name) => value.includes(name)}
+            onToggle={(name) => onChange(toggled(value, name))}
+          />
         )}
       </Field>
       {current.length > 0 && JSON.stringify(value) !== JSON.stringify(current) && (

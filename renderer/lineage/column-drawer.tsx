@@ -2,7 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Badge, Loaded } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
+import { choicesOf, SelectField } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
@@ -40,9 +40,12 @@ export function ColumnDrawer({
           const attribute = names.find((name) => name === chosen) ?? names[0];
           return (
             <div className={styles.trace}>
-              <Field label={`Column of ${dataset}`}>
-                {(id) => <Select id={id} value={attribute} choices={choicesOf(names)} onChange={setChosen} />}
-              </Field>
+              <SelectField
+                label={`Column of ${dataset}`}
+                value={attribute}
+                choices={choicesOf(names)}
+                onChange={setChosen}
+              />
               {attribute !== undefined && <Trace key={attribute} dataset={dataset} attribute={attribute} />}
             </div>
           );

@@ -3,6 +3,7 @@ import { useEffect, useId, type KeyboardEvent, type ReactNode } from 'react';
 import { formatCount } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { formatChance, type ClusterSummary } from '#shared/features/mastering.ts';
 
 const steps: Readonly<Record<string, number>> = {
@@ -28,8 +29,7 @@ export function ClusterList({ clusters, active, onActivate, picked, onPick }: Cl
   useEffect(() => {
     document.getElementById(activeRow)?.scrollIntoView({ block: 'nearest' });
   }, [activeRow]);
-  const toggle = (id: number): void =>
-    onPick(picked.includes(id) ? picked.filter((one) => one !== id) : [...picked, id]);
+  const toggle = (id: number): void => onPick(toggled(picked, id));
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = steps[event.key];

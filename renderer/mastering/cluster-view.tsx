@@ -9,6 +9,7 @@ import { formatCount, plural } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { describeGoldenRule } from '#shared/features/golden-rules.ts';
 import { formatChance, type ClusterDetail, type ClusterSummary } from '#shared/features/mastering.ts';
 import { decideWithUndo } from './decisions.ts';
@@ -124,7 +125,7 @@ function Records({ cluster: { size, attributes, records, golden }, ignored, tick
                 <Checkbox
                   checked={ticked.includes(record.id)}
                   disabled={size === 1}
-                  onChange={(on) => onTick(on ? [...ticked, record.id] : ticked.filter((one) => one !== record.id))}
+                  onChange={() => onTick(toggled(ticked, record.id))}
                 >
                   <Origin record={record} />
                 </Checkbox>

@@ -4,7 +4,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Badge, Note } from '#renderer/ui/feedback.tsx';
-import { Checkbox, choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
+import { Checkbox, choicesOf, SelectField } from '#renderer/ui/fields.tsx';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { ascendingValues, goldenRuleLabels, goldenRuleName, type GoldenRule } from '#shared/features/golden-rules.ts';
@@ -54,18 +54,14 @@ export function GoldenRuleDialog({ initial, inputs, attributes, onSave, onClose 
       onClose={onClose}
       onSubmit={async () => rule && onSave(rule, forAll)}
     >
-      <Field label="Rule">{(id) => <Select id={id} value={name} choices={ruleChoices} onChange={setName} />}</Field>
+      <SelectField label="Rule" value={name} choices={ruleChoices} onChange={setName} />
       {name === 'newest' && (
-        <Field label="By">
-          {(id) => (
-            <Select<string | undefined>
-              id={id}
-              value={by}
-              choices={[{ value: undefined, label: 'Time of import' }, ...choicesOf(times)]}
-              onChange={setBy}
-            />
-          )}
-        </Field>
+        <SelectField<string | undefined>
+          label="By"
+          value={by}
+          choices={[{ value: undefined, label: 'Time of import' }, ...choicesOf(times)]}
+          onChange={setBy}
+        />
       )}
       {name === 'preferred-source' &&
         (keys.length === 0 ? (
@@ -75,16 +71,12 @@ export function GoldenRuleDialog({ initial, inputs, attributes, onSave, onClose 
           </Note>
         ) : (
           <>
-            <Field label="Dataset property">
-              {(id) => (
-                <Select
-                  id={id}
-                  value={property}
-                  choices={choicesOf(keys)}
-                  onChange={(key) => setSource({ property: key })}
-                />
-              )}
-            </Field>
+            <SelectField
+              label="Dataset property"
+              value={property}
+              choices={choicesOf(keys)}
+              onChange={(key) => setSource({ property: key })}
+            />
             <ul className={styles.ranks} aria-label="Its values, the preferred first">
               {order.map((value, place) => (
                 <li key={value} className={list.inline}>

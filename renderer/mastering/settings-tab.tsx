@@ -5,7 +5,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { commandQuery, useCommand } from '#renderer/api/use-command.ts';
 import type { KindTabProps } from '#renderer/projects/kind-tabs.ts';
 import { Loaded, Note } from '#renderer/ui/feedback.tsx';
-import { Checkbox, Field, TextInput } from '#renderer/ui/fields.tsx';
+import { Checkbox, TextField } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import type { ProjectDetail } from '#shared/model.ts';
@@ -83,19 +83,15 @@ function Threshold({ threshold, automatic, configure }: ThresholdProps): ReactNo
     else showToast('The threshold must be above 0% and below 100%.', { tone: 'bad' });
   }
   return (
-    <Field label="Threshold (%)">
-      {(id) => (
-        <TextInput
-          id={id}
-          inputMode="decimal"
-          title="Records are put together from this probability. Leave it empty to have it chosen."
-          placeholder={automatic === undefined ? 'Automatic' : `Automatic: ${Math.round(automatic * 100)}`}
-          value={typed ?? (threshold === null ? '' : percentOf(threshold))}
-          onChange={setTyped}
-          onBlur={commit}
-          onKeyDown={({ key }) => key === 'Enter' && commit()}
-        />
-      )}
-    </Field>
+    <TextField
+      label="Threshold (%)"
+      inputMode="decimal"
+      title="Records are put together from this probability. Leave it empty to have it chosen."
+      placeholder={automatic === undefined ? 'Automatic' : `Automatic: ${Math.round(automatic * 100)}`}
+      value={typed ?? (threshold === null ? '' : percentOf(threshold))}
+      onChange={setTyped}
+      onBlur={commit}
+      onKeyDown={({ key }) => key === 'Enter' && commit()}
+    />
   );
 }

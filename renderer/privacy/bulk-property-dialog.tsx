@@ -8,7 +8,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import { isPrivacyKey } from '#shared/features/privacy.ts';
-import { caseQuestion, describeQuestion } from '#shared/features/property-keys.ts';
+import { caseQuestion, describeQuestion, suggestedValues } from '#shared/features/property-keys.ts';
 import type { Entry } from './entries.ts';
 
 type Props = Readonly<{ kind: string; entries: readonly Entry[]; onClose: () => void }>;
@@ -53,12 +53,7 @@ export function BulkPropertyDialog({ kind, entries, onClose }: Props): ReactNode
       </Field>
       <Field label="Value">
         {(id) => (
-          <SuggestInput
-            id={id}
-            value={value}
-            onChange={setValue}
-            suggestions={inUse?.rule.type === 'list' ? inUse.rule.values : (inUse?.values ?? [])}
-          />
+          <SuggestInput id={id} value={value} onChange={setValue} suggestions={inUse ? suggestedValues(inUse) : []} />
         )}
       </Field>
       {isPrivacyKey(key) && <Note tone="warn">To set a level, press 1 to 4 in the list.</Note>}

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { failureOf } from '#renderer/api/failure.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { TextField } from '#renderer/ui/fields.tsx';
 
 type Question = Readonly<{ message: string; retry: (reason: string) => Promise<void>; close: () => void }>;
 
@@ -49,9 +49,7 @@ function ReasonForm({ message, retry, close }: Question): ReactNode {
       onClose={close}
     >
       <p>{message} The reason is recorded with your name.</p>
-      <Field label="Reason">
-        {(id) => <TextInput id={id} value={reason} onChange={setReason} placeholder="Such as: hashed, or aggregated" />}
-      </Field>
+      <TextField label="Reason" value={reason} onChange={setReason} placeholder="Such as: hashed, or aggregated" />
     </FormDialog>
   );
 }

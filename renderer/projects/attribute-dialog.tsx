@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { SelectField, TextField } from '#renderer/ui/fields.tsx';
 import type { ProjectDetail } from '#shared/model.ts';
 import { mappingRule, type MappingRule, type UnifiedDefinition } from '#shared/features/projects.ts';
 import { editSchema } from './schema-edit.ts';
@@ -31,31 +31,27 @@ export function AttributeDialog({ project, attribute, onClose }: AttributeDialog
         editSchema(project.name, `Changed ${attribute.name}`, () => call('project.changeAttribute', change))
       }
     >
-      <Field label="When an input maps several attributes here">
-        {(id) => (
-          <Select
-            id={id}
-            value={rule}
-            choices={mappingRule.options.map((value) => ({ value, label: ruleLabels[value].long }))}
-            onChange={setRule}
-          />
-        )}
-      </Field>
+      <SelectField
+        label="When an input maps several attributes here"
+        value={rule}
+        choices={mappingRule.options.map((value) => ({ value, label: ruleLabels[value].long }))}
+        onChange={setRule}
+      />
       {rule === 'join' && (
-        <Field label={separator === ' ' ? 'Separator (a space)' : 'Separator'}>
-          {(id) => <TextInput id={id} value={separator} maxLength={100} placeholder="None" onChange={setSeparator} />}
-        </Field>
+        <TextField
+          label={separator === ' ' ? 'Separator (a space)' : 'Separator'}
+          value={separator}
+          maxLength={100}
+          placeholder="None"
+          onChange={setSeparator}
+        />
       )}
-      <Field label="Place">
-        {(id) => (
-          <Select
-            id={id}
-            value={position}
-            choices={places.map((label, value) => ({ value, label }))}
-            onChange={setPosition}
-          />
-        )}
-      </Field>
+      <SelectField
+        label="Place"
+        value={position}
+        choices={places.map((label, value) => ({ value, label }))}
+        onChange={setPosition}
+      />
     </FormDialog>
   );
 }

@@ -4,6 +4,7 @@ import { Loaded } from '#renderer/ui/feedback.tsx';
 import { TextInput } from '#renderer/ui/fields.tsx';
 import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
+import { toggled } from '#renderer/ui/toggled.ts';
 import styles from './projects.module.css';
 
 /** Fewer than this are taken in at a glance. */
@@ -57,9 +58,7 @@ export function DatasetChecklist({ chosen, onChange, isOffered = () => true }: D
                     <input
                       type="checkbox"
                       checked={chosen.includes(name)}
-                      onChange={({ target }) =>
-                        onChange(target.checked ? [...chosen, name] : chosen.filter((other) => other !== name))
-                      }
+                      onChange={() => onChange(toggled(chosen, name))}
                     />
                     <span className={list.text}>{name}</span>
                     <small>{plural(rowCount, 'row')}</small>

@@ -4,7 +4,8 @@ import { call } from '#renderer/api/connection.ts';
 import { commandQuery } from '#renderer/api/use-command.ts';
 import { navigate } from '#renderer/shell/route.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Checkbox, choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { Checkbox, choicesOf, Field, Select, SelectField, TextField } from '#renderer/ui/fields.tsx';
+import { toggled } from '#renderer/ui/toggled.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { looseName } from '#shared/names.ts';
 import { projectKind, projectKinds, type ProjectKind } from '#shared/features/project-kinds.ts';
@@ -54,7 +55,7 @@ export function NewProjectDialog({
         navigate({ section: 'projects', name: project.name });
       }}
     >
-      <Field label="Name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
+      <TextField label="Name" value={name} onChange={setName} />
       <Field label="Kind">
         {(id) => (
           <>
@@ -70,16 +71,12 @@ export function NewProjectDialog({
         </Checkbox>
       )}
       {offered.includes('labelAttribute') && attributes.length > 0 && (
-        <Field label="Label attribute">
-          {(id) => (
-            <Select<string | null>
-              id={id}
-              value={labelAttribute}
-              choices={[{ value: null, label: 'None: label by hand' }, ...choicesOf(attributes)]}
-              onChange={setLabel}
-            />
-          )}
-        </Field>
+        <SelectField<string | null>
+          label="Label attribute"
+          value={labelAttribute}
+          choices={[{ value: null, label: 'None: label by hand' }, ...choicesOf(attributes)]}
+          onChange={setLabel}
+        />
       )}
       {others.length > 0 && (
         <fieldset className={styles.ignored}>
@@ -88,7 +85,7 @@ export function NewProjectDialog({
             <Checkbox
               key={attribute}
               checked={ignored.includes(attribute)}
-              onChange={(on) => setIgnored(on ? [...ignored, attribute] : ignored.filter((one) => one !== attribute))}
+              onChange={() => setIgnored(toggled(ignored, attribute))}
             >
               {attribute}
             </Checkbox>

@@ -1,10 +1,10 @@
 import { Download, Ellipsis, FileInput, Pencil } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
-import { NameDialog } from '#renderer/queries/saved-queries.tsx';
 import { navigate, type ProjectTab } from '#renderer/shell/route.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { ApplyDialog } from './apply-dialog.tsx';
 

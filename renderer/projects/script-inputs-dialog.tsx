@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Field, Select } from '#renderer/ui/fields.tsx';
+import { SelectField } from '#renderer/ui/fields.tsx';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
 import { DatasetChecklist } from './dataset-checklist.tsx';
@@ -33,9 +33,7 @@ export function ScriptInputsDialog({ project, script, onSaved, onClose }: Script
         onSaved((await call('project.saveInputScript', { project: project.name, id: script?.id, inputs })).id);
       }}
     >
-      <Field label="Before the union, it runs on">
-        {(id) => <Select id={id} value={isForAll} choices={scopes} onChange={setForAll} />}
-      </Field>
+      <SelectField label="Before the union, it runs on" value={isForAll} choices={scopes} onChange={setForAll} />
       {!isForAll && (
         <DatasetChecklist chosen={chosen} onChange={setChosen} isOffered={(name) => project.inputs.includes(name)} />
       )}

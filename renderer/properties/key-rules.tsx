@@ -5,7 +5,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { Field, SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import {
@@ -72,16 +72,12 @@ function KeyRulesDialog({ keys, firstKey, onClose }: DialogProps): ReactNode {
         <Field label="Key">
           {(id) => <SuggestInput id={id} value={key} onChange={setKey} suggestions={keys.map((one) => one.key)} />}
         </Field>
-        <Field label="Takes">
-          {(id) => (
-            <Select
-              id={id}
-              value={type}
-              choices={ruleChoices}
-              onChange={(next) => setEdits({ ...edits, type: next })}
-            />
-          )}
-        </Field>
+        <SelectField
+          label="Takes"
+          value={type}
+          choices={ruleChoices}
+          onChange={(next) => setEdits({ ...edits, type: next })}
+        />
       </div>
       {question && <Note tone="warn">{describeQuestion(question)}</Note>}
       {type === 'list' && (

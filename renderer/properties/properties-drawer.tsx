@@ -4,7 +4,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Field, InlineEdit, Select } from '#renderer/ui/fields.tsx';
+import { choicesOf, InlineEdit, Select, SelectField } from '#renderer/ui/fields.tsx';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, showFailure } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';
@@ -31,9 +31,7 @@ export function PropertiesDrawer({ datasets, onClose }: PropertiesDrawerProps): 
         <>
           <div className={styles.subject}>
             {datasets.length > 1 ? (
-              <Field label="Dataset">
-                {(id) => <Select id={id} value={dataset} choices={choicesOf(datasets)} onChange={setChosen} />}
-              </Field>
+              <SelectField label="Dataset" value={dataset} choices={choicesOf(datasets)} onChange={setChosen} />
             ) : (
               <h3>{dataset}</h3>
             )}

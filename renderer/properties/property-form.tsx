@@ -4,7 +4,7 @@ import { failureOf } from '#renderer/api/failure.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FailureNote } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
+import { choicesOf, Field, SelectField } from '#renderer/ui/fields.tsx';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
 import type { Failure } from '#shared/errors.ts';
 import type { DatasetDetail } from '#shared/model.ts';
@@ -54,9 +54,7 @@ export function PropertyForm({ detail, ask }: Readonly<{ detail: DatasetDetail; 
         add();
       }}
     >
-      <Field label="Object">
-        {(id) => <Select id={id} value={attribute} choices={objects} onChange={setAttribute} />}
-      </Field>
+      <SelectField label="Object" value={attribute} choices={objects} onChange={setAttribute} />
       <div className={styles.pair}>
         <Field label="Key">
           {(id) => (

@@ -1,6 +1,7 @@
 import { Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { queryClient } from '#renderer/api/connection.ts';
+import { commandQuery } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Select, type Choice } from '#renderer/ui/fields.tsx';
 import { Picker } from '#renderer/ui/picker.tsx';
@@ -18,7 +19,6 @@ import {
   type SectionProps,
 } from './builder-parts.tsx';
 import styles from './builder.module.css';
-import { describing } from './use-schemas.ts';
 
 const kinds: readonly Choice<Join['kind']>[] = [
   { value: 'left', label: 'Left: keep rows without a match' },
@@ -30,7 +30,7 @@ type JoinsSectionProps = SectionProps & Readonly<{ datasets: readonly string[]; 
 export function JoinsSection({ model, columns, change, datasets, schemas }: JoinsSectionProps): ReactNode {
   const { joins } = model;
   async function add(dataset: string): Promise<void> {
-    const detail = await queryClient.fetchQuery(describing(dataset));
+    const detail = await queryClient.fetchQuery(commandQuery('dataset.describe', { dataset }));
     const join = newJoin(model, dataset, new Map(schemas).set(dataset, detail));
     if (!join) throw new UserError('refused', 'A join needs an attribute on each side.');
     change({ joins: [...joins, join] });

@@ -4,10 +4,10 @@ import { call, queryClient, WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { navigate } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import list from '#renderer/ui/list.module.css';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
-import { NameDialog } from './saved-queries.tsx';
 
 type SaveButtonsProps = Readonly<{
   /** Null while the query cannot be saved. */

@@ -3,38 +3,12 @@ import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { href, navigate } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
-import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
-
-type NameDialogProps = Readonly<{
-  title: string;
-  initial?: string;
-  onSubmit: (name: string) => Promise<unknown>;
-  onClose: () => void;
-}>;
-
-export function NameDialog({ title, initial = '', onSubmit, onClose }: NameDialogProps): ReactNode {
-  const [typed, setTyped] = useState(initial);
-  const name = typed.trim().normalize();
-  return (
-    <FormDialog
-      title={title}
-      submitLabel="Save"
-      canSubmit={name !== ''}
-      onSubmit={async () => {
-        await onSubmit(name);
-      }}
-      onClose={onClose}
-    >
-      <Field label="Name">{(id) => <TextInput id={id} value={typed} onChange={setTyped} />}</Field>
-    </FormDialog>
-  );
-}
 
 async function deleteQuery(query: SavedQuery): Promise<void> {
   await call('query.delete', { query: query.name });

@@ -1,8 +1,9 @@
 import { queryClient } from '#renderer/api/connection.ts';
+import { commandQuery } from '#renderer/api/use-command.ts';
 import { builderColumns, type Schemas } from './builder-columns.ts';
 import { columnsUsed, termId, withoutColumns, type BuilderModel, type ColumnRef } from './builder-model.ts';
 import { buildQuery, type BuiltQuery } from './builder-script.ts';
-import { describing, useSchemas } from './use-schemas.ts';
+import { useSchemas } from './use-schemas.ts';
 
 /** A model's script, once its datasets have been described. */
 export function useBuilder(model: BuilderModel): Readonly<{ schemas: Schemas; query: BuiltQuery }> | null {
@@ -19,7 +20,7 @@ export async function withDataset(
   const moved = { ...model, dataset };
   const columns = builderColumns(
     moved,
-    new Map(schemas).set(dataset, await queryClient.fetchQuery(describing(dataset))),
+    new Map(schemas).set(dataset, await queryClient.fetchQuery(commandQuery('dataset.describe', { dataset }))),
   );
   const isGone = (ref: ColumnRef): boolean => !columns.has(termId(ref));
   const kept = withoutColumns(moved, isGone);

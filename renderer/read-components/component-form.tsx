@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { IconButton } from '#renderer/ui/button.tsx';
-import { choicesOf, Field, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
+import { Checkbox, choicesOf, SelectField, TextField, type Choice } from '#renderer/ui/fields.tsx';
 import {
   INGESTED_COLUMN,
   SOURCE_COLUMN,
@@ -47,16 +47,12 @@ export function ComponentForm({
 }: FormProps & Readonly<{ connections: readonly FolderConnection[]; onAddConnection: () => void }>): ReactNode {
   const { yaml, edit, preview } = form;
   const text = (label: string, path: Parameters<ComponentYaml['text']>[0], placeholder: string): ReactNode => (
-    <Field label={label}>
-      {(id) => (
-        <TextInput
-          id={id}
-          value={yaml.text(path)}
-          placeholder={placeholder}
-          onChange={(value) => edit((fresh) => fresh.set(path, value))}
-        />
-      )}
-    </Field>
+    <TextField
+      label={label}
+      value={yaml.text(path)}
+      placeholder={placeholder}
+      onChange={(value) => edit((fresh) => fresh.set(path, value))}
+    />
   );
   const select = (
     label: string,
@@ -64,17 +60,13 @@ export function ComponentForm({
     choices: readonly Choice<string>[],
     change: (fresh: ComponentYaml, chosen: string) => ComponentYaml,
   ): ReactNode => (
-    <Field label={label}>
-      {(id) => (
-        <Select
-          id={id}
-          value={value}
-          choices={choices}
-          placeholder={value || 'Choose'}
-          onChange={(chosen) => edit((fresh) => change(fresh, chosen))}
-        />
-      )}
-    </Field>
+    <SelectField
+      label={label}
+      value={value}
+      choices={choices}
+      placeholder={value || 'Choose'}
+      onChange={(chosen) => edit((fresh) => change(fresh, chosen))}
+    />
   );
   const keys = [{ value: '', label: 'None' }, ...choicesOf(preview?.columns.map(({ name }) => name) ?? [])];
   const date = preview?.date;
@@ -138,15 +130,11 @@ type AddedColumnProps = FormProps &
 function AddedColumn({ yaml, edit, label, input, settings, loadExpr }: AddedColumnProps): ReactNode {
   const path = yaml.columnPath(input, loadExpr !== undefined);
   return (
-    <label className={styles.check}>
-      <input
-        type="checkbox"
-        checked={path !== undefined}
-        onChange={() =>
-          edit((fresh) => (path ? fresh.set(path, undefined) : fresh.addColumn(input, settings, loadExpr)))
-        }
-      />
+    <Checkbox
+      checked={path !== undefined}
+      onChange={() => edit((fresh) => (path ? fresh.set(path, undefined) : fresh.addColumn(input, settings, loadExpr)))}
+    >
       {label}
-    </label>
+    </Checkbox>
   );
 }

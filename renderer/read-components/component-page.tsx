@@ -10,7 +10,7 @@ import { ScriptEditor, type EditorHandle } from '#renderer/editor/script-editor.
 import { href, navigate } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { TextField } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { ReadOnlyHint } from '#renderer/ui/read-only-hint.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
@@ -136,9 +136,12 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
         <section className={styles.settings} aria-label="Settings" tabIndex={readOnly ? 0 : undefined}>
           <fieldset className={styles.form} disabled={readOnly}>
             {!saved && (
-              <Field label={isTaken ? 'Name (another read component has this one)' : 'Name'}>
-                {(id) => <TextInput id={id} value={name} onChange={setName} aria-invalid={isTaken} />}
-              </Field>
+              <TextField
+                label={isTaken ? 'Name (another read component has this one)' : 'Name'}
+                value={name}
+                onChange={setName}
+                aria-invalid={isTaken}
+              />
             )}
             {parsed ? (
               <ComponentForm

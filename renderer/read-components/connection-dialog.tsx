@@ -2,8 +2,9 @@ import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
-import { folderName, type Folder } from './dropped-folder.ts';
+import { TextField } from '#renderer/ui/fields.tsx';
+import { baseName } from '#renderer/ui/format.ts';
+import type { Folder } from './dropped-folder.ts';
 import { FolderField, typedPath } from './folder-field.tsx';
 
 type ConnectionDialogProps = Readonly<{
@@ -17,7 +18,7 @@ export function ConnectionDialog({ folder, onAdded, onClose }: ConnectionDialogP
   const [ownName, setName] = useState(folder?.name);
   const [uriPrefix, setUriPrefix] = useState('');
   const root = typedPath(typed);
-  const name = ownName ?? folderName(root);
+  const name = ownName ?? baseName(root);
   const add = async (): Promise<void> => {
     await call('connection.add', { connection: { name, root, uriPrefix } });
     onAdded?.(name.trim());
@@ -34,10 +35,13 @@ export function ConnectionDialog({ folder, onAdded, onClose }: ConnectionDialogP
         <Note tone="neutral">A browser does not say where “{folder.name}” is. Type or paste its full path.</Note>
       )}
       <FolderField label="Folder" value={typed} onChange={setTyped} />
-      <Field label="Connection name">{(id) => <TextInput id={id} value={name} onChange={setName} />}</Field>
-      <Field label="URI prefix, if the folder is a copy of a bucket">
-        {(id) => <TextInput id={id} value={uriPrefix} onChange={setUriPrefix} placeholder="gs://bucket/" />}
-      </Field>
+      <TextField label="Connection name" value={name} onChange={setName} />
+      <TextField
+        label="URI prefix, if the folder is a copy of a bucket"
+        value={uriPrefix}
+        onChange={setUriPrefix}
+        placeholder="gs://bucket/"
+      />
     </FormDialog>
   );
 }

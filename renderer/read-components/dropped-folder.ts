@@ -11,7 +11,3 @@ export function readFolder(folder: Folder | null): void {
   useDroppedFolder.setState(({ count }) => ({ folder, count: count + 1 }));
   navigate({ section: 'sources', kind: 'read component', id: 'new' });
 }
-
-export function folderName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? '';
-}

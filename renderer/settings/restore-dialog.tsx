@@ -8,15 +8,11 @@ import { Button } from '#renderer/ui/button.tsx';
 import { Dialog, DialogFooter, FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { Field } from '#renderer/ui/fields.tsx';
-import { formatTime, plural } from '#renderer/ui/format.ts';
+import { baseName, formatTime, plural } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import type { BackupSummary } from '#shared/features/backup.ts';
 import type { FileRef } from '#shared/features/import.ts';
 import styles from './settings.module.css';
-
-function fileName({ path }: FileRef): string {
-  return path.split(/[\\/]/).at(-1) ?? path;
-}
 
 export function RestoreDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [file, setFile] = useState<FileRef>();
@@ -51,7 +47,7 @@ export function RestoreDialog({ onClose }: { onClose: () => void }): ReactNode {
         {(id) => (
           <div>
             <Button id={id} icon={FileArchive} onClick={() => attempt(chooseFile())}>
-              {file ? fileName(file) : 'Choose a file…'}
+              {file ? baseName(file.path) : 'Choose a file…'}
             </Button>
           </div>
         )}

@@ -1,7 +1,7 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { formatCount } from '#renderer/ui/format.ts';
+import { baseName, formatCount } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { describeRights, roleNames } from '#renderer/users/rights-text.ts';
@@ -53,7 +53,7 @@ export function Sidebar(): ReactNode {
           <small title={describeRights(workspace)}>
             {roleNames[workspace.role]} · {workspace.clearance}
           </small>
-          <small>{workspace.folder.split(/[\\/]/).findLast(Boolean)}</small>
+          <small>{baseName(workspace.folder)}</small>
         </div>
       )}
     </nav>

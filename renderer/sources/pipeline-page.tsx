@@ -12,7 +12,7 @@ import { SCAN_DELAY } from '#renderer/grid/use-arranged-rows.ts';
 import { KeyField, ModeField, UpsertFields } from '#renderer/import/write-choices.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
-import { Field, TextInput } from '#renderer/ui/fields.tsx';
+import { Field, TextField } from '#renderer/ui/fields.tsx';
 import { formatTime, plural } from '#renderer/ui/format.ts';
 import { Page, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
@@ -140,11 +140,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
       <RunStatus run={run} />
       <div className={styles.editor}>
         <fieldset className={styles.settings} disabled={!hasRights('curator')}>
-          <Field label="Name">
-            {(id) => (
-              <TextInput id={id} autoFocus={!saved} value={pipeline.name} onChange={(name) => change({ name })} />
-            )}
-          </Field>
+          <TextField label="Name" autoFocus={!saved} value={pipeline.name} onChange={(name) => change({ name })} />
           <PipelineSource source={source} onChange={pickSource} />
           <RefreshFirst value={pipeline.readComponent} onChange={(readComponent) => change({ readComponent })} />
           <Field label="Destination">

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
+import { choicesOf, SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { scriptName } from '#shared/language/tokens.ts';
 
 type RefreshFirstProps = Readonly<{ value: string | undefined; onChange: (component: string) => void }>;
@@ -10,11 +10,13 @@ export function RefreshFirst({ value, onChange }: RefreshFirstProps): ReactNode 
   if (components.length === 0 && !value) return null;
   const choices = [{ value: '', label: 'No read component' }, ...choicesOf(components.map(({ name }) => name))];
   return (
-    <Field label="Refresh first">
-      {(id) => (
-        <Select id={id} value={value ?? ''} placeholder={`${value} (deleted)`} choices={choices} onChange={onChange} />
-      )}
-    </Field>
+    <SelectField
+      label="Refresh first"
+      value={value ?? ''}
+      placeholder={`${value} (deleted)`}
+      choices={choices}
+      onChange={onChange}
+    />
   );
 }
 
@@ -36,10 +38,12 @@ export function PipelineSource({ source, onChange }: PipelineSourceProps): React
     })),
   ];
   return (
-    <Field label="Read from">
-      {(id) => (
-        <Select id={id} value={source.trim()} placeholder="The source script" choices={choices} onChange={onChange} />
-      )}
-    </Field>
+    <SelectField
+      label="Read from"
+      value={source.trim()}
+      placeholder="The source script"
+      choices={choices}
+      onChange={onChange}
+    />
   );
 }

@@ -7,7 +7,7 @@ import { syntaxProblem } from '#renderer/import/formula-syntax.ts';
 import { ModeField, UpsertFields } from '#renderer/import/write-choices.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Loaded, Note } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { choicesOf, SelectField, TextField } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { uploaderDefinition, type Uploader, type UploaderDefinition } from '#shared/features/dataflows.ts';
 import { listNames } from '#shared/names.ts';
@@ -55,24 +55,16 @@ export function UploaderPage({ saved }: { saved?: Uploader }): ReactNode {
     >
       <div className={styles.editor}>
         <fieldset className={styles.settings} disabled={!hasRights('curator')}>
-          <Field label="Name">
-            {(id) => (
-              <TextInput id={id} autoFocus={!saved} value={uploader.name} onChange={(name) => change({ name })} />
-            )}
-          </Field>
-          <Field label="Dataset">
-            {(id) => (
-              <Select
-                id={id}
-                // Rows name their uploader, which therefore stays with its dataset.
-                disabled={saved !== undefined}
-                value={uploader.dataset}
-                placeholder="Choose"
-                choices={choicesOf(datasets)}
-                onChange={(dataset) => change({ dataset, mapping: [] })}
-              />
-            )}
-          </Field>
+          <TextField label="Name" autoFocus={!saved} value={uploader.name} onChange={(name) => change({ name })} />
+          <SelectField
+            label="Dataset"
+            // Rows name their uploader, which therefore stays with its dataset.
+            disabled={saved !== undefined}
+            value={uploader.dataset}
+            placeholder="Choose"
+            choices={choicesOf(datasets)}
+            onChange={(dataset) => change({ dataset, mapping: [] })}
+          />
           <ModeField mode={uploader.mode} onChange={(mode) => change({ mode })} />
           {uploader.mode === 'upsert' && key && (
             <Note tone={key.length > 0 ? 'neutral' : 'warn'}>

@@ -33,6 +33,10 @@ export function TextInput({ onChange, ...props }: TextInputProps): ReactNode {
   );
 }
 
+export function TextField({ label, ...props }: TextInputProps & { label: string }): ReactNode {
+  return <Field label={label}>{(id) => <TextInput id={id} {...props} />}</Field>;
+}
+
 type CheckboxProps = Readonly<{
   checked: boolean;
   disabled?: boolean;
@@ -86,6 +90,10 @@ export function Select<Value>({ value, choices, onChange, placeholder, ...props 
       <ChevronDown />
     </span>
   );
+}
+
+export function SelectField<Value>({ label, ...props }: SelectProps<Value> & { label: string }): ReactNode {
+  return <Field label={label}>{(id) => <Select id={id} {...props} />}</Field>;
 }
 
 export function choicesOf<Value extends string>(values: readonly Value[]): Choice<Value>[] {

@@ -34,3 +34,8 @@ export function containsText(text: string, search: string): boolean {
 export function withoutFlags(message: string): string {
   return message.replace(/("(?:[^"\\\n]|\\.)*")| \(--[a-z][^()]*\)/g, '$1');
 }
+
+/** The last part of a path of any system. */
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? '';
+}

@@ -44,3 +44,43 @@ export function Picker<Value>({ label, trigger, options, onPick }: PickerProps<V
     </Popover>
   );
 }
+
+type AttributesPickerProps = Readonly<{
+  label: string;
+  trigger: ReactElement;
+  attributes: readonly string[];
+  isChecked: (attribute: string) => boolean;
+  onToggle: (attribute: string) => void;
+}>;
+
+/** Stays open while attributes are ticked. */
+export function AttributesPicker({
+  label,
+  trigger,
+  attributes,
+  isChecked,
+  onToggle,
+}: AttributesPickerProps): ReactNode {
+  return (
+    <Popover label={label} trigger={trigger}>
+      {() => (
+        <SearchList label="Find an attribute">
+          {(search) =>
+            attributes
+              .filter((name) => containsText(name, search))
+              .map((name) => (
+                <SearchItem
+                  key={name}
+                  id={JSON.stringify(name)}
+                  checked={isChecked(name)}
+                  onSelect={() => onToggle(name)}
+                >
+                  {name}
+                </SearchItem>
+              ))
+          }
+        </SearchList>
+      )}
+    </Popover>
+  );
+}

@@ -3,9 +3,9 @@ import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
+import { Checkbox } from '#renderer/ui/fields.tsx';
 import type { WorkspaceInfo } from '#shared/model.ts';
 import { describeRights } from './rights-text.ts';
-import styles from './users.module.css';
 
 /** Asks once each time that a moved workspace is opened. */
 export function TakeoverOffer(): ReactNode {
@@ -34,10 +34,9 @@ export function TakeoverDialog({ workspace, onClose }: { workspace: WorkspaceInf
         Taking over makes you an admin, cleared for P4. The audit log records it with your name. The other users keep
         their rights.
       </Note>
-      <label className={styles.confirm}>
-        <input type="checkbox" checked={confirmed} onChange={({ target }) => setConfirmed(target.checked)} />I am
-        responsible for this workspace and its data
-      </label>
+      <Checkbox checked={confirmed} onChange={setConfirmed}>
+        I am responsible for this workspace and its data
+      </Checkbox>
     </FormDialog>
   );
 }

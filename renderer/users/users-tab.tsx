@@ -6,7 +6,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Badge, Loaded, Note } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Field, Select, TextInput } from '#renderer/ui/fields.tsx';
+import { choicesOf, Select, SelectField, TextField } from '#renderer/ui/fields.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
@@ -132,24 +132,19 @@ function AddUserDialog({ onClose }: { onClose: () => void }): ReactNode {
       onClose={onClose}
       onSubmit={() => call('user.save', { ...user, isNew: true })}
     >
-      <Field label="Account name">
-        {(id) => <TextInput id={id} value={user.name} onChange={(name) => setUser({ ...user, name })} />}
-      </Field>
-      <Field label="Role">
-        {(id) => (
-          <Select id={id} value={user.role} choices={roles} onChange={(value) => setUser({ ...user, role: value })} />
-        )}
-      </Field>
-      <Field label="Clearance">
-        {(id) => (
-          <Select
-            id={id}
-            value={user.clearance}
-            choices={clearances}
-            onChange={(value) => setUser({ ...user, clearance: value })}
-          />
-        )}
-      </Field>
+      <TextField label="Account name" value={user.name} onChange={(name) => setUser({ ...user, name })} />
+      <SelectField
+        label="Role"
+        value={user.role}
+        choices={roles}
+        onChange={(value) => setUser({ ...user, role: value })}
+      />
+      <SelectField
+        label="Clearance"
+        value={user.clearance}
+        choices={clearances}
+        onChange={(value) => setUser({ ...user, clearance: value })}
+      />
       <Note tone="neutral">
         The name is the one that they sign in to this computer with. Columns above their clearance are withheld, and
         unclassified ones take P4.

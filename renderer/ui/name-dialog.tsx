@@ -1,0 +1,28 @@
+import { useState, type ReactNode } from 'react';
+import { FormDialog } from './dialog.tsx';
+import { TextField } from './fields.tsx';
+
+type NameDialogProps = Readonly<{
+  title: string;
+  /** The name that it has now, if this is a renaming. */
+  initial?: string;
+  onSubmit: (name: string) => Promise<unknown>;
+  onClose: () => void;
+  children?: ReactNode;
+}>;
+
+export function NameDialog({ initial, onSubmit, children, ...dialog }: NameDialogProps): ReactNode {
+  const [typed, setTyped] = useState(initial ?? '');
+  const name = typed.trim().normalize();
+  return (
+    <FormDialog
+      {...dialog}
+      submitLabel={initial === undefined ? 'Save' : 'Rename'}
+      canSubmit={name !== '' && name !== initial}
+      onSubmit={() => onSubmit(name)}
+    >
+      <TextField label="Name" value={typed} onChange={setTyped} />
+      {children}
+    </FormDialog>
+  );
+}
