@@ -18,7 +18,7 @@ import {
 import { memo, useRef, type ReactNode } from 'react';
 import { levelActions } from '#renderer/privacy/level-actions.ts';
 import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
-import { useSetLevels, type LevelSetter } from '#renderer/privacy/use-set-levels.tsx';
+import { useSetLevels, type LevelSetter } from '#renderer/privacy/use-set-levels.ts';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { ResultColumn } from '#shared/view.ts';
 import styles from './data-grid.module.css';

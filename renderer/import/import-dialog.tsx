@@ -12,17 +12,17 @@ import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
-import type { UploadResult } from '#shared/features/dataflows.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import type { FileRef } from '#shared/features/import.ts';
 import { Destination } from './destination.tsx';
 import { FileList } from './file-list.tsx';
 import { FileSettings } from './file-settings.tsx';
 import { ImportPanes, type Pane } from './import-panes.tsx';
 import styles from './import.module.css';
+import { useUploadPlans } from './review/use-upload-plans.ts';
 import { useFiles } from './use-files.ts';
 import { isInEveryFile, useImport } from './use-import.ts';
-import { useUploadPlans } from './use-upload-plans.ts';
 
 /** An import does not wait for the previews of further files: it reads them all itself, and stops at a bad one. */
 const AWAITED_PREVIEWS = 5;

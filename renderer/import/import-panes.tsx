@@ -4,13 +4,13 @@ import type { ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { Badge, EmptyState, FailureNote, FailureState, Loading } from '#renderer/ui/feedback.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
-import { FileMapping } from './file-mapping.tsx';
 import { FilePreview } from './file-preview.tsx';
 import styles from './import.module.css';
-import { Review } from './review.tsx';
+import { FileMapping } from './mapping/file-mapping.tsx';
+import { Review } from './review/review.tsx';
+import type { UploadPlans } from './review/use-upload-plans.ts';
 import type { PlannedFile } from './use-files.ts';
 import type { Import } from './use-import.ts';
-import type { UploadPlans } from './use-upload-plans.ts';
 
 const panes = ['Preview', 'Mapping', 'Review'] as const;
 export type Pane = (typeof panes)[number];

@@ -4,8 +4,8 @@ import type { ImportTarget } from '#renderer/shell/actions.ts';
 import type { Uploader, UploadRequest } from '#shared/features/dataflows.ts';
 import type { WriteMode } from '#shared/features/import.ts';
 import type { DatasetDetail } from '#shared/model.ts';
-import { requestOf, type Correction } from './corrections.ts';
-import type { Mapping } from './mapping.ts';
+import type { Mapping } from './mapping/mapping.ts';
+import { requestOf, type Correction } from './review/corrections.ts';
 import type { PlannedFile } from './use-files.ts';
 
 type Choices = Pick<UploadRequest, 'mode' | 'key' | 'absent' | 'handEdits' | 'mapping' | 'ignore'>;

@@ -17,7 +17,7 @@ import { BulkPropertyDialog } from './bulk-property-dialog.tsx';
 import styles from './curating.module.css';
 import type { Entry } from './entries.ts';
 import { LevelBadge, levelMeanings } from './level-badge.tsx';
-import { useSetLevels } from './use-set-levels.tsx';
+import { useSetLevels } from './use-set-levels.ts';
 
 type EntryBrowserProps = Readonly<{
   kind: 'attribute' | 'dataset';

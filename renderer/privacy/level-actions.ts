@@ -2,7 +2,7 @@ import type { MenuAction } from '#renderer/grid/grid-menus.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { clearance, type Level } from '#shared/features/privacy.ts';
 import { levelMeanings } from './level-badge.tsx';
-import type { LevelSetter, LevelTarget } from './use-set-levels.tsx';
+import type { LevelSetter, LevelTarget } from './use-set-levels.ts';
 
 /** The items of a menu that tags one attribute or dataset. */
 export function levelActions(

@@ -2,7 +2,7 @@ import type { ReactElement, ReactNode } from 'react';
 import { ActionMenu } from '#renderer/grid/grid-menus.tsx';
 import type { Level } from '#shared/features/privacy.ts';
 import { levelActions } from './level-actions.ts';
-import { useSetLevels, type LevelTarget } from './use-set-levels.tsx';
+import { useSetLevels, type LevelTarget } from './use-set-levels.ts';
 
 type LevelMenuProps = Readonly<{
   target: LevelTarget;

@@ -13,7 +13,7 @@ import type { LevelSuggestion } from '#shared/features/privacy.ts';
 import styles from './curating.module.css';
 import { entryId, type Entry } from './entries.ts';
 import { LevelBadge } from './level-badge.tsx';
-import { useSetLevels } from './use-set-levels.tsx';
+import { useSetLevels } from './use-set-levels.ts';
 
 export function SuggestionsTab({ attributes }: { attributes: readonly Entry[] }): ReactNode {
   const tags = useMemo(() => new Map(attributes.map(({ id, tag }) => [id, tag])), [attributes]);

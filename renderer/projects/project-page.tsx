@@ -18,12 +18,12 @@ import { UserError } from '#shared/errors.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { InputsTab } from './inputs-tab.tsx';
 import { kindTabs, type KindTab } from './kind-tabs.ts';
-import { MappingTab } from './mapping-tab.tsx';
+import { MappingTab } from './mapping/mapping-tab.tsx';
 import { OutputTab } from './output-tab.tsx';
 import { ProjectMenu } from './project-menu.tsx';
 import { StatusNotice } from './project-status.tsx';
-import { saveScript } from './saved-editor.tsx';
-import { TransformationsTab } from './transformations-tab.tsx';
+import { saveScript } from './scripts/saved-editor.tsx';
+import { TransformationsTab } from './scripts/transformations-tab.tsx';
 
 function tabsOf({ kind }: ProjectDetail): Pick<KindTab, 'tab' | 'label'>[] {
   return [

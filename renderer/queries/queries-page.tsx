@@ -5,7 +5,7 @@ import { ImportButton } from '#renderer/import/import-button.tsx';
 import { href, type Route } from '#renderer/shell/route.ts';
 import { EmptyState, FailureState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { readModel } from './builder-model.ts';
+import { readModel } from './builder/model.ts';
 import { BuilderScreen, SavedScript, ScratchEditor, type Frame } from './query-screens.tsx';
 import { SavedQueries } from './saved-queries.tsx';
 import { useScratchVersion } from './scratch.ts';

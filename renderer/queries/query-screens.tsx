@@ -9,10 +9,10 @@ import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { scriptName } from '#shared/language/tokens.ts';
-import { newModel, readModel, type BuilderModel } from './builder-model.ts';
-import { QueryBuilder } from './query-builder.tsx';
+import { newModel, readModel, type BuilderModel } from './builder/model.ts';
+import { QueryBuilder } from './builder/query-builder.tsx';
+import { useBuilder } from './builder/use-builder.ts';
 import { SaveButtons } from './save-buttons.tsx';
-import { useBuilder } from './use-builder.ts';
 
 export type Frame = Readonly<{ title: string; tabs?: ReactNode; parent?: Readonly<{ label: string; href: string }> }>;
 type ScreenProps = Readonly<{ frame: Frame; datasets: readonly string[] }>;

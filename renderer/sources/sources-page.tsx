@@ -1,9 +1,9 @@
 import type { ComponentType, ReactNode } from 'react';
 import { ReadComponentsTab } from '#renderer/read-components/read-components-tab.tsx';
 import { href, sourceKinds, type SourceKind } from '#renderer/shell/route.ts';
-import { PipelinesTab } from './pipelines-tab.tsx';
+import { PipelinesTab } from './pipelines/pipelines-tab.tsx';
 import type { SourceTabProps } from './source-tab.ts';
-import { UploadersTab } from './uploaders-tab.tsx';
+import { UploadersTab } from './uploaders/uploaders-tab.tsx';
 
 const tabs: Readonly<Record<SourceKind, Readonly<{ label: string; Tab: ComponentType<SourceTabProps> }>>> = {
   uploader: { label: 'Uploaders', Tab: UploadersTab },

@@ -2,7 +2,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readModel } from '#renderer/queries/builder-model.ts';
+import { readModel } from '#renderer/queries/builder/model.ts';
 import { root } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { ADMIN, contentsOf } from './contents.ts';

@@ -6,7 +6,7 @@ import os from 'node:os';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { openApp } from '#main/app.ts';
-import { newModel } from '#renderer/queries/builder-model.ts';
+import { newModel } from '#renderer/queries/builder/model.ts';
 import { root } from '#test/support/command-line.ts';
 import { ADMIN, contentsOf, rowsOf } from './contents.ts';
 
