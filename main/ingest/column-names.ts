@@ -31,6 +31,7 @@ function tidy(header: string): string {
   return header
     .replace(/[\u200B\uFEFF]/g, '')
     .replace(/\p{Cc}+/gu, ' ')
+    .replace(/\p{Cs}/gu, '\uFFFD')
     .replaceAll('\u00A0', ' ')
     .trim()
     .normalize();

@@ -5,7 +5,12 @@ import { quoted } from '#main/ingest/wording.ts';
 // JSON.parse will not do: it rounds numbers, moves keys such as "2024" to the front and drops a repeated key.
 
 type JsonNumber = Readonly<{ digits: string }>;
-export type JsonObject = Readonly<{ keys: string[]; values: JsonValue[] }>;
+export type JsonObject = Readonly<{
+  keys: string[];
+  values: JsonValue[];
+  /** In a record: how the file spells each of its arrays and objects, if that is standard JSON. */
+  sources?: (string | undefined)[];
+}>;
 export type JsonValue = null | boolean | string | JsonNumber | JsonObject | JsonValue[];
 
 export function isObject(value: JsonValue): value is JsonObject {
@@ -19,16 +24,13 @@ export function jsonText(value: JsonValue): string {
   return `{${value.keys.map((key, index) => `${JSON.stringify(key)}:${jsonText(value.values[index] ?? null)}`).join(',')}}`;
 }
 
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?(?![\w.+-])/y;
 /** Python writes NaN and Infinity into JSON. */
-const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|NaN|-?Infinity|true|false|null/y;
-const WORDS = new Map<string, JsonValue>([
-  ['true', true],
-  ['false', false],
-  ['null', null],
-]);
+const WORD = /(?:true|false|null|NaN|-?Infinity)(?![\w.+-])/y;
 /** Text is fetched this far ahead of a token, which no real number is longer than. */
 const LOOKAHEAD = 2048;
-const [LINE_FEED, RETURN, SPACE, QUOTE, SLASH, BACKSLASH] = [10, 13, 32, 34, 47, 92];
+const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, COMMA, SLASH, COLON, BACKSLASH] = [9, 10, 13, 32, 34, 44, 47, 58, 92];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT, END] = [91, 93, 123, 125, -1];
 
 /** Reads JSON from a stream of text, a value at a time. It lets `//` comments and trailing commas pass. */
 export class JsonParser implements Disposable {
@@ -38,6 +40,8 @@ export class JsonParser implements Disposable {
   #at = 0;
   #dropped = 0;
   #record: Readonly<{ offset: number; line: number }> | undefined;
+  /** Cleared by anything that a stricter parser would refuse, or read otherwise. */
+  #isStandard = true;
 
   constructor(chunks: Generator<string, void>) {
     this.#chunks = chunks;
@@ -50,20 +54,12 @@ export class JsonParser implements Disposable {
 
   /** The next character that matters; empty at the end. */
   peek(): string {
-    for (let inComment = false; ; this.#at++) {
-      while (this.#text.length - this.#at < LOOKAHEAD && this.#fetch());
-      const code = this.#text.charCodeAt(this.#at);
-      if (code === LINE_FEED || code === RETURN) {
-        if (code === LINE_FEED || this.#text.charCodeAt(this.#at + 1) !== LINE_FEED) this.line++;
-        inComment = false;
-      } else if (code === SLASH && this.#text.charCodeAt(this.#at + 1) === SLASH) inComment = true;
-      else if (Number.isNaN(code) || (code > SPACE && !inComment)) return this.#text.charAt(this.#at);
-    }
+    return this.#next() === END ? '' : this.#text.charAt(this.#at);
   }
 
   /** Reads one whole value, within the limit on a record's length. */
   record(): JsonValue {
-    this.peek();
+    this.#next();
     this.#record = { offset: this.offset, line: this.line };
     const value = this.#value(0);
     this.#checkLength();
@@ -73,72 +69,132 @@ export class JsonParser implements Disposable {
 
   /** Steps through the array that comes next. The caller reads an item at each step. */
   *items(): Generator<void, void> {
-    for (let more = this.#enter(']'); more; more = this.#continues(']')) yield;
+    for (let more = this.#enter(CLOSE_ARRAY); more; more = this.#continues(CLOSE_ARRAY)) yield;
   }
 
   /** Gives the keys of the object that comes next. The caller reads the value after each. */
   *keys(): Generator<string, void> {
-    for (let more = this.#enter('}'); more; more = this.#continues('}')) yield this.#key();
+    for (let more = this.#enter(CLOSE_OBJECT); more; more = this.#continues(CLOSE_OBJECT)) yield this.#key();
   }
 
   skip(character: string): boolean {
-    if (this.peek() !== character) return false;
-    this.#at++;
-    return true;
+    return this.#accept(character.charCodeAt(0));
   }
 
   [Symbol.dispose](): void {
     this.#chunks.return();
   }
 
+  /** The code of the next character that matters. */
+  #next(): number {
+    const code = this.#at + LOOKAHEAD < this.#text.length ? this.#text.charCodeAt(this.#at) : END;
+    return code > SPACE && code !== SLASH ? code : this.#skipBlanks();
+  }
+
+  #skipBlanks(): number {
+    for (let inComment = false; ; this.#at++) {
+      while (this.#text.length - this.#at < LOOKAHEAD && this.#fetch());
+      if (this.#at >= this.#text.length) return END;
+      const code = this.#text.charCodeAt(this.#at);
+      if (code === LINE_FEED || code === RETURN) {
+        if (code === LINE_FEED || !this.#text.startsWith('\n', this.#at + 1)) this.line++;
+        inComment = false;
+      } else if (code === SLASH && this.#text.startsWith('//', this.#at)) [inComment, this.#isStandard] = [true, false];
+      else if (code > SPACE && !inComment) return code;
+      else if (code !== SPACE && code !== TAB) this.#isStandard = false;
+    }
+  }
+
+  #accept(code: number): boolean {
+    if (this.#next() !== code) return false;
+    this.#at++;
+    return true;
+  }
+
   #value(depth: number): JsonValue {
-    const first = this.peek();
-    if (first === '"') return this.#string();
-    if (first !== '[' && first !== '{') return this.#literal();
+    const first = this.#next();
+    if (first === QUOTE) return this.#string();
+    if (first !== OPEN_ARRAY && first !== OPEN_OBJECT) return this.#literal();
     checkNesting(depth);
     const values: JsonValue[] = [];
-    if (first === '[') {
-      for (let more = this.#enter(']'); more; more = this.#continues(']')) values.push(this.#value(depth + 1));
+    if (first === OPEN_ARRAY) {
+      for (let more = this.#enter(CLOSE_ARRAY); more; more = this.#continues(CLOSE_ARRAY))
+        values.push(this.#value(depth + 1));
       return values;
     }
     const keys: string[] = [];
-    for (let more = this.#enter('}'); more; more = this.#continues('}')) {
+    let sources: JsonObject['sources'];
+    for (let more = this.#enter(CLOSE_OBJECT); more; more = this.#continues(CLOSE_OBJECT)) {
       keys.push(this.#key());
-      values.push(this.#value(depth + 1));
+      const start = this.#next();
+      if (depth > 0 || (start !== OPEN_ARRAY && start !== OPEN_OBJECT)) values.push(this.#value(depth + 1));
+      else (sources ??= [])[values.length] = this.#spelling(() => values.push(this.#value(1)));
     }
-    return { keys, values };
+    return { keys, values, sources };
   }
 
-  #enter(closer: string): boolean {
+  /** The text that `read` takes within a record, if it is standard. */
+  #spelling(read: () => unknown): string | undefined {
+    const from = this.offset;
+    this.#isStandard = true;
+    read();
+    return this.#isStandard ? this.#text.slice(from - this.#dropped, this.#at) : undefined;
+  }
+
+  #enter(closer: number): boolean {
     this.#at++;
-    return !this.skip(closer);
+    return !this.#accept(closer);
   }
 
-  #continues(closer: string): boolean {
-    const comma = this.skip(',');
-    if (this.skip(closer)) return false;
-    if (!comma) throw this.#unexpected(`a comma or ${closer}`);
+  #continues(closer: number): boolean {
+    const comma = this.#accept(COMMA);
+    if (this.#accept(closer)) {
+      if (comma) this.#isStandard = false;
+      return false;
+    }
+    if (!comma) throw this.#unexpected(`a comma or ${String.fromCharCode(closer)}`);
     return true;
   }
 
   #key(): string {
-    if (this.peek() !== '"') throw this.#unexpected('a key in double quotes');
+    if (this.#next() !== QUOTE) throw this.#unexpected('a key in double quotes');
     const key = this.#string();
-    if (!this.skip(':')) throw this.#unexpected('a colon');
+    if (!this.#accept(COLON)) throw this.#unexpected('a colon');
     return key;
   }
 
   #literal(): JsonValue {
-    LITERAL.lastIndex = this.#at;
-    const ended = LITERAL.test(this.#text) && !/[\w.+-]/.test(this.#text.charAt(LITERAL.lastIndex));
-    if (!ended || LITERAL.lastIndex - this.#at >= LOOKAHEAD) throw this.#unexpected('a value');
-    const token = this.#text.slice(this.#at, LITERAL.lastIndex);
-    this.#at = LITERAL.lastIndex;
-    const word = token.length === 4 || token.length === 5 ? WORDS.get(token) : undefined;
-    return word === undefined ? { digits: token } : word;
+    const number = this.#match(NUMBER);
+    if (number === '-0') this.#isStandard = false;
+    if (number !== undefined) return { digits: number };
+    const word = this.#match(WORD);
+    if (word === undefined) throw this.#unexpected('a value');
+    if (word === 'null') return null;
+    if (word === 'true' || word === 'false') return word === 'true';
+    this.#isStandard = false;
+    return { digits: word };
+  }
+
+  #match(pattern: RegExp): string | undefined {
+    const start = (pattern.lastIndex = this.#at);
+    if (!pattern.test(this.#text) || pattern.lastIndex - start >= LOOKAHEAD) return undefined;
+    return this.#text.slice(start, (this.#at = pattern.lastIndex));
   }
 
   #string(): string {
+    const [text, start] = [this.#text, this.#at + 1];
+    for (let at = start; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === BACKSLASH || code < SPACE) break;
+      if (code !== QUOTE) continue;
+      this.#at = at + 1;
+      return text.slice(start, at);
+    }
+    return this.#unusualString();
+  }
+
+  /** One with escapes or control characters, or that runs on into the next chunk. */
+  #unusualString(): string {
     let escaped = false;
     let length = 1;
     for (; ; length++) {
@@ -146,13 +202,16 @@ export class JsonParser implements Disposable {
       const code = this.#text.charCodeAt(this.#at + length);
       if (code === QUOTE) break;
       if (code === LINE_FEED) throw this.#invalid('a string is not closed');
+      if (code < SPACE) this.#isStandard = false;
       if (code === BACKSLASH) [escaped, length] = [true, length + 1];
     }
     const start = this.#at;
     this.#at += length + 1;
     if (!escaped) return this.#text.slice(start + 1, start + length);
     try {
-      return JSON.parse(this.#text.slice(start, this.#at)) as string;
+      const string = JSON.parse(this.#text.slice(start, this.#at)) as string;
+      if (/\p{Cs}/u.test(string)) this.#isStandard = false;
+      return string;
     } catch {
       throw this.#invalid(`the string ${quoted(this.#text.slice(start + 1, start + length))} has a bad escape`);
     }
@@ -162,9 +221,11 @@ export class JsonParser implements Disposable {
     const { done, value } = this.#chunks.next();
     if (done) return false;
     this.#checkLength(this.#text.length - this.#at);
-    this.#dropped += this.#at;
-    this.#text = this.#text.slice(this.#at) + value;
-    this.#at = 0;
+    const finished = (this.#record ?? this).offset - this.#dropped;
+    this.#dropped += finished;
+    // Joined with +, it would stay a rope, whose characters are slower to reach.
+    this.#text = [this.#text.slice(finished), value].join('');
+    this.#at -= finished;
     return true;
   }
 

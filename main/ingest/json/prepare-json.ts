@@ -12,6 +12,9 @@ import { isObject, type JsonObject, type JsonValue } from './json-parser.ts';
 import { findRecords, readJsonRecords, type JsonRecord } from './json-records.ts';
 import { cellText, Members, type Shape } from './shape.ts';
 
+/** Its share of the progress. Most files need no second. */
+const FIRST_PASS = 0.8;
+
 export type JsonTask = PrepareTask & Readonly<{ lines: boolean }>;
 export type PreparedJson = Readonly<{ table: TextTable; columns?: readonly ColumnPlan[]; encoding: string }>;
 
@@ -35,7 +38,9 @@ export function copyJson(
   if (first === undefined) throw new FileProblem('it holds no records');
   const records: Records = (pass) =>
     readJsonRecords(
-      text.chunks((fraction) => onProgress?.((pass + fraction) / 2)),
+      text.chunks((fraction) =>
+        onProgress?.(pass === 0 ? fraction * FIRST_PASS : FIRST_PASS + fraction * (1 - FIRST_PASS)),
+      ),
       layout,
     );
   const { table, columns } = (Array.isArray(first.value) ? fromArrays : fromObjects)(records, newCells, task);
@@ -76,16 +81,24 @@ function fromObjects(records: Records, newCells: NewCells, task: ReadRequest): O
     return file.finish();
   };
 
-  // The type of a nested value is known only once all have been seen, so after the first this pass only looks.
+  // Nested values go to the engine as the file spells them. Where that will not do, a second pass encodes them.
   let isOnlyLooking = false;
   let source = write(0, ({ line, value }) => {
     if (!isObject(value)) bare.add(line);
-    const values = members.add(asObject(value));
-    isOnlyLooking ||= !task.preview && values.some((one = null) => Array.isArray(one) || isObject(one));
-    return isOnlyLooking ? [] : values.map(scalarCell);
+    const object = asObject(value);
+    const values = members.add(object);
+    if (isOnlyLooking && !task.preview) return [];
+    const sources = object.sources && members.arrange({ keys: object.keys, values: object.sources });
+    return values.map((one = null, position) => {
+      const spelling = sources?.[position];
+      isOnlyLooking ||= spelling === undefined && (Array.isArray(one) || isObject(one));
+      return spelling ?? scalarCell(one);
+    });
   });
   const nested = members.shapes.map((shape) => shape.type()).map((type) => (isNested(type) ? type : undefined));
-  if (isOnlyLooking || nested.some(Boolean)) {
+  const needsEncoding = ({ kinds, needsNoEncoding }: Shape): boolean =>
+    (kinds.has('array') || kinds.has('object')) && !needsNoEncoding;
+  if (isOnlyLooking || members.shapes.some(needsEncoding)) {
     const encode = (value: JsonValue | undefined, position: number): string | null => {
       const type = nested[position];
       return type ? (members.shapes[position]?.encode(value, type) ?? null) : scalarCell(value);

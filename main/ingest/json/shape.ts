@@ -15,9 +15,9 @@ export class Members {
   readonly #positions = new Map<string, number[]>();
 
   /** An object's values by position, with room made for new keys. */
-  arrange({ keys, values }: JsonObject): (JsonValue | undefined)[] {
+  arrange<Value>({ keys, values }: Readonly<{ keys: readonly string[]; values: Value[] }>): (Value | undefined)[] {
     if (keys.every((key, index) => key === this.keys[index])) return values;
-    const arranged: (JsonValue | undefined)[] = [];
+    const arranged: (Value | undefined)[] = [];
     for (const [index, key] of keys.entries()) {
       const positions = this.#positions.get(key) ?? [];
       let position = positions.find((candidate) => arranged[candidate] === undefined);
@@ -75,6 +75,19 @@ export class Shape {
     return { kind: 'record', fields };
   }
 
+  /** Whether the engine's own reading of these values, as the file spells them, is that of `encode`. */
+  get needsNoEncoding(): boolean {
+    if (this.kinds.size > 1) return false;
+    if (this.kinds.has('number')) return this.#numbers.survivesParsing;
+    if (!this.#members) return this.#element?.needsNoEncoding ?? true;
+    const { keys, shapes } = this.#members;
+    const type = this.type();
+    return (
+      type.kind === 'record' &&
+      type.fields.every(({ name }, index) => name === keys[index] && shapes[index]?.needsNoEncoding)
+    );
+  }
+
   /** A value as JSON with the names of its `type`, and each leaf a string, which the engine casts with no rounding. */
   encode(value: JsonValue | undefined, type: DataType): string {
     if (value === null || value === undefined) return 'null';
@@ -130,6 +143,12 @@ class NumberRange {
       const value = BigInt(text);
       this.#bits = Math.max(this.#bits, [32, 64].find((bits) => BigInt.asIntN(bits, value) === value) ?? Infinity);
     }
+  }
+
+  /** A JSON parser keeps whole numbers of 64 bits, and takes any other for a double. */
+  get survivesParsing(): boolean {
+    const { kind } = this.type();
+    return kind === 'integer' || kind === 'long' || (kind !== 'string' && this.#fitsDouble);
   }
 
   type(): DataType {

@@ -18,7 +18,7 @@ const SUM_TOLERANCE = 1e-9;
 const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
 
-/** What a format with types of its own knows about a column. A nested one comes as JSON with strings for leaves. */
+/** What a format with types of its own knows about a column. A nested one comes as JSON. */
 export type ColumnPlan =
   (Omit<TextColumn, 'field'> & Pick<ReadColumn, 'unquoted'>) | Readonly<{ nestedType: DataType }>;
 
@@ -127,15 +127,14 @@ function scan(
     columns = {${sqlList(columns)}})`;
 }
 
+/** Leaves are read as text first, because a cast fails where `json_transform` would give null. */
 function parseNested(cell: Sql, type: DataType): Sql {
-  return sql`CAST(CAST(CAST(${cell} AS JSON) AS ${sqlType(withTextLeaves(type))}) AS ${sqlType(type)})`;
+  return sql`CAST(json_transform(${cell}, ${withTextLeaves(type)}) AS ${sqlType(type)})`;
 }
 
-function withTextLeaves(type: DataType): DataType {
-  if (type.kind === 'array') return { kind: 'array', element: withTextLeaves(type.element) };
-  if (type.kind !== 'record') return types.string;
-  return {
-    kind: 'record',
-    fields: type.fields.map((field) => ({ name: field.name, type: withTextLeaves(field.type) })),
-  };
+/** The type's structure as `json_transform` takes it. */
+function withTextLeaves(type: DataType): string {
+  if (type.kind === 'array') return `[${withTextLeaves(type.element)}]`;
+  if (type.kind !== 'record') return '"VARCHAR"';
+  return `{${type.fields.map((field) => `${JSON.stringify(field.name)}:${withTextLeaves(field.type)}`).join()}}`;
 }

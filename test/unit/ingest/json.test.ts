@@ -86,3 +86,39 @@ test('a preview reads only the first records', async () => {
   const preview = await previewPath(save('a.json', `[${'{"a":[1]},'.repeat(50_000)} broken`));
   expect(preview.rows).toEqual(Array.from({ length: 100 }, () => ['[1]']));
 });
+
+test('nested values read as the file spells them equal those that a second pass encodes', async () => {
+  const leaves = [
+    ['1', '-7', '9007199254740993', '-9223372036854775808'],
+    ['1.50', '0.000000123', '-0.0', '12345678.9012345', '100'],
+    ['40.712775897312345', '0.1'],
+    ['0.100000000000000007', '2'],
+    ['1e+300', '5e-324', '2.5', '1E3', '-0.0'],
+    ['-0', '1e-5', 'NaN'],
+    ['123456789012345678901234567890', '1'],
+    ['100000000000000000000000', '0.5'],
+    ['true', 'false'],
+    ['"é😀`"', '"\\ud83d\\ude00\\u0000\\n\\""', '""', '"null"'],
+    ['"\\ud83d"', '"a\tb"'],
+    ['1.50', '"x"', '[1.0]'],
+    ['{}'],
+    ['{"\\ud83d":1}'],
+    ['[]'],
+    ['{"a":1,"a":2}', '{"A":3}'],
+    ['{"b":1.25,"a":[ ]}', '{"a":["x"],"$.c":null}', '{}'],
+  ];
+  for (const values of leaves) {
+    const lines = [...values, 'null'].map((leaf) => `{"id":1,"list":[${leaf}],\r\n"record":{ "x" : ${leaf}\r\n}}`);
+    // A trailing comma is not standard, so it calls for the second pass.
+    const [direct, encoded] = await Promise.all([
+      importLines(...lines, '{"list":[null]}'),
+      importLines(...lines, '{"list":[null,]}'),
+    ]);
+    expect([direct.types, direct.rows]).toEqual([encoded.types, encoded.rows]);
+  }
+});
+
+test('a nested value that spans many chunks is kept whole', async () => {
+  const words = JSON.stringify(Array.from({ length: 80_000 }, (_, index) => `word ${index}`));
+  expect((await importLines('{"a":["x"]}', `{"a":${words}}`)).column('a')).toEqual(['["x"]', words]);
+});
