@@ -68,14 +68,14 @@ export function openText(request: ReadRequest, onBytes?: OnBytes): TextFile {
 }
 
 /** A chunk is overwritten by the next. */
-function* byteChunks({ path, bytes }: ReadRequest): Generator<Buffer, void> {
+function* byteChunks({ path, size, bytes }: ReadRequest): Generator<Buffer, void> {
   if (bytes) {
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
     return;
   }
   const file = openSync(path, 'r');
   try {
-    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES));
     for (let length; (length = readSync(file, buffer)) > 0;) yield buffer.subarray(0, length);
   } finally {
     closeSync(file);

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
+import { groupBy } from '#shared/group-by.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
 import type { Progress } from '#shared/model.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
@@ -64,9 +65,9 @@ export async function planImport(
     await using folder = await workspace.scratch.newFolder();
     const bench = workbench({ ...services, signal }, folder.path, { user: services.actor.name, jobId: '' });
     const plans: UploadPlan[] = [];
-    for (const { upload, uploaderName } of await workspace.read((catalog) =>
-      deliveriesOf(catalog, request, incoming, services),
-    )) {
+    const deliveries = await workspace.read((catalog) => deliveriesOf(catalog, request, incoming, services));
+    for (const { upload, uploader } of deliveries) {
+      const uploaderName = uploader ?? (await workspace.read((catalog) => newUploaderName(catalog, upload.name)));
       plans.push(await describePlan(await prepareUpload(upload, bench), uploaderName, bench));
     }
     return plans;
@@ -133,17 +134,9 @@ async function stageAll(
     );
     return staged.map((one) => incomingOf(one, labelOf));
   }
-  const incoming: Incoming[] = [];
-  for (const [index, { file }] of files.entries()) {
-    const staged = await staging.stage(file, routes[index]?.options ?? {}, {
-      engine,
-      signal,
-      report: ({ stage, fraction }) =>
-        report({ stage, fraction: fraction === null ? null : (index + fraction) / files.length }),
-    });
-    incoming.push(incomingOf({ ...staged, index }, labelOf));
-  }
-  return incoming;
+  const wanted = files.map(({ file }, index) => ({ file, options: routes[index]?.options ?? {} }));
+  const staged = await staging.stageEach(wanted, { engine, signal, report });
+  return staged.map((one, index) => incomingOf({ ...one, index }, labelOf));
 }
 
 /** Many files that go the same way, with no correction to the records of any one. */
@@ -169,8 +162,9 @@ function deliveriesOf(
   request: UploadRequest,
   incoming: readonly Incoming[],
   { workspace }: Services,
-): (Delivery & { uploaderName: string })[] {
+): (Delivery & Readonly<{ uploader: string | undefined }>)[] {
   const routes = routesOf(catalog, request);
+  const byDataset = groupBy(incoming, ({ index }) => routes[index]?.name);
   return Array.from(
     new Map(routes.map((route) => [route.name, route])).values(),
     ({ name, dataset, uploader, options }) => {
@@ -179,7 +173,7 @@ function deliveriesOf(
         state: dataset ? tableState(workspace, catalog, dataset) : null,
         mode: request.mode ?? uploader?.definition.mode ?? 'append',
         key: request.key,
-        incoming: incoming.filter(({ index }) => routes[index]?.name === name),
+        incoming: byDataset.get(name) ?? [],
         fixes: request.fixes ?? [],
         skip: request.skip ?? [],
         skipInvalid: request.skipInvalid ?? false,
@@ -187,7 +181,7 @@ function deliveriesOf(
       };
       return {
         upload,
-        uploaderName: uploader?.name ?? request.uploader ?? newUploaderName(catalog, name),
+        uploader: uploader?.name ?? request.uploader,
         dataflowing: (latest: Catalog, prepared: Prepared) => (datasetId, idOf) => ({
           dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
         }),

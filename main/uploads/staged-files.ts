@@ -1,16 +1,26 @@
 import { stat } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { FileRef, ReadOptions } from '#shared/features/import.ts';
+import { allFinished } from '#main/ingest/all-finished.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
+import { stampOf } from '#main/ingest/source-file.ts';
 import type { IngestContext, StagedFile } from '#main/ingest/staged-file.ts';
 import type { TemporaryFolder } from '#main/workspace/scratch.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 
+/** A small file leaves the engine and this thread waiting for each other, which other files make use of. */
+const SMALL_FILES_AT_ONCE = 4;
+const SMALL_BYTES = 1_000_000;
+
+type WantedFile = Readonly<{ file: FileRef; options: ReadOptions }>;
+type Context = Omit<IngestContext, 'folder'>;
 type Entry = Readonly<{ key: string; staged: StagedFile; folder: TemporaryFolder }>;
 
 /** The files of one request. Disposing of it removes them, unless they were put back. */
 export type Staging = AsyncDisposable &
   Readonly<{
-    stage(file: FileRef, options: ReadOptions, context: Omit<IngestContext, 'folder'>): Promise<StagedFile>;
+    /** Fails as the first file at fault does, once no other is being read. */
+    stageEach(files: readonly WantedFile[], context: Context): Promise<StagedFile[]>;
     /** A folder for files that are not worth keeping. */
     folder(): Promise<string>;
     /** Keeps the files for the next request. Not after a commit, which has moved them. */
@@ -37,14 +47,29 @@ export class StagedFiles {
         folders.push(folder);
         return folder.path;
       },
-      stage: async (file, options, context) => {
-        const stats = await stat(file.path, { bigint: true }).catch(() => null);
-        const key = JSON.stringify([file, options, `${stats?.ino} ${stats?.size} ${stats?.mtimeNs} ${stats?.ctimeNs}`]);
-        const index = spare.findIndex((entry) => entry.key === key);
-        const [found] = index < 0 ? [] : spare.splice(index, 1);
-        const entry = found ?? { key, ...(await this.#stage(file, options, context)) };
-        used.push(entry);
-        return entry.staged;
+      stageEach: async (files, context) => {
+        const stats = await Promise.all(files.map(({ file }) => stat(file.path, { bigint: true }).catch(() => null)));
+        const limit = pLimit(stats.every((one) => (one?.size ?? 0) <= SMALL_BYTES) ? SMALL_FILES_AT_ONCE : 1);
+        let [done, hasFailed] = [0, false];
+        const report: Context['report'] = ({ stage, fraction }) =>
+          context.report({ stage, fraction: fraction === null ? null : (done + fraction) / files.length });
+        const stageOne = async ({ file, options }: WantedFile, place: number): Promise<StagedFile[]> => {
+          if (hasFailed) return [];
+          const own = stats[place];
+          const key = JSON.stringify([file, options, own && `${own.ino} ${stampOf(own)}`]);
+          const index = spare.findIndex((entry) => entry.key === key);
+          const [found] = index < 0 ? [] : spare.splice(index, 1);
+          try {
+            const entry = found ?? { key, ...(await this.#stage(file, options, { ...context, report })) };
+            used.push(entry);
+            done += 1;
+            return [entry.staged];
+          } catch (error) {
+            hasFailed = true;
+            throw error;
+          }
+        };
+        return (await allFinished(files.map((file, place) => limit(stageOne, file, place)))).flat();
       },
       putBack: () => void this.#kept.push(...used.splice(0)),
       [Symbol.asyncDispose]: async () => {
@@ -61,7 +86,7 @@ export class StagedFiles {
   async #stage(
     file: FileRef,
     options: ReadOptions,
-    context: Omit<IngestContext, 'folder'>,
+    context: Context,
   ): Promise<Omit<Entry, 'key'>> {
     const folder = await this.#workspace.scratch.newFolder();
     try {

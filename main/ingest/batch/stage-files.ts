@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
+import { allFinished } from '#main/ingest/all-finished.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { settleColumns, stageFile } from '#main/ingest/read-file.ts';
 import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
@@ -82,7 +83,7 @@ export async function stageFiles(
 async function sortInWorkers(task: SortTask, { signal, onProgress }: QueryOptions): Promise<FileGroup[]> {
   const count = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(task.files.length / FILES_PER_WORKER));
   const share = Math.ceil(task.files.length / count);
-  const results = await Promise.allSettled(
+  const results = await allFinished(
     Array.from({ length: count }, (_, worker) => {
       const files = task.files.slice(worker * share, (worker + 1) * share);
       return runInWorker(
@@ -92,10 +93,7 @@ async function sortInWorkers(task: SortTask, { signal, onProgress }: QueryOption
       );
     }),
   );
-  return results.flatMap((result) => {
-    if (result.status === 'rejected') throw result.reason;
-    return result.value;
-  });
+  return results.flat();
 }
 
 async function stageBatch(

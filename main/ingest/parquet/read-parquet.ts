@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
+import { allFinished } from '#main/ingest/all-finished.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { FileProblem } from '#main/ingest/file-problem.ts';
 import { PREVIEW_RECORDS } from '#main/ingest/limits.ts';
@@ -35,19 +36,15 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
   const count = request.preview || request.size < MIN_SHARED_BYTES ? 1 : 2;
   const inspect = (index: number, options: QueryOptions): Promise<ParquetFacts> =>
     runInWorker('inspectParquet', { path: request.path, validate: !request.preview, share: { index, count } }, options);
-  const [inspected, viewed, ...others] = await Promise.allSettled([
+  const [facts, view] = await allFinished([
     inspect(0, stageProgress(context, 'Checking the file', 0, 0.8)),
     engineView(request.path, context),
     count > 1 ? inspect(1, { signal }) : undefined,
     request.preview ? undefined : copy(request.path, copyPath, signal),
   ]);
-  if (inspected.status === 'rejected') throw inspected.reason;
-  if (viewed.status === 'rejected') throw viewed.reason;
-  for (const other of others) if (other.status === 'rejected') throw other.reason;
-  const facts = inspected.value;
   if (facts.fields.length === 0) throw new FileProblem('it has no columns');
 
-  const sources = await locateColumns(request, facts, viewed.value, context);
+  const sources = await locateColumns(request, facts, view, context);
   const usable = sources.every(({ name, field }) => field === name && name.toLowerCase() !== ROW_NUMBER);
   const keep = usable && !request.preview && !facts.miscounted && facts.largestGroupBytes <= MAX_GROUP_BYTES;
   const segmentPath = keep ? copyPath : await rewrite(request, facts, sources, context);

@@ -3,7 +3,7 @@ import { checkColumnCount } from '#main/ingest/limits.ts';
 import type { RecordLines } from '#main/ingest/staged-file.ts';
 import type { Cell } from './row.ts';
 
-const BUFFER_BYTES = 256 * 1024;
+const BUFFER_BYTES = 64 * 1024;
 const LINE_FEED = 10;
 /** Nested values are full of double quotes, each of which would have to be doubled. */
 const QUOTE = '`';
