@@ -8,6 +8,9 @@ export class FileProblem extends Error {
   }
 }
 
+/** The file is whole, but holds neither a record nor a header. */
+export class EmptyFile extends FileProblem {}
+
 export const COPY_AGAIN = 'Export or download the file again.';
 
 export function errorCode(error: unknown): string | undefined {

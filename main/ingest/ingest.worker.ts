@@ -1,8 +1,11 @@
 import { serveTask } from '#main/workers/serve-task.ts';
 import { UserError } from '#shared/errors.ts';
-import { FileProblem } from './file-problem.ts';
+import { EmptyFile, FileProblem } from './file-problem.ts';
 import { tasks } from './tasks.ts';
 
+// Errors cross threads as plain data, so `runInWorker` tells the two kinds apart by their codes.
 await serveTask(tasks, (error) =>
-  error instanceof FileProblem ? new UserError('bad-file', error.message, { hint: error.hint }) : error,
+  error instanceof FileProblem
+    ? new UserError(error instanceof EmptyFile ? 'not-found' : 'bad-file', error.message, { hint: error.hint })
+    : error,
 );

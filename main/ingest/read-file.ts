@@ -7,7 +7,7 @@ import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { readAs } from '#main/tables/stored-column.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { errorCode, FileProblem } from './file-problem.ts';
+import { EmptyFile, errorCode, FileProblem } from './file-problem.ts';
 import { formatOf } from './formats.ts';
 import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './limits.ts';
 import { stageProgress, type ReadResult } from './reader.ts';
@@ -33,6 +33,9 @@ const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: "the workspace's disk is full",
   ERR_WORKER_OUT_OF_MEMORY: 'there is not enough memory to read it',
 };
+
+/** The refusal of a file that holds nothing, which a reader of whole folders may pass over. */
+export class EmptyFileError extends UserError {}
 
 /** How a file would be imported, judged by its first records. */
 export function previewFile(file: FileRef, options: ReadOptions, context: IngestContext): Promise<ImportPreview> {
@@ -139,6 +142,7 @@ async function explainingFailure<T>(file: FileRef, work: () => Promise<T>): Prom
     const problem = asProblem(error);
     if (problem === undefined) throw error;
     const message = `Cannot import ${JSON.stringify(nameOf(file))}: ${problem.message}.`;
+    if (problem instanceof EmptyFile) throw new EmptyFileError('bad-file', message);
     throw new UserError('bad-file', message, problem.hint === undefined ? {} : { hint: problem.hint });
   }
 }

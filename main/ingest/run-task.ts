@@ -3,7 +3,7 @@ import { workerPath } from '#main/install-paths.ts';
 import { taskRunner, type TaskRunner } from '#main/workers/task-runner.ts';
 import { perform, type TaskInput, type TaskOutput } from '#main/workers/tasks.ts';
 import { UserError } from '#shared/errors.ts';
-import { FileProblem } from './file-problem.ts';
+import { EmptyFile, FileProblem } from './file-problem.ts';
 import { tasks } from './tasks.ts';
 
 type IngestTasks = typeof tasks;
@@ -13,8 +13,10 @@ const SMALL_TEXT_BYTES = 64 * 1024;
 
 export const runInWorker: TaskRunner<IngestTasks> = (name, input, options) =>
   taskRunner<IngestTasks>(workerPath('ingest'))(name, input, options).catch((error: unknown) => {
-    const isFileProblem = error instanceof UserError && error.failure.code === 'bad-file';
-    throw isFileProblem ? new FileProblem(error.message, error.failure.hint) : error;
+    if (!(error instanceof UserError)) throw error;
+    const { code, message, hint } = error.failure;
+    if (code === 'not-found') throw new EmptyFile(message);
+    throw code === 'bad-file' ? new FileProblem(message, hint) : error;
   });
 
 export async function runOnText<N extends 'prepareCsv' | 'prepareJson'>(

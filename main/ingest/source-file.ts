@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { createGunzip } from 'node:zlib';
 import type { FileRef } from '#shared/features/import.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
-import { COPY_AGAIN, errorCode, FileProblem } from './file-problem.ts';
+import { COPY_AGAIN, EmptyFile, errorCode, FileProblem } from './file-problem.ts';
 
 export const HEAD_BYTES = 4096;
 const CHUNK_BYTES = 1024 * 1024;
@@ -35,7 +35,7 @@ export async function openFile(relativePath: string): Promise<OpenedFile> {
   if (stats.isDirectory()) throw new FileProblem('it is a folder, not a file');
   if (!stats.isFile())
     throw new FileProblem('it is a pipe or a device, not a file', 'Save its contents to a file first.');
-  if (stats.size === 0n) throw new FileProblem('it is empty');
+  if (stats.size === 0n) throw new EmptyFile('it is empty');
   const file = await open(path);
   try {
     const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES));

@@ -35,6 +35,7 @@ export type Changes = Readonly<{
   touched: readonly Readonly<{ id: number; stamp: string }>[];
   /** The source files whose rows go. */
   outgoing: readonly number[];
+  outgoingUris: ReadonlySet<string>;
   /** Whether any row of the dataset stays. */
   leavesRows: boolean;
   /** Whether the dataset's rows were read with other settings. */
@@ -82,8 +83,21 @@ export async function findChanges(
     unchanged: [...kept.values()],
     touched,
     outgoing: outgoing.map(({ id }) => id),
+    outgoingUris: new Set(outgoing.map(({ uri }) => uri)),
     leavesRows: live.size > outgoing.length || kept.size > 0,
     isNewRecipe: outgoing.some(({ reading }) => reading.recipe !== recipe),
+  };
+}
+
+/** The changes as if those of the files to read were not in the folder. The others keep their places in `toRead`. */
+export function withoutFiles(changes: Changes, files: readonly ListedFile[]): Changes {
+  const gone = new Set(files);
+  const { added, changed, removed, outgoingUris } = changes;
+  return {
+    ...changes,
+    added: added.filter((file) => !gone.has(file)),
+    changed: changed.filter((file) => !gone.has(file)),
+    removed: [...removed, ...files.map(({ uri }) => uri).filter((uri) => outgoingUris.has(uri))],
   };
 }
 

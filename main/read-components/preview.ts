@@ -2,7 +2,6 @@ import { UserError } from '#shared/errors.ts';
 import type { ComponentPreview } from '#shared/features/read-components.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import { stageSample } from '#main/ingest/read-file.ts';
 import { BATCH_FIELDS } from '#main/ingest/staged-file.ts';
 import type { Writer } from '#main/tables/change-table.ts';
@@ -11,13 +10,14 @@ import { mapColumns } from '#main/uploads/map-columns.ts';
 import { mappedRows } from '#main/uploads/mapped-rows.ts';
 import { incomingValue } from '#main/uploads/match-rows.ts';
 import { withMixedNumbers } from '#main/uploads/mixed-numbers.ts';
-import { filesOf, incomingOf, plainChoices, type Upload } from '#main/uploads/upload.ts';
+import { filesOf, plainChoices, type Upload } from '#main/uploads/upload.ts';
 import { dateInPaths } from './date-in-paths.ts';
 import { parseDefinition, type Definition } from './definition.ts';
 import type { ListedFile } from './list-files.ts';
 import { explained, noFiles, openFolder } from './open-folder.ts';
 import { inYamlTerms } from './parser-options.ts';
 import { refuseUnknownColumns, shapeColumns } from './shape-columns.ts';
+import { allEmpty, stageListed } from './stage-listed.ts';
 
 const LISTED_FILES = 200;
 const SAMPLED_FILES = 24;
@@ -69,15 +69,10 @@ async function sample(
   const files = some.filter((file) => file.size <= LARGE_BYTES || large.includes(file));
   await using folder = await workspace.scratch.newFolder();
   const context = { engine, signal, folder: folder.path, report: (): void => undefined };
-  const staged = await stageFiles(files, definition.parser.options, context, stageSample);
+  const staged = await stageListed(files, definition, context, stageSample);
+  if (staged.incoming.length === 0) throw allEmpty(staged);
   const at = new Date().toISOString();
-  const incoming = staged.map((one) =>
-    shapeColumns(
-      incomingOf(one, (index) => files[index]?.label ?? ''),
-      definition,
-      at,
-    ),
-  );
+  const incoming = staged.incoming.map((one) => shapeColumns(one, definition, at));
   if (files.length === all.length) refuseUnknownColumns(incoming, definition);
 
   const upload: Upload = {
@@ -104,5 +99,5 @@ async function sample(
     const having = incoming.flatMap((one, index) => (target.feeds[index]?.has(id) ? filesOf(one) : []));
     return { name, type, files: having.map(({ index }) => index) };
   });
-  return { sampled: files.length, columns, rows, notes: notesOf(incoming).map(inYamlTerms) };
+  return { sampled: files.length, columns, rows, notes: [...staged.notes, ...notesOf(incoming).map(inYamlTerms)] };
 }

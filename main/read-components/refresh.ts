@@ -1,6 +1,5 @@
 import { UserError } from '#shared/errors.ts';
 import type { FileChanges, RefreshResult } from '#shared/features/read-components.ts';
-import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
 import type { Services } from '#main/services.ts';
@@ -9,7 +8,7 @@ import { liveRows } from '#main/tables/live-rows.ts';
 import { tableState } from '#main/tables/table-state.ts';
 import { valueFields } from '#main/tables/whole-rows.ts';
 import { findDataflow, requireDataflow } from '#main/uploads/dataflow-store.ts';
-import { incomingOf, type Incoming } from '#main/uploads/upload.ts';
+import type { Incoming } from '#main/uploads/upload.ts';
 import { writeUploads } from '#main/uploads/write-uploads.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { destinationOf, KIND, type StoredComponent } from './component-store.ts';
@@ -17,9 +16,10 @@ import { runTests } from './data-tests.ts';
 import { parseDefinition } from './definition.ts';
 import { deliveryOf, saveComponent, type RefreshPlan } from './delivery.ts';
 import { explained, noFiles, openFolder } from './open-folder.ts';
-import { findChanges, recordStamps } from './file-changes.ts';
+import { findChanges, recordStamps, withoutFiles } from './file-changes.ts';
 import { inYamlTerms } from './parser-options.ts';
 import { recipeOf, refuseUnknownColumns } from './shape-columns.ts';
+import { allEmpty, stageListed } from './stage-listed.ts';
 
 const MAX_ATTEMPTS = 3;
 
@@ -41,9 +41,8 @@ export async function refreshComponent(
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
       job.report({ stage: 'Looking for changes', fraction: null });
       const plan = await planRefresh(name, yaml, writer);
-      const { toRead, outgoing } = plan.changes;
       try {
-        const result = await (toRead.length + outgoing.length === 0 ? keep(plan, writer) : write(plan, writer, job));
+        const result = await carryOut(plan, writer, job);
         return { ...result, notes: result.notes.map(inYamlTerms) };
       } catch (error) {
         if (!(error instanceof Overtaken)) throw error;
@@ -113,14 +112,36 @@ async function keep(plan: RefreshPlan, writer: Writer): Promise<RefreshResult> {
   };
 }
 
-async function write(plan: RefreshPlan, writer: Writer, { author, report }: RunningJob): Promise<RefreshResult> {
+async function carryOut(planned: RefreshPlan, writer: Writer, job: RunningJob): Promise<RefreshResult> {
   const { workspace, engine, signal } = writer;
-  const { definition, changes, state } = plan;
-  const files = changes.toRead;
+  const { definition, changes, state, saved, stored } = planned;
+  if (changes.toRead.length + changes.outgoing.length === 0) return keep(planned, writer);
   await using folder = await workspace.scratch.newFolder();
-  const staged = await stageFiles(files, definition.parser.options, { engine, signal, report, folder: folder.path });
-  const incoming: Incoming[] = staged.map((one) => incomingOf(one, (index) => files[index]?.label ?? ''));
-  if (changes.unchanged.length === 0 && files.length > 0) refuseUnknownColumns(incoming, definition);
+  const staged = await stageListed(changes.toRead, definition, {
+    engine,
+    signal,
+    report: job.report,
+    folder: folder.path,
+  });
+  const { incoming, empty, notes } = staged;
+  const isNew = state === null || saved?.definition.yaml !== stored.yaml;
+  if (isNew && incoming.length + changes.unchanged.length === 0) throw allEmpty(staged);
+  const plan = { ...planned, changes: withoutFiles(changes, empty) };
+  const result = await (incoming.length + changes.outgoing.length === 0
+    ? keep(plan, writer)
+    : write(plan, incoming, writer, job));
+  return { ...result, notes: [...notes, ...result.notes] };
+}
+
+async function write(
+  plan: RefreshPlan,
+  incoming: readonly Incoming[],
+  writer: Writer,
+  { author, report }: RunningJob,
+): Promise<RefreshResult> {
+  const { workspace } = writer;
+  const { definition, changes, state } = plan;
+  if (changes.unchanged.length === 0 && incoming.length > 0) refuseUnknownColumns(incoming, definition);
 
   report({ stage: 'Writing rows', fraction: 1 });
   const [result] = await writeUploads(writer, author, (catalog) => {

@@ -22,6 +22,9 @@ const SORTED_AT = 0.5;
 
 export type Staged = StagedBatch | (StagedFile & Readonly<{ index: number }>);
 
+/** Null leaves the file out. */
+type StageAlone = (file: LabelledFile, options: ReadOptions, context: IngestContext) => Promise<StagedFile | null>;
+
 /**
  * Reads many files, each as `stageAlone` would, but small ones of a kind into one segment.
  * The results are in the order of their first files.
@@ -30,7 +33,7 @@ export async function stageFiles(
   files: readonly LabelledFile[],
   options: ReadOptions,
   context: IngestContext,
-  stageAlone = stageFile,
+  stageAlone: StageAlone = stageFile,
 ): Promise<Staged[]> {
   const stage = 'Reading the files';
   const paths = files.map(({ path }) => resolve(path));
@@ -74,7 +77,8 @@ export async function stageFiles(
   for (const group of groups) await stageGroup(group);
   for (const [index, file] of files.entries()) {
     if (batched.has(index)) continue;
-    byFirstFile[index] = { ...(await stageAlone(file, options, await contextFor(1))), index };
+    const alone = await stageAlone(file, options, await contextFor(1));
+    if (alone) byFirstFile[index] = { ...alone, index };
     done += 1;
   }
   return Object.values(byFirstFile);

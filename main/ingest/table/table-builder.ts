@@ -1,4 +1,4 @@
-import { COPY_AGAIN, FileProblem } from '#main/ingest/file-problem.ts';
+import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/file-problem.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { listed, quoted, Tally } from '#main/ingest/wording.ts';
 import type { CellSource, CellWriter } from './cell-file.ts';
@@ -86,7 +86,7 @@ export class TableBuilder {
 
   #start(): Layout {
     const filled = this.#head.filter(({ cells }) => cells.some(isFilled));
-    if (filled.length === 0) throw new FileProblem('it holds nothing but blank lines');
+    if (filled.length === 0) throw new EmptyFile('it holds nothing but blank lines');
     const layout = findLayout(filled, this.#request.options.headerRow);
     const first = layout.header ?? layout.body[0];
     this.#layout = layout;

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { compact } from '#main/tables/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { pick } from '#test/support/test-app.ts';
+import { pick } from '#test/unit/core/test-app.ts';
+import { workbook } from '#test/unit/ingest/workbooks.ts';
 import { component, folderApp } from './folder.ts';
 
 const FILES = { 'a.csv': 'id,n\n1,10\n2,20\n', 'b.csv': 'id,n\n3,30\n', 'c.csv': 'id,n\n4,40\n', 'none.csv': 'id,n\n' };
@@ -175,4 +176,29 @@ test('a pipeline refreshes its read component first', async () => {
   await app.call('pipeline.save', { pipeline });
   app.put('b.csv', FILES['b.csv']);
   expect((await app.call('pipeline.run', { pipeline: 'p' })).rowCount).toBe(3);
+});
+
+test('files that hold nothing are passed over, and read once they hold something', async () => {
+  const app = await folderApp({
+    'a.csv': '',
+    'b.json': '[]',
+    'c.csv': '\uFEFF\r\n',
+    'd.xlsx': workbook({ Sheet1: [] }),
+  });
+  await expect(app.read(component())).rejects.toThrow('There is nothing to read in a.csv and 3 more files.');
+  app.put('e.csv', 'id\n1\n');
+  const notes = ['a.csv and 3 more files: Empty, and so passed over.'];
+  expect(await app.call('component.preview', { yaml: component() })).toMatchObject({ rows: [['1']], notes });
+  expect(await app.read(component())).toMatchObject({ rowCount: 1, files: { added: ['e.csv'] }, notes });
+  expect(await app.read()).toMatchObject({ writeIndex: null, files: { added: [], unchanged: 1 }, notes });
+
+  app.put('a.csv', 'id\n2\n');
+  app.put('e.csv', '');
+  expect((await app.read()).files).toMatchObject({
+    added: ['a.csv'],
+    changed: [],
+    removed: [`file://${app.share}/e.csv`],
+  });
+  expect(await app.select()).toEqual([{ id: 2 }]);
+  expect(await app.read()).toMatchObject({ writeIndex: null, files: { removed: [] } });
 });
