@@ -3,7 +3,7 @@ import { FileProblem } from './file-problem.ts';
 import type { Reader } from './reader.ts';
 import { wideEncoding } from './wide-encoding.ts';
 
-type Format = Readonly<{
+export type Format = Readonly<{
   /** As in "it is not …". */
   label: string;
   /** What the start alone shows, where other formats share it. */
@@ -33,6 +33,15 @@ export const PARQUET: Format = {
   load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
 };
 
+export const WORKBOOK: Format = {
+  label: 'an Excel workbook',
+  container: 'a zip archive',
+  extensions: ['.xlsx', '.xlsm'],
+  start: /^PK\p{Cc}{2}/u,
+  binary: true,
+  load: async () => (await import('./xlsx/read-xlsx.ts')).readXlsx,
+};
+
 export const JSON_FILE: Format = {
   label: 'JSON',
   extensions: ['.json', '.geojson'],
@@ -50,25 +59,11 @@ export const JSON_LINES: Format = {
 };
 
 /** Adding a format takes its reader and an entry here. */
-const FORMATS: readonly Format[] = [
-  DELIMITED,
-  PARQUET,
-  {
-    label: 'an Excel workbook',
-    container: 'a zip archive',
-    extensions: ['.xlsx', '.xlsm'],
-    start: /^PK\p{Cc}{2}/u,
-    binary: true,
-    load: async () => (await import('./xlsx/read-xlsx.ts')).readXlsx,
-  },
-  JSON_FILE,
-  JSON_LINES,
-];
+const FORMATS: readonly Format[] = [DELIMITED, PARQUET, WORKBOOK, JSON_FILE, JSON_LINES];
 
 /** Files that people bring by mistake. The first that matches names the file. */
 const OTHER_KINDS: readonly (readonly [start: RegExp, label: string, hint?: string])[] = [
   [/^%PDF-/, 'a PDF document'],
-
   [/^\xD0\xCF\p{Cc}\xE0/u, 'an old or password-protected Office file', 'Save it as .xlsx with no password, or as CSV.'],
   [/^(?:\x89PNG|\xFF\xD8\xFF|GIF8[79]a)/, 'an image'],
   [/^SQLite format 3/, 'a SQLite database', 'Export a table from it as CSV.'],

@@ -83,11 +83,7 @@ export class StagedFiles {
     await this.begin()[Symbol.asyncDispose]();
   }
 
-  async #stage(
-    file: FileRef,
-    options: ReadOptions,
-    context: Context,
-  ): Promise<Omit<Entry, 'key'>> {
+  async #stage(file: FileRef, options: ReadOptions, context: Context): Promise<Omit<Entry, 'key'>> {
     const folder = await this.#workspace.scratch.newFolder();
     try {
       return { folder, staged: await stageFile(file, options, { ...context, folder: folder.path }) };

@@ -10,7 +10,7 @@ import { openText } from '#main/ingest/text-file.ts';
 import type { ReadSettings } from '#shared/features/import.ts';
 import { spellingKey } from './spelling-key.ts';
 
-class HeldCells extends CellWriter {
+export class HeldCells extends CellWriter {
   readonly path = '';
   readonly lines: string[] = [];
   readonly rows: (readonly (Cell | undefined)[])[] = [];

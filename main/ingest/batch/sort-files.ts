@@ -2,7 +2,8 @@ import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
-import { DELIMITED, formatOf, JSON_FILE, JSON_LINES, PARQUET } from '#main/ingest/formats.ts';
+import { DELIMITED, formatOf, JSON_FILE, JSON_LINES, PARQUET, WORKBOOK, type Format } from '#main/ingest/formats.ts';
+import type { ReadRequest } from '#main/ingest/reader.ts';
 import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source-file.ts';
 import type { CellSource } from '#main/ingest/table/cell-file.ts';
 import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
@@ -14,6 +15,13 @@ const SMALL_PARQUET_BYTES = 8_000_000;
 /** Once there are this many groups, a file joins an earlier one of its kind, although that changes the rows' order. */
 const MAX_BATCHES_IN_ORDER = 32;
 const FLUSH_LENGTH = 1_000_000;
+
+const TEXT_READERS = new Map<Format, (request: ReadRequest) => Promise<SmallText | undefined> | SmallText | undefined>([
+  [DELIMITED, readSmallCsv],
+  [JSON_FILE, (request) => readSmallJson(request, 'json')],
+  [JSON_LINES, (request) => readSmallJson(request, 'jsonl')],
+  [WORKBOOK, async (request) => (await import('./small-workbook.ts')).readSmallWorkbook(request)],
+]);
 
 export type SortTask = Readonly<{
   files: readonly Readonly<{ index: number; path: string; name: string }>[];
@@ -93,10 +101,9 @@ async function readSmall(
     const key = (await import('./small-parquet.ts')).parquetKey(bytes);
     return key === undefined ? undefined : { key, file: { ...file, settings: { format: 'parquet' }, notes: [] } };
   }
-  if (![DELIMITED, JSON_FILE, JSON_LINES].includes(format) || size > SMALL_TEXT_BYTES) return undefined;
+  if (size > SMALL_TEXT_BYTES) return undefined;
   const request = { path, size, bytes, options, preview: false };
-  const held =
-    format === DELIMITED ? readSmallCsv(request) : readSmallJson(request, format === JSON_FILE ? 'json' : 'jsonl');
+  const held = await TEXT_READERS.get(format)?.(request);
   if (held === undefined) return undefined;
   const { notes, source } = held.table;
   const text = { rowCount: source.rowCount, lines: source.lines };

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { isNested, type DataType } from '#shared/data-type.ts';
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { EmptyFile } from '#main/ingest/file-problem.ts';
 import { isEnough, type PrepareTask, type ReadRequest } from '#main/ingest/reader.ts';
-import { CellFile, type CellWriter } from '#main/ingest/table/cell-file.ts';
+import { CellFile, type NewCells } from '#main/ingest/table/cell-file.ts';
 import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
 import { TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
 import { openText } from '#main/ingest/text-file.ts';
@@ -18,8 +18,6 @@ const FIRST_PASS = 0.8;
 export type JsonTask = PrepareTask & Readonly<{ lines: boolean }>;
 export type PreparedJson = Readonly<{ table: TextTable; columns?: readonly ColumnPlan[]; encoding: string }>;
 
-/** Each call starts again with no cells. */
-type NewCells = () => CellWriter & Disposable;
 type Records = (pass: number) => Iterable<JsonRecord>;
 
 /** Writes out JSON records as cells, with a column for every key that any of them has. */
@@ -35,7 +33,7 @@ export function copyJson(
   const text = openText(task);
   const layout = findRecords(() => text.chunks(), task.lines, task.preview);
   const [first] = readJsonRecords(text.chunks(), layout);
-  if (first === undefined) throw new FileProblem('it holds no records');
+  if (first === undefined) throw new EmptyFile('it holds no records');
   const records: Records = (pass) =>
     readJsonRecords(
       text.chunks((fraction) =>

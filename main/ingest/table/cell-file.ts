@@ -94,6 +94,9 @@ export abstract class CellWriter {
   }
 }
 
+/** Each call starts again with no cells. */
+export type NewCells = () => CellWriter & Disposable;
+
 export class CellFile extends CellWriter implements Disposable {
   readonly path: string;
   readonly #file: number;

@@ -1,10 +1,11 @@
 import { pipeline } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
-import { crc32, createInflateRaw } from 'node:zlib';
+import { constants, crc32, createInflateRaw } from 'node:zlib';
 import { Parser } from 'saxen';
-import { openPromise, type Entry, type ZipFile } from 'yauzl';
+import { fromBufferPromise, openPromise, type Entry, type ZipFile } from 'yauzl';
 import { COPY_AGAIN, errorCode, FileProblem } from '#main/ingest/file-problem.ts';
 import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/limits.ts';
+import type { ReadRequest } from '#main/ingest/reader.ts';
 
 const DEFLATED = 8;
 const CHUNK_BYTES = 256 * 1024;
@@ -17,6 +18,8 @@ export type XmlVisitor = Readonly<{
   open: (name: string, attributes: () => Attributes) => void;
   close?: (name: string) => void;
   text?: (text: string) => void;
+  /** Elements that come in great numbers are offered whole to `read`, which spares the parser those that it accepts. */
+  shortcut?: Readonly<{ end: string; read: (xml: string) => boolean }>;
   /** Called after each stretch of the part. Reading stops once it returns true. */
   advance?: (fraction: number) => boolean;
 }>;
@@ -31,13 +34,18 @@ export class Archive implements Disposable {
     this.#entries = entries;
   }
 
-  static open(path: string): Promise<Archive> {
+  static open({ path, bytes }: Pick<ReadRequest, 'path' | 'bytes'>): Promise<Archive> {
     return unlessDamaged(async () => {
-      const zip = await openPromise(path, { lazyEntries: true, autoClose: false });
+      const options = { lazyEntries: true, autoClose: false };
+      const zip = await (bytes ? fromBufferPromise(bytes, options) : openPromise(path, options));
       const entries = new Map<string, Entry>();
       for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
       return new Archive(zip, entries);
     });
+  }
+
+  get unpackedBytes(): number {
+    return [...this.#entries.values()].reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
   }
 
   has(part: string): boolean {
@@ -48,7 +56,7 @@ export class Archive implements Disposable {
     return unlessDamaged(async () => {
       const entry = this.#entries.get(part.toLowerCase());
       if (entry === undefined) throw new Error(`No part ${part}.`);
-      const parser = parserFor(visitor);
+      const parser = withShortcut(parserFor(visitor), visitor.shortcut);
       const decoder = new StringDecoder('utf8');
       let [checksum, bytesRead, sinceTag] = [0, 0, 0];
       for await (const chunk of await this.#bytesOf(entry)) {
@@ -72,8 +80,9 @@ export class Archive implements Disposable {
   async #bytesOf(entry: Entry): Promise<AsyncIterable<Buffer>> {
     if (entry.compressionMethod !== DEFLATED || entry.isEncrypted()) return this.#zip.openReadStreamPromise(entry);
     const packed = await this.#zip.openReadStreamPromise(entry, { decodeFileData: false });
+    const chunkSize = Math.min(CHUNK_BYTES, entry.uncompressedSize + constants.Z_MIN_CHUNK);
     // A failure of either stream reaches whoever reads the last.
-    return pipeline(packed, createInflateRaw({ chunkSize: CHUNK_BYTES }), () => {});
+    return pipeline(packed, createInflateRaw({ chunkSize }), () => {});
   }
 }
 
@@ -87,6 +96,35 @@ function parserFor({ open, close, text }: XmlVisitor): Parser {
     .on('error', (error) => {
       throw error;
     });
+}
+
+type XmlSink = Readonly<{ write: (xml: string) => void; end: () => void }>;
+
+function withShortcut(parser: Parser, shortcut: XmlVisitor['shortcut']): XmlSink {
+  if (shortcut === undefined) return parser;
+  const { end, read } = shortcut;
+  let rest = '';
+  let isBetweenElements = false;
+  // In a comment or a CDATA section, what looks like an end tag is none.
+  let trustsTags = true;
+  const parse = (xml: string): void => {
+    trustsTags &&= !xml.includes('<!') && !xml.endsWith('<');
+    isBetweenElements = trustsTags && xml.endsWith(end);
+    parser.write(xml);
+  };
+  return {
+    write(chunk) {
+      const xml = rest + chunk;
+      let from = 0;
+      for (let at; trustsTags && (at = xml.indexOf(end, from)) >= 0;) {
+        const element = xml.slice(from, (from = at + end.length));
+        if (!(isBetweenElements && read(element))) parse(element);
+      }
+      rest = from > 0 ? xml.slice(from) : '';
+      if (from === 0) parse(xml);
+    },
+    end: () => parser.write(rest).end(),
+  };
 }
 
 /** saxen's own decoder garbles characters beyond U+FFFF, such as emoji, and leaves CRLF where XML reads LF. */

@@ -1,6 +1,10 @@
+import { DOUBLE_DIGITS } from '#shared/widen.ts';
+
 /** What a cell's number format says about its number. A count of digits means leading zeros, as in a postal code. */
 export type NumberStyle = 'number' | 'date' | 'timestamp' | 'time' | 'duration' | Readonly<{ digits: number }>;
 
+/** No zero to spare, and not so small that JavaScript would give it an exponent. */
+const TRIMMED_FRACTION = /^-?(?:0(?!\.0{6})|[1-9]\d*)\.\d*[1-9]$/;
 const DAY = 86_400_000;
 /** The serial numbers of 1970-01-01. */
 const UNIX_EPOCH = { from1900: 25_569, from1904: 24_107 };
@@ -49,20 +53,29 @@ export function numberText(stored: string, style: NumberStyle, from1904: boolean
   const early = !from1904 && day > 0 && day < FALSE_LEAP_DAY ? 1 : 0;
   const midnight = (day + early - (from1904 ? UNIX_EPOCH.from1904 : UNIX_EPOCH.from1900)) * DAY;
   if (!(midnight < YEAR_10000 && midnight > Date.UTC(100, 0))) return shortest(stored);
-  const date = !from1904 && day === FALSE_LEAP_DAY ? '1900-02-29' : new Date(midnight).toISOString().slice(0, 10);
+  const date = !from1904 && day === FALSE_LEAP_DAY ? '1900-02-29' : isoDate(new Date(midnight));
   return style === 'date' && elapsed === day * DAY ? date : `${date} ${clock(elapsed - day * DAY)}`;
 }
 
 /** Excel writes 0.1 as 0.10000000000000001. Whole numbers keep all their digits, which other programs may write. */
 function shortest(stored: string): string {
-  return /^-?\d+$/.test(stored) || !Number.isFinite(Number(stored)) ? stored : String(Number(stored));
+  if (/^-?\d+$/.test(stored) || (stored.length <= DOUBLE_DIGITS && TRIMMED_FRACTION.test(stored))) return stored;
+  return Number.isFinite(Number(stored)) ? String(Number(stored)) : stored;
+}
+
+/** Several times quicker than `toISOString`. */
+function isoDate(day: Date): string {
+  return `${digits(day.getUTCFullYear(), 4)}-${digits(day.getUTCMonth() + 1, 2)}-${digits(day.getUTCDate(), 2)}`;
+}
+
+function digits(value: number, count: number): string {
+  return String(Math.floor(value)).padStart(count, '0');
 }
 
 function clock(milliseconds: number): string {
   const length = Math.abs(milliseconds);
-  const hours = String(Math.floor(length / 3_600_000)).padStart(2, '0');
-  const rest = new Date(length % DAY).toISOString().slice(13, 23).replace('.000', '');
-  return `${milliseconds < 0 ? '-' : ''}${hours}${rest}`;
+  const whole = `${digits(length / 3_600_000, 2)}:${digits((length / 60_000) % 60, 2)}:${digits((length / 1000) % 60, 2)}`;
+  return `${milliseconds < 0 ? '-' : ''}${whole}${length % 1000 === 0 ? '' : `.${digits(length % 1000, 3)}`}`;
 }
 
 /** A workbook writes the characters that XML forbids as _x000D_ and the like. */

@@ -1,14 +1,15 @@
 import { join } from 'node:path';
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { EmptyFile, FileProblem } from '#main/ingest/file-problem.ts';
 import { checkColumnCount } from '#main/ingest/limits.ts';
-import type { PrepareTask } from '#main/ingest/reader.ts';
-import { CellFile } from '#main/ingest/table/cell-file.ts';
+import type { PrepareTask, ReadRequest } from '#main/ingest/reader.ts';
+import { CellFile, type NewCells } from '#main/ingest/table/cell-file.ts';
 import type { Cell } from '#main/ingest/table/row.ts';
 import { TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
 import { listed, quoted, Tally } from '#main/ingest/wording.ts';
-import { Archive, type Attributes } from './archive.ts';
+import { Archive } from './archive.ts';
 import { numberText } from './cell-text.ts';
-import { readWorkbook, TextGatherer, type Sheet, type Workbook } from './workbook.ts';
+import { visitRows, type OnRow, type StoredCell } from './sheet-rows.ts';
+import { readWorkbook, type Sheet, type Workbook } from './workbook.ts';
 
 const FRONT_MATTER = /^(?:read ?me|notes|about|cover|contents|instructions)$/i;
 
@@ -17,20 +18,30 @@ type SheetTable = TextTable & Readonly<{ ownFractions: ReadonlySet<number> }>;
 
 export type PreparedSheet = Readonly<{ table: SheetTable; sheet: string; sheets: readonly string[] }>;
 
-/** Writes out the cells of the chosen sheet, or else of the first visible one that holds any. */
 export async function prepareXlsx(task: PrepareTask, onProgress: (fraction: number) => void): Promise<PreparedSheet> {
-  using archive = await Archive.open(task.path);
+  using archive = await Archive.open(task);
+  return await copySheet(() => new CellFile(join(task.folder, 'cells.csv')), archive, task, onProgress);
+}
+
+/** Writes out the cells of the chosen sheet, or else of the first visible one that holds any. */
+export async function copySheet(
+  newCells: NewCells,
+  archive: Archive,
+  task: ReadRequest,
+  onProgress?: (fraction: number) => void,
+): Promise<PreparedSheet> {
   const workbook = await readWorkbook(archive);
   const sheets = workbook.sheets.map(({ name }) => name);
   const chosen = task.options.sheet;
   for (const sheet of candidates(workbook.sheets, chosen)) {
-    const table = await readSheet(archive, workbook, sheet, task, onProgress);
+    using cells = newCells();
+    const table = await readSheet(archive, workbook, sheet, new TableBuilder(cells, task, 'row'), onProgress);
     if (table === undefined) continue;
     const others = chosen === undefined ? sheets.filter((name) => name !== sheet.name).map(quoted) : [];
     const notes = others.length > 0 ? [`Read the sheet ${quoted(sheet.name)}, and not ${listed(others)}.`] : [];
     return { table: { ...table, notes: [...notes, ...table.notes] }, sheet: sheet.name, sheets };
   }
-  throw new FileProblem(chosen === undefined ? 'all its sheets are empty' : `its sheet ${quoted(chosen)} is empty`);
+  throw new EmptyFile(chosen === undefined ? 'all its sheets are empty' : `its sheet ${quoted(chosen)} is empty`);
 }
 
 function candidates(sheets: readonly Sheet[], chosen: string | undefined): Sheet[] {
@@ -50,54 +61,35 @@ async function readSheet(
   archive: Archive,
   workbook: Workbook,
   sheet: Sheet,
-  task: PrepareTask,
-  onProgress: (fraction: number) => void,
+  builder: TableBuilder,
+  onProgress?: (fraction: number) => void,
 ): Promise<SheetTable | undefined> {
-  using file = new CellFile(join(task.folder, 'cells.csv'));
-  const builder = new TableBuilder(file, task, 'row');
-  const gatherer = new TextGatherer();
   const uncalculated = new Tally();
   const ownFractions = new Set<number>();
-  let cells: Cell[] = [];
-  let cell: Attributes = {};
-  let [line, column, hasFormula, lacksResult] = [0, 0, false, false];
-
-  const startRow = (next: number): void => {
+  let line = 0;
+  const addRow: OnRow = (number, stored) => {
+    const previous = line;
+    line = Number(number ?? line + 1);
     // A sheet leaves out its blank rows, but a gap is what sets a title or a remark apart.
-    if (next > line + 1) builder.add({ line: next - 1, cells: [] });
-    [line, column, cells, lacksResult] = [next, 0, [], false];
+    if (line > previous + 1) builder.add({ line: line - 1, cells: [] });
+    const cells: Cell[] = [];
+    let [column, lacksResult] = [0, false];
+    for (const cell of stored) {
+      column = cell.reference === undefined ? column + 1 : columnNumber(cell.reference);
+      const value = valueOf(cell, workbook);
+      lacksResult ||= cell.hasFormula && value === null && cell.type !== 'str';
+      if (value === null) continue;
+      checkColumnCount(column);
+      if ((cell.type ?? 'n') === 'n' && value.includes('.')) ownFractions.add(column - 1);
+      while (cells.length < column) cells.push(null);
+      cells[column - 1] = value;
+    }
+    if (lacksResult) uncalculated.add(line);
+    builder.add({ line, cells });
   };
-  const endCell = (): void => {
-    const value = valueOf(gatherer.take(), cell, workbook);
-    lacksResult ||= hasFormula && value === null && cell.t !== 'str';
-    if (value === null) return;
-    checkColumnCount(column);
-    if ((cell.t ?? 'n') === 'n' && value.includes('.')) ownFractions.add(column - 1);
-    while (cells.length < column) cells.push(null);
-    cells[column - 1] = value;
-  };
-  await archive.visit(sheet.part, {
-    open(name, attributes) {
-      gatherer.open(name);
-      if (name === 'c') {
-        cell = attributes();
-        column = cell.r === undefined ? column + 1 : columnNumber(cell.r);
-        hasFormula = false;
-      } else if (name === 'row') startRow(Number(attributes().r ?? line + 1));
-      else if (name === 'f') hasFormula = true;
-    },
-    text: (text) => gatherer.add(text),
-    close(name) {
-      gatherer.close(name);
-      if (name === 'c') endCell();
-      if (name !== 'row') return;
-      if (lacksResult) uncalculated.add(line);
-      builder.add({ line, cells });
-    },
-    advance(fraction) {
-      onProgress(fraction);
-      return builder.hasEnough;
-    },
+  await visitRows(archive, sheet.part, addRow, (fraction) => {
+    onProgress?.(fraction);
+    return builder.hasEnough;
   });
   if (builder.isEmpty) return undefined;
   const table = builder.finish();
@@ -108,7 +100,7 @@ async function readSheet(
   return { ...table, ownFractions, notes: [...table.notes, ...notes] };
 }
 
-function valueOf(text: string, { t: type = 'n', s: style }: Attributes, { strings, styles, from1904 }: Workbook): Cell {
+function valueOf({ text, type = 'n', style }: StoredCell, { strings, styles, from1904 }: Workbook): Cell {
   if (text === '') return null;
   if (type === 'n') return numberText(text, styles[Number(style ?? 0)] ?? 'number', from1904);
   if (type === 'b') return String(text === '1' || text === 'true');

@@ -3,6 +3,8 @@ import { FileProblem } from '#main/ingest/file-problem.ts';
 import { decodeXml, type Archive } from './archive.ts';
 import { numberStyle, unescapeText, type NumberStyle } from './cell-text.ts';
 
+const PLAIN_STRING = /^\s*<si><t(?: xml:space="preserve")?>([^<]*)<\/t><\/si>$/;
+
 export type Sheet = Readonly<{ name: string; part: string; hidden: boolean }>;
 
 /** What all the sheets of a workbook share. */
@@ -98,6 +100,14 @@ async function readStrings(archive: Archive, part: string): Promise<string[]> {
     open: (name) => gatherer.open(name),
     text: (text) => gatherer.add(text),
     close: (name) => (name === 'si' ? void strings.push(gatherer.take()) : gatherer.close(name)),
+    shortcut: {
+      end: '</si>',
+      read(xml) {
+        const text = PLAIN_STRING.exec(xml)?.[1];
+        if (text !== undefined) strings.push(unescapeText(decodeXml(text)));
+        return text !== undefined;
+      },
+    },
   });
   return strings;
 }

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { importText } from './staging.ts';
-import { workbook, type SheetCell } from './workbooks.ts';
+import { workbook, zip, type SheetCell } from './workbooks.ts';
 
 const importSheet = (rows: SheetCell[][], properties = '') =>
   importText(workbook({ Sheet1: rows }, properties), {}, 'a.xlsx');
@@ -108,4 +108,45 @@ test('a changed byte is noticed', async () => {
   const bytes = workbook({ Sheet1: [['a'], [1234]] });
   bytes.write('9', bytes.indexOf('1234'));
   await expect(importText(bytes, {}, 'a.xlsx')).rejects.toThrow('damaged');
+});
+
+test('rows and shared strings that skip the XML parser are read as those that go through it', async () => {
+  const cells = [
+    '<c r="A#" t="s"><v>0</v></c><c r="B#" t="s" s="0"><v>1</v></c><c r="C#" s="0" t="s"><v>2</v></c>',
+    '<c r="A#" t="n" s="1"><v>45292</v></c><c r="C#" s="1"><f t="shared" ref="C1:C9" si="0">A1&gt;2</f><v>45293.5</v></c>',
+    '<c r="A#" s="1"/><c r="B#"><f>1+1</f><v/></c><c r="C#" t="b"><f t="shared" si="0"/><v>1</v></c>',
+    '<c r="B#" t="inlineStr"><is><t xml:space="preserve"> a &lt;\r\n_x0041_ </t></is></c><c r="C#" t="s"><v>3</v></c>',
+    '<c r="A#" t="inlineStr"><is><r><t>rich</t></r></is></c><c r="B#"><v>0.0000001</v></c><c r="C#"><v>-0.50</v></c>',
+  ];
+  const rows = Array.from({ length: 4000 }, (_, index) => {
+    const own = cells[index === 0 ? 0 : 1 + (index % 4)];
+    return `<row r="#" spans="1:3">${own}</row>\n`.replaceAll('#', String(index + 1));
+  });
+  const disguised =
+    '<row r="4001"><c t="str"><v><![CDATA[</row><row r="9"><c r="A9"><v>1</v></c></row>]]></v></c></row>';
+  const strings = ['a', 'b', 'c', 'x &amp; _x0041_'].map((text) => `<si><t>${text}</t></si>`);
+  // After a comment, nothing skips the parser.
+  const importWith = (comment: string) =>
+    importText(
+      zip({
+        'xl/workbook.xml': '<workbook><sheet name="S" r:id="1"/></workbook>',
+        'xl/_rels/workbook.xml.rels': `<Relationships>${['worksheet', 'styles', 'sharedStrings']
+          .map((kind, id) => `<Relationship Id="${id + 1}" Type="x/${kind}" Target="${kind}.xml"/>`)
+          .join('')}</Relationships>`,
+        'xl/styles.xml': '<styleSheet><cellXfs><xf/><xf numFmtId="14"/></cellXfs></styleSheet>',
+        'xl/sharedStrings.xml': `<sst>${comment}${strings.join('')}</sst>`,
+        'xl/worksheet.xml': `<worksheet>${comment}<sheetData>${rows.join('')}${disguised}</sheetData></worksheet>`,
+      }),
+      {},
+      'a.xlsx',
+    );
+  const [quick, parsed] = await Promise.all([importWith(''), importWith('<!-- -->')]);
+  expect([quick.rows, quick.notes]).toEqual([parsed.rows, parsed.notes]);
+  expect([...quick.rows.slice(0, 4), quick.rows.at(-1)]).toEqual([
+    [null, null, 'true'],
+    [null, ' a <\nA ', 'x & A'],
+    ['rich', '1e-7', '-0.5'],
+    ['2024-01-01', null, '2024-01-02 12:00:00'],
+    ['</row><row r="9"><c r="A9"><v>1</v></c></row>', null, null],
+  ]);
 });

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { pick } from '#test/support/test-app.ts';
+import { pick } from '#test/unit/core/test-app.ts';
+import { workbook } from '#test/unit/ingest/workbooks.ts';
 import { component, folderApp } from './folder.ts';
 
 const requestFor = (app, names, more = {}) => ({
@@ -38,6 +39,14 @@ test("a file's numbers stay numbers when a neighbour makes text of the column th
   const app = await folderApp({ '1.csv': 'x;y\n1.5;1.234\n2.5;2.345\n', '2.csv': 'x;y\n3.5;7\nlost;8\n' });
   await app.read(component());
   expect(pick(await app.select(), 'y')).toEqual([1.234, 2.345, 7, 8]);
+});
+
+test("a number typed as text in one workbook is not settled by another's own numbers", async () => {
+  const app = await folderApp({
+    '1.xlsx': workbook({ Visits: [['n'], [2.5]] }),
+    '2.xlsx': workbook({ Visits: [['n'], ['1.500'], ['7']] }),
+  });
+  expect((await app.read(component())).notes[0]).toMatch(/^2.xlsx: "n" stays text.*decimal_mark/);
 });
 
 test('an import of many files makes one segment, and an issue names its file and line', async () => {
@@ -84,6 +93,17 @@ test('Parquet files read together give what they give alone', async () => {
 test.each([
   ['jsonl', (n) => `{"id":${n},"at":{"x":1.5,"tags":["a\`\\"${n}"]},"day":"2024-01-0${n}","ok":true}\n{"id":null}\n`],
   ['json', (n) => `[{"code":"00${n}","size":${n}.25}]`],
+  ['jsonl', (n) => `{"size":${n === 1 ? '1.234' : '2.5'}}`],
+  [
+    'xlsx',
+    (n) =>
+      workbook({
+        Visits: [
+          ['size', 'day', 'note'],
+          [[1.234, 7, 2.5][n - 1], [45292 + n, 'd/m/yy'], 'a, b.'],
+        ],
+      }),
+  ],
   ['csv', (n) => `a,b,c,d\n0.5,${n === 1 ? '1.500,7' : '7,2.250'},${n === 2 ? '#4' : 'four'}\n`],
 ])('small %s files make one segment, and give what they give alone', async (format, textOf) => {
   const files = Object.fromEntries([1, 2, 3].map((n) => [`${n}.${format}`, textOf(n)]));
