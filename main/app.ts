@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Client } from '#shared/client.ts';
 import {
@@ -87,7 +88,8 @@ export function openApp(folder: string, account: string = accountName()): App {
         if (!(error instanceof DamagedCatalog && DESPITE_DAMAGE.has(name))) throw error;
         return workspace.readOther(await workspace.goodCopy(), admit);
       });
-      const call = { ...services, actor, signal, emit, removeUnusedFiles };
+      const describeFile = (path: string): string => (options.isDownload ? `the download "${basename(path)}"` : path);
+      const call = { ...services, actor, signal, emit, describeFile, removeUnusedFiles };
       return await workspace.overseen(overseerFor(workspace, actor), () => handlers[name](input, call));
     } catch (error) {
       throw await explainError(error, workspace, signal);

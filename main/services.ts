@@ -25,6 +25,8 @@ export type Call<Event = never> = Services &
   Readonly<{
     signal: AbortSignal;
     emit: (event: Event) => Promise<void>;
+    /** A file that the command has written, as its user knows it. */
+    describeFile: (path: string) => string;
     /** Waits until no row that the catalog has let go of is left on disk. The command must read no more after it. */
     removeUnusedFiles: (signal: AbortSignal) => Promise<void>;
   }>;

@@ -374,6 +374,8 @@ export type EventOf<Name extends CommandName> = TypesOf<Name>['event'];
 
 export type CallOptions<Name extends CommandName> = Readonly<{
   signal?: AbortSignal;
+  /** Only a host can say this: the file that the command writes goes on to a browser, and its path is temporary. */
+  isDownload?: boolean;
   /** The command waits for a returned promise, which is how a slow reader holds back a stream. */
   onEvent?: (event: EventOf<Name>) => void | Promise<void>;
 }>;

@@ -15,7 +15,7 @@ export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
       if (actor.clearance !== 'P4') throw new UserError('forbidden', aboveClearance('A backup', 'P4', actor));
       const { createBackup } = await import('./create-backup.ts');
       const result = await createBackup(workspace, await checkTarget(resolve(path), workspace), job);
-      const summary = `Backed up ${countOf(result.datasets, 'dataset')} to ${result.path}`;
+      const summary = `Backed up ${countOf(result.datasets, 'dataset')} to ${call.describeFile(result.path)}`;
       await audit(workspace, actor, [{ kind: 'backup', summary }]);
       return { result, rowCount: null };
     }),

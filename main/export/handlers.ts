@@ -26,7 +26,9 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
       const result = await call.workspace.scratch.replaceOutside(target, (temporary) =>
         writeRows(view, format, { ...call, path: temporary, verbatim, signal, onProgress }, limit),
       );
-      await audit(call.workspace, call.actor, [{ kind: 'export', summary: summaryOf(view, target, result) }]);
+      await audit(call.workspace, call.actor, [
+        { kind: 'export', summary: summaryOf(view, call.describeFile(target), result) },
+      ]);
       return { result, rowCount: result.rowCount };
     }),
 

@@ -27,6 +27,10 @@ const MAX_REQUEST_BYTES = 16 << 20;
 export async function startServer(app: Client, port: number): Promise<WebServer> {
   const access = new Access();
   const transfers = await Transfers.create();
+  const forPage: Client = {
+    subscribe: app.subscribe,
+    call: (name, input, options) => app.call(name, input, { ...options, isDownload: transfers.isExport(input) }),
+  };
   const sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_REQUEST_BYTES });
   // No time limit on a request, because an upload may be many gigabytes.
   const server = createServer({ requestTimeout: 0 }, (request, response) => {
@@ -42,7 +46,7 @@ export async function startServer(app: Client, port: number): Promise<WebServer>
     }
     sockets.handleUpgrade(request, connection, head, (socket) => {
       socket.on('error', () => socket.terminate());
-      servePort(app, socketPort(socket));
+      servePort(forPage, socketPort(socket));
     });
   });
 

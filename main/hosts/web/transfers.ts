@@ -7,8 +7,10 @@ import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Scratch } from '#main/app.ts';
 import type { FileRef } from '#shared/features/import.ts';
-import type { ExportSlot } from '#shared/protocol/web-routes.ts';
+import { exportSlot, type ExportSlot } from '#shared/protocol/web-routes.ts';
 import { safeFileName } from '../safe-file-name.ts';
+
+const withPath = exportSlot.pick({ path: true });
 
 /** Files on their way from or to the browser, in a temporary folder that only this user can read. */
 export class Transfers {
@@ -41,6 +43,12 @@ export class Transfers {
 
   exportPath(id: string): string | undefined {
     return this.#exports.get(id);
+  }
+
+  /** Whether a command's input names the path of an export. */
+  isExport(input: unknown): boolean {
+    const path = withPath.safeParse(input).data?.path;
+    return [...this.#exports.values()].some((reserved) => reserved === path);
   }
 
   async remove(): Promise<void> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { get, type IncomingMessage } from 'node:http';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { startServer } from '#main/hosts/web/server.ts';
@@ -83,6 +83,22 @@ test('an upload is imported under its own name, and an export is downloaded', as
   const download = await fetch(at('/download', { id }));
   expect(download.headers.get('content-disposition')).toBe("attachment; filename*=UTF-8''Zo%C3%AB%27s.csv");
   expect(await download.text()).toContain('1,Zoë,00501');
+});
+
+test('the audit log names a download as its user knows it, and any other file by its path', async () => {
+  const { post, connect, cli } = await serve();
+  const { client } = await connect();
+  await client.call('import.run', { files: [{ file: await post('/upload', 't', people) }] });
+  const view = { source: { kind: 'dataset', dataset: 't' } } as const;
+  const elsewhere = join(realpathSync(cli.folder), 'out.csv');
+  await client.call('export.run', { view, path: (await post('/export', 'out.csv')).path });
+  await client.call('export.run', { view, path: elsewhere });
+  await client.call('backup.create', { path: (await post('/export', 'b.zip')).path });
+  expect((await client.call('audit.list', {})).events.map(({ summary }) => summary)).toEqual([
+    'Backed up 1 dataset to the download "b.zip"',
+    expect.stringContaining(`of "t" to ${elsewhere}, up to`),
+    expect.stringContaining('of "t" to the download "out.csv", up to'),
+  ]);
 });
 
 test('a name cannot lead an upload out of its folder', async () => {
