@@ -37,9 +37,17 @@ export function isCommandName(name: string): name is CommandName {
   return Object.hasOwn(commands, name);
 }
 
+/** These change no catalog, but write a file or stop a job. */
+const OTHER_EFFECTS: ReadonlySet<CommandName> = new Set([
+  'export.run',
+  'project.export',
+  'backup.create',
+  'backup.restore',
+  'draft.save',
+  'job.cancel',
+]);
+
 /** Whether a command leaves something behind, so that it matters even when nobody waits for its answer. */
 export function hasEffect(name: CommandName): boolean {
-  return (
-    commands[name].access === 'write' || ['export.run', 'backup.create', 'backup.restore', 'job.cancel'].includes(name)
-  );
+  return commands[name].access === 'write' || OTHER_EFFECTS.has(name);
 }

@@ -12,6 +12,7 @@ export class OpenWorkspace {
   readonly #ports = new Set<Port>();
   readonly #running = new Map<string, Job>();
   readonly #unsubscribe: () => void;
+  #lastDraft: Promise<unknown> = Promise.resolve();
 
   constructor(app: App) {
     this.#app = app;
@@ -27,15 +28,27 @@ export class OpenWorkspace {
   serve(port: Port): void {
     this.#ports.add(port);
     port.onClose(() => this.#ports.delete(port));
-    servePort(loggingFaults(this.#app), port);
+    servePort({ subscribe: this.#app.subscribe, call: this.#call }, port);
   }
 
   /** Drops its pages at once, and settles when its jobs have been cancelled. */
   async close(): Promise<void> {
     for (const port of this.#ports) port.close();
+    // A page saves its draft as it goes, and closing would cancel that.
+    await this.#lastDraft.catch(() => undefined);
     await this.#app.close().catch((error: unknown) => logError('The workspace did not close', error));
     this.#unsubscribe();
   }
+
+  readonly #call: Client['call'] = (name, input, options) => {
+    const result = this.#app.call(name, input, options).catch((error: unknown) => {
+      if (error instanceof UserError && ['internal', 'bad-workspace'].includes(error.failure.code))
+        logError(`${name} failed (${error.failure.code})`, error.cause ?? error);
+      throw error;
+    });
+    if (name === 'draft.save') this.#lastDraft = result;
+    return result;
+  };
 
   #follow(notice: Notice): void {
     if (notice.kind !== 'job') return;
@@ -45,16 +58,4 @@ export class OpenWorkspace {
     if (status === 'running') this.#running.set(id, notice.job);
     else this.#running.delete(id);
   }
-}
-
-function loggingFaults(app: Client): Client {
-  return {
-    subscribe: app.subscribe,
-    call: (name, input, options) =>
-      app.call(name, input, options).catch((error: unknown) => {
-        if (error instanceof UserError && ['internal', 'bad-workspace'].includes(error.failure.code))
-          logError(`${name} failed (${error.failure.code})`, error.cause ?? error);
-        throw error;
-      }),
-  };
 }

@@ -1,8 +1,9 @@
-import { existsSync, rmSync, watch } from 'node:fs';
+import { existsSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { commands } from '#shared/commands.ts';
+import { hasEffect } from '#shared/protocol/messages.ts';
 import { connectTo, program, serving, startNode } from '#test/support/command-line.ts';
 import { IS_LONG, randomFrom, SEED } from './chance.ts';
 import { leftovers, stateOf, withApp } from './state.ts';
@@ -16,7 +17,8 @@ const allSteps = storyNames.flatMap(stepsOf);
 
 test('every command that writes is in a story', () => {
   const told = new Set(allSteps.map(([name]) => name));
-  expect(Object.keys(commands).filter((name) => commands[name].access === 'write' && !told.has(name))).toEqual([]);
+  const writing = Object.keys(commands).filter((name) => hasEffect(name) && name !== 'job.cancel');
+  expect(writing.filter((name) => !told.has(name))).toEqual([]);
 });
 
 /** Most of a write is preparation, so every other kill is set off by the files of its commit instead of by the clock. */
@@ -86,7 +88,9 @@ test.each(storyNames)(
     const killedIn = new Set();
     let [place, first] = [await newPlace(), 0];
     let starting = startServer(place);
-    onTestFinished(async () => void (await (await starting)?.stop('SIGKILL')));
+    onTestFinished(async () => {
+      await (await starting)?.stop('SIGKILL');
+    });
 
     for (let kills = 0; kills < wanted;) {
       // A few kills must be spread over the whole story.

@@ -107,6 +107,18 @@ describe('opening from the system', () => {
   });
 });
 
+test('a draft that the page sends as the app quits is kept', async () => {
+  const main = await launch();
+  await main.host.client.call('example.open', {});
+  // A sweep holds this lock, so the draft is still waiting when the app quits.
+  const sweep = await waitForFileLock(join(main.cli.workspace, 'locks', 'read'), 'exclusive');
+  main.host.client.call('draft.save', { project: null, script: 'USE' }).catch(() => {});
+  await expect(main.host.client.call('absent' as 'job.list', {})).rejects.toThrow('no command');
+  await Promise.all([main.quit(), sweep[Symbol.asyncDispose]()]);
+  const drafts = join(main.cli.workspace, 'drafts');
+  expect(readdirSync(drafts).map((name) => readFileSync(join(drafts, name), 'utf8'))).toEqual(['USE']);
+});
+
 describe('workspaces', () => {
   test('a start and a quit change no file of the workspace', async () => {
     const app = testApp();

@@ -107,6 +107,7 @@ test.each([
   { name: 'rows.print', aborted: true },
   { name: 'import.run', aborted: false },
   { name: 'export.run', aborted: false },
+  { name: 'draft.save', aborted: false },
 ] as const)('when the port closes, $name is aborted: $aborted', async ({ name, aborted }) => {
   const { state, handler } = streaming(100);
   const { client, port } = connect(handler);
