@@ -49,6 +49,8 @@ publish: null
 # Each system lists Colophon under "Open with" for data files, and keeps its default program.
 linux:
   target: [deb, AppImage]
+  # The deb puts this name on the PATH, where "colophon" is the command line.
+  executableName: colophon-desktop
   category: Office
   maintainer: The Colophon authors
   syncDesktopName: true

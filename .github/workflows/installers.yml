@@ -75,3 +75,12 @@ jobs:
           name: colophon-${{ matrix.name }}
           path: release/Colophon-*
           if-no-files-found: error
+      - name: Pack the command line, which is the same for every system
+        if: runner.os == 'Linux'
+        run: npm pack
+      - uses: actions/upload-artifact@v4
+        if: runner.os == 'Linux'
+        with:
+          name: colophon-command-line
+          path: colophon-*.tgz
+          if-no-files-found: error

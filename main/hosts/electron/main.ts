@@ -13,6 +13,8 @@ function start(paths: readonly string[]): void {
   process.on('uncaughtExceptionMonitor', (error) => logError('Uncaught error', error));
   process.on('unhandledRejection', (error) => logError('Unhandled rejection', error));
   if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
+  // Linux has no defaults for it.
+  app.setAboutPanelOptions({ applicationName: 'Colophon', applicationVersion: app.getVersion() });
   registerPageScheme();
   const opened = new OpenedPaths(paths);
   // A top-level await would hang: Electron becomes ready only after this module has finished loading.

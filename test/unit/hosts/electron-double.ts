@@ -90,6 +90,7 @@ function mainModule(profile: string, machine: Machine) {
     getVersion: () => manifest.version,
     getPath: (name: string) => join(profile, name),
     setAppUserModelId: vi.fn(),
+    setAboutPanelOptions: vi.fn(),
     requestSingleInstanceLock: vi.fn((_data: unknown) => hasLock),
     whenReady: async () => machine.beforeReady?.(app),
     // As in Electron, a window that refuses to close calls the quit off.

@@ -28,7 +28,7 @@ test.runIf(process.platform === 'linux')(
     expect(built.code, built.stdout + built.stderr).toBe(0);
 
     const linux = join(output, process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`);
-    expect(readFileSync(join(linux, 'colophon'), 'latin1')).toBe(`${FUSE_HEADER}00001100`);
+    expect(readFileSync(join(linux, 'colophon-desktop'), 'latin1')).toBe(`${FUSE_HEADER}00001100`);
     const unpacked = join(linux, 'resources', 'app.asar.unpacked');
     expect(
       filesUnder(unpacked)
