@@ -1,4 +1,4 @@
-import { isCancellation, UserError } from '#shared/errors.ts';
+import { cancelled, isCancellation, UserError } from '#shared/errors.ts';
 import { REFUSAL_MARK } from '#shared/sql.ts';
 import { EngineError } from './engine/engine.ts';
 import { errorCode } from './workspace/files.ts';
@@ -65,7 +65,7 @@ export async function explainError(error: unknown, workspace: Workspace, signal:
 }
 
 function translate(error: unknown): UserError {
-  if (isCancellation(error)) return new UserError('cancelled', 'Cancelled.');
+  if (isCancellation(error)) return cancelled();
   if (error instanceof EngineError) {
     const [line = ''] = error.message.split('\n', 1);
     if (line.startsWith(OWN_REFUSAL)) return new UserError('refused', line.slice(OWN_REFUSAL.length));

@@ -109,7 +109,7 @@ export const commands = {
   'pipeline.save': command()('write', { pipeline: pipelineDefinition, previousName: name.optional() }),
   'pipeline.delete': command<{ id: number }>()('write', { pipeline: name }),
   'pipeline.run': command<UploadResult, Progress>()('write', { pipeline: name, skipInvalid: z.boolean().optional() }),
-  /** Brings back a deleted uploader or pipeline. */
+  /** Brings back a deleted uploader, pipeline or read component. */
   'dataflow.undelete': command()('write', { id: z.int() }),
 
   'connection.list': command<FolderConnection[]>()('read', {}),

@@ -46,6 +46,8 @@ export class UserError extends Error {
   }
 }
 
+export const cancelled = (): UserError => new UserError('cancelled', 'Cancelled.');
+
 export function isCancellation(error: unknown): boolean {
   if (error instanceof UserError) return error.failure.code === 'cancelled';
   return error instanceof Error && error.name === 'AbortError';

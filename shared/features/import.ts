@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { typeChoice, type DataType } from '../data-type.ts';
 
-/** A file to read. `uri` is its recorded origin where `path` is only a copy, as after a browser upload. */
 export const filePath = z
   .string()
   .min(1)
   .refine((path) => !path.includes('\0'), 'A path cannot hold a null character.');
 
+/** A file to read. `uri` is its recorded origin where `path` is only a copy, as after a browser upload. */
 export const fileRef = z.object({ path: filePath, uri: z.string().optional() });
 export type FileRef = z.infer<typeof fileRef>;
 

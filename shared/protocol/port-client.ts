@@ -1,6 +1,6 @@
 import type { Client } from '../client.ts';
 import type { CallOptions, CommandName, EventOf, Input, Output } from '../commands.ts';
-import { UserError } from '../errors.ts';
+import { cancelled, UserError } from '../errors.ts';
 import type { Notice } from '../model.ts';
 import { asUserError } from './as-user-error.ts';
 import { hasEffect, reply, type Reply, type Request } from './messages.ts';
@@ -8,7 +8,6 @@ import type { Port } from './port.ts';
 
 type CallReply = Exclude<Reply, { kind: 'notice' }>;
 
-const cancelled = (): UserError => new UserError('cancelled', 'Cancelled.');
 export const disconnected = (): UserError => new UserError('internal', 'The connection to Colophon was lost.');
 
 /** The app at the other end of a port. */

@@ -39,6 +39,21 @@ export function wholeNumber(max = Number.MAX_SAFE_INTEGER): (text: string) => nu
   };
 }
 
+export function countFromOne(max?: number): (text: string) => number {
+  return (text) => {
+    const number = wholeNumber(max)(text);
+    if (number === 0) throw new InvalidArgumentError('Counting starts at 1.');
+    return number;
+  };
+}
+
+/** Splits at the first equals sign, so the value may hold more. In the name, write one as `\=`. */
+export function parseAssignment(text: string): [name: string, value: string] {
+  const split = text.search(/(?<!\\)=/);
+  if (split <= 0) throw new InvalidArgumentError('Expected NAME=VALUE.');
+  return [text.slice(0, split).replaceAll('\\=', '='), text.slice(split + 1)];
+}
+
 /** Collects the values of an option or argument that may be given several times. */
 export function repeated<Value>(parse: (text: string) => Value): (text: string, earlier?: Value[]) => Value[] {
   return (text, earlier = []) => [...earlier, parse(text)];

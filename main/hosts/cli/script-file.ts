@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
-import { UserError } from '#shared/errors.ts';
+import { cancelled, UserError } from '#shared/errors.ts';
 
 /** Far beyond any script. It stops a data file that was named by mistake from being read whole. */
 const MAX_SCRIPT_MEGABYTES = 4;
@@ -26,7 +26,7 @@ export async function readScript(path: string, signal: AbortSignal, what = 'scri
       if (size > MAX_SCRIPT_MEGABYTES << 20) break;
     }
   } catch (error) {
-    if (signal.aborted) throw new UserError('cancelled', 'Cancelled.');
+    if (signal.aborted) throw cancelled();
     const { code = '', message } = error as NodeJS.ErrnoException;
     throw refuse(causes[code] ?? `could not be read: ${message}`);
   }

@@ -1,4 +1,4 @@
-import { UserError } from '#shared/errors.ts';
+import { cancelled, UserError } from '#shared/errors.ts';
 import type { ListingOptions } from './arguments.ts';
 import { printable } from './text.ts';
 
@@ -15,7 +15,7 @@ export class StandardOutput {
   /** Settles once the reader has taken the data, so that a slow reader holds the command back. */
   write(data: string | Uint8Array): Promise<void> {
     return new Promise((resolve, reject) => {
-      const cancel = (): void => reject(new UserError('cancelled', 'Cancelled.'));
+      const cancel = (): void => reject(cancelled());
       this.#signal.addEventListener('abort', cancel);
       process.stdout.write(data, (error?: NodeJS.ErrnoException | null) => {
         this.#signal.removeEventListener('abort', cancel);

@@ -1,3 +1,4 @@
+import { typeName, type DataType } from '#shared/data-type.ts';
 import { printable, widthOf } from './text.ts';
 
 export type Heading = Readonly<{ title: string; alignRight?: boolean }>;
@@ -5,6 +6,7 @@ export type Row = readonly (string | null)[];
 
 /** A longer value pushes the rest of its own row aside. Nothing is ever cut off. */
 const MAX_COLUMN_WIDTH = 60;
+const PREVIEW_ROWS = 10;
 
 const cellText = (value: string | null): string => (value === null ? 'null' : printable(value));
 
@@ -42,6 +44,19 @@ export function formatTable(headings: readonly (string | Heading)[], rows: reado
     rows,
   );
   return layout.header() + layout.lines(rows);
+}
+
+type Sample = Readonly<{
+  columns: readonly Readonly<{ name: string; type: DataType }>[];
+  rows: readonly Row[];
+  notes: readonly string[];
+}>;
+
+/** A preview's notes, and its first rows under their types. */
+export function formatSample({ columns, rows, notes }: Sample): string {
+  const headings = columns.map(({ name, type }) => `${name} (${typeName(type)})`);
+  const remarks = notes.map((note) => `Note: ${printable(note)}\n`).join('');
+  return `${remarks}\n${formatTable(headings, rows.slice(0, PREVIEW_ROWS))}`;
 }
 
 export const numberHeading = (title: string): Heading => ({ title, alignRight: true });

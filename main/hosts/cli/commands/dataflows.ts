@@ -8,13 +8,13 @@ import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
 import {
   mappingOf,
-  reportUpload,
   skipInvalidOption,
   withMappingFlags,
   withUpsertFlags,
   type MappingFlags,
   type UpsertFlags,
 } from '../upload-flags.ts';
+import { reportUpload } from '../write-reports.ts';
 
 type Destination = UpsertFlags & Readonly<{ dataset: string; mode: WriteMode }>;
 type PipelineFlags = Destination &

@@ -1,21 +1,13 @@
 import { Argument, Option, type Command } from 'commander';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
-import type { CellValue, SchemaChange, WriteResult } from '#shared/features/history.ts';
+import type { CellValue, SchemaChange } from '#shared/features/history.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
-import { repeated, withSpellingFlags } from '../arguments.ts';
+import { parseAssignment, repeated, withSpellingFlags } from '../arguments.ts';
 import type { Session } from '../session.ts';
-import { grouped } from '../text.ts';
-import { parseAssignment } from '../upload-flags.ts';
+import { reportWrite } from '../write-reports.ts';
 
 type ValueFlags = Readonly<{ set?: [string, string][]; null?: string[] }>;
 type TypeFlags = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> & Readonly<{ allowMisfits?: true }>;
-
-export function reportWrite(session: Session, { writeIndex, inserted, updated, deleted }: WriteResult): Promise<void> {
-  const counts = Object.entries({ inserted, updated, deleted }).flatMap(([what, count]) =>
-    count > 0 ? [`${grouped(count)} ${what}`] : [],
-  );
-  return session.output.line(`write ${writeIndex}${counts.length > 0 ? `: ${counts.join(', ')}` : ''}`);
-}
 
 export function addEditCommands(program: Command, session: Session): void {
   const withValueFlags = (command: Command): Command =>

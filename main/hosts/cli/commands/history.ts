@@ -7,7 +7,7 @@ import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
 import { grouped, printable } from '../text.ts';
-import { reportWrite } from './edit.ts';
+import { reportWrite } from '../write-reports.ts';
 
 const PAGE = 10_000;
 

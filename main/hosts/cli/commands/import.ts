@@ -1,19 +1,18 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { typeChoice, typeName, type TypeChoice } from '#shared/data-type.ts';
+import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
 import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/features/import.ts';
 import { jsonOption, parsePath, repeated, wholeNumber, withSpellingFlags, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
-import { formatFacts, formatTable } from '../table.ts';
-import { printable } from '../text.ts';
+import { formatFacts, formatSample } from '../table.ts';
 import {
-  formatPlan,
   mappingOf,
-  reportUpload,
   skipInvalidOption,
   withMappingFlags,
   withUpsertFlags,
+  type MappingFlags,
+  type UpsertFlags,
 } from '../upload-flags.ts';
-import type { MappingFlags, UpsertFlags } from '../upload-flags.ts';
+import { formatPlan, reportUpload } from '../write-reports.ts';
 
 type ReadFlags = Omit<ReadOptions, 'types'> & { type?: ReadOptions['types'] };
 type ImportFlags = ReadFlags &
@@ -27,8 +26,6 @@ type ImportFlags = ReadFlags &
     skipInvalid?: true;
     dryRun?: true;
   };
-
-const PREVIEW_ROWS = 10;
 
 export function addImportCommand(program: Command, session: Session): void {
   const importCommand = program
@@ -102,7 +99,7 @@ function parseType(text: string): { column: string; type: TypeChoice } {
   throw new InvalidArgumentError(`Expected COLUMN=TYPE, where TYPE is one of ${typeChoice.options.join(', ')}.`);
 }
 
-function formatPreview({ settings, columns, rows, notes }: ImportPreview): string {
+function formatPreview({ settings, ...sample }: ImportPreview): string {
   const facts = formatFacts({
     Format: settings.format,
     Encoding: settings.encoding,
@@ -110,7 +107,5 @@ function formatPreview({ settings, columns, rows, notes }: ImportPreview): strin
     'Header row': settings.headerRow?.toString(),
     Sheet: settings.sheet,
   });
-  const headings = columns.map(({ name, type }) => `${name} (${typeName(type)})`);
-  const remarks = notes.map((note) => `Note: ${printable(note)}\n`).join('');
-  return `${facts}${remarks}\n${formatTable(headings, rows.slice(0, PREVIEW_ROWS))}`;
+  return facts + formatSample(sample);
 }

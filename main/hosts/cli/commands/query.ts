@@ -40,7 +40,7 @@ export function addQueryCommand(program: Command, session: Session): void {
     .addOption(maxPrivacyOption())
     .action(async (text: string | undefined, flags: QueryFlags, command: Command) => {
       if (text !== undefined && (flags.file ?? flags.saved) !== undefined)
-        command.error('error: give a script or --file, not both');
+        command.error('error: give only one of a script, --file and --saved');
       if (flags.maxPrivacy && flags.output === undefined) command.error('error: --max-privacy needs --output');
       const script = text ?? (await storedScript(session, flags));
       if (script === undefined) return command.error('error: give a script, or a file with --file');

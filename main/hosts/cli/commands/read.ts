@@ -1,17 +1,14 @@
 import { parse } from 'node:path';
 import type { Command } from 'commander';
-import { typeName } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { describeChanges, type ComponentPreview } from '#shared/features/read-components.ts';
-import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';
+import { jsonOption, parsePath, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
-import { formatTable } from '../table.ts';
+import { formatSample, formatTable } from '../table.ts';
 import { printable } from '../text.ts';
-
-const PREVIEW_ROWS = 10;
 
 export function addReadCommands(program: Command, session: Session): void {
   const connection = program.command('connection').description('name the folders that read components read');
@@ -32,7 +29,7 @@ export function addReadCommands(program: Command, session: Session): void {
     .action(async (options: ListingOptions) => {
       await session.output.listing(options, await session.call('connection.list', {}), (all) =>
         formatTable(
-          ['Name', 'Folder', 'URI prefix', 'Used by'],
+          ['name', 'folder', 'URI prefix', 'used by'],
           all.map(({ name, root, uriPrefix = '', usedBy }) => [name, root, uriPrefix, usedBy.join(', ')]),
         ),
       );
@@ -77,7 +74,7 @@ export function addReadCommands(program: Command, session: Session): void {
     .action(async (options: ListingOptions) => {
       await session.output.listing(options, await session.call('component.list', {}), (all) =>
         formatTable(
-          ['Name', 'Connection', 'Dataset', 'Last change'],
+          ['name', 'connection', 'dataset', 'last change'],
           all.map((one) => [one.name, one.connection, one.dataset ?? '', one.lastRunAt ?? '']),
         ),
       );
@@ -93,12 +90,18 @@ export function addReadCommands(program: Command, session: Session): void {
     .description('delete a read component; its dataset stays')
     .argument('<name>')
     .action(async (name: string) => {
-      await session.call('component.delete', { component: name });
+      const { id } = await session.call('component.delete', { component: name });
+      tell('note', `To undo this, run: colophon component undelete ${id}`);
+    });
+  component
+    .command('undelete')
+    .description('bring back a deleted read component')
+    .argument('<id>', 'the ID that delete printed', wholeNumber())
+    .action(async (id: number) => {
+      await session.call('dataflow.undelete', { id });
     });
 }
 
-function formatPreview({ fileCount, columns, rows, notes }: ComponentPreview): string {
-  const remarks = notes.map((note) => `Note: ${printable(note)}\n`).join('');
-  const headings = columns.map(({ name, type }) => `${name} (${typeName(type)})`);
-  return `${countOf(fileCount, 'file')}\n${remarks}\n${formatTable(headings, rows.slice(0, PREVIEW_ROWS))}`;
+function formatPreview(preview: ComponentPreview): string {
+  return `${countOf(preview.fileCount, 'file')}\n${formatSample(preview)}`;
 }

@@ -20,28 +20,23 @@ import type {
 } from '#shared/features/mastering.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
-import { jsonOption, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';
+import { countFromOne, jsonOption, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import { tell } from '#main/hosts/cli/diagnostics.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
 import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.ts';
 import { printable } from '#main/hosts/cli/text.ts';
-import { parsePlace } from './place.ts';
 
 type PageFlags = ListingOptions & Readonly<{ offset?: number; limit?: number }>;
 
-const countFromOne = (text: string): number => parsePlace(text) + 1;
-
 const limitOption = (): Option =>
-  new Option('--limit <count>', 'at most this many (default: 50)').argParser((text) =>
-    countFromOne(String(wholeNumber(MAX_PAGE)(text))),
-  );
+  new Option('--limit <count>', 'at most this many (default: 50)').argParser(countFromOne(MAX_PAGE));
 const offsetOption = (): Option => new Option('--offset <count>', 'leave out this many first').argParser(wholeNumber());
 
 export function addReviewListings(group: Command, session: Session): void {
   group
     .command('pairs <name>')
     .description('show the pairs whose answers would teach the model most')
-    .option('--cluster <id>', 'show the scored pairs within this cluster instead, the weakest first', countFromOne)
+    .option('--cluster <id>', 'show the scored pairs within this cluster instead, the weakest first', countFromOne())
     .addOption(limitOption())
     .addOption(jsonOption())
     .action(async (project: string, flags: PageFlags & { cluster?: number }) => {
@@ -75,7 +70,7 @@ export function addReviewListings(group: Command, session: Session): void {
     .command('cluster')
     .description("show a cluster's records, and where each value of its golden record came from")
     .argument('<name>')
-    .argument('<cluster>', 'its cluster_id', countFromOne)
+    .argument('<cluster>', 'its cluster_id', countFromOne())
     .addOption(jsonOption())
     .action(async (project: string, cluster: number, flags: ListingOptions) => {
       await session.output.listing(flags, await session.call('mastering.cluster', { project, cluster }), formatCluster);
@@ -115,8 +110,8 @@ export function addDecisionCommands(group: Command, session: Session): void {
     .command('merge')
     .description('make one cluster of several, at the next run')
     .argument('<name>')
-    .argument('<cluster>', 'a cluster_id', countFromOne)
-    .argument('<others...>', 'those to merge with it', repeated(countFromOne))
+    .argument('<cluster>', 'a cluster_id', countFromOne())
+    .argument('<others...>', 'those to merge with it', repeated(countFromOne()))
     .action((project: string, first: number, others: number[]) =>
       decide(project, { kind: 'merge', clusters: [first, ...others] }),
     );
@@ -130,14 +125,14 @@ export function addDecisionCommands(group: Command, session: Session): void {
     .command('lock')
     .description('keep a cluster as it is: no record joins it or leaves it')
     .argument('<name>')
-    .argument('<cluster>', 'its cluster_id', countFromOne)
+    .argument('<cluster>', 'its cluster_id', countFromOne())
     .action((project: string, cluster: number) => decide(project, { kind: 'lock', cluster }));
 
   group
     .command('unlock')
     .description('undo the lock of a cluster')
     .argument('<name>')
-    .argument('<cluster>', 'its cluster_id', countFromOne)
+    .argument('<cluster>', 'its cluster_id', countFromOne())
     .action(async (project: string, cluster: number) => {
       const { lock } = await session.call('mastering.cluster', { project, cluster });
       if (lock === null) throw new UserError('refused', `Cluster ${cluster} is not locked.`);
