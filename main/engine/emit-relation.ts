@@ -101,12 +101,14 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     }
     case 'join': {
       const needed = alsoReading(wanted, [relation.condition]);
-      const left = await emitRelation(relation.left, needed, use, context);
+      // Only a join with properties leaves each part to itself.
+      const joinUse = use === 'piecemeal' ? 'ordered' : use;
+      const left = await emitRelation(relation.left, needed, relation.right.op === 'values' ? use : joinUse, context);
       return emitJoin(
         relation,
         left,
         await emitRelation(relation.right, needed, 'unordered', context),
-        use,
+        joinUse,
         context.engine,
         context.signal,
       );

@@ -9,7 +9,7 @@ export type Cell = Readonly<{
   form: 'constant' | 'plain' | 'computed';
   /** A constant's value, where it is known without the engine. */
   known?: string | null;
-  /** Set when the cell is the row's POSITION plus this. */
+  /** Set when the cell is the row's place among the stored rows that the part reads, from 0, plus this. */
   positionOffset?: number;
 }>;
 
@@ -44,6 +44,8 @@ export type Use =
   /** In any order. */
   | 'unordered'
   | 'ordered'
+  /** In order, and in parts whose queries stay the same when rows elsewhere change, so that results can be kept. */
+  | 'piecemeal'
   /** In order, and probably only the first few. */
   | 'preview';
 
@@ -157,7 +159,9 @@ export function unsorted(all: readonly Part[]): Part {
 export function slice(part: Part, from: number, to: number): Part {
   const position = cellOf(part, POSITION).sql;
   const extent = Math.min(to, part.extent) - from;
-  const cells = new Map(Array.from(part.cells, ([id, cell]) => [id, { ...cell, positionOffset: undefined }]));
+  const shifted = (cell: Cell): Cell =>
+    cell.positionOffset === undefined ? cell : { ...cell, positionOffset: cell.positionOffset + from };
+  const cells = new Map(Array.from(part.cells, ([id, cell]) => [id, shifted(cell)]));
   cells.delete(POSITION);
   const where = [...part.where, sql`${position} >= ${from}`, sql`${position} < ${to}`];
   return { ...part, where, cells, extent, rowCount: part.rowCount === part.extent ? extent : null };

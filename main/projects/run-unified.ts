@@ -40,7 +40,7 @@ export async function runUnified(name: string, reader: Reader, job: RunningJob):
   await refuseSharedIds(pipeline, reader);
 
   await using folder = await workspace.scratch.newFolder();
-  const parts = await pipeline.emit(storableColumns(pipeline), 'ordered');
+  const parts = await pipeline.emit(storableColumns(pipeline), 'piecemeal');
   const planOf = (part: Part): SegmentPlan => planSegment(pipeline, part, (dataset) => derived.has(dataset));
   const { columns } = pipeline.table;
   // The lineage is worked out while the engine writes.

@@ -7,7 +7,7 @@ import { sql, type Sql } from '#shared/sql.ts';
 import type { Finding } from '#shared/view.ts';
 import { emitIn } from '#main/engine/emit-value.ts';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
-import { cellOf, evaluate, idsOf, selectFrom, unionAll, type Part } from '#main/engine/part.ts';
+import { cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
 import type { Reader } from './checked-source.ts';
 import type { Pipeline } from './pipeline.ts';
 
@@ -18,7 +18,7 @@ type WatchOf<Kind extends Watch['kind']> = Extract<Watch, { kind: Kind }>;
 /** Fingerprints of the checks that have found nothing: in an earlier run, which spares them, and in this one. */
 export type AllClear = Readonly<{ before: ReadonlySet<string>; now: Set<string> }>;
 
-type Checker = Pick<Reader, 'engine' | 'signal'> & Readonly<{ allClear: AllClear }>;
+type Checker = Pick<Reader, 'engine' | 'signal'> & Readonly<{ allClear: AllClear; use: Use }>;
 
 function wasClear({ before, now }: AllClear, query: Sql): boolean {
   const fingerprint = fingerprintOf(query);
@@ -30,9 +30,11 @@ function wasClear({ before, now }: AllClear, query: Sql): boolean {
 export async function findingsOf(
   pipeline: Pipeline,
   { engine, signal }: Reader,
-  allClear: AllClear = { before: new Set(), now: new Set() },
+  allClear?: AllClear,
 ): Promise<Finding[]> {
-  const reader = { engine, signal, allClear };
+  const reader: Checker = allClear
+    ? { engine, signal, allClear, use: 'piecemeal' }
+    : { engine, signal, allClear: { before: new Set(), now: new Set() }, use: 'unordered' };
   const findings = [...pipeline.context.findings];
   const emptied = new Set<number>();
   for (const watch of pipeline.gate.visibleWatches(pipeline.context.watches)) {
@@ -49,7 +51,7 @@ export async function findingsOf(
 async function failedConversions(
   { relation, conversions }: WatchOf<'conversions'>,
   pipeline: Pipeline,
-  { engine, signal, allClear }: Checker,
+  { engine, signal, allClear, use }: Checker,
 ): Promise<Finding[]> {
   const failures = conversions.map(failedText);
   const summariesOf = (part: Part): Sql[] =>
@@ -61,7 +63,7 @@ async function failedConversions(
           : [sql`count(${failed})`, failed, failed];
       return sql`[CAST(${count} AS VARCHAR), left(min(${least}), ${MAX_EXAMPLE_LENGTH}), left(max(${most}), ${MAX_EXAMPLE_LENGTH})]`;
     });
-  const parts = await pipeline.emit(failures.flatMap(columnsIn), 'unordered', relation);
+  const parts = await pipeline.emit(failures.flatMap(columnsIn), use, relation);
   const queries = parts
     .map((part) => evaluate(part, idsOf(failures.flatMap(columnsIn))))
     .map((part) => selectFrom(part, summariesOf(part)))

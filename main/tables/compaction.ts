@@ -11,6 +11,7 @@ import { allOrdinals, latestChanges, numbered, selectNamed } from './live-rows.t
 import { scanTable } from './scan.ts';
 import { addSegment, dropCompacted, type NewSegment, type Segment } from './segments.ts';
 import { shapeOfRecord, type RecordShape } from './source-record.ts';
+import { withoutSpent } from './spent-segments.ts';
 import { storedRowCount, tableState, withRole, type TableState } from './table-state.ts';
 import { wholeRowFacts, wholeRowFields, wholeRowLayout, writeOrderedRows } from './whole-rows.ts';
 
@@ -19,13 +20,17 @@ const MAX_CHANGE_SEGMENTS = 8;
 /** Past this share of changed rows, or this many small segments of rows, the whole table is rewritten. */
 const MAX_CHANGED_SHARE = 0.03;
 const MAX_SMALL_SEGMENTS = 32;
-const SMALL_ROWS = 50_000;
+export const SMALL_ROWS = 50_000;
+/** These are never read, but they are looked up for every query. */
+const MAX_SPENT_SEGMENTS = 200;
 
 export type Rewritten = Omit<NewSegment, 'file'> & Readonly<{ path: string }>;
 
 /** Which segments are worth merging now, if any. */
-export function compactionDue({ dataset, segments }: TableState): Segment['role'] | null {
+export function compactionDue({ dataset, segments: all }: TableState): Segment['role'] | null {
   if (dataset.derived) return null;
+  const segments = withoutSpent(all);
+  if (all.length - segments.length > MAX_SPENT_SEGMENTS) return 'rows';
   const changes = withRole(segments, 'changes');
   const small = withRole(segments, 'rows').filter(({ rowCount }) => rowCount < SMALL_ROWS);
   const isLargelyChanged = storedRowCount(changes) > Math.max(SMALL_ROWS, dataset.rowCount * MAX_CHANGED_SHARE);

@@ -1,6 +1,6 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
-import { cellName, cellOf, partOver, POSITION, selectFrom, unionAll, type Part } from '#main/engine/part.ts';
+import { cellName, cellOf, partOver, POSITION, selectFrom, slice, unionAll, type Part } from '#main/engine/part.ts';
 import {
   bySegment,
   fieldType,
@@ -12,6 +12,7 @@ import {
   type SegmentGroup,
 } from './segment-part.ts';
 import type { Segment } from './segments.ts';
+import { withoutSpent } from './spent-segments.ts';
 import { storedRowCount, withRole, type TableState } from './table-state.ts';
 
 /** Ordinals from `from` up to but not including `to`. */
@@ -22,13 +23,20 @@ export const allOrdinals: OrdinalRange = { from: 0, to: Number.MAX_SAFE_INTEGER 
 /** A column ID that no script uses. */
 const DELETED = -2;
 
+export function rangesBetween(cuts: readonly number[]): OrdinalRange[] {
+  return cuts
+    .slice(1)
+    .map((to, index) => ({ from: cuts[index] ?? 0, to }))
+    .filter(({ from, to }) => from < to);
+}
+
 export function overlapping(segments: readonly Segment[], { from, to }: OrdinalRange): Segment[] {
   return segments.filter(({ firstOrdinal, lastOrdinal }) => firstOrdinal < to && lastOrdinal >= from);
 }
 
 /** The segments that decide the range's rows. Changes to every one of them, as in an edited row, hide all before. */
 function deciding(segments: readonly Segment[], range: OrdinalRange): Segment[] {
-  const within = overlapping(segments, range);
+  const within = overlapping(withoutSpent(segments), range);
   const changes = withRole(within, 'changes');
   const covering = changes.findLastIndex(
     ({ firstOrdinal, lastOrdinal, rowCount }) =>
@@ -52,6 +60,10 @@ export function partWithin(
   const part = segmentPart(state, group, fields);
   if (group.every(({ firstOrdinal, lastOrdinal }) => firstOrdinal >= from && lastOrdinal < to)) return part;
   const { ordinal } = group[0].facts;
+  if (group.length === 1 && 'offset' in ordinal) {
+    const positionOf = (one: number): number => Math.max(0, Math.min(part.extent, one - ordinal.offset));
+    return slice(part, positionOf(from), positionOf(to));
+  }
   const [column, offset] = 'offset' in ordinal ? [sql`file_row_number`, ordinal.offset] : [numberCell(ordinal).sql, 0];
   const cells = new Map([...part.cells].filter(([id]) => id !== POSITION));
   const extent = Math.min(part.extent, to - from);

@@ -1,8 +1,17 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Part, Use, Window } from '#main/engine/part.ts';
 import { SLICE_ROWS } from '#main/engine/pieces.ts';
-import { emptyPart, livePart, liveRows, overlapping, partWithin, type OrdinalRange } from './live-rows.ts';
+import {
+  emptyPart,
+  livePart,
+  liveRows,
+  overlapping,
+  partWithin,
+  rangesBetween,
+  type OrdinalRange,
+} from './live-rows.ts';
 import { segmentPart, type RowFields } from './segment-part.ts';
+import { withoutSpent } from './spent-segments.ts';
 import { withRole, type TableState } from './table-state.ts';
 
 export type ScanOptions = Readonly<{
@@ -18,16 +27,17 @@ const FIRST_STEP = 16_384;
 const STEP_GROWTH = 8;
 
 /** The dataset's rows as parts, at least one. */
-export async function scanTable(state: TableState, fields: RowFields, options: ScanOptions): Promise<Part[]> {
+export async function scanTable(whole: TableState, fields: RowFields, options: ScanOptions): Promise<Part[]> {
+  const state = { ...whole, segments: withoutSpent(whole.segments) };
   const { segments, dataset } = state;
   if (dataset.rowCount === 0) return [emptyPart(dataset.id, fields)];
-  if (withRole(segments, 'changes').length === 0)
+  if (withRole(segments, 'changes').length === 0 && options.use !== 'piecemeal')
     return segments.map((segment) => segmentPart(state, [segment], fields));
   if (options.use === 'unordered') return [livePart(state, fields)];
 
   const focus = options.focus ?? (options.use === 'preview' ? { offset: 0, limit: BUCKET_ORDINALS } : undefined);
   if (focus === undefined || focus.limit === null) {
-    return rangesBetween(sliceCuts(state)).flatMap((range) => orderedParts(state, fields, range));
+    return rangesBetween(sliceCuts(state, options.use)).flatMap((range) => orderedParts(state, fields, range));
   }
   // One part for all rows before the focus, a small one for the focus, and ever larger ones after it.
   const starts = await bucketStarts(state, options);
@@ -49,17 +59,25 @@ export async function scanTable(state: TableState, fields: RowFields, options: S
   }));
 }
 
-/** Changed rows are sorted back into place a slice at a time. A segment without changes is read whole, as it was before. */
-function sliceCuts({ segments, dataset }: TableState): number[] {
+/**
+ * Changed rows are sorted back into place a slice at a time. A segment without changes is read whole, unless it is large
+ * and the use is piecemeal. A large one is always cut at the same places, so its other slices are read as before a change.
+ */
+function sliceCuts({ segments, dataset }: TableState, use: Use): number[] {
   const changes = withRole(segments, 'changes');
-  const untouched = withRole(segments, 'rows')
-    .map(({ firstOrdinal, lastOrdinal }) => ({ from: firstOrdinal, to: lastOrdinal + 1 }))
-    .filter((range) => overlapping(changes, range).length === 0);
+  const apart = withRole(segments, 'rows').flatMap(({ firstOrdinal: from, lastOrdinal, rowCount }) => {
+    const [to, isLarge] = [lastOrdinal + 1, rowCount >= 2 * SLICE_ROWS];
+    const isTouched = overlapping(changes, { from, to }).length > 0;
+    if (isLarge && (isTouched || use === 'piecemeal')) return rangesBetween([...slicesFrom(from, to), to]);
+    return isTouched ? [] : [{ from, to }];
+  });
   const end = { from: dataset.nextOrdinal, to: dataset.nextOrdinal };
-  return [...untouched, end].flatMap(({ from }, index) => [
-    ...steps(untouched[index - 1]?.to ?? 0, from, SLICE_ROWS, 1).slice(0, -1),
-    from,
-  ]);
+  return [...apart, end].flatMap(({ from }, index) => [...slicesFrom(apart[index - 1]?.to ?? 0, from), from]);
+}
+
+/** Where each slice starts. */
+function slicesFrom(from: number, to: number): number[] {
+  return steps(from, to, SLICE_ROWS, 1).slice(0, -1);
 }
 
 /** Cuts from `from` until one is at or past `end`. */
@@ -67,13 +85,6 @@ function steps(from: number, end: number, size: number, growth: number): number[
   const cuts = [from];
   for (let at = from, step = size; at < end; step *= growth) cuts.push((at += step));
   return cuts;
-}
-
-function rangesBetween(cuts: readonly number[]): OrdinalRange[] {
-  return cuts
-    .slice(1)
-    .map((to, index) => ({ from: cuts[index] ?? 0, to }))
-    .filter(({ from, to }) => from < to);
 }
 
 /** Where nothing has changed, the segments are in order as they are. */

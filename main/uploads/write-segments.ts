@@ -2,12 +2,14 @@ import type { WriteCounts } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
+import { SMALL_ROWS } from '#main/tables/compaction.ts';
 import { valueIn } from '#main/tables/keys.ts';
-import { liveRows } from '#main/tables/live-rows.ts';
+import { allOrdinals, liveRows, rangesBetween, type OrdinalRange } from '#main/tables/live-rows.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import type { Layout, NewSegment, SegmentFacts } from '#main/tables/segments.ts';
 import type { StoredColumn } from '#main/tables/stored-column.ts';
 import { readSpelling, type StoredValue } from '#main/tables/stored-value.ts';
+import { withRole, type TableState } from '#main/tables/table-state.ts';
 import {
   attributeFields,
   rewrittenValue,
@@ -54,12 +56,9 @@ export async function writeSegments(prepared: Prepared, bench: Workbench): Promi
   }
   if (mode === 'replace')
     return { segments, nextOrdinal, counts: { inserted, updated, deleted: (state?.dataset.rowCount ?? 0) - updated } };
-  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, bench) : null;
-  return {
-    segments: deletions ? [...segments, deletions] : segments,
-    nextOrdinal,
-    counts: { inserted, updated, deleted: deletions?.rowCount ?? 0 },
-  };
+  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, bench) : [];
+  const deleted = deletions.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  return { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
 }
 
 type FileSegment = Readonly<{ segment: PendingSegment; fresh: number }>;
@@ -154,25 +153,38 @@ async function rewrittenFile(
   return { segment, fresh };
 }
 
+const deletionFacts = {
+  ordinal: { field: 'ordinal' },
+  createdBy: { field: 'created_by' },
+  sourceRow: { value: null },
+  deleted: { value: 1 },
+};
+
 /** A record that is skipped is still in the file, so its row is not absent. */
 async function deleteAbsent(
   { upload: { state, refresh }, matches }: Prepared,
   { engine, signal, newPath }: Workbench,
-): Promise<PendingSegment | null> {
-  if (state === null || refresh?.outgoing.length === 0) return null;
-  const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' });
-  const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
-  const written = await writeOrderedRows(
-    engine,
-    sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`,
-    newPath(),
-    { signal },
+): Promise<PendingSegment[]> {
+  if (state === null || refresh?.outgoing.length === 0) return [];
+  const segments: PendingSegment[] = [];
+  for (const range of matches.count > 0 ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
+    const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' }, range);
+    const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
+    const query = sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`;
+    const written = await writeOrderedRows(engine, query, newPath(), { signal });
+    const layout = { record: null };
+    segments.push({ ...written, role: 'changes', incoming: null, values: new Map(), layout, facts: deletionFacts });
+  }
+  return segments;
+}
+
+/** All ordinals, cut so that the deletions of a file that has a segment to itself are apart too, and cancel it out. */
+function rangesAround({ segments }: TableState, files: readonly number[]): OrdinalRange[] {
+  const outgoing = new Set<number | null>(files);
+  const own = withRole(segments, 'rows').filter(
+    ({ facts: { sourceFile }, rowCount }) =>
+      rowCount >= SMALL_ROWS && 'value' in sourceFile && outgoing.has(sourceFile.value),
   );
-  const facts = {
-    ordinal: { field: 'ordinal' },
-    createdBy: { field: 'created_by' },
-    sourceRow: { value: null },
-    deleted: { value: 1 },
-  };
-  return { ...written, role: 'changes', incoming: null, values: new Map(), layout: { record: null }, facts };
+  const cuts = own.flatMap(({ firstOrdinal, lastOrdinal }) => [firstOrdinal, lastOrdinal + 1]);
+  return rangesBetween([allOrdinals.from, ...cuts, allOrdinals.to]);
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { tableFromIPC } from 'apache-arrow';
@@ -134,4 +134,24 @@ test('a numbered table keeps its numbers when it is united with itself', async (
   const rows = await app.rows('USE letters; own: WINDOW row_number() AS n, lag(letter) AS before; UNION ALL WITH own;');
   expect(pick(rows, 'n')).toEqual([1, 2, 1, 2]);
   expect(pick(rows, 'before')).toEqual([null, 'a', null, 'a']);
+});
+
+test('after an edit, a run computes only that slice of a large input, and its rows keep their origins', async () => {
+  await app.call('import.run', { files: [{ file: { path: join(app.root, 'big.parquet') }, dataset: 'input' }] });
+  await app.call('project.create', { name: 'p', inputs: ['input'] });
+  await app.run('p', 'SELECT n, to_int(text) AS number, upper(text) AS text;');
+  const { writeIndex } = (await app.call('dataset.describe', { dataset: 'input' })).summary;
+  const updates = [{ row: { key: `${writeIndex}:${SLICE_ROWS + 1}` }, values: [{ attribute: 'text', text: '7' }] }];
+  await app.call('rows.edit', { dataset: 'input', updates });
+  const before = readdirSync(join(app.folder, 'segments'));
+  const { findings } = await app.call('project.run', { project: 'p' });
+  expect(readdirSync(join(app.folder, 'segments')).filter((file) => !before.includes(file))).toHaveLength(1);
+  expect(findings[0].message).toContain(`${(ROWS - 1).toLocaleString('en-US')} values`);
+  const { path } = await exported(
+    'USE p_unified_dataset; SELECT n, number, origin_entity_id, _source_row;',
+    'run.parquet',
+  );
+  expect(await digest(`FROM '${path}'`)).toEqual(
+    await digest(`SELECT n, CASE WHEN n = ${SLICE_ROWS + 1} THEN 7 END, (n + 1)::VARCHAR, n + 1::BIGINT FROM big`),
+  );
 });
