@@ -2,7 +2,6 @@ import { cancelled, isCancellation, UserError } from '#shared/errors.ts';
 import { REFUSAL_MARK } from '#shared/sql.ts';
 import { EngineError } from './engine/engine.ts';
 import { errorCode } from './workspace/files.ts';
-import { faultOf, segmentFiles } from './workspace/segment-files.ts';
 import type { Workspace } from './workspace/workspace.ts';
 
 const OWN_REFUSAL = `Invalid Input Error: ${REFUSAL_MARK}`;
@@ -52,16 +51,8 @@ export function toUserError(error: unknown): UserError {
 export async function explainError(error: unknown, workspace: Workspace, signal: AbortSignal): Promise<UserError> {
   const plain = toUserError(error);
   if (!(error instanceof EngineError) || NOT_DAMAGE.test(error.message)) return plain;
-  try {
-    for (const segment of (await workspace.read(segmentFiles)).filter(({ file }) => error.query.includes(file))) {
-      const fault = await faultOf(segment, workspace.segmentPath(segment.file), signal);
-      const hint = 'Other datasets are not affected. Put the file back from a backup, or import the dataset again.';
-      if (fault !== null) return new UserError('bad-workspace', fault, { hint });
-    }
-    return plain;
-  } catch (other) {
-    return toUserError(other);
-  }
+  workspace.segmentChecks.forget();
+  return workspace.segmentChecks.refuseDamage([{ text: error.query }], signal).then(() => plain, toUserError);
 }
 
 function translate(error: unknown): UserError {

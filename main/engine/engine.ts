@@ -132,12 +132,17 @@ export class Engine {
     const { signal, onProgress, isFollowed } = options;
     if (onProgress) await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
     const timers: NodeJS.Timeout[] = [];
-    // An interrupt that arrives before the query has started is lost, so it is repeated.
-    const interrupt = (): void => void timers.push(setInterval(() => connection.interrupt(), INTERRUPT_MILLISECONDS));
+    let isInterrupted = false;
+    const interrupt = (): void => {
+      isInterrupted = true;
+      // One that arrives before the query has started is lost, so it is repeated.
+      timers.push(setInterval(() => connection.interrupt(), INTERRUPT_MILLISECONDS));
+    };
     // A sequence would count the same rows twice.
     const canRestart = !isFollowed && !query.text.includes('nextval(');
     const running = this.#slots.run({ signal, interrupt: canRestart ? interrupt : null }, async () => {
       let isDiskLow = false;
+      isInterrupted = false;
       signal?.addEventListener('abort', interrupt);
       const stopForDisk = (): void => {
         isDiskLow = true;
@@ -150,7 +155,8 @@ export class Engine {
       }
       try {
         const result = await work();
-        signal?.throwIfAborted();
+        // A stream that gave its first rows just in time would fail at the next, when it can no longer be begun again.
+        if (isInterrupted) throw new Error('Interrupted');
         return result;
       } catch (error) {
         signal?.throwIfAborted();

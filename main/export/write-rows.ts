@@ -62,10 +62,12 @@ export async function writeRows(
   const pipeline = await openPipeline(view, target, limit);
   const { columns, relation } = pipeline.table;
   const parts = await pipeline.emit(columns.values(), 'ordered');
+  // The first piece of a file that is followed cannot be written the quick way, so it is kept small.
+  const pieces = inPieces(target.isFollowed ? parts.flatMap(inSlices) : parts, idsOf(columns.values()), relation.order);
+  if (!target.isFollowed) await target.workspace.segmentChecks.refuseDamage(pieces, target.signal);
   const written = await writers[format]({
     ...target,
-    // The first piece of a file that is followed cannot be written the quick way, so it is kept small.
-    pieces: inPieces(target.isFollowed ? parts.flatMap(inSlices) : parts, idsOf(columns.values()), relation.order),
+    pieces,
     columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
     countRows: () => countRows(pipeline, target),
     properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, pipeline)),

@@ -52,7 +52,9 @@ export async function writeParts(
     };
     const plan = planOf(part);
     const path = join(folder, `${index}.parquet`);
-    const stored = earlier.segments.get(fingerprintOf(plan.query)) ?? {
+    const kept = earlier.segments.get(fingerprintOf(plan.query));
+    if (kept === undefined) await reader.workspace.segmentChecks.refuseDamage([plan.query], signal);
+    const stored = kept ?? {
       path,
       rowCount: await writeParquet(reader.engine, plan.query, path, { signal, onProgress, columns: plan.fieldCount }),
     };

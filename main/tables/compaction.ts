@@ -104,6 +104,7 @@ export async function rewriteRows(
   const inOrder = (part: Part): Sql =>
     part.sorted ? selectNamed(part, fields) : sql`FROM (${selectNamed(part, fields)}) ORDER BY ordinal`;
   const pieces = groupParts(parts).map((group) => adjust(unionAll(group.map(inOrder))));
+  await state.workspace.segmentChecks.refuseDamage(pieces, options.signal);
   const written = await writeOrderedRows(engine, pieces, path, {
     ...options,
     columns: Object.keys(fields).length,
@@ -126,6 +127,7 @@ async function mergeChanges(
   const fields = { ...wholeRowFields(state.dataset.attributes, shape), deleted: 'deleted' } as const;
   const named = Object.keys(fields).map((name, id) => sql`${cellName(id)} AS ${sqlName(name)}`);
   const query = sql`FROM (SELECT ${sqlList(named)} FROM (${latestChanges(state, numbered(fields), allOrdinals)})) ORDER BY ordinal`;
+  await state.workspace.segmentChecks.refuseDamage([query], options.signal);
   const written = await writeOrderedRows(engine, query, path, { ...options, columns: named.length });
   return {
     ...written,

@@ -121,6 +121,7 @@ async function stageResult(
     (rows) => sql`SELECT ${sqlList(fields)} FROM (${rows})`,
   );
   const onProgress = (fraction: number): void => job.report({ stage: 'Running the script', fraction });
+  await reader.workspace.segmentChecks.refuseDamage(query, job.signal);
   const rowCount = await writeParquet(reader.engine, query, path, { signal: job.signal, onProgress });
 
   const staged = (columns: Columns): StagedColumn[] =>

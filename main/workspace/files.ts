@@ -15,6 +15,12 @@ export function nullIfMissing(error: unknown): null {
   throw error;
 }
 
+/** Changes whenever the file is written or replaced, and is empty while there is none. */
+export async function versionOf(path: string): Promise<string> {
+  const file = await stat(path, { bigint: true }).catch(nullIfMissing);
+  return file === null ? '' : `${file.ino} ${file.size} ${file.mtimeNs}`;
+}
+
 export function isReadOnly(error: unknown): boolean {
   return ['EACCES', 'EROFS', 'EPERM'].includes(errorCode(error) ?? '');
 }

@@ -18,14 +18,23 @@ export function isSegmentName(file: string): boolean {
   return /^[0-9a-f-]{36}\.parquet$/.test(file);
 }
 
-export function segmentFiles(catalog: Catalog): SegmentFile[] {
+export function segmentsNamedIn(text: string): string[] {
+  return text.match(/[0-9a-f-]{36}\.parquet/g) ?? [];
+}
+
+/** All of them, or the one of that name. */
+export function segmentFiles(catalog: Catalog, file: string | null = null): SegmentFile[] {
   const ofDatasets = catalog.all<SegmentFile>(
     `SELECT file, checksum, row_count AS rowCount, name AS dataset, min(deleted_at IS NOT NULL) AS isDeleted
-     FROM segments JOIN datasets d ON d.id = dataset_id LEFT JOIN checksums USING (file) GROUP BY file ORDER BY d.id`,
+     FROM segments JOIN datasets d ON d.id = dataset_id LEFT JOIN checksums USING (file)
+     WHERE ifnull(file = ?, 1) GROUP BY file ORDER BY d.id`,
+    file,
   );
   const ofProjects = catalog.all<SegmentFile>(
     `SELECT file, checksum, row_count AS rowCount, p.name AS dataset, deleted_at IS NOT NULL AS isDeleted
-     FROM project_files JOIN projects p ON p.id = project_id LEFT JOIN checksums USING (file) ORDER BY p.id`,
+     FROM project_files JOIN projects p ON p.id = project_id LEFT JOIN checksums USING (file)
+     WHERE ifnull(file = ?, 1) ORDER BY p.id`,
+    file,
   );
   return [...ofDatasets, ...ofProjects];
 }

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { UserError } from '#shared/errors.ts';
@@ -17,11 +17,13 @@ import {
   nullIfMissing,
   remove,
   replaceFile,
+  versionOf,
   syncFile,
   syncFolder,
 } from './files.ts';
 import { Scratch } from './scratch.ts';
 import { DamagedCatalog, isIntact, sealOf } from './seal.ts';
+import { SegmentChecks } from './segment-checks.ts';
 import { checksumOf, isSegmentName, recordChecksums } from './segment-files.ts';
 
 /** Makes a staged file a segment of this write, and returns the name by which the catalog refers to it. */
@@ -52,6 +54,7 @@ export class Workspace {
   readonly folder: string;
   readonly scratch: Scratch;
   readonly auditFile: AuditFile;
+  readonly segmentChecks: SegmentChecks = new SegmentChecks(this);
   /** Drafts are saved in the order in which they were typed. */
   readonly draftTurn = pLimit(1);
   readonly #existedAtStart: boolean;
@@ -90,13 +93,11 @@ export class Workspace {
   }
 
   /** Changes whenever the catalog is saved. */
-  async stamp(): Promise<string> {
-    const file = await stat(this.#catalogPath, { bigint: true }).catch((error: unknown) => {
-      if (errorCode(error) === 'ENOTDIR')
-        throw new UserError('bad-workspace', `The workspace ${this.folder} is not a folder.`);
-      return nullIfMissing(error);
+  stamp(): Promise<string> {
+    return versionOf(this.#catalogPath).catch((error: unknown) => {
+      if (errorCode(error) !== 'ENOTDIR') throw error;
+      throw new UserError('bad-workspace', `The workspace ${this.folder} is not a folder.`);
     });
-    return file === null ? '' : `${file.ino} ${file.size} ${file.mtimeNs}`;
   }
 
   /** Runs `query` on the catalog as it was last saved, by any process. */

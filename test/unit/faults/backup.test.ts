@@ -95,15 +95,22 @@ describe('a damaged catalog', () => {
 test('a missing or damaged segment is named by a query, a job, the check and a backup, and other datasets open', async () => {
   const app = await withData();
   const named = (fault) => `The segment ${app.segment} of "t" is ${fault}.`;
+  const view = { source: { kind: 'dataset', dataset: 't' } };
+  const exportIt = () => app.call('export.run', { view, path: join(app.root, 't.csv') });
+  await exportIt();
+  await app.call('project.create', { name: 'p', inputs: ['t'] });
   // This leaves valid Parquet.
   writeFileSync(app.segmentPath, readFileSync(app.segmentPath, 'latin1').replaceAll('secret', 'secreT'), 'latin1');
   expect((await app.call('workspace.check')).problems).toEqual([named('damaged')]);
   await expect(app.call('backup.create', { path: app.zip })).rejects.toThrow(named('damaged'));
+  await expect(exportIt()).rejects.toThrow(named('damaged'));
+  await expect(app.call('project.run', { project: 'p' })).rejects.toThrow(named('damaged'));
+  await expect(app.call('history.erase', { dataset: 't' })).rejects.toThrow(named('damaged'));
+  await app.call('project.delete', { project: 'p' });
   rmSync(app.segmentPath);
   await app.reopen();
   await expect(app.page('USE u; JOIN WITH t AS t ON a == t.a;')).rejects.toThrow(named('missing'));
-  const view = { source: { kind: 'dataset', dataset: 't' } };
-  await expect(app.call('export.run', { view, path: join(app.root, 't.csv') })).rejects.toThrow(named('missing'));
+  await expect(exportIt()).rejects.toThrow(named('missing'));
   expect((await app.call('job.list'))[0].failure.message).toBe(named('missing'));
   expect(await app.rows('USE u;')).toEqual([{ a: 3 }]);
   await app.call('dataset.delete', { datasets: ['t'] });
