@@ -5,8 +5,29 @@ import { isInUse, nullIfMissing } from '#main/workspace/files.ts';
 const CHUNK_BYTES = 1 << 20;
 const POLL_MILLISECONDS = 20;
 
-/** The bytes of a file as `writing` produces them. It ends when the writing has, for whatever reason. */
-export async function* followFile(path: string, writing: Promise<unknown>): AsyncGenerator<Uint8Array> {
+/** The bytes of a file as `write` produces them, and then its result. Stopping early stops the writing. */
+export async function* followFile<Result>(
+  path: string,
+  write: (signal: AbortSignal) => Promise<Result>,
+  outer: AbortSignal | undefined,
+): AsyncGenerator<Uint8Array, Result> {
+  const controller = new AbortController();
+  const signal = AbortSignal.any([controller.signal, ...(outer ? [outer] : [])]);
+  const writing = write(signal);
+  try {
+    for await (const bytes of growingFile(path, writing)) {
+      signal.throwIfAborted();
+      yield bytes;
+    }
+    return await writing;
+  } finally {
+    controller.abort();
+    await Promise.allSettled([writing]);
+  }
+}
+
+/** It ends when the writing has, for whatever reason. */
+async function* growingFile(path: string, writing: Promise<unknown>): AsyncGenerator<Uint8Array> {
   let isWritten = false;
   const settled = Promise.allSettled([writing]).then(() => (isWritten = true));
   let file: FileHandle | null = null;

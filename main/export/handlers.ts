@@ -36,18 +36,12 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
   'rows.print': async ({ view, format, verbatim = false }, call) => {
     await using folder = await call.workspace.scratch.newFolder();
     const path = join(folder.path, 'rows');
-    const controller = new AbortController();
-    const signal = AbortSignal.any([call.signal, controller.signal]);
-    const writing = writeRows(view, format, { ...call, path, verbatim, signal, isFollowed: true });
-    try {
-      for await (const bytes of followFile(path, writing)) {
-        signal.throwIfAborted();
-        await call.emit(bytes);
-      }
-      return await writing;
-    } finally {
-      controller.abort();
-      await Promise.allSettled([writing]);
+    const write = (signal: AbortSignal): Promise<Exported> =>
+      writeRows(view, format, { ...call, path, verbatim, signal, isFollowed: true });
+    const file = followFile(path, write, call.signal);
+    for (let step = await file.next(); ; step = await file.next()) {
+      if (step.done) return step.value;
+      await call.emit(step.value).catch((error: unknown) => file.throw(error));
     }
   },
 };

@@ -22,23 +22,34 @@ export function numberFormatOf(type: DataType): string | null {
   return type.kind === 'long' ? '0' : null;
 }
 
-/** What follows the reference in a cell's opening tag, up to the cell's end; null for a null. */
-export function cellXml(value: Sql, type: DataType, style: number, column: number): Sql {
+/** Where a cell goes. `start` is its opening tag, as arguments to `concat`, up to its last attribute's closing quote. */
+export type CellPlace = Readonly<{ start: Sql; column: number }>;
+
+/** Null for a null. One `concat` a cell is much quicker than a chain of `||`, which copies the text at every step. */
+export function cellXml(value: Sql, type: DataType, style: number, place: CellPlace): Sql {
+  return sql`CASE WHEN ${value} IS NOT NULL THEN ${filledCellXml(value, type, style, place)} END`;
+}
+
+function filledCellXml(value: Sql, type: DataType, style: number, place: CellPlace): Sql {
+  const { start } = place;
   const text = textOf(value, type);
-  const plainText = sql`'" t="inlineStr"><is><t>' || ${text} || '</t></is></c>'`;
+  const plainText = sql`concat(${start}, '" t="inlineStr"><is><t>', ${text}, '</t></is></c>')`;
   const numberIf = (isExact: Sql, number: Sql): Sql =>
-    sql`CASE WHEN ${isExact} THEN ${`" s="${style}"><v>`} || CAST(${number} AS VARCHAR) || '</v></c>' ELSE ${plainText} END`;
+    sql`CASE WHEN ${isExact} THEN concat(${start}, ${`" s="${style}"><v>`}, ${number}, '</v></c>') ELSE ${plainText} END`;
   const isSheetDate = sql`${value} >= DATE '1900-03-01' AND ${value} < DATE '9999-12-31' + 1`;
   const wholeMilliseconds = sql`microsecond(${value}) % 1000 = 0`;
   switch (type.kind) {
     case 'boolean':
-      return sql`'" t="b"><v>' || CAST(CAST(${value} AS INTEGER) AS VARCHAR) || '</v></c>'`;
+      return sql`concat(${start}, '" t="b"><v>', CAST(${value} AS INTEGER), '</v></c>')`;
     case 'integer':
     case 'long':
     case 'decimal': {
       const digits =
         type.kind === 'decimal' && type.scale > 0 ? sql`rtrim(rtrim(CAST(${value} AS VARCHAR), '0'), '.')` : text;
-      return numberIf(sql`length(ltrim(replace(${digits}, '.', ''), '-0')) <= ${SHEET_DIGITS}`, digits);
+      const limit = 10 ** (SHEET_DIGITS - (type.kind === 'decimal' ? type.scale : 0));
+      const isSmall = limit >= 1 ? sql`${value} > ${-limit} AND ${value} < ${limit}` : false;
+      const isShort = sql`length(ltrim(replace(${digits}, '.', ''), '-0')) <= ${SHEET_DIGITS}`;
+      return numberIf(sql`CASE WHEN ${isSmall} THEN TRUE ELSE ${isShort} END`, digits);
     }
     case 'double':
       return numberIf(sql`isfinite(${value})`, value);
@@ -54,11 +65,11 @@ export function cellXml(value: Sql, type: DataType, style: number, column: numbe
         sql`(epoch_us(${value}) - epoch_us(${EPOCH})) / ${MICROSECONDS_A_DAY}`,
       );
     default:
-      return textCellXml(text, column);
+      return textCellXml(text, place);
   }
 }
 
-export function textCellXml(text: Sql, column: number): Sql {
+export function textCellXml(text: Sql, { start, column }: CellPlace): Sql {
   const units = sql`length(${text}) + length(regexp_replace(${text}, '[\\x{0}-\\x{FFFF}]', '', 'g'))`;
   const checked = sql`CASE WHEN strlen(${text}) <= ${MAX_CELL_LENGTH} THEN ${text}
     WHEN ${units} > ${MAX_CELL_LENGTH} THEN error(${`${TOO_LONG} ${column}`}) ELSE ${text} END`;
@@ -67,6 +78,8 @@ export function textCellXml(text: Sql, column: number): Sql {
   const control = '[\\x{0}-\\x{8}\\x{B}-\\x{1F}\\x{FFFE}\\x{FFFF}]';
   const spelt = sql`array_to_string(list_transform(string_split(${marked}, ''), lambda mark:
     CASE WHEN mark = '_' OR regexp_matches(mark, ${control}) THEN printf('_x%04X_', unicode(mark)) ELSE mark END), '')`;
-  return sql`'" t="inlineStr"><is><t xml:space="preserve">'
-    || CASE WHEN regexp_matches(${text}, ${`${control}|_x[0-9A-Fa-f]{4}_`}) THEN ${spelt} ELSE ${marked} END || '</t></is></c>'`;
+  const needsSpelling = `${control}|_x[0-9A-Fa-f]{4}_`;
+  return sql`concat(${start}, '" t="inlineStr"><is><t xml:space="preserve">', CASE
+    WHEN strlen(${text}) <= ${MAX_CELL_LENGTH} AND NOT regexp_matches(${text}, ${`[&<>]|${needsSpelling}`}) THEN ${text}
+    WHEN regexp_matches(${text}, ${needsSpelling}) THEN ${spelt} ELSE ${marked} END, '</t></is></c>')`;
 }

@@ -1,6 +1,6 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 
 const XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
@@ -13,8 +13,8 @@ export const HEADER_STYLE = 1;
 export const FIRST_FORMAT_STYLE = 2;
 
 export type Sheet = Readonly<{
-  /** A file of `<row>` elements, the header's first. */
-  rowsPath: string;
+  /** The `<row>` elements, the header's first. */
+  rows: AsyncIterable<string | Uint8Array>;
   /** The reference of the last cell, such as `J100`. */
   lastCell: string;
   /** Styles from FIRST_FORMAT_STYLE on. */
@@ -38,18 +38,19 @@ export async function writeWorkbook(sheet: Sheet, path: string, signal: AbortSig
   try {
     await pipeline(output, createWriteStream(path), { signal });
   } finally {
-    rows.destroy();
+    // Whatever makes the rows has stopped by the time that this settles.
+    await finished(rows.destroy()).catch(() => undefined);
   }
 }
 
-async function* sheetXml({ rowsPath, lastCell, widths }: Sheet): AsyncGenerator<string | Buffer> {
+async function* sheetXml({ rows, lastCell, widths }: Sheet): AsyncGenerator<string | Uint8Array> {
   const columns = widths.map(
     (width, index) => `<col min="${index + 1}" max="${index + 1}" width="${width}" customWidth="1"/>`,
   );
   const frozenHeader = '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>';
   yield `${XML}<worksheet ${SHEET_NAMESPACE}><dimension ref="A1:${lastCell}"/>`;
   yield `<sheetViews><sheetView workbookViewId="0">${frozenHeader}</sheetView></sheetViews><cols>${columns.join('')}</cols><sheetData>`;
-  yield* createReadStream(rowsPath, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>;
+  yield* rows;
   yield '</sheetData></worksheet>';
 }
 
