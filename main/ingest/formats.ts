@@ -101,6 +101,7 @@ export function formatOf(name: string, head: Buffer): Format {
 /** Text has few control characters besides white space, escapes, separators and the zeros that pad some exports. */
 function isBinary(head: Buffer): boolean {
   if (wideEncoding(head)) return false;
-  const controls = head.filter((byte) => (byte > 1 && byte < 9) || (byte > 13 && byte < 26)).length;
+  let controls = 0;
+  for (const byte of head) if ((byte > 1 && byte < 9) || (byte > 13 && byte < 26)) controls++;
   return controls > 1 + head.length / 50 || head[0] === 0;
 }

@@ -2,7 +2,7 @@ import type { Some, UploadIssue } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { isEmpty } from '#shared/language/functions/nulls.ts';
 import { countOf } from '#shared/names.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { wrongType } from '#main/edits/typed-cells.ts';
 import { unionAll } from '#main/engine/part.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
@@ -18,6 +18,7 @@ import { keepsUnfilled, type Upload } from './upload.ts';
 
 const MAX_LISTED = 200;
 const MAX_IN_MESSAGE = 20;
+const ISSUE_FIELDS = ['file', 'record', 'kind', 'attribute', 'value', 'other_file', 'other_record'];
 
 export type Validation = Readonly<{
   issues: Some<UploadIssue>;
@@ -68,8 +69,11 @@ export async function validate(
   if (own.length + keys.length === 0) return none;
 
   const path = bench.newPath();
-  const found = sql`(FROM (${unionAll([...own, ...keys])}) AS found(file, record, kind, attribute, value, other_file, other_record))`;
-  const count = await writeParquet(engine, sql`FROM ${without(found, skipped)}`, path, { signal });
+  const found = sql`(FROM (${unionAll([...own, ...keys])}) AS found(${sqlList(ISSUE_FIELDS.map(sqlName))}))`;
+  const count = await writeParquet(engine, sql`FROM ${without(found, skipped)}`, path, {
+    signal,
+    columns: ISSUE_FIELDS.length,
+  });
   if (count === 0) return none;
   const listed = await engine.rows(
     sql`SELECT file, CAST(record AS DOUBLE), kind, attribute, value, other_file, CAST(other_record AS DOUBLE)

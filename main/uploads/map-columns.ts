@@ -78,11 +78,13 @@ function feedsOf(
   { mapping, earlier, ignore }: Upload,
   known: Attribute[],
 ): Map<number, Feed> {
+  const byName = new Map(known.toReversed().map((attribute) => [attribute.name.toLowerCase(), attribute]));
   const attributeNamed = (wanted: string): Attribute => {
-    const found = known.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+    const found = byName.get(wanted.toLowerCase());
     if (found) return found;
     const attribute = { id: -known.length - 1, name: wanted, type: types.string, untyped: true };
     known.push(attribute);
+    byName.set(wanted.toLowerCase(), attribute);
     return attribute;
   };
   const columnNamed = (name: string): StagedColumn | undefined =>
@@ -121,8 +123,7 @@ function feedsOf(
   }
 
   const feeds = new Map<number, Feed>();
-  const isTaken = (name: string): boolean =>
-    claimed.has(name.toLowerCase()) || known.some((one) => one.name.toLowerCase() === name.toLowerCase());
+  const isTaken = (name: string): boolean => claimed.has(name.toLowerCase()) || byName.has(name.toLowerCase());
   for (const column of open) {
     // In the file's order; a mapped attribute stands where its first column does.
     for (const [name, feed] of explicit) {

@@ -20,9 +20,11 @@ import {
 } from '#main/tables/whole-rows.ts';
 import { keepsHandEdits } from './effects.ts';
 import { recordMembers, type MappedRows } from './mapped-rows.ts';
-import { incomingValue, isOutgoing, noMatches } from './match-rows.ts';
+import { incomingValue, isOutgoing } from './match-rows.ts';
 import { accepted, type Prepared } from './prepare.ts';
 import { keepsUnfilled, type Incoming } from './upload.ts';
+
+const NO_OLD_ROW = sql`NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::INTEGER[] AS edited`;
 
 /** A segment that waits for its commit, which gives new attributes and source files their IDs. */
 type PendingSegment = WrittenRows &
@@ -119,18 +121,19 @@ async function rewrittenFile(
   const stillEdited = sql`list_filter(edited, lambda id: list_contains(CAST([${sqlList(kept.map(({ id }) => id))}] AS INTEGER[]), id))`;
   const old = state && kept.length > 0 ? liveRows(state, { ordinal: 'ordinal', ...attributeFields(kept) }) : null;
   // The inner join comes first, so that the engine builds its table from the matches and not from the dataset.
-  const before = old
-    ? sql`(FROM ${old} JOIN ${matches.rows} USING (ordinal))`
-    : hasMatches
-      ? matches.rows
-      : noMatches.rows;
+  const before = old ? sql`(FROM ${old} JOIN ${matches.rows} USING (ordinal))` : matches.rows;
   const records = accepted(sql`(SELECT *, ${incoming.index} AS file FROM ${rows.query()})`, prepared);
   const columns = [
-    sql`coalesce(old.ordinal, ${nextOrdinal - 1} + record) AS ordinal, created_by, record AS source_row, ${stillEdited} AS edited`,
+    sql`coalesce(ordinal, ${nextOrdinal - 1} + record) AS ordinal, created_by, record AS source_row, ${stillEdited} AS edited`,
     ...rows.fields.map(sqlName),
     ...carried,
   ];
-  const query = sql`SELECT ${sqlList(columns)} FROM ${records} AS new LEFT JOIN ${before} AS old USING (file, record) ORDER BY 1`;
+  const source = hasMatches
+    ? sql`${records} AS new LEFT JOIN ${before} AS old USING (file, record)`
+    : sql`(SELECT *, ${NO_OLD_ROW} FROM ${records})`;
+  // Only a join loses the order of the file.
+  const order = hasMatches || prepared.leftOut ? sql`ORDER BY 1` : sql``;
+  const query = sql`SELECT ${sqlList(columns)} FROM ${source} ${order}`;
   const written = await writeOrderedRows(bench.engine, query, bench.newPath(), {
     signal: bench.signal,
     columns: columns.length,

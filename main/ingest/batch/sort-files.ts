@@ -112,7 +112,8 @@ async function readSmall(
 
 function addCells(group: OpenGroup, { lines, table: { source } }: SmallText): void {
   const member = group.files.length;
-  for (const [index, line] of lines.entries()) group.pending += `${member},${index + 1},${line}\n`;
+  // Joined at once, the lines let go of the many pieces that they were built from.
+  group.pending += lines.map((line, index) => `${member},${index + 1},${line}\n`).join('');
   if (group.pending.length >= FLUSH_LENGTH) flush(group);
   const { ragged = false, maxLineBytes = 0, meanLineBytes = 0, rowCount = 0 } = group.cells ?? {};
   group.cells = {

@@ -42,13 +42,13 @@ export function spellingKey(
     if (first === undefined) return '';
     if (rival === undefined) return first.assumes === '.' ? '' : (first.assumes ?? '');
     if (first.assumes !== '.') return 'either order';
+    // In a format with numbers of its own, a point needs no proof.
+    if (hints.separator === undefined && !evidence.values.some((value) => value.includes(','))) return '';
     whole ??= {
       settleOne: settle(columns.map(study), hints),
       hasSurePoint: columns.map(study).some(({ readings }) => readings.length === 1 && readings[0]?.assumes === '.'),
     };
     const { question, spelling } = whole.settleOne(evidence);
-    // In a format with numbers of its own, a point needs no proof.
-    if (hints.separator === undefined && !evidence.values.some((value) => value.includes(','))) return '';
     // The file brings the proof of its decimal point along, so which of its columns needed that does not matter.
     if (whole.hasSurePoint && question === undefined && spelling?.decimalMark === undefined) {
       lendsPoint = true;

@@ -5,9 +5,13 @@ export type Row = Readonly<{ line: number; cells: readonly Cell[] }>;
 
 // Control characters count as blank because DOS programs end a file with one.
 const VISIBLE = /[^\p{Cc} ]/u;
+const [SPACE, DELETE] = [32, 127];
 
 export function isFilled(cell: Cell | undefined): cell is string {
-  return typeof cell === 'string' && VISIBLE.test(cell);
+  if (!cell) return false;
+  // Nearly every cell starts with visible ASCII, which spares it the pattern.
+  const first = cell.charCodeAt(0);
+  return (first > SPACE && first < DELETE) || VISIBLE.test(cell);
 }
 
 export function filledCount({ cells }: Row): number {

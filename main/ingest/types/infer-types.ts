@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { groupBy } from '#shared/group-by.ts';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { unionAll } from '#main/engine/part.ts';
+import { allFinished } from '#main/ingest/all-finished.ts';
 import { stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { hasText } from '#main/tables/stored-column.ts';
@@ -41,8 +43,7 @@ export async function inferTypes(
   const scan = parquetScan(segmentPath);
   const large = rowCount > LARGE_ROWS;
   const repetitive = large ? await dictionaryFields(segmentPath, context) : new Set();
-  const studies: Study[] = [];
-  for (let start = 0; start < columns.length; start += COLUMNS_PER_QUERY) {
+  const studyFrom = async (start: number): Promise<Study[]> => {
     const batch = await sample(scan, columns.slice(start, start + COLUMNS_PER_QUERY), context);
     let furthest = 0;
     const advance = (fraction: number): void =>
@@ -53,8 +54,12 @@ export async function inferTypes(
     }
     const varied = batch.filter(({ field }) => !repetitive.has(field));
     await confirm(scan, varied, context, large ? { signal, onProgress: advance } : { signal });
-    studies.push(...batch);
-  }
+    return batch;
+  };
+  // With few rows a query takes one core, and about as long as this thread does over its answer.
+  const limit = pLimit(rowCount > TRIAL_ROWS ? 1 : 2);
+  const starts = columns.flatMap((_, index) => (index % COLUMNS_PER_QUERY === 0 ? [index] : []));
+  const studies = (await allFinished(starts.map((start) => limit(studyFrom, start)))).flat();
   const inferred = new Map<string, Inferred>();
   const settleOne = settle(studies, hints);
   await inTurns(studies, (study) => inferred.set(study.field, settleOne(study)));
