@@ -1,8 +1,8 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
-import { checkTarget } from '#main/export/handlers.ts';
-import { nameOf } from '#main/ingest/source-file.ts';
+import { checkTarget } from '#main/export/check-target.ts';
+import { nameOf } from '#main/ingest/source/source-file.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import { audit, auditLines } from '#main/privacy/audit-log.ts';
 import type { HandlersOf } from '#main/services.ts';

@@ -8,7 +8,7 @@ import { openPromise } from 'yauzl';
 import type { BackupSummary } from '#shared/features/backup.ts';
 import { isCancellation, UserError } from '#shared/errors.ts';
 import type { FileRef } from '#shared/features/import.ts';
-import { nameOf } from '#main/ingest/source-file.ts';
+import { nameOf } from '#main/ingest/source/source-file.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import { AUDIT_FILE } from '#main/workspace/audit-file.ts';
 import { datasetNames } from '#main/workspace/datasets.ts';

@@ -1,7 +1,7 @@
 import type { Dependent } from '#shared/model.ts';
 import { tokenize, unquote } from '#shared/language/tokens.ts';
-import { listPipelines } from '#main/uploads/saved-pipelines.ts';
-import { listUploaders } from '#main/uploads/uploaders.ts';
+import { listPipelines } from '#main/uploads/dataflows/saved-pipelines.ts';
+import { listUploaders } from '#main/uploads/dataflows/uploaders.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Dataset } from '#main/workspace/datasets.ts';
 import { listProjects, projectsReading, scriptsOf } from '#main/workspace/projects.ts';

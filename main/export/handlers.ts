@@ -1,19 +1,14 @@
-import { realpath, stat } from 'node:fs/promises';
-import { basename, dirname, extname, join, relative, resolve } from 'node:path';
+import { basename, extname, join, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import { countOf, listNames } from '#shared/names.ts';
 import { describeHighest } from '#shared/features/privacy.ts';
+import { countOf, listNames } from '#shared/names.ts';
 import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
 import { audit } from '#main/privacy/audit-log.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import type { Handlers } from '#main/services.ts';
-import { nullIfMissing } from '#main/workspace/files.ts';
-import type { Workspace } from '#main/workspace/workspace.ts';
+import { checkTarget } from './check-target.ts';
 import { followFile } from './follow-file.ts';
 import { writeRows } from './write-rows.ts';
-
-/** Whatever the case, as macOS and Windows ignore it. */
-const OWN_FILE = /^(?:(?:segments|locks|drafts|tmp)[\\/]|(?:workspace\..*sqlite|jobs\..*jsonl|audit\.jsonl.*)$)/i;
 
 export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows.print'> = {
   'export.plan': async ({ view, limit }, call) => (await openPipeline(view, call, limit)).privacy(),
@@ -59,18 +54,4 @@ function formatOf(path: string): ExportFormat {
   if (format.success) return format.data;
   const hint = `End the name in ${exportFormat.options.map((extension) => `.${extension}`).join(', ')}.`;
   throw new UserError('refused', `The name "${basename(path)}" does not say which format to write.`, { hint });
-}
-
-/** The file to replace: a link is followed, not overwritten. */
-export async function checkTarget(path: string, workspace: Workspace): Promise<string> {
-  const folder = await realpath(dirname(path)).catch(nullIfMissing);
-  if (folder === null) throw new UserError('not-found', `The folder ${dirname(path)} does not exist.`);
-  const target = (await realpath(path).catch(nullIfMissing)) ?? join(folder, basename(path));
-  if ((await stat(target).catch(nullIfMissing))?.isFile() === false)
-    throw new UserError('refused', `${path} is not a file.`);
-  const root = await realpath(workspace.folder).catch(nullIfMissing);
-  if (root !== null && OWN_FILE.test(relative(root, target))) {
-    throw new UserError('refused', "A file cannot be saved among the workspace's own data files.");
-  }
-  return target;
 }

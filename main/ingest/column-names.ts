@@ -1,4 +1,4 @@
-import { listed, quoted } from './wording.ts';
+import { listed, quoted } from './problems/wording.ts';
 
 /** Names that are trimmed, not blank and unique ignoring case. A header that is fine as it is always keeps its name. */
 export function uniqueNames(headers: readonly string[]): string[] {

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
-import { FileProblem } from './file-problem.ts';
+import { FileProblem } from './problems/file-problem.ts';
 import type { Reader } from './reader.ts';
-import { wideEncoding } from './wide-encoding.ts';
+import { wideEncoding } from './source/wide-encoding.ts';
 
 export type Format = Readonly<{
   /** As in "it is not …". */

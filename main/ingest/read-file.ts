@@ -5,16 +5,26 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
-import { readAs } from '#main/tables/stored-column.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { EmptyFile, errorCode, FileProblem } from './file-problem.ts';
+import { readAs } from '#main/tables/stored-column.ts';
+import { errorCode } from '#main/workspace/files.ts';
 import { formatOf } from './formats.ts';
-import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './limits.ts';
+import { EmptyFile, FileProblem } from './problems/file-problem.ts';
+import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './problems/limits.ts';
+import { quoted } from './problems/wording.ts';
 import { stageProgress, type ReadResult } from './reader.ts';
-import { checkUnchanged, gunzip, hashOf, isGzip, nameOf, openFile, uriOf, type OpenedFile } from './source-file.ts';
+import {
+  checkUnchanged,
+  gunzip,
+  hashOf,
+  isGzip,
+  nameOf,
+  openFile,
+  uriOf,
+  type OpenedFile,
+} from './source/source-file.ts';
 import type { IngestContext, StagedFile } from './staged-file.ts';
 import { chooseTypes } from './types/choose-types.ts';
-import { quoted } from './wording.ts';
 
 const PREVIEW_ROWS = 100;
 const PREVIEW_CELLS = 10_000;

@@ -1,5 +1,5 @@
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
-import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './limits.ts';
+import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './problems/limits.ts';
 import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
 
 /** The bytes to read, already unpacked if they came as gzip. */

@@ -1,6 +1,6 @@
 import type { QueryOptions } from '#main/engine/engine.ts';
-import { runInWorker } from './run-task.ts';
 import type { RecordLines } from './staged-file.ts';
+import { runInWorker } from './worker/run-task.ts';
 
 /** The line, or sheet row, on which each of the records starts. Records count from 1. */
 export async function linesOf(

@@ -4,7 +4,7 @@ import { UserError } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
-import { checkTarget } from '#main/export/handlers.ts';
+import { checkTarget } from '#main/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/rows/checked-source.ts';
 import type { Call, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

@@ -2,7 +2,7 @@ import { wholeScript, type SavedPipeline } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { parseScript } from '#shared/language/parse/parse-script.ts';
-import { listPipelines } from '#main/uploads/saved-pipelines.ts';
+import { listPipelines } from '#main/uploads/dataflows/saved-pipelines.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset } from '#main/workspace/datasets.ts';
 import { inputIds, projectWriting, requireProject, scriptsOf, type Project } from '#main/workspace/projects.ts';

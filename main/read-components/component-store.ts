@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { ReadComponent } from '#shared/features/read-components.ts';
-import { listDataflows, type Dataflow } from '#main/uploads/dataflow-store.ts';
+import { listDataflows, type Dataflow } from '#main/uploads/dataflows/dataflow-store.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, type Dataset } from '#main/workspace/datasets.ts';
 

@@ -1,8 +1,8 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import { didYouMean } from '#shared/names.ts';
 import type { ConnectionDefinition, FolderConnection } from '#shared/features/read-components.ts';
+import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName, normalName } from '#main/workspace/clean-name.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';

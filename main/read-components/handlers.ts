@@ -1,5 +1,5 @@
 import type { HandlersOf } from '#main/services.ts';
-import { deleteDataflow } from '#main/uploads/dataflow-store.ts';
+import { deleteDataflow } from '#main/uploads/dataflows/dataflow-store.ts';
 import { KIND, listComponents } from './component-store.ts';
 import { addConnection, listConnections, removeConnection } from './connections.ts';
 
@@ -17,7 +17,7 @@ export const readComponentHandlers: HandlersOf<'connection' | 'component'> = {
     workspace.write((catalog) => deleteDataflow(catalog, KIND, component)),
   'component.run': ({ component, yaml }, call) =>
     call.jobs.run('read', `Read ${component}`, call, async (job) => {
-      const { refreshComponent } = await import('./refresh.ts');
+      const { refreshComponent } = await import('./refresh/refresh.ts');
       const result = await refreshComponent({ name: component, yaml }, call, job);
       return { result, rowCount: result.inserted + result.updated, warnings: result.notes };
     }),

@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { isNumeric, sameType, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { SOURCE_COLUMN } from '#shared/features/read-components.ts';
+import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { isMisfit, readAs } from '#main/tables/stored-column.ts';
-import type { Formula } from '#main/uploads/formula.ts';
+import type { Formula } from '#main/uploads/mapping/formula.ts';
 import { filesOf, type Incoming, type IncomingColumn } from '#main/uploads/upload.ts';
-import { FILE_INPUTS, formulaOf, type ListedColumn } from './column-items.ts';
-import type { Definition } from './definition.ts';
-import { inYamlTerms } from './parser-options.ts';
+import { FILE_INPUTS, formulaOf, type ListedColumn } from './definition/column-items.ts';
+import type { Definition } from './definition/definition.ts';
+import { inYamlTerms } from './definition/yaml-terms.ts';
 
 /** Changes whenever the same file would give other rows. Comments, layout, filters and tests leave it as it is. */
 export function recipeOf({ parser, columns, aliases, naming, key, onSchemaChange }: Definition): string {

@@ -2,11 +2,11 @@ import { basename } from 'node:path';
 import { countOf } from '#shared/names.ts';
 import { previewFile } from '#main/ingest/read-file.ts';
 import type { HandlersOf } from '#main/services.ts';
-import { deleteDataflow, undeleteDataflow } from './dataflow-store.ts';
+import { deleteDataflow, undeleteDataflow } from './dataflows/dataflow-store.ts';
+import { runPipeline, savePipeline } from './dataflows/pipelines.ts';
+import { listPipelines } from './dataflows/saved-pipelines.ts';
+import { listUploaders, saveUploader } from './dataflows/uploaders.ts';
 import { importFiles, planImport } from './import-files.ts';
-import { runPipeline, savePipeline } from './pipelines.ts';
-import { listPipelines } from './saved-pipelines.ts';
-import { listUploaders, saveUploader } from './uploaders.ts';
 
 export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'pipeline' | 'dataflow'> = {
   'import.preview': async ({ file, options = {} }, { workspace, engine, signal }) => {
@@ -44,7 +44,7 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'pipeline' | 'da
     workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
     call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
-      const { refreshComponent } = await import('#main/read-components/refresh.ts');
+      const { refreshComponent } = await import('#main/read-components/refresh/refresh.ts');
       const result = await runPipeline(pipeline, skipInvalid, call, job, refreshComponent);
       return { result, rowCount: result.rowCount, warnings: result.notes };
     }),

@@ -1,23 +1,18 @@
 import { basename } from 'node:path';
-import type { ColumnMapping, UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
-import { groupBy } from '#shared/group-by.ts';
+import type { UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
+import { groupBy } from '#shared/group-by.ts';
 import type { Progress } from '#shared/model.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Services } from '#main/services.ts';
-import { refuseDerived, workbench, type Workbench } from '#main/tables/change-table.ts';
+import { refuseDerived, workbench } from '#main/tables/change-table.ts';
 import { tableState } from '#main/tables/table-state.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { findDataset, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
-import { notesOf } from './commit-upload.ts';
-import { requireDataflow } from './dataflow-store.ts';
-import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
-import { prepareUpload, type Prepared } from './prepare.ts';
-import type { Staging } from './staged-files.ts';
-import { incomingOf, type Incoming, type Upload } from './upload.ts';
+import { requireDataflow } from './dataflows/dataflow-store.ts';
 import {
   choicesOf,
   defaultUploader,
@@ -25,7 +20,11 @@ import {
   newUploaderName,
   rememberUpload,
   type SavedUploader,
-} from './uploaders.ts';
+} from './dataflows/uploaders.ts';
+import { describePlan } from './plan/describe-plan.ts';
+import { prepareUpload, type Prepared } from './plan/prepare.ts';
+import type { Staging } from './staged-files.ts';
+import { incomingOf, type Incoming, type Upload } from './upload.ts';
 import { writeUploads, type Delivery } from './write-uploads.ts';
 
 const MIN_BATCHED_FILES = 16;
@@ -188,37 +187,4 @@ function deliveriesOf(
       };
     },
   );
-}
-
-async function describePlan(prepared: Prepared, uploader: string, bench: Workbench): Promise<UploadPlan> {
-  const { upload, target, issues } = prepared;
-  const mapping = target.attributes.flatMap(({ id, name: attribute }): ColumnMapping[] => {
-    const feed = target.feeds.map((feeds) => feeds.get(id)).find((one) => one !== undefined);
-    if (feed === undefined) return [];
-    return ['column' in feed ? { attribute, column: feed.column.name } : { attribute, formula: feed.source }];
-  });
-  return {
-    dataset: upload.name,
-    exists: upload.state !== null,
-    uploader,
-    mode: upload.mode,
-    key: target.key.map(({ name }) => name),
-    absentChoice: upload.mode === 'replace' ? 'delete' : upload.absent,
-    handEditChoice: upload.handEdits,
-    attributes: target.attributes.map(({ id, name, type, required }) => ({
-      name,
-      type,
-      isNew: id < 0,
-      required: required ?? false,
-    })),
-    columns: [...new Set(upload.incoming.flatMap(({ columns }) => columns.map(({ name }) => name)))],
-    mapping,
-    ignore: upload.ignore,
-    ...(await rowCounts(prepared, bench)),
-    absent: await absentRows(prepared, bench),
-    handEdits: await editedCells(prepared, bench),
-    similarKeys: await similarKeys(prepared, bench),
-    issues,
-    notes: [...notesOf(upload.incoming), ...target.notes],
-  };
 }

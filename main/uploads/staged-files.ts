@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { FileRef, ReadOptions } from '#shared/features/import.ts';
 import { allFinished } from '#main/ingest/all-finished.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
-import { stampOf } from '#main/ingest/source-file.ts';
+import { stampOf } from '#main/ingest/source/source-file.ts';
 import type { IngestContext, StagedFile } from '#main/ingest/staged-file.ts';
 import type { TemporaryFolder } from '#main/workspace/scratch.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';

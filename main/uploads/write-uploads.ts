@@ -1,10 +1,16 @@
-import type { UploadResult } from '#shared/features/dataflows.ts';
 import { UserError } from '#shared/errors.ts';
+import type { UploadResult } from '#shared/features/dataflows.ts';
 import { workbench, type Workbench, type Writer } from '#main/tables/change-table.ts';
 import type { Author } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { commitUpload, DatasetAppeared, readyUpload, type Dataflowing, type ReadyUpload } from './commit-upload.ts';
-import { prepareUpload, type Prepared } from './prepare.ts';
+import {
+  commitUpload,
+  DatasetAppeared,
+  readyUpload,
+  type Dataflowing,
+  type ReadyUpload,
+} from './commit/commit-upload.ts';
+import { prepareUpload, type Prepared } from './plan/prepare.ts';
 import type { Upload } from './upload.ts';
 
 /** One dataset's share of a request, against the catalog as it is at that moment. */

@@ -1,8 +1,8 @@
 import * as arrow from 'apache-arrow';
 import { readParquet, readSchema } from 'parquet-wasm/node';
-import { MAX_COLUMNS, MAX_NESTING } from '#main/ingest/limits.ts';
 import { isLongDecimal } from '#main/ingest/parquet/decode-parquet.ts';
 import { PROPERTIES_KEY, ATTRIBUTE_PROPERTIES_KEY } from '#main/ingest/parquet/embedded-properties.ts';
+import { MAX_COLUMNS, MAX_NESTING } from '#main/ingest/problems/limits.ts';
 
 type Field = arrow.Field<arrow.DataType>;
 type Shape = Readonly<{ key: string; nanosecondColumns: readonly string[] }>;

@@ -1,13 +1,13 @@
+import type { ReadSettings } from '#shared/features/import.ts';
 import { sniff } from '#main/ingest/csv/dialect.ts';
 import { copyRecords } from '#main/ingest/csv/prepare-csv.ts';
 import { copyJson } from '#main/ingest/json/prepare-json.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
+import { openText } from '#main/ingest/source/text-file.ts';
 import { CellWriter } from '#main/ingest/table/cell-file.ts';
 import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
 import type { Cell } from '#main/ingest/table/row.ts';
 import type { TextTable } from '#main/ingest/table/table-builder.ts';
-import { openText } from '#main/ingest/text-file.ts';
-import type { ReadSettings } from '#shared/features/import.ts';
 import { spellingKey } from './spelling-key.ts';
 
 export class HeldCells extends CellWriter {

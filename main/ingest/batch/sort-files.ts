@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import { DELIMITED, formatOf, JSON_FILE, JSON_LINES, PARQUET, WORKBOOK, type Format } from '#main/ingest/formats.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
-import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source-file.ts';
+import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source/source-file.ts';
 import type { CellSource } from '#main/ingest/table/cell-file.ts';
 import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
 import { readSmallCsv, readSmallJson, type SmallText } from './small-text.ts';

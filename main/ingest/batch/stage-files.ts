@@ -6,12 +6,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
 import { allFinished } from '#main/ingest/all-finished.ts';
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { settleColumns, stageFile } from '#main/ingest/read-file.ts';
 import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
-import { runInWorker } from '#main/ingest/run-task.ts';
-import { nameOf, stampOf, uriOf, type LabelledFile } from '#main/ingest/source-file.ts';
+import { nameOf, stampOf, uriOf, type LabelledFile } from '#main/ingest/source/source-file.ts';
 import type { IngestContext, StagedBatch, StagedFile } from '#main/ingest/staged-file.ts';
+import { runInWorker } from '#main/ingest/worker/run-task.ts';
 import type { FileGroup, SortTask } from './sort-files.ts';
 
 const FILES_PER_WORKER = 1000;

@@ -1,5 +1,5 @@
+import { openText } from '#main/ingest/source/text-file.ts';
 import type { RecordLines } from '#main/ingest/staged-file.ts';
-import { openText } from '#main/ingest/text-file.ts';
 import { readRecords } from './records.ts';
 
 type LinesTask = Extract<RecordLines, { file: unknown }> & Readonly<{ records: readonly number[] }>;

@@ -1,13 +1,13 @@
 import { appendFileSync, closeSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkColumnCount } from '#main/ingest/limits.ts';
+import { checkColumnCount } from '#main/ingest/problems/limits.ts';
+import { Tally } from '#main/ingest/problems/wording.ts';
 import type { PrepareTask, ReadRequest } from '#main/ingest/reader.ts';
+import { openText, type TextFile } from '#main/ingest/source/text-file.ts';
 import { CellFile, type CellWriter } from '#main/ingest/table/cell-file.ts';
 import type { Layout } from '#main/ingest/table/layout.ts';
 import { filledCount, span } from '#main/ingest/table/row.ts';
 import { describeLayout, isSparse, isTotal, TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
-import { openText, type TextFile } from '#main/ingest/text-file.ts';
-import { Tally } from '#main/ingest/wording.ts';
 import { sniff, type Sniffed } from './dialect.ts';
 import { PartedQuotes } from './parted-quotes.ts';
 import { readRecords } from './records.ts';

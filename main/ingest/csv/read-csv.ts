@@ -1,9 +1,9 @@
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
-import { runOnText } from '#main/ingest/run-task.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { loadTable } from '#main/ingest/table/load-table.ts';
+import { runOnText } from '#main/ingest/worker/run-task.ts';
 
 /** Below this size, a regular copy costs too little to be worth avoiding. */
 const DIRECT_BYTES = 256 * 1024;

@@ -1,5 +1,5 @@
-import { COPY_AGAIN, FileProblem } from '#main/ingest/file-problem.ts';
-import { checkColumnCount, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/limits.ts';
+import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { checkColumnCount, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
 import type { Cell } from '#main/ingest/table/row.ts';
 
 export type Dialect = Readonly<{

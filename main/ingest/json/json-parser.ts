@@ -1,6 +1,6 @@
-import { COPY_AGAIN, FileProblem } from '#main/ingest/file-problem.ts';
-import { checkNesting, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/limits.ts';
-import { quoted } from '#main/ingest/wording.ts';
+import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { checkNesting, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
+import { quoted } from '#main/ingest/problems/wording.ts';
 
 // JSON.parse will not do: it rounds numbers, moves keys such as "2024" to the front and drops a repeated key.
 

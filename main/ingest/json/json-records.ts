@@ -1,4 +1,4 @@
-import { PREVIEW_LENGTH } from '#main/ingest/limits.ts';
+import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { JsonParser, type JsonValue } from './json-parser.ts';
 
 export type JsonRecord = Readonly<{ line: number; value: JsonValue }>;

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { isNested, type DataType } from '#shared/data-type.ts';
-import { EmptyFile } from '#main/ingest/file-problem.ts';
+import { EmptyFile } from '#main/ingest/problems/file-problem.ts';
+import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type PrepareTask, type ReadRequest } from '#main/ingest/reader.ts';
+import { openText } from '#main/ingest/source/text-file.ts';
 import { CellFile, type NewCells } from '#main/ingest/table/cell-file.ts';
 import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
 import { TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
-import { openText } from '#main/ingest/text-file.ts';
 import type { ValueFamily } from '#main/ingest/types/reading.ts';
-import { listed, quoted, Tally } from '#main/ingest/wording.ts';
 import { isObject, type JsonObject, type JsonValue } from './json-parser.ts';
 import { findRecords, readJsonRecords, type JsonRecord } from './json-records.ts';
 import { cellText, Members, type Shape } from './shape.ts';

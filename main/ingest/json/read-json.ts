@@ -1,6 +1,6 @@
 import { stageProgress, type Reader } from '#main/ingest/reader.ts';
-import { runOnText } from '#main/ingest/run-task.ts';
 import { loadTable } from '#main/ingest/table/load-table.ts';
+import { runOnText } from '#main/ingest/worker/run-task.ts';
 
 export function jsonReader(format: 'json' | 'jsonl'): Reader {
   return async (request, context) => {

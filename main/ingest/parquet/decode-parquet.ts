@@ -9,10 +9,11 @@ import {
   WriterPropertiesBuilder,
   type RecordBatch,
 } from 'parquet-wasm/node';
-import { COPY_AGAIN, errorCode, FileProblem } from '#main/ingest/file-problem.ts';
-import { checkColumnCount, checkNesting } from '#main/ingest/limits.ts';
-import { quoted } from '#main/ingest/wording.ts';
 import { MAX_DECIMAL_DIGITS } from '#shared/data-type.ts';
+import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { checkColumnCount, checkNesting } from '#main/ingest/problems/limits.ts';
+import { quoted } from '#main/ingest/problems/wording.ts';
+import { errorCode } from '#main/workspace/files.ts';
 import { ATTRIBUTE_PROPERTIES_KEY, PROPERTIES_KEY, type EmbeddedTexts } from './embedded-properties.ts';
 
 const BATCH_ROWS = 8192;

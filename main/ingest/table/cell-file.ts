@@ -1,5 +1,5 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { checkColumnCount } from '#main/ingest/limits.ts';
+import { checkColumnCount } from '#main/ingest/problems/limits.ts';
 import type { RecordLines } from '#main/ingest/staged-file.ts';
 import type { Cell } from './row.ts';
 

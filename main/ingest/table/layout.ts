@@ -1,4 +1,4 @@
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';
 
 /** How many rows that are not blank it takes to find a table's header. */

@@ -1,6 +1,6 @@
-import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/file-problem.ts';
+import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
-import { listed, quoted, Tally } from '#main/ingest/wording.ts';
 import type { CellSource, CellWriter } from './cell-file.ts';
 import { findLayout, LAYOUT_ROWS, type Layout } from './layout.ts';
 import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';

@@ -9,14 +9,14 @@ import {
 import type { ReadOptions } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import { sql } from '#shared/sql.ts';
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { listed, quoted } from '#main/ingest/problems/wording.ts';
 import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { listed, quoted } from '#main/ingest/wording.ts';
 import { numberPattern, standardNumber } from '#main/tables/number-text.ts';
+import { parquetScan } from '#main/tables/segment-part.ts';
 import { isMisfit, readAs, type StoredColumn } from '#main/tables/stored-column.ts';
 import { matches } from '#main/tables/text-pattern.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
 import { HOW_TO_ANSWER } from './settle.ts';
 
 const EXAMPLES = 3;

@@ -1,9 +1,9 @@
 import { isNumeric, types } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
+import { quoted } from '#main/ingest/problems/wording.ts';
 import type { ReadColumn } from '#main/ingest/reader.ts';
 import { kindOf } from '#main/ingest/table/row.ts';
-import { quoted } from '#main/ingest/wording.ts';
 import { propose } from './propose.ts';
 import type { Reading, ValueFamily } from './reading.ts';
 

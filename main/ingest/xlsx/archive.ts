@@ -3,9 +3,10 @@ import { StringDecoder } from 'node:string_decoder';
 import { constants, crc32, createInflateRaw } from 'node:zlib';
 import { Parser } from 'saxen';
 import { fromBufferPromise, openPromise, type Entry, type ZipFile } from 'yauzl';
-import { COPY_AGAIN, errorCode, FileProblem } from '#main/ingest/file-problem.ts';
-import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/limits.ts';
+import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
+import { errorCode } from '#main/workspace/files.ts';
 
 const DEFLATED = 8;
 const CHUNK_BYTES = 256 * 1024;

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { EmptyFile, FileProblem } from '#main/ingest/file-problem.ts';
-import { checkColumnCount } from '#main/ingest/limits.ts';
+import { EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
+import { checkColumnCount } from '#main/ingest/problems/limits.ts';
+import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
 import type { PrepareTask, ReadRequest } from '#main/ingest/reader.ts';
 import { CellFile, type NewCells } from '#main/ingest/table/cell-file.ts';
 import type { Cell } from '#main/ingest/table/row.ts';
 import { TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
-import { listed, quoted, Tally } from '#main/ingest/wording.ts';
 import { Archive } from './archive.ts';
 import { numberText } from './cell-text.ts';
 import { visitRows, type OnRow, type StoredCell } from './sheet-rows.ts';

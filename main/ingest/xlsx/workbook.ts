@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { FileProblem } from '#main/ingest/file-problem.ts';
+import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { decodeXml, type Archive } from './archive.ts';
 import { numberStyle, unescapeText, type NumberStyle } from './cell-text.ts';
 

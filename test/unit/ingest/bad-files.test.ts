@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { isCancellation, UserError } from '#shared/errors.ts';
-import { MAX_COLUMNS, MAX_RECORD_LENGTH } from '#main/ingest/limits.ts';
+import { MAX_COLUMNS, MAX_RECORD_LENGTH } from '#main/ingest/problems/limits.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
 import { importPath, newContext, newFolder, save } from './staging.ts';
 import { zip } from './workbooks.ts';
