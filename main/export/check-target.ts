@@ -1,7 +1,6 @@
 import { realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import { audit } from '#main/privacy/audit-log.ts';
 import { nullIfMissing } from '#main/workspace/files.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { pick } from '#test/unit/core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { workbook } from '#test/unit/ingest/workbooks.ts';
 import { component, folderApp } from './folder.ts';
 

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { compact } from '#main/tables/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
-import { pick } from '#test/unit/core/test-app.ts';
+import { pick } from '#test/support/test-app.ts';
 import { workbook } from '#test/unit/ingest/workbooks.ts';
 import { component, folderApp } from './folder.ts';
 
