@@ -23,7 +23,7 @@ import type { GridMenus } from './grid-menus.tsx';
 import { cellAt, GridRow } from './grid-row.tsx';
 import type { GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
-import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
+import { HEADER_HEIGHT, revealing, ROW_HEIGHT, sheetAt } from './scroll-geometry.ts';
 import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
 import { useCellEditor } from './use-cell-editor.ts';
 import { useColumnWindow } from './use-column-window.ts';
@@ -96,10 +96,11 @@ export function DataGrid(props: DataGridProps): ReactNode {
   // Sized for the rows in sight, so that the columns do not jump when the count arrives.
   const gutter = Math.max(5, formatCount(endRow).length) * 7 + 18;
   const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, spotlight, rows.columns);
-  const inSight = Array.from({ length: Math.max(0, endRow - firstRow) }, (_, index) => firstRow + index);
+  const sheet = sheetAt(offset, bodyHeight, rows.rowCount);
+  const drawnRows = Array.from({ length: Math.max(0, sheet.to - sheet.from) }, (_, index) => sheet.from + index);
   const jobColumns = drawn.filter(({ column }) => column.metadata === '_job_id');
   const linkOf = useIdLinks(
-    jobColumns.flatMap(({ column }) => inSight.flatMap((row) => rows.cell(row, column.name) ?? [])),
+    jobColumns.flatMap(({ column }) => drawnRows.flatMap((row) => rows.cell(row, column.name) ?? [])),
     { dataset: props.dataset, enabled: rows.columns.some(({ metadata }) => metadata) },
   );
 
@@ -220,12 +221,13 @@ export function DataGrid(props: DataGridProps): ReactNode {
             />
             <div
               role="rowgroup"
-              style={{ marginTop: firstRow * ROW_HEIGHT - offset }}
+              className={styles.sheet}
+              style={sheet.style}
               onMouseDown={(event) => onPointer(event, false)}
               onDoubleClick={(event) => (cellAt(event.target)?.column ?? -1) >= 0 && editor.open()}
               onMouseOver={(event) => pressed.current && onPointer(event, true)}
             >
-              {inSight.map((row) => {
+              {drawnRows.map((row) => {
                 const selected = range && row >= range.top && row <= range.bottom ? range : null;
                 return (
                   <GridRow

@@ -26,11 +26,11 @@ export function cellAt(target: EventTarget): Cell | null {
 }
 
 export function slotProps(
-  { index, left, width, pinned, column }: Slot,
+  { index, left, width, gap, pinned, column }: Slot,
   gutter: number,
 ): { style: CSSProperties } & Record<string, unknown> {
   return {
-    style: { left: gutter + left, width },
+    style: pinned ? { left: gutter + left, width } : { marginLeft: gap, width },
     'aria-colindex': index + ARIA_OFFSET,
     'data-pinned': pinned || undefined,
     'data-change': column.change ?? undefined,

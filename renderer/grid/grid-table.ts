@@ -43,6 +43,8 @@ export type Slot = Readonly<{
   left: number;
   width: number;
   pinned: boolean;
+  /** The width of the columns just before it that are not drawn. */
+  gap?: number;
 }>;
 
 // The table arranges columns. Rows are far too many for it, and come from a RowSet.

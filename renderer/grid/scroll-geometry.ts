@@ -30,3 +30,29 @@ export function scrollTopAt(offset: number, { maxOffset, maxScrollTop }: ScrollG
 export function revealing(position: number, windowSize: number, start: number, size: number): number {
   return Math.min(start, Math.max(position, start + size - windowSize));
 }
+
+/** Rows are drawn this many at a time, so that most frames of a scroll only slide the sheet. */
+const BAND_ROWS = 8;
+const SHEET_ROWS = 32 * BAND_ROWS;
+
+/** What the rows lie on. They keep their places on it, and so need no repainting, until it runs out and another begins. */
+export type Sheet = Readonly<{
+  /** The rows to draw, which cover those in sight; `to` is exclusive. */
+  from: number;
+  to: number;
+  style: Readonly<{ height: number; paddingTop: number; transform: string }>;
+}>;
+
+export function sheetAt(offset: number, bodyHeight: number, rowCount: number): Sheet {
+  const from = Math.floor(offset / ROW_HEIGHT / BAND_ROWS) * BAND_ROWS;
+  const length = Math.ceil(bodyHeight / ROW_HEIGHT) + BAND_ROWS;
+  return {
+    from,
+    to: Math.min(rowCount, from + length),
+    style: {
+      height: (SHEET_ROWS + length) * ROW_HEIGHT,
+      paddingTop: (from % SHEET_ROWS) * ROW_HEIGHT,
+      transform: `translateY(${-(offset % (SHEET_ROWS * ROW_HEIGHT))}px)`,
+    },
+  };
+}

@@ -34,16 +34,16 @@ export function useColumnWindow(
   const inSight = columnWindow.getVirtualItems();
   const firstColumn = Math.max(pinned.length, inSight[0]?.index ?? 0);
   const endColumn = (inSight.at(-1)?.index ?? 0) + 1;
-  const drawn = useMemo(
-    () => [...pinned, ...slots.slice(firstColumn, endColumn)],
-    [pinned, slots, firstColumn, endColumn],
-  );
+  const pinnedWidth = slots[pinned.length]?.left ?? 0;
+  const drawn = useMemo(() => {
+    const [first, ...rest] = slots.slice(firstColumn, endColumn);
+    return first ? [...pinned, { ...first, gap: first.left - pinnedWidth }, ...rest] : pinned;
+  }, [pinned, pinnedWidth, slots, firstColumn, endColumn]);
 
   function revealColumn(index: number): void {
     const slot = slots[index];
     const element = scroller.current;
     if (!slot || slot.pinned || !element) return;
-    const pinnedWidth = slots[pinned.length]?.left ?? 0;
     const room = element.clientWidth - gutter - pinnedWidth;
     element.scrollTo({ left: revealing(element.scrollLeft, room, slot.left - pinnedWidth, slot.width) });
   }
