@@ -308,6 +308,11 @@ export const commands = {
     view,
     offset: z.int().min(0).optional(),
     limit: z.int().min(0).optional(),
+    /** Batches hold only the columns at these positions, or the last column if there is none. `to` is exclusive. */
+    columnSpan: z
+      .object({ from: z.int().min(0), to: z.int().min(1) })
+      .refine(({ from, to }) => from < to)
+      .optional(),
     /** For a dataset: each batch ends with one more field, the row's key, which edits and the inspector take. */
     rowKeys: z.boolean().optional(),
     /** For a caller in the same process, where loading Arrow would take longer than a small query. */

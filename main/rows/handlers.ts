@@ -9,7 +9,7 @@ import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from './read-rows.ts';
 
 export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
-  'rows.read': async ({ view, offset = 0, limit = null, rowKeys = false, unpacked = false }, call) => {
+  'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
     const [pipeline, arrow] = await Promise.all([
       openPipeline(view, call),
       unpacked ? null : import('./arrow-batch.ts'),
@@ -23,6 +23,7 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
         { offset, limit },
         { ...call, onRows },
         rowKeys && view.source.kind === 'dataset',
+        columnSpan,
       ),
     };
   },

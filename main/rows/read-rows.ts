@@ -51,11 +51,14 @@ export async function readRows(
   window: Window,
   call: Omit<Reading, 'columns' | 'texts'>,
   withRowKeys: boolean,
+  span = { from: 0, to: Infinity },
 ): Promise<number> {
   const { table } = pipeline;
-  const shown = [...table.columns.values()];
+  const all = [...table.columns.values()];
+  const shown = all.slice(Math.min(span.from, all.length - 1), span.to);
   const origin = withRowKeys ? table.origin : null;
-  const columns = origin ? [...shown, origin.createdBy, origin.ordinal] : shown;
+  const identity = origin ? [origin.createdBy, origin.ordinal] : [];
+  const columns = [...shown, ...identity];
   const rowKey = origin ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id))] : [];
   const reading = {
     ...call,
@@ -70,8 +73,10 @@ export async function readRows(
   if (canReach(parts, window) || (!isScrolling && call.results.isEmpty))
     return readParts(parts, order, window, reading);
 
-  const ids = idsOf(columns);
-  const query = inPieces(await pipeline.emit(columns, 'ordered'), ids, order);
+  // One cached result serves every span.
+  const cached = [...all, ...identity];
+  const ids = idsOf(cached);
+  const query = inPieces(await pipeline.emit(cached, 'ordered'), ids, order);
   if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
     const count = await readParts(parts, order, window, reading);
     if (isScrolling) call.results.prepare(query);

@@ -1,9 +1,16 @@
 import type { Utf8 } from 'apache-arrow';
 import type { ResultColumn, View } from '#shared/view.ts';
 import { call } from './connection.ts';
-import type { RowBlock } from './row-block.ts';
+import type { RowBlock, Stretch } from './row-block.ts';
 
-export async function readRows(view: View, offset: number, limit: number, signal?: AbortSignal): Promise<RowBlock> {
+/** With `columnSpan`, the block names every column but has the values of only those. */
+export async function readRows(
+  view: View,
+  offset: number,
+  limit: number,
+  signal?: AbortSignal,
+  columnSpan?: Stretch,
+): Promise<RowBlock> {
   let columns: readonly ResultColumn[] = [];
   let privacy: RowBlock['privacy'];
   const rowKeys = view.source.kind === 'dataset';
@@ -12,7 +19,7 @@ export async function readRows(view: View, offset: number, limit: number, signal
     import('./arrow.ts'),
     call(
       'rows.read',
-      { view, offset, limit, rowKeys },
+      { view, offset, limit, columnSpan, rowKeys },
       {
         signal,
         onEvent(event) {
@@ -28,7 +35,8 @@ export async function readRows(view: View, offset: number, limit: number, signal
       length: batch.numRows,
       vectors: Array.from({ length: batch.numCols }, (_, index) => batch.getChildAt<Utf8>(index)),
     }));
-  const positions = new Map(columns.map(({ name }, index) => [name, index]));
+  const sent = columns.slice(Math.min(columnSpan?.from ?? 0, columns.length - 1), columnSpan?.to);
+  const positions = new Map(sent.map(({ name }, index) => [name, index]));
   function value(row: number, position: number): string | null | undefined {
     let rest = row;
     for (const { length, vectors } of batches) {
@@ -42,6 +50,6 @@ export async function readRows(view: View, offset: number, limit: number, signal
     privacy,
     length: batches.reduce((sum, { length }) => sum + length, 0),
     cell: (row, column) => value(row, positions.get(column) ?? -1),
-    key: (row) => value(row, columns.length) ?? undefined,
+    key: (row) => value(row, sent.length) ?? undefined,
   };
 }

@@ -25,8 +25,9 @@ export async function copyRange(
     );
   }
   const loaded: RowBlock = { columns, length, cell: (row, column) => rows.cell(top + row, column) };
-  const name = columns[0]?.name ?? '';
-  const complete = Array.from({ length }).every((_, row) => loaded.cell(row, name) !== undefined);
+  const complete = Array.from({ length }).every((_, row) =>
+    columns.every(({ name }) => loaded.cell(row, name) !== undefined),
+  );
   await navigator.clipboard.writeText(tabSeparated(complete ? loaded : await rows.read(top, length), columns));
   showToast(`Copied ${plural(length * columns.length, 'cell')}`);
 }

@@ -11,7 +11,6 @@ import {
   type Ref,
 } from 'react';
 import { useIdLinks } from '#renderer/history/use-id-links.ts';
-import { formatCount } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { CellEditor } from './cell-editor.tsx';
 import { CellMenu, type OpenMenu } from './cell-menu.tsx';
@@ -21,13 +20,14 @@ import type { GridEditing } from './grid-editing.ts';
 import { GridHeader, type ColumnMarks } from './grid-header.tsx';
 import type { GridMenus } from './grid-menus.tsx';
 import { cellAt, GridRow } from './grid-row.tsx';
-import type { GridTable } from './grid-table.ts';
+import { namesOf, type GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
-import { HEADER_HEIGHT, revealing, ROW_HEIGHT, sheetAt } from './scroll-geometry.ts';
+import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
 import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
 import { useCellEditor } from './use-cell-editor.ts';
 import { useColumnWindow } from './use-column-window.ts';
 import { useRowScroll } from './use-row-scroll.ts';
+import { useSheet } from './use-sheet.ts';
 
 export type GridHandle = Readonly<{
   /** Selects a cell, brings it into sight and takes the focus. */
@@ -90,17 +90,16 @@ export function DataGrid(props: DataGridProps): ReactNode {
 
   const firstRow = Math.floor(offset / ROW_HEIGHT);
   const endRow = Math.min(rows.rowCount, Math.ceil((offset + bodyHeight) / ROW_HEIGHT));
-  const { show } = rows;
-  useEffect(() => show(firstRow, endRow), [show, firstRow, endRow]);
 
-  // Sized for the rows in sight, so that the columns do not jump when the count arrives.
-  const gutter = Math.max(5, formatCount(endRow).length) * 7 + 18;
+  const sheet = useSheet(offset, bodyHeight, rows);
+  const { gutter } = sheet;
   const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, spotlight, rows.columns);
-  const sheet = sheetAt(offset, bodyHeight, rows.rowCount);
-  const drawnRows = Array.from({ length: Math.max(0, sheet.to - sheet.from) }, (_, index) => sheet.from + index);
+  const { show } = rows;
+  useEffect(() => show({ from: firstRow, to: endRow }, namesOf(drawn)), [show, firstRow, endRow, drawn]);
+
   const jobColumns = drawn.filter(({ column }) => column.metadata === '_job_id');
   const linkOf = useIdLinks(
-    jobColumns.flatMap(({ column }) => drawnRows.flatMap((row) => rows.cell(row, column.name) ?? [])),
+    jobColumns.flatMap(({ column }) => sheet.rows.flatMap((row) => rows.cell(row, column.name) ?? [])),
     { dataset: props.dataset, enabled: rows.columns.some(({ metadata }) => metadata) },
   );
 
@@ -150,8 +149,9 @@ export function DataGrid(props: DataGridProps): ReactNode {
     if (event.altKey && event.key === 'ArrowDown') {
       event.currentTarget.querySelector<HTMLElement>(`[aria-colindex="${from.column + 2}"] [aria-haspopup]`)?.focus();
     } else if (next) select(selection || command ? next : { row: firstRow, column: 0 }, event.shiftKey);
-    else if (command && event.key === 'a') setPicked({ anchor: ORIGIN, focus: { row: Infinity, column: Infinity } });
-    else if (command && event.key === 'c') copy();
+    else if (command && event.key.toLowerCase() === 'a')
+      setPicked({ anchor: ORIGIN, focus: { row: Infinity, column: Infinity } });
+    else if (command && event.key.toLowerCase() === 'c') copy();
     else if (event.key === 'Escape' && selection) setPicked(null);
     else return;
     event.preventDefault();
@@ -183,8 +183,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
   }
 
   const pressed = useRef(false);
-  const anchorDrawn =
-    anchor && anchor.row >= firstRow && anchor.row < endRow && drawn.some(({ index }) => index === anchor.column);
+  const anchorDrawn = anchor && sheet.rows.includes(anchor.row) && drawn.some(({ index }) => index === anchor.column);
   const width = gutter + slots.reduce((sum, slot) => sum + slot.width, 0);
 
   return (
@@ -227,11 +226,11 @@ export function DataGrid(props: DataGridProps): ReactNode {
               onDoubleClick={(event) => (cellAt(event.target)?.column ?? -1) >= 0 && editor.open()}
               onMouseOver={(event) => pressed.current && onPointer(event, true)}
             >
-              {drawnRows.map((row) => {
+              {sheet.rows.map((row) => {
                 const selected = range && row >= range.top && row <= range.bottom ? range : null;
                 return (
                   <GridRow
-                    key={row}
+                    key={row - sheet.keyShift}
                     row={row}
                     cell={shownRows.cell}
                     isRefused={editing?.isRefused}

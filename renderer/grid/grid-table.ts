@@ -19,6 +19,7 @@ import { isNamed } from '#renderer/history/use-id-links.ts';
 import { typeName } from '#shared/data-type.ts';
 import { hiddenColumns } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn } from '#shared/view.ts';
+import { UNMEASURED_LENGTH } from './row-set.ts';
 
 const features = tableFeatures({
   columnOrderingFeature,
@@ -98,7 +99,7 @@ export function useGridTable(
         id: columnId(column.name),
         accessorFn: () => null,
         meta: column,
-        size: firstWidth(column, textLengths?.get(column.name) ?? 0),
+        size: firstWidth(column, textLengths?.get(column.name) ?? UNMEASURED_LENGTH),
         minSize: 56,
       })),
     [columns, textLengths],
@@ -130,6 +131,10 @@ export function slotsOf(table: GridTable): Slot[] {
     left += width;
   }
   return slots;
+}
+
+export function namesOf(slots: readonly Slot[]): string[] {
+  return slots.map(({ column }) => column.name);
 }
 
 /** Puts a column where another stands, pinned if that one is. */

@@ -1,4 +1,4 @@
-import type { RowBlock } from '#renderer/api/row-block.ts';
+import type { RowBlock, Stretch } from '#renderer/api/row-block.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** What the grid draws. It is a snapshot: a new one is made whenever more rows arrive. */
@@ -10,25 +10,23 @@ export type RowSet = Readonly<{
   counted: boolean;
   /** The length of each column's longer values, which sets its first width. */
   textLengths: ReadonlyMap<string, number>;
-  /** Undefined while the row has not arrived. */
+  /** Whether any of a row's values have arrived. */
+  has: (row: number) => boolean;
+  /** Undefined while the value has not arrived. */
   cell: RowBlock['cell'];
   key?: RowBlock['key'];
-  /** Says which rows are in sight; `to` is exclusive. */
-  show: (from: number, to: number) => void;
+  /** Says which rows and columns are in sight. */
+  show: (rows: Stretch, columns: readonly string[]) => void;
   read: (offset: number, limit: number) => Promise<RowBlock>;
 }>;
 
+/** For a column of a wide view that was reached before any of its values were read. */
+export const UNMEASURED_LENGTH = 14;
 const SAMPLE_ROWS = 40;
 
-/** Lengths never fall below the earlier ones, so that columns hold still while rows change under them. */
-export function measureText(block: RowBlock, earlier?: ReadonlyMap<string, number>): Map<string, number> {
+export function measureText(block: RowBlock, column: string): number {
   const rows = Array.from({ length: Math.min(block.length, SAMPLE_ROWS) }, (_, row) => row);
-  return new Map(
-    block.columns.map(({ name }) => [
-      name,
-      Math.max(earlier?.get(name) ?? 0, ...rows.map((row) => block.cell(row, name)?.length ?? 0)),
-    ]),
-  );
+  return Math.max(0, ...rows.map((row) => block.cell(row, column)?.length ?? 0));
 }
 
 /** Rows that are all at hand. */
@@ -44,7 +42,8 @@ export function fixedRows(columns: readonly ResultColumn[], rows: readonly (read
     columns,
     rowCount: rows.length,
     counted: true,
-    textLengths: measureText(all),
+    textLengths: new Map(columns.map(({ name }) => [name, measureText(all, name)])),
+    has: () => true,
     cell: all.cell,
     show: () => undefined,
     read: (offset, limit) => Promise.resolve(slice(offset, limit)),

@@ -35,24 +35,25 @@ export function revealing(position: number, windowSize: number, start: number, s
 const BAND_ROWS = 8;
 const SHEET_ROWS = 32 * BAND_ROWS;
 
-/** What the rows lie on. They keep their places on it, and so need no repainting, until it runs out and another begins. */
-export type Sheet = Readonly<{
+export type Placement = Readonly<{
   /** The rows to draw, which cover those in sight; `to` is exclusive. */
   from: number;
   to: number;
-  style: Readonly<{ height: number; paddingTop: number; transform: string }>;
+  /** The height of the sheet that they lie on, where on it they begin, and how far it has slid up. */
+  height: number;
+  top: number;
+  slid: number;
 }>;
 
-export function sheetAt(offset: number, bodyHeight: number, rowCount: number): Sheet {
+/** Rows keep their places on a sheet, and so need no repainting, until it runs out and another begins. */
+export function placeRows(offset: number, bodyHeight: number, rowCount: number): Placement {
   const from = Math.floor(offset / ROW_HEIGHT / BAND_ROWS) * BAND_ROWS;
   const length = Math.ceil(bodyHeight / ROW_HEIGHT) + BAND_ROWS;
   return {
     from,
     to: Math.min(rowCount, from + length),
-    style: {
-      height: (SHEET_ROWS + length) * ROW_HEIGHT,
-      paddingTop: (from % SHEET_ROWS) * ROW_HEIGHT,
-      transform: `translateY(${-(offset % (SHEET_ROWS * ROW_HEIGHT))}px)`,
-    },
+    height: (SHEET_ROWS + length) * ROW_HEIGHT,
+    top: (from % SHEET_ROWS) * ROW_HEIGHT,
+    slid: offset % (SHEET_ROWS * ROW_HEIGHT),
   };
 }

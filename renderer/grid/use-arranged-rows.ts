@@ -2,7 +2,15 @@ import type { ColumnVisibilityState, SortingState } from '@tanstack/react-table'
 import { useMemo, useState } from 'react';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { ResultColumn, RowFilter, RowSource, View } from '#shared/view.ts';
-import { columnId, columnName, slotsOf, useGridTable, type GridOptions, type GridTable } from './grid-table.ts';
+import {
+  columnId,
+  columnName,
+  namesOf,
+  slotsOf,
+  useGridTable,
+  type GridOptions,
+  type GridTable,
+} from './grid-table.ts';
 import { useRows, type LiveRows } from './use-rows.ts';
 
 const SEARCH_DELAY = 150;
@@ -102,7 +110,7 @@ export function useArrangedRows(
     },
     currentView:
       shown && !live.failure && !live.pending && search === searched
-        ? { ...shown.view, columns: slotsOf(table).map(({ column }) => column.name) }
+        ? { ...shown.view, columns: namesOf(slotsOf(table)) }
         : null,
   };
 }

@@ -4,7 +4,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { dismissToast, showToast } from '#renderer/ui/toasts.ts';
 import type { GridEditing } from './grid-editing.ts';
 import type { MenuAction } from './grid-menus.tsx';
-import type { Slot } from './grid-table.ts';
+import { namesOf, type Slot } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
 import { cellAfterKey, clampCell, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
 import { parseTabSeparated } from './tab-separated.ts';
@@ -74,14 +74,17 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     const rowKey = cell && rows.key?.(cell.row);
     if (!editing || !slot || rowKey === undefined || isLocked([slot])) return;
     const column = slot.column.name;
-    const shown = editing.cell(cell.row, column) ?? '';
+    const value = editing.cell(cell.row, column);
+    // A value that has not arrived can be typed over, but not amended.
+    if (value === undefined && typed === undefined) return;
+    const shown = value ?? '';
     const refusal = editing.refusalOf(rowKey, column);
     select(cell, false);
     setDraft({
       rowKey,
       column,
       text: typed ?? shown,
-      stored: refusal ? undefined : shown,
+      stored: refusal || value === undefined ? undefined : shown,
       typed: typed !== undefined,
       refusal,
     });
@@ -232,8 +235,4 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     open: () => open(anchor),
     openAt,
   };
-}
-
-function namesOf(slots: readonly Slot[]): string[] {
-  return slots.map(({ column }) => column.name);
 }

@@ -1,8 +1,10 @@
-import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffectEvent, useLayoutEffect, useMemo, useRef, type RefObject } from 'react';
+import { useEffectEvent, useLayoutEffect, useMemo, useRef, useState, type RefObject } from 'react';
+import { flushSync } from 'react-dom';
 import type { ResultColumn } from '#shared/view.ts';
 import { slotsOf, type GridTable, type Slot } from './grid-table.ts';
 import { revealing } from './scroll-geometry.ts';
+
+const OVERSCAN = 2;
 
 type ColumnWindow = Readonly<{
   slots: readonly Slot[];
@@ -20,20 +22,28 @@ export function useColumnWindow(
 ): ColumnWindow {
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
-  // oxlint-disable-next-line react/incompatible-library -- The build does not use React Compiler.
-  const columnWindow = useVirtualizer({
-    horizontal: true,
-    count: slots.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: (index) => slots[index]?.width ?? 0,
-    paddingStart: gutter,
-    overscan: 2,
-  });
-  const widths = slots.map(({ width }) => width).join();
-  useLayoutEffect(() => columnWindow.measure(), [columnWindow, widths]);
-  const inSight = columnWindow.getVirtualItems();
-  const firstColumn = Math.max(pinned.length, inSight[0]?.index ?? 0);
-  const endColumn = (inSight.at(-1)?.index ?? 0) + 1;
+  // A virtualizer would read the scroll position after every render, which lays out the page before a keystroke's query is sent.
+  const [frame, setFrame] = useState({ left: 0, width: 0 });
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return undefined;
+    const measure = (): void => {
+      const { scrollLeft: left, clientWidth: width } = element;
+      setFrame((before) => (before.left === left && before.width === width ? before : { left, width }));
+    };
+    const follow = (): void => flushSync(measure);
+    const observer = new ResizeObserver(measure);
+    observer.observe(element);
+    element.addEventListener('scroll', follow);
+    measure();
+    return () => {
+      observer.disconnect();
+      element.removeEventListener('scroll', follow);
+    };
+  }, [scroller]);
+  const columnAt = (position: number): number => slots.findLastIndex(({ left }) => left <= position);
+  const firstColumn = Math.max(pinned.length, columnAt(frame.left - gutter) - OVERSCAN);
+  const endColumn = columnAt(frame.left + frame.width - gutter) + 1 + OVERSCAN;
   const pinnedWidth = slots[pinned.length]?.left ?? 0;
   const drawn = useMemo(() => {
     const [first, ...rest] = slots.slice(firstColumn, endColumn);
@@ -55,8 +65,7 @@ export function useColumnWindow(
     revealColumn(slots.findIndex(({ column }) => column.name === spotlight));
     lit.current = { name: spotlight, scrollLeft: scroller.current?.scrollLeft };
   });
-  const frameWidth = columnWindow.scrollRect?.width;
-  useLayoutEffect(() => followSpotlight(), [spotlight, frameWidth, columns]);
+  useLayoutEffect(() => followSpotlight(), [spotlight, frame.width, columns]);
 
   return { slots, drawn, revealColumn };
 }

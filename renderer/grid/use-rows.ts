@@ -30,11 +30,11 @@ export function useRows(view: View, countDelay: number, levelsKey = ''): LiveRow
   const open = useEffectEvent((answered: string): (() => void) => {
     let current = true;
     const pager: RowPager = new RowPager({
-      read: (offset, limit, signal) => readRows(view, offset, limit, signal),
+      read: (...window) => readRows(view, ...window),
       count: (signal) => call('rows.count', { view }, { signal }),
       countDelay,
-      textLengths: state.shown?.rows.textLengths,
-      resume: state.shown?.key === key ? shownPager.current?.position : undefined,
+      earlier: shownPager.current ?? undefined,
+      isRefresh: state.shown?.key === key,
       onRows(rows) {
         if (shownPager.current !== pager) shownPager.current?.stop();
         shownPager.current = pager;

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { Page } from '@playwright/test';
 import { expect, test, type AppFixture } from './fixtures.ts';
 import {
   addFilter,
@@ -21,6 +22,14 @@ async function openRows(app: AppFixture, csv: string) {
   await seed(app, { 'data.csv': csv });
   await link(app.page, 'data.csv').click();
   return grid(app.page, 'Rows');
+}
+
+async function pasted(page: Page) {
+  const field = await page.evaluateHandle(() => document.body.appendChild(document.createElement('textarea')));
+  await field.press('ControlOrMeta+v');
+  const text = await field.inputValue();
+  await field.evaluate((element) => element.remove());
+  return text;
 }
 
 test('an export holds exactly the rows and columns as they were arranged', async ({ app }) => {
@@ -66,12 +75,7 @@ test('a range is copied as a spreadsheet reads it, with formulas made harmless',
   await page.keyboard.press('ControlOrMeta+Shift+ArrowDown');
   await page.keyboard.press('ControlOrMeta+c');
   await expect(toast(page, 'Copied 8 cells')).toBeVisible();
-
-  await page.evaluate(() =>
-    document.body.prepend(Object.assign(document.createElement('textarea'), { title: 'Pasted' })),
-  );
-  await page.getByTitle('Pasted').press('ControlOrMeta+v');
-  await expect(page.getByTitle('Pasted')).toHaveValue(`10\t'=1+1\n9\tspare\n-100\t\n25\t"two\nlines"`);
+  expect(await pasted(page)).toBe(`10\t'=1+1\n9\tspare\n-100\t\n25\t"two\nlines"`);
 });
 
 test('the last row is reached although the rows are taller than a browser allows', async ({ app }) => {
@@ -93,6 +97,28 @@ test('the last row is reached although the rows are taller than a browser allows
   await rows.press('ControlOrMeta+End');
   await rows.press('ArrowUp');
   await expect(rows.getByRole('gridcell', { selected: true })).toHaveText('r1499999');
+});
+
+test('the far columns of a wide dataset are copied unseen, then shown and edited beside a pinned one', async ({
+  app,
+}) => {
+  const { page } = app;
+  const line = (prefix: string) => Array.from({ length: 200 }, (_, index) => `${prefix}${index}`);
+  const rows = await openRows(app, `${['c', 'a', 'b'].map((prefix) => line(prefix).join()).join('\n')}\n`);
+  const cell = (name: string) => rows.getByRole('gridcell', { name, exact: true });
+  await rows.getByRole('rowheader', { name: '1', exact: true }).click();
+  await page.keyboard.press('ControlOrMeta+c');
+  await expect(toast(page, 'Copied 200 cells')).toBeVisible();
+  expect(await pasted(page)).toBe(line('a').join('\t'));
+
+  await columnAction(page, 'c1', 'Pin');
+  await rows.press('ControlOrMeta+End');
+  await expect(cell('b199')).toBeInViewport({ ratio: 1 });
+  await expect(cell('b1')).toBeInViewport({ ratio: 1 });
+  await page.keyboard.type('last\n');
+  await expect
+    .poll(() => app.cli(['query', 'USE "data.csv"; SELECT c199;', '--format', 'csv']))
+    .toMatchObject({ stdout: 'c199\na199\nlast\n' });
 });
 
 test('markup stays text, and each row can show where it came from', async ({ app }) => {

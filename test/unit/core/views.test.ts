@@ -24,8 +24,18 @@ describe('paging', () => {
     for (const offset of [0, 300, 690, 5_000, 130_000, 5_000, expected.length - 5, expected.length + 5]) {
       const { rows } = await app.page(view, { offset, limit: 100 });
       expect(pick(rows, 0).map(Number)).toEqual(expected.slice(offset, offset + 100));
+      const spanned = await app.page(view, { offset, limit: 100, columnSpan: { from: 0, to: 1 } });
+      expect(spanned.rows).toEqual(rows.map(([n]) => [n]));
     }
     expect(await app.call('rows.count', { view })).toBe(expected.length);
+  });
+
+  test('a span of columns narrows the values, but not the search or the names', async () => {
+    const app = testApp();
+    await app.import('t', 'a,b,c\nx,1,one\ny,2,two\n');
+    const read = (from, to) => app.page(dataset('t', { search: 'y' }), { columnSpan: { from, to }, rowKeys: true });
+    expect(await read(1, 2)).toMatchObject({ columns: { length: 3 }, rows: [['2', '1:1']] });
+    expect((await read(64, 128)).rows).toEqual([['two', '1:1']]);
   });
 
   test('a join keeps source order in the preview and all the way through an export', async () => {

@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { offsetAt, revealing, ROW_HEIGHT, scrollGeometry, scrollTopAt } from '#renderer/grid/scroll-geometry.ts';
+import {
+  offsetAt,
+  placeRows,
+  revealing,
+  ROW_HEIGHT,
+  scrollGeometry,
+  scrollTopAt,
+} from '#renderer/grid/scroll-geometry.ts';
 
 test('a short list scrolls pixel for pixel', () => {
   const geometry = scrollGeometry(1000, 500);
@@ -15,3 +22,14 @@ test('the end of the scroll bar is the last of 100M rows, in an element that a b
 test('revealing moves no further than it must', () => {
   expect([50, 150, 400].map((start) => revealing(100, 200, start, 20))).toEqual([50, 100, 220]);
 });
+
+test.each([0, 1, 207, 208, 6655, 6656, 2_599_999_500])(
+  'at offset %i the drawn rows lie in place and fill the sight',
+  (offset) => {
+    const { from, to, height, top, slid } = placeRows(offset, 500, 100_000_000);
+    expect(top - slid).toBe(from * ROW_HEIGHT - offset);
+    expect(from * ROW_HEIGHT).toBeLessThanOrEqual(offset);
+    expect(to * ROW_HEIGHT).toBeGreaterThanOrEqual(offset + 500);
+    expect(top + (to - from) * ROW_HEIGHT).toBeLessThanOrEqual(height);
+  },
+);
