@@ -49,17 +49,21 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
 
 function readableColumns({ columns, hidden, aliases }: Table, context: Context): ScriptColumn[] {
   const namesOf = sourceNames(context);
-  const list = (from: Table['columns'], qualifier: string | null): ScriptColumn[] =>
+  const list = (
+    from: Table['columns'],
+    qualifier: string | null,
+    isHidden: (name: string) => boolean,
+  ): ScriptColumn[] =>
     Array.from(from, ([name, { type, sources }]) => ({
       name,
       qualifier,
       type,
       sources: namesOf(sources),
-      hidden: hidden.has(name) && from !== columns,
+      hidden: isHidden(name),
     }));
   return [
-    ...list(columns, null),
-    ...list(hidden, null),
-    ...[...aliases].flatMap(([alias, joined]) => list(joined, alias)),
+    ...list(columns, null, () => false),
+    ...list(hidden, null, () => true),
+    ...[...aliases].flatMap(([alias, joined]) => list(joined.columns, alias, (name) => joined.hiddenNames.has(name))),
   ];
 }

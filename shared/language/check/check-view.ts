@@ -1,13 +1,13 @@
 import { isNested, types } from '../../data-type.ts';
 import { UserError } from '../../errors.ts';
 import { didYouMean } from '../../names.ts';
-import { sql, sqlList } from '../../sql.ts';
+import { sql } from '../../sql.ts';
 import type { RowFilter, View } from '../../view.ts';
 import { isMoment } from '../../widen.ts';
-import { binary, call, literal, read, unary, type Column, type Value } from '../plan.ts';
+import { binary, literal, read, unary, type Column, type Value } from '../plan.ts';
 import { aValueOf, widen } from './coerce.ts';
 import { literalAs } from './literals.ts';
-import { compare, infix, isNotTrue, isNull } from './operators.ts';
+import { anyOf, compare, infix, isNotTrue, isNull } from './operators.ts';
 import { filterTable, sortTable } from './row-steps.ts';
 import type { Table } from './table.ts';
 
@@ -80,6 +80,5 @@ function searchFor(text: string, columns: readonly Column[]): Value {
   const searched = columns.filter(
     ({ type }) => couldBeDigits || !['integer', 'long', 'decimal', 'date', 'time', 'timestamp'].includes(type.kind),
   );
-  const tests = searched.map((column) => containsText(read(column), literal(text, types.string)));
-  return call((args) => sql`(${sqlList([false, ...args.map((test) => test.sql)], sql` OR `)})`, tests, types.boolean);
+  return anyOf(searched.map((column) => containsText(read(column), literal(text, types.string))));
 }

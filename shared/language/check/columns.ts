@@ -5,7 +5,7 @@ import { ScriptError } from '../script-error.ts';
 import type { ColumnChoice, ExpressionOf, Name, StatementOf } from '../syntax.ts';
 import type { Context } from './context.ts';
 import { columnsByProperty } from './properties.ts';
-import { findColumn, unknownAlias, unknownColumn, type Columns, type Table } from './table.ts';
+import { changeAliases, findColumn, unknownAlias, unknownColumn, type Columns, type Table } from './table.ts';
 
 /** A column of the result, with the place in the script that chose it. */
 export type Chosen = Name & Readonly<{ column: Column }>;
@@ -46,7 +46,7 @@ export function chooseColumns(context: Context, table: Table, choices: readonly 
     if (choice.qualifier === null) return table.columns;
     const joined = table.aliases.get(choice.qualifier.text);
     if (joined === undefined) throw unknownAlias(table, choice.qualifier);
-    const ids = new Set(Array.from(joined.values(), ({ id }) => id));
+    const ids = new Set(Array.from(joined.columns.values(), ({ id }) => id));
     return new Map([...table.columns].filter(([, { id }]) => ids.has(id)));
   };
   const chosen = choices.flatMap((choice) =>
@@ -97,15 +97,17 @@ export function checkDrop(statement: StatementOf<'drop'>, table: Table, context:
     const names = listNames(derived.map(([name]) => name));
     if (derived.length > 0) context.note(statement.span, `DROP leaves ${names}, computed from what it dropped.`);
   }
-  return { ...table, columns, aliases: withoutColumns(table.aliases, dropped) };
+  return { ...table, columns, aliases: aliasesWithout(table, dropped, columns) };
 }
 
-/** Or the bare name of a joined column would still find it. */
-function withoutColumns(aliases: Table['aliases'], gone: readonly Chosen[]): Table['aliases'] {
+/** Or the bare name of a joined column would still find it. Dropping a copy of one leaves it readable. */
+function aliasesWithout(table: Table, gone: readonly Chosen[], kept: Columns): Table['aliases'] {
   const ids = new Set(gone.map(({ column }) => column.id));
-  return new Map(
-    Array.from(aliases, ([alias, columns]) => [alias, new Map([...columns].filter(([, { id }]) => !ids.has(id)))]),
-  );
+  return changeAliases(table, (columns, alias) => {
+    const isKept = (name: string, id: number): boolean =>
+      [name, `${alias}.${name}`].some((one) => kept.get(one)?.id === id);
+    return new Map([...columns].filter(([name, { id }]) => !ids.has(id) || isKept(name, id)));
+  });
 }
 
 export function checkRename({ pairs }: StatementOf<'rename'>, table: Table, context: Context): Table {

@@ -1,9 +1,9 @@
 import { types, type DataType } from '../../data-type.ts';
-import { hiddenColumns, hiddenNameIn, hiddenNames } from '../hidden-columns.ts';
+import { hiddenColumns, hiddenNameIn, hiddenNames, type HiddenName } from '../hidden-columns.ts';
 import { ascending, literal, noSources, type Column, type ScanField, type Sources } from '../plan.ts';
 import type { DatasetSchema } from '../schema.ts';
 import type { Context } from './context.ts';
-import type { Table } from './table.ts';
+import type { Columns, Table } from './table.ts';
 
 export function datasetTable(context: Context, dataset: DatasetSchema): Table {
   context.datasets.set(dataset.id, dataset);
@@ -27,21 +27,13 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
   }
 
   const keySources = dataset.isMatchedByKey ? new Set(dataset.key) : noSources;
-  const hidden = new Map<string, Column>();
-  for (const name of hiddenNames) {
-    const entry = hiddenColumns[name];
-    const column = scanned(
+  const hidden = hiddenBeside(columns, (name) =>
+    scanned(
       name,
-      entry.type,
+      hiddenColumns[name].type,
       name === '_raw_source_json' ? new Set([...byAttribute.keys(), -dataset.id]) : keySources,
-    );
-    for (const spelling of 'alias' in entry ? [name, entry.alias] : [name]) {
-      hidden.set(
-        hiddenNameIn(spelling, (taken) => columns.has(taken)),
-        column,
-      );
-    }
-  }
+    ),
+  );
 
   const ordinal = scanned('ordinal', types.long);
   return {
@@ -61,4 +53,16 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
     rowSources: noSources,
     orderSources: noSources,
   };
+}
+
+/** The hidden columns under all their names, each clear of the names of `columns`. */
+export function hiddenBeside(columns: Columns, columnOf: (name: HiddenName) => Column | undefined): Columns {
+  const isTaken = (name: string): boolean => columns.has(name);
+  return new Map(
+    hiddenNames.flatMap((name) => {
+      const [entry, column] = [hiddenColumns[name], columnOf(name)];
+      const spellings = 'alias' in entry ? [name, entry.alias] : [name];
+      return column ? spellings.map((spelling) => [hiddenNameIn(spelling, isTaken), column] as const) : [];
+    }),
+  );
 }

@@ -1,19 +1,17 @@
 import { arrayOf, types } from '../../data-type.ts';
-import { sql, sqlList, type Sql } from '../../sql.ts';
-import { ascending, call, compute, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
+import { sql } from '../../sql.ts';
+import { ascending, compute, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
 import type { Column, Definition, Operation, Relation, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { NamedExpression, StatementOf } from '../syntax.ts';
-import { checkExpression, operandOf } from './check-expression.ts';
+import { checkExpression } from './check-expression.ts';
 import { widen } from './coerce.ts';
-import { isKeptUp, refuseKeptUp, successor } from './columns.ts';
+import { isKeptUp, successor } from './columns.ts';
 import type { Context } from './context.ts';
-import { checkBinary, infix, isNotTrue } from './operators.ts';
-import { recording, scopeOf, type Scope } from './scope.ts';
+import { scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
 import type { Columns, Table } from './table.ts';
-import { alignRows } from './written-rows.ts';
 
 /** Rows being summed up by key. */
 export class Grouping {
@@ -142,7 +140,7 @@ const mergeTexts: Operation = {
 };
 
 /** `carried` are the columns to keep beside the keys. */
-function merged(context: Context, table: Table, items: readonly NamedExpression[], carried: Columns): Table {
+export function merged(context: Context, table: Table, items: readonly NamedExpression[], carried: Columns): Table {
   const scope = scopeOf(context, table);
   const grouping = new Grouping(context, table);
   const keys = checkKeys(items, grouping, table, scope);
@@ -161,71 +159,4 @@ function merged(context: Context, table: Table, items: readonly NamedExpression[
 
 export function checkMerge({ keys }: StatementOf<'merge'>, table: Table, context: Context): Table {
   return merged(context, table, keys, table.columns);
-}
-
-export function checkPivot(
-  { columns: subjects, branches, keys }: StatementOf<'pivot'>,
-  table: Table,
-  context: Context,
-): Table {
-  const { scope, mentioned } = recording(scopeOf(context, table), table);
-  const definitions: Definition[] = [];
-  const tests = branches.flatMap(({ values }) => {
-    const pairs = subjects.flatMap((subject, index) => (values?.[index] ? [[subject, values[index]] as const] : []));
-    const equalities = pairs.map(([subject, value]) =>
-      value.kind === 'null'
-        ? checkExpression({ kind: 'unary', operator: 'IS NULL', operand: subject, span: value.span }, scope)
-        : checkBinary('==', operandOf(subject, scope), operandOf(value, scope)),
-    );
-    return equalities.length === 0
-      ? []
-      : [
-          read(
-            context.columnOf(
-              equalities.reduce((a, b) => infix('AND', a, b, types.boolean)),
-              definitions,
-            ),
-          ),
-        ];
-  });
-  const otherwise = isNotTrue(
-    call(
-      (args) =>
-        sql`(${sqlList(
-          args.map((one) => one.sql),
-          sql` OR `,
-        )})`,
-      tests,
-      types.boolean,
-    ),
-  );
-  const testAt = (branch: number): Value => tests[branch] ?? otherwise;
-  const outputs = alignRows(
-    branches.map((branch) => branch.outputs),
-    scope,
-    (branch) => ({ ...scope, reached: [testAt(branch)] }),
-  );
-
-  const made = outputs.map(({ name, type, values }): [string, Column] => {
-    refuseKeptUp(context, name, 'made by this statement');
-    const taken = values.flatMap((value, branch) =>
-      value.kind === 'literal' && value.text === null ? [] : [testAt(branch), value],
-    );
-    const toSql = (args: readonly { sql: Sql }[]): Sql =>
-      sql`CASE ${sqlList(
-        args.map((one, index) => sql`${index % 2 === 0 ? sql`WHEN` : sql`THEN`} ${one.sql}`),
-        sql` `,
-      )} END`;
-    return [
-      name.text,
-      context.columnOf(taken.length === 0 ? (values[0] ?? otherwise) : call(toSql, taken, type), definitions),
-    ];
-  });
-  const relation = compute(table.relation, definitions);
-  context.watchConversions(relation, scope.conversions);
-  const carried = new Map([
-    ...[...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)),
-    ...made,
-  ]);
-  return merged(context, { ...table, relation, columns: new Map([...table.columns, ...made]) }, keys, carried);
 }

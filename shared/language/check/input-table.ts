@@ -2,7 +2,7 @@ import { elementOf, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList } from '../../sql.ts';
 import { checkedUnionType, unionType } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
-import { hiddenColumns, hiddenNameIn, hiddenNames } from '../hidden-columns.ts';
+import { hiddenNameIn } from '../hidden-columns.ts';
 import {
   call,
   compute,
@@ -17,7 +17,7 @@ import {
 import type { DatasetSchema, ProjectSchema, UnifiedAttribute } from '../schema.ts';
 import { widen } from './coerce.ts';
 import type { Context } from './context.ts';
-import { datasetTable } from './dataset-table.ts';
+import { datasetTable, hiddenBeside } from './dataset-table.ts';
 import { withSystemAttributes } from './system-attributes.ts';
 import type { Table } from './table.ts';
 import { sharedType, valueAs } from './unite.ts';
@@ -59,18 +59,9 @@ export function inputTable(context: Context, unified: readonly TypedAttribute[],
     columns.set(attribute.name, column);
   }
 
-  const hidden = new Map<string, Column>();
-  for (const name of hiddenNames) {
-    const entry = hiddenColumns[name];
-    const column = table.hidden.get(hiddenNameIn(name, (taken) => table.columns.has(taken)));
-    for (const spelling of 'alias' in entry ? [name, entry.alias] : [name]) {
-      if (column)
-        hidden.set(
-          hiddenNameIn(spelling, (taken) => columns.has(taken)),
-          column,
-        );
-    }
-  }
+  const hidden = hiddenBeside(columns, (name) =>
+    table.hidden.get(hiddenNameIn(name, (taken) => table.columns.has(taken))),
+  );
   return withSystemAttributes(
     context,
     { ...table, relation: compute(table.relation, definitions), columns, hidden },

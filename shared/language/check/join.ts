@@ -13,7 +13,7 @@ import { hashOfPair, withIdentity } from './identity.ts';
 import { scopeOf, type Scope } from './scope.ts';
 import { findOtherSource, type Source } from './source-table.ts';
 import { systemValues } from './system-attributes.ts';
-import type { Columns, Table } from './table.ts';
+import { asJoined, type Columns, type Table } from './table.ts';
 
 type Match = Pick<StatementOf<'join'>, 'join' | 'source' | 'alias' | 'condition' | 'span'>;
 
@@ -54,7 +54,7 @@ function aliasOf({ alias, source }: Match): Name {
 function scopeBeside(context: Context, left: Table, alias: Name, right: Table): Scope {
   return scopeOf(context, {
     ...left,
-    aliases: new Map(left.aliases).set(alias.text, new Map([...right.columns, ...right.hidden])),
+    aliases: new Map(left.aliases).set(alias.text, asJoined(right)),
   });
 }
 
@@ -72,13 +72,13 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
   const right = found.table;
   const propertyRead =
     source.kind === 'metadata' ? context.propertyReads.findLast(({ key }) => key === undefined) : undefined;
-  const rightColumns = new Map([...right.columns, ...right.hidden]);
+  const joined = asJoined(right);
   const scope = scopeBeside(context, given, alias, right);
   const condition = checkCondition(match.condition, scope, 'ON');
   const addsRows = kind === 'right' || kind === 'full';
   const left = addsRows ? withUnmatchedLast(context, given) : given;
 
-  const rightIds = new Set([...rightColumns.values()].map((column) => column.id));
+  const rightIds = new Set([...joined.columns.values()].map((column) => column.id));
   const isRight = (column: Column): boolean => rightIds.has(column.id);
   const pinned = pinnedColumns(match.condition, { ...scope, conversions: [] }, isRight);
   for (const part of ['attribute', 'key'] as const) {
@@ -128,7 +128,7 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
     ...left,
     relation,
     columns,
-    aliases: new Map(left.aliases).set(alias.text, withSources(rightColumns, deciding)),
+    aliases: new Map(left.aliases).set(alias.text, { ...joined, columns: withSources(joined.columns, deciding) }),
     rowSources,
     orderSources: keepsOrder ? left.orderSources : mergeSources([left.orderSources, right.orderSources]),
   };

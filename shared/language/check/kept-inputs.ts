@@ -1,5 +1,5 @@
 import { columnsIn, type Column, type Relation, type RelationOf, type Sources, type Value } from '../plan.ts';
-import type { Columns, Table } from './table.ts';
+import { changeAliases, type Columns, type Table } from './table.ts';
 
 /** A value's text, or undefined when it takes the rows to tell. */
 type Known = string | null | undefined;
@@ -30,7 +30,7 @@ export function withoutRemovedInputs(table: Table, condition: Value): Table {
     ...table,
     columns: narrowed(table.columns),
     hidden: narrowed(table.hidden),
-    aliases: new Map(Array.from(table.aliases, ([alias, columns]) => [alias, narrowed(columns)])),
+    aliases: changeAliases(table, narrowed),
     source: datasets.length > 0 ? { ...source, datasets } : source,
     rowSources: left(table.rowSources),
     orderSources: left(table.orderSources),

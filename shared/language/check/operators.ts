@@ -2,7 +2,7 @@ import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal, commonType, isMoment } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
-import { binary, call, unary, withOperation, type Value } from '../plan.ts';
+import { binary, call, literal, unary, withOperation, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { BinaryOperator, UnaryOperator } from '../syntax.ts';
 import { coerce, eitherIsText, meet, widen, type Operand } from './coerce.ts';
@@ -43,6 +43,19 @@ export function isNull(value: Value): Value {
 
 export function isNotTrue(value: Value): Value {
   return unary(value, types.boolean, (inner) => sql`(${inner} IS NOT TRUE)`);
+}
+
+export function anyOf(tests: readonly Value[]): Value {
+  if (tests.length === 0) return literal('false', types.boolean);
+  return call(
+    (args) =>
+      sql`(${sqlList(
+        args.map((test) => test.sql),
+        sql` OR `,
+      )})`,
+    tests,
+    types.boolean,
+  );
 }
 
 export function checkUnary(operator: UnaryOperator, operand: Operand): Value {
@@ -101,16 +114,7 @@ export function checkIn(operands: readonly Operand[]): Value {
   const { type, values } = meetForEquality(operands);
   const [first, ...others] = values;
   if (first && type.kind === 'double' && values.some((value) => areMixedNumbers(value.type, type))) {
-    const tests = others.map((other) => compare('==', first, other));
-    return call(
-      (args) =>
-        sql`(${sqlList(
-          args.map((test) => test.sql),
-          sql` OR `,
-        )})`,
-      tests,
-      types.boolean,
-    );
+    return anyOf(others.map((other) => compare('==', first, other)));
   }
   const widened = values.map((value) => widen(value, type));
   return withOperation(call(toSql, widened, types.boolean), { fold: type.kind === 'string' ? foldIn : undefined });

@@ -1,4 +1,5 @@
 import { types } from '../../data-type.ts';
+import { PRIVACY_KEY } from '../../features/privacy.ts';
 import { closestName, listNames } from '../../names.ts';
 import { sql, sqlList } from '../../sql.ts';
 import { literal, type Column, type Value } from '../plan.ts';
@@ -8,9 +9,6 @@ import type { ColumnChoice, Expression, ExpressionOf } from '../syntax.ts';
 import type { Context } from './context.ts';
 import type { Scope } from './scope.ts';
 import type { Columns, Table } from './table.ts';
-
-/** The one key whose value on a dataset is the default for its attributes. */
-const PRIVACY = 'privacy';
 
 type Attribute = Readonly<{ dataset: DatasetSchema; name: string }>;
 
@@ -23,9 +21,11 @@ function knownAttributes({ datasets }: Context): Map<number, Attribute> {
   );
 }
 
+/** Privacy is the one key whose value on a dataset is the default for its attributes. */
 function attributeProperty(context: Context, { dataset, name }: Attribute, key: string): string | null {
   return (
-    context.property(dataset.name, name, key) ?? (key === PRIVACY ? context.property(dataset.name, null, key) : null)
+    context.property(dataset.name, name, key) ??
+    (key === PRIVACY_KEY ? context.property(dataset.name, null, key) : null)
   );
 }
 
@@ -33,7 +33,7 @@ function attributeProperty(context: Context, { dataset, name }: Attribute, key: 
 function sharedProperty(context: Context, attributes: readonly Attribute[], key: string): string | null {
   const all = attributes.map((attribute) => attributeProperty(context, attribute, key));
   const values = all.filter((value) => value !== null);
-  if (key !== PRIVACY) return values[0] ?? null;
+  if (key !== PRIVACY_KEY) return values[0] ?? null;
   return values.length < all.length ? null : (values.sort().at(-1) ?? null);
 }
 

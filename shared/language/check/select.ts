@@ -47,10 +47,10 @@ export function checkSelect({ items, span }: StatementOf<'select'>, table: Table
     }
     if (item.kind === 'star') {
       const { qualifier } = item;
-      const all = qualifier ? table.aliases.get(qualifier.text) : table.columns;
-      if (qualifier && all === undefined) throw unknownAlias(table, qualifier);
-      for (const [name, column] of all ?? []) {
-        if (qualifier && table.hidden.has(name)) continue;
+      const joined = qualifier && table.aliases.get(qualifier.text);
+      if (qualifier && !joined) throw unknownAlias(table, qualifier);
+      for (const [name, column] of (joined ?? table).columns) {
+        if (joined?.hiddenNames.has(name)) continue;
         const holder = columns.get(name);
         if (holder === undefined) columns.set(name, column);
         else if (qualifier && holder.id !== column.id) columns.set(`${qualifier.text}.${name}`, column);

@@ -10,14 +10,16 @@ export type Columns = ReadonlyMap<string, Column>;
 /** Where a row was read from, for as long as it stands for one row of a dataset. */
 export type RowOrigin = Readonly<Record<'ordinal' | 'createdBy' | 'sourceFile' | 'sourceRow', Column>>;
 
+/** All the columns of a joined table, and the names of those that `alias.*` leaves out. */
+export type Joined = Readonly<{ columns: Columns; hiddenNames: ReadonlySet<string> }>;
+
 /** The rows between two statements, and the names by which the next one can read them. */
 export type Table = Readonly<{
   relation: Relation;
   /** What `*` means, in order. */
   columns: Columns;
   hidden: Columns;
-  /** The columns of joined tables, by alias. */
-  aliases: ReadonlyMap<string, Columns>;
+  aliases: ReadonlyMap<string, Joined>;
   /** Text that tells this row from the others, and is the same in every run. */
   identity: Column;
   origin: RowOrigin | null;
@@ -31,13 +33,28 @@ export type Table = Readonly<{
   orderSources: Sources;
 }>;
 
+export function asJoined({ columns, hidden }: Table): Joined {
+  return { columns: new Map([...columns, ...hidden]), hiddenNames: new Set(hidden.keys()) };
+}
+
+export function changeAliases(
+  { aliases }: Table,
+  change: (columns: Columns, alias: string) => Columns,
+): Table['aliases'] {
+  return new Map(
+    Array.from(aliases, ([alias, joined]) => [alias, { ...joined, columns: change(joined.columns, alias) }]),
+  );
+}
+
 export function findColumn(table: Table, { qualifier, name, span }: ExpressionOf<'column'>): Column | undefined {
   if (qualifier !== null) {
-    return table.aliases.get(qualifier.text)?.get(name.text) ?? table.columns.get(`${qualifier.text}.${name.text}`);
+    return (
+      table.aliases.get(qualifier.text)?.columns.get(name.text) ?? table.columns.get(`${qualifier.text}.${name.text}`)
+    );
   }
   const own = table.columns.get(name.text) ?? table.hidden.get(name.text);
   if (own !== undefined) return own;
-  const holders = [...table.aliases].filter(([, columns]) => columns.has(name.text));
+  const holders = [...table.aliases].filter(([, { columns }]) => columns.has(name.text));
   if (holders.length > 1) {
     const choices = holders.map(([alias]) => `${scriptName(alias)}.${scriptName(name.text)}`);
     throw new ScriptError(
@@ -46,12 +63,12 @@ export function findColumn(table: Table, { qualifier, name, span }: ExpressionOf
       `Write ${choices.join(' or ')}.`,
     );
   }
-  return holders[0]?.[1].get(name.text);
+  return holders[0]?.[1].columns.get(name.text);
 }
 
 export function unknownColumn(table: Table, { qualifier, name }: ExpressionOf<'column'>): ScriptError {
   if (qualifier !== null) {
-    const columns = table.aliases.get(qualifier.text);
+    const columns = table.aliases.get(qualifier.text)?.columns;
     if (columns === undefined) return unknownAlias(table, qualifier);
     const message = `"${qualifier.text}" has no column named "${name.text}".`;
     return new ScriptError(name.span, message, didYouMean(name.text, columns.keys()));

@@ -9,6 +9,7 @@ import { defineFunction, examples, wholeBetween, type Argument, type ArgumentSha
 // have the right shape.
 const WHOLE = '\\s*[+-]?\\d+(\\.0*)?\\s*';
 const NUMBER = '\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*';
+const ORDINARY_NUMBER = '\\s*[+-]?\\d{1,30}(\\.\\d*)?\\s*';
 const ISO_DATE = '\\d{4}-\\d\\d?-\\d\\d?';
 const ISO_TIME = '\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?';
 const ISO_ZONE = '(Z|[+-]\\d\\d(:?\\d\\d)?)';
@@ -101,7 +102,10 @@ export const conversionFunctions = [
     toSql: ({ value }) => {
       if (isNumeric(value.type) || value.type.kind === 'boolean') return sql`CAST(${value.sql} AS DOUBLE)`;
       const text = textOf(value.sql, value.type);
-      return ifShaped(text, NUMBER, sql`TRY_CAST(${text} AS DOUBLE)`);
+      const number = sql`TRY_CAST(${text} AS DOUBLE)`;
+      // The engine reads a number that is too large as infinity. Ordinary ones are spared the second cast.
+      return sql`CASE WHEN regexp_full_match(${text}, ${ORDINARY_NUMBER}) THEN ${number}
+        WHEN regexp_full_match(${text}, ${NUMBER}) AND isfinite(${number}) THEN ${number} END`;
     },
     canFail: ({ value }) => !isNumeric(value.type),
     examples: [

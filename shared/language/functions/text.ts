@@ -73,7 +73,8 @@ function padding(name: string, engineName: Sql, where: string, result: string): 
     returns: types.string,
     toSql: ({ text, width, filler }) => {
       const fill = filler?.sql ?? sql`' '`;
-      return sql`CASE WHEN length(${text.sql}) >= ${width.sql} OR ${fill} = '' THEN ${text.sql} ELSE ${engineName}(${text.sql}, ${bounded(width.sql, 0, MAX_WIDTH)}, ${fill}) END`;
+      const wanted = bounded(width.sql, 0, MAX_WIDTH);
+      return sql`CASE WHEN length(${text.sql}) >= ${wanted} OR ${fill} = '' THEN ${text.sql} ELSE ${engineName}(${text.sql}, ${wanted}, ${fill}) END`;
     },
     examples: examples({ [`${name}(501, 5, '0')`]: result, [`${name}('abc', 2)`]: 'abc', [`${name}(null, 2)`]: null }),
   });

@@ -50,6 +50,14 @@ test.each([
     'down: { ORDER BY id DESC; SELECT id; } ORDER BY id; LIMIT 2; UNION ALL WITH down; FILTER id != 3;',
     '1 | 2 | 5 | 4 | 2 | 1',
   ],
+  ['GROUP BY customer; JOIN WITH customers AS c ON customer == c.name; SELECT c.*; LIMIT 1;', 'ann Łódź 11'],
+  ['placed: SELECT id, _source_row; USE orders; JOIN WITH placed AS p ON id == p.id + 1; SELECT p.*; LIMIT 1;', '1 1'],
+  [
+    'JOIN WITH customers AS c ON customer == c.name; SELECT *, c.city AS copy; DROP copy; SELECT c.city; LIMIT 1;',
+    'Łódź',
+  ],
+  ["ROWS (to_double('1e999') AS a, to_double('-1e999') AS b, to_double('1e308') AS c);", 'null null 1e+308'],
+  ["ROWS (length(lpad(lpad('a', 10000) || 'bc', 20000)) AS n);", '10002'],
   ["ROWS (1 AS a, 'x' AS b), (upper('y') AS b), (2.5 AS a);", '1 x | null Y | 2.5 null'],
   [
     'SELECT customer, id * 5 AS n, array(note, null, note) AS notes; FILTER customer IS NOT NULL; MERGE BY customer;',
@@ -103,10 +111,6 @@ test.each([
     "RECODE note ('n/a' TO null, null TO 'late', 'late' TO 'L'); RECODE id ('1' TO '0'); SELECT id + 1, note;",
     '1 late | 3 L | 4    | 5 null | 6 7',
   ],
-  [
-    `RECODE note ('n/a' TO null, null TO 'x', ${Array.from({ length: 3000 }, (_, n) => `'${n}' TO 'n${n}'`).join()}); SELECT note;`,
-    'x | late |    | null | n7',
-  ],
   ['LIMIT 1; SELECT map(lambda a: map(lambda b: a * b + id, array(1, 2)), array(1, 10));', '[[2,3],[11,21]]'],
   [
     'GROUP collect(amount) AS all; SELECT reduce(lambda a, b: a + b, all, 0), reduce(concat, all);',
@@ -118,6 +122,12 @@ test.each([
   ],
 ])('%s', async (script, expected) => {
   expect(shown(await app.rows(`USE orders; ${script}`))).toBe(expected);
+});
+
+test('RECODE takes thousands of pairs', async () => {
+  const pairs = Array.from({ length: 3000 }, (_, n) => `'${n}' TO 'n${n}'`).join();
+  const rows = await app.rows(`USE orders; RECODE note ('n/a' TO null, null TO 'x', ${pairs}); SELECT note;`);
+  expect(shown(rows)).toBe('x | late |    | null | n7');
 });
 
 test('SPLIT puts its columns after the one that it splits, and RENAME keeps a place', async () => {
