@@ -28,7 +28,12 @@ export function useSheet(wanted: number, bodyHeight: number, rows: RowSet): Shee
     rows: Array.from({ length: to - from }, (_, index) => from + index),
     keyShift,
     gutter: Math.max(5, formatCount(to).length) * 7 + 18,
-    style: { height, paddingTop: top, transform: `translateY(${-slid}px)` },
+    // A layer that rests between two of the screen's pixels has blurred text.
+    style: {
+      height,
+      paddingTop: top,
+      transform: `translateY(${-Math.round(slid * devicePixelRatio) / devicePixelRatio}px)`,
+    },
   };
 }
 
