@@ -86,7 +86,7 @@ export function openApp(folder: string, account: string = accountName()): App {
       };
       const actor = await workspace.read(admit).catch(async (error: unknown) => {
         if (!(error instanceof DamagedCatalog && DESPITE_DAMAGE.has(name))) throw error;
-        return workspace.readOther(await workspace.goodCopy(), admit);
+        return workspace.readOther(await workspace.files.goodCopy(), admit);
       });
       const describeFile = (path: string): string => (options.isDownload ? `the download "${basename(path)}"` : path);
       const call = { ...services, actor, signal, emit, describeFile, removeUnusedFiles };

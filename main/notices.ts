@@ -41,7 +41,7 @@ export class Notices {
   }
 
   async #hasChanged(): Promise<boolean> {
-    const stamp = await this.#workspace.stamp().catch(() => this.#stamp);
+    const stamp = await this.#workspace.files.stamp().catch(() => this.#stamp);
     const hasChanged = stamp !== this.#stamp;
     this.#stamp = stamp;
     return hasChanged;

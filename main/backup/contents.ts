@@ -1,7 +1,7 @@
 import { JOB_FILES } from '#main/jobs/job-log.ts';
 import { AUDIT_FILE } from '#main/workspace/audit-file.ts';
 import { isSegmentName } from '#main/workspace/segment-files.ts';
-import { CATALOG_FILE } from '#main/workspace/workspace.ts';
+import { CATALOG_FILE } from '#main/workspace/catalog-files.ts';
 
 export const DRAFTS = 'drafts';
 export const LOG_FILES: readonly string[] = [AUDIT_FILE, ...JOB_FILES];

@@ -11,7 +11,8 @@ import { datasetNames } from '#main/workspace/datasets.ts';
 import { errorCode, move, nullIfMissing, syncFile, syncFolder } from '#main/workspace/files.ts';
 import { timeOfSave } from '#main/workspace/seal.ts';
 import { faultOf, segmentFiles, type SegmentFile } from '#main/workspace/segment-files.ts';
-import { CATALOG_FILE, type Workspace } from '#main/workspace/workspace.ts';
+import { CATALOG_FILE } from '#main/workspace/catalog-files.ts';
+import type { Workspace } from '#main/workspace/workspace.ts';
 import { DRAFTS, LOG_FILES } from './contents.ts';
 
 /** Parquet is compressed already. */

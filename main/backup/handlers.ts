@@ -32,13 +32,13 @@ export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
 
   'recovery.plan': async (_, { workspace }) => {
     const damage = await workspace.damage();
-    const copy = damage && (await workspace.goodCopy());
+    const copy = damage && (await workspace.files.goodCopy());
     return damage && { problem: damage.message, copy: copy && (await describeCopy(workspace, copy)) };
   },
 
   'recovery.run': async (_, { workspace, actor }) => {
     if ((await workspace.damage()) === null) throw new UserError('refused', 'The catalog is not damaged.');
-    const copy = await workspace.goodCopy();
+    const copy = await workspace.files.goodCopy();
     if (copy === null)
       throw new UserError('bad-workspace', 'There is no good copy of the catalog.', { hint: 'Restore a backup.' });
     const { savedAt, lost } = await describeCopy(workspace, copy);

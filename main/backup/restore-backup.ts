@@ -16,7 +16,8 @@ import { appendLines, errorCode, move, nullIfMissing, remove, syncFile, syncFold
 import { Scratch } from '#main/workspace/scratch.ts';
 import { isIntact, timeOfSave } from '#main/workspace/seal.ts';
 import { segmentFiles } from '#main/workspace/segment-files.ts';
-import { CATALOG_FILE, COPY_FILE, type Workspace } from '#main/workspace/workspace.ts';
+import { CATALOG_FILE, COPY_FILE } from '#main/workspace/catalog-files.ts';
+import type { Workspace } from '#main/workspace/workspace.ts';
 import { belongsInBackup, DRAFTS } from './contents.ts';
 
 /** macOS leaves it in a folder that its user takes for empty. */

@@ -159,6 +159,8 @@ function editedRows(
   const hasDeletions = edits.some(({ deleted }) => deleted);
   const old = hasDeletions ? sql`old` : sql`kept`;
   const facts = hasDeletions ? sql`LEFT JOIN ${rowsWith(factFields)} AS old ON old.ordinal = edit.ordinal` : sql``;
+  // Even for one row, a sort takes a fifth of the time.
+  const inOrder = edits.length > 1 ? sql`ORDER BY edit.ordinal` : sql``;
   const replaced = values.length === 0 ? sql`` : sql`REPLACE (${sqlList(values)})`;
   return sql`SELECT edit.ordinal, edit.created_by, CAST(NULL AS BIGINT) AS modified_by,
       coalesce(${old}.uploaded_by, 0) AS uploaded_by, ${old}.source_file, ${old}.source_row, deleted,
@@ -166,7 +168,7 @@ function editedRows(
       coalesce(raw, '') AS raw, kept.* EXCLUDE (${sqlList(Object.keys(factFields).map(sqlName))}, raw) ${replaced}
     FROM (SELECT ${sqlList([sql`*`, ...typed])} FROM (SELECT ${sqlList(columns)})) AS edit ${facts}
       LEFT JOIN ${kept} AS kept ON kept.ordinal = CASE WHEN deleted = 0 THEN edit.ordinal END
-    WHERE edit.created_by IS NOT DISTINCT FROM ${old}.created_by ORDER BY edit.ordinal`;
+    WHERE edit.created_by IS NOT DISTINCT FROM ${old}.created_by ${inOrder}`;
 }
 
 async function checkValues(

@@ -3,7 +3,8 @@ import { isCleared, type Level } from '#shared/features/privacy.ts';
 import type { User } from '#shared/features/users.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
-import { EVER, levelsOf } from './levels.ts';
+import { levelsOf } from './levels.ts';
+import { EVER } from './making.ts';
 
 /** Whose rights a command runs with. `account` is who is really there: another name when an admin acts as someone. */
 export type Actor = User & Readonly<{ account: string }>;

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import type { Context } from '#shared/language/check/context.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import type { Dataset } from '#main/workspace/datasets.ts';
+import { digestOf } from '#main/workspace/digest.ts';
 
 /** A project's definition, reduced to what decides its output. */
 export type Recipe = Readonly<{
@@ -32,8 +32,6 @@ export type RunBasis = Recipe &
     allClear: readonly string[];
   }>;
 
-const digestOf = (text: string): string => createHash('sha256').update(text).digest('base64url');
-
 export function recipeOf({ name, inputs, unified, inputScripts }: ProjectSchema, script: string): Recipe {
   return {
     name,
@@ -45,9 +43,7 @@ export function recipeOf({ name, inputs, unified, inputScripts }: ProjectSchema,
       mapped: [...one.mapped],
     })),
     inputScripts: inputScripts.flatMap((one, index) =>
-      one.script.trim() === ''
-        ? []
-        : [{ number: index + 1, digest: digestOf(`${one.inputs.join()} ${one.script.trim()}`) }],
+      one.script.trim() === '' ? [] : [{ number: index + 1, digest: digestOf([one.inputs, one.script.trim()]) }],
     ),
     script: digestOf(script.trim()),
   };

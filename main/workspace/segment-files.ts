@@ -1,7 +1,8 @@
-import { open } from 'node:fs/promises';
+import { open, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Catalog } from './catalog.ts';
-import { nullIfMissing } from './files.ts';
+import { makeFolder, move, nullIfMissing, syncFile, syncFolder } from './files.ts';
 
 /** A segment's file, with a dataset that has it, or the project that keeps it. */
 export type SegmentFile = Readonly<{
@@ -12,10 +13,24 @@ export type SegmentFile = Readonly<{
   isDeleted: 0 | 1;
 }>;
 
+/** A staged file, and the name that a write has given it. */
+export type Adopted = Readonly<{ staged: string; file: string }>;
+
 const CHUNK_BYTES = 4 << 20;
 
 export function isSegmentName(file: string): boolean {
   return /^[0-9a-f-]{36}\.parquet$/.test(file);
+}
+
+export async function storedSegments(folder: string): Promise<string[]> {
+  return ((await readdir(folder).catch(nullIfMissing)) ?? []).filter(isSegmentName);
+}
+
+/** How many segments the catalog has ever let go of. */
+export function releasedSegments(catalog: Catalog): number {
+  const query = `SELECT sum(seq) - (SELECT count(*) FROM segments) - (SELECT count(*) FROM project_files) AS released
+    FROM sqlite_sequence WHERE name IN ('segments', 'project_files')`;
+  return catalog.first<{ released: number }>(query)?.released ?? 0;
 }
 
 export function segmentsNamedIn(text: string): string[] {
@@ -51,8 +66,15 @@ export async function checksumOf(path: string, signal?: AbortSignal): Promise<nu
   return checksum;
 }
 
-export function recordChecksums(catalog: Catalog, checksums: ReadonlyMap<string, number>): void {
-  for (const [file, checksum] of checksums) catalog.run('INSERT INTO checksums VALUES (?, ?)', file, checksum);
+/** Moves the files into the folder, durably, and records their checksums. */
+export async function placeSegments(catalog: Catalog, folder: string, adopted: readonly Adopted[]): Promise<void> {
+  await makeFolder(folder);
+  for (const { staged, file } of adopted) {
+    const [checksum] = await Promise.all([checksumOf(staged), syncFile(staged)]);
+    catalog.run('INSERT INTO checksums VALUES (?, ?)', file, checksum);
+    await move(staged, join(folder, file));
+  }
+  await syncFolder(folder);
   if (catalog.first('SELECT 1 WHERE (SELECT count(*) FROM checksums) > (SELECT count(*) FROM segments)'))
     catalog.run('DELETE FROM checksums WHERE file NOT IN (SELECT file FROM kept_files)');
 }

@@ -1,30 +1,20 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { readdir, readFile, rm, rmdir, writeFile } from 'node:fs/promises';
+import { rmdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { UserError } from '#shared/errors.ts';
 import { AUDIT_FILE, AuditFile } from './audit-file.ts';
+import { CATALOG_FILE, CatalogFiles } from './catalog-files.ts';
 import { Catalog } from './catalog.ts';
 import { releaseDeletedRows } from './datasets.ts';
 import { tryFileLock, waitForFileLock, type FileLock } from './file-lock.ts';
-import {
-  errorCode,
-  isReadOnly,
-  makeFolder,
-  move,
-  nullIfMissing,
-  remove,
-  replaceFile,
-  versionOf,
-  syncFile,
-  syncFolder,
-} from './files.ts';
+import { errorCode, isReadOnly, makeFolder, remove } from './files.ts';
 import { Scratch } from './scratch.ts';
-import { DamagedCatalog, isIntact, sealOf } from './seal.ts';
+import { DamagedCatalog, sealOf } from './seal.ts';
 import { SegmentChecks } from './segment-checks.ts';
-import { checksumOf, isSegmentName, recordChecksums } from './segment-files.ts';
+import { placeSegments, releasedSegments, storedSegments, type Adopted } from './segment-files.ts';
 
 /** Makes a staged file a segment of this write, and returns the name by which the catalog refers to it. */
 export type AdoptSegment = (stagedPath: string) => string;
@@ -37,22 +27,11 @@ export type Overseer = <Result>(
 
 const unseen: Overseer = (_, change) => ({ result: change(), auditLines: '' });
 
-type Adopted = Readonly<{ staged: string; file: string }>;
-
-export const CATALOG_FILE = 'workspace.sqlite';
-export const COPY_FILE = 'workspace.copy.sqlite';
-
-/** How many segments the catalog has ever let go of. */
-function releasedSegments(catalog: Catalog): number {
-  const query = `SELECT sum(seq) - (SELECT count(*) FROM segments) - (SELECT count(*) FROM project_files) AS released
-    FROM sqlite_sequence WHERE name IN ('segments', 'project_files')`;
-  return catalog.first<{ released: number }>(query)?.released ?? 0;
-}
-
 /** A workspace folder: its catalog, its segments, and the locks that let several processes share them. */
 export class Workspace {
   readonly folder: string;
   readonly scratch: Scratch;
+  readonly files: CatalogFiles;
   readonly auditFile: AuditFile;
   readonly segmentChecks: SegmentChecks = new SegmentChecks(this);
   /** Drafts are saved in the order in which they were typed. */
@@ -70,6 +49,7 @@ export class Workspace {
   constructor(folder: string, migrations?: readonly string[]) {
     this.folder = resolve(folder);
     this.scratch = new Scratch(this.path('tmp'));
+    this.files = new CatalogFiles(this.folder, this.scratch);
     this.auditFile = new AuditFile(this.path(AUDIT_FILE));
     this.#existedAtStart = existsSync(this.folder);
     this.#migrations = migrations;
@@ -85,19 +65,7 @@ export class Workspace {
 
   /** False until the first write. */
   get exists(): boolean {
-    return existsSync(this.#catalogPath);
-  }
-
-  get #catalogPath(): string {
-    return this.path(CATALOG_FILE);
-  }
-
-  /** Changes whenever the catalog is saved. */
-  stamp(): Promise<string> {
-    return versionOf(this.#catalogPath).catch((error: unknown) => {
-      if (errorCode(error) !== 'ENOTDIR') throw error;
-      throw new UserError('bad-workspace', `The workspace ${this.folder} is not a folder.`);
-    });
+    return this.files.exists;
   }
 
   /** Runs `query` on the catalog as it was last saved, by any process. */
@@ -166,14 +134,14 @@ export class Workspace {
       const sweptAt = this.#sweptAt;
       // If the save fails, the segments that were placed must be swept.
       this.#sweptAt = undefined;
-      if (adopted.length > 0) recordChecksums(catalog, await this.#place(adopted));
+      if (adopted.length > 0) await this.#place(catalog, adopted);
       if (previous && catalog.wasMigrated)
-        await this.#replace(`workspace.format-${catalog.loadedFormat}.sqlite`, previous);
+        await this.files.replace(`workspace.format-${catalog.loadedFormat}.sqlite`, previous);
       const bytes = catalog.export();
       await this.#save(bytes, auditLines);
       catalog.markSaved();
       this.#sweptAt = sweptAt;
-      this.#loaded = { stamp: await this.stamp(), bytes };
+      this.#loaded = { stamp: await this.files.stamp(), bytes };
       // The write stands whatever happens here, and the next one tries again.
       if (auditLines !== '') await this.auditFile.settle(sealOf(bytes)).catch(() => undefined);
       return result;
@@ -184,7 +152,8 @@ export class Workspace {
   async settleAudit(): Promise<void> {
     if (!existsSync(this.auditFile.pendingPath)) return;
     await using _lock = await waitForFileLock(this.path('locks', 'write'), 'exclusive');
-    await this.auditFile.settle(sealOf(await readFile(this.#catalogPath)));
+    const bytes = await this.files.read();
+    if (bytes) await this.auditFile.settle(sealOf(bytes));
   }
 
   /** The catalog's file, with what `query` finds in that same save. */
@@ -198,12 +167,6 @@ export class Workspace {
       if (error instanceof DamagedCatalog) return error;
       throw error;
     });
-  }
-
-  /** The copy that each save leaves of the catalog, unless it is missing or damaged. */
-  async goodCopy(): Promise<Buffer | null> {
-    const bytes = await readFile(this.path(COPY_FILE)).catch(nullIfMissing);
-    return bytes && isIntact(bytes) ? bytes : null;
   }
 
   /** Runs `query` on a catalog that is not this workspace's own, or with null on an empty one. */
@@ -221,11 +184,10 @@ export class Workspace {
   async recover(copy: Buffer, auditLines: string): Promise<string | null> {
     await using _lock = await this.lock('write');
     if ((await this.damage()) === null) throw new UserError('refused', 'The catalog is not damaged.');
-    const kept = this.exists ? `workspace.damaged-${new Date().toISOString().replaceAll(':', '')}.sqlite` : null;
     await this.auditFile.settle(sealOf(copy));
     await this.auditFile.append(auditLines);
-    if (kept !== null) await move(this.#catalogPath, this.path(kept));
-    await this.#replace(CATALOG_FILE, copy);
+    const kept = await this.files.setAside();
+    await this.files.replace(CATALOG_FILE, copy);
     this.#sweptAt = undefined;
     return kept;
   }
@@ -251,12 +213,10 @@ export class Workspace {
       named: new Set(catalog.all<{ file: string }>('SELECT file FROM kept_files').map(({ file }) => file)),
       released: releasedSegments(catalog),
     }));
-    const files = (await readdir(this.path('segments')).catch(nullIfMissing)) ?? [];
-    const unused = files.filter((file) => isSegmentName(file) && !named.has(file));
+    const unused = (await storedSegments(this.path('segments'))).filter((file) => !named.has(file));
     if (bytes && unused.length > 0) {
-      // A copy that has fallen behind may still name them.
-      const copy = await readFile(this.path(COPY_FILE)).catch(nullIfMissing);
-      if (copy && !copy.equals(bytes)) await this.#replace(COPY_FILE, bytes);
+      // An old copy may still name them.
+      await this.files.catchUpCopy(bytes);
       for (const file of unused) await remove(this.segmentPath(file));
     }
     this.#sweptAt = released;
@@ -274,9 +234,9 @@ export class Workspace {
   /** Before a write the bytes themselves are compared, because a file system's clock can be coarse. */
   async #current(compareBytes: boolean): Promise<Catalog> {
     const catalog = (this.#catalog ??= await Catalog.create(this.#migrations));
-    const stamp = await this.stamp();
+    const stamp = await this.files.stamp();
     if (this.#loaded?.stamp === stamp && !compareBytes) return catalog;
-    const bytes = await readFile(this.#catalogPath).catch(nullIfMissing);
+    const bytes = await this.files.read();
     const known = this.#loaded?.bytes;
     this.#loaded = undefined;
     if (bytes === null) await this.#refuseLostCatalog();
@@ -287,49 +247,25 @@ export class Workspace {
 
   /** An empty catalog in place of a lost one would have every segment swept away. */
   async #refuseLostCatalog(): Promise<void> {
-    const segments = (await readdir(this.path('segments')).catch(nullIfMissing)) ?? [];
-    if ((segments.some(isSegmentName) || existsSync(this.path(COPY_FILE))) && !this.exists)
+    const hasData = (await storedSegments(this.path('segments'))).length > 0 || this.files.hasCopy;
+    if (hasData && !this.exists)
       throw new DamagedCatalog(`The workspace ${this.folder} has data, but its ${CATALOG_FILE} is missing.`);
   }
 
-  /** Returns the checksum of each file. */
-  async #place(adopted: readonly Adopted[]): Promise<Map<string, number>> {
+  async #place(catalog: Catalog, adopted: readonly Adopted[]): Promise<void> {
     // Segments never exist without a catalog, even after a crash in the first write.
-    if (!this.exists) await this.#replace(CATALOG_FILE, await this.readOther(null, (empty) => empty.export()));
-    await makeFolder(this.path('segments'));
-    const checksums = new Map<string, number>();
-    for (const { staged, file } of adopted) {
-      const [checksum] = await Promise.all([checksumOf(staged), syncFile(staged)]);
-      checksums.set(file, checksum);
-      await move(staged, this.segmentPath(file));
-    }
-    await syncFolder(this.path('segments'));
-    return checksums;
+    if (!this.exists) await this.files.replace(CATALOG_FILE, await this.readOther(null, (empty) => empty.export()));
+    await placeSegments(catalog, this.path('segments'), adopted);
   }
 
-  /** The copy is written while the disk syncs the catalog. It needs no sync of its own, as its seal shows a torn one. */
   async #save(bytes: Buffer, auditLines: string): Promise<void> {
-    const copy = join(await this.scratch.path(), COPY_FILE);
-    const copying = writeFile(copy, bytes, { mode: 0o600 }).then(
-      () => true,
-      () => false,
-    );
     try {
       if (auditLines !== '') await this.auditFile.setAside(auditLines, sealOf(bytes));
-      await this.#replace(CATALOG_FILE, bytes);
+      await this.files.save(bytes);
     } catch (error) {
-      await copying;
-      await rm(copy, { force: true });
-      if ((await this.stamp()) === '' || sealOf(await readFile(this.#catalogPath)) !== sealOf(bytes))
-        await rm(this.auditFile.pendingPath, { force: true });
+      // A failure after the rename leaves the write standing, and its entries with it.
+      if (!(await this.files.read())?.equals(bytes)) await remove(this.auditFile.pendingPath);
       throw error;
     }
-    // Without room for it the earlier copy stays, and with it the segments that it names.
-    if (await copying) await move(copy, this.path(COPY_FILE)).catch(() => undefined);
-    else await rm(copy, { force: true });
-  }
-
-  async #replace(name: string, bytes: Buffer): Promise<void> {
-    await replaceFile(this.path(name), (path) => writeFile(path, bytes, { mode: 0o600 }), await this.scratch.path());
   }
 }
