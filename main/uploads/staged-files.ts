@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { FileRef, ReadOptions } from '#shared/features/import.ts';
@@ -50,6 +51,8 @@ export class StagedFiles {
       stageEach: async (files, context) => {
         const stats = await Promise.all(files.map(({ file }) => stat(file.path, { bigint: true }).catch(() => null)));
         const limit = pLimit(stats.every((one) => (one?.size ?? 0) <= SMALL_BYTES) ? SMALL_FILES_AT_ONCE : 1);
+        // Each file's queries and workers listen for it, which Node would otherwise warn of as a leak.
+        setMaxListeners(Infinity, context.signal);
         let [done, hasFailed] = [0, false];
         const report: Context['report'] = ({ stage, fraction }) =>
           context.report({ stage, fraction: fraction === null ? null : (done + fraction) / files.length });

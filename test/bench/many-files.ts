@@ -27,8 +27,8 @@ export async function manyFiles({ rows, runs, folder }: Setting) {
   const fileCount = rows / ROWS_PER_FILE;
   heading(`${fileCount.toLocaleString('en-US')} files of ${ROWS_PER_FILE} rows`, 'Colophon', "DuckDB's glob read");
   const connection = await (await DuckDBInstance.create()).connect();
-  for (const format of ['csv', 'parquet']) {
-    const [root, label] = [join(folder, format), format === 'csv' ? 'CSV' : 'Parquet'];
+  for (const [format, label] of Object.entries({ csv: 'CSV', json: 'JSON Lines', parquet: 'Parquet' })) {
+    const root = join(folder, format);
     const paths = await writeParts(root, format, fileCount, ROWS_PER_FILE);
     const source = `read_${format}(${quoted(join(root, `*.${format}`))}, filename = true)`;
     const glob = () => timed(() => connection.run(`CREATE OR REPLACE TABLE baseline AS FROM ${source}`));
