@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scratch } from '#test/unit/hosts/scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 test('a project is set up, labelled, run and totalled from the command line', async () => {
   const { ok, json, write } = scratch();

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { ZipFile } from 'yazl';
 import { pick, testApp } from '#test/support/test-app.ts';
-import { scratch } from '#test/unit/hosts/scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 import { randomFrom } from './chance.ts';
 import { leftovers, withApp } from './state.ts';
 

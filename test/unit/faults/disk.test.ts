@@ -9,7 +9,7 @@ import { toUserError } from '#main/to-user-error.ts';
 import { sql } from '#shared/sql.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { testApp } from '#test/support/test-app.ts';
-import { manyRows } from '#test/unit/hosts/scratch.ts';
+import { manyRows } from '#test/support/scratch.ts';
 import { IS_LONG, randomFrom } from './chance.ts';
 import { leftovers, stateOf } from './state.ts';
 import { storyNames } from './stories.ts';

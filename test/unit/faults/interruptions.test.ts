@@ -6,7 +6,7 @@ import { AuditFile } from '#main/workspace/audit-file.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
-import { manyRows, scratch } from '#test/unit/hosts/scratch.ts';
+import { manyRows, scratch } from '#test/support/scratch.ts';
 import { IS_LONG, randomFrom } from './chance.ts';
 import { leftovers, stateOf, withApp } from './state.ts';
 import { storyNames } from './stories.ts';

@@ -5,7 +5,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { testApp } from '#test/support/test-app.ts';
-import { manyRows } from '#test/unit/hosts/scratch.ts';
+import { manyRows } from '#test/support/scratch.ts';
 import { IS_LONG } from './chance.ts';
 
 const PREVIEWS = IS_LONG ? 2000 : 100;

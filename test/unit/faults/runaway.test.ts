@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { testApp } from '#test/support/test-app.ts';
-import { manyRows } from '#test/unit/hosts/scratch.ts';
+import { manyRows } from '#test/support/scratch.ts';
 
 const app = testApp(afterAll);
 beforeAll(() => app.import('t', manyRows(20_000)));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch } from './scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 const corpus = process.env.COLOPHON_CORPUS ?? '';
 const [canada, us] = ['healthcare_facilities_canada.csv', 'us_companies.csv'];

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratch } from './scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 test('levels are suggested, enforced for another user, and limit an export', async () => {
   const cli = scratch();

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { manyRows, people, scratch } from './scratch.ts';
+import { manyRows, people, scratch } from '#test/support/scratch.ts';
 
 async function withData(content: string) {
   const cli = scratch();

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { resultOf } from '#test/support/command-line.ts';
-import { manyRows, people, scratch } from './scratch.ts';
+import { manyRows, people, scratch } from '#test/support/scratch.ts';
 
 /** The digest of the catalog and of every segment. */
 function contentsOf(workspace: string) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { people, scratch } from './scratch.ts';
+import { people, scratch } from '#test/support/scratch.ts';
 
 test('a dataset is upserted, edited, compared and restored from the command line', async () => {
   const cli = scratch();

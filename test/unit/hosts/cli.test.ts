@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { program, resultOf, startNode } from '#test/support/command-line.ts';
-import { people, scratch } from './scratch.ts';
+import { people, scratch } from '#test/support/scratch.ts';
 
 async function withPeople() {
   const cli = scratch();

@@ -6,7 +6,7 @@ import { waitForFileLock } from '#main/workspace/file-lock.ts';
 import type { Host } from '#renderer/host/host.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { isPrevented, launch, launchMain } from './electron-double.ts';
-import { people, scratch } from './scratch.ts';
+import { people, scratch } from '#test/support/scratch.ts';
 
 type Launch = Awaited<ReturnType<typeof launch>>;
 type Main = Awaited<ReturnType<typeof launchMain>>;

@@ -10,7 +10,7 @@ import manifest from '#package' with { type: 'json' };
 import { connectElectron } from '#renderer/host/electron-host.ts';
 import type { ElectronBridge } from '#shared/protocol/electron-bridge.ts';
 import { root } from '#test/support/command-line.ts';
-import { scratch } from './scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 type Handler = (...args: unknown[]) => unknown;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { expect, test, vi } from 'vitest';
 import { isPrevented, launch } from './electron-double.ts';
-import { people } from './scratch.ts';
+import { people } from '#test/support/scratch.ts';
 
 test('a chosen file is imported, read and exported through the main and preload bundles', async () => {
   const { electron, host, cli } = await launch();

@@ -7,7 +7,7 @@ import manifest from '#package' with { type: 'json' };
 import { resultOf, root, startNode } from '#test/support/command-line.ts';
 import { afterPack } from '../../../scripts/check-package.js';
 import { launchMain } from './electron-double.ts';
-import { scratch } from './scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 /** In Electron's binary, this text is followed by a version, a count, and a 0 or 1 for each fuse. */
 const FUSE_HEADER = 'dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX\u0001\u0008';

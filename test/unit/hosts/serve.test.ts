@@ -7,7 +7,7 @@ import { WebSocket } from 'ws';
 import { startServer } from '#main/hosts/web/server.ts';
 import { openApp } from '#main/app.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
-import { manyRows, people, scratch } from './scratch.ts';
+import { manyRows, people, scratch } from '#test/support/scratch.ts';
 
 async function serve() {
   const cli = scratch();

@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { resultOf, root, serving, startNode } from '#test/support/command-line.ts';
-import { scratch } from './scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 /** Runs the start script where Electron, if there is one, is this shell script, and no browser can be found. */
 function start(display: string, electron?: string) {

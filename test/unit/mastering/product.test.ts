@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Resolution } from '#main/projects/mastering/resolve-decisions.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
-import { scratch } from '#test/unit/hosts/scratch.ts';
+import { scratch } from '#test/support/scratch.ts';
 
 const project = 'm';
 const HEAD = 'id,name,phone,city,updated\n';
