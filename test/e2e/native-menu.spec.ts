@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
 import { WebSocket } from 'ws';
-import type { MenuAction } from '#shared/menu.ts';
+import type { MenuAction } from '#shared/protocol/menu.ts';
 import { BRIDGE_NAME } from '#shared/protocol/electron-bridge.ts';
 import { socketPort } from '#shared/protocol/socket-port.ts';
 import { webRoutes } from '#shared/protocol/web-routes.ts';

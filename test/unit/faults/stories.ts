@@ -11,7 +11,7 @@ import { linesOf, withApp } from './state.ts';
 /** An input that holds random IDs is looked up. A step that saves twice may leave the first save alone. */
 export type Step = [name: CommandName, input: object | ((client: Client) => Promise<object>), saves?: 'twice'];
 
-export type Story = {
+type Story = {
   prepare?: (workspace: string) => Promise<void>;
   /** `file` writes a source file, and `out` is the folder for exports. */
   steps: (file: (name: string, text: string) => { path: string }, out: string) => Step[];
