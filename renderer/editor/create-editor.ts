@@ -15,9 +15,9 @@ import {
   ViewPlugin,
   type ViewUpdate,
 } from '@codemirror/view';
-import { completion } from './completion.ts';
+import { completion } from './assist/completion.ts';
 import { embedded, type CurrentEmbedding } from './embedding.ts';
-import { helpAt, parameterHints } from './help.ts';
+import { helpAt, parameterHints } from './assist/help.ts';
 import { scriptScope, type ScriptScope } from './script-context.ts';
 import { scriptLanguage } from './script-language.ts';
 

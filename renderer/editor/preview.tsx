@@ -6,7 +6,7 @@ import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn, ScriptSource } from '#shared/view.ts';
 import type { AddStep } from './column-steps/step-dialog.tsx';
 import { brokenScriptMenus, stepMenus, type OpenDialog } from './column-steps/step-menus.ts';
-import { StepCounts } from './step-counts.tsx';
+import { StepCounts } from './steps/step-counts.tsx';
 
 type PreviewProps = Readonly<{
   source: ScriptSource;

@@ -17,7 +17,7 @@ import type { Embedding } from './embedding.ts';
 import { fixFor } from './fixes.ts';
 import type { ScriptScope } from './script-context.ts';
 import styles from './script-editor.module.css';
-import type { Edited } from './steps.ts';
+import type { Edited } from './steps/steps.ts';
 
 /** Some commands, such as the one for Enter, pay no heed to the flag. */
 const READ_ONLY = [

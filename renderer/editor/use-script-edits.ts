@@ -4,7 +4,7 @@ import { UserError } from '#shared/errors.ts';
 import type { AddStep } from './column-steps/step-dialog.tsx';
 import type { ScriptScope } from './script-context.ts';
 import type { EditorHandle } from './script-editor.tsx';
-import { insertStep, readSteps, stepAt, type Edited } from './steps.ts';
+import { insertStep, readSteps, stepAt, type Edited } from './steps/steps.ts';
 
 type ScriptEdits = Readonly<{
   edit: EditorHandle['edit'];

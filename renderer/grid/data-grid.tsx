@@ -12,9 +12,9 @@ import {
 } from 'react';
 import { useIdLinks } from '#renderer/history/use-id-links.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import { CellEditor } from './cell-editor.tsx';
-import { CellMenu, type OpenMenu } from './cell-menu.tsx';
-import { copyRange } from './copy-range.ts';
+import { CellEditor } from './cells/cell-editor.tsx';
+import { CellMenu, type OpenMenu } from './cells/cell-menu.tsx';
+import { copyRange } from './cells/copy-range.ts';
 import styles from './data-grid.module.css';
 import type { GridEditing } from './grid-editing.ts';
 import { GridHeader, type ColumnMarks } from './grid-header.tsx';
@@ -22,12 +22,12 @@ import type { GridMenus } from './grid-menus.tsx';
 import { cellAt, GridRow } from './grid-row.tsx';
 import { namesOf, type GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
-import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scroll-geometry.ts';
-import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
-import { useCellEditor } from './use-cell-editor.ts';
-import { useColumnWindow } from './use-column-window.ts';
-import { useRowScroll } from './use-row-scroll.ts';
-import { useSheet } from './use-sheet.ts';
+import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scrolling/scroll-geometry.ts';
+import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './cells/selection.ts';
+import { useCellEditor } from './cells/use-cell-editor.ts';
+import { useColumnWindow } from './scrolling/use-column-window.ts';
+import { useRowScroll } from './scrolling/use-row-scroll.ts';
+import { useSheet } from './scrolling/use-sheet.ts';
 
 export type GridHandle = Readonly<{
   /** Selects a cell, brings it into sight and takes the focus. */

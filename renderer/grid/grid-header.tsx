@@ -25,7 +25,7 @@ import styles from './data-grid.module.css';
 import { ActionMenu, type GridMenus, type MenuAction, type MenuEntry } from './grid-menus.tsx';
 import { slotProps } from './grid-row.tsx';
 import { moveColumn, subtitleOf, type GridTable, type Slot } from './grid-table.ts';
-import { HEADER_HEIGHT } from './scroll-geometry.ts';
+import { HEADER_HEIGHT } from './scrolling/scroll-geometry.ts';
 
 const DRAG_TYPE = 'application/x-colophon-column';
 

@@ -6,8 +6,8 @@ import { isNumeric } from '#shared/data-type.ts';
 import styles from './data-grid.module.css';
 import type { Slot } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
-import { ROW_HEIGHT } from './scroll-geometry.ts';
-import type { Cell } from './selection.ts';
+import { ROW_HEIGHT } from './scrolling/scroll-geometry.ts';
+import type { Cell } from './cells/selection.ts';
 
 /** More than the widest column shows. Laying out a whole document in each cell would stall scrolling. */
 const MAX_DRAWN_CHARACTERS = 500;

@@ -4,7 +4,7 @@ import { choicesOf, Field, Select, type Choice } from '#renderer/ui/fields.tsx';
 import { tokenize } from '#shared/language/tokens.ts';
 import { closestName, freeName } from '#shared/names.ts';
 import { writeJoin, type Join } from '#shared/language/write-statement.ts';
-import { nameOf } from '../statement-place.ts';
+import { nameOf } from '../assist/statement-place.ts';
 import { StepDialog, type ColumnDialogProps } from './step-dialog.tsx';
 
 const kinds: readonly Choice<Join['kind']>[] = [

@@ -19,7 +19,7 @@ import type { Extension } from '@codemirror/state';
 import { keymap, type EditorView } from '@codemirror/view';
 import { isCancellation } from '#shared/errors.ts';
 import { optionsAt } from './completion-options.ts';
-import { placeAt } from './script-tokens.ts';
+import { placeAt } from '../script-tokens.ts';
 
 async function complete(context: CompletionContext): Promise<CompletionResult | null> {
   const place = placeAt(context.state, context.pos);

@@ -1,6 +1,6 @@
 import { useId, useLayoutEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
 import styles from './cell-editor.module.css';
-import type { Slot } from './grid-table.ts';
+import type { Slot } from '../grid-table.ts';
 import type { Draft, EditorHandlers } from './use-cell-editor.ts';
 
 /** What the reason for a refusal needs below or beside the cell. */

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useState, type CSSProperties } from 'react';
 import { formatCount } from '#renderer/ui/format.ts';
-import type { RowSet } from './row-set.ts';
+import type { RowSet } from '../row-set.ts';
 import { placeRows, ROW_HEIGHT } from './scroll-geometry.ts';
 
 /** After a jump the old rows stay this long, since placeholders would flash and delay the rows that are on their way. */

@@ -1,7 +1,7 @@
 import { useEffectEvent, useLayoutEffect, useMemo, useRef, useState, type RefObject } from 'react';
 import { flushSync } from 'react-dom';
 import type { ResultColumn } from '#shared/view.ts';
-import { slotsOf, type GridTable, type Slot } from './grid-table.ts';
+import { slotsOf, type GridTable, type Slot } from '../grid-table.ts';
 import { revealing } from './scroll-geometry.ts';
 
 const OVERSCAN = 2;

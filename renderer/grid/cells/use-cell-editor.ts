@@ -2,10 +2,10 @@ import { Eraser, Pencil } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type RefObject } from 'react';
 import { plural } from '#renderer/ui/format.ts';
 import { dismissToast, showToast } from '#renderer/ui/toasts.ts';
-import type { GridEditing } from './grid-editing.ts';
-import type { MenuAction } from './grid-menus.tsx';
-import { namesOf, type Slot } from './grid-table.ts';
-import type { RowSet } from './row-set.ts';
+import type { GridEditing } from '../grid-editing.ts';
+import type { MenuAction } from '../grid-menus.tsx';
+import { namesOf, type Slot } from '../grid-table.ts';
+import type { RowSet } from '../row-set.ts';
 import { cellAfterKey, clampCell, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
 import { parseTabSeparated } from './tab-separated.ts';
 

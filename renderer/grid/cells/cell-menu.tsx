@@ -2,8 +2,8 @@ import { ArrowUpRight, Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { IdLink } from '#renderer/history/use-id-links.ts';
 import { navigate } from '#renderer/shell/route.ts';
-import styles from './data-grid.module.css';
-import { ActionMenu, type GridMenus, type MenuAction, type MenuCell } from './grid-menus.tsx';
+import styles from '../data-grid.module.css';
+import { ActionMenu, type GridMenus, type MenuAction, type MenuCell } from '../grid-menus.tsx';
 
 export type OpenMenu = MenuCell & Readonly<{ left: number; top: number }>;
 

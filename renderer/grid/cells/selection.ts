@@ -1,4 +1,4 @@
-import type { RowSet } from './row-set.ts';
+import type { RowSet } from '../row-set.ts';
 
 /** Positions among the rows and visible columns, from 0. */
 export type Cell = Readonly<{ row: number; column: number }>;

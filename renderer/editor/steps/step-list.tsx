@@ -3,7 +3,7 @@ import { memo, useRef, useState, type KeyboardEvent, type ReactNode } from 'reac
 import { IconButton } from '#renderer/ui/button.tsx';
 import { offerUndo } from '#renderer/ui/toasts.ts';
 import type { Span } from '#shared/errors.ts';
-import type { EditorHandle } from './script-editor.tsx';
+import type { EditorHandle } from '../script-editor.tsx';
 import styles from './step-list.module.css';
 import { deleteStep, insertStep, moveStep, readSteps, stepText, switchStep, type Edited, type Step } from './steps.ts';
 

@@ -8,9 +8,9 @@ import { Drawer } from '#renderer/ui/layout.tsx';
 import { functionGroups } from '#shared/language/functions/index.ts';
 import { exampleResult } from './help.ts';
 import styles from './reference-drawer.module.css';
-import type { EditorHandle } from './script-editor.tsx';
+import type { EditorHandle } from '../script-editor.tsx';
 import { shapeOf, statementGuides } from './statement-guide.ts';
-import { insertStep, readSteps, stepAt, type Edited } from './steps.ts';
+import { insertStep, readSteps, stepAt, type Edited } from '../steps/steps.ts';
 
 type Entry = Readonly<{
   shape: string;

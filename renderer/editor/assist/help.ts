@@ -7,8 +7,8 @@ import type { Example } from '#shared/language/functions/define.ts';
 import { findFunction, type FunctionDefinition } from '#shared/language/functions/index.ts';
 import type { Token } from '#shared/language/tokens.ts';
 import type { ScriptColumn } from '#shared/view.ts';
-import { columnsAt, expectedIn } from './script-context.ts';
-import { placeAt, scriptTokens } from './script-tokens.ts';
+import { columnsAt, expectedIn } from '../script-context.ts';
+import { placeAt, scriptTokens } from '../script-tokens.ts';
 import { shapeOf, statementGuides, type StatementGuide } from './statement-guide.ts';
 import { dottedName, enclosingCall, nameOf, wordOf } from './statement-place.ts';
 

@@ -9,8 +9,8 @@ import { suggestedValues } from '#shared/features/property-keys.ts';
 import type { ScriptColumn } from '#shared/view.ts';
 import { datasetName } from '#shared/language/write-statement.ts';
 import { columnHelp, functionHelp, statementHelp } from './help.ts';
-import { columnsAt, expectedIn, sourceAt } from './script-context.ts';
-import type { Place } from './script-tokens.ts';
+import { columnsAt, expectedIn, sourceAt } from '../script-context.ts';
+import type { Place } from '../script-tokens.ts';
 import { statementGuides } from './statement-guide.ts';
 import { isJoin, lambdaParameters, nameOf, statementSoFar, wordOf } from './statement-place.ts';
 

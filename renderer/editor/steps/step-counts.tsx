@@ -3,7 +3,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { readSteps } from './steps.ts';
-import styles from './transform-editor.module.css';
+import styles from '../transform-editor.module.css';
 
 /** The rows before and after the last statement that the preview runs. It scans, so show it once typing has paused. */
 export function StepCounts({ source }: { source: ScriptSource }): ReactNode {

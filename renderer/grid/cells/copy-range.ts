@@ -2,8 +2,8 @@ import type { RowBlock } from '#renderer/api/row-block.ts';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { showToast } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
-import type { Slot } from './grid-table.ts';
-import type { RowSet } from './row-set.ts';
+import type { Slot } from '../grid-table.ts';
+import type { RowSet } from '../row-set.ts';
 import type { Range } from './selection.ts';
 import { tabSeparated } from './tab-separated.ts';
 
