@@ -16,7 +16,7 @@ import {
 } from '@tanstack/react-table';
 import { useMemo } from 'react';
 import { isNamed } from '#renderer/history/use-id-links.ts';
-import { typeName } from '#shared/data-type.ts';
+import { isNumeric, typeName } from '#shared/data-type.ts';
 import { hiddenColumns } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn } from '#shared/view.ts';
 import { UNMEASURED_LENGTH } from './row-set.ts';
@@ -51,6 +51,8 @@ export type Slot = Readonly<{
 // The table arranges columns. Rows are far too many for it, and come from a RowSet.
 const NO_ROWS: NoRow[] = [];
 const CHARACTER_WIDTH = 7.3;
+/** Tabular digits are wider than most letters, and a number that is cut short misleads. */
+const DIGIT_WIDTH = 8.2;
 /** IDs show as names, which are not known yet when a column is first sized. */
 const NAME_LENGTH = 22;
 
@@ -69,10 +71,10 @@ export function subtitleOf({ type, metadata }: ResultColumn): string {
 }
 
 function firstWidth(column: ResultColumn, textLength: number): number {
-  const { name, change, metadata } = column;
+  const { name, type, change, metadata } = column;
   const length = isNamed(metadata) ? NAME_LENGTH : textLength;
   const heading = Math.max(name.length, subtitleOf(column).length + (change ? 12 : 4)) * CHARACTER_WIDTH + 40;
-  return Math.round(Math.min(320, Math.max(heading, length * CHARACTER_WIDTH + 24)));
+  return Math.round(Math.min(320, Math.max(heading, length * (isNumeric(type) ? DIGIT_WIDTH : CHARACTER_WIDTH) + 24)));
 }
 
 export type GridOptions = Pick<

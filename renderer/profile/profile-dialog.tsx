@@ -86,7 +86,9 @@ function describe({ label, count }: ProfileBar): string {
 
 function Histogram({ profile: { bars }, onChoose }: { profile: ColumnProfile; onChoose: OnChoose }): ReactNode {
   const tallest = bars.reduce((most, bar) => (bar.count > most.count ? bar : most));
-  const [pointed, setPointed] = useState(tallest);
+  // By position, since the bars are new objects whenever the dataset changes.
+  const [position, setPosition] = useState(-1);
+  const pointed = bars[position] ?? tallest;
   return (
     <div>
       <div className={styles.histogram} role="group" aria-label="Histogram">
@@ -97,8 +99,8 @@ function Histogram({ profile: { bars }, onChoose }: { profile: ColumnProfile; on
             aria-label={describe(bar)}
             data-pointed={bar === pointed || undefined}
             style={share(bar.count, tallest.count)}
-            onMouseEnter={() => setPointed(bar)}
-            onFocus={() => setPointed(bar)}
+            onMouseEnter={() => setPosition(index)}
+            onFocus={() => setPosition(index)}
             onClick={() => onChoose(bar)}
           />
         ))}

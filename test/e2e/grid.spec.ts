@@ -67,6 +67,12 @@ test('columns are resized and reordered with the mouse', async ({ app }) => {
   await expect(rows.getByRole('columnheader')).toHaveText(['#', /^note/, /^item/, /^count/]);
 });
 
+test('a column is wide enough for its numbers', async ({ app }) => {
+  const cell = (await openRows(app, 'n\n300000000000000001\n')).getByRole('gridcell');
+  await expect(cell).toHaveText('300000000000000001');
+  expect(await cell.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+});
+
 test('a range is copied as a spreadsheet reads it, with formulas made harmless', async ({ app }) => {
   const { page } = app;
   const rows = await openRows(app, STOCK);
