@@ -28,12 +28,16 @@ export async function inBrowser(
   return { seconds, megabytes: lastPeak() };
 }
 
-/** Looks on every frame. Playwright's own waiting backs off, which would add up to half a second. */
-export const shown = (page: Page, selector: string, text = '') =>
-  page.waitForFunction(
-    ([within, wanted]) => [...document.querySelectorAll(within)].some((one) => one.textContent.includes(wanted)),
+/** Until the text is painted. It looks on every frame: Playwright's own waiting backs off by up to half a second. */
+export async function shown(page: Page, selector: string, text = '') {
+  await page.waitForFunction(
+    ([within, wanted]) =>
+      [...document.querySelectorAll(within)].some(({ textContent }) => textContent && textContent.includes(wanted)),
     [selector, text],
   );
+  // That was just before a frame. This cannot run until the page has drawn it.
+  await page.evaluate(() => undefined);
+}
 
 export const listShown = (page: Page) => shown(page, '[role=gridcell] a');
 
@@ -43,9 +47,11 @@ export function openRows(page: Page, dataset: string, runs: number) {
     await page.evaluate(() => (location.hash = '#/datasets'));
     await page.reload();
     await listShown(page);
+    // The other screens load while the user reads the list.
+    await page.waitForLoadState('networkidle');
     return timed(async () => {
       await page.evaluate((name) => (location.hash = `#/datasets?name=${name}`), dataset);
-      await page.waitForFunction(() => document.querySelector('[aria-label=Rows] [role=gridcell]')?.textContent);
+      await shown(page, '[aria-label=Rows] [role=gridcell]');
     });
   });
 }

@@ -4,7 +4,7 @@ import { openApp } from '#main/app.ts';
 import type { View } from '#shared/view.ts';
 import { inBrowser, listShown, openRows } from './browser.ts';
 import { bigFile, type Setting } from './data.ts';
-import { colophon, median, middle, timed } from './measure.ts';
+import { colophon, median, middle, slowest, timed } from './measure.ts';
 import { fact, heading, row } from './report.ts';
 
 const source = { kind: 'dataset', dataset: 'big' } as const;
@@ -47,7 +47,7 @@ async function jumps(page: Page, what: string) {
   const timings = [];
   for (let jump = 1; jump <= JUMPS; jump += 1) timings.push(await jumpTo(page, ((jump * 7) % 17) / 17));
   row(`Jump to a page, ${what}, median of ${JUMPS}`, middle(timings));
-  row(`Jump to a page, ${what}, slowest`, { seconds: Math.max(...timings.map(({ seconds }) => seconds)) });
+  row(`Jump to a page, ${what}, slowest`, slowest(timings));
 }
 
 async function scroll(page: Page) {

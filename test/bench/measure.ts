@@ -40,6 +40,8 @@ export function middle(timings: Timing[]) {
   return timings.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(timings.length / 2)];
 }
 
+export const slowest = (timings: Timing[]): Timing => ({ seconds: Math.max(...timings.map(({ seconds }) => seconds)) });
+
 export async function median(runs: number, measure: (run: number) => Promise<Timing>) {
   const timings: Timing[] = [];
   for (let run = 0; run < runs; run += 1) timings.push(await measure(run));

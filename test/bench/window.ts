@@ -3,10 +3,8 @@ import type { Page } from '@playwright/test';
 import { inBrowser } from './browser.ts';
 import { bigFile, type Setting } from './data.ts';
 import { addProject } from './main-job.ts';
-import { middle, timed } from './measure.ts';
+import { middle, slowest, timed } from './measure.ts';
 import { fact, heading, row, type Timing } from './report.ts';
-
-const slowest = (timings: Timing[]) => ({ seconds: Math.max(...timings.map(({ seconds }) => seconds)) });
 
 /** Resolves to the seconds from the next key press until the grid has painted a cell with this text. */
 function paintOf(page: Page, text: string) {
