@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { BigIntStats } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { FileRef, ReadOptions } from '#shared/features/import.ts';
@@ -15,6 +16,7 @@ const SMALL_BYTES = 1_000_000;
 
 type WantedFile = Readonly<{ file: FileRef; options: ReadOptions }>;
 type Context = Omit<IngestContext, 'folder'>;
+type StageOne = (file: WantedFile, stats: BigIntStats | null, context: Context) => Promise<StagedFile>;
 type Entry = Readonly<{ key: string; staged: StagedFile; folder: TemporaryFolder }>;
 
 /** The files of one request. Disposing of it removes them, unless they were put back. */
@@ -42,38 +44,21 @@ export class StagedFiles {
     const spare = this.#kept.splice(0);
     const used: Entry[] = [];
     const folders: TemporaryFolder[] = [];
+    const stageOne: StageOne = async ({ file, options }, stats, context) => {
+      const key = JSON.stringify([file, options, stats && `${stats.ino} ${stampOf(stats)}`]);
+      const index = spare.findIndex((entry) => entry.key === key);
+      const [found] = index < 0 ? [] : spare.splice(index, 1);
+      const entry = found ?? { key, ...(await this.#stage(file, options, context)) };
+      used.push(entry);
+      return entry.staged;
+    };
     return {
       folder: async () => {
         const folder = await this.#workspace.scratch.newFolder();
         folders.push(folder);
         return folder.path;
       },
-      stageEach: async (files, context) => {
-        const stats = await Promise.all(files.map(({ file }) => stat(file.path, { bigint: true }).catch(() => null)));
-        const limit = pLimit(stats.every((one) => (one?.size ?? 0) <= SMALL_BYTES) ? SMALL_FILES_AT_ONCE : 1);
-        // Each file's queries and workers listen for it, which Node would otherwise warn of as a leak.
-        setMaxListeners(Infinity, context.signal);
-        let [done, hasFailed] = [0, false];
-        const report: Context['report'] = ({ stage, fraction }) =>
-          context.report({ stage, fraction: fraction === null ? null : (done + fraction) / files.length });
-        const stageOne = async ({ file, options }: WantedFile, place: number): Promise<StagedFile[]> => {
-          if (hasFailed) return [];
-          const own = stats[place];
-          const key = JSON.stringify([file, options, own && `${own.ino} ${stampOf(own)}`]);
-          const index = spare.findIndex((entry) => entry.key === key);
-          const [found] = index < 0 ? [] : spare.splice(index, 1);
-          try {
-            const entry = found ?? { key, ...(await this.#stage(file, options, { ...context, report })) };
-            used.push(entry);
-            done += 1;
-            return [entry.staged];
-          } catch (error) {
-            hasFailed = true;
-            throw error;
-          }
-        };
-        return (await allFinished(files.map((file, place) => limit(stageOne, file, place)))).flat();
-      },
+      stageEach: (files, context) => stageEach(files, context, stageOne),
       putBack: () => void this.#kept.push(...used.splice(0)),
       [Symbol.asyncDispose]: async () => {
         for (const folder of [...folders, ...[...spare, ...used].map((entry) => entry.folder)])
@@ -95,4 +80,33 @@ export class StagedFiles {
       throw error;
     }
   }
+}
+
+async function stageEach(files: readonly WantedFile[], context: Context, stageOne: StageOne): Promise<StagedFile[]> {
+  const stats = await Promise.all(files.map(({ file }) => stat(file.path, { bigint: true }).catch(() => null)));
+  const isSideBySide = files.length > 1 && stats.every((one) => (one?.size ?? 0) <= SMALL_BYTES);
+  const limit = pLimit(isSideBySide ? SMALL_FILES_AT_ONCE : 1);
+  // Each file's queries and workers listen for it, which Node would otherwise warn of as a leak.
+  setMaxListeners(Infinity, context.signal);
+  let [done, hasFailed] = [0, false];
+  const report: Context['report'] = ({ stage, fraction }) =>
+    context.report(
+      isSideBySide
+        ? { stage: 'Reading the files', fraction: done / files.length }
+        : { stage, fraction: fraction === null ? null : (done + fraction) / files.length },
+    );
+  const staging = files.map((file, place) =>
+    limit(async () => {
+      if (hasFailed) return [];
+      try {
+        const staged = await stageOne(file, stats[place] ?? null, { ...context, report });
+        done += 1;
+        return [staged];
+      } catch (error) {
+        hasFailed = true;
+        throw error;
+      }
+    }),
+  );
+  return (await allFinished(staging)).flat();
 }

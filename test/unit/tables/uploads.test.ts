@@ -307,3 +307,15 @@ test('writers that race for one new dataset all get their rows in', async () => 
   );
   expect(pick(await app.rows('USE t; ORDER BY id;'), 'id')).toEqual([1, 2, 3, 4]);
 });
+
+test('files that are read side by side keep their own rows, and the first at fault is the one named', async () => {
+  const app = testApp();
+  const files = Array.from({ length: 9 }, (_, n) => ({
+    file: { path: app.file(`${n}.csv`, `n\n${`${n}\n`.repeat(n + 1)}`) },
+  }));
+  const [late, early] = [app.file('late.jsonl', `${'{"a":1}\n'.repeat(20_000)}{`), app.file('early.csv', '')];
+  const faulty = [late, early].map((path) => ({ file: { path } }));
+  await expect(app.call('import.run', { files: [...faulty, ...files] })).rejects.toThrow('Cannot import "late.jsonl"');
+  const results = await app.call('import.run', { files });
+  expect(results.map(({ dataset, rowCount }) => [dataset, rowCount])).toEqual(files.map((_, n) => [`${n}.csv`, n + 1]));
+});
