@@ -44,6 +44,8 @@ export async function writeParts(
   const signal = AbortSignal.any([reader.signal, controller.signal]);
   const total = Math.max(1, totalExtent(parts));
   const done = parts.map(() => 0);
+  // Parts may share a segment, which is then checked once.
+  const inTurn = pLimit(1);
   const write = async (part: Part, index: number): Promise<WrittenPart> => {
     signal.throwIfAborted();
     const onProgress = (fraction: number): void => {
@@ -53,7 +55,7 @@ export async function writeParts(
     const plan = planOf(part);
     const path = join(folder, `${index}.parquet`);
     const kept = earlier.segments.get(fingerprintOf(plan.query));
-    if (kept === undefined) await reader.workspace.segmentChecks.refuseDamage([plan.query], signal);
+    if (kept === undefined) await inTurn(() => reader.workspace.segmentChecks.refuseDamage([plan.query], signal));
     const stored = kept ?? {
       path,
       rowCount: await writeParquet(reader.engine, plan.query, path, { signal, onProgress, columns: plan.fieldCount }),

@@ -19,19 +19,30 @@ const writeFacts = {
 
 export type WriteFact = keyof typeof writeFacts;
 
-export function writeFact(catalog: Catalog, dataset: number, write: Cell, fact: WriteFact, type: DataType): Cell {
+/** Rows know of no write after `lastWrite`. Leaving those out keeps a query the same from one write to the next. */
+export type Scope = Readonly<{ catalog: Catalog; lastWrite: number }>;
+
+export function writeFact(
+  { catalog, lastWrite }: Scope,
+  dataset: number,
+  write: Cell,
+  fact: WriteFact,
+  type: DataType,
+): Cell {
   const select = `SELECT write_index AS id, CAST(${writeFacts[fact]} AS TEXT) AS value FROM writes`;
   return lookUp(write, type, (id) =>
     id === undefined
-      ? catalog.all(`${select} WHERE dataset_id = ? ORDER BY id`, dataset)
+      ? catalog.all(`${select} WHERE dataset_id = ? AND write_index <= ? ORDER BY id`, dataset, lastWrite)
       : catalog.all(`${select} WHERE write_index = ?`, id),
   );
 }
 
-export function fileFact(catalog: Catalog, file: Cell, fact: 'uri' | 'written_at', type: DataType): Cell {
+export function fileFact({ catalog, lastWrite }: Scope, file: Cell, fact: 'uri' | 'written_at', type: DataType): Cell {
   const select = `SELECT id, ${fact} AS value FROM source_files JOIN writes USING (write_index)`;
   return lookUp(file, type, (id) =>
-    id === undefined ? catalog.all(`${select} ORDER BY id`) : catalog.all(`${select} WHERE id = ?`, id),
+    id === undefined
+      ? catalog.all(`${select} WHERE write_index <= ? ORDER BY id`, lastWrite)
+      : catalog.all(`${select} WHERE id = ?`, id),
   );
 }
 

@@ -60,15 +60,17 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
 }
 
 /**
- * Changed rows are sorted back into place a slice at a time. A segment without changes is read whole, unless it is large
- * and the use is piecemeal. A large one is always cut at the same places, so its other slices are read as before a change.
+ * Changed rows are sorted back into place a slice at a time. A large segment is always cut at the same places, so that
+ * its other slices are read as they were before the latest change. One without changes is read whole, which is a tenth
+ * quicker, unless the use is piecemeal and it holds many files, of which some are likely to change.
  */
 function sliceCuts({ segments, dataset }: TableState, use: Use): number[] {
   const changes = withRole(segments, 'changes');
-  const apart = withRole(segments, 'rows').flatMap(({ firstOrdinal: from, lastOrdinal, rowCount }) => {
+  const apart = withRole(segments, 'rows').flatMap(({ firstOrdinal: from, lastOrdinal, rowCount, facts }) => {
     const [to, isLarge] = [lastOrdinal + 1, rowCount >= 2 * SLICE_ROWS];
     const isTouched = overlapping(changes, { from, to }).length > 0;
-    if (isLarge && (isTouched || use === 'piecemeal')) return rangesBetween([...slicesFrom(from, to), to]);
+    if (isLarge && (isTouched || (use === 'piecemeal' && 'field' in facts.sourceFile)))
+      return rangesBetween([...slicesFrom(from, to), to]);
     return isTouched ? [] : [{ from, to }];
   });
   const end = { from: dataset.nextOrdinal, to: dataset.nextOrdinal };

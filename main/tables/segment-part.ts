@@ -6,7 +6,7 @@ import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { FILE_PLACE } from '#main/engine/alike-parts.ts';
 import { constantCell } from '#main/engine/emit-value.ts';
 import { POSITION, type Cell, type Part } from '#main/engine/part.ts';
-import { fileFact, writeFact, type WriteFact } from './lookups.ts';
+import { fileFact, writeFact, type Scope, type WriteFact } from './lookups.ts';
 import type { NumberSource, Segment } from './segments.ts';
 import { rawJson, rawToStore, type RecordShape } from './source-record.ts';
 import { readSpelling, readValue } from './stored-value.ts';
@@ -26,7 +26,7 @@ export type RowFields = ReadonlyMap<number, RowField>;
 /** Segments with the same layout and facts but for their source file, which one query can read. */
 export type SegmentGroup = readonly [Segment, ...Segment[]];
 
-type Reading = TableState & Readonly<{ segment: Segment; implied: Cell; sourceFile: Cell }>;
+type Reading = TableState & Scope & Readonly<{ segment: Segment; implied: Cell; sourceFile: Cell }>;
 
 const editedType: DataType = { kind: 'array', element: types.integer };
 
@@ -65,7 +65,8 @@ export function segmentPart(state: TableState, group: SegmentGroup, fields: RowF
     'value' in segment.facts.sourceFile
       ? bySegment(group, ({ facts }) => ('value' in facts.sourceFile ? facts.sourceFile.value : null))
       : numberCell(segment.facts.sourceFile);
-  const reading = { ...state, segment, implied, sourceFile };
+  const lastWrite = group.reduce((last, { addedBy }) => Math.max(last, addedBy), 0);
+  const reading = { ...state, lastWrite, segment, implied, sourceFile };
   const cells = Array.from(fields, ([id, field]) => [id, fieldCell(reading, field)] as const);
   const path = state.workspace.segmentPath(segment.file);
   const part = filePart(path, storedRowCount(group), cells, state.dataset.id);
@@ -129,7 +130,7 @@ function writeCell({ implied }: Reading, source: NumberSource | undefined): Cell
 }
 
 function fieldCell(reading: Reading, field: RowField): Cell {
-  const { catalog, dataset, segment } = reading;
+  const { dataset, segment } = reading;
   const { facts, layout } = segment;
   if (typeof field !== 'string') {
     if ('attribute' in field) return attributeCell(reading, field.attribute, field.type);
@@ -139,7 +140,7 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     return spelling ? computed(spelling) : constantCell(null, types.string);
   }
   const ofWrite = (source: NumberSource | undefined, fact: WriteFact): Cell =>
-    writeFact(catalog, dataset.id, writeCell(reading, source), fact, fieldType(field));
+    writeFact(reading, dataset.id, writeCell(reading, source), fact, fieldType(field));
   switch (field) {
     case 'ordinal':
       return numberCell(facts.ordinal);
@@ -176,16 +177,16 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case '_raw_source_json':
       return computed(rawJson(layout));
     case '_source_uri':
-      return fileFact(catalog, reading.sourceFile, 'uri', types.string);
+      return fileFact(reading, reading.sourceFile, 'uri', types.string);
     case '_ingested_at':
-      return fileFact(catalog, reading.sourceFile, 'written_at', types.instant);
+      return fileFact(reading, reading.sourceFile, 'written_at', types.instant);
     case '_source_row':
       return numberCell(facts.sourceRow);
   }
 }
 
-function attributeCell({ catalog, segment }: Reading, attribute: number, type: DataType): Cell {
-  const source = segment.layout.attributes[attribute];
+function attributeCell(reading: Reading, attribute: number, type: DataType): Cell {
+  const source = reading.segment.layout.attributes[attribute];
   switch (source?.kind) {
     case undefined:
       return constantCell(null, type);
@@ -198,16 +199,16 @@ function attributeCell({ catalog, segment }: Reading, attribute: number, type: D
     case 'row-number':
       return computed(rowNumberOf(numberCell(source.ordinal).sql));
     case 'tamr-id': {
-      const seed = writeFact(catalog, source.dataset, numberCell(source.createdBy), 'seed', types.string);
+      const seed = writeFact(reading, source.dataset, numberCell(source.createdBy), 'seed', types.string);
       return computed(tamrIdOf(source.salt, identityOf(seed.sql, numberCell(source.ordinal).sql)));
     }
   }
 }
 
 function identityCell(reading: Reading): Cell {
-  const { catalog, dataset, segment } = reading;
+  const { dataset, segment } = reading;
   const [tamrId] = dataset.key;
   if (dataset.derived && tamrId !== undefined) return attributeCell(reading, tamrId, types.string);
-  const seed = writeFact(catalog, dataset.id, writeCell(reading, segment.facts.createdBy), 'seed', types.string);
+  const seed = writeFact(reading, dataset.id, writeCell(reading, segment.facts.createdBy), 'seed', types.string);
   return computed(identityOf(seed.sql, numberCell(segment.facts.ordinal).sql));
 }

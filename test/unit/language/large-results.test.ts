@@ -136,16 +136,27 @@ test('a numbered table keeps its numbers when it is united with itself', async (
   expect(pick(rows, 'before')).toEqual([null, 'a', null, 'a']);
 });
 
-test('after an edit, a run computes only that slice of a large input, and its rows keep their origins', async () => {
+test('a run computes only the slice of a large input that has changed, and its rows keep their origins', async () => {
   await app.call('import.run', { files: [{ file: { path: join(app.root, 'big.parquet') }, dataset: 'input' }] });
   await app.call('project.create', { name: 'p', inputs: ['input'] });
-  await app.run('p', 'SELECT n, to_int(text) AS number, upper(text) AS text;');
   const { writeIndex } = (await app.call('dataset.describe', { dataset: 'input' })).summary;
-  const updates = [{ row: { key: `${writeIndex}:${SLICE_ROWS + 1}` }, values: [{ attribute: 'text', text: '7' }] }];
-  await app.call('rows.edit', { dataset: 'input', updates });
-  const before = readdirSync(join(app.folder, 'segments'));
-  const { findings } = await app.call('project.run', { project: 'p' });
-  expect(readdirSync(join(app.folder, 'segments')).filter((file) => !before.includes(file))).toHaveLength(1);
+  const edit = (n, text) =>
+    app.call('rows.edit', {
+      dataset: 'input',
+      updates: [{ row: { key: `${writeIndex}:${n}` }, values: [{ attribute: 'text', text }] }],
+    });
+  // A rewritten table, like one of many small files, is sliced before it has any change.
+  await app.call('history.erase', { dataset: 'input' });
+  await app.run('p', 'SELECT n, to_int(text) AS number, upper(text) AS text;');
+  const rerunAfter = async (...change) => {
+    await edit(...change);
+    const before = readdirSync(join(app.folder, 'segments'));
+    const result = await app.call('project.run', { project: 'p' });
+    expect(readdirSync(join(app.folder, 'segments')).filter((file) => !before.includes(file))).toHaveLength(1);
+    return result;
+  };
+  await rerunAfter(0, 'b');
+  const { findings } = await rerunAfter(SLICE_ROWS + 1, '7');
   expect(findings[0].message).toContain(`${(ROWS - 1).toLocaleString('en-US')} values`);
   const { path } = await exported(
     'USE p_unified_dataset; SELECT n, number, origin_entity_id, _source_row;',
