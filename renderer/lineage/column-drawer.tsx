@@ -87,6 +87,10 @@ function Origins({ traced: { files, steps }, ...branch }: BranchProps & { traced
   );
 }
 
+function isSame(ids: readonly number[], others: readonly number[]): boolean {
+  return ids.length === others.length && ids.every((id) => others.includes(id));
+}
+
 function Step({ step, attributes, depth }: BranchProps & { step: LineageStep }): ReactNode {
   const Icon = nodeIcons[step.kind];
   return (
@@ -100,17 +104,21 @@ function Step({ step, attributes, depth }: BranchProps & { step: LineageStep }):
         <div key={role} role="group" aria-label={sourceRoleLabels[role]}>
           <h3>{sourceRoleLabels[role]}</h3>
           {step[role].length === 0 && <small>{NO_SOURCE}</small>}
-          {step[role].map(
-            (id) =>
-              attributes[id] && (
-                <Source
-                  key={id}
-                  traced={attributes[id]}
-                  startsOpen={role === 'values' && step.values.length <= MAX_OPEN_SOURCES && depth < MAX_OPEN_DEPTH}
-                  attributes={attributes}
-                  depth={depth + 1}
-                />
-              ),
+          {role !== 'values' && isSame(step[role], step.values) ? (
+            <small>The same {step.values.length === 1 ? 'attribute' : 'attributes'}</small>
+          ) : (
+            step[role].map(
+              (id) =>
+                attributes[id] && (
+                  <Source
+                    key={id}
+                    traced={attributes[id]}
+                    startsOpen={role === 'values' && step.values.length <= MAX_OPEN_SOURCES && depth < MAX_OPEN_DEPTH}
+                    attributes={attributes}
+                    depth={depth + 1}
+                  />
+                ),
+            )
           )}
         </div>
       ))}

@@ -1,7 +1,7 @@
-import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
+import { Graph, graphlib, layout, type EdgeLabel, type GraphLabel, type NodeLabel, type Point } from '@dagrejs/dagre';
 import type { LineageEdge, LineageGraph, LineageNode } from '#shared/features/lineage.ts';
 
-export const NODE = { width: 200, height: 44 };
+export const NODE = { width: 224, height: 44 };
 const MARGIN = 20;
 
 export type Direction = 'across' | 'down';
@@ -14,16 +14,39 @@ export type Drawing = Readonly<{
   edges: readonly Readonly<{ edge: LineageEdge; path: string }>[];
 }>;
 
+type Layout = Graph<GraphLabel, NodeLabel, EdgeLabel>;
+
+/** Flows that share nothing are laid out one by one, the largest first, because dagre would interleave them. */
+function arrange(
+  { nodes, edges }: Pick<LineageGraph, 'nodes' | 'edges'>,
+  size: Point,
+): { graph: Layout; extent: Point } {
+  const graph: Layout = new Graph();
+  // Other things being equal, dagre puts later nodes first.
+  for (const { id } of nodes.toReversed()) graph.setNode(id, { width: size.x, height: size.y });
+  for (const { from, to } of edges.toReversed()) graph.setEdge(from, to, {});
+  const extent = { x: 0, y: 0 };
+  const flows = graphlib.alg.components(graph).toReversed();
+  for (const ids of flows.toSorted((a, b) => b.length - a.length)) {
+    const members = new Set(ids);
+    // It shares its labels with the whole graph, which so gets the positions.
+    const flow = graph.filterNodes((id) => members.has(id));
+    flow.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 44, marginx: MARGIN, marginy: 0 });
+    layout(flow);
+    const top = extent.y + MARGIN;
+    for (const id of ids) graph.node(id).y = (graph.node(id).y ?? 0) + top;
+    for (const edge of flow.edges()) for (const point of graph.edge(edge).points ?? []) point.y += top;
+    extent.x = Math.max(extent.x, flow.graph().width ?? 0);
+    extent.y = top + (flow.graph().height ?? 0);
+  }
+  return { graph, extent: { x: extent.x, y: extent.y + MARGIN } };
+}
+
 /** The layout always runs along x. For a picture that runs down, x and y change places on the way in and out. */
 export function layOut({ nodes, edges }: LineageGraph, direction: Direction): Drawing {
   const turn = ({ x, y }: Point): Point => (direction === 'across' ? { x, y } : { x: y, y: x });
   const size = turn({ x: NODE.width, y: NODE.height });
-  const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 44, marginx: MARGIN, marginy: MARGIN });
-  // Other things being equal, dagre puts later nodes first.
-  for (const { id } of nodes.toReversed()) graph.setNode(id, { width: size.x, height: size.y });
-  for (const { from, to } of edges.toReversed()) graph.setEdge(from, to, {});
-  layout(graph);
+  const { graph, extent } = arrange({ nodes, edges }, size);
 
   const centre = (id: string): Point => ({ x: graph.node(id).x ?? 0, y: graph.node(id).y ?? 0 });
   const at = (x: number, y: number): string => Object.values(turn({ x, y })).join();
@@ -42,10 +65,10 @@ export function layOut({ nodes, edges }: LineageGraph, direction: Direction): Dr
     }
     return path;
   };
-  const extent = turn({ x: graph.graph().width ?? 0, y: graph.graph().height ?? 0 });
+
   return {
-    width: extent.x,
-    height: extent.y,
+    width: turn(extent).x,
+    height: turn(extent).y,
     nodes: nodes
       .map((node) => ({ node, ...centre(node.id) }))
       .sort((a, b) => a.x - b.x || a.y - b.y)
