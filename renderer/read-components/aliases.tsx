@@ -40,7 +40,7 @@ export function Aliases({ yaml, edit, preview }: FormProps): ReactNode {
           <span title={name}>
             {name}{' '}
             <small>
-              in {files.length} of {sampled} files
+              in {files.length} of {sampled}
             </small>
           </span>
           <Select

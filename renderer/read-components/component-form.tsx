@@ -109,7 +109,7 @@ export function ComponentForm({
           />
         )}
       </fieldset>
-      <Aliases {...form} />
+
       {select(
         'Date order',
         yaml.text([yaml.source, 'parser', yaml.parser, 'date_order']),
@@ -120,6 +120,7 @@ export function ComponentForm({
       {select('When columns change', yaml.text(yaml.schemaChangePath) || 'append_new_columns', RULES, (fresh, rule) =>
         fresh.set(fresh.schemaChangePath, rule),
       )}
+      <Aliases {...form} />
     </>
   );
 }

@@ -24,18 +24,16 @@ export function FolderPreview({ preview, failure, lacksFolder, isStale }: Folder
       <FailureState failure={failure} />
     ));
   return (
-    <section className={styles.result} aria-label="What would be read" aria-busy={isStale}>
-      {lacksFolder ? (
-        <EmptyState icon={FolderOpen} title="No folder yet" text="Choose a connection, or add one." />
-      ) : preview ? (
-        <>
-          <MatchedFiles {...preview} />
-          <div className={styles.rows}>{problem ?? <Sample preview={preview} />}</div>
-        </>
-      ) : (
-        (problem ?? <Loading />)
-      )}
-    </section>
+    <>
+      {preview && !lacksFolder && <MatchedFiles {...preview} />}
+      <section className={styles.rows} aria-label="What would be read" aria-busy={isStale}>
+        {lacksFolder ? (
+          <EmptyState icon={FolderOpen} title="No folder yet" text="Choose a connection, or add one." />
+        ) : (
+          (problem ?? (preview ? <Sample preview={preview} /> : <Loading />))
+        )}
+      </section>
+    </>
   );
 }
 

@@ -64,7 +64,7 @@ export function ReadComponentsTab({ id, frame }: SourceTabProps): ReactNode {
           ) : (
             <List
               label="Read components"
-              columns="minmax(0, 2fr) minmax(0, 2fr) 80px minmax(0, 2fr) minmax(0, 2fr) 60px"
+              columns="minmax(0, 2fr) minmax(0, 2fr) 72px minmax(0, 2fr) 156px 56px"
               head={
                 <>
                   <Heading>Name</Heading>
