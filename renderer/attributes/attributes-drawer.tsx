@@ -73,7 +73,7 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
                 />
               </>
             )}
-            {key.includes(name) ? <Badge tone="accent">key</Badge> : required && <Badge>required</Badge>}
+            {key.includes(name) ? <Badge tone="accent">Key</Badge> : required && <Badge>Required</Badge>}
             <small>{typeName(type)}</small>
             <LevelMenu
               target={{ dataset: summary.name, attribute: name }}

@@ -5,22 +5,27 @@ import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { pathOf, tiersOf } from '#shared/features/categorization.ts';
 
+import styles from './categorization.module.css';
+
 const MAX_LISTED = 100;
 
 type ChooserProps = Readonly<{
+  /** The row's text, which the dialog would otherwise cover. */
+  subject: string;
   paths: readonly string[];
   onChoose: (path: string, isNew: boolean) => void;
   onClose: () => void;
 }>;
 
 /** Each word that is typed must occur in the path. Categories whose own name is what was typed come first. */
-export function CategoryChooser({ paths, onChoose, onClose }: ChooserProps): ReactNode {
+export function CategoryChooser({ subject, paths, onChoose, onClose }: ChooserProps): ReactNode {
   const choose = (path: string, isNew: boolean): void => {
     onClose();
     onChoose(path, isNew);
   };
   return (
     <Dialog title="Choose a category" shape="palette" onClose={onClose}>
+      {subject && <p className={styles.subject}>{subject}</p>}
       <SearchList label="Find a category, or name a new one">
         {(search) => {
           const typed = pathOf(tiersOf(search));

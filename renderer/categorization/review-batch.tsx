@@ -10,6 +10,7 @@ import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, StatusBar } from '#renderer/ui/layout.tsx';
 import { isTextField, useKeys } from '#renderer/ui/shortcut.ts';
 import { percent, type ReviewQueue, type ReviewRecord, type TaxonomyInfo } from '#shared/features/categorization.ts';
+import type { ProjectSettings } from '#shared/features/project-kinds.ts';
 import styles from './categorization.module.css';
 import { CategoryChooser } from './category-chooser.tsx';
 import { useReview, type Review } from './use-review.ts';
@@ -29,6 +30,7 @@ export function ReviewBatch({ project, run, isRunning, taxonomy, queue, isOfLabe
   const panel = useRef<HTMLElement>(null);
   const { position } = review;
   const record = records[position];
+  const fullest = fullestAttribute(queue, project.settings);
   const label = review.labelAt(position);
   const labelled = records.filter((_, at) => review.labelAt(at) !== null).length;
   const left = isOfLabels ? count - records.length + labelled : count - labelled;
@@ -72,7 +74,7 @@ export function ReviewBatch({ project, run, isRunning, taxonomy, queue, isOfLabe
   return (
     <>
       <div className={styles.review}>
-        <Queue queue={queue} review={review} unlearnt={[...project.settings.ignore, project.settings.labelAttribute]} />
+        <Queue records={records} review={review} fullest={fullest} />
         <section ref={panel} className={styles.panel} aria-label="Row to review" tabIndex={0}>
           {record ? (
             <>
@@ -137,7 +139,14 @@ export function ReviewBatch({ project, run, isRunning, taxonomy, queue, isOfLabe
         <Spacer />
         Enter accepts the first suggestion. Labels are saved as you go.
       </StatusBar>
-      {isChoosing && <CategoryChooser paths={taxonomy.paths} onChoose={choose} onClose={() => setChoosing(false)} />}
+      {isChoosing && (
+        <CategoryChooser
+          subject={record?.values[fullest] ?? ''}
+          paths={taxonomy.paths}
+          onChoose={choose}
+          onClose={() => setChoosing(false)}
+        />
+      )}
     </>
   );
 }
@@ -161,14 +170,19 @@ function Suggestions({ record, onAccept }: { record: ReviewRecord; onAccept: (pl
   ));
 }
 
-type QueueProps = Readonly<{ queue: ReviewQueue; review: Review; unlearnt: readonly (string | null)[] }>;
-
-/** Each row is shown by the attribute that has the most text. */
-function Queue({ queue: { records, attributes }, review, unlearnt }: QueueProps): ReactNode {
+/** The attribute with the most text among those that are learnt from, by which a row is shown. */
+function fullestAttribute({ records, attributes }: ReviewQueue, { ignore, labelAttribute }: ProjectSettings): number {
   const lengths = attributes.map((name, at) =>
-    unlearnt.includes(name) ? -1 : records.reduce((sum, { values }) => sum + (values[at]?.length ?? 0), 0),
+    name === labelAttribute || ignore.includes(name)
+      ? -1
+      : records.reduce((sum, { values }) => sum + (values[at]?.length ?? 0), 0),
   );
-  const fullest = lengths.indexOf(Math.max(...lengths));
+  return lengths.indexOf(Math.max(...lengths));
+}
+
+type QueueProps = Readonly<{ records: readonly ReviewRecord[]; review: Review; fullest: number }>;
+
+function Queue({ records, review, fullest }: QueueProps): ReactNode {
   const current = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     current.current?.scrollIntoView({ block: 'nearest' });

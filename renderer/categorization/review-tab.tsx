@@ -7,7 +7,7 @@ import type { KindTabProps } from '#renderer/projects/kind-tabs.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { SearchInput, Select } from '#renderer/ui/fields.tsx';
-import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
+import { Toolbar } from '#renderer/ui/layout.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
 import { Picker } from '#renderer/ui/picker.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
@@ -84,6 +84,7 @@ function Reviewing({ taxonomy, ...props }: KindTabProps & { taxonomy: TaxonomyIn
   return (
     <>
       <Toolbar>
+        <SearchInput label="Search rows" value={typed} onChange={setTyped} />
         <Select aria-label="Rows to review" value={show} choices={lists} onChange={setShow} />
         <span className={styles.filter}>
           <Picker
@@ -93,8 +94,6 @@ function Reviewing({ taxonomy, ...props }: KindTabProps & { taxonomy: TaxonomyIn
             onPick={setCategory}
           />
         </span>
-        <Spacer />
-        <SearchInput label="Search rows" value={typed} onChange={setTyped} />
       </Toolbar>
       <Loaded query={batches.query}>
         {(queue) =>

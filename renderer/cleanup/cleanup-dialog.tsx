@@ -5,6 +5,7 @@ import { Dialog, DialogFooter } from '#renderer/ui/dialog.tsx';
 import { FailureNote } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
+import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { writeRecode } from '#shared/language/write-statement.ts';
@@ -59,7 +60,13 @@ export function CleanupDialog({ source, column: { name }, onAdd, onClose }: Clea
         )}
         <Spacer />
         <Button onClick={onClose}>{recodings.size === 0 ? 'Cancel' : 'Discard'}</Button>
-        <Button variant="primary" disabled={recodings.size === 0 || state === 'adding'} onClick={add}>
+        <Button
+          type="submit"
+          variant="primary"
+          title={shortcutLabel('Enter')}
+          disabled={recodings.size === 0 || state === 'adding'}
+          onClick={add}
+        >
           Add step
         </Button>
       </DialogFooter>

@@ -78,11 +78,11 @@ function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
       </div>
       <div role="gridcell" className={list.inline}>
         <LevelBadge level={privacy} />
-        {unclassifiedCount > 0 && (
-          <span className={list.quiet} title={plural(unclassifiedCount, 'unclassified attribute')}>
+        {unclassifiedCount > 0 && unclassifiedCount < dataset.attributeCount && (
+          <small className={list.quiet} title={plural(unclassifiedCount, 'unclassified attribute')}>
             {formatCount(unclassifiedCount)}{' '}
             {privacy === 'Unclassified' ? `of ${formatCount(dataset.attributeCount)}` : 'unclassified'}
-          </span>
+          </small>
         )}
       </div>
       <PropertyChips properties={properties} />

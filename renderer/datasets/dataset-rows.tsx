@@ -68,6 +68,12 @@ export function DatasetRows({
   const rowActions = useRowActions({ detail, target, selected, arranged: rows.arranged, grid });
   const step = (which: Step): void => attempt(queue.inTurn(() => stepHistory(name, which)));
   const inspectorShown = inspecting && !drawer;
+  // Closing the page's drawer must not bring back an inspector that it replaced.
+  const [hadDrawer, setHadDrawer] = useState(false);
+  if (hadDrawer !== Boolean(drawer)) {
+    setHadDrawer(!hadDrawer);
+    if (drawer) setInspecting(false);
+  }
 
   function inspect(): void {
     setInspecting(true);

@@ -6,12 +6,13 @@ import {
   filterFn_includesString,
   globalFilteringFeature,
   rowSortingFeature,
-  sortFn_alphanumeric,
   sortFn_basic,
   tableFeatures,
   useTable,
   type ReactTable,
+  type Row,
 } from '@tanstack/react-table';
+import { compareNames } from '#renderer/ui/format.ts';
 import type { DatasetSummary } from '#shared/model.ts';
 import { strictness } from '#shared/features/privacy.ts';
 
@@ -22,7 +23,7 @@ const features = tableFeatures({
   filteredRowModel: createFilteredRowModel(),
   sortedRowModel: createSortedRowModel(),
   filterFns: { includesString: filterFn_includesString },
-  sortFns: { alphanumeric: sortFn_alphanumeric, basic: sortFn_basic },
+  sortFns: { basic: sortFn_basic },
 });
 
 export type DatasetTable = ReactTable<typeof features, DatasetSummary>;
@@ -32,7 +33,11 @@ export function propertiesText({ properties }: Pick<DatasetSummary, 'properties'
 }
 
 const column = createColumnHelper<typeof features, DatasetSummary>();
-const text = { sortFn: 'alphanumeric', sortDescFirst: false } as const;
+type DatasetRow = Row<typeof features, DatasetSummary>;
+const text = {
+  sortFn: (a: DatasetRow, b: DatasetRow, id: string) => compareNames(a.getValue(id), b.getValue(id)),
+  sortDescFirst: false,
+} as const;
 const figure = { sortFn: 'basic', sortDescFirst: true, enableGlobalFilter: false } as const;
 
 const columns = column.columns([

@@ -9,6 +9,7 @@ import { Drawer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { hiddenNameIn } from '#shared/language/hidden-columns.ts';
 import type { DatasetDetail } from '#shared/model.ts';
+import { fileNameOf } from '#shared/names.ts';
 import styles from './datasets.module.css';
 
 /** Each file that is listed costs a count of the rows. */
@@ -57,7 +58,8 @@ function SourceItem({
   const remaining = useCommand('rows.count', { view: { source: { kind: 'dataset', dataset }, filters } }).data;
   return (
     <li>
-      <b>{uri}</b>
+      <b>{fileNameOf(uri)}</b>
+      <span className={styles.uri}>{uri}</span>
       <span>
         <a href={href(writeRoute({ dataset, writeIndex }))}>Write {writeIndex}</a> · {formatTime(ingestedAt)}
       </span>

@@ -41,6 +41,7 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
         title={`Delete ${what}`}
         submitLabel="Delete"
         canSubmit={!blocked}
+        isDangerous
         onSubmit={confirmed}
         onClose={onClose}
       >

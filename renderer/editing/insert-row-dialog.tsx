@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Note } from '#renderer/ui/feedback.tsx';
 import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { typeName } from '#shared/data-type.ts';
 import type { CellValue } from '#shared/features/history.ts';
@@ -35,6 +36,9 @@ export function InsertRowDialog({ needed, onInsert, onClose }: InsertRowDialogPr
           )}
         </Field>
       ))}
+      <Note tone="neutral">
+        A row cannot be without {needed.length === 1 ? 'this value' : 'these values'}. Type any others into the grid.
+      </Note>
     </FormDialog>
   );
 }

@@ -19,6 +19,7 @@ export function EraseDialog({ dataset, onClose }: { dataset: string; onClose: ()
       title={`Erase the history of ${dataset}`}
       submitLabel="Erase history"
       canSubmit={understood}
+      isDangerous
       onSubmit={erase}
       onClose={onClose}
     >

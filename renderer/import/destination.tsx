@@ -43,7 +43,7 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
           checked={shared !== null}
           onChange={(isShared) => draft.setShared(isShared ? { dataset: name, picked: false } : null)}
         >
-          Put all {formatCount(files.all.length)} files into this dataset
+          Put {files.all.length === 2 ? 'both' : `all ${formatCount(files.all.length)}`} files into this dataset
         </Checkbox>
       )}
       {namesakes > 1 && (

@@ -1,11 +1,11 @@
 import { MousePointerClick } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useIdLinks, writeRoute } from '#renderer/history/use-id-links.ts';
 import { byline, Value } from '#renderer/history/write-text.tsx';
 import { href } from '#renderer/shell/route.ts';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { formatCount, formatTime } from '#renderer/ui/format.ts';
+import { formatCount, formatTime, memberPerLine } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { CellOrigin, RowDetail, WriteEntry } from '#shared/features/history.ts';
@@ -57,6 +57,7 @@ export function RowInspector({ dataset, writeIndex, rowKey, column, onClose }: R
               <Cells key={column} cells={detail.cells} column={column} />
               <Provenance dataset={dataset} metadata={detail.metadata} />
               <Versions detail={detail} />
+              <RawRecord json={detail.metadata._raw_source_json} />
             </div>
           )}
         </Loaded>
@@ -94,6 +95,12 @@ function WriteLink({ write }: { write: WriteEntry }): ReactNode {
 function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | undefined }): ReactNode {
   const [asked, setAsked] = useState(column);
   const chosen = cells.find(({ attribute }) => attribute === asked) ?? cells[0];
+  const list = useRef<HTMLDivElement>(null);
+  // Only the list scrolls. `scrollIntoView` would move the drawer too.
+  useEffect(() => {
+    const pressed = list.current?.querySelector<HTMLElement>('[aria-pressed=true]');
+    if (pressed) list.current?.scrollTo({ top: pressed.offsetTop - list.current.clientHeight / 2 });
+  }, []);
   return (
     <>
       {chosen && (
@@ -109,7 +116,7 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
         </Section>
       )}
       <Section title="Values">
-        <div className={styles.values}>
+        <div ref={list} className={styles.values}>
           {cells.map(({ attribute, value }) => (
             <button
               key={attribute}
@@ -136,7 +143,8 @@ function Origin({ origin: { write, source, raw }, value }: { origin: CellOrigin;
       <Fact name="Write">
         <WriteLink write={write} />
       </Fact>
-      <Fact name="By">{byline(write)}</Fact>
+      <Fact name="By">{write.user}</Fact>
+      <Fact name="When">{formatTime(write.at)}</Fact>
       {source ? (
         <>
           <Fact name={isComputed ? 'Row from' : 'From'}>
@@ -158,7 +166,7 @@ function Origin({ origin: { write, source, raw }, value }: { origin: CellOrigin;
 }
 
 function Provenance({ dataset, metadata }: { dataset: string; metadata: RowDetail['metadata'] }): ReactNode {
-  const { _job_id: job, _raw_source_json: raw } = metadata;
+  const job = metadata._job_id;
   const linkOf = useIdLinks(job === null ? [] : [job], { dataset });
   function show(field: HiddenName): ReactNode {
     const value = metadata[field];
@@ -174,24 +182,15 @@ function Provenance({ dataset, metadata }: { dataset: string; metadata: RowDetai
     return field === '_source_uri' ? <span title={value}>{fileNameOf(value)}</span> : value;
   }
   return (
-    <>
-      <Section title="Provenance">
-        <dl>
-          {PROVENANCE.map((field) => (
-            <Fact key={field} name={hiddenColumns[field].label}>
-              {show(field)}
-            </Fact>
-          ))}
-        </dl>
-      </Section>
-      <Section title="Raw source record">
-        {raw === null ? (
-          <p className={styles.quiet}>None is kept for this row.</p>
-        ) : (
-          <code className={styles.raw}>{raw}</code>
-        )}
-      </Section>
-    </>
+    <Section title="Provenance">
+      <dl>
+        {PROVENANCE.map((field) => (
+          <Fact key={field} name={hiddenColumns[field].label}>
+            {show(field)}
+          </Fact>
+        ))}
+      </dl>
+    </Section>
   );
 }
 
@@ -229,6 +228,18 @@ function Versions({ detail: { versions, cells } }: { detail: RowDetail }): React
           );
         })}
       </ul>
+    </Section>
+  );
+}
+
+function RawRecord({ json }: { json: string | null }): ReactNode {
+  return (
+    <Section title="Raw source record">
+      {json === null ? (
+        <p className={styles.quiet}>None is kept for this row.</p>
+      ) : (
+        <code className={styles.raw}>{memberPerLine(json)}</code>
+      )}
     </Section>
   );
 }

@@ -1,10 +1,10 @@
-import { Activity, Archive, Download, FolderSync, Play, Upload, Eraser, Workflow } from 'lucide-react';
+import { Activity, Archive, Download, Eraser, FolderSync, Play, Route, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { href, useRoute } from '#renderer/shell/route.ts';
-import { Badge, EmptyState, FailureNote, Loaded, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
-import { formatCount, formatDuration, formatTime } from '#renderer/ui/format.ts';
+import { Badge, EmptyState, FailureNote, Loaded, Message, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
+import { formatCount, formatDuration, formatTime, plural } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
@@ -17,7 +17,7 @@ const kindIcons = {
   read: FolderSync,
   run: Play,
   export: Download,
-  pipeline: Workflow,
+  pipeline: Route,
   erase: Eraser,
   backup: Archive,
 };
@@ -108,13 +108,30 @@ function JobRow({ job }: { job: Job }): ReactNode {
             />
           )}
           {failure && <FailureNote failure={failure} />}
-          {job.warnings.map((warning, index) => (
-            <Note key={index} tone="warn">
-              {warning}
-            </Note>
-          ))}
+          <Warnings warnings={job.warnings} />
         </div>
       )}
     </div>
+  );
+}
+
+/** Several start folded, so that one job does not push the others out of sight. */
+function Warnings({ warnings }: Pick<Job, 'warnings'>): ReactNode {
+  if (warnings.length === 0) return null;
+  return (
+    <Note tone="warn">
+      {warnings.length === 1 ? (
+        warnings[0]
+      ) : (
+        <details>
+          <summary>{plural(warnings.length, 'note')}</summary>
+          {warnings.map((warning, index) => (
+            <p key={index}>
+              <Message>{warning}</Message>
+            </p>
+          ))}
+        </details>
+      )}
+    </Note>
   );
 }

@@ -85,7 +85,11 @@ function Clusters({ project: { name: project, outOfDate, settings }, run, isRunn
             >
               <WideLabel>Merge</WideLabel>
             </KeyButton>
-            <RunButton run={run} isRunning={isRunning || outOfDate.length === 0}>
+            <RunButton
+              title="Run the project, to apply the decisions"
+              run={run}
+              isRunning={isRunning || outOfDate.length === 0}
+            >
               <WideLabel>Apply</WideLabel>
             </RunButton>
             {decisionsButton}

@@ -32,7 +32,14 @@ export function WithDecisions({
   return (
     <WithDrawer drawer={drawer}>
       {children(
-        <KeyButton letter="D" variant="ghost" icon={History} aria-pressed={isOpen} onClick={() => setOpen(!isOpen)}>
+        <KeyButton
+          letter="D"
+          variant="ghost"
+          icon={History}
+          title="Decisions"
+          aria-pressed={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        >
           <WideLabel>Decisions</WideLabel>
         </KeyButton>,
       )}

@@ -15,15 +15,17 @@ export function lastRunOf({ outputs }: ProjectDetail): string | undefined {
   return outputs.find(({ role }) => role === 'clusters')?.writtenAt;
 }
 
-type RunButtonProps = Pick<KindTabProps, 'run' | 'isRunning'> & Readonly<{ primary?: boolean; children: ReactNode }>;
+type RunButtonProps = Pick<KindTabProps, 'run' | 'isRunning'> &
+  Readonly<{ primary?: boolean; title?: string; children: ReactNode }>;
 
-export function RunButton({ run, isRunning, primary, children }: RunButtonProps): ReactNode {
+export function RunButton({ run, isRunning, primary, title, children }: RunButtonProps): ReactNode {
   return (
     <KeyButton
       letter="R"
       needs="curator"
       variant={primary ? 'primary' : 'plain'}
       icon={Play}
+      title={title}
       disabled={isRunning}
       onClick={run}
     >

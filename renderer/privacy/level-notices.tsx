@@ -34,7 +34,8 @@ export function FloorNotice({ floor }: Pick<ViewPrivacy, 'floor'>): ReactNode {
       label="Privacy floor"
       actions={<LevelMenu target={floor} level={level} trigger={trigger} />}
     >
-      <b>{describeSource(floor)}</b> decides the {role}, so every column is at least {level}.
+      <b>{describeSource(floor)}</b> decides the {role}, so{' '}
+      {level === 'Unclassified' ? 'no column is classified until it is' : `every column is at least ${level}`}.
     </Banner>
   );
 }

@@ -28,7 +28,9 @@ export function LevelPathDialog({ view, column, onClose }: LevelPathDialogProps)
               <p>It is made from no attribute. Constants, properties and row metadata are P1.</p>
             ) : (
               <>
-                <p>{openings[because] ?? 'A column takes the strictest level among what it is made from.'}</p>
+                {(because in openings || steps.length > 1 || steps[0]?.attribute !== column) && (
+                  <p>{openings[because] ?? 'A column takes the strictest level among what it is made from.'}</p>
+                )}
                 <ol className={styles.path} aria-label="Path">
                   {steps.map((step, index) => (
                     <Step key={index} step={step} />

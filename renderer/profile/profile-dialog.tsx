@@ -135,7 +135,9 @@ function TopValues({ bars, nulls, rowCount, onChoose }: TopValuesProps): ReactNo
             <span title={bar.label}>{bar.label}</span>
           )}
           <b>{formatCount(bar.count)}</b>
-          <small>{percent.format(bar.count / rowCount)}</small>
+          <small>
+            {bar.count > 0 && bar.count / rowCount < 0.001 ? '<0.1%' : percent.format(bar.count / rowCount)}
+          </small>
         </button>
       ))}
     </div>

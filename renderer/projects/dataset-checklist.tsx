@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { TextInput } from '#renderer/ui/fields.tsx';
-import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
+import { compareNames, containsText, formatCount, plural } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { toggled } from '#renderer/ui/toggled.ts';
 import styles from './projects.module.css';
@@ -23,7 +23,7 @@ export function DatasetChecklist({ chosen, onChange, isOffered = () => true }: D
       <legend>Input datasets</legend>
       <Loaded query={useCommand('dataset.list', {})}>
         {(all) => {
-          const offered = all.filter(({ name }) => isOffered(name));
+          const offered = all.filter(({ name }) => isOffered(name)).toSorted((a, b) => compareNames(a.name, b.name));
           const shown = offered.filter(({ name }) => containsText(name, search));
           const names = shown.map(({ name }) => name);
           const hasAll = names.every((name) => chosen.includes(name));

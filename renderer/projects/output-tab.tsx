@@ -2,22 +2,35 @@ import { Table2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { DatasetRows } from '#renderer/datasets/dataset-rows.tsx';
+import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { choicesOf, Select } from '#renderer/ui/fields.tsx';
+import { formatCount } from '#renderer/ui/format.ts';
+import list from '#renderer/ui/list.module.css';
 import type { ProjectDetail } from '#shared/model.ts';
 import styles from './projects.module.css';
 
 export function OutputTab({ project: { output, outputs } }: { project: ProjectDetail }): ReactNode {
   const [chosen, setChosen] = useState<string>();
-  const names = [...outputs, ...(output ? [output] : [])].map(({ dataset }) => dataset);
-  const shown = names.find((name) => name === chosen) ?? names[0];
+  const all = [...outputs, ...(output ? [output] : [])];
+  const shown = (all.find(({ dataset }) => dataset === chosen) ?? all[0])?.dataset;
   if (shown === undefined)
     return <EmptyState icon={Table2} title="No output yet" text="Run the project to write its unified dataset." />;
   return (
     <>
-      {names.length > 1 && (
-        <div className={styles.outputs}>
-          <Select aria-label="Output dataset" value={shown} choices={choicesOf(names)} onChange={setChosen} />
+      {all.length > 1 && (
+        <div className={styles.outputs} role="group" aria-label="Output datasets">
+          {all.map(({ dataset, rowCount }) => (
+            <Button
+              key={dataset}
+              variant="ghost"
+              icon={Table2}
+              aria-pressed={dataset === shown}
+              onClick={() => setChosen(dataset)}
+            >
+              <span className={list.text}>{dataset}</span>
+              <small>{formatCount(rowCount)}</small>
+            </Button>
+          ))}
         </div>
       )}
       <Output key={shown} dataset={shown} />

@@ -7,7 +7,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { useDraft, type Draft } from '#renderer/editor/use-draft.ts';
 import { LineageView } from '#renderer/lineage/lineage-view.tsx';
-import { href, navigate, type ProjectTab } from '#renderer/shell/route.ts';
+import { href, navigate, useRoute, type ProjectTab } from '#renderer/shell/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
@@ -91,7 +91,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
         ...own.findings.map(({ message }) => message),
       ],
       action:
-        tab === 'output' || KindView
+        useRoute.getState().tab === 'output' || KindView
           ? undefined
           : { label: 'View', run: () => navigate({ section: 'projects', name, tab: 'output' }) },
     });

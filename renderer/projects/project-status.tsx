@@ -11,17 +11,15 @@ import styles from './projects.module.css';
 
 const tones = { 'Not run yet': 'neutral', 'Out of date': 'warn', 'Up to date': 'good' } as const;
 
-/** With the first reason, for a list. */
-export function StatusSummary({ project }: { project: ProjectSummary }): ReactNode {
+/** A list's cell, with the reasons where there is room for them. */
+export function StatusCell({ project }: { project: ProjectSummary }): ReactNode {
   const status = statusOf(project);
   const messages = project.outOfDate.map(({ message }) => message);
   return (
-    <>
+    <div role="cell" className={styles.status} title={messages.join('\n')}>
       <Badge tone={tones[status]}>{status}</Badge>
-      <span className={list.quiet} title={messages.join('\n')}>
-        {messages.join(' ')}
-      </span>
-    </>
+      <span className={list.quiet}>{messages.join(' ')}</span>
+    </div>
   );
 }
 

@@ -6,7 +6,7 @@ import { actions } from '#renderer/shell/actions.ts';
 import { href } from '#renderer/shell/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { formatCount, formatTime } from '#renderer/ui/format.ts';
+import { formatCount, formatTime, plural } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
@@ -14,7 +14,9 @@ import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { ProjectSummary } from '#shared/model.ts';
 import { projectKinds } from '#shared/features/project-kinds.ts';
 import { ApplyDialog } from './apply-dialog.tsx';
-import { StatusSummary } from './project-status.tsx';
+import { StatusCell } from './project-status.tsx';
+
+const NAMED_INPUTS = 3;
 
 async function deleteProject(project: string): Promise<void> {
   const { id } = await call('project.delete', { project });
@@ -65,7 +67,7 @@ export function ProjectsPage(): ReactNode {
           ) : (
             <List
               label="Projects"
-              columns="minmax(0, 3fr) 112px minmax(0, 2fr) minmax(96px, 2fr) 84px 140px 26px"
+              columns="minmax(0, 2.5fr) 112px minmax(0, 2.5fr) minmax(96px, 1.8fr) 84px 156px 26px"
               head={
                 <>
                   <Heading>Name</Heading>
@@ -104,11 +106,9 @@ function ProjectRow({ project }: { project: ProjectSummary }): ReactNode {
         {projectKinds[kind].label}
       </div>
       <div role="cell" className={list.quiet} title={inputs.join('\n')}>
-        {inputs.join(', ')}
+        {inputs.length > NAMED_INPUTS ? plural(inputs.length, 'dataset') : inputs.join(', ')}
       </div>
-      <div role="cell" className={list.inline}>
-        <StatusSummary project={project} />
-      </div>
+      <StatusCell project={project} />
       <div role="cell" className={list.number}>
         {output && formatCount(output.rowCount)}
       </div>

@@ -94,12 +94,10 @@ function KeyRulesDialog({ keys, firstKey, onClose }: DialogProps): ReactNode {
           )}
         </Field>
       )}
-      {ruled.length === 0 ? (
-        <p className={styles.rule}>
-          No key has a rule yet. A rule holds for every dataset and attribute in the workspace, and values that do not
-          fit it are refused.
-        </p>
-      ) : (
+      <p className={styles.rule}>
+        A rule holds for every dataset and attribute in the workspace, and values that do not fit it are refused.
+      </p>
+      {ruled.length > 0 && (
         <ul className={styles.rules} aria-label="Rules">
           {ruled.map((one) => (
             <li key={one.key}>

@@ -25,12 +25,12 @@ export function BackupButtons(): ReactNode {
       <Button needs="admin" onClick={() => attempt(backUp())}>
         Back up…
       </Button>
-      <RestoreButton />
+      <RestoreBackupButton />
     </>
   );
 }
 
-export function RestoreButton(): ReactNode {
+export function RestoreBackupButton(): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>

@@ -10,7 +10,7 @@ import { formatTime, plural } from '#renderer/ui/format.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
 import type { RecoveryPlan } from '#shared/features/backup.ts';
 import type { Failure } from '#shared/errors.ts';
-import { RestoreButton } from './backup-buttons.tsx';
+import { RestoreBackupButton } from './backup-buttons.tsx';
 import styles from './settings.module.css';
 
 /** Stands in for the whole app while the workspace cannot be opened. */
@@ -59,7 +59,7 @@ function Offer({ problem, copy }: RecoveryPlan): ReactNode {
       )}
       {recover.error && <FailureNote failure={failureOf(recover.error)} />}
       <footer>
-        <RestoreButton />
+        <RestoreBackupButton />
         {copy && (
           <Button variant="primary" disabled={recover.isPending} onClick={() => recover.mutate()}>
             Use the last good copy

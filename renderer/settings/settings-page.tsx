@@ -28,7 +28,7 @@ const shortcuts = [
   ['Find a dataset, project or command', shortcutLabel('K')],
   ['Import files', shortcutLabel('O')],
   ['Search the list or rows on screen', shortcutLabel('F')],
-  ['Undo a deletion', shortcutLabel('Z')],
+  ['Undo an edit or a deletion', shortcutLabel('Z')],
   ['Save the script', shortcutLabel('S')],
   ['Run the project, or confirm a dialog', shortcutLabel('Enter')],
   ['Accept a completion', 'Tab'],

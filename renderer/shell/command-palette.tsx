@@ -57,6 +57,12 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const queries = useCommand('query.list', {}).data ?? [];
   const uploaders = useCommand('uploader.list', {}).data ?? [];
   const pipelines = useCommand('pipeline.list', {}).data ?? [];
+  const components = useCommand('component.list', {}).data ?? [];
+  const sources = [
+    [pipelines, 'pipeline', 'Pipeline'],
+    [components, 'read component', 'Read component'],
+    [uploaders, 'uploader', 'Uploader'],
+  ] as const;
   const entries: Entry[] = [
     ...commands.filter(({ needs = 'analyst' }) => hasRights(needs)),
     ...projects.map(({ name }) => ({
@@ -77,18 +83,14 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
       detail: 'Query',
       run: () => navigate({ section: 'queries', name }),
     })),
-    ...pipelines.map(({ id, name }) => ({
-      label: name,
-      icon: places.sources.icon,
-      detail: 'Pipeline',
-      run: () => navigate(dataflowRoute({ kind: 'pipeline', id })),
-    })),
-    ...uploaders.map(({ id, name }) => ({
-      label: name,
-      icon: places.sources.icon,
-      detail: 'Uploader',
-      run: () => navigate(dataflowRoute({ kind: 'uploader', id })),
-    })),
+    ...sources.flatMap(([all, kind, detail]) =>
+      all.map(({ id, name }) => ({
+        label: name,
+        icon: places.sources.icon,
+        detail,
+        run: () => navigate(dataflowRoute({ kind, id })),
+      })),
+    ),
   ];
   return (
     <Dialog title="Command palette" shape="palette" onClose={onClose}>

@@ -4,6 +4,7 @@ import { host } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { readFolder } from '#renderer/read-components/dropped-folder.ts';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
+import { isDialogOpen } from '#renderer/ui/shortcut.ts';
 import type { Opened } from '#shared/protocol/electron-bridge.ts';
 import { asCurator, importFiles } from './actions.ts';
 import styles from './shell.module.css';
@@ -24,8 +25,14 @@ export function DropTarget(): ReactNode {
     const controller = new AbortController();
     const on = (type: 'dragenter' | 'dragover' | 'drop', listener: (event: DragEvent) => void): void =>
       window.addEventListener(type, (event) => hasFiles(event) && listener(event), { signal: controller.signal });
-    on('dragenter', () => setDragging(hasRights('curator') && document.querySelector('[data-takes-drops]') === null));
-    on('dragover', (event) => event.preventDefault());
+    on('dragenter', () =>
+      setDragging(hasRights('curator') && !isDialogOpen() && document.querySelector('[data-takes-drops]') === null),
+    );
+    on('dragover', (event) => {
+      event.preventDefault();
+      // A drop would replace the dialog, and what was typed into it.
+      if (event.dataTransfer && isDialogOpen()) event.dataTransfer.dropEffect = 'none';
+    });
     on('drop', (event) => {
       setDragging(false);
       if (event.defaultPrevented) return;

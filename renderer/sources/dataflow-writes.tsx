@@ -23,7 +23,7 @@ export function DataflowWrites({ id, dataset }: { id: number; dataset: string })
             <div className={styles.writes}>
               <List
                 label="Writes"
-                columns="44px 150px minmax(0, 2fr) minmax(0, 2fr) minmax(0, 1fr)"
+                columns="44px 156px minmax(0, 2fr) minmax(0, 2fr) minmax(0, 1fr)"
                 head={
                   <>
                     <Heading numeric>Write</Heading>

@@ -9,7 +9,7 @@ type Restricted = ComponentProps<'button'> & {
   needs?: Role;
 };
 
-type ButtonProps = Restricted & { variant?: 'primary' | 'plain' | 'ghost'; icon?: LucideIcon };
+type ButtonProps = Restricted & { variant?: 'primary' | 'danger' | 'plain' | 'ghost'; icon?: LucideIcon };
 
 export function Button({ variant = 'plain', icon: Icon, needs, children, ...props }: ButtonProps): ReactNode {
   const refusal = refusalFor(needs);

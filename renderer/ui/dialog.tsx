@@ -73,6 +73,8 @@ type FormDialogProps = Omit<DialogProps, 'shape'> &
     submitLabel: string;
     cancelLabel?: string;
     canSubmit: boolean;
+    /** For what destroys data. */
+    isDangerous?: boolean;
     /** For a form that gives way to its result. */
     staysOpen?: boolean;
     onSubmit: () => Promise<unknown>;
@@ -83,6 +85,7 @@ export function FormDialog({
   submitLabel,
   cancelLabel = 'Cancel',
   canSubmit,
+  isDangerous = false,
   staysOpen = false,
   onSubmit,
   children,
@@ -113,7 +116,12 @@ export function FormDialog({
         )}
         <DialogFooter>
           <Button onClick={dialog.onClose}>{cancelLabel}</Button>
-          <Button type="submit" variant="primary" title={shortcutLabel('Enter')} disabled={busy || !canSubmit}>
+          <Button
+            type="submit"
+            variant={isDangerous ? 'danger' : 'primary'}
+            title={shortcutLabel('Enter')}
+            disabled={busy || !canSubmit}
+          >
             {submitLabel}
           </Button>
         </DialogFooter>

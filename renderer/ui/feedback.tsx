@@ -78,7 +78,9 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>): ReactNode 
   const failure = failureOf(query.error);
   return (
     <FailureState failure={failure}>
-      {failure.code !== 'forbidden' && <Button onClick={() => void query.refetch()}>Try again</Button>}
+      {failure.code !== 'forbidden' && failure.code !== 'not-found' && (
+        <Button onClick={() => void query.refetch()}>Try again</Button>
+      )}
     </FailureState>
   );
 }

@@ -15,13 +15,14 @@ export function formatTime(instant: string): string {
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return plural(bytes, 'byte');
-  const power = Math.min(4, Math.floor(Math.log10(bytes) / 3));
+  // 999.95 kB would round to 1000.0.
+  const power = Math.min(4, Math.floor(Math.log10(bytes / 0.99995) / 3));
   return `${(bytes / 1000 ** power).toFixed(1)} ${' kMGT'.charAt(power)}B`;
 }
 
 export function formatDuration(milliseconds: number): string {
-  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`;
-  if (milliseconds < 60_000) return `${(milliseconds / 1000).toFixed(1)} s`;
+  if (milliseconds < 999.5) return `${Math.round(milliseconds)} ms`;
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
   const seconds = Math.round(milliseconds / 1000);
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
@@ -39,3 +40,17 @@ export function withoutFlags(message: string): string {
 export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? '';
 }
+
+/** Works on the text, because parsing would round long numbers and reorder members that are named by numbers. */
+export function memberPerLine(json: string): string {
+  let depth = 0;
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[,:]\s*/g, (token) => {
+    if (token === '{' || token === '[') return ++depth === 1 ? `${token}\n  ` : token;
+    if (token === '}' || token === ']') return --depth === 0 ? `\n${token}` : token;
+    if (token.startsWith('"')) return token;
+    return token.startsWith(',') && depth === 1 ? ',\n  ' : `${token.trim()} `;
+  });
+}
+
+/** As a file manager sorts: by letter whatever the case, and 2 before 10. */
+export const compareNames = new Intl.Collator('en', { numeric: true }).compare;

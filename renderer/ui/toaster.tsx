@@ -23,16 +23,9 @@ export function Toaster(): ReactNode {
             onOpenChange={() => dismissToast(id)}
           >
             <Icon />
-            <div className={styles.text}>
-              <Toast.Title>
-                <Message>{message}</Message>
-              </Toast.Title>
-              {details.map((detail, index) => (
-                <p key={index}>
-                  <Message>{detail}</Message>
-                </p>
-              ))}
-            </div>
+            <Toast.Title className={styles.text}>
+              <Message>{message}</Message>
+            </Toast.Title>
             {action && (
               <Toast.Action asChild altText={action.label}>
                 <Button onClick={action.run}>{action.label}</Button>
@@ -41,6 +34,15 @@ export function Toaster(): ReactNode {
             <Toast.Close asChild>
               <IconButton icon={X} label="Dismiss" />
             </Toast.Close>
+            {details.length > 0 && (
+              <div className={styles.details} role="group" aria-label="Details" tabIndex={0}>
+                {details.map((detail, index) => (
+                  <p key={index}>
+                    <Message>{detail}</Message>
+                  </p>
+                ))}
+              </div>
+            )}
           </Toast.Root>
         );
       })}

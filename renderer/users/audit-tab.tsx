@@ -60,7 +60,7 @@ function AuditLog(): ReactNode {
             <List
               key={offset}
               label="Audit log"
-              columns="150px minmax(0, 1fr) 76px minmax(0, 5fr)"
+              columns="156px minmax(0, 1fr) 76px minmax(0, 5fr)"
               head={['When', 'Who', 'Kind', 'What'].map((name) => (
                 <Heading key={name}>{name}</Heading>
               ))}

@@ -147,7 +147,7 @@ function AddUserDialog({ onClose }: { onClose: () => void }): ReactNode {
       />
       <Note tone="neutral">
         The name is the one that they sign in to this computer with. Columns above their clearance are withheld, and
-        unclassified ones take P4.
+        unclassified ones count as P4.
       </Note>
     </FormDialog>
   );

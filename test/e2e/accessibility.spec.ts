@@ -30,4 +30,8 @@ test('the main screens have no serious accessibility violation in either theme',
     await goTo(page, place);
     await expectAccessible(page);
   }
+
+  await page.keyboard.press('ControlOrMeta+k');
+  await expect(page.getByRole('option', { name: 'Import files' })).toBeVisible();
+  await expectAccessible(page);
 });

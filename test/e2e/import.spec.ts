@@ -1,4 +1,5 @@
 import { expect, test } from './fixtures.ts';
+import { dropFile } from './flow-pages.ts';
 import {
   button,
   CANADA,
@@ -36,6 +37,8 @@ test('what was detected can be changed, and ambiguous values stay text until the
   await dialog.getByLabel('Decimal mark').selectOption('Comma (1.234,5)');
   await dialog.getByLabel('Type of id').selectOption('string');
   await dialog.getByLabel('Dataset name').fill('Orders');
+  // It must not replace the dialog.
+  await dropFile(app, dialog, 'stray.csv', CANADA);
   await button(dialog, 'Import').click();
 
   await link(page, 'Orders').click();

@@ -87,6 +87,8 @@ test('a table is uploaded, upserted, edited, queried with its nine fields, inspe
   await columnAction(page, 'name', 'Profile…');
   await button(part(dialog, 'Most frequent values'), 'Bolt: 1 row').click();
   await expectColumn(rows, 'stock').toEqual(['40']);
+  await button(page, 'Close history').click();
+  await expect(inspector).toBeHidden();
   await button(page, 'Inspect row').click();
   await cell(rows, 0, 0).click();
   await expect(section(inspector, 'Provenance')).toContainText(bolt!._internal_id as string);

@@ -1,6 +1,6 @@
 import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
-import { button, goTo, link, seed, toast } from './pages.ts';
+import { button, goTo, grid, link, seed, toast } from './pages.ts';
 
 const PEOPLE = `id,name,phone,city
 1,Ada Lovelace,555-0101,London
@@ -57,6 +57,10 @@ test('pairs are answered by key, the answers win at the next run, and a cluster 
   await page.keyboard.press('d');
   await expect(page.getByRole('complementary', { name: 'Decisions' }).getByRole('listitem')).toHaveCount(2);
   await expectAccessible(page);
+
+  await link(page, 'Output').click();
+  await page.getByRole('button', { name: 'people_golden_records' }).click();
+  await expect(grid(page, 'Rows').getByText('Ada Lovelace')).toHaveCount(1);
 
   await link(page, 'Settings').click();
   await page.getByLabel('Comparison of city').selectOption('Ignore');

@@ -23,7 +23,7 @@ export function AttributeDialog({ project, attribute, onClose }: AttributeDialog
   const change = { project: project.name, unified: attribute.name, rule, separator, position };
   return (
     <FormDialog
-      title={attribute.name}
+      title={`Rule and place of ${attribute.name}`}
       submitLabel="Save"
       canSubmit
       onClose={onClose}

@@ -1,5 +1,5 @@
 import { Plus, Table2, X } from 'lucide-react';
-import type { ReactElement, ReactNode } from 'react';
+import { Children, useEffect, useRef, type ReactElement, type ReactNode } from 'react';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
@@ -24,8 +24,16 @@ export function Section({
   controls?: ReactNode;
   children?: ReactNode;
 }): ReactNode {
+  const section = useRef<HTMLDivElement>(null);
+  const count = Children.count(children);
+  const before = useRef(count);
+  // In a low window, what was just added would be out of sight.
+  useEffect(() => {
+    if (count === before.current + 1 && controls) section.current?.scrollIntoView({ block: 'nearest' });
+    before.current = count;
+  }, [count, controls]);
   return (
-    <div role="group" aria-label={title} className={styles.section}>
+    <div ref={section} role="group" aria-label={title} className={styles.section}>
       <div className={styles.heading}>
         <h2>{title}</h2>
         <Spacer />
