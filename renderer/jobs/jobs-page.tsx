@@ -1,7 +1,8 @@
+import { useQuery } from '@tanstack/react-query';
 import { Activity, Archive, Download, Eraser, FolderSync, Play, Route, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
-import { useCommand } from '#renderer/api/use-command.ts';
+import { commandQuery } from '#renderer/api/use-command.ts';
 import { href, useRoute } from '#renderer/shell/route.ts';
 import { Badge, EmptyState, FailureNote, Loaded, Message, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatDuration, formatTime, plural } from '#renderer/ui/format.ts';
@@ -11,6 +12,8 @@ import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import type { Job } from '#shared/model.ts';
 import styles from './jobs.module.css';
+
+const POLL_INTERVAL = 3000;
 
 const kindIcons = {
   import: Upload,
@@ -31,12 +34,14 @@ const statuses = {
 
 export function JobsPage(): ReactNode {
   const user = useRoute((route) => route.user);
+  // No notice comes of a command-line job that writes nothing, such as one that failed.
+  const query = useQuery({ ...commandQuery('job.list', {}), staleTime: 0, refetchInterval: POLL_INTERVAL });
   return (
     <Page
       title={user ?? 'Jobs'}
       parent={user === undefined ? undefined : { label: 'Jobs', href: href({ section: 'jobs' }) }}
     >
-      <Loaded query={useCommand('job.list', {})}>
+      <Loaded query={query}>
         {(all) => {
           const jobs = all.filter((job) => user === undefined || job.user === user);
           return jobs.length === 0 ? (

@@ -1,6 +1,7 @@
 import { ListTree, Waypoints } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { ImportButton } from '#renderer/import/import-button.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, Loading } from '#renderer/ui/feedback.tsx';
 import { WithDrawer } from '#renderer/ui/layout.tsx';
@@ -34,7 +35,9 @@ export function LineageView({ focus, traced, attribute }: LineageViewProps): Rea
               icon={Waypoints}
               title="Nothing to trace yet"
               text="Import a file, and this shows how data flows from files to datasets, projects and outputs."
-            />
+            >
+              <ImportButton />
+            </EmptyState>
           ) : (
             <Suspense fallback={<Loading />}>
               <Picture graph={graph}>

@@ -4,7 +4,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { choicesOf, InlineEdit, Select, SelectField } from '#renderer/ui/fields.tsx';
+import { choicesOf, InlineEdit, SelectField } from '#renderer/ui/fields.tsx';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, showFailure } from '#renderer/ui/toasts.ts';
 import type { Property } from '#shared/model.ts';

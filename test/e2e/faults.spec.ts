@@ -54,3 +54,11 @@ test('markup in a name or property stays text on the screens that show it', asyn
   await expect(page.getByRole('gridcell', { name: '3', exact: true })).toBeVisible();
   await expectText();
 });
+
+test('a job that fails on the command line shows in the open window', async ({ app }) => {
+  await seed(app, { 'canada.csv': CANADA });
+  await goTo(app.page, 'Jobs');
+  await expect(app.page.getByText('Succeeded')).toBeVisible();
+  await runCli(app.workspace, ['import', ...(await writeFiles(app, { 'blank.csv': '' }))]);
+  await expect(app.page.getByRole('row', { name: /Failed/ })).toContainText('it is empty');
+});

@@ -29,7 +29,7 @@ test('a suggestion is accepted and undone, and the definition makes a second pro
   const page = await openProject(app, 'Schema mapping');
   const suggestions = page.getByRole('region', { name: 'Suggestions' });
   await expect(suggestions).toContainText('The names mean the same');
-  await expectAccessible(page);
+  await expectAccessible(page, { evenMinor: true });
   await button(page, 'Accept zip_code to postal_code').click();
   await expect(suggestions).toBeHidden();
   await button(page, 'Undo').click();
@@ -103,7 +103,7 @@ test('an out-of-date project says why, and its lineage leads back to the files',
     'postal_code in canada.csv',
     'zip_code in us.csv',
   ]);
-  await expectAccessible(page);
+  await expectAccessible(page, { evenMinor: true });
   expect((await app.cli(['lineage', 'report_unified_dataset', '--attribute', 'postal_code'])).stdout).toMatch(
     /project places\n.*zip_code in us\.csv\n +file file:.*us\.csv\n$/s,
   );
