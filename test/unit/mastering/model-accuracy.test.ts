@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { informativePairs } from '#main/projects/mastering/model/scored-pairs.ts';
-import { sql } from '#shared/sql.ts';
+import { sql, sqlName } from '#shared/sql.ts';
 import { corpusSets } from './labelled-sets.ts';
 import { engine, match, tableOf } from './match-table.ts';
 import { organisations, people, products } from './noisy-records.ts';
@@ -17,12 +18,21 @@ describe.skipIf(!corpus)('public data, with default settings', () => {
     const { f1 } = await match(corpusSets(corpus!)[name], { settings: { acrossSources } });
     expect(f1).toBeGreaterThanOrEqual(least);
   });
+
+  test.each([
+    ['postal codes', sql`*`, 0],
+    ['towns', sql`DISTINCT ON (city) * EXCLUDE (zip_code)`, 10],
+  ])('a list of %s is not merged', async (_, columns, most) => {
+    const file = join(corpus!, 'real/vega-datasets/zipcodes.csv');
+    const table = sql`SELECT 0 AS entity, 0 AS source, * FROM (
+      SELECT ${columns} FROM read_csv(${file}, all_varchar = true) WHERE state = 'NY' ORDER BY zip_code)`;
+    expect((await match(table)).pairsFound).toBeLessThanOrEqual(most);
+  });
 });
 
 describe('invented data', () => {
   test.each([
     ['people who share homes and move', people, 0.94],
-
     ['products with variants', products, 0.9],
   ])('%s', async (_, generate, least) => {
     expect((await match(tableOf(generate({ count: 700, seed: 11 })))).f1).toBeGreaterThanOrEqual(least);
@@ -42,6 +52,30 @@ describe('invented data', () => {
 
   test('a table without duplicates keeps every record alone', async () => {
     expect((await match(tableOf(organisations({ count: 500, repeats: 0, seed: 12 })))).pairsFound).toBe(0);
+  });
+
+  test('variants of a product are not taken for duplicates where there are none', async () => {
+    expect((await match(tableOf(products({ count: 600, repeats: 0, seed: 3 })))).pairsFound).toBe(0);
+  });
+
+  test('a code that never repeats keeps records apart if it is a public one, and not if it is an ID', async () => {
+    const found = async (heading: string) => {
+      const table = sql`SELECT 0 AS entity, 0 AS source, 10000 + 7 * i AS ${sqlName(heading)},
+          translate(left(md5(CAST(i // 2 AS VARCHAR)), 9), '0123456789', 'ghijklmnop') AS place FROM range(100) AS numbers(i)`;
+      return (
+        await match(sql`SELECT entity, source, CAST(COLUMNS(* EXCLUDE (entity, source)) AS VARCHAR) FROM (${table})`)
+      ).pairsFound;
+    };
+    expect([await found('ZipCode'), await found('account')]).toEqual([0, 50]);
+  });
+
+  test('names that are always written in two ways match where a phone number bears them out', async () => {
+    const table = sql`SELECT entity, source, phone,
+        CASE copy WHEN 0 THEN given || ' ' || surname ELSE surname || ', ' || given || ' ' || city END AS name
+      FROM (SELECT * REPLACE (CAST(2000000000 + hash(entity) % 7000000000 AS VARCHAR) AS phone)
+        FROM (${tableOf(people({ count: 150, repeats: 0, noise: 0, seed: 17 }))})), range(2) AS copies(copy)
+      ORDER BY entity, copy`;
+    expect((await match(table)).f1).toBeGreaterThanOrEqual(0.95);
   });
 
   test('across three sources, a cluster has at most one record of each', async () => {

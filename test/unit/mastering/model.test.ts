@@ -128,6 +128,19 @@ describe('a table of people', () => {
     expect(fractions.at(-1)).toBeGreaterThan(0.9);
   });
 
+  test('gives the same result whatever the order of its columns, and lists them as they come', async () => {
+    const names = ['email', 'city', 'phone', 'surname', 'postcode', 'region', 'street', 'born', 'given'];
+    const usual = await match(table);
+    const mixed = await match(
+      sql`SELECT entity, source, ${sqlList(names.map((name) => sqlName(name)))} FROM (${table})`,
+    );
+    expect([mixed.clusters, mixed.confidences]).toEqual([usual.clusters, usual.confidences]);
+    const [[one], [other]] = await Promise.all(
+      [usual, mixed].map((result) => informativePairs(engine, result, { limit: 1, except: [] })),
+    );
+    expect(other.evidence).toEqual(names.map((name) => one.evidence.find(({ attribute }) => attribute === name)));
+  });
+
   test('can be cancelled part way', async () => {
     const controller = new AbortController();
     const onProgress = (fraction) => fraction > 0.2 && controller.abort();

@@ -2,7 +2,8 @@ import { isNested } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import type { ComparisonKind, MatchModel } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { amount, dateDigits, isPhone, rawText } from './clean-values.ts';
+import { amount, cleanValue, dateDigits, isPhone, rawText } from './clean-values.ts';
+import { isPublicCode } from './headings.ts';
 import type { MatchAttribute, MatchTask } from './task.ts';
 import { sampled, type Workshop } from './workshop.ts';
 
@@ -17,8 +18,11 @@ export type Field = Readonly<{
   words: number;
   /** Text that may name the thing: not an address, an email address or a description. */
   isName: boolean;
+  /** A public code, such as an ISBN, that no two records share. Each record that has one is a thing of its own. */
+  isKey: boolean;
 }>;
 
+/** The fields come most telling first, so that the order of the columns decides nothing. */
 export type Choice = Readonly<{ fields: readonly Field[]; leftOut: MatchModel['leftOut'] }>;
 
 const MAX_AUTOMATIC_FIELDS = 16;
@@ -30,11 +34,16 @@ const MIN_PROFILED_ROWS = 100;
 const MOST = 0.8;
 /** With fewer values than this, it is no surprise that they all differ. */
 const MIN_IDENTIFIERS = 3;
+/** With fewer values than this, the few duplicates may each have a slip in their code. */
+const MIN_KEYS = 50;
+/** Codes of very different lengths may be one code written in several ways. */
+const MAX_KEY_LENGTH_SPREAD = 1;
 
 const measures = {
   filled: sql`count(*)`,
   distinct: sql`count(DISTINCT text)`,
   length: sql`avg(length(text))`,
+  lengthSpread: sql`stddev_pop(length(text))`,
   words: sql`avg(len(regexp_extract_all(text, '\\S+')))`,
   dates: share(sql`${dateDigits(sql`text`)} IS NOT NULL`),
   times: share(sql`regexp_matches(text, '\\d:\\d\\d')`),
@@ -65,7 +74,10 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
   const attributes = task.attributes.filter(({ name }) => asked.get(name) !== 'ignored');
   const profiles = await profile(shop, task.records, attributes, recordCount);
   const isAutomatic = ({ name }: MatchAttribute): boolean => !asked.has(name) && !blockedOn.has(name);
-  const suspects = attributes.filter((attribute) => isAutomatic(attribute) && mayIdentifyRows(profiles.get(attribute)));
+  const automatic = attributes.filter(isAutomatic);
+  const codes = automatic.filter((attribute) => isPublicCode(attribute.name) && mayBeKey(profiles.get(attribute)));
+  const keys = await findUnique(shop, task.records, codes);
+  const suspects = automatic.filter((attribute) => !keys.has(attribute) && mayIdentifyRows(profiles.get(attribute)));
   const identifiers = await findIdentifiers(shop, task.records, suspects);
   const usable = attributes.filter((attribute) => {
     const found = profiles.get(attribute);
@@ -76,14 +88,14 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
     return !reasons.has(attribute.name);
   });
   const worth = (attribute: MatchAttribute): number => {
-    const { filled, distinct } = profiles.get(attribute)!;
+    const { filled = 0, distinct = 1 } = profiles.get(attribute) ?? {};
     return filled * Math.log2(distinct);
   };
-  const ranked = usable.filter(isAutomatic).sort((a, b) => worth(b) - worth(a));
-  for (const { name } of ranked.slice(MAX_AUTOMATIC_FIELDS)) {
+  const ranked = usable.sort((a, b) => worth(b) - worth(a) || (a.name < b.name ? -1 : 1));
+  for (const { name } of ranked.filter(isAutomatic).slice(MAX_AUTOMATIC_FIELDS)) {
     reasons.set(name, `Only the ${MAX_AUTOMATIC_FIELDS} most telling attributes are compared unless you choose more.`);
   }
-  const fields = usable
+  const fields = ranked
     .filter(({ name }) => !reasons.has(name))
     .map((attribute): Field => {
       const found = profiles.get(attribute);
@@ -91,11 +103,12 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
       return {
         name: attribute.name,
         text: textOf(attribute),
-        kind: kind ?? (found ? kindOf(attribute, found) : 'exact'),
+        kind: kind ?? (found && !keys.has(attribute) ? kindOf(attribute, found) : 'exact'),
         automatic: kind === undefined,
         phones: found !== undefined && found.phones >= MOST && found.longNumbers >= 0.3,
         words: found?.words ?? 1,
         isName: found !== undefined && found.numbered < 0.5 && found.emails < 0.5 && found.words <= MAX_NAME_WORDS,
+        isKey: keys.has(attribute),
       };
     });
   if (fields.length === 0) {
@@ -150,6 +163,23 @@ function mayIdentifyRows(found: Profile | undefined): boolean {
   if (found.phones >= MOST && found.amounts < MOST) return false;
   const isMeasured = found.amounts >= MOST && found.fractions >= 0.3;
   return found.words < 1.2 && !isMeasured && (found.withDigits >= 0.5 || found.length > 20);
+}
+
+function mayBeKey(found: Profile | undefined): boolean {
+  return found !== undefined && found.filled >= MIN_KEYS && found.lengthSpread <= MAX_KEY_LENGTH_SPREAD;
+}
+
+/** Those attributes in which no value repeats, whatever its case and punctuation. */
+async function findUnique(
+  shop: Workshop,
+  records: Sql,
+  suspects: readonly MatchAttribute[],
+): Promise<Set<MatchAttribute>> {
+  if (suspects.length === 0) return new Set();
+  const codes = suspects.map((attribute) => cleanValue(textOf(attribute), 'code', false));
+  const repeats = codes.map((code) => sql`count(${code}) - count(DISTINCT hash(${code})) FILTER (${code} IS NOT NULL)`);
+  const [counts] = await shop.numbers(sql`SELECT ${sqlList(repeats)} FROM (${records})`);
+  return new Set(suspects.filter((_, place) => counts![place] === 0));
 }
 
 /** Those attributes in which no value repeats, or that count the rows of each source, perhaps after a prefix. */

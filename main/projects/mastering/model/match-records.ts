@@ -8,6 +8,7 @@ import { chooseBlocking, resolveRules } from './choose-blocking.ts';
 import { chooseComparisons } from './choose-comparisons.ts';
 import { comparePairs } from './compare-pairs.ts';
 import type { Weights } from './fit/weights.ts';
+import { readHeading } from './headings.ts';
 import { levelsOf } from './levels.ts';
 import { prepareRecords, type PreparedField } from './prepare-records.ts';
 import { samplePairs } from './sample-pairs.ts';
@@ -44,16 +45,23 @@ export async function matchRecords(task: MatchTask): Promise<MatchResult> {
   const facts = fields.map((field) => ({
     kind: field.kind,
     words: field.words,
+    filled: field.filled,
     isName: field.isName && ['spelling', 'words'].includes(field.kind),
+    heading: readHeading(field.name),
+    isKey: field.isKey,
     holds: field.holds,
     levels: levelsOf(field),
   }));
   const weights = await runInWorker('fitModel', { sample, fields: facts, labels }, shop.step(0.85, 0.9).options);
+  // Results list the fields in the order of the columns.
+  const shown = task.attributes.flatMap(({ name }) =>
+    [...fields.keys()].filter((index) => fields[index]!.name === name),
+  );
   const floor = compared.count <= ALL_KEPT_PAIRS ? sql`true` : sql`bits >= ${MIN_LINK_BITS} OR ${isAmong(labels)}`;
   const scored = await shop.step(0.9, 0.94).save(
     'scored',
     sql`SELECT left_row, coalesce(copies.row, right_row) AS right_row, bits, levels, weights, copies.row IS NOT NULL AS is_copy
-      FROM (SELECT *, CASE WHEN left_row = right_row THEN left_row END AS original FROM (${scorePairs(compared.scan, weights)}) WHERE ${floor})
+      FROM (SELECT *, CASE WHEN left_row = right_row THEN left_row END AS original FROM (${scorePairs(compared.scan, weights, shown)}) WHERE ${floor})
       LEFT JOIN ${prepared.copies.scan} AS copies USING (original)`,
     2 * fields.length,
   );
@@ -63,7 +71,7 @@ export async function matchRecords(task: MatchTask): Promise<MatchResult> {
     ...files,
     model: {
       recordCount,
-      comparisons: fields.map((field, index) => describe(field, fields, weights.fields[index]!)),
+      comparisons: shown.map((index) => describe(fields[index]!, fields, weights.fields[index]!)),
       leftOut: choice.leftOut,
       blocking: rules.map((rule, place) => ({
         rule: rule.map(({ field, part }) => ({ attribute: fields[field]!.name, part })),

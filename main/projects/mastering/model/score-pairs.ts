@@ -3,8 +3,11 @@ import type { Weights } from './fit/weights.ts';
 import { MISSING, SAME } from './levels.ts';
 import { numbered } from './workshop.ts';
 
-/** Compared pairs with their `bits`, and the `levels` and `weights` that explain them. fit/weights.ts does the same. */
-export function scorePairs(compared: Sql, { prior, fields }: Weights): Sql {
+/**
+ * Compared pairs with their `bits`, and the `levels` and `weights` that explain them, which list the fields in the
+ * order of `shown`. fit/weights.ts does the same.
+ */
+export function scorePairs(compared: Sql, { prior, fields }: Weights, shown: readonly number[]): Sql {
   const weights = fields.map(({ contexts, tables }, index) => {
     const [level, shift] = [numbered('level', index), numbered('shift', index)];
     const weightIn = (place: number): Sql =>
@@ -18,7 +21,7 @@ export function scorePairs(compared: Sql, { prior, fields }: Weights): Sql {
   });
   const columns = fields.map((_, index) => numbered('weight', index));
   return sql`SELECT left_row, right_row, ${sqlList([...columns, sql`CAST(${prior} AS DOUBLE)`], sql` + `)} AS bits,
-      [${sqlList(fields.map((_, index) => sql`nullif(${numbered('level', index)}, ${MISSING})`))}] AS levels,
-      [${sqlList(columns.map((column) => sql`round(${column}, 2)`))}] AS weights
+      [${sqlList(shown.map((index) => sql`nullif(${numbered('level', index)}, ${MISSING})`))}] AS levels,
+      [${sqlList(shown.map((index) => sql`round(${columns[index]!}, 2)`))}] AS weights
     FROM (SELECT *, ${sqlList(weights)} FROM ${compared})`;
 }

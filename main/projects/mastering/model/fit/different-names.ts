@@ -1,6 +1,6 @@
 import { MISSING } from '../levels.ts';
 import { probabilityOf, sum, type FieldFacts, type PairSample } from './sample.ts';
-import type { Weights } from './weights.ts';
+import { lowered, type Weights } from './weights.ts';
 
 const DIFFERENT = 0.3;
 /** The weights may find this many more such matches than the mixture does. */
@@ -27,7 +27,5 @@ export function penaliseDifferentName(
   let penalty = 0;
   while (penalty < MAX_PENALTY && matches(likely, (pair) => probabilityOf(found.odds[pair]! - penalty)) > allowed)
     penalty += 1;
-  const { tables, ...field } = weights.fields[index]!;
-  const lowered = tables.map((table) => table.map((bits, level) => (isDifferent(level) ? bits - penalty : bits)));
-  return { ...weights, fields: weights.fields.with(index, { ...field, tables: lowered }) };
+  return lowered(weights, index, isDifferent, penalty);
 }

@@ -1,14 +1,15 @@
+import { SAME } from '../levels.ts';
 import type { PairLabel } from '../task.ts';
 import { findContexts } from './dependence.ts';
 import { penaliseDifferentName } from './different-names.ts';
 import { firstGuess } from './first-guess.ts';
 import { information, leadingNames } from './information.ts';
 import { matchChances } from './kinds-of-pair.ts';
-
 import { learnFromLabels } from './learn-labels.ts';
+import { discountLookAlikes } from './look-alikes.ts';
 import { Rivalry } from './rivalry.ts';
 import { bitsOf, levelTotals, probabilityOf, sum, type FieldFacts, type PairSample } from './sample.ts';
-import { cellsOf, evidence, fieldWeights, type Weights } from './weights.ts';
+import { cellsOf, evidence, fieldWeights, lowered, type Weights } from './weights.ts';
 
 export type FitInput = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; labels: readonly PairLabel[] }>;
 
@@ -56,15 +57,22 @@ export function fitModel({ sample, fields, labels }: FitInput): Weights {
   for (let round = 0; rivalry && !isOpen && round < RIVALRY_STEPS; round += 1) {
     weights = weigh(probabilities(evidence(sample, cells, weights), 4));
   }
-  const oddsNow = (): Float64Array => {
-    const own = evidence(sample, cells, weights);
+  const oddsUnder = (given: Weights): Float64Array => {
+    const own = evidence(sample, cells, given);
     return rivalry ? rivalry.probabilities(own, 10).map(bitsOf) : own;
   };
   for (const name of isOpen ? leadingNames(fields, bits) : []) {
-    weights = penaliseDifferentName(sample, fields[name]!, name, weights, { odds: oddsNow(), chances: ofAnyKind });
+    weights = penaliseDifferentName(sample, fields[name]!, name, weights, {
+      odds: oddsUnder(weights),
+      chances: ofAnyKind,
+    });
   }
+  for (const [index, { isKey }] of fields.entries()) {
+    if (isKey) weights = lowered(weights, index, (level) => level !== SAME, CERTAIN_BITS);
+  }
+  weights = discountLookAlikes(sample, fields, bits, weights, { oddsUnder, labelled });
   if (labelled.size === 0) return weights;
-  const odds = oddsNow();
+  const odds = oddsUnder(weights);
   const examples = [...labelled].map(([pair, match]) => ({
     pair,
     target: Number(match),

@@ -1,3 +1,5 @@
+import { HEADINGS } from '../headings.ts';
+import { MISSING } from '../levels.ts';
 import {
   agreement,
   CLOSE,
@@ -8,11 +10,14 @@ import {
   type FieldFacts,
   type PairSample,
 } from './sample.ts';
-import { MISSING } from '../levels.ts';
 
+/** Agreement that is more surprising than this is telling. */
+export const TELLING_BITS = 6;
 const MAX_BITS = 16;
 const MIN_NAME_BITS = 5;
-const MAX_SECOND_NAME_WORDS = 2.5;
+const MIN_NAME_FILLED = 0.3;
+/** Of a name that may be only part of the whole, on average. */
+const MAX_PART_WORDS = 1.8;
 /** Two fields vouch for a set of pairs if at least so many agree on both, so many times more than chance explains. */
 const VOUCHING = { pairs: 5, lift: 6 };
 const MIN_AGREEMENT = 0.08;
@@ -27,15 +32,20 @@ export function information(sample: PairSample, fields: readonly FieldFacts[]): 
   return bits.map((own, index) => (idle.includes(index) ? 0 : own));
 }
 
-/** Tables lead with what names the thing: one name, or a given name and a surname. */
+/** What names the thing, going by headings and then by worth: one name, or two parts such as surname and given name. */
 export function leadingNames(fields: readonly FieldFacts[], bits: readonly number[]): number[] {
-  const [first, second] = [...fields.keys()].filter(
-    (index) => fields[index]!.isName && bits[index]! > MIN_NAME_BITS && !isComposite(fields, index),
-  );
+  const names = [...fields.keys()].filter((index) => {
+    const { isName, filled } = fields[index]!;
+    return isName && filled >= MIN_NAME_FILLED && bits[index]! > MIN_NAME_BITS && !isComposite(fields, index);
+  });
+  const worth = (index: number): number => fields[index]!.filled * bits[index]!;
+  const rank = (index: number): number => HEADINGS.indexOf(fields[index]!.heading);
+  const [first, ...rest] = names.sort((a, b) => rank(a) - rank(b) || worth(b) - worth(a));
   if (first === undefined) return [];
-  return second !== undefined && second - first <= 2 && fields[second]!.words <= MAX_SECOND_NAME_WORDS
-    ? [first, second]
-    : [first];
+  const isPart = (index: number): boolean =>
+    fields[index]!.heading !== 'detail' && fields[index]!.words <= MAX_PART_WORDS;
+  const second = isPart(first) ? rest.find(isPart) : undefined;
+  return second === undefined ? [first] : [first, second];
 }
 
 /**
@@ -48,10 +58,12 @@ function findIdle(sample: PairSample, fields: readonly FieldFacts[], bits: reado
   const tallies = fields.map(() => ({ seen: fields.map(() => 0), agreed: fields.map(() => 0), chances: 0 }));
   sample.standsFor.forEach((amount, pair) => {
     if (agreement(sample, fields, lead, pair) !== 1) return;
+    // Members of a household share a surname and much else, so a pair must agree on each name.
+    const isNamesake = names.every((name) => agreement(sample, fields, name, pair) === 1);
     const own = fields.map((_, index) => agreement(sample, fields, index, pair));
     tallies.forEach((tally, other) => {
       if (own[other] !== MISSING) tally.chances += amount;
-      if (own[other] !== 1) return;
+      if (!isNamesake || own[other] !== 1) return;
       own.forEach((agrees, index) => {
         if (agrees === MISSING) return;
         tally.seen[index]! += amount;
@@ -61,7 +73,11 @@ function findIdle(sample: PairSample, fields: readonly FieldFacts[], bits: reado
   });
   const vouching = [...fields.keys()].filter((other) => {
     const { agreed, chances } = tallies[other]!;
-    const isOwn = other !== lead && !fields[other]!.holds.includes(lead) && !fields[lead]!.holds.includes(other);
+    const isOwn =
+      other !== lead &&
+      !names.includes(other) &&
+      !fields[other]!.holds.includes(lead) &&
+      !fields[lead]!.holds.includes(other);
     return isOwn && agreed[other]! >= VOUCHING.pairs + VOUCHING.lift * chances * 2 ** -bits[other]!;
   });
   if (vouching.length === 0) return [];

@@ -1,5 +1,5 @@
 import { MISSING } from '../levels.ts';
-import { leadingNames } from './information.ts';
+import { leadingNames, TELLING_BITS } from './information.ts';
 import { Mixture, type Kind } from './mixture.ts';
 import {
   agreement,
@@ -21,7 +21,6 @@ const MIN_WITNESS_BITS = 4;
 const MIN_WITNESS_RATE = 0.4;
 /** Duplicates are taken to agree this often on a name or a title, even if none are seen to. */
 const PRESUMED_RATE = 0.6;
-const TELLING_BITS = 6;
 /** With fewer telling fields than this, the data cannot say how unlike two duplicates may be. */
 const MIN_TELLING_FIELDS = 3;
 /** Of a kind that is duplicates: the least agreement on each witness, and over all of them. */
@@ -52,8 +51,7 @@ type Study = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; mixtu
  * Neighbours, relatives, branches and product variants agree on some fields and not on others. Given only two kinds,
  * expectation-maximisation takes them for matches. Here they get kinds of their own, which are then told from
  * duplicates by a field on which they hardly ever agree. The first kind is always that of the clearest duplicates.
- * `ofAnyKind` is the mixture's word alone, and `isOpen` says
- * whether there were fields enough to learn more than the guess.
+ * `ofAnyKind` is the mixture's word alone, and `isOpen` says whether there were fields enough to learn more than the guess.
  */
 export function matchChances(
   sample: PairSample,
@@ -74,7 +72,6 @@ export function matchChances(
     for (let round = 0; round < ROUNDS_PER_STAGE; round += 1) {
       if (isOpen) kinds[0]!.size *= FAVOUR;
       kinds = mixture.refit(kinds);
-
       for (const { index } of isOpen ? [] : telling)
         mixture.totalsOf(kinds[0]!, index).set(mixture.totalsOf(seed, index));
       holdToName(study, kinds[0]!);
@@ -174,7 +171,7 @@ function splitClearest({ sample, fields, mixture, roles }: Study, kinds: readonl
         const [a, b] = [agreement(sample, fields, one, pair), agreement(sample, fields, other, pair)];
         if (a !== MISSING && b !== MISSING) table[2 * a + b]! += amountOf(pair);
       }
-      const [both, onlyOne, onlyOther] = table as unknown as [number, number, number];
+      const [both = 0, onlyOne = 0, onlyOther = 0] = table;
       return { one, other, excess: both - (SPLIT.minLift * (both + onlyOne) * (both + onlyOther)) / (sum(table) || 1) };
     }),
   );

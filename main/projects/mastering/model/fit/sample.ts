@@ -1,4 +1,5 @@
 import type { ComparisonKind } from '#shared/features/matching.ts';
+import type { Heading } from '../headings.ts';
 import { MISSING, type Level } from '../levels.ts';
 
 /** The two records of each pair. */
@@ -24,7 +25,11 @@ export type FieldFacts = Readonly<{
   kind: ComparisonKind;
   levels: readonly Level[];
   words: number;
+  /** The share of records that have a value. */
+  filled: number;
   isName: boolean;
+  heading: Heading;
+  isKey: boolean;
   holds: readonly number[];
 }>;
 

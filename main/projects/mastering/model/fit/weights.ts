@@ -76,6 +76,13 @@ export function fieldWeights(
   return { contexts, tables, m, u };
 }
 
+/** The weights with some levels of one field made to count for so many bits less. */
+export function lowered(weights: Weights, index: number, isLowered: (level: number) => boolean, by: number): Weights {
+  const { tables, ...field } = weights.fields[index]!;
+  const after = tables.map((table) => table.map((bits, level) => (isLowered(level) ? bits - by : bits)));
+  return { ...weights, fields: weights.fields.with(index, { ...field, tables: after }) };
+}
+
 function shares(totals: readonly number[]): number[] {
   const all = sum(totals);
   return totals.map((total) => total / all);
