@@ -24,7 +24,7 @@ function store(catalog: Catalog, project: number, settings: ProjectSettings): vo
   catalog.run('UPDATE projects SET settings = ? WHERE id = ?', JSON.stringify(settings), project);
 }
 
-/** Changes the settings that are given. An attribute that is newly named must exist. */
+/** Changes the settings that are given. An attribute that is newly named must exist, and suit its use. */
 export function configure(catalog: Catalog, project: Project, change: Partial<ProjectSettings>): void {
   const { settings: allowed, label } = projectKinds[project.kind];
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
@@ -36,10 +36,23 @@ export function configure(catalog: Catalog, project: Project, change: Partial<Pr
   const before = settingsOf(catalog, project.id);
   const known = given.length > 0 && allowed.length > 0 ? nameableAttributes(catalog, project) : [];
   const after = { ...before, ...Object.fromEntries(given) };
-  store(
-    catalog,
-    project.id,
-    withAttributes(after, (name) => spellingOf(name, known, before)),
+  const settings = withAttributes(after, (name) => spellingOf(name, known, before));
+  const newRules = settings.golden.filter((rule) => !before.golden.some((old) => isDeepStrictEqual(old, rule)));
+  for (const rule of newRules) {
+    if (rule.rule !== 'newest' || rule.by === undefined) continue;
+    const by = settableAttributes(catalog, project).find(({ name }) => name === rule.by);
+    if (by !== undefined) refuseNewestByText(rule.attribute, by);
+  }
+  store(catalog, project.id, settings);
+}
+
+/** A run checks this again, as an input or a script may have changed the type since the rule was set. */
+export function refuseNewestByText(attribute: string, by: Pick<AttributeInfo, 'name' | 'type'>): void {
+  if (by.type.kind !== 'string') return;
+  throw new UserError(
+    'refused',
+    `The golden rule of "${attribute}" takes the newest by "${by.name}", which is text and does not sort by time.`,
+    { hint: 'Convert it with to_date or to_timestamp in the script.' },
   );
 }
 

@@ -8,6 +8,7 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
+import { refuseNewestByText } from '../settings.ts';
 import type { RowAttribute } from '../stage/gated-rows.ts';
 import type { StageRun } from '../stage/stage.ts';
 import { carriedColumns, type NewOutput } from '../stage/write-output.ts';
@@ -41,12 +42,12 @@ export async function choiceOf(run: StageRun, attribute: RowAttribute, sources: 
     case 'newest': {
       if (rule.by === undefined) return { ...plain, preference: sql`source_file` };
       const [by] = named(rule.by);
-      if (by !== undefined && by.type.kind !== 'string')
-        return { ...plain, preference: sqlName(by.column), reads: [by] };
-      const fault = by ? 'is text, which does not sort by time' : 'the unified dataset does not have';
-      throw new UserError('refused', `The golden rule of "${name}" takes the newest by "${rule.by}", which ${fault}.`, {
-        hint: by ? 'Convert it with to_date or to_timestamp in the script.' : 'Change the rule.',
-      });
+      if (by === undefined) {
+        const message = `The golden rule of "${name}" takes the newest by "${rule.by}", which the unified dataset does not have.`;
+        throw new UserError('refused', message, { hint: 'Change the rule.' });
+      }
+      refuseNewestByText(name, by);
+      return { ...plain, preference: sqlName(by.column), reads: [by] };
     }
     case 'preferred-source': {
       const ranks = await workspace.read((catalog) => sourceRanks(catalog, project.id, rule));

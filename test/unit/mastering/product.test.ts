@@ -107,6 +107,17 @@ test('a cluster keeps its ID by largest overlap, and no ID passes to another', a
   expect((await app.call('workspace.check')).problems).toEqual([]);
 });
 
+test('the newest by text is refused when it is set, and by a run if the type has changed since', async () => {
+  const app = await mastered({ golden: [{ attribute: 'city', rule: 'newest', by: 'updated' }] });
+  const golden = [{ attribute: 'city', rule: 'newest', by: 'Name' }];
+  await expect(app.call('project.configure', { project, settings: { golden } })).rejects.toThrow(
+    '"name", which is text',
+  );
+  await app.call('project.saveScript', { project, script: 'SELECT *, to_string(updated) AS updated;' });
+  await app.call('project.configure', { project, settings: { threshold: 0.6 } });
+  await expect(app.run()).rejects.toThrow('"updated", which is text');
+});
+
 test('each golden value follows its rule, and leads back to its file and record', async () => {
   const app = await mastered({
     golden: [

@@ -106,16 +106,17 @@ test('settings follow their attributes and travel in the definition', async () =
     threshold: 0.75,
     comparisons: [{ attribute: 'name', kind: 'words' }],
     blocking: [[{ attribute: 'name', part: 'start' }]],
-    golden: [{ attribute: 'Confidence', rule: 'newest', by: 'name' }],
+    golden: [{ attribute: 'Confidence', rule: 'newest', by: 'id' }],
   };
   const app = await withProject('mastering', settings);
   await app.call('project.renameAttribute', { project, unified: 'Name', name: 'title' });
+  await app.call('project.renameAttribute', { project, unified: 'id', name: 'serial' });
   const renamed = (await app.describe()).settings;
   expect(renamed).toMatchObject({
-    ignore: ['id'],
+    ignore: ['serial'],
     comparisons: [{ attribute: 'title' }],
     blocking: [[{ attribute: 'title' }]],
-    golden: [{ by: 'title' }],
+    golden: [{ by: 'serial' }],
   });
   const text = await app.call('project.export', { project });
   await app.call('project.apply', { text, name: 'copy' });
