@@ -4,7 +4,7 @@ import { calibrate, type Trial } from './calibration.ts';
 import { Encoder } from './encoder.ts';
 import { shuffled } from './ranking.ts';
 import { Scorer } from './scorer.ts';
-import { fit, type Example } from './svm.ts';
+import { Svm, type Example } from './svm.ts';
 import { cutsOf, type Values } from './terms.ts';
 import { Weights } from './weights.ts';
 
@@ -67,17 +67,12 @@ export class Classifier {
     }));
 
     const folds = foldsOf(categories);
-    const learn = (from: readonly Example[], cost: number, round: number): void => {
-      this.#scorer.forgetWords();
-      fit(weights, from, cost, (fraction) => onProgress((round + fraction) / (folds.length + 2)));
-    };
+    const svm = new Svm(weights);
     const holdOut = (fold: readonly number[], cost: number, round: number): Trial[] => {
       const heldOut = new Set(fold);
-      learn(
-        examples.filter((_, at) => !heldOut.has(at)),
-        cost,
-        round,
-      );
+      const rest = examples.filter((_, at) => !heldOut.has(at));
+      svm.fit(rest, cost, (fraction) => onProgress((round + fraction) / (folds.length + 1.5)));
+      this.#scorer.forgetWords();
       return fold.map((example) => {
         const { top, scores } = this.#scorer.rank(records[example]!, GUESSES);
         return { scores, truth: top.indexOf(categories[example]!) };
@@ -100,7 +95,10 @@ export class Classifier {
       if (trials[at]!.truth === 0) this.validation.correct[categories[example]!]!++;
     });
     this.#probabilitiesOf = calibrate(trials);
-    learn(examples, cost, folds.length + 1);
+    const unseen = (folds.at(-1) ?? []).map((at) => examples[at]!);
+    svm.extend(unseen, cost);
+    this.#scorer.forgetWords();
+    onProgress(1);
   }
 
   /** The likeliest categories, best first. */

@@ -31,64 +31,87 @@ export function scoreLikely(
   return likely;
 }
 
+/** An example, with the categories that it pushes against and how hard. */
+type Pusher = Example & { readonly squares: number; rivals: number[]; multipliers: number[] };
+
+function pusherOf({ vector, category }: Example): Pusher {
+  const squares = vector.values.reduce((sum, value) => sum + value * value, 0);
+  return { vector, category, squares, rivals: [], multipliers: [] };
+}
+
 /**
- * A multi-class support vector machine (Weston-Watkins, squared hinge), by coordinate descent on its dual. Each step
- * finds the best multipliers of one example while the others stand. `cost` weighs a margin that falls short
- * against the size of the weights.
+ * A multi-class support vector machine (Weston-Watkins, squared hinge), by coordinate descent on its dual. `cost` weighs
+ * a margin that falls short against the size of the weights.
  */
-export function fit(
-  weights: Weights,
-  examples: readonly Example[],
-  cost: number,
-  onPass: (fraction: number) => void,
-): void {
-  const slack = 1 / (2 * cost);
-  weights.clear();
-  const scores = new Float64Array(weights.categories);
-  const steps = new Float64Array(weights.categories);
-  const states = examples.map(({ vector, category }) => ({
-    vector,
-    category,
-    squares: vector.values.reduce((sum, value) => sum + value * value, 0),
-    rivals: [] as number[],
-    multipliers: [] as number[],
-  }));
-  for (let pass = 0; pass < PASSES; pass++) {
-    for (const state of shuffled(states, pass)) {
-      const { vector, category, squares } = state;
-      const moved = [category, ...state.rivals];
-      const likely = scoreLikely(weights, vector, moved, scores);
-      // The example's own part is taken out of the scores first.
-      state.rivals.forEach((rival, at) => {
-        const multiplier = state.multipliers[at]!;
-        scores[rival]! += squares * multiplier;
-        scores[category]! -= squares * multiplier;
-        steps[rival] = multiplier;
-        steps[category]! -= multiplier;
-      });
-      const margin = 1 - scores[category]!;
-      scores[category] = -Infinity;
-      const rivals: number[] = [];
-      let shortfall = 0;
-      let total = 0;
-      for (const rival of best(scores, MAX_RIVALS, likely)) {
-        if (margin + scores[rival]! <= squares * total) break;
-        rivals.push(rival);
-        shortfall += margin + scores[rival]!;
-        total = shortfall / (squares * (rivals.length + 1) + slack);
-      }
-      state.rivals = rivals;
-      state.multipliers = rivals.map((rival) => (margin + scores[rival]! - squares * total) / (squares + slack));
-      steps[category]! += total;
-      rivals.forEach((rival, at) => {
-        steps[rival]! -= state.multipliers[at]!;
-        if (!moved.includes(rival)) moved.push(rival);
-      });
-      for (const one of moved) {
-        if (steps[one] !== 0) weights.move(vector, one, steps[one]!);
-        steps[one] = 0;
-      }
+export class Svm {
+  readonly #weights: Weights;
+  readonly #scores: Float64Array;
+  readonly #steps: Float64Array;
+  #pushers: Pusher[] = [];
+
+  constructor(weights: Weights) {
+    this.#weights = weights;
+    this.#scores = new Float64Array(weights.categories);
+    this.#steps = new Float64Array(weights.categories);
+  }
+
+  /** Learns anew. */
+  fit(examples: readonly Example[], cost: number, onPass: (fraction: number) => void): void {
+    this.#weights.clear();
+    this.#pushers = examples.map(pusherOf);
+    for (let pass = 0; pass < PASSES; pass++) {
+      this.#pass(this.#pushers, cost, pass);
+      onPass((pass + 1) / PASSES);
     }
-    onPass((pass + 1) / PASSES);
+  }
+
+  /** Learns a few examples more. The others are nearly settled, so one pass over them will do. */
+  extend(examples: readonly Example[], cost: number): void {
+    const added = examples.map(pusherOf);
+    this.#pushers = [...this.#pushers, ...added];
+    this.#pass(added, cost, 0);
+    this.#pass(this.#pushers, cost, PASSES);
+  }
+
+  #pass(pushers: readonly Pusher[], cost: number, seed: number): void {
+    for (const pusher of shuffled(pushers, seed)) this.#step(pusher, 1 / (2 * cost));
+  }
+
+  /** Finds the best multipliers of one example while the others stand. */
+  #step(pusher: Pusher, slack: number): void {
+    const [weights, scores, steps] = [this.#weights, this.#scores, this.#steps];
+    const { vector, category, squares } = pusher;
+    const moved = [category, ...pusher.rivals];
+    const likely = scoreLikely(weights, vector, moved, scores);
+    // The example's own part is taken out of the scores first.
+    pusher.rivals.forEach((rival, at) => {
+      const multiplier = pusher.multipliers[at]!;
+      scores[rival]! += squares * multiplier;
+      scores[category]! -= squares * multiplier;
+      steps[rival] = multiplier;
+      steps[category]! -= multiplier;
+    });
+    const margin = 1 - scores[category]!;
+    scores[category] = -Infinity;
+    const rivals: number[] = [];
+    let shortfall = 0;
+    let total = 0;
+    for (const rival of best(scores, MAX_RIVALS, likely)) {
+      if (margin + scores[rival]! <= squares * total) break;
+      rivals.push(rival);
+      shortfall += margin + scores[rival]!;
+      total = shortfall / (squares * (rivals.length + 1) + slack);
+    }
+    pusher.rivals = rivals;
+    pusher.multipliers = rivals.map((rival) => (margin + scores[rival]! - squares * total) / (squares + slack));
+    steps[category]! += total;
+    rivals.forEach((rival, at) => {
+      steps[rival]! -= pusher.multipliers[at]!;
+      if (!moved.includes(rival)) moved.push(rival);
+    });
+    for (const one of moved) {
+      if (steps[one] !== 0) weights.move(vector, one, steps[one]!);
+      steps[one] = 0;
+    }
   }
 }

@@ -2,8 +2,8 @@ import type { Vector } from './encoder.ts';
 
 /** The dense rows together hold at most this many numbers. */
 const MAX_DENSE = 32_000_000;
-/** A feature is expected to reach about this many categories for each example that has it. */
-const REACH = 8;
+/** A feature gets a full row from one example for every so many categories. A list costs more for each that it holds. */
+const CATEGORIES_PER_EXAMPLE = 20;
 const FIRST_CAPACITY = 8;
 
 /** A weight for each feature and category. Common features have a full row; the rest list the categories that they touch. */
@@ -20,7 +20,7 @@ export class Weights {
 
   /** `counts` has the number of examples with each feature, in falling order. */
   constructor(counts: Int32Array, categories: number) {
-    const firstRare = counts.findIndex((count) => count * REACH < categories);
+    const firstRare = counts.findIndex((count) => count * CATEGORIES_PER_EXAMPLE < categories);
     this.categories = categories;
     this.denseCount = Math.min(firstRare < 0 ? counts.length : firstRare, Math.floor(MAX_DENSE / categories));
     this.#dense = new Float32Array(this.denseCount * categories);
