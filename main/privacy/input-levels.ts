@@ -23,7 +23,8 @@ export function lineageByInput({ catalog, dataset }: TableState): Lineage['byInp
 export function keepInputs(state: TableState | undefined, table: Table, level: Clearance): KeptInputs {
   const byInput = state && lineageByInput(state);
   if (state === undefined || byInput === undefined) {
-    const hint = "Only a project's output can, and only if its script works row by row. Withhold columns instead.";
+    const hint =
+      "Only a project's unified dataset can, and only if its script works row by row. Withhold columns instead.";
     throw new UserError('refused', 'These rows cannot be told apart by their source.', { hint });
   }
   const { catalog, dataset } = state;
