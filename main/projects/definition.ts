@@ -13,7 +13,6 @@ import {
   outputIds,
   projectSchema,
   requireProject,
-  unifiedAttributes,
   type Project,
 } from '#main/workspace/projects.ts';
 import { describeInputScripts } from './input-scripts.ts';
@@ -21,6 +20,7 @@ import { mapByName } from './map-by-name.ts';
 import { findOutput, outputName } from './outputs.ts';
 import { settingsOf } from './settings.ts';
 import { staleness } from './staleness.ts';
+import { keptUnified, targetsOf } from './unified-attributes.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
   const clean = cleanName(name, "A project's name");
@@ -101,10 +101,8 @@ export function summarizeProject(catalog: Catalog, project: Project, reasonsOf =
 
 export function describeProject(catalog: Catalog, project: Project): ProjectDetail {
   const schema = projectSchema(catalog, project);
-  const kept = new Set(unifiedAttributes(catalog, project.id).flatMap(({ id, keep }) => (keep ? [id] : [])));
-  const targets = new Map(
-    schema.unified.flatMap(({ name, mapped }) => [...mapped].map((attribute) => [attribute, name])),
-  );
+  const kept = keptUnified(catalog, project.id);
+  const targets = targetsOf(schema.unified);
   return {
     ...summarizeProject(catalog, project),
     script: project.script,

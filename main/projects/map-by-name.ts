@@ -34,20 +34,19 @@ class Precedents {
   }
 }
 
-export function setMapping(
+export function setMappings(
   catalog: Catalog,
   project: number,
-  attribute: number,
-  unified: number | null,
+  mappings: readonly (readonly [attribute: number, unified: number | null])[],
   chosen: boolean,
 ): void {
-  // Replacing gives the row a new rowid, which is how the latest mapping is known.
+  // Replacing gives a row a new rowid, which is how the latest mapping is known.
   catalog.run(
-    'INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id, chosen) VALUES (?, ?, ?, ?)',
+    `INSERT OR REPLACE INTO mappings (project_id, attribute_id, unified_id, chosen)
+     SELECT ?, value ->> 0, value ->> 1, ? FROM json_each(?)`,
     project,
-    attribute,
-    unified,
     Number(chosen),
+    JSON.stringify(mappings),
   );
 }
 
@@ -106,7 +105,7 @@ function mapWaiting(
         return unified === null || holder === undefined || wereMerged(catalog, unified, [holder, name]);
       });
       if (target === undefined) continue;
-      setMapping(catalog, project, id, target, false);
+      setMappings(catalog, project, [[id, target]], false);
       holders.set(target, name);
       precedents.add(name, target);
       waiting.delete(attribute);
@@ -117,7 +116,7 @@ function mapWaiting(
     const wanted = isSystemAttribute(attribute.name.toLowerCase()) ? `source_${attribute.name}` : attribute.name;
     const name = freeName(wanted, (candidate) => unifiedNames.has(unifiedKey(candidate)));
     const unified = insertUnified(catalog, project, name);
-    setMapping(catalog, project, attribute.id, unified, false);
+    setMappings(catalog, project, [[attribute.id, unified]], false);
     unifiedNames.add(unifiedKey(name));
     precedents.add(attribute.name, unified);
   }

@@ -4,7 +4,7 @@ import type { MappingChoice, Merge } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { inputIds, projectsReading, unifiedAttributes, type Project } from '#main/workspace/projects.ts';
-import { mapByName, setMapping } from './map-by-name.ts';
+import { mapByName, setMappings } from './map-by-name.ts';
 import { dropUnused, requireUnified, unifiedFinder } from './unified-attributes.ts';
 
 /** After a write that may have given a dataset new attributes, so that no project silently leaves them out. */
@@ -22,24 +22,29 @@ export function requireInput(catalog: Catalog, project: Project, name: string): 
   throw new UserError('not-found', `"${dataset.name}" is not an input of "${project.name}".`, { hint });
 }
 
+/** An input attribute's ID, and the name of the unified attribute that it is to fill. */
+export type ResolvedChoice = Readonly<{ attribute: number; unified: string | null }>;
+
 export function mapAttributes(catalog: Catalog, project: Project, choices: readonly MappingChoice[]): void {
-  const idOf = unifiedFinder(catalog, project.id);
   const inputs = new Map(
     inputIds(catalog, project.id)
       .map((id) => requireDataset(catalog, id))
       .map((input) => [input.name, input]),
   );
-  for (const { dataset, attribute, unified } of choices) {
+  const resolved = choices.map(({ dataset, attribute, unified }) => {
     const input = inputs.get(dataset) ?? requireInput(catalog, project, dataset);
-    setMapping(
-      catalog,
-      project.id,
-      requireAttribute(input, attribute).id,
-      unified === null ? null : idOf(unified),
-      true,
-    );
-  }
-  dropUnused(catalog, project.id);
+    return { attribute: requireAttribute(input, attribute).id, unified };
+  });
+  mapResolved(catalog, project.id, resolved);
+}
+
+export function mapResolved(catalog: Catalog, project: number, choices: readonly ResolvedChoice[]): void {
+  const idOf = unifiedFinder(catalog, project);
+  const mappings = choices.map(
+    ({ attribute, unified }) => [attribute, unified === null ? null : idOf(unified)] as const,
+  );
+  setMappings(catalog, project, mappings, true);
+  dropUnused(catalog, project);
 }
 
 /** Moves what is mapped to each `from`, which then goes. With no `to`, it is no longer mapped. */
@@ -57,7 +62,12 @@ export function dissolveUnified(
       'SELECT attribute_id AS attribute FROM mappings WHERE unified_id = ?',
       id,
     );
-    for (const { attribute } of mapped) setMapping(catalog, project, attribute, target, true);
+    setMappings(
+      catalog,
+      project,
+      mapped.map(({ attribute }) => [attribute, target]),
+      true,
+    );
     catalog.run('DELETE FROM unified_attributes WHERE id = ?', id);
   }
 }

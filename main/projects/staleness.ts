@@ -9,6 +9,7 @@ import { listProperties } from '#main/workspace/properties.ts';
 import { loadBasis, propertiesWithin, recipeOf, type Recipe, type RunBasis, type SeenProperties } from './run-basis.ts';
 import { stageChanges } from './stage/stage-basis.ts';
 import { stages } from './stage/stages.ts';
+import { targetsOf } from './unified-attributes.ts';
 
 export type StaleReasons = (project: Project) => readonly StaleReason[];
 
@@ -107,9 +108,7 @@ function inputChanges(basis: RunBasis, { inputs }: ProjectSchema): StaleReason[]
 
 /** Of the input attributes that were there at the run and still are. The others have reasons of their own. */
 function mappingChanges(basis: RunBasis, now: Recipe, { inputs }: ProjectSchema): StaleReason[] {
-  const targetsIn = ({ unified }: Recipe): Map<number, string> =>
-    new Map(unified.flatMap(({ name, mapped }) => mapped.map((id) => [id, name] as const)));
-  const [before, after] = [targetsIn(basis), targetsIn(now)];
+  const [before, after] = [targetsOf(basis.unified), targetsOf(now.unified)];
   const remapped = inputs
     .filter(({ id }) => basis.inputs.includes(id))
     .flatMap(({ attributes }) => attributes)

@@ -19,6 +19,19 @@ export function storedUnified(catalog: Catalog, project: number): NamedUnified[]
   return catalog.all('SELECT id, name FROM unified_attributes WHERE project_id = ? ORDER BY position, id', project);
 }
 
+/** The IDs of those that stay while nothing is mapped to them. */
+export function keptUnified(catalog: Catalog, project: number): Set<number> {
+  const query = 'SELECT id FROM unified_attributes WHERE project_id = ? AND keep';
+  return new Set(catalog.all<{ id: number }>(query, project).map(({ id }) => id));
+}
+
+/** By an input attribute's ID, the name of the unified attribute that it is mapped to. */
+export function targetsOf(
+  unified: readonly Readonly<{ name: string; mapped: Iterable<number> }>[],
+): Map<number, string> {
+  return new Map(unified.flatMap(({ name, mapped }) => Array.from(mapped, (id) => [id, name] as const)));
+}
+
 function named<Item extends NamedUnified>(all: readonly Item[], name: string): Item | undefined {
   return all.find((unified) => unifiedKey(unified.name) === unifiedKey(name));
 }

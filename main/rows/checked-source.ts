@@ -56,12 +56,16 @@ export function refuseProblems(source: string, problems: readonly Problem[]): vo
     throw new UserError('bad-script', error.message, { hint: error.hint, script: { source, problems } });
 }
 
-export function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
-  const schemas: Schemas = {
+export function schemasOf(catalog: Catalog): Schemas {
+  return {
     datasetNames: () => datasetNames(catalog),
     dataset: (name) => findDataset(catalog, name),
     properties: () => listProperties(catalog),
   };
+}
+
+export function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
+  const schemas = schemasOf(catalog);
   if (source.kind === 'script') {
     const project =
       source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));

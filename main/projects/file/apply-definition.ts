@@ -1,63 +1,73 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Input } from '#shared/commands.ts';
-import type { CheckedScript } from '#shared/language/check/check-script.ts';
+import { groupBy } from '#shared/group-by.ts';
+import type { Property } from '#shared/model.ts';
 import { didYouMean, listNames } from '#shared/names.ts';
-import {
-  propertyLabel,
-  type AppliedDefinition,
-  type MappingChoice,
-  type PropertyChange,
-} from '#shared/features/projects.ts';
-import { patternProblems } from '#main/engine/patterns.ts';
-import { checkAgainst, type Reader } from '#main/rows/checked-source.ts';
+import { propertyLabel, type AppliedDefinition, type PropertyChange } from '#shared/features/projects.ts';
+import type { Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { normalName } from '#main/workspace/clean-name.ts';
 import { requireAttribute, requireDataset, type Dataset } from '#main/workspace/datasets.ts';
-import { findProject, inputScripts, requireProject, type Project } from '#main/workspace/projects.ts';
+import { findProject, inputScripts, projectSchema, requireProject, type Project } from '#main/workspace/projects.ts';
 import { listProperties, setProperty } from '#main/workspace/properties.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 import { createProject, listInputs } from '../definition.ts';
 import { readDraft } from '../drafts.ts';
 import { markInputScript, saveInputScript } from '../input-scripts.ts';
 import { mapByName } from '../map-by-name.ts';
-import { mapAttributes } from '../mappings.ts';
+import { mapResolved, type ResolvedChoice } from '../mappings.ts';
 import { configure } from '../settings.ts';
 import { cleanUnifiedName, defineUnified, unifiedKey } from '../unified-attributes.ts';
 import { refuseCycle } from '../upstream.ts';
+import { checkScripts, type ListedScript } from './check-scripts.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
 import { asYaml, definitionOf } from './write-definition.ts';
 
 type ListedInput = Definition['inputs'][number] & Readonly<{ path: Path; found: Dataset }>;
-type ListedScript = Readonly<{ path: Path; checked: CheckedScript }>;
-type Applied = Readonly<{ result: Omit<AppliedDefinition, 'outcome' | 'previous'>; scripts: readonly ListedScript[] }>;
+/** The file's inputs and mappings, with their names looked up. */
+type Listed = Readonly<{ inputs: readonly ListedInput[]; choices: readonly ResolvedChoice[] }>;
+type Applied = Readonly<{
+  result: Omit<AppliedDefinition, 'outcome' | 'previous'>;
+  project: Project;
+  scripts: readonly ListedScript[];
+}>;
 
 export async function applyDefinition(
   { text, name, dryRun = false }: Input<'project.apply'>,
-  { workspace, engine, signal }: Reader,
+  reader: Reader,
 ): Promise<AppliedDefinition> {
-  const file = new DefinitionFile(text);
+  const { workspace, signal } = reader;
+  const file = await DefinitionFile.read(text);
   const project = name ?? file.definition.project;
-  const before = await workspace.readLatest((catalog) => {
+  const { before, listed } = await workspace.readLatest((catalog) => {
     const existing = findProject(catalog, project);
-    return existing && definitionOf(catalog, existing);
+    return { before: existing && definitionOf(catalog, existing), listed: lookUp(catalog, file) };
   });
-  // Only the engine can judge a regular expression, and a write cannot wait for it.
-  const { result, scripts, after } = await workspace.readLatest((catalog) =>
+  await nextTurn();
+  // Only the engine can judge a regular expression, and a write cannot wait for it. So a rehearsal comes first.
+  const { result, after, ...rehearsed } = await workspace.readLatest((catalog) =>
     catalog.rehearse(() => {
-      const applied = apply(catalog, file, project);
+      const applied = apply(catalog, file, project, listed);
       const mayBeSame = before !== undefined && applied.result.properties.length === 0;
-      return { ...applied, after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project)) : undefined };
+      return {
+        ...applied,
+        schema: projectSchema(catalog, applied.project),
+        properties: listProperties(catalog),
+        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project)) : undefined,
+      };
     }),
   );
-  for (const { path, checked } of scripts) {
-    for (const problem of await patternProblems(checked.context.patterns, engine, signal))
-      file.reportInScript(path, checked.context.source, problem);
-    file.refuseProblems();
-  }
+  await checkScripts(file, rehearsed, reader);
+  file.refuseProblems();
   const previous = before ? await asYaml(before) : null;
   const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
   const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
-  const isWritten = !dryRun && outcome !== 'unchanged';
-  const written = isWritten ? await workspace.write((catalog) => apply(catalog, file, project).result, signal) : result;
+  if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
+  const written = await workspace.write((catalog) => {
+    const applied = apply(catalog, file, project, lookUp(catalog, file));
+    file.refuseProblems();
+    return applied.result;
+  }, signal);
   return { ...written, outcome, previous, notes };
 }
 
@@ -74,9 +84,13 @@ async function draftNotes(workspace: Workspace, project: string): Promise<string
     : [];
 }
 
-function apply(catalog: Catalog, file: DefinitionFile, name: string): Applied {
+function lookUp(catalog: Catalog, file: DefinitionFile): Listed {
   const inputs = findInputs(catalog, file);
-  const choices = mappingsOf(file, inputs);
+  return { inputs, choices: mappingsOf(file, inputs) };
+}
+
+/** What is wrong with the settings is only reported, as a mistake in a script may be its cause. */
+function apply(catalog: Catalog, file: DefinitionFile, name: string, { inputs, choices }: Listed): Applied {
   const existing = findProject(catalog, name);
   if (existing && existing.kind !== file.definition.kind)
     file.report(['kind'], `"${existing.name}" is a ${existing.kind} project, and a project cannot change its kind.`);
@@ -84,15 +98,16 @@ function apply(catalog: Catalog, file: DefinitionFile, name: string): Applied {
 
   const project = existing ?? createProject(catalog, name, file.definition.kind, []);
   const notes: string[] = [];
-  const properties = inputs.flatMap((input) => applyProperties(catalog, file, input, notes));
+  const stored = groupBy(listProperties(catalog), ({ dataset }) => dataset);
+  const properties = inputs.flatMap((input) =>
+    applyProperties(catalog, file, input, stored.get(input.found.name) ?? [], notes),
+  );
   applySchema(catalog, file, project, inputs, choices, notes);
   file.refuseProblems();
   const scripts = applyScripts(catalog, file, project);
   file.at(['settings'], () => configure(catalog, project, file.definition.settings));
   file.at(['inputs'], () => refuseCycle(catalog, project));
-  file.refuseProblems();
-
-  return { result: { project: project.name, properties, notes }, scripts };
+  return { result: { project: project.name, properties, notes }, project, scripts };
 }
 
 function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {
@@ -107,7 +122,7 @@ function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {
   });
 }
 
-function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): MappingChoice[] {
+function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): ResolvedChoice[] {
   const names = file.definition.unified_attributes.map(({ name }) => name);
   const keys = new Set<string>();
   names.forEach((name, index) => {
@@ -126,7 +141,7 @@ function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): Mappi
       if (unified !== null && !keys.has(unifiedKey(unified)))
         file.report(place, `"${unified}" is not among the unified_attributes.`, didYouMean(unified, names));
       const attribute = file.at(place, () => requireAttribute(found, name));
-      return attribute ? { dataset: found.name, attribute: attribute.name, unified } : [];
+      return attribute ? { attribute: attribute.id, unified } : [];
     });
   });
 }
@@ -136,12 +151,11 @@ function applyProperties(
   catalog: Catalog,
   file: DefinitionFile,
   input: ListedInput,
+  stored: readonly Property[],
   notes: string[],
 ): PropertyChange[] {
   const { path, found } = input;
-  const unlisted = new Map(
-    listProperties(catalog, found.id).map((property) => [propertyLabel(property), property.value]),
-  );
+  const unlisted = new Map(stored.map((property) => [propertyLabel(property), property.value]));
   const changes: PropertyChange[] = [];
   const set = (place: Path, attribute: string | null, properties: ReadonlyMap<string, string>): void => {
     for (const [key, value] of properties) {
@@ -168,11 +182,14 @@ function applySchema(
   { definition }: DefinitionFile,
   project: Project,
   inputs: readonly ListedInput[],
-  choices: readonly MappingChoice[],
+  choices: readonly ResolvedChoice[],
   notes: string[],
 ): void {
-  const datasets = inputs.map(({ found }) => found);
-  listInputs(catalog, project, datasets);
+  listInputs(
+    catalog,
+    project,
+    inputs.map(({ found }) => found),
+  );
   // The file is the whole truth: nothing mapped earlier may decide where an attribute goes.
   catalog.run('DELETE FROM mappings WHERE project_id = ?', project.id);
   const filled = new Set(choices.map(({ unified }) => unified && unifiedKey(unified)));
@@ -182,25 +199,20 @@ function applySchema(
     keep: one.keep === 'true' || !filled.has(unifiedKey(one.name)),
   }));
   defineUnified(catalog, project.id, attributes);
-  mapAttributes(catalog, project, choices);
+  mapResolved(catalog, project.id, choices);
+  const incomplete: Dataset[] = [];
   for (const { found, map, do_not_map: unmapped } of inputs) {
     const listed = new Set([...map.keys(), ...unmapped].map(normalName));
     const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(normalName(name)));
-    if (others.length > 0)
-      notes.push(`Not in the file, and so mapped by name: ${listNames(others)} of "${found.name}".`);
+    if (others.length === 0) continue;
+    notes.push(`Not in the file, and so mapped by name: ${listNames(others)} of "${found.name}".`);
+    incomplete.push(found);
   }
-  mapByName(catalog, project.id, datasets);
+  mapByName(catalog, project.id, incomplete);
 }
 
 function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project): ListedScript[] {
   const { input_scripts: listed, script: unified } = file.definition;
-  const check = (path: Path, script: string, inputScript?: { id: number; inputs: string[] }): ListedScript => {
-    const checked = checkAgainst(catalog, { kind: 'script', script, project: project.name, inputScript });
-    for (const problem of checked.problems)
-      if (problem.severity === 'error') file.reportInScript(path, script, problem);
-    file.refuseProblems();
-    return { path, checked };
-  };
   const saved = inputScripts(catalog, project.id);
   for (const { id } of saved.slice(listed.length)) markInputScript(catalog, project, id, 'deleted');
   const scripts = listed.flatMap(({ script, inputs: names }, index) => {
@@ -213,8 +225,8 @@ function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project):
     // One that has no inputs never runs, and has no columns to be checked against.
     return id === undefined || inputs?.length === 0
       ? []
-      : check([...path, 'script'], script, { id, inputs: inputs ?? [] });
+      : { path: [...path, 'script'], script, inputScript: { id, inputs: inputs ?? [] } };
   });
   catalog.run('UPDATE projects SET script = ? WHERE id = ?', unified, project.id);
-  return [...scripts, check(['script'], unified)];
+  return [...scripts, { path: ['script'], script: unified }];
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
 import { z } from 'zod';
 import { UserError, type Problem, type Span } from '#shared/errors.ts';
@@ -60,16 +61,26 @@ export class DefinitionFile {
   readonly #document: Document;
   readonly #problems: Problem[] = [];
 
-  constructor(source: string) {
-    if (source.length > MAX_DEFINITION_LENGTH)
+  /** With hundreds of inputs each step takes a while, so other work gets a turn between them. */
+  static async read(text: string): Promise<DefinitionFile> {
+    if (text.length > MAX_DEFINITION_LENGTH)
       throw new UserError(
         'bad-file',
         `A project definition can have at most ${countOf(MAX_DEFINITION_LENGTH, 'character')}.`,
       );
-    this.#source = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-    if (isTooDeep(this.#source)) throw new UserError('bad-file', TOO_DEEP);
+    const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+    await nextTurn();
+    if (isTooDeep(source)) throw new UserError('bad-file', TOO_DEEP);
+    await nextTurn();
     // Every value is text, so that a property such as 007 or 1.10 keeps its spelling.
-    this.#document = parseDocument(this.#source, { schema: 'failsafe', prettyErrors: false });
+    const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false });
+    await nextTurn();
+    return new DefinitionFile(source, document);
+  }
+
+  private constructor(source: string, document: Document) {
+    this.#source = source;
+    this.#document = document;
     for (const { pos, message } of this.#document.errors.slice(0, 1))
       this.#add({ from: pos[0], to: pos[1] }, `This is not valid YAML: ${message}.`);
     this.refuseProblems();

@@ -1,39 +1,40 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Document, Scalar } from 'yaml';
 import { groupBy } from '#shared/group-by.ts';
-import type { Mapping, Property } from '#shared/model.ts';
+import type { DatasetSchema } from '#shared/language/schema.ts';
+import type { Property } from '#shared/model.ts';
 import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { requireDataset } from '#main/workspace/datasets.ts';
-import type { Project } from '#main/workspace/projects.ts';
+import { projectSchema, type Project } from '#main/workspace/projects.ts';
 import { listProperties } from '#main/workspace/properties.ts';
-import { describeProject } from '../definition.ts';
+import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '../settings.ts';
+import { keptUnified, targetsOf } from '../unified-attributes.ts';
 import { writeSettings } from './settings-entry.ts';
 import { unlessEmpty } from './yaml-shapes.ts';
 
 /** It holds no ID or time, so equal projects give equal files. */
 export function definitionOf(catalog: Catalog, project: Project): object {
-  const detail = describeProject(catalog, project);
-  const { name, kind, inputs, mappings, unifiedAttributes, inputScripts, script } = detail;
-  const filled = new Set(mappings.map(({ unified }) => unified));
-  const mappingsOf = groupBy(mappings, ({ dataset }) => dataset);
+  const schema = projectSchema(catalog, project);
+  const kept = keptUnified(catalog, project.id);
+  const targets = targetsOf(schema.unified);
+  const filled = new Set(schema.inputs.flatMap((input) => input.attributes.map(({ id }) => targets.get(id))));
+  const propertiesOf = groupBy(listProperties(catalog), ({ dataset }) => dataset);
+  const { name, kind, script } = project;
   return {
     project: name,
     kind,
-    inputs: inputs.map((dataset) =>
-      inputEntry(dataset, mappingsOf.get(dataset) ?? [], listProperties(catalog, requireDataset(catalog, dataset).id)),
-    ),
-    unified_attributes: unifiedAttributes.map(({ name: unified, rule, separator, keep }) => {
+    inputs: schema.inputs.map((input) => inputEntry(input, targets, propertiesOf.get(input.name) ?? [])),
+    unified_attributes: schema.unified.map(({ id, name: unified, rule, separator }) => {
       const settings = {
         ...(rule !== 'first' && { rule }),
         ...(rule === 'join' && separator !== DEFAULT_SEPARATOR && { separator: styled(separator, 'QUOTE_DOUBLE') }),
-        ...((keep || !filled.has(unified)) && { keep: true }),
+        ...((kept.has(id) || !filled.has(unified)) && { keep: true }),
       };
       return Object.keys(settings).length === 0 ? unified : { name: unified, ...settings };
     }),
     input_scripts: unlessEmpty(
-      inputScripts.map((one) => ({ inputs: one.inputs ?? undefined, script: block(one.script) })),
+      describeInputScripts(schema).map((one) => ({ inputs: one.inputs ?? undefined, script: block(one.script) })),
     ),
     script: script === '' ? undefined : block(script),
     settings: writeSettings(portableSettings(catalog, project)),
@@ -47,12 +48,17 @@ export async function asYaml(definition: object): Promise<string> {
 }
 
 // Maps, because an object would put names such as 2024 first.
-function inputEntry(dataset: string, mappings: readonly Mapping[], properties: readonly Property[]): object {
+function inputEntry(
+  input: DatasetSchema,
+  targets: ReadonlyMap<number, string>,
+  properties: readonly Property[],
+): object {
+  const mappings = input.attributes.map(({ id, name }) => ({ attribute: name, unified: targets.get(id) ?? null }));
   const propertiesOf = (owner: string | null): Map<string, string> =>
     new Map(properties.filter(({ attribute }) => attribute === owner).map(({ key, value }) => [key, value]));
   const tagged = new Set(properties.map(({ attribute }) => attribute));
   return {
-    dataset,
+    dataset: input.name,
     properties: unlessEmpty(propertiesOf(null)),
     map: unlessEmpty(
       new Map(mappings.filter(({ unified }) => unified !== null).map((one) => [one.attribute, one.unified])),

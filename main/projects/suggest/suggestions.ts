@@ -7,7 +7,7 @@ import type { Merge, Suggestion } from '#shared/features/projects.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { projectSchema, requireProject, scriptsOf, unifiedAttributes } from '#main/workspace/projects.ts';
-import { requireUnified } from '../unified-attributes.ts';
+import { keptUnified, requireUnified } from '../unified-attributes.ts';
 import { compareNames, parseName } from './compare-names.ts';
 import { describeValues } from './compare-values.ts';
 import { findMatches, type Candidate, type Match } from './match.ts';
@@ -56,7 +56,7 @@ export async function suggestMerges(name: string, reader: Reader): Promise<Sugge
 function partlyFilled(catalog: Catalog, name: string): PartlyFilled[] {
   const project = requireProject(catalog, name);
   const schema = projectSchema(catalog, project);
-  const kept = new Set(unifiedAttributes(catalog, project.id).flatMap(({ id, keep }) => (keep ? [id] : [])));
+  const kept = keptUnified(catalog, project.id);
   const inScripts = new Set(
     scriptsOf(catalog, project)
       .flatMap((script) => tokenize(script))
