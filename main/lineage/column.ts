@@ -1,7 +1,7 @@
 import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/features/lineage.ts';
 import { contributingWrites, type WriteRange, type Lineage } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import { filesOf } from './contributions.ts';
+import { filesOf } from './source-files.ts';
 
 type DerivedWrite = Readonly<{
   lineageId: number;

@@ -12,7 +12,7 @@ import { contributingWrites } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset, listDatasets } from '#main/workspace/datasets.ts';
 import { deletedProjects, inputIds, listProjects, outputIds, type Project } from '#main/workspace/projects.ts';
-import { filesOf } from './contributions.ts';
+import { filesOf } from './source-files.ts';
 
 /** More files of one dataset than this are drawn as one. */
 const MAX_DRAWN_FILES = 3;

@@ -2,7 +2,7 @@ import { sql, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { labelledRows, loadLabels, meaningsTable } from './labels.ts';
 import { requireUnified, type OpenProject } from './open-project.ts';
-import type { Taxonomy } from './taxonomy.ts';
+import type { Taxonomy } from './taxonomy/taxonomy.ts';
 
 export type CurrentRows = Readonly<{
   taxonomy: Taxonomy;

@@ -9,10 +9,10 @@ import { UserError } from '#shared/errors.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { changeProjectFile } from '../stage/kept-files.ts';
-import { changeTaxonomy } from './change-taxonomy.ts';
+import { changeTaxonomy } from './taxonomy/change-taxonomy.ts';
 import { FILES, idOf, listOf, loadLabels, NO_HAND_LABELS } from './labels.ts';
 import { requireUnified, type OpenProject } from './open-project.ts';
-import { Taxonomy, unrenamed } from './taxonomy.ts';
+import { Taxonomy, unrenamed } from './taxonomy/taxonomy.ts';
 
 /** Gives the stored taxonomy as it was, for undoing. */
 export async function editTaxonomy(

@@ -7,7 +7,7 @@ import { reviewQueue } from './review.ts';
 import { categoryTotals } from './totals.ts';
 
 export const categorizationHandlers: HandlersOf<'taxonomy' | 'categories'> = {
-  'taxonomy.read': async (input, call) => (await import('./read-taxonomy.ts')).readTaxonomy(input, call),
+  'taxonomy.read': async (input, call) => (await import('./taxonomy/read-taxonomy.ts')).readTaxonomy(input, call),
 
   'taxonomy.get': async ({ project }, call) => {
     const { taxonomy, stored, unused } = await loadLabels(await openProject(project, call), call);

@@ -7,7 +7,7 @@ import type { Reader } from '#main/rows/checked-source.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 import type { GatedRows, RowAttribute } from '../stage/gated-rows.ts';
 import { scanProjectFile } from '../stage/kept-files.ts';
-import { Taxonomy, unrenamed } from './taxonomy.ts';
+import { Taxonomy, unrenamed } from './taxonomy/taxonomy.ts';
 
 /** The project's files. Labels and predictions keep the names that they were given, and the taxonomy says what those mean now. */
 export const FILES = {

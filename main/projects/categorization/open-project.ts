@@ -1,6 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { requireKind } from '#shared/features/project-kinds.ts';
+import type { Sql } from '#shared/sql.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
@@ -13,7 +14,6 @@ import { stageSummary } from '../stage/stage-basis.ts';
 import { formerSources, labelSources, rememberedSources, rememberSources } from './label-sources.ts';
 import { FILES, type LabelInputs } from './labels.ts';
 import type { CategorizationSummary } from './stage.ts';
-import type { Sql } from '#shared/sql.ts';
 
 export type OpenProject = LabelInputs &
   Readonly<{

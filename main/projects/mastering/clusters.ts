@@ -5,7 +5,7 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { placesOf, readLog, standing } from './decision-log.ts';
+import { placesOf, readLog, standing } from './decisions/decision-log.ts';
 import { openOutput, readLabels, readRecords, valueTexts, type LastRun } from './last-run.ts';
 
 type Marks = Readonly<{ locks: ReadonlyMap<number, number>; changing: ReadonlySet<number> }>;

@@ -1,7 +1,7 @@
 import type { HandlersOf } from '#main/services.ts';
 import { describeCluster, listClusters } from './clusters.ts';
-import { decide, listDecisions, undoDecision } from './decide.ts';
-import { readLog, standing } from './decision-log.ts';
+import { decide, listDecisions, undoDecision } from './decisions/decide.ts';
+import { readLog, standing } from './decisions/decision-log.ts';
 import { openLastRun } from './last-run.ts';
 import { pairsWithin, reviewPairs } from './review-pairs.ts';
 

@@ -13,7 +13,7 @@ import { findOutput } from '../outputs.ts';
 import { gatedRows, type GatedRows, type RowAttribute } from '../stage/gated-rows.ts';
 import { stageSummary } from '../stage/stage-basis.ts';
 import { keptFiles, type MasteringSummary } from './kept.ts';
-import type { ScoredPairs } from './model/scored-pairs.ts';
+import type { ScoredPairs } from './model/pairs/scored-pairs.ts';
 
 const MAX_VALUE_LENGTH = 2_000;
 const LABEL_VALUES = 3;

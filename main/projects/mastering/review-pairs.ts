@@ -2,11 +2,11 @@ import type { ReviewPairs } from '#shared/features/mastering.ts';
 import type { ScoredPair } from '#shared/features/matching.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { rowsIn } from './clusters.ts';
-import { pairOf } from './constraints.ts';
-import { placesOf, readLog, standing } from './decision-log.ts';
+import { pairOf } from './decisions/constraints.ts';
+import { placesOf, readLog, standing } from './decisions/decision-log.ts';
 import { readRecords, type LastRun } from './last-run.ts';
-import { explainPairs, informativePairs } from './model/scored-pairs.ts';
-import { Resolution } from './resolve-decisions.ts';
+import { explainPairs, informativePairs } from './model/pairs/scored-pairs.ts';
+import { Resolution } from './decisions/resolve-decisions.ts';
 
 const MAX_CONSIDERED = 10_000;
 const MAX_EXPLAINED_RECORDS = 100;

@@ -1,5 +1,5 @@
 import type { ProjectKind } from '#shared/features/project-kinds.ts';
-import { masteringStage } from '../mastering/mastering-stage.ts';
+import { masteringStage } from '../mastering/stage.ts';
 import { categorizationStage } from '../categorization/stage.ts';
 import type { Stage } from './stage.ts';
 

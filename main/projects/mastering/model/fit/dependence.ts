@@ -1,4 +1,4 @@
-import { MISSING } from '../levels.ts';
+import { MISSING } from '../pairs/levels.ts';
 import { CLOSE, gradeOf, type FieldFacts, type PairSample } from './sample.ts';
 
 /** The pairs in which the field `parent` is at one of these levels. */

@@ -1,4 +1,4 @@
-import { MISSING } from '../levels.ts';
+import { MISSING } from '../pairs/levels.ts';
 import { probabilityOf, sum, type FieldFacts, type PairSample } from './sample.ts';
 import { lowered, type Weights } from './weights.ts';
 

@@ -1,4 +1,4 @@
-import { MISSING } from '../levels.ts';
+import { MISSING } from '../pairs/levels.ts';
 import { leadingNames } from './information.ts';
 import { Rivalry } from './rivalry.ts';
 import { bitsOf, isRepeated, sum, type FieldFacts, type PairSample } from './sample.ts';

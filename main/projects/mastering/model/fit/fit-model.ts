@@ -1,4 +1,4 @@
-import { SAME } from '../levels.ts';
+import { SAME } from '../pairs/levels.ts';
 import type { PairLabel } from '../task.ts';
 import { findContexts } from './dependence.ts';
 import { penaliseDifferentName } from './different-names.ts';

@@ -1,5 +1,5 @@
-import { HEADINGS } from '../headings.ts';
-import { MISSING } from '../levels.ts';
+import { HEADINGS } from '../records/headings.ts';
+import { MISSING } from '../pairs/levels.ts';
 import {
   agreement,
   CLOSE,

@@ -1,4 +1,4 @@
-import { MISSING } from '../levels.ts';
+import { MISSING } from '../pairs/levels.ts';
 import { leadingNames, TELLING_BITS } from './information.ts';
 import { Mixture, type Kind } from './mixture.ts';
 import {

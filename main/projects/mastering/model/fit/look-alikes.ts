@@ -1,4 +1,4 @@
-import { MISSING, SAME } from '../levels.ts';
+import { MISSING, SAME } from '../pairs/levels.ts';
 import { leadingNames, TELLING_BITS } from './information.ts';
 import { agreement, isRepeated, sum, type FieldFacts, type PairSample } from './sample.ts';
 import { lowered, type Weights } from './weights.ts';

@@ -1,4 +1,4 @@
-import { MISSING } from '../levels.ts';
+import { MISSING } from '../pairs/levels.ts';
 import { sum, type FieldFacts, type PairSample } from './sample.ts';
 
 /** A kind of pair, within which the fields are independent: how many pairs it has, and how many of them in each cell. */

@@ -1,6 +1,6 @@
 import type { ComparisonKind } from '#shared/features/matching.ts';
-import type { Heading } from '../headings.ts';
-import { MISSING, type Level } from '../levels.ts';
+import type { Heading } from '../records/headings.ts';
+import { MISSING, type Level } from '../pairs/levels.ts';
 
 /** The two records of each pair. */
 export type Ends = Readonly<Record<'left' | 'right' | 'leftSource' | 'rightSource', Float64Array>>;

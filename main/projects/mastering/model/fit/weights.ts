@@ -1,4 +1,4 @@
-import { MISSING, SAME } from '../levels.ts';
+import { MISSING, SAME } from '../pairs/levels.ts';
 import type { Context } from './dependence.ts';
 import { sum, type FieldFacts, type PairSample } from './sample.ts';
 
@@ -30,7 +30,7 @@ export function cellsOf(
   });
 }
 
-/** The evidence of each candidate, in bits. score-pairs.ts does the same in SQL. */
+/** The evidence of each candidate, in bits. pairs/score-pairs.ts does the same in SQL. */
 export function evidence(sample: PairSample, cells: readonly Int16Array[], weights: Weights): Float64Array {
   const bits = new Float64Array(sample.candidateCount).fill(weights.prior);
   weights.fields.forEach(({ tables }, index) => {

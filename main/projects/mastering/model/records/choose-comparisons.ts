@@ -4,8 +4,8 @@ import type { ComparisonKind, MatchModel } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { amount, cleanValue, dateDigits, isPhone, rawText } from './clean-values.ts';
 import { isPublicCode } from './headings.ts';
-import type { MatchAttribute, MatchTask } from './task.ts';
-import { sampled, type Workshop } from './workshop.ts';
+import type { MatchAttribute, MatchTask } from '../task.ts';
+import { sampled, type Workshop } from '../workshop.ts';
 
 /** An attribute that is compared. */
 export type Field = Readonly<{

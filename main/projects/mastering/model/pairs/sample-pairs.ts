@@ -1,11 +1,11 @@
 import { sql, sqlList } from '#shared/sql.ts';
 import { comparePairs, outcomeColumns } from './compare-pairs.ts';
-import type { PairSample } from './fit/sample.ts';
+import type { PairSample } from '../fit/sample.ts';
 import { SAME } from './levels.ts';
-import type { Prepared } from './prepare-records.ts';
+import type { Prepared } from '../records/prepare-records.ts';
 import { isAmong } from './scored-pairs.ts';
-import type { MatchTask } from './task.ts';
-import { numbered, sampled, type Saved, type Workshop } from './workshop.ts';
+import type { MatchTask } from '../task.ts';
+import { numbered, sampled, type Saved, type Workshop } from '../workshop.ts';
 
 const MAX_CANDIDATES = 150_000;
 /** With several sources, rivals for one record teach much, and they are seen only if no pair is left out. */

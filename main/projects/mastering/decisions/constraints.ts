@@ -1,6 +1,6 @@
 import type { Place } from './decision-log.ts';
-import type { MatchTask, PairLabel } from './model/task.ts';
-import type { RowPair } from './model/scored-pairs.ts';
+import type { MatchTask, PairLabel } from '../model/task.ts';
+import type { RowPair } from '../model/pairs/scored-pairs.ts';
 import { Resolution, type Statement } from './resolve-decisions.ts';
 
 type Places = ReadonlyMap<string, Place>;

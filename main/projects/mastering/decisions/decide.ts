@@ -3,11 +3,11 @@ import { MAX_DECIDED_RECORDS, type Decided, type DecisionInfo, type NewDecision 
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
-import { changeProjectFile } from '../stage/kept-files.ts';
-import { noSuchCluster } from './clusters.ts';
+import { changeProjectFile } from '../../stage/kept-files.ts';
+import { noSuchCluster } from '../clusters.ts';
 import { isMoot, placesOf, readLog, standing, withDecision, withUndone, type Decision } from './decision-log.ts';
-import { keptFiles, recordKey } from './kept.ts';
-import { readLabels, type LastRun } from './last-run.ts';
+import { keptFiles, recordKey } from '../kept.ts';
+import { readLabels, type LastRun } from '../last-run.ts';
 import { Resolution, type Statement } from './resolve-decisions.ts';
 
 const LISTED_RECORDS = 2;

@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import { UserError } from '#shared/errors.ts';
 import type { BlockingPart, BlockingRule } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import type { Prepared, PreparedField } from './prepare-records.ts';
-import { numbered, sampled, type Workshop } from './workshop.ts';
+import type { Prepared, PreparedField } from '../records/prepare-records.ts';
+import { numbered, sampled, type Workshop } from '../workshop.ts';
 
 type Term = Readonly<{ field: number; part: BlockingPart }>;
 export type Rule = readonly Term[];

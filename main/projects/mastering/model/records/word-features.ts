@@ -1,6 +1,6 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Field } from './choose-comparisons.ts';
-import { numbered, type Saved, type Workshop } from './workshop.ts';
+import { numbered, type Saved, type Workshop } from '../workshop.ts';
 
 /** Longer texts have enough words to do without pieces of words. */
 const MAX_WORDS_FOR_TRIGRAMS = 16;

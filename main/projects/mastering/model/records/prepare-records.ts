@@ -2,10 +2,10 @@ import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import type { Field } from './choose-comparisons.ts';
 import { cleanValue } from './clean-values.ts';
-import type { Compared } from './levels.ts';
-import type { MatchTask } from './task.ts';
+import type { Compared } from '../pairs/levels.ts';
+import type { MatchTask } from '../task.ts';
 import { countTerms, variantColumns, wordFeatures } from './word-features.ts';
-import { numbered, sampled, type Saved, type Workshop } from './workshop.ts';
+import { numbered, sampled, type Saved, type Workshop } from '../workshop.ts';
 
 export type PreparedField = Field &
   Compared &

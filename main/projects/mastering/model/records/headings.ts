@@ -1,4 +1,4 @@
-import { parseName } from '../../suggest/compare-names.ts';
+import { parseName } from '../../../suggest/compare-names.ts';
 
 /** What an attribute's heading says that it holds, from the likeliest to name the thing to the least likely. */
 export const HEADINGS = ['name', 'title', 'unknown', 'detail'] as const;

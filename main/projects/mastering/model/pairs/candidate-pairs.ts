@@ -1,9 +1,9 @@
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import { pairBudgets, termsKey, usesWords, type Rule } from './choose-blocking.ts';
-import type { Prepared } from './prepare-records.ts';
-import type { MatchTask } from './task.ts';
-import { numbered, type Saved, type Workshop } from './workshop.ts';
+import type { Prepared } from '../records/prepare-records.ts';
+import type { MatchTask } from '../task.ts';
+import { numbered, type Saved, type Workshop } from '../workshop.ts';
 
 export type Candidates = Readonly<{
   /** `left_row` and `right_row`, each pair once. A record that has copies is paired with itself. */
