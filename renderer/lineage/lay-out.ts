@@ -22,15 +22,19 @@ function arrange(
   size: Point,
 ): { graph: Layout; extent: Point } {
   const graph: Layout = new Graph();
-  // Other things being equal, dagre puts later nodes first.
-  for (const { id } of nodes.toReversed()) graph.setNode(id, { width: size.x, height: size.y });
+
+  for (const { id } of nodes) graph.setNode(id, { width: size.x, height: size.y });
   for (const { from, to } of edges.toReversed()) graph.setEdge(from, to, {});
+  const places = new Map(nodes.map(({ id }, place) => [id, place]));
   const extent = { x: 0, y: 0 };
-  const flows = graphlib.alg.components(graph).toReversed();
+  const flows = graphlib.alg.components(graph);
   for (const ids of flows.toSorted((a, b) => b.length - a.length)) {
-    const members = new Set(ids);
     // It shares its labels with the whole graph, which so gets the positions.
-    const flow = graph.filterNodes((id) => members.has(id));
+    const flow: Layout = new Graph();
+    // Other things being equal, dagre puts later nodes first.
+    for (const id of ids.toSorted((a, b) => (places.get(b) ?? 0) - (places.get(a) ?? 0)))
+      flow.setNode(id, graph.node(id));
+    for (const edge of flow.nodes().flatMap((id) => graph.outEdges(id) ?? [])) flow.setEdge(edge, graph.edge(edge));
     flow.setGraph({ rankdir: 'LR', nodesep: 14, edgesep: 10, ranksep: 44, marginx: MARGIN, marginy: 0 });
     layout(flow);
     const top = extent.y + MARGIN;

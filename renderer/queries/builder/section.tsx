@@ -29,7 +29,7 @@ export function Section({
   const before = useRef(count);
   // In a low window, what was just added would be out of sight.
   useEffect(() => {
-    if (count === before.current + 1 && controls) section.current?.scrollIntoView({ block: 'nearest' });
+    if (count > before.current && controls) section.current?.scrollIntoView({ block: 'nearest' });
     before.current = count;
   }, [count, controls]);
   return (
