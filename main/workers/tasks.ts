@@ -13,7 +13,7 @@ export type TaskOrder = Readonly<{ name: string; input: unknown }>;
 
 export type TaskMessage =
   | Readonly<{ kind: 'progress'; fraction: number }>
-  | Readonly<{ kind: 'done'; output: unknown }>
+  | Readonly<{ kind: 'done'; output: unknown; heldBytes: number }>
   | Readonly<{ kind: 'failed'; failure: Failure }>;
 
 export async function perform(tasks: Tasks, { name, input }: TaskOrder, onProgress: OnProgress): Promise<unknown> {

@@ -55,7 +55,7 @@ export function segmentFiles(catalog: Catalog, file: string | null = null): Segm
 }
 
 /** Parquet has none of its own here, so a changed byte could otherwise pass for a different value. */
-export async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
+async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
   await using file = await open(path);
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, (await file.stat()).size));
   let checksum = 0;

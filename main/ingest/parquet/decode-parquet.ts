@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createWriteStream, openAsBlob } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import * as arrow from 'apache-arrow';
@@ -114,11 +115,14 @@ async function decoding<T>(path: string, work: (file: ParquetFile) => Promise<T>
     throw new FileProblem('it is cut short: the Parquet footer is missing', COPY_AGAIN);
   const damaged = new FileProblem('its Parquet data is damaged, or of a kind that cannot be read', COPY_AGAIN);
   // The decoder reports some faults by panicking outside the promise that it returned.
-  const panic = new Promise<never>((_, reject) => process.once('uncaughtException', reject));
+  const watching = new AbortController();
+  const panic = once(process, 'uncaughtException', { signal: watching.signal }).then(() => Promise.reject(damaged));
   try {
     return await Promise.race([ParquetFile.fromFile(blob).then(work), panic]);
   } catch (error) {
     throw error instanceof FileProblem || errorCode(error) === 'ENOSPC' ? error : damaged;
+  } finally {
+    watching.abort();
   }
 }
 

@@ -11,8 +11,10 @@ type IngestTasks = typeof tasks;
 /** Text of this size is read in less time than a worker takes to start. */
 const SMALL_TEXT_BYTES = 64 * 1024;
 
+const run = taskRunner<IngestTasks>(workerPath('ingest'));
+
 export const runInWorker: TaskRunner<IngestTasks> = (name, input, options) =>
-  taskRunner<IngestTasks>(workerPath('ingest'))(name, input, options).catch((error: unknown) => {
+  run(name, input, options).catch((error: unknown) => {
     if (!(error instanceof UserError)) throw error;
     const { code, message, hint } = error.failure;
     if (code === 'not-found') throw new EmptyFile(message);

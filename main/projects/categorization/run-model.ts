@@ -14,6 +14,8 @@ const MAX_EXAMPLES = 100_000;
 /** When there are more labels than that, each category still keeps this many. */
 const KEPT_EXAMPLES = 20;
 const MAX_WORKERS = 3;
+
+const runInWorker = taskRunner<typeof tasks>(workerPath('categorization'));
 const MAX_VALUE_LENGTH = 2000;
 /** Learning from an example takes about as long as categorizing this many rows. */
 const EXAMPLE_COST = 10;
@@ -76,7 +78,7 @@ export async function runModel(
   const guessPaths = Array.from({ length: parts }, (_, part) => join(folder, `guesses-${part}`));
   const failed = new AbortController();
   const running = guessPaths.map((guessesPath, part) =>
-    taskRunner<typeof tasks>(workerPath('categorization'))(
+    runInWorker(
       'categorize',
       { examplesPath, recordsPath, recordCount, part, parts, numeric, guessesPath, trainingShare },
       { signal: AbortSignal.any([signal, failed.signal]), onProgress: part === 0 ? onProgress : undefined },

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { appendFileSync, readdirSync, renameSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { AuditFile } from '#main/workspace/audit-file.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
@@ -109,7 +110,9 @@ test(
 test('a worker that dies fails its import plainly, and the next one works', async () => {
   const app = await withDataset();
   const text = '{"n":1,"label":"row"}\n'.repeat(5000);
-  process.once('worker', (worker) => worker.once('online', () => void worker.terminate()));
+  vi.spyOn(Worker.prototype, 'postMessage').mockImplementationOnce(function () {
+    void this.terminate();
+  });
   await expect(app.import('u.jsonl', text)).rejects.toThrow('stopped before it had a result');
   await app.expectIntact();
   expect(await app.import('u.jsonl', text)).toMatchObject([{ rowCount: 5000 }]);

@@ -1,4 +1,4 @@
-import { serveTask } from '#main/workers/serve-task.ts';
+import { serveTasks } from '#main/workers/serve-tasks.ts';
 import { tasks } from './tasks.ts';
 
-await serveTask(tasks);
+await serveTasks(tasks);
