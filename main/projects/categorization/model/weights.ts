@@ -70,13 +70,26 @@ export class Weights {
     for (; at < to; at++) this.addRow(features[at]!, values[at]!, scores);
   }
 
-  /** One category's score from the first `count` features of a vector, which are dense. */
-  denseScore({ features, values }: Vector, count: number, category: number): number {
+  /** Adds to the scores of some categories the first `count` features of a vector, which are dense. */
+  addDenseCells({ features, values }: Vector, count: number, among: readonly number[], scores: Float64Array): void {
     const { categories } = this;
     const dense = this.#dense;
-    let score = 0;
-    for (let at = 0; at < count; at++) score += values[at]! * dense[features[at]! * categories + category]!;
-    return score;
+    let at = 0;
+    for (; at + 4 <= count; at += 4) {
+      const rowA = features[at]! * categories;
+      const rowB = features[at + 1]! * categories;
+      const rowC = features[at + 2]! * categories;
+      const rowD = features[at + 3]! * categories;
+      const a = values[at]!;
+      const b = values[at + 1]!;
+      const c = values[at + 2]!;
+      const d = values[at + 3]!;
+      for (let i = 0; i < among.length; i++) {
+        const k = among[i]!;
+        scores[k]! += a * dense[rowA + k]! + b * dense[rowB + k]! + (c * dense[rowC + k]! + d * dense[rowD + k]!);
+      }
+    }
+    for (; at < count; at++) for (const k of among) scores[k]! += values[at]! * dense[features[at]! * categories + k]!;
   }
 
   /** Adds a vector, times `step`, to a category's weights. */
