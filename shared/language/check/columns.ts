@@ -65,7 +65,7 @@ export function successor(column: Column, value: Value, before: Column | undefin
   return columnsIn(value).some(({ id }) => id === before.id) ? { ...column, standsFor: before.standsFor } : column;
 }
 
-/** Gives each chosen column a new value, in its place. */
+/** Gives each chosen column a new value, in its place and under its alias. */
 export function changeColumns(
   context: Context,
   table: Table,
@@ -78,7 +78,19 @@ export function changeColumns(
     refuseKeptUp(context, one, 'changed by this statement');
     columns.set(one.text, { ...context.columnOf(change(one), definitions), standsFor: one.column.standsFor });
   }
-  return { ...table, columns, relation: compute(table.relation, definitions) };
+  const aliases = changeAliases(table, (joined, alias) => {
+    const changed = (name: string, column: Column): Column => {
+      const place = placeOfJoined(table.columns, alias, name, column);
+      return (place === undefined ? undefined : columns.get(place)) ?? column;
+    };
+    return new Map(Array.from(joined, ([name, column]) => [name, changed(name, column)]));
+  });
+  return { ...table, columns, aliases, relation: compute(table.relation, definitions) };
+}
+
+/** The name under which a joined column is in the result, unless only a copy of it is. */
+function placeOfJoined(columns: Columns, alias: string, name: string, { id }: Column): string | undefined {
+  return [`${alias}.${name}`, name].find((one) => columns.get(one)?.id === id);
 }
 
 export function checkDrop(statement: StatementOf<'drop'>, table: Table, context: Context): Table {
@@ -104,9 +116,8 @@ export function checkDrop(statement: StatementOf<'drop'>, table: Table, context:
 function aliasesWithout(table: Table, gone: readonly Chosen[], kept: Columns): Table['aliases'] {
   const ids = new Set(gone.map(({ column }) => column.id));
   return changeAliases(table, (columns, alias) => {
-    const isKept = (name: string, id: number): boolean =>
-      [name, `${alias}.${name}`].some((one) => kept.get(one)?.id === id);
-    return new Map([...columns].filter(([name, { id }]) => !ids.has(id) || isKept(name, id)));
+    const isKept = (name: string, column: Column): boolean => placeOfJoined(kept, alias, name, column) !== undefined;
+    return new Map([...columns].filter(([name, column]) => !ids.has(column.id) || isKept(name, column)));
   });
 }
 

@@ -51,6 +51,11 @@ test.each([
     '1 | 2 | 5 | 4 | 2 | 1',
   ],
   ['GROUP BY customer; JOIN WITH customers AS c ON customer == c.name; SELECT c.*; LIMIT 1;', 'ann Łódź 11'],
+  ['JOIN WITH customers AS c ON customer == c.name; APPLY upper TO c.city; SELECT c.city; LIMIT 1;', 'ŁÓDŹ'],
+  [
+    'SELECT customer; JOIN WITH customers AS c ON customer == c.name; APPLY to_string TO c.*; DROP c.*; LIMIT 1;',
+    'ann',
+  ],
   ['placed: SELECT id, _source_row; USE orders; JOIN WITH placed AS p ON id == p.id + 1; SELECT p.*; LIMIT 1;', '1 1'],
   [
     'JOIN WITH customers AS c ON customer == c.name; SELECT *, c.city AS copy; DROP copy; SELECT c.city; LIMIT 1;',
