@@ -1,8 +1,8 @@
-import { hostname } from 'node:os';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
+import { recordPlace } from '#main/workspace/place.ts';
 import { userId } from '#main/workspace/users.ts';
 import type { Overseer, Workspace } from '#main/workspace/workspace.ts';
 import { aboveClearance, type Actor } from './actor.ts';
@@ -19,16 +19,11 @@ type PropertyChange = Readonly<{
   after: string | null;
 }>;
 
-/** Where the workspace is. When that differs from where an admin last wrote to it, it has been moved. */
-export function placeOf(workspace: Workspace): string {
-  return `${hostname()} ${workspace.folder}`;
-}
-
 /** Sees every write of one command, whichever road a property took into the catalog. */
 export function overseerFor(workspace: Workspace, actor: Actor): Overseer {
   return (catalog, change) => {
     userId(catalog, actor.account);
-    if (actor.role === 'admin') catalog.run("INSERT OR REPLACE INTO settings VALUES ('place', ?)", placeOf(workspace));
+    if (actor.role === 'admin') recordPlace(catalog, workspace.folder);
     const lastAttribute = catalog.first<{ id: number | null }>('SELECT max(id) AS id FROM attributes')?.id ?? 0;
     catalog.run('DELETE FROM property_changes');
     const result = change();

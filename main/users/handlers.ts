@@ -1,17 +1,16 @@
 import { UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
 import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
-import { placeOf } from '#main/privacy/oversee.ts';
 import type { Call, Handlers, HandlersOf } from '#main/services.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
+import { hasMoved, placeOf, recordPlace } from '#main/workspace/place.ts';
 import { findUser, listUsers, userFor, userId } from '#main/workspace/users.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';
 
 /** Its admins may be accounts of another machine, so whoever has it now must be able to take their place. */
 function canTakeOver(catalog: Catalog, workspace: Workspace, account: string): boolean {
-  const place = catalog.first<{ value: string }>("SELECT value FROM settings WHERE key = 'place'")?.value;
-  return userFor(catalog, account).role !== 'admin' && place !== placeOf(workspace);
+  return userFor(catalog, account).role !== 'admin' && hasMoved(catalog, workspace.folder);
 }
 
 /** `change` gives the user's new rights and what to log. */
@@ -65,10 +64,10 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
           'A workspace can be taken over only after it has been moved, and by someone who is not its admin yet.',
         );
       }
-      catalog.run("INSERT OR REPLACE INTO settings VALUES ('place', ?)", placeOf(workspace));
+      recordPlace(catalog, workspace.folder);
       return [
         { name: actor.account, role: 'admin', clearance: 'P4' },
-        `Took the workspace over as admin, after it was moved to ${placeOf(workspace)}`,
+        `Took the workspace over as admin, after it was moved to ${placeOf(workspace.folder).address}`,
       ];
     }),
 

@@ -1,6 +1,5 @@
 import type { Problem, Span } from '#shared/errors.ts';
-import { scriptString, unquote } from '#shared/language/tokens.ts';
-import { datasetName } from '#shared/language/write-statement.ts';
+import { scriptName, scriptString, unquote } from '#shared/language/tokens.ts';
 
 /** Text to put in the place of a problem's span. */
 export type Fix = Readonly<{ label: string; span: Span; insert: string }>;
@@ -11,7 +10,7 @@ export function fixFor(script: string, { span, message, hint = '' }: Omit<Proble
   if (text === '') return null;
   const replacing = (insert: string): Fix => ({ label: `Use ${insert}`, span, insert });
   const [, name, word] = /^Did you mean (?:"(.*)"|([\w.]+))\?$/s.exec(hint) ?? [];
-  if (name !== undefined) return replacing(datasetName(name));
+  if (name !== undefined) return replacing(scriptName(name));
   if (word !== undefined) return replacing(word);
   if (hint.startsWith('Double quotes name a column.')) return replacing(scriptString(unquote(text)));
   return message.includes('Expected ";" before') ? { label: 'Add ;', span, insert: `${text};` } : null;

@@ -8,11 +8,6 @@ import { commonType } from '../widen.ts';
 
 export type TypedColumn = Readonly<{ name: string; type: DataType }>;
 
-/** Bare, that one name would mean the table of properties. */
-export function datasetName(name: string): string {
-  return name.toLowerCase() === 'metadata' ? `"${name}"` : scriptName(name);
-}
-
 export function writeRename(column: string, name: string): string {
   return `RENAME ${scriptName(column)} TO ${scriptName(name)};`;
 }
@@ -86,7 +81,7 @@ export type Join = Readonly<{
 export function writeJoin({ kind, dataset, alias, own, other }: Join): string {
   const sides = [scriptName(own.name), `${scriptName(alias)}.${scriptName(other.name)}`];
   const compared = commonType(own.type, other.type) === null ? sides.map((side) => `to_string(${side})`) : sides;
-  return `${kind} WITH ${datasetName(dataset)} AS ${scriptName(alias)} ON ${compared.join(' == ')};`;
+  return `${kind} WITH ${scriptName(dataset)} AS ${scriptName(alias)} ON ${compared.join(' == ')};`;
 }
 
 /** Values that become the same stand together. */

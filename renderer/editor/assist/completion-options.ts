@@ -7,7 +7,6 @@ import { functions, type FunctionDefinition } from '#shared/language/functions/i
 import { scriptName, scriptString, type Token } from '#shared/language/tokens.ts';
 import { suggestedValues } from '#shared/features/property-keys.ts';
 import type { ScriptColumn } from '#shared/view.ts';
-import { datasetName } from '#shared/language/write-statement.ts';
 import { columnHelp, functionHelp, statementHelp } from './help.ts';
 import { columnsAt, expectedIn, sourceAt } from '../script-context.ts';
 import type { Place } from '../script-tokens.ts';
@@ -108,7 +107,7 @@ async function datasetOptions({ inside, before }: Place): Promise<Completion[]> 
     ...[...labels, ...datasets].map(([label, detail]) => ({
       label,
       detail,
-      apply: datasetName(label),
+      apply: scriptName(label),
       type: 'dataset',
     })),
     ...(inside === 'code'

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openApp } from '#main/app.ts';
@@ -293,6 +293,11 @@ describe('a user', () => {
     await expect(app.call('user.actAs', { user: (await app.call('user.list'))[0].name })).rejects.toThrow(
       'Only an admin',
     );
+
+    symlinkSync(app.folder, join(app.root, 'same'), 'junction');
+    const same = openApp(join(app.root, 'same'), 'stranger');
+    onTestFinished(() => same.close());
+    await expect(same.call('user.takeOver', {})).rejects.toThrow('only after it has been moved');
 
     cpSync(app.folder, join(app.root, 'moved'), { recursive: true });
     const moved = openApp(join(app.root, 'moved'), 'stranger');
