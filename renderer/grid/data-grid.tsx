@@ -93,7 +93,11 @@ export function DataGrid(props: DataGridProps): ReactNode {
 
   const sheet = useSheet(offset, bodyHeight, rows);
   const { gutter } = sheet;
-  const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, spotlight, rows.columns);
+  const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, {
+    spotlight,
+    columns: rows.columns,
+    active: picked?.anchor.column,
+  });
   const { show } = rows;
   useEffect(() => show({ from: firstRow, to: endRow }, namesOf(drawn)), [show, firstRow, endRow, drawn]);
 

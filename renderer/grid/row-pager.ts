@@ -1,5 +1,5 @@
 import type { RowBlock, Stretch } from '#renderer/api/row-block.ts';
-import { measureText, UNMEASURED_LENGTH, type RowSet } from './row-set.ts';
+import { measureText, type RowSet } from './row-set.ts';
 
 export const PAGE_ROWS = 128;
 /** A wide view is read a strip of columns at a time, because a query's cost grows with their number. */
@@ -136,15 +136,14 @@ export class RowPager {
     this.#tiles.delete(farthest);
   }
 
-  /** Columns hold still: they widen only for the first of other rows, or before they come into sight on the right. */
+  /** Columns hold still: each is sized by its first values, and widens only for the first of other rows. */
   #measure(strip: number, block: RowBlock): void {
     const { from, to } = spanOf(strip);
-    const isTooLate = this.#head !== null && this.#positionsInSight.some((position) => position >= from);
     const mayWiden = !this.#head && !this.#options.isRefresh;
     const wider = block.columns.slice(from, to).flatMap(({ name }) => {
       const before = this.#textLengths.get(name);
       if (before !== undefined && !mayWiden) return [];
-      const length = isTooLate ? UNMEASURED_LENGTH : measureText(block, name);
+      const length = measureText(block, name);
       return length > (before ?? -1) ? [[name, length] as const] : [];
     });
     if (wider.length > 0) this.#textLengths = new Map([...this.#textLengths, ...wider]);

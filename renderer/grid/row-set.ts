@@ -20,7 +20,7 @@ export type RowSet = Readonly<{
   read: (offset: number, limit: number) => Promise<RowBlock>;
 }>;
 
-/** For a column of a wide view that was reached before any of its values were read. */
+/** For a column of a wide view until some of its values have been read. */
 export const UNMEASURED_LENGTH = 14;
 const SAMPLE_ROWS = 40;
 

@@ -141,3 +141,46 @@ test('markup stays text, and each row can show where it came from', async ({ app
   await button(page, 'Sources').click();
   await expect(page.getByRole('complementary', { name: 'Sources' })).toContainText('data.csv');
 });
+
+test('what is typed straight after a jump is stored whole, in the row that was jumped to', async ({ app }) => {
+  const { page } = app;
+  const rows = await openRows(app, `id\n${Array.from({ length: 2000 }, (_, index) => `r${index + 1}`).join('\n')}\n`);
+  await expect(rowCount(page)).toHaveText('2,000 rows');
+  await rows.getByRole('gridcell', { name: 'r1', exact: true }).click();
+  // In one task, so that the row cannot arrive between the keys.
+  await rows.evaluate(async (element) => {
+    for (const init of [{ key: 'End', ctrlKey: true }, { key: '1' }]) {
+      element.dispatchEvent(new KeyboardEvent('keydown', { ...init, bubbles: true }));
+      await Promise.resolve();
+    }
+  });
+  await page.keyboard.type('23\n');
+  await expect
+    .poll(() => app.cli(['query', 'USE "data.csv"; FILTER _source_row > 1998;', '--format', 'csv']))
+    .toMatchObject({ stdout: 'id\nr1999\n123\n' });
+});
+
+test('the selected cell stays in sight as far columns get their widths, and as a drawer opens', async ({ app }) => {
+  const line = (suffix: string) => Array.from({ length: 200 }, (_, index) => `c${index}${suffix}`).join();
+  const rows = await openRows(app, `${line('')}\n${line(' holds rather a long value')}\n`);
+  await rows.press('ControlOrMeta+End');
+  const cell = rows.getByRole('gridcell', { name: 'c199 holds' });
+  await expect(cell).toBeInViewport({ ratio: 1 });
+  expect(await cell.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+  await button(app.page, 'Sources').click();
+  await expect(app.page.getByRole('complementary', { name: 'Sources' })).toBeVisible();
+  await expect(cell).toBeInViewport({ ratio: 1 });
+});
+
+test('an edit that other rows interrupt does not open again over one of them', async ({ app }) => {
+  const { page } = app;
+  const rows = await openRows(app, STOCK);
+  await rows.getByRole('gridcell', { name: 'bolt' }).click();
+  await page.keyboard.type('x');
+  // Without moving the focus, as when a slow sort arrives.
+  await header(rows, 'count').dispatchEvent('click');
+  await expect(toast(page, /^Not stored/)).toBeVisible();
+  await rows.getByRole('gridcell', { name: 'nut' }).click();
+  await page.keyboard.type('pin\n');
+  await expectColumn(rows, 'item').toEqual(['washer', 'pin', 'bolt', 'screw']);
+});

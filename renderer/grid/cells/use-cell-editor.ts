@@ -13,7 +13,9 @@ import { parseTabSeparated } from './tab-separated.ts';
 const REOPEN_DELAY = 350;
 
 export type Draft = Readonly<{
-  rowKey: string;
+  row: number;
+  /** Undefined until the row has arrived, since typing can begin straight after a jump. */
+  rowKey: string | undefined;
   column: string;
   text: string;
   /** The stored value, which needs no write. */
@@ -61,6 +63,21 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
   const anchor = selection?.anchor;
   const last: Cell = { row: rows.rowCount - 1, column: slots.length - 1 };
 
+  const arrivedKey = draft && draft.rowKey === undefined ? rows.key?.(draft.row) : undefined;
+  if (draft && arrivedKey !== undefined) setDraft({ ...draft, rowKey: arrivedKey });
+
+  // Other rows came, as after a slow sort. The draft would otherwise open again over the next cell that is chosen.
+  const [stranded, setStranded] = useState<Draft | null>(null);
+  if (draft && !anchor) {
+    setStranded(draft);
+    setDraft(null);
+  }
+  useEffect(() => {
+    if (!stranded) return;
+    showToast('Not stored: the rows were rearranged while you were typing.', { tone: 'warn' });
+    scroller.current?.focus();
+  }, [stranded, scroller]);
+
   function isLocked(chosen: readonly Slot[]): boolean {
     const lock = chosen.map(({ column }) => editing?.lockOf(column)).find(Boolean);
     if (!lock) return false;
@@ -71,16 +88,17 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
 
   function open(cell: Cell | undefined, typed?: string): void {
     const slot = cell && slots[cell.column];
-    const rowKey = cell && rows.key?.(cell.row);
-    if (!editing || !slot || rowKey === undefined || isLocked([slot])) return;
+    if (!editing || !slot || isLocked([slot])) return;
+    const rowKey = rows.key?.(cell.row);
     const column = slot.column.name;
     const value = editing.cell(cell.row, column);
     // A value that has not arrived can be typed over, but not amended.
     if (value === undefined && typed === undefined) return;
     const shown = value ?? '';
-    const refusal = editing.refusalOf(rowKey, column);
+    const refusal = rowKey === undefined ? undefined : editing.refusalOf(rowKey, column);
     select(cell, false);
     setDraft({
+      row: cell.row,
       rowKey,
       column,
       text: typed ?? shown,
@@ -107,11 +125,14 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
   function commit(): void {
     setDraft(null);
     if (!draft || !editing || draft.text === draft.stored) return;
+    const { row, rowKey, column } = draft;
+    const text = draft.text || null;
+    if (rowKey === undefined) return editing.patch({ top: row, length: 1, columns: [column], text: () => text });
     const before = inputs.current;
     const pause = new Promise((resolve) => setTimeout(resolve, REOPEN_DELAY));
-    void Promise.all([editing.setCell(draft.rowKey, draft.column, draft.text || null), pause]).then(([refusal]) => {
+    void Promise.all([editing.setCell(rowKey, column, text), pause]).then(([refusal]) => {
       const isIdle = inputs.current === before && document.activeElement === scroller.current;
-      if (refusal && isIdle && reopen.current(draft.rowKey, draft.column))
+      if (refusal && isIdle && reopen.current(rowKey, column))
         setDraft({ ...draft, stored: undefined, typed: false, refusal });
     });
   }
@@ -203,7 +224,7 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     } else if (key === 'F2') setDraft({ ...draft, typed: !draft.typed });
     else if (key === 'Escape') {
       setDraft(null);
-      editing?.discard(draft.rowKey, draft.column);
+      if (draft.rowKey !== undefined) editing?.discard(draft.rowKey, draft.column);
       scroller.current?.focus();
     } else if (key === 'Enter' || key === 'Tab' || (draft.typed && key.startsWith('Arrow') && !event.shiftKey)) {
       commit();

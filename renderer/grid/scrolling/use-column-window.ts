@@ -13,12 +13,18 @@ type ColumnWindow = Readonly<{
   revealColumn: (index: number) => void;
 }>;
 
+type Watched = Readonly<{
+  spotlight: string | undefined;
+  columns: readonly ResultColumn[];
+  /** The index of the selected cell's column. */
+  active: number | undefined;
+}>;
+
 export function useColumnWindow(
   scroller: RefObject<HTMLElement | null>,
   table: GridTable,
   gutter: number,
-  spotlight: string | undefined,
-  columns: readonly ResultColumn[],
+  { spotlight, columns, active }: Watched,
 ): ColumnWindow {
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
@@ -56,7 +62,26 @@ export function useColumnWindow(
     if (!slot || slot.pinned || !element) return;
     const room = element.clientWidth - gutter - pinnedWidth;
     element.scrollTo({ left: revealing(element.scrollLeft, room, slot.left - pinnedWidth, slot.width) });
+    if (element.scrollLeft !== frame.left) setFrame({ ...frame, left: element.scrollLeft });
   }
+
+  // What the user is looking at stays in sight as a drawer narrows the grid, or as far columns get their widths.
+  const laidOut = useRef({ slots, width: frame.width });
+  const keepPlace = useEffectEvent(() => {
+    const before = laidOut.current;
+    laidOut.current = { slots, width: frame.width };
+    const from = frame.left + (before.slots[pinned.length]?.left ?? 0);
+    const to = frame.left + before.width - gutter;
+    const inSight = before.slots.filter(({ pinned: stays, left, width }) => !stays && left + width > from && left < to);
+    const held = inSight.find(({ index }) => index === active) ?? inSight[0];
+    const now = held && slots[held.index];
+    if (!now || now.column.name !== held.column.name || table.state.columnResizing.isResizingColumn) return;
+    const shift = now.left - pinnedWidth - (held.left - (from - frame.left));
+    if (shift !== 0 && frame.left > 0) scroller.current?.scrollTo({ left: frame.left + shift });
+    if (now.index === active && (shift !== 0 || now.width !== held.width || frame.width < before.width))
+      revealColumn(active);
+  });
+  useLayoutEffect(() => keepPlace(), [slots, frame.width]);
 
   // The spotlight stays in sight as the grid narrows or columns widen, until the user scrolls away from it.
   const lit = useRef<{ name?: string; scrollLeft?: number }>({});

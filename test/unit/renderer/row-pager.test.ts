@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { PAGE_ROWS, RowPager, STRIP_COLUMNS, type PagerOptions } from '#renderer/grid/row-pager.ts';
-import { UNMEASURED_LENGTH, type RowSet } from '#renderer/grid/row-set.ts';
+import type { RowSet } from '#renderer/grid/row-set.ts';
 import { types } from '#shared/data-type.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -99,7 +99,7 @@ test('a wide view is read only near the columns in sight, and those in sight kee
     undefined,
     'c999 7',
   ]);
-  expect(['c64', 'c999'].map((name) => rows?.textLengths.get(name))).toEqual(['c64 39'.length, UNMEASURED_LENGTH]);
+  expect(['c64', 'c999'].map((name) => rows?.textLengths.get(name))).toEqual(['c64 39'.length, 'c999 39'.length]);
 });
 
 test('a refresh keeps its place and shows nothing until every value in sight has arrived', async () => {
