@@ -4,19 +4,7 @@ import { Button } from '#renderer/ui/button.tsx';
 import { choicesOf, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
 import { filterOperator, type FilterOperator, type ResultColumn, type RowFilter } from '#shared/view.ts';
 import styles from './filter-bar.module.css';
-
-const operatorLabels: Readonly<Record<FilterOperator, string>> = {
-  equals: 'is',
-  'not-equals': 'is not',
-  less: 'is less than',
-  'at-most': 'is at most',
-  greater: 'is greater than',
-  'at-least': 'is at least',
-  contains: 'contains',
-  'starts-with': 'starts with',
-  'is-null': 'is null',
-  'is-not-null': 'is not null',
-};
+import { operatorLabels } from './operator-labels.ts';
 
 const operatorChoices: Choice<FilterOperator>[] = filterOperator.options.map((value) => ({
   value,

@@ -1,3 +1,4 @@
+import { operatorLabels } from '#renderer/grid/operator-labels.ts';
 import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { literalAs } from '#shared/language/check/literals.ts';
 import { literal } from '#shared/language/plan.ts';
@@ -5,22 +6,13 @@ import { scriptString } from '#shared/language/tokens.ts';
 import type { Filter, Operator } from './model.ts';
 
 const labels: Readonly<Record<Operator, string>> = {
-  equals: 'is',
-  'not-equals': 'is not',
-  less: 'is less than',
-  'at-most': 'is at most',
-  greater: 'is greater than',
-  'at-least': 'is at least',
-  contains: 'contains',
+  ...operatorLabels,
   lacks: 'does not contain',
-  'starts-with': 'starts with',
   'ends-with': 'ends with',
   'is-true': 'is true',
   'is-false': 'is false',
   'is-empty': 'is empty',
   'is-not-empty': 'is not empty',
-  'is-null': 'is null',
-  'is-not-null': 'is not null',
 };
 
 const timeLabels: Partial<typeof labels> = {
