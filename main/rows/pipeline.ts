@@ -118,11 +118,12 @@ export function resultColumns({ context, table, start, gate }: Pipeline): Result
   const floor = gate.floorOf(table);
   const namesOf = sourceNames(context);
   return Array.from(table.columns, ([name, column]) => {
-    const { id, type, sources } = column;
+    const { type, sources } = column;
     const before = start.columns.get(name) ?? start.hidden.get(name);
     const isUpkeep =
       context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
-    const change = before === undefined ? 'added' : before.id === id || isUpkeep ? null : 'changed';
+    const change =
+      before === undefined ? 'added' : originalOf(before) === originalOf(column) || isUpkeep ? null : 'changed';
     const metadata = metadataOf(name, column, start);
     return {
       name,
@@ -133,6 +134,10 @@ export function resultColumns({ context, table, start, gate }: Pipeline): Result
       ...(metadata && { metadata }),
     };
   });
+}
+
+function originalOf({ id, original = id }: Column): number {
+  return original;
 }
 
 function metadataOf(name: string, { id, sources }: Column, start: Table): HiddenName | undefined {

@@ -15,6 +15,8 @@ export type Column = Readonly<{
   sources: Sources;
   /** The attributes whose properties it has: it is them, though perhaps renamed or cleaned. */
   standsFor?: Sources;
+  /** For a group's key: the ID of the column whose values it has, unchanged. */
+  original?: number;
 }>;
 
 export type Operation = Pick<Implementation, 'toSql' | 'streams'> &

@@ -30,7 +30,9 @@ export class Grouping {
   addKey(value: Value): Column {
     const key = this.#context.define(value);
     this.keys.push(key);
-    return value.kind === 'column' ? { ...key.column, standsFor: value.column.standsFor } : key.column;
+    if (value.kind !== 'column') return key.column;
+    const { id, standsFor, original = id } = value.column;
+    return { ...key.column, standsFor, original };
   }
 
   add(aggregate: Value): Column {

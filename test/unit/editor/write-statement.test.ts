@@ -89,3 +89,13 @@ test('a preview that stops marks only what its last statement did', async () => 
     [null, null],
   ]);
 });
+
+test("a group's key is marked as changed only if it is computed", async () => {
+  const marks = async (keys) => {
+    const script = `USE "metadata"; GROUP count(id) AS n BY ${keys};`;
+    const { columns } = await app.page({ source: { kind: 'script', script } });
+    return Object.fromEntries(pick(columns, 'name', 'change'));
+  };
+  expect(await marks('note')).toEqual({ note: null, n: 'added' });
+  expect(await marks('upper(note) AS note')).toEqual({ note: 'changed', n: 'added' });
+});
