@@ -1,7 +1,22 @@
 import { countOf } from '#shared/names.ts';
+import { quoted } from '#main/ingest/problems/wording.ts';
+import type { Target } from './mapping/map-columns.ts';
 import { filesOf, someFiles, type Incoming } from './upload.ts';
 
 const MAX_NOTES = 100;
+
+/** A column that would stay text on its own does not when it fills an attribute of another type. */
+export function uploadNotes(incoming: readonly Incoming[], { attributes, feeds, notes }: Target): string[] {
+  const typed = attributes.filter(({ type }) => type.kind !== 'string');
+  const mapped = incoming.map((one, index) => {
+    const untrue = typed.flatMap(({ id }) => {
+      const feed = feeds[index]?.get(id);
+      return feed && 'column' in feed ? [`${quoted(feed.column.name)} stays text`] : [];
+    });
+    return { ...one, notes: one.notes.filter((note) => !untrue.some((start) => note.startsWith(start))) };
+  });
+  return [...notesOf(mapped), ...notes];
+}
 
 /** A note that many files share is given once. */
 export function notesOf(incoming: readonly Incoming[]): string[] {

@@ -5,7 +5,7 @@ import { mapNewAttributes } from '#main/projects/mappings.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { addSegment, type NumberSource } from '#main/tables/segments.ts';
 import { recordSourceFile, recordWrite, type Lineage } from '#main/tables/writes.ts';
-import { notesOf } from '#main/uploads/notes.ts';
+import { uploadNotes } from '#main/uploads/notes.ts';
 import { editedCells, similarKeys } from '#main/uploads/plan/effects.ts';
 import { issueList, issuesError } from '#main/uploads/plan/issues.ts';
 import type { Prepared } from '#main/uploads/plan/prepare.ts';
@@ -34,7 +34,7 @@ export async function readyUpload(prepared: Prepared, bench: Workbench): Promise
   const { upload, target, issues } = prepared;
   if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
   const pending = await writeSegments(prepared, bench);
-  const notes = [...notesOf(upload.incoming), ...target.notes];
+  const notes = uploadNotes(upload.incoming, target);
   if (issues.count > 0)
     notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
 

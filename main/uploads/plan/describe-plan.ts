@@ -1,6 +1,6 @@
 import type { ColumnMapping, UploadPlan } from '#shared/features/dataflows.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
-import { notesOf } from '#main/uploads/notes.ts';
+import { uploadNotes } from '#main/uploads/notes.ts';
 import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
 import type { Prepared } from './prepare.ts';
 
@@ -33,6 +33,6 @@ export async function describePlan(prepared: Prepared, uploader: string, bench: 
     handEdits: await editedCells(prepared, bench),
     similarKeys: await similarKeys(prepared, bench),
     issues,
-    notes: [...notesOf(upload.incoming), ...target.notes],
+    notes: uploadNotes(upload.incoming, target),
   };
 }

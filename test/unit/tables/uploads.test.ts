@@ -48,6 +48,13 @@ describe('an upsert', () => {
     ]);
   });
 
+  test('says that a column stays text only if its attribute is text', async () => {
+    const app = await stocked();
+    const { notes, issues } = await app.plan('sku,qty,size\nB1,1,1\nB2,2,2\nB3,3,3\nB4,n/a,n/a\n');
+    expect(issues.count).toBe(1);
+    expect(notes).toEqual([expect.stringMatching(/^"size" stays text/), expect.stringMatching(/^New attributes/)]);
+  });
+
   test('is described before it writes', async () => {
     const app = await stocked();
     await app.set('A2', 'name', 'Hex nut');
