@@ -34,6 +34,8 @@ export type DatasetSummary = Readonly<{
   derived: boolean;
   /** The project that writes this dataset, or null when it was imported. */
   project: string | null;
+  /** The pipeline or read component that last loaded it, unless a file has been imported since. */
+  dataflow: Readonly<{ kind: 'pipeline' | 'read component'; name: string }> | null;
   /** The name of the file that was last imported into it. */
   sourceFile: string | null;
   /** The properties of the dataset itself. */

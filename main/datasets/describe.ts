@@ -23,6 +23,7 @@ export function summarizeDataset(
     rowCount,
     attributeCount: attributes.length,
     project: project?.name ?? null,
+    dataflow: lastLoader(catalog, id),
     sourceFile: file ? fileNameOf(file.uri) : null,
     properties: catalog.all(
       'SELECT key, value FROM properties WHERE dataset_id = ? AND attribute_id IS NULL ORDER BY id',
@@ -37,6 +38,18 @@ export function summarizeDataset(
     modifiedAt,
     writeIndex,
   };
+}
+
+function lastLoader(catalog: Catalog, dataset: number): DatasetSummary['dataflow'] {
+  // The test for edits lets SQLite use the index that leaves them out.
+  const loader = catalog.first<DatasetSummary['dataflow'] & object>(
+    `SELECT kind, name FROM dataflows WHERE kind <> 'uploader' AND id = (
+       SELECT dataflow_id FROM writes
+       WHERE dataset_id = ? AND kind <> 'edit' AND (kind = 'import' OR kind = 'append' OR kind = 'upsert' OR kind = 'replace')
+       ORDER BY write_index DESC LIMIT 1)`,
+    dataset,
+  );
+  return loader ?? null;
 }
 
 export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDetail {

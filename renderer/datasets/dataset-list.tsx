@@ -1,11 +1,13 @@
-import { ArrowDown, ArrowUp, FileText, Table2, Workflow } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { ArrowDown, ArrowUp, Table2 } from 'lucide-react';
+import { createElement, type ReactNode } from 'react';
+import { nodeIcons } from '#renderer/lineage/node-icons.ts';
 import { LevelBadge } from '#renderer/privacy/level-badge.tsx';
 import { href, navigate } from '#renderer/shell/route.ts';
 import { formatCount, formatTime, plural } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Heading } from '#renderer/ui/list.tsx';
 import { SelectableList } from '#renderer/ui/selectable-list.tsx';
+import { sourceOf } from '#shared/dataset-source.ts';
 import type { DatasetSummary } from '#shared/model.ts';
 import type { DatasetTable } from './dataset-table.ts';
 import styles from './datasets.module.css';
@@ -61,7 +63,8 @@ function Headings({ table }: { table: DatasetTable }): ReactNode {
 }
 
 function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
-  const { name, properties, project, sourceFile, privacy, unclassifiedCount } = dataset;
+  const { name, properties, privacy, unclassifiedCount } = dataset;
+  const source = sourceOf(dataset);
   return (
     <>
       <div role="gridcell" className={list.inline}>
@@ -92,10 +95,10 @@ function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
       <div
         role="gridcell"
         className={list.inline}
-        title={project === null ? (sourceFile ?? undefined) : `Written by the project ${project}`}
+        title={source && source.kind !== 'file' ? `Written by the ${source.kind} ${source.name}` : source?.name}
       >
-        {project === null ? sourceFile !== null && <FileText /> : <Workflow />}
-        <span className={list.quiet}>{project ?? sourceFile}</span>
+        {source && createElement(nodeIcons[source.kind])}
+        <span className={list.quiet}>{source?.name}</span>
       </div>
       <div role="gridcell" className={list.quiet}>
         {formatTime(dataset.modifiedAt)}

@@ -13,6 +13,7 @@ import {
   type Row,
 } from '@tanstack/react-table';
 import { compareNames } from '#renderer/ui/format.ts';
+import { sourceOf } from '#shared/dataset-source.ts';
 import type { DatasetSummary } from '#shared/model.ts';
 import { strictness } from '#shared/features/privacy.ts';
 
@@ -47,7 +48,7 @@ const columns = column.columns([
   column.accessor(({ privacy }) => strictness.indexOf(privacy), { id: 'privacy', header: 'Privacy', ...figure }),
   column.accessor(propertiesText, { id: 'properties', header: 'Properties', ...text }),
   column.accessor(({ tags }) => tags.join('\n'), { id: 'tags', header: 'Tags', ...text }),
-  column.accessor(({ project, sourceFile }) => project ?? sourceFile ?? '', {
+  column.accessor((dataset) => sourceOf(dataset)?.name ?? '', {
     id: 'source',
     header: 'Source',
     ...text,

@@ -1,6 +1,7 @@
 import { renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { sourceOf } from '#shared/dataset-source.ts';
 import { compact } from '#main/tables/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { Workspace } from '#main/workspace/workspace.ts';
@@ -162,7 +163,7 @@ test('tests see the whole dataset as it would be, and an error writes nothing', 
   expect((await app.read()).notes).toEqual([]);
 });
 
-test('a pipeline refreshes its read component first', async () => {
+test('a pipeline refreshes its read component first, and each is listed as its dataset’s source', async () => {
   const app = await folderApp({ 'a.csv': FILES['a.csv'] });
   await app.read(component());
   const pipeline = {
@@ -176,6 +177,13 @@ test('a pipeline refreshes its read component first', async () => {
   await app.call('pipeline.save', { pipeline });
   app.put('b.csv', FILES['b.csv']);
   expect((await app.call('pipeline.run', { pipeline: 'p' })).rowCount).toBe(3);
+
+  await app.import('plain', 'n\n1\n');
+  expect((await app.call('dataset.list')).map(sourceOf)).toEqual([
+    { kind: 'read component', name: 'visits' },
+    { kind: 'pipeline', name: 'p' },
+    { kind: 'file', name: 'plain' },
+  ]);
 });
 
 test('files that hold nothing are passed over, and read once they hold something', async () => {

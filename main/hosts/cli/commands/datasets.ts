@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
+import { sourceOf } from '#shared/dataset-source.ts';
 import type { DatasetDetail, DatasetSummary, Dependent, Property } from '#shared/model.ts';
 import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
@@ -68,14 +69,12 @@ function warnOf(dependents: readonly Dependent[]): void {
 function formatDatasets(datasets: readonly DatasetSummary[]): string {
   return formatTable(
     ['name', numberHeading('rows'), numberHeading('attributes'), 'privacy', 'source', 'modified'],
-    datasets.map(({ name, rowCount, attributeCount, privacy, project, sourceFile, modifiedAt }) => [
-      name,
-      grouped(rowCount),
-      grouped(attributeCount),
-      privacy,
-      project === null ? (sourceFile ?? '') : `project ${project}`,
-      modifiedAt,
-    ]),
+    datasets.map((dataset) => {
+      const { name, rowCount, attributeCount, privacy, modifiedAt } = dataset;
+      const source = sourceOf(dataset);
+      const from = source && (source.kind === 'file' ? source.name : `${source.kind} ${source.name}`);
+      return [name, grouped(rowCount), grouped(attributeCount), privacy, from ?? '', modifiedAt];
+    }),
   );
 }
 
