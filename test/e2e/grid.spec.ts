@@ -178,7 +178,7 @@ test('an edit that other rows interrupt does not open again over one of them', a
   await rows.getByRole('gridcell', { name: 'bolt' }).click();
   await page.keyboard.type('x');
   // Without moving the focus, as when a slow sort arrives.
-  await header(rows, 'count').dispatchEvent('click');
+  await header(rows, 'count').getByText('count').dispatchEvent('click');
   await expect(toast(page, /^Not stored/)).toBeVisible();
   await rows.getByRole('gridcell', { name: 'nut' }).click();
   await page.keyboard.type('pin\n');
