@@ -53,7 +53,7 @@ export async function findChanges(
   const records = await writer.workspace.read((catalog) => recordsOf(catalog, state?.dataset.id ?? 0));
   const present = records.filter(({ id }) => live.has(id));
   const [inDataset, latest] = [present, records].map((some) => new Map(some.map((record) => [record.uri, record])));
-  let emptiedByHand: ReadonlySet<number> | undefined;
+  let deletions: ReadonlyMap<number, number> | undefined;
 
   const [added, changed, toRead]: [ListedFile[], ListedFile[], ListedFile[]] = [[], [], []];
   const kept = new Map<number, Reading>();
@@ -63,7 +63,8 @@ export async function findChanges(
     const last = latest?.get(file.uri);
     // A file has been read, yet has no rows, if it holds none or they were all deleted by hand.
     if (record === undefined && last && state) {
-      if (last.rowCount === 0 || (emptiedByHand ??= await deletedByHand(state, writer)).has(last.id)) record = last;
+      const deleted = last.rowCount === 0 ? 0 : (deletions ??= await deletedByHand(state, writer)).get(last.id);
+      if (deleted === last.rowCount) record = last;
     }
     if (record?.reading.recipe === recipe && (await isSame(file, record, writer.signal))) {
       kept.set(record.id, record.reading);
@@ -118,8 +119,8 @@ async function liveSourceFiles(state: TableState, { engine, signal }: Writer): P
   return new Set(rows.flat() as (number | null)[]);
 }
 
-/** The files that have a row whose latest change is its deletion in an edit. Compaction forgets those. */
-async function deletedByHand(state: TableState, { workspace, engine, signal }: Writer): Promise<Set<number>> {
+/** By file, how many rows' latest change is their deletion in an edit. Compaction forgets those. */
+async function deletedByHand(state: TableState, { workspace, engine, signal }: Writer): Promise<Map<number, number>> {
   const { id, writeIndex } = state.dataset;
   const { segments, edits } = await workspace.read((catalog) => ({
     segments: writtenSegments(catalog, id, writeIndex),
@@ -133,10 +134,10 @@ async function deletedByHand(state: TableState, { workspace, engine, signal }: W
     numbered({ file: 'sourceFile', deleted: 'deleted', write: '_write_index' }),
     allOrdinals,
   );
-  if (changes === null || edits.length === 0) return new Set();
-  const query = sql`SELECT DISTINCT CAST(${cellName(0)} AS INTEGER) FROM (${changes}) WHERE ${cellName(1)} = 1
-    AND ${cellName(2)} IN (${sqlList(edits.map(({ write }) => write))})`;
-  return new Set((await engine.rows(query, { signal })).flat() as number[]);
+  if (changes === null || edits.length === 0) return new Map();
+  const query = sql`SELECT CAST(${cellName(0)} AS INTEGER), CAST(count(*) AS INTEGER) FROM (${changes}) WHERE ${cellName(1)} = 1
+    AND ${cellName(2)} IN (SELECT unnest([${sqlList(edits.map(({ write }) => write))}])) GROUP BY 1`;
+  return new Map((await engine.rows(query, { signal })) as [number, number][]);
 }
 
 async function isSame({ path, size, stamp }: ListedFile, record: FileRecord, signal: AbortSignal): Promise<boolean> {

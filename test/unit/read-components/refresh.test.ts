@@ -210,3 +210,18 @@ test('files that hold nothing are passed over, and read once they hold something
   expect(await app.select()).toEqual([{ id: 2 }]);
   expect(await app.read()).toMatchObject({ writeIndex: null, files: { removed: [] } });
 });
+
+test.each([
+  ['empty', (app) => app.put('a.csv', '')],
+  ['missing', (app) => app.remove('a.csv')],
+])('a file that was %s for a while is read again, though one of its rows had been deleted by hand', async (_, lose) => {
+  const app = await folderApp(FILES);
+  await app.read(component());
+  const [id] = pick(await app.select('_internal_id'), '_internal_id');
+  await app.call('rows.edit', { dataset: 'visits', deletes: [{ id }] });
+  lose(app);
+  await app.read();
+  app.put('a.csv', FILES['a.csv']);
+  expect((await app.read()).files.added).toEqual(['a.csv']);
+  expect(pick(await app.select(), 'id')).toEqual([3, 4, 1, 2]);
+});
