@@ -18,6 +18,12 @@ export class EngineError extends Error {
 }
 
 const MEMORY_LIMIT = '900MB';
+const DISABLED_OPTIMIZERS = [
+  // It fails with an internal error on some short previews that filter on file_row_number.
+  'late_materialization',
+  // It makes a join of IN with five values or more, and so loses the order of the rows.
+  'in_clause',
+];
 const POLL_MILLISECONDS = 100;
 const INTERRUPT_MILLISECONDS = 5;
 const GRACE_MILLISECONDS = 400;
@@ -112,8 +118,7 @@ export class Engine {
       temp_directory: (this.#folder = await this.#spillFolder()),
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
-      // It fails with an internal error on some short previews that filter on file_row_number.
-      disabled_optimizers: 'late_materialization',
+      disabled_optimizers: DISABLED_OPTIMIZERS.join(),
     });
     const connection = await instance.connect();
     await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");

@@ -30,7 +30,8 @@ export async function identifyRows(
     state,
     ids.length === 0 ? {} : { id: '_internal_id', created_by: 'createdBy', ordinal: 'ordinal' },
   );
-  const query = sql`SELECT id, ${rowKeyOf(sql`created_by`, sql`ordinal`)} FROM ${rows} WHERE id IN (${sqlList(ids)}) LIMIT ${ids.length}`;
+  const query = sql`SELECT id, ${rowKeyOf(sql`created_by`, sql`ordinal`)} FROM ${rows}
+    WHERE id IN (SELECT unnest([${sqlList(ids)}])) LIMIT ${ids.length}`;
   const keys = new Map(ids.length === 0 ? [] : ((await engine.rows(query, { signal })) as [string, string][]));
   return addresses.map((address) => {
     const [, createdBy, ordinal] =

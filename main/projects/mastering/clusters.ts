@@ -81,7 +81,7 @@ export async function listClusters(
   const kept = {
     all: sql`TRUE`,
     duplicates: sql`size > 1`,
-    locked: sql`cluster_id IN (${sqlList([null, ...marks.locks.keys()])})`,
+    locked: sql`cluster_id IN (SELECT unnest([${sqlList([null, ...marks.locks.keys()])}]))`,
   }[show];
   const page = async (found: Sql): Promise<ClusterPage> => {
     const from = sql`FROM ${last.clusters} WHERE ${kept} AND ${found}`;

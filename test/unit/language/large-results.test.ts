@@ -42,6 +42,8 @@ const digest = (query) =>
     FROM (SELECT row_number() OVER () AS place, COLUMNS(*)::VARCHAR FROM (${query}))`);
 
 test.each([
+  ['FILTER k IN (0, 1, 2, 4, 6, 9); SELECT n;', 'SELECT n FROM big WHERE k NOT IN (3, 5) ORDER BY n'],
+  ['SELECT n, to_boolean(to_string(k)) AS flag;', 'SELECT n, CASE WHEN k < 2 THEN k = 1 END FROM big ORDER BY n'],
   [
     'SELECT n, k; FULL JOIN WITH small AS s ON k == s.k; SELECT n, label;',
     'SELECT n, label FROM big FULL JOIN small USING (k) ORDER BY n, label',
@@ -62,6 +64,14 @@ test.each([
 ])('%s gives the same rows in the same order as one sorted query', async (script, query) => {
   const { path } = await exported(`USE big; ${script}`, 'result.parquet');
   expect(await digest(`FROM '${path}'`)).toEqual(await digest(query));
+});
+
+test('an import with many corrections keeps the order of its file', async () => {
+  const fixes = [1, 2, 3, 4, 5, 6].map((record) => ({ file: 0, record, attribute: 'one', text: '2' }));
+  const files = [{ file: { path: join(app.root, 'big.parquet') }, dataset: 'fixed' }];
+  await app.call('import.run', { files, fixes });
+  const { path } = await exported('USE fixed; SELECT n, one;', 'fixed.parquet');
+  expect(await digest(`FROM '${path}'`)).toEqual(await digest('SELECT n, if(n < 6, 2, 1) FROM big ORDER BY n'));
 });
 
 test('an edited table is exported whole and in order, with one header and every formula counted', async () => {
