@@ -25,8 +25,14 @@ function submitOnShortcut(event: KeyboardEvent): void {
   event.currentTarget.querySelector<HTMLButtonElement>('button[type=submit]')?.click();
 }
 
+/** A menu is gone when the dialog that it opened closes, so its button stands in for it. */
+function openerOf(focused: Element | null): Element | null {
+  const trigger = focused?.closest('[role=menu]')?.getAttribute('aria-labelledby');
+  return trigger ? openerOf(document.getElementById(trigger)) : focused;
+}
+
 export function Dialog({ title, shape = 'form', onClose, children }: DialogProps): ReactNode {
-  const [opener] = useState(document.activeElement);
+  const [opener] = useState(() => openerOf(document.activeElement));
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>

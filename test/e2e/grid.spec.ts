@@ -184,3 +184,12 @@ test('an edit that other rows interrupt does not open again over one of them', a
   await page.keyboard.type('pin\n');
   await expectColumn(rows, 'item').toEqual(['washer', 'pin', 'bolt', 'screw']);
 });
+
+test("a dialog that a menu opened gives the focus back to the menu's button", async ({ app }) => {
+  const { page } = app;
+  await openRows(app, STOCK);
+  await button(page, 'Export').press('Enter');
+  await page.getByRole('menuitem', { name: 'With a privacy limit…' }).press('Enter');
+  await page.getByRole('dialog').press('Escape');
+  await expect(button(page, 'Export')).toBeFocused();
+});
