@@ -115,7 +115,9 @@ function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): React
           onSubmit={() => call('user.save', givingUp)}
           onClose={() => setGivingUp(null)}
         >
-          <Note tone="warn">Only another admin can make you an admin again.</Note>
+          <Note tone="warn">
+            Your role will be {roleNames[givingUp.role]}. Only another admin can make you an admin again.
+          </Note>
         </FormDialog>
       )}
     </div>

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react';
-import { choicesOf, Field, Select } from '#renderer/ui/fields.tsx';
+import { choicesOf, Field, Select, TextField } from '#renderer/ui/fields.tsx';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
 import { freeName } from '#shared/names.ts';
 import { writeConversion, writeFill, writeRename, writeReplace, writeSplit } from '#shared/language/write-statement.ts';
-import { StepDialog, TextField, type ColumnDialogProps } from './step-dialog.tsx';
+import { StepDialog, type ColumnDialogProps } from './step-dialog.tsx';
 
 const numbers = (from: number, to: number): { value: number; label: string }[] =>
   Array.from({ length: to - from + 1 }, (_, index) => ({ value: from + index, label: String(from + index) }));
@@ -93,7 +93,7 @@ export function ReplaceDialog({ column: { name }, ...dialog }: ColumnDialogProps
       complete={piece !== ''}
     >
       <TextField label="Find" value={piece} onChange={setPiece} />
-      <TextField label="Replace with" value={replacement} onChange={setReplacement} />
+      <TextField label="Replace with" placeholder="Nothing" value={replacement} onChange={setReplacement} />
     </StepDialog>
   );
 }

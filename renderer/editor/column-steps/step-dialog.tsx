@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
-import { Field, TextInput, type TextInputProps } from '#renderer/ui/fields.tsx';
 import type { ResultColumn, ScriptSource } from '#shared/view.ts';
 import styles from '../transform-editor.module.css';
 
@@ -43,11 +42,7 @@ export function StepDialog({
       onClose={onClose}
     >
       {children}
-      <code className={styles.statement}>{statement}</code>
+      <code className={styles.statement}>{complete ? statement : '// The step appears here as you type.'}</code>
     </FormDialog>
   );
-}
-
-export function TextField({ label, ...input }: TextInputProps & { label: string }): ReactNode {
-  return <Field label={label}>{(id) => <TextInput id={id} {...input} />}</Field>;
 }
