@@ -33,6 +33,11 @@ export function sqlList(values: readonly SqlValue[], separator: Sql = sql`, `): 
   return new Sql(values.map(textOf).join(separator.text));
 }
 
+/** For a list of any length. The engine makes a join of it, after which the rows are in no particular order. */
+export function joinedIn(value: Sql, list: readonly SqlValue[]): Sql {
+  return sql`(${value} IN (SELECT unnest([${sqlList(list)}])))`;
+}
+
 /** A path for DuckDB's readers, which would otherwise expand it as a glob. Not for COPY TO. */
 export function sqlPath(path: string): Sql {
   return sql`${path.replace(/[*?[]/g, '[$&]')}`;

@@ -2,7 +2,7 @@ import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } from '#shared/features/history.ts';
 import { countOf } from '#shared/names.ts';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/tables/keys.ts';
 import { liveRows, overlapping, type NamedFields } from '#main/tables/live-rows.ts';
@@ -186,7 +186,7 @@ async function checkValues(
   if (typed.length + needed.length === 0) return;
   const misfits = typed.map((attribute) => {
     const ordinals = edits.filter(({ texts }) => texts.has(attribute.id)).map(({ ordinal }) => ordinal);
-    return sql`min(${sqlName(spellingField(attribute))}) FILTER (ordinal IN (SELECT unnest([${sqlList(ordinals)}])))`;
+    return sql`min(${sqlName(spellingField(attribute))}) FILTER (${joinedIn(sql`ordinal`, ordinals)})`;
   });
   const gaps = needed.map((attribute) => sql`bool_or(${isMissing(attribute)})`);
   const [row = []] = await engine.rows(

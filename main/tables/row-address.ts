@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { RowAddress } from '#shared/features/history.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { liveRows } from './live-rows.ts';
 import type { TableState } from './table-state.ts';
@@ -31,7 +31,7 @@ export async function identifyRows(
     ids.length === 0 ? {} : { id: '_internal_id', created_by: 'createdBy', ordinal: 'ordinal' },
   );
   const query = sql`SELECT id, ${rowKeyOf(sql`created_by`, sql`ordinal`)} FROM ${rows}
-    WHERE id IN (SELECT unnest([${sqlList(ids)}])) LIMIT ${ids.length}`;
+    WHERE ${joinedIn(sql`id`, ids)} LIMIT ${ids.length}`;
   const keys = new Map(ids.length === 0 ? [] : ((await engine.rows(query, { signal })) as [string, string][]));
   return addresses.map((address) => {
     const [, createdBy, ordinal] =

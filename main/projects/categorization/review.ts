@@ -6,7 +6,7 @@ import {
 } from '#shared/features/categorization.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
-import { sql, sqlList } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { currentRows } from './current-rows.ts';
 import { valueText } from './labels.ts';
@@ -44,7 +44,10 @@ export async function reviewQueue(
   ]);
   const shown = (await engine.rows(
     sql`SELECT row, [${sqlList(texts.map((text) => sql`left(${text}, ${MAX_SHOWN_LENGTH})`))}] FROM (${unified.query})
-      WHERE row IN (${sqlList([-1, ...listed.map(([row]) => Number(row))])})`,
+      WHERE ${joinedIn(
+        sql`row`,
+        listed.map(([row]) => Number(row)),
+      )}`,
     { signal },
   )) as [row: string, values: (string | null)[]][];
   const valuesOf = new Map(shown);

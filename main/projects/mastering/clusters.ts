@@ -1,7 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import { MAX_PAGE, type ClusterDetail, type ClusterPage, type ClusterQuery } from '#shared/features/mastering.ts';
 import type { ClusterSummary, GoldenValue } from '#shared/features/mastering.ts';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
@@ -81,7 +81,7 @@ export async function listClusters(
   const kept = {
     all: sql`TRUE`,
     duplicates: sql`size > 1`,
-    locked: sql`cluster_id IN (SELECT unnest([${sqlList([null, ...marks.locks.keys()])}]))`,
+    locked: joinedIn(sql`cluster_id`, [...marks.locks.keys()]),
   }[show];
   const page = async (found: Sql): Promise<ClusterPage> => {
     const from = sql`FROM ${last.clusters} WHERE ${kept} AND ${found}`;

@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import type { MasteredRecord } from '#shared/features/mastering.ts';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { requireKind } from '#shared/features/project-kinds.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
@@ -106,7 +106,7 @@ export async function readRecords(
   const found = (await engine.rows(
     sql`SELECT row, ${sqlList(['tamr_id', 'cluster_id', 'match_confidence'].map(rows.columnOf))},
         ${showsSource ? rows.columnOf('origin_source_name') : null}, source_file, source_row, ${valueTexts(shown)}
-      FROM (${rows.query}) WHERE row IN (${sqlList(wanted)})`,
+      FROM (${rows.query}) WHERE ${joinedIn(sql`row`, wanted)}`,
     { signal },
   )) as RecordRow[];
   return workspace.read(

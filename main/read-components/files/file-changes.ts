@@ -1,5 +1,5 @@
 import type { UploadResult } from '#shared/features/dataflows.ts';
-import { sql, sqlList } from '#shared/sql.ts';
+import { joinedIn, sql } from '#shared/sql.ts';
 import { cellName } from '#main/engine/part.ts';
 import { hashOf, openFile } from '#main/ingest/source/source-file.ts';
 import type { Writer } from '#main/tables/change-table.ts';
@@ -136,7 +136,10 @@ async function deletedByHand(state: TableState, { workspace, engine, signal }: W
   );
   if (changes === null || edits.length === 0) return new Map();
   const query = sql`SELECT CAST(${cellName(0)} AS INTEGER), CAST(count(*) AS INTEGER) FROM (${changes}) WHERE ${cellName(1)} = 1
-    AND ${cellName(2)} IN (SELECT unnest([${sqlList(edits.map(({ write }) => write))}])) GROUP BY 1`;
+    AND ${joinedIn(
+      cellName(2),
+      edits.map(({ write }) => write),
+    )} GROUP BY 1`;
   return new Map((await engine.rows(query, { signal })) as [number, number][]);
 }
 

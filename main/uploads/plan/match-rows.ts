@@ -1,4 +1,4 @@
-import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { unionAll } from '#main/engine/part.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { requireKey, sameKey } from '#main/tables/keys.ts';
@@ -31,7 +31,7 @@ const noMatches: Matches = {
 
 /** A condition on the field `source_file`. */
 export function isOutgoing({ outgoing }: Pick<Refresh, 'outgoing'>): Sql {
-  return sql`coalesce(source_file IN (SELECT unnest(CAST([${sqlList(outgoing)}] AS BIGINT[]))), FALSE)`;
+  return sql`coalesce(${joinedIn(sql`source_file`, outgoing)}, FALSE)`;
 }
 
 /** The file's value for an attribute; null where nothing fills it. */

@@ -7,12 +7,11 @@ type Fold = NonNullable<Operation['fold']>;
 
 const truth = (holds: boolean): string => String(holds);
 
-/** As the engine orders text: by code point. */
-function compareTexts(a: string, b: string): number {
-  const [left, right] = [a, b].map((text) => Array.from(text, (character) => character.codePointAt(0) ?? 0)) as [
-    number[],
-    number[],
-  ];
+/** As the engine orders text: by code point. Half a surrogate pair reaches it as U+FFFD. */
+export function compareTexts(a: string, b: string): number {
+  const [left, right] = [a, b].map((text) =>
+    Array.from(text.replace(/\p{Cs}/gu, '\uFFFD'), (character) => character.codePointAt(0) ?? 0),
+  ) as [number[], number[]];
   const place = left.findIndex((code, index) => code !== right[index]);
   return place < 0 ? left.length - right.length : (left[place] ?? 0) - (right[place] ?? -1);
 }

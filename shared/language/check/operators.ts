@@ -8,6 +8,7 @@ import type { BinaryOperator, UnaryOperator } from '../syntax.ts';
 import { coerce, eitherIsText, meet, widen, type Operand } from './coerce.ts';
 import { foldIn, foldIsNull, foldNot, logicFolds, textFolds } from './folds.ts';
 import { resultAs } from './literals.ts';
+import { membership } from './membership.ts';
 import { areMixedNumbers, comparesAsDoubles, comparisonKey, rounded } from './mixed-numbers.ts';
 
 const symbols: Readonly<Record<BinaryOperator, Sql>> = {
@@ -107,15 +108,16 @@ export function checkBinary(operator: BinaryOperator, left: Operand, right: Oper
 }
 
 export function checkIn(operands: readonly Operand[]): Value {
-  const toSql = (args: readonly { sql: Sql }[]): Sql => {
-    const [value = null, ...options] = args.map((argument) => argument.sql);
-    return sql`(${value} IN (${sqlList(options)}))`;
-  };
   const { type, values } = meetForEquality(operands);
   const [first, ...others] = values;
   if (first && type.kind === 'double' && values.some((value) => areMixedNumbers(value.type, type))) {
     return anyOf(others.map((other) => compare('==', first, other)));
   }
+  const isAmong = membership(others, type);
+  const toSql = (args: readonly { sql: Sql }[]): Sql => {
+    const [value = sql`NULL`, ...options] = args.map((argument) => argument.sql);
+    return isAmong(value, options);
+  };
   const widened = values.map((value) => widen(value, type));
   return withOperation(call(toSql, widened, types.boolean), { fold: type.kind === 'string' ? foldIn : undefined });
 }

@@ -106,6 +106,20 @@ describe('statements', () => {
 
 describe('expressions', () => {
   test.each([
+    ['texts', (n) => `'${['é', 'Z', '😀', '\uFFEE', '', 'a'][n % 6]}${n}'`],
+    ['numbers', (n) => String((n - 20) * 10 ** (n % 12))],
+  ])('IN finds each of many %s and no other, and gives null as a short list does', async (_, written) => {
+    const all = Array.from({ length: 150 }, (_, n) => written(n));
+    const listed = all.filter((_, n) => n % 3 > 0);
+    const rows = [...all, 'null'].map((value) => `(${value} AS v)`).join();
+    const found = await app.rows(`ROWS ${rows}; SELECT v IN (${listed}) AS plain, v IN (null, ${listed}) AS unsure;`);
+    expect(pick(found, 'plain', 'unsure')).toEqual([
+      ...all.map((value) => (listed.includes(value) ? [true, true] : [false, null])),
+      [null, null],
+    ]);
+  });
+
+  test.each([
     ['1 + 2 * 3 - -4', 11],
     ['7 / 2', 3.5],
     ['7 % 0', null],

@@ -1,7 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import { MAX_DECIDED_RECORDS, type Decided, type DecisionInfo, type NewDecision } from '#shared/features/mastering.ts';
 import { countOf } from '#shared/names.ts';
-import { sql, sqlList } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { changeProjectFile } from '../../stage/kept-files.ts';
 import { noSuchCluster } from '../clusters.ts';
@@ -30,7 +30,7 @@ async function findRecords(last: LastRun, ids: readonly string[], { engine, sign
 
 async function keysIn(last: LastRun, clusters: readonly number[], { engine, signal }: Reader): Promise<string[]> {
   const rows = await engine.rows(
-    sql`SELECT key, cluster_id FROM ${last.members} WHERE row IS NOT NULL AND cluster_id IN (${sqlList(clusters)})
+    sql`SELECT key, cluster_id FROM ${last.members} WHERE row IS NOT NULL AND ${joinedIn(sql`cluster_id`, clusters)}
       ORDER BY row LIMIT ${MAX_DECIDED_RECORDS + 1}`,
     { signal },
   );

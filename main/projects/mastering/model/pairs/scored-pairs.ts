@@ -1,5 +1,5 @@
 import type { MatchModel, ScoredPair } from '#shared/features/matching.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 
@@ -40,7 +40,7 @@ export function explainPairs(
 export function isAmong(pairs: readonly RowPair[]): Sql {
   if (pairs.length === 0) return sql`false`;
   const keys = pairs.map(({ left, right }) => (BigInt(Math.min(left, right)) << 32n) + BigInt(Math.max(left, right)));
-  return sql`((CAST(left_row AS BIGINT) << 32) + right_row IN (SELECT unnest([${sqlList(keys)}])))`;
+  return joinedIn(sql`(CAST(left_row AS BIGINT) << 32) + right_row`, keys);
 }
 
 async function readPairs(engine: Engine, model: MatchModel, query: Sql, options: QueryOptions): Promise<ScoredPair[]> {

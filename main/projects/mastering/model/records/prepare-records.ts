@@ -1,4 +1,4 @@
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { joinedIn, sql, sqlList, type Sql } from '#shared/sql.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import type { Field } from './choose-comparisons.ts';
 import { cleanValue } from './clean-values.ts';
@@ -135,7 +135,7 @@ function findCopies(
     'copies',
     sql`WITH wholes AS MATERIALIZED (
         SELECT row, ${whole} AS whole FROM ${cleaned.scan}
-        WHERE ${!settings.acrossSources} AND row NOT IN (SELECT unnest(CAST([${sqlList(decided)}] AS INTEGER[]))))
+        WHERE ${!settings.acrossSources} AND NOT ${joinedIn(sql`row`, decided)})
       SELECT row, original
       FROM wholes JOIN (SELECT whole, min(row) AS original FROM wholes GROUP BY whole HAVING count(*) > 1) USING (whole)
       WHERE row > original`,
