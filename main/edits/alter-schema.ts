@@ -2,7 +2,7 @@ import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import type { SchemaChange, WriteResult } from '#shared/features/history.ts';
 import { countOf, listNames } from '#shared/names.ts';
-import { mapNewAttributes } from '#main/projects/mappings.ts';
+import { mapNewAttributes } from '#main/projects/schema/mappings.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { requireFilled, requireKey } from '#main/tables/keys.ts';
 import { restate } from '#main/tables/restate.ts';

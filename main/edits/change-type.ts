@@ -10,7 +10,7 @@ import { inferTypes } from '#main/ingest/types/infer-types.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import type { Segment } from '#main/tables/segments.ts';
-import { hasText, type Spelling, type StoredColumn } from '#main/tables/stored-column.ts';
+import { hasText, type Spelling, type StoredColumn } from '#main/tables/values/stored-column.ts';
 import { asWritten, type TableState } from '#main/tables/table-state.ts';
 import { spellingsOf } from '#main/tables/whole-rows.ts';
 import { requireAttribute, type Attribute } from '#main/workspace/datasets.ts';

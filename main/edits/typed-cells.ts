@@ -5,7 +5,7 @@ import { literalAs } from '#shared/language/check/literals.ts';
 import { literal } from '#shared/language/plan.ts';
 import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { losslessType } from '#shared/widen.ts';
-import { castsSafely, hasText, readAs } from '#main/tables/stored-column.ts';
+import { castsSafely, hasText, readAs } from '#main/tables/values/stored-column.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';
 import { typedJson } from './typed-json.ts';
 

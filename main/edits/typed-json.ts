@@ -1,7 +1,7 @@
 import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { quoteNumbers } from '#main/tables/json-text.ts';
-import { parseText } from '#main/tables/stored-column.ts';
+import { quoteNumbers } from '#main/tables/values/json-text.ts';
+import { parseText } from '#main/tables/values/stored-column.ts';
 
 type Reading = Readonly<{ value: Sql; fits: Sql }>;
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { importFiles } from '#main/uploads/import-files.ts';
 import { unpackedPath } from '#main/install-paths.ts';
 import { createProject } from '#main/projects/definition.ts';
-import { mapAttributes } from '#main/projects/mappings.ts';
+import { mapAttributes } from '#main/projects/schema/mappings.ts';
 import type { HandlersOf } from '#main/services.ts';
 import { sourceFilesOf } from '#main/tables/writes.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';

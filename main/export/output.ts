@@ -3,8 +3,8 @@ import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
-import type { JoinFiles } from '#main/engine/join-files.ts';
-import { writePieces, type Piece, type PieceWriter } from '#main/engine/pieces.ts';
+import type { JoinFiles } from '#main/engine/files/join-files.ts';
+import { writePieces, type Piece, type PieceWriter } from '#main/engine/files/pieces.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 
 export type Written = Readonly<{ rowCount: number; guardedCells: number }>;

@@ -3,8 +3,8 @@ import { guardFormula, looksLikeFormula } from '#shared/formula-guard.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
-import { joinLines } from '#main/engine/join-files.ts';
-import type { Piece } from '#main/engine/pieces.ts';
+import { joinLines } from '#main/engine/files/join-files.ts';
+import type { Piece } from '#main/engine/files/pieces.ts';
 import { copyTo, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
 
 const FORMULA_FOUND = 'A cell needs the formula guard';

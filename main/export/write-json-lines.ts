@@ -1,6 +1,6 @@
 import { sql } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
-import { joinLines } from '#main/engine/join-files.ts';
+import { joinLines } from '#main/engine/files/join-files.ts';
 import { asLines, copyTo, writeOutput, type Output, type Written } from './output.ts';
 
 export async function writeJsonLines(output: Output): Promise<Written> {

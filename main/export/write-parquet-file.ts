@@ -1,5 +1,5 @@
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
-import { joinParquet, withOptionalColumns } from '#main/engine/join-files.ts';
+import { joinParquet, withOptionalColumns } from '#main/engine/files/join-files.ts';
 import { rowGroupOptions } from '#main/tables/write-parquet.ts';
 import { copyTo, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
 

@@ -2,7 +2,7 @@ import type { PrivacyLimit } from '#shared/features/privacy.ts';
 import { sql } from '#shared/sql.ts';
 import type { Exported, ExportFormat, View } from '#shared/view.ts';
 import { cellName, idsOf } from '#main/engine/part.ts';
-import { inPieces, inSlices } from '#main/engine/pieces.ts';
+import { inPieces, inSlices } from '#main/engine/files/pieces.ts';
 import { openPipeline } from '#main/rows/pipeline.ts';
 import { countRows } from '#main/rows/read-rows.ts';
 import { propertiesOf } from './exported-properties.ts';

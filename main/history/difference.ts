@@ -6,7 +6,7 @@ import { textOf } from '#shared/text-of.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { keyText, valueIn } from '#main/tables/keys.ts';
 import { rowKeyOf } from '#main/tables/row-address.ts';
-import { castsSafely } from '#main/tables/stored-column.ts';
+import { castsSafely } from '#main/tables/values/stored-column.ts';
 import type { TableState } from '#main/tables/table-state.ts';
 import { valueFields } from '#main/tables/whole-rows.ts';
 import { keyAttributes, type Attribute, type Dataset } from '#main/workspace/datasets.ts';

@@ -3,7 +3,7 @@ import type { WriteResult } from '#shared/features/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { rewriteRows } from '#main/tables/compaction.ts';
-import { withoutMembers } from '#main/tables/json-text.ts';
+import { withoutMembers } from '#main/tables/values/json-text.ts';
 import { valueIn } from '#main/tables/keys.ts';
 import { addSegment, retireSegments } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';

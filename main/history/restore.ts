@@ -1,7 +1,7 @@
 import { sameType } from '#shared/data-type.ts';
 import type { WriteCounts, WriteResult } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
-import { mapNewAttributes } from '#main/projects/mappings.ts';
+import { mapNewAttributes } from '#main/projects/schema/mappings.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { valueIn } from '#main/tables/keys.ts';
 import { liveRows } from '#main/tables/live-rows.ts';

@@ -6,7 +6,7 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 import { errorCode } from '#main/workspace/files.ts';
 import { formatOf } from './formats.ts';
 import { EmptyFile, FileProblem } from './problems/file-problem.ts';

@@ -4,8 +4,8 @@ import type { LineageEdge, LineageGraph, LineageNode } from '#shared/features/li
 import { countOf } from '#shared/names.ts';
 import { statusOf } from '#shared/features/projects.ts';
 import { summarizeProject } from '#main/projects/definition.ts';
-import { staleness } from '#main/projects/staleness.ts';
-import { datasetsNamedIn, datasetsReadBy } from '#main/projects/upstream.ts';
+import { staleness } from '#main/projects/run/staleness.ts';
+import { datasetsNamedIn, datasetsReadBy } from '#main/projects/run/upstream.ts';
 import { dataflowsInto } from '#main/uploads/dataflows/dataflow-store.ts';
 import { listPipelines } from '#main/uploads/dataflows/saved-pipelines.ts';
 import { contributingWrites } from '#main/tables/writes.ts';

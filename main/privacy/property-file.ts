@@ -9,7 +9,7 @@ import { stageFile } from '#main/ingest/read-file.ts';
 import { linesOf } from '#main/ingest/record-lines.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 import { setProperty } from '#main/workspace/properties.ts';
 
 const MAX_PROPERTIES = 100_000;

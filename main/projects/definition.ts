@@ -16,11 +16,11 @@ import {
   type Project,
 } from '#main/workspace/projects.ts';
 import { describeInputScripts } from './input-scripts.ts';
-import { mapByName } from './map-by-name.ts';
+import { mapByName } from './schema/map-by-name.ts';
 import { findOutput, outputName } from './outputs.ts';
 import { settingsOf } from './settings.ts';
-import { staleness } from './staleness.ts';
-import { keptUnified, targetsOf } from './unified-attributes.ts';
+import { staleness } from './run/staleness.ts';
+import { keptUnified, targetsOf } from './schema/unified-attributes.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
   const clean = cleanName(name, "A project's name");

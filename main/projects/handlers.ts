@@ -21,14 +21,14 @@ import {
 } from './definition.ts';
 import { readDraft, saveDraft } from './drafts.ts';
 import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
-import { mapByName } from './map-by-name.ts';
-import { dissolveUnified, mapAttributes } from './mappings.ts';
-import { runProject } from './run.ts';
+import { mapByName } from './schema/map-by-name.ts';
+import { dissolveUnified, mapAttributes } from './schema/mappings.ts';
+import { runProject } from './run/run.ts';
 import { configure, keepingSettings, settableAttributes } from './settings.ts';
-import { staleness } from './staleness.ts';
+import { staleness } from './run/staleness.ts';
 import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
-import { addUnified, changeUnified, defineUnified, renameUnified } from './unified-attributes.ts';
-import { refuseCycle, upstreamOf } from './upstream.ts';
+import { addUnified, changeUnified, defineUnified, renameUnified } from './schema/unified-attributes.ts';
+import { refuseCycle, upstreamOf } from './run/upstream.ts';
 
 type Edit = (catalog: Catalog, project: Project) => void;
 

@@ -3,7 +3,7 @@ import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { inputScripts, type Project } from '#main/workspace/projects.ts';
-import { requireInput } from './mappings.ts';
+import { requireInput } from './schema/mappings.ts';
 
 /** No dataset has this ID. It keeps a script that has no inputs from running on all of them. */
 const NO_DATASET = 0;

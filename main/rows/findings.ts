@@ -5,7 +5,7 @@ import { columnsIn } from '#shared/language/plan.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Finding } from '#shared/view.ts';
-import { emitIn } from '#main/engine/emit-value.ts';
+import { emitIn } from '#main/engine/emit/emit-value.ts';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
 import { cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
 import type { Reader } from './checked-source.ts';

@@ -6,7 +6,7 @@ import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
 import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
 import type { ResultColumn, RowSource, View } from '#shared/view.ts';
-import { emitRelation, type EmitContext } from '#main/engine/emit-relation.ts';
+import { emitRelation, type EmitContext } from '#main/engine/emit/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Gate } from '#main/privacy/gate.ts';

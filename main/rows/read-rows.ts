@@ -14,7 +14,7 @@ import {
   type Part,
   type Window,
 } from '#main/engine/part.ts';
-import { inPieces } from '#main/engine/pieces.ts';
+import { inPieces } from '#main/engine/files/pieces.ts';
 import { rowKeyOf } from '#main/tables/row-address.ts';
 import { filePart } from '#main/tables/segment-part.ts';
 import type { Reader } from './checked-source.ts';

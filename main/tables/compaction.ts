@@ -3,7 +3,7 @@ import { sameType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 import { cellName, unionAll, type Part } from '#main/engine/part.ts';
-import { groupParts } from '#main/engine/pieces.ts';
+import { groupParts } from '#main/engine/files/pieces.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { findDataset } from '#main/workspace/datasets.ts';
 import type { Workspace } from '#main/workspace/workspace.ts';

@@ -1,5 +1,5 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { constantCell } from '#main/engine/emit-value.ts';
+import { constantCell } from '#main/engine/emit/emit-value.ts';
 import { cellName, cellOf, partOver, POSITION, selectFrom, slice, unionAll, type Part } from '#main/engine/part.ts';
 import {
   bySegment,

@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlType } from '#shared/sql.ts';
-import { constantCell } from '#main/engine/emit-value.ts';
+import { constantCell } from '#main/engine/emit/emit-value.ts';
 import type { Cell } from '#main/engine/part.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 

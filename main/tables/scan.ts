@@ -1,6 +1,6 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Part, Use, Window } from '#main/engine/part.ts';
-import { SLICE_ROWS } from '#main/engine/pieces.ts';
+import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
 import {
   emptyPart,
   livePart,

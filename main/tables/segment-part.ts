@@ -4,12 +4,12 @@ import type { ScanField } from '#shared/language/plan.ts';
 import { identityOf, internalIdOf, rowNumberOf, tamrIdOf } from '#shared/language/row-ids.ts';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { FILE_PLACE } from '#main/engine/alike-parts.ts';
-import { constantCell } from '#main/engine/emit-value.ts';
+import { constantCell } from '#main/engine/emit/emit-value.ts';
 import { POSITION, type Cell, type Part } from '#main/engine/part.ts';
 import { fileFact, writeFact, type Scope, type WriteFact } from './lookups.ts';
 import type { NumberSource, Segment } from './segments.ts';
 import { rawJson, rawToStore, type RecordShape } from './source-record.ts';
-import { readSpelling, readValue } from './stored-value.ts';
+import { readSpelling, readValue } from './values/stored-value.ts';
 import { storedRowCount, type TableState } from './table-state.ts';
 
 /** What a script can read of a row, and what only a write that stores the row again needs. */

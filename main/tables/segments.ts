@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
-import type { StoredValue } from './stored-value.ts';
+import type { StoredValue } from './values/stored-value.ts';
 
 // These types are saved in the catalog, so they are part of the workspace format.
 

@@ -1,7 +1,7 @@
 import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
 import type { Layout, RecordMember } from './segments.ts';
-import { readValue } from './stored-value.ts';
+import { readValue } from './values/stored-value.ts';
 
 /** A source record whose every member can be read from an attribute, so that rewriting a row need not store it. */
 export type RecordShape = readonly (Pick<RecordMember, 'name' | 'type' | 'unquoted'> &

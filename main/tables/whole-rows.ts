@@ -5,8 +5,8 @@ import type { NamedFields } from './live-rows.ts';
 import { parquetScan } from './segment-part.ts';
 import type { Layout, NewSegment, Segment, SegmentFacts } from './segments.ts';
 import type { RecordShape } from './source-record.ts';
-import type { Spelling } from './stored-column.ts';
-import type { StoredValue } from './stored-value.ts';
+import type { Spelling } from './values/stored-column.ts';
+import type { StoredValue } from './values/stored-value.ts';
 import { writeParquet, type WriteOptions } from './write-parquet.ts';
 
 // Edits, restores and compaction store a row whole: its values in their types, and everything known about it.

@@ -1,8 +1,8 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
-import { joinParquet, withOptionalColumns } from '#main/engine/join-files.ts';
+import { joinParquet, withOptionalColumns } from '#main/engine/files/join-files.ts';
 import { unionAll } from '#main/engine/part.ts';
-import { writePieces, type Piece } from '#main/engine/pieces.ts';
+import { writePieces, type Piece } from '#main/engine/files/pieces.ts';
 
 const MAX_GROUP_ROWS = 122_880;
 const MIN_GROUP_ROWS = 2048;

@@ -6,7 +6,7 @@ import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/re
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
 import { inferTypes, type TextColumn, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
 import type { CellSource } from './cell-file.ts';
 import type { TextTable } from './table-builder.ts';

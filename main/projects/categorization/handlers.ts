@@ -1,5 +1,5 @@
 import type { HandlersOf } from '#main/services.ts';
-import { runUnified } from '../run-unified.ts';
+import { runUnified } from '#main/projects/run/run-unified.ts';
 import { editTaxonomy, setHandLabels } from './edits.ts';
 import { loadLabels } from './labels.ts';
 import { openProject, openProjectToChange } from './open-project.ts';

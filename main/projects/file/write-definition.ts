@@ -9,7 +9,7 @@ import { projectSchema, type Project } from '#main/workspace/projects.ts';
 import { listProperties } from '#main/workspace/properties.ts';
 import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '../settings.ts';
-import { keptUnified, targetsOf } from '../unified-attributes.ts';
+import { keptUnified, targetsOf } from '#main/projects/schema/unified-attributes.ts';
 import { writeSettings } from './settings-entry.ts';
 import { unlessEmpty } from './yaml-shapes.ts';
 

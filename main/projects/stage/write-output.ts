@@ -12,7 +12,7 @@ import type { Catalog } from '#main/workspace/catalog.ts';
 import { attributeId, findDataset } from '#main/workspace/datasets.ts';
 import type { Project } from '#main/workspace/projects.ts';
 import type { AdoptSegment } from '#main/workspace/workspace.ts';
-import { mapNewAttributes } from '../mappings.ts';
+import { mapNewAttributes } from '#main/projects/schema/mappings.ts';
 import { claimOutput } from '../outputs.ts';
 import type { GatedRows, RowAttribute } from './gated-rows.ts';
 

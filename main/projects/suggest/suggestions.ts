@@ -7,7 +7,7 @@ import type { Merge, Suggestion } from '#shared/features/projects.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import type { Catalog } from '#main/workspace/catalog.ts';
 import { projectSchema, requireProject, scriptsOf, unifiedAttributes } from '#main/workspace/projects.ts';
-import { keptUnified, requireUnified } from '../unified-attributes.ts';
+import { keptUnified, requireUnified } from '#main/projects/schema/unified-attributes.ts';
 import { compareNames, parseName } from './compare-names.ts';
 import { describeValues } from './compare-values.ts';
 import { findMatches, type Candidate, type Match } from './match.ts';

@@ -1,7 +1,7 @@
 import type { UploadResult } from '#shared/features/dataflows.ts';
 import { countOf } from '#shared/names.ts';
 import { followRenames } from '#main/privacy/follow-renames.ts';
-import { mapNewAttributes } from '#main/projects/mappings.ts';
+import { mapNewAttributes } from '#main/projects/schema/mappings.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { addSegment, type NumberSource } from '#main/tables/segments.ts';
 import { recordSourceFile, recordWrite, type Lineage } from '#main/tables/writes.ts';

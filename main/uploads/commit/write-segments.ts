@@ -7,8 +7,8 @@ import { valueIn } from '#main/tables/keys.ts';
 import { allOrdinals, liveRows, rangesBetween, type OrdinalRange } from '#main/tables/live-rows.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import type { Layout, NewSegment, SegmentFacts } from '#main/tables/segments.ts';
-import type { StoredColumn } from '#main/tables/stored-column.ts';
-import { readSpelling, type StoredValue } from '#main/tables/stored-value.ts';
+import type { StoredColumn } from '#main/tables/values/stored-column.ts';
+import { readSpelling, type StoredValue } from '#main/tables/values/stored-value.ts';
 import { withRole, type TableState } from '#main/tables/table-state.ts';
 import {
   attributeFields,

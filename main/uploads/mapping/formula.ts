@@ -14,9 +14,9 @@ import type { Schemas } from '#shared/language/schema.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import type { Expression } from '#shared/language/syntax.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { emitValue } from '#main/engine/emit-value.ts';
+import { emitValue } from '#main/engine/emit/emit-value.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 
 /** SQL over the file's segment. `unreadable` is the text that a conversion in the formula failed on, if any. */
 export type Formula = Readonly<{

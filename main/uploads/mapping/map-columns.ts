@@ -5,7 +5,7 @@ import { didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
-import { castsSafely } from '#main/tables/stored-column.ts';
+import { castsSafely } from '#main/tables/values/stored-column.ts';
 import type { Incoming, IncomingColumn, Upload } from '#main/uploads/upload.ts';
 import { cleanName } from '#main/workspace/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/workspace/datasets.ts';

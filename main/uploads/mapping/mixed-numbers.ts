@@ -5,7 +5,7 @@ import { unionAll } from '#main/engine/part.ts';
 import type { Workbench } from '#main/tables/change-table.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 import type { Upload } from '#main/uploads/upload.ts';
 import type { Attribute } from '#main/workspace/datasets.ts';
 import type { Target } from './map-columns.ts';

@@ -4,7 +4,7 @@ import type { Workbench } from '#main/tables/change-table.ts';
 import { requireKey, sameKey } from '#main/tables/keys.ts';
 import { liveRows } from '#main/tables/live-rows.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readValue } from '#main/tables/stored-value.ts';
+import { readValue } from '#main/tables/values/stored-value.ts';
 import { valueField, valueFields } from '#main/tables/whole-rows.ts';
 import { writeParquet } from '#main/tables/write-parquet.ts';
 import type { Target } from '#main/uploads/mapping/map-columns.ts';

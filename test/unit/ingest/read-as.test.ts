@@ -3,7 +3,7 @@ import { types, type DataType } from '#shared/data-type.ts';
 import { sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { isMisfit, readAs, type StoredColumn } from '#main/tables/stored-column.ts';
+import { isMisfit, readAs, type StoredColumn } from '#main/tables/values/stored-column.ts';
 import { engine, importText } from './staging.ts';
 
 const decimal = (precision: number, scale: number): DataType => ({ kind: 'decimal', precision, scale, padded: false });

@@ -10,7 +10,7 @@ import { Engine } from '#main/engine/engine.ts';
 import { previewFile, stageFile } from '#main/ingest/read-file.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'colophon-ingest-'));
 export const engine = new Engine(async () => scratch);

@@ -4,7 +4,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { tableFromIPC } from 'apache-arrow';
 import { readParquet } from 'parquet-wasm/node';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { SLICE_ROWS } from '#main/engine/pieces.ts';
+import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 // Large results are cut into slices, written in pieces and joined. Small data never takes those paths.

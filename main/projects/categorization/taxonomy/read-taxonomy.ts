@@ -14,7 +14,7 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { stageFile, stageSample } from '#main/ingest/read-file.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/stored-column.ts';
+import { readAs } from '#main/tables/values/stored-column.ts';
 import { Taxonomy, tooManyCategories, unrenamed } from './taxonomy.ts';
 
 type Row = readonly string[];

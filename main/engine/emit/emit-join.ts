@@ -2,7 +2,7 @@ import { columnsIn, type RelationOf } from '#shared/language/plan.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { constantCell, emitIn } from './emit-value.ts';
 import { emitValues } from './emit-values.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '#main/engine/engine.ts';
 import {
   cellName,
   cellOf,
@@ -18,8 +18,8 @@ import {
   unsorted,
   type Part,
   type Use,
-} from './part.ts';
-import { groupParts, inSlices, SLICE_ROWS } from './pieces.ts';
+} from '#main/engine/part.ts';
+import { groupParts, inSlices, SLICE_ROWS } from '#main/engine/files/pieces.ts';
 
 /** Each part that is joined on its own reads the right side again. */
 const MAX_SEPARATE_PARTS = 4;

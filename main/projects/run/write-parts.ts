@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
 import { totalExtent, type Part } from '#main/engine/part.ts';
-import { PIECES_AT_ONCE } from '#main/engine/pieces.ts';
+import { PIECES_AT_ONCE } from '#main/engine/files/pieces.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { liveSegments } from '#main/tables/segments.ts';

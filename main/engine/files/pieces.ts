@@ -2,9 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import type { SortKey } from '#shared/language/plan.ts';
 import type { Sql } from '#shared/sql.ts';
 import { remove } from '#main/workspace/files.ts';
-import type { QueryOptions } from './engine.ts';
+import type { QueryOptions } from '#main/engine/engine.ts';
 import type { JoinFiles } from './join-files.ts';
-import { allRows, POSITION, slice, totalExtent, type Part } from './part.ts';
+import { allRows, POSITION, slice, totalExtent, type Part } from '#main/engine/part.ts';
 
 // The engine holds nearly all of an ordered UNION ALL in memory before it has written it, and spills what does not fit.
 // So a large result is written by several queries, whose files are then joined.

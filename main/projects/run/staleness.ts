@@ -7,9 +7,9 @@ import { findDataset, type Dataset } from '#main/workspace/datasets.ts';
 import { projectSchema, projectWriting, type Project } from '#main/workspace/projects.ts';
 import { listProperties } from '#main/workspace/properties.ts';
 import { loadBasis, propertiesWithin, recipeOf, type Recipe, type RunBasis, type SeenProperties } from './run-basis.ts';
-import { stageChanges } from './stage/stage-basis.ts';
-import { stages } from './stage/stages.ts';
-import { targetsOf } from './unified-attributes.ts';
+import { stageChanges } from '#main/projects/stage/stage-basis.ts';
+import { stages } from '#main/projects/stage/stages.ts';
+import { targetsOf } from '#main/projects/schema/unified-attributes.ts';
 
 export type StaleReasons = (project: Project) => readonly StaleReason[];
 

@@ -13,7 +13,7 @@ import { emitFilter } from './emit-filter.ts';
 import { dependsOnOrder, emitGroup } from './emit-group.ts';
 import { emitValues } from './emit-values.ts';
 import { emitWindow, streams, windowReads } from './emit-window.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '#main/engine/engine.ts';
 import {
   idsIn,
   extend,
@@ -31,7 +31,7 @@ import {
   type Cell,
   type Part,
   type Use,
-} from './part.ts';
+} from '#main/engine/part.ts';
 
 export type EmitContext = Readonly<{
   /** At least one part, holding these fields under these column IDs. */

@@ -3,7 +3,7 @@ import { shapeOf } from '#shared/language/check/check-call.ts';
 import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import { columnsIn, ownName, type Definition, type Value } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
-import { cellOf, evaluate, type Cell, type Part } from './part.ts';
+import { cellOf, evaluate, type Cell, type Part } from '#main/engine/part.ts';
 
 /** SQL longer than this is never written twice, or nesting would double it at each level. */
 const MAX_REPEATED_LENGTH = 2_000;

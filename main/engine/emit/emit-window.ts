@@ -3,8 +3,19 @@ import { columnsIn, type Column, type Definition, type RelationOf, type SortKey 
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { orderBy, rowSet } from './emit-group.ts';
 import { emitIn, readyFor } from './emit-value.ts';
-import { cellOf, extend, idsIn, idsOf, merge, partOver, POSITION, rowsOf, unsorted, type Part } from './part.ts';
-import { SLICE_ROWS } from './pieces.ts';
+import {
+  cellOf,
+  extend,
+  idsIn,
+  idsOf,
+  merge,
+  partOver,
+  POSITION,
+  rowsOf,
+  unsorted,
+  type Part,
+} from '#main/engine/part.ts';
+import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
 
 type Window = RelationOf<'window'>;
 

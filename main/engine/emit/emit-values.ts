@@ -1,7 +1,7 @@
 import type { RelationOf, Value } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type SqlValue } from '#shared/sql.ts';
 import { emitValue } from './emit-value.ts';
-import { cellName, idsOf, partOver, type Part } from './part.ts';
+import { cellName, idsOf, partOver, type Part } from '#main/engine/part.ts';
 
 export function emitValues({ columns, rows }: RelationOf<'values'>): Part {
   // VALUES cannot be empty.

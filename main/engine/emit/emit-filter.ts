@@ -1,8 +1,8 @@
 import type { Value } from '#shared/language/plan.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { emitIn, readyFor } from './emit-value.ts';
-import type { Engine } from './engine.ts';
-import type { Part } from './part.ts';
+import type { Engine } from '#main/engine/engine.ts';
+import type { Part } from '#main/engine/part.ts';
 
 /** A condition that reads only an input's name or properties is tried once, and keeps or drops the input whole. */
 export async function emitFilter(

@@ -3,10 +3,10 @@ import type { ProjectRun } from '#shared/features/projects.ts';
 import type { RunningJob } from '#main/jobs/jobs.ts';
 import type { Reader } from '#main/rows/checked-source.ts';
 import { requireProject } from '#main/workspace/projects.ts';
-import { claimOutput, findOutput } from './outputs.ts';
+import { claimOutput, findOutput } from '#main/projects/outputs.ts';
 import { runUnified } from './run-unified.ts';
-import { runStage } from './stage/run-stage.ts';
-import { stages } from './stage/stages.ts';
+import { runStage } from '#main/projects/stage/run-stage.ts';
+import { stages } from '#main/projects/stage/stages.ts';
 import { isUnifiedCurrent } from './staleness.ts';
 import { refuseCycle } from './upstream.ts';
 
