@@ -112,7 +112,9 @@ describe('expressions', () => {
     const all = Array.from({ length: 150 }, (_, n) => written(n));
     const listed = all.filter((_, n) => n % 3 > 0);
     const rows = [...all, 'null'].map((value) => `(${value} AS v)`).join();
-    const found = await app.rows(`ROWS ${rows}; SELECT v IN (${listed}) AS plain, v IN (null, ${listed}) AS unsure;`);
+    const found = await app.rows(
+      `ROWS ${rows}; SELECT v IN (${listed.join()}) AS plain, v IN (null, ${listed.join()}) AS unsure;`,
+    );
     expect(pick(found, 'plain', 'unsure')).toEqual([
       ...all.map((value) => (listed.includes(value) ? [true, true] : [false, null])),
       [null, null],
