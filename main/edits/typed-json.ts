@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { quoteNumbers } from '#main/tables/values/json-text.ts';
+import { memberOf, quoteNumbers } from '#main/tables/values/json-text.ts';
 import { parseText } from '#main/tables/values/stored-column.ts';
 
 type Reading = Readonly<{ value: Sql; fits: Sql }>;
@@ -24,10 +24,7 @@ function read(json: Sql, type: DataType): Reading {
     return unlessNull(sql`${kind} = 'ARRAY'`, { value: each(element.value), fits });
   }
   if (type.kind === 'record') {
-    const fields = type.fields.map((field) => {
-      const pointer = `/${field.name.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-      return { name: field.name, ...read(sql`json_extract(${json}, ${pointer})`, field.type) };
-    });
+    const fields = type.fields.map((field) => ({ name: field.name, ...read(memberOf(json, field.name), field.type) }));
     const hasNoOthers = sql`list_has_all([${sqlList(fields.map(({ name }) => name))}], json_keys(${json}))`;
     return unlessNull(sql`${kind} = 'OBJECT'`, {
       value: sql`struct_pack(${sqlList(fields.map(({ name, value }) => sql`${sqlName(name)} := ${value}`))})`,

@@ -3,7 +3,7 @@ import type { WriteResult } from '#shared/features/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Commit, Workbench } from '#main/tables/change-table.ts';
 import { rewriteRows } from '#main/tables/compaction.ts';
-import { withoutMembers } from '#main/tables/values/json-text.ts';
+import { memberOf, withoutMembers } from '#main/tables/values/json-text.ts';
 import { valueIn } from '#main/tables/keys.ts';
 import { addSegment, retireSegments } from '#main/tables/segments.ts';
 import type { TableState } from '#main/tables/table-state.ts';
@@ -77,9 +77,10 @@ function removalsOf({ catalog, dataset }: TableState): Removal[] {
     const lacking = schemas.find(({ id }) => !has(id));
     const hadItBefore = schemas.some(({ id, first }) => first < (lacking?.last ?? 0) && has(id));
     if (lacking === undefined || !hadItBefore) return [];
-    return [
-      { names: namesOf(attribute.id), where: sql`uploaded_by <= ${lacking.last} AND ${valueIn(attribute)} IS NULL` },
-    ];
+    const isEmptied = sql`uploaded_by <= ${lacking.last} AND ${valueIn(attribute)} IS NULL`;
+    // A member that is null gives nothing away, and may be why the value is.
+    const isFilled = (name: string): Sql => sql`json_type(${memberOf(sql`nullif(raw, '')`, name)}) <> 'NULL'`;
+    return namesOf(attribute.id).map((name) => ({ names: [name], where: sql`${isEmptied} AND ${isFilled(name)}` }));
   });
   return [{ names: gone, where: sql`TRUE` }, ...emptied].filter(({ names }) => names.length > 0);
 }

@@ -13,6 +13,10 @@ export function quoteNumbers(json: Sql, prefix = ''): Sql {
   return sql`replace(replace(replace(${marked}, ${OPEN + CLOSE}, ''), ${OPEN}, ${`"${prefix}`}), ${CLOSE}, '"')`;
 }
 
+export function memberOf(json: Sql, name: string): Sql {
+  return sql`json_extract(${json}, ${`/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`})`;
+}
+
 /** The text of a JSON object without these members. The others keep their spelling. */
 export function withoutMembers(json: Sql, names: readonly string[]): Sql {
   const prefix = randomUUID();

@@ -7,10 +7,10 @@ import { Workspace } from '#main/workspace/workspace.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { TableModel } from './table-model.ts';
 
-/** Seed 6 reaches a fault that the lower ones miss. COLOPHON_SEEDS=N runs seeds 1 to N instead. */
+/** Seeds 6 and 108 reach faults that the lower ones miss. COLOPHON_SEEDS=N runs seeds 1 to N instead. */
 const SEEDS = process.env.COLOPHON_SEEDS
   ? Array.from({ length: Number(process.env.COLOPHON_SEEDS) }, (_, index) => index + 1)
-  : [1, 2, 6];
+  : [1, 6, 108];
 const USERS = ['ada', 'lin'];
 const STEPS = 45;
 const NINE_FIELDS = hiddenNames.slice(0, 9);
