@@ -1,6 +1,6 @@
 // Short stories that between them make every kind of write. Each starts from a new workspace, so that checking one
 // after a fault stays cheap, and each step changes what `stateOf` gives.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { accountName } from '#main/workspace/users.ts';
 import type { Client } from '#shared/client.ts';
@@ -185,7 +185,8 @@ const rescue: Story = {
       await app.call('user.save', { name: accountName(), role: 'curator', clearance: 'P4', isNew: true });
     };
     await withApp(home, fill, 'founder');
-    renameSync(home, workspace);
+    cpSync(home, workspace, { recursive: true });
+    rmSync(home, { recursive: true });
     writeFileSync(catalog, readFileSync(catalog).subarray(0, 5000));
   },
   steps: () => [

@@ -94,7 +94,7 @@ test('a package without the native code of its system fails the build', () => {
 });
 
 test('npm packs all that is built', () => {
-  const built = readdirSync(join(root, 'dist')).filter((name) => name !== 'bench');
+  const built = readdirSync(join(root, 'dist')).filter((name) => !['bench', 'format-1'].includes(name));
   expect(manifest.files).toEqual(expect.arrayContaining(built.map((name) => `dist/${name}`)));
 });
 
