@@ -27,7 +27,7 @@ export function scoreLikely(
   weights.addDenseRows(vector, left, dense, scores);
   const likely = best(scores, SHORTLIST);
   for (const category of wanted) if (!likely.includes(category)) likely.push(category);
-  weights.addDenseCells(vector, left, likely, scores);
+  weights.addDenseRows(vector, 0, left, scores, likely);
   return likely;
 }
 

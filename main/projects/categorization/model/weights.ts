@@ -50,8 +50,18 @@ export class Weights {
       scores[listed[at]!]! += value * sparse[at]!;
   }
 
-  /** Adds the rows of the dense features from `from` to `to` of a vector. Four at a time is over twice as fast. */
-  addDenseRows({ features, values }: Vector, from: number, to: number, scores: Float64Array): void {
+  /**
+   * Adds the rows of the dense features from `from` to `to` of a vector, to the scores of all
+   * categories or only some. Four at a time is over twice as fast.
+   */
+  addDenseRows(
+    { features, values }: Vector,
+    from: number,
+    to: number,
+    scores: Float64Array,
+    among?: readonly number[],
+  ): void {
+    const count = among?.length ?? this.categories;
     const { categories } = this;
     const dense = this.#dense;
     let at = from;
@@ -64,32 +74,15 @@ export class Weights {
       const b = values[at + 1]!;
       const c = values[at + 2]!;
       const d = values[at + 3]!;
-      for (let k = 0; k < categories; k++)
-        scores[k]! += a * dense[rowA + k]! + b * dense[rowB + k]! + (c * dense[rowC + k]! + d * dense[rowD + k]!);
-    }
-    for (; at < to; at++) this.addRow(features[at]!, values[at]!, scores);
-  }
-
-  /** Adds to the scores of some categories the first `count` features of a vector, which are dense. */
-  addDenseCells({ features, values }: Vector, count: number, among: readonly number[], scores: Float64Array): void {
-    const { categories } = this;
-    const dense = this.#dense;
-    let at = 0;
-    for (; at + 4 <= count; at += 4) {
-      const rowA = features[at]! * categories;
-      const rowB = features[at + 1]! * categories;
-      const rowC = features[at + 2]! * categories;
-      const rowD = features[at + 3]! * categories;
-      const a = values[at]!;
-      const b = values[at + 1]!;
-      const c = values[at + 2]!;
-      const d = values[at + 3]!;
-      for (let i = 0; i < among.length; i++) {
-        const k = among[i]!;
+      for (let i = 0; i < count; i++) {
+        const k = among === undefined ? i : among[i]!;
         scores[k]! += a * dense[rowA + k]! + b * dense[rowB + k]! + (c * dense[rowC + k]! + d * dense[rowD + k]!);
       }
     }
-    for (; at < count; at++) for (const k of among) scores[k]! += values[at]! * dense[features[at]! * categories + k]!;
+    for (; at < to; at++) {
+      if (among === undefined) this.addRow(features[at]!, values[at]!, scores);
+      else for (const k of among) scores[k]! += values[at]! * dense[features[at]! * categories + k]!;
+    }
   }
 
   /** Adds a vector, times `step`, to a category's weights. */
