@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors.ts';
 import type { ComparisonKind, MatchModel } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { amount, cleanValue, dateDigits, isPhone, rawText } from './clean-values.ts';
-import { isPublicCode } from './headings.ts';
+import { HEADINGS, isPublicCode, readHeading } from './headings.ts';
 import type { MatchAttribute, MatchTask } from '../task.ts';
 import { sampled, type Workshop } from '../workshop.ts';
 
@@ -22,7 +22,7 @@ export type Field = Readonly<{
   isKey: boolean;
 }>;
 
-/** The fields come most telling first, so that the order of the columns decides nothing. */
+/** The fields come names first and details last, and otherwise by worth, so that the order of the columns decides nothing. */
 export type Choice = Readonly<{ fields: readonly Field[]; leftOut: MatchModel['leftOut'] }>;
 
 const MAX_AUTOMATIC_FIELDS = 16;
@@ -95,7 +95,9 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
   for (const { name } of ranked.filter(isAutomatic).slice(MAX_AUTOMATIC_FIELDS)) {
     reasons.set(name, `Only the ${MAX_AUTOMATIC_FIELDS} most telling attributes are compared unless you choose more.`);
   }
+  const rank = ({ name }: MatchAttribute): number => HEADINGS.indexOf(readHeading(name));
   const fields = ranked
+    .toSorted((a, b) => rank(a) - rank(b))
     .filter(({ name }) => !reasons.has(name))
     .map((attribute): Field => {
       const found = profiles.get(attribute);
