@@ -67,3 +67,7 @@ export function keepsDigits(number: Sql, value: Sql): Sql {
   const digitsOf = (text: Sql): Sql => sql`trim(regexp_replace(${text}, '[eE].*|\\D', '', 'g'), '0')`;
   return sql`(${digitsOf(number)} = ${digitsOf(sql`CAST(${value} AS VARCHAR)`)})`;
 }
+
+export function jsonPointer(steps: readonly string[]): string {
+  return steps.map((step) => `/${step.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+}

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { sql, type Sql } from '#shared/sql.ts';
+import { jsonPointer } from '#shared/text-of.ts';
 
 // The engine's JSON functions read a fraction as a double, which loses digits, so numbers pass through them as strings.
 
@@ -14,7 +15,7 @@ export function quoteNumbers(json: Sql, prefix = ''): Sql {
 }
 
 export function memberOf(json: Sql, name: string): Sql {
-  return sql`json_extract(${json}, ${`/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`})`;
+  return sql`json_extract(${json}, ${jsonPointer([name])})`;
 }
 
 /** The text of a JSON object without these members. The others keep their spelling. */

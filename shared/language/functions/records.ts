@@ -1,7 +1,7 @@
 import { arrayOf, types, type RecordField } from '../../data-type.ts';
 import { didYouMean } from '../../names.ts';
 import { sql, sqlList, sqlName, sqlType, type Sql } from '../../sql.ts';
-import { jsonOf } from '../../text-of.ts';
+import { jsonOf, jsonPointer } from '../../text-of.ts';
 import { defineFunction, examples, type Argument, type ArgumentShape } from './define.ts';
 
 function fieldsOf({ type }: ArgumentShape): readonly RecordField[] {
@@ -19,9 +19,7 @@ function pointerOf({ literal = '' }: ArgumentShape): string | null {
   const path = literal.replace(/^\$(?=$|[.[])/, '');
   const steps = [...path.matchAll(PATH_STEP)];
   if (steps.map(([whole]) => whole).join('') !== path || path.includes('\0')) return null;
-  return steps
-    .map(([, bare, quoted, index]) => `/${(bare ?? quoted ?? index ?? '').replaceAll('~', '~0').replaceAll('/', '~1')}`)
-    .join('');
+  return jsonPointer(steps.map(([, bare, quoted, index]) => bare ?? quoted ?? index ?? ''));
 }
 
 function pathFault({ path }: { path: ArgumentShape | undefined }): string | undefined {
