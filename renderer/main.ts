@@ -1,10 +1,10 @@
 import './host/without-eval.ts';
-import './styles/tokens.css';
-import './styles/base.css';
+import './ui/styles/tokens.css';
+import './ui/styles/base.css';
 import { attachHost, queryClient } from './api/connection.ts';
 import { commandQuery } from './api/use-command.ts';
 import { connect } from './host/connect.ts';
-import { applyTheme } from './settings/theme.ts';
+import { applyTheme } from './ui/theme.ts';
 
 applyTheme();
 
@@ -19,4 +19,4 @@ const connected = connect().then(
   () => false,
 );
 
-void import('./mount.tsx').then(async ({ mount }) => mount(await connected));
+void import('./shell/mount.tsx').then(async ({ mount }) => mount(await connected));

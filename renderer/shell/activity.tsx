@@ -2,11 +2,11 @@ import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useUploads } from '#renderer/host/uploads.ts';
+import { useShell } from '#renderer/navigation/actions.ts';
+import { href } from '#renderer/navigation/route.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { ProgressBar, Spinner } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
-import { useShell } from './actions.ts';
-import { href } from './route.ts';
 import styles from './shell.module.css';
 
 /** What is going on in the background, for the foot of the sidebar. */

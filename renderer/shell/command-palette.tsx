@@ -2,15 +2,15 @@ import { BookOpen, Moon, Plus, ScrollText, Shield, Sun, Table2, Upload, Users, t
 import type { ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { setTheme } from '#renderer/settings/theme.ts';
+import { actions } from '#renderer/navigation/actions.ts';
+import { places } from '#renderer/navigation/places.ts';
+import { dataflowRoute, navigate, sections } from '#renderer/navigation/route.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
+import { setTheme } from '#renderer/ui/theme.ts';
 import type { Role } from '#shared/features/users.ts';
-import { actions } from './actions.ts';
-import { places } from './places.ts';
-import { dataflowRoute, navigate, sections } from './route.ts';
 
 const MAX_SHOWN = 60;
 

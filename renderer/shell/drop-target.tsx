@@ -2,11 +2,11 @@ import { Upload } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
-import { readFolder } from '#renderer/read-components/dropped-folder.ts';
+import { asCurator, importFiles } from '#renderer/navigation/actions.ts';
+import { readFolder } from '#renderer/navigation/dropped-folder.ts';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { isDialogOpen } from '#renderer/ui/shortcut.ts';
 import type { Opened } from '#shared/protocol/electron-bridge.ts';
-import { asCurator, importFiles } from './actions.ts';
 import styles from './shell.module.css';
 
 function hasFiles({ dataTransfer }: DragEvent): boolean {

@@ -1,20 +1,20 @@
 import type { ReactNode } from 'react';
-import { DatasetPage } from '#renderer/datasets/dataset-page.tsx';
-import { DatasetsPage } from '#renderer/datasets/datasets-page.tsx';
-import { ImportDialog } from '#renderer/import/import-dialog.tsx';
-import { JobsPage } from '#renderer/jobs/jobs-page.tsx';
-import { LineagePage } from '#renderer/lineage/lineage-page.tsx';
-import { PrivacyPage } from '#renderer/privacy/privacy-page.tsx';
-import { NewProjectDialog } from '#renderer/projects/new-project-dialog.tsx';
-import { ProjectPage } from '#renderer/projects/project-page.tsx';
-import { ProjectsPage } from '#renderer/projects/projects-page.tsx';
-import { QueriesPage } from '#renderer/queries/queries-page.tsx';
-import { SettingsPage } from '#renderer/settings/settings-page.tsx';
-import { SourcesPage } from '#renderer/sources/sources-page.tsx';
-import { closeOverlay, useShell } from './actions.ts';
+import { closeOverlay, useShell } from '#renderer/navigation/actions.ts';
+import type { Route } from '#renderer/navigation/route.ts';
+import { DatasetPage } from '#renderer/screens/datasets/dataset-page.tsx';
+import { DatasetsPage } from '#renderer/screens/datasets/datasets-page.tsx';
+import { ImportDialog } from '#renderer/screens/import/import-dialog.tsx';
+import { JobsPage } from '#renderer/screens/jobs/jobs-page.tsx';
+import { LineagePage } from '#renderer/screens/lineage/lineage-page.tsx';
+import { PrivacyPage } from '#renderer/screens/privacy/privacy-page.tsx';
+import { NewProjectDialog } from '#renderer/screens/projects/new-project-dialog.tsx';
+import { ProjectPage } from '#renderer/screens/projects/project-page.tsx';
+import { ProjectsPage } from '#renderer/screens/projects/projects-page.tsx';
+import { QueriesPage } from '#renderer/screens/queries/queries-page.tsx';
+import { SettingsPage } from '#renderer/screens/settings/settings-page.tsx';
+import { SourcesPage } from '#renderer/screens/sources/sources-page.tsx';
 import { CommandPalette } from './command-palette.tsx';
 import { ErrorBoundary } from './error-boundary.tsx';
-import type { Route } from './route.ts';
 
 export function Screen({ section, name, attribute, tab, view, kind, id, list, pane }: Route): ReactNode {
   switch (section) {

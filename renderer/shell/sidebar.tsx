@@ -1,15 +1,15 @@
 import { Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { actions } from '#renderer/navigation/actions.ts';
+import { places } from '#renderer/navigation/places.ts';
+import { href, sections, useRoute, type Section } from '#renderer/navigation/route.ts';
+import { describeRights, roleNames } from '#renderer/screens/settings/users/rights-text.ts';
 import { baseName, formatCount } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
-import { describeRights, roleNames } from '#renderer/users/rights-text.ts';
-import { actions } from './actions.ts';
 import { Activity } from './activity.tsx';
 import logo from './logo.svg?no-inline';
-import { places } from './places.ts';
-import { href, sections, useRoute, type Section } from './route.ts';
 import styles from './shell.module.css';
 
 export function Sidebar(): ReactNode {

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { useShell } from '#renderer/navigation/actions.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { useShell } from './actions.ts';
 import type * as Screens from './screens.tsx';
 
 /**

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { expectedAt } from '#renderer/editor/assist/expected.ts';
-import { fixFor } from '#renderer/editor/fixes.ts';
-import { shapeOf, statementGuides } from '#renderer/editor/assist/statement-guide.ts';
-import { enclosingCall, lambdaParameters, scriptUpTo } from '#renderer/editor/assist/statement-place.ts';
+import { expectedAt } from '#renderer/components/editor/assist/expected.ts';
+import { shapeOf, statementGuides } from '#renderer/components/editor/assist/statement-guide.ts';
+import { enclosingCall, lambdaParameters, scriptUpTo } from '#renderer/components/editor/assist/statement-place.ts';
+import { fixFor } from '#renderer/components/editor/fixes.ts';
 import { parseScript } from '#shared/language/parse/parse-script.ts';
 import { statementKeywords, tokenize } from '#shared/language/tokens.ts';
 import { sharedShop } from '#test/unit/language/shop.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { deleteStep, insertStep, moveStep, readSteps, switchStep } from '#renderer/editor/steps/steps.ts';
+import { deleteStep, insertStep, moveStep, readSteps, switchStep } from '#renderer/components/editor/steps/steps.ts';
 
 const SCRIPT = `// About the script
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { markDifferences } from '#renderer/mastering/differences.ts';
+import { markDifferences } from '#renderer/screens/projects/mastering/differences.ts';
 
 test.each([
   ['Hotel Bel-Air', 'bel air hotel', 'Hotel Bel-Air'],

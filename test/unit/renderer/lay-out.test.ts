@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { layOut, NODE } from '#renderer/lineage/lay-out.ts';
+import { layOut, NODE } from '#renderer/screens/lineage/lay-out.ts';
 
 const edges = ['a1 a3', 'b1 b2', 'a2 a3', 'a3 a4', 'a1 a4']
   .map((pair) => pair.split(' '))

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { newJoin } from '#renderer/queries/builder/columns.ts';
-import { newModel, readModel, withoutColumns } from '#renderer/queries/builder/model.ts';
-import { buildQuery } from '#renderer/queries/builder/script.ts';
+import { newJoin } from '#renderer/screens/queries/builder/columns.ts';
+import { newModel, readModel, withoutColumns } from '#renderer/screens/queries/builder/model.ts';
+import { buildQuery } from '#renderer/screens/queries/builder/script.ts';
 import { hiddenNames } from '#shared/language/hidden-columns.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 

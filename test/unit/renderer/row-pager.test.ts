@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { PAGE_ROWS, RowPager, STRIP_COLUMNS, type PagerOptions } from '#renderer/grid/row-pager.ts';
-import type { RowSet } from '#renderer/grid/row-set.ts';
+import { PAGE_ROWS, RowPager, STRIP_COLUMNS, type PagerOptions } from '#renderer/components/grid/row-pager.ts';
+import type { RowSet } from '#renderer/components/grid/row-set.ts';
 import { types } from '#shared/data-type.ts';
 
 beforeEach(() => void vi.useFakeTimers());

@@ -6,7 +6,7 @@ import {
   ROW_HEIGHT,
   scrollGeometry,
   scrollTopAt,
-} from '#renderer/grid/scrolling/scroll-geometry.ts';
+} from '#renderer/components/grid/scrolling/scroll-geometry.ts';
 
 test('a short list scrolls pixel for pixel', () => {
   const geometry = scrollGeometry(1000, 500);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseTabSeparated, tabSeparated } from '#renderer/grid/cells/tab-separated.ts';
+import { parseTabSeparated, tabSeparated } from '#renderer/components/grid/cells/tab-separated.ts';
 import { types } from '#shared/data-type.ts';
 
 test.each([

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { issueRows, requestOf, withCorrection } from '#renderer/import/review/corrections.ts';
-import { withDateReading } from '#renderer/import/date-reading.ts';
-import { ownColumn, withFeed } from '#renderer/import/mapping/mapping.ts';
-import { splitMessages } from '#renderer/sources/pipelines/pipeline-scripts.ts';
+import { withDateReading } from '#renderer/screens/import/date-reading.ts';
+import { issueRows, requestOf, withCorrection } from '#renderer/screens/import/request/corrections.ts';
+import { ownColumn, withFeed } from '#renderer/screens/import/request/mapping.ts';
+import { splitMessages } from '#renderer/screens/sources/pipelines/pipeline-scripts.ts';
 import { withoutFlags } from '#renderer/ui/format.ts';
 import { wholeScript } from '#shared/features/dataflows.ts';
 import { pick, testApp } from '#test/support/test-app.ts';

@@ -1,0 +1,29 @@
+import { Facet, type EditorState } from '@codemirror/state';
+import { call } from '#renderer/api/connection.ts';
+import { tokenize, type Token } from '#shared/language/tokens.ts';
+import type { ScriptColumn, ScriptSource } from '#shared/view.ts';
+import { embedded } from '../embedding.ts';
+import { expectedAt, type Expected } from './expected.ts';
+import { scriptUpTo } from './statement-place.ts';
+
+/** What a script's first statement reads. */
+export type ScriptScope = Pick<ScriptSource, 'project' | 'inputScript'>;
+
+export const scriptScope = Facet.define<() => ScriptScope>();
+
+/** The rows that the statement after these tokens reads. */
+export function sourceAt(state: EditorState, before: readonly Token[]): ScriptSource {
+  const script = (state.facet(embedded)()?.before ?? '') + scriptUpTo(state.doc.toString(), before);
+  return { kind: 'script', script, ...state.facet(scriptScope)[0]?.() };
+}
+
+export async function columnsAt(state: EditorState, before: readonly Token[]): Promise<readonly ScriptColumn[]> {
+  const { formulaOver } = state.facet(embedded)() ?? {};
+  return formulaOver ?? (await call('script.check', { source: sourceAt(state, before) })).columns;
+}
+
+export function expectedIn(state: EditorState, before: readonly Token[], inString: boolean): Expected {
+  if (!state.facet(embedded)()?.formulaOver) return expectedAt(before, inString);
+  // A formula is one expression, as a FILTER's condition is.
+  return inString ? { kind: 'nothing' } : expectedAt([...before, ...tokenize('FILTER')], false);
+}

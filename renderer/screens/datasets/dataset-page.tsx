@@ -1,0 +1,141 @@
+import { Ellipsis, Files, History, Pencil, TableProperties, Tag, Tags, Trash2, Upload, Waypoints } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { host } from '#renderer/api/connection.ts';
+import { hasRights } from '#renderer/api/rights.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { HistoryDrawer } from '#renderer/components/history/history-drawer.tsx';
+import { PastBanner } from '#renderer/components/history/past-banner.tsx';
+import { PropertiesDrawer } from '#renderer/components/properties/properties-drawer.tsx';
+import { importFiles } from '#renderer/navigation/actions.ts';
+import { href, navigate, useRoute } from '#renderer/navigation/route.ts';
+import { ActionMenu } from '#renderer/ui/action-menu.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Loaded } from '#renderer/ui/feedback.tsx';
+import { Page } from '#renderer/ui/layout.tsx';
+import type { WriteEntry } from '#shared/features/history.ts';
+import type { DatasetDetail } from '#shared/model.ts';
+import { AttributesDrawer } from './attributes/attributes-drawer.tsx';
+import { useAttributeActions } from './attributes/use-attribute-actions.tsx';
+import { DatasetRows } from './dataset-rows.tsx';
+import { SourcesDrawer } from './sources-drawer.tsx';
+import { TagList } from './tags.tsx';
+import { useDatasetActions } from './use-dataset-actions.tsx';
+
+type Panel = 'attributes' | 'history' | 'sources' | 'properties';
+
+const parent = { label: 'Datasets', href: href({ section: 'datasets' }) };
+
+export function DatasetPage({ name }: { name: string }): ReactNode {
+  const detail = useCommand('dataset.describe', { dataset: name });
+  if (detail.isSuccess) return <OpenDataset latest={detail.data} />;
+  return (
+    <Page title={name} parent={parent}>
+      <Loaded query={detail}>{() => null}</Loaded>
+    </Page>
+  );
+}
+
+function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
+  const { summary } = latest;
+  const { name } = summary;
+  const linkedWrite = useRoute((route) => route.write);
+  const [chosenPanel, setChosenPanel] = useState<Panel | null>(null);
+  const panel = linkedWrite === undefined ? chosenPanel : 'history';
+  const [viewed, setViewed] = useState<WriteEntry | null>(null);
+  const earlier = useCommand(
+    'dataset.describe',
+    { dataset: name, writeIndex: viewed?.writeIndex },
+    { enabled: viewed !== null, live: true },
+  );
+  // A state that has been erased meanwhile gives way to the latest.
+  const past =
+    viewed && earlier.isSuccess && earlier.data.summary.writeIndex !== summary.writeIndex ? earlier.data : null;
+  const attributes = useAttributeActions(latest);
+  const own = useDatasetActions({
+    onRenamed: (renamed) => navigate({ section: 'datasets', name: renamed }),
+    onDeleted: () => navigate({ section: 'datasets' }),
+  });
+
+  function show(which: Panel | null): void {
+    setChosenPanel(which);
+    if (linkedWrite !== undefined) navigate({ section: 'datasets', name });
+  }
+  const onClose = (): void => show(null);
+  const toggle = (which: Panel): { 'aria-pressed': boolean; onClick: () => void } => ({
+    'aria-pressed': panel === which,
+    onClick: () => show(panel === which ? null : which),
+  });
+  const drawers: Record<Panel, ReactNode> = {
+    attributes: <AttributesDrawer detail={latest} actions={attributes} onClose={onClose} />,
+    history: (
+      <HistoryDrawer
+        key={linkedWrite}
+        summary={summary}
+        linked={linkedWrite}
+        viewed={past?.summary.writeIndex}
+        onView={setViewed}
+        onClose={onClose}
+      />
+    ),
+    sources: <SourcesDrawer detail={latest} onClose={onClose} />,
+    properties: <PropertiesDrawer datasets={[name]} onClose={onClose} />,
+  };
+
+  return (
+    <Page
+      title={name}
+      parent={parent}
+      subtitle={<TagList tags={summary.tags} />}
+      actions={
+        <>
+          <Button variant="ghost" icon={TableProperties} {...toggle('attributes')}>
+            Attributes
+          </Button>
+          <Button variant="ghost" icon={History} {...toggle('history')}>
+            History
+          </Button>
+          <Button variant="ghost" icon={Files} {...toggle('sources')}>
+            Sources
+          </Button>
+          <Button variant="ghost" icon={Tags} {...toggle('properties')}>
+            Open properties
+          </Button>
+          {!summary.derived && (
+            <Button
+              icon={Upload}
+              needs="curator"
+              title="Upload a file into this dataset"
+              onClick={() => importFiles(host().pickFiles(), { dataset: name })}
+            >
+              Upload
+            </Button>
+          )}
+          <ActionMenu
+            trigger={<IconButton icon={Ellipsis} label="More actions" />}
+            groups={() => [
+              [{ label: 'Show lineage', icon: Waypoints, onSelect: () => navigate({ section: 'lineage', name }) }],
+              hasRights('curator')
+                ? [
+                    { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
+                    { label: 'Rename…', icon: Pencil, onSelect: () => own.rename(name) },
+                    { label: 'Delete', icon: Trash2, onSelect: () => own.remove([name]) },
+                  ]
+                : [],
+            ]}
+          />
+        </>
+      }
+    >
+      {past && viewed && <PastBanner write={viewed} canRestore={!summary.derived} onLeave={() => setViewed(null)} />}
+      <DatasetRows
+        detail={past ?? latest}
+        isPast={past !== null}
+        attributeMenu={attributes.menuOf}
+        drawer={panel && drawers[panel]}
+        onCloseDrawer={onClose}
+      />
+      {attributes.dialog}
+      {own.dialog}
+    </Page>
+  );
+}

@@ -1,0 +1,68 @@
+import { Pencil, Tag, Trash2, Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { ImportButton } from '#renderer/components/import-button.tsx';
+import { openOverlay } from '#renderer/navigation/actions.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { Loaded } from '#renderer/ui/feedback.tsx';
+import { Page, WideLabel } from '#renderer/ui/layout.tsx';
+import { DatasetBrowser } from './dataset-browser.tsx';
+import { FirstRun } from './first-run.tsx';
+import { useDatasetActions } from './use-dataset-actions.tsx';
+
+export function DatasetsPage(): ReactNode {
+  const datasets = useCommand('dataset.list', {});
+  const { tag, remove, dialog, ...actions } = useDatasetActions();
+  const rename = ([first, second]: string[]): void => {
+    if (first !== undefined && second === undefined) actions.rename(first);
+  };
+
+  const controls = (selected: string[]): ReactNode =>
+    selected.length > 0 && (
+      <>
+        <Button
+          variant="ghost"
+          icon={Workflow}
+          title="New project from the selection"
+          onClick={() => openOverlay({ kind: 'new-project', inputs: selected })}
+        >
+          <WideLabel>New project</WideLabel>
+        </Button>
+        <Button
+          variant="ghost"
+          icon={Tag}
+          title="Edit tags"
+          onClick={() => tag(datasets.data?.filter(({ name }) => selected.includes(name)) ?? [])}
+        >
+          <WideLabel>Tags</WideLabel>
+        </Button>
+        <Button
+          variant="ghost"
+          icon={Pencil}
+          title="Rename (F2)"
+          disabled={selected.length > 1}
+          onClick={() => rename(selected)}
+        >
+          <WideLabel>Rename</WideLabel>
+        </Button>
+        <Button variant="ghost" icon={Trash2} title="Delete" onClick={() => remove(selected)}>
+          <WideLabel>Delete</WideLabel>
+        </Button>
+      </>
+    );
+
+  return (
+    <Page title="Datasets" actions={datasets.data?.length ? <ImportButton /> : null}>
+      <Loaded query={datasets}>
+        {(all) =>
+          all.length === 0 ? (
+            <FirstRun />
+          ) : (
+            <DatasetBrowser datasets={all} controls={controls} onRemove={remove} onRename={rename} />
+          )
+        }
+      </Loaded>
+      {dialog}
+    </Page>
+  );
+}

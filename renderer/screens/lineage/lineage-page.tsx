@@ -1,0 +1,14 @@
+import type { ReactNode } from 'react';
+import { href } from '#renderer/navigation/route.ts';
+import { Page } from '#renderer/ui/layout.tsx';
+import { LineageView } from './lineage-view.tsx';
+
+const parent = { label: 'Lineage', href: href({ section: 'lineage' }) };
+
+export function LineagePage({ dataset, attribute }: { dataset?: string; attribute?: string }): ReactNode {
+  return (
+    <Page title={dataset ?? parent.label} parent={dataset === undefined ? undefined : parent}>
+      <LineageView focus={{ dataset }} traced={dataset} attribute={attribute} />
+    </Page>
+  );
+}

@@ -1,0 +1,141 @@
+import { ArrowLeft, ArrowRight, ChevronRight, Ellipsis, ListChecks, Merge, Plus, Trash2, Unplug } from 'lucide-react';
+import { useImperativeHandle, useMemo, useState, type ReactNode, type Ref } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { useDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { EmptyState } from '#renderer/ui/feedback.tsx';
+import { plural } from '#renderer/ui/format.ts';
+import list from '#renderer/ui/list.module.css';
+import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import type { InputScriptInfo } from '#shared/features/projects.ts';
+import type { ProjectDetail } from '#shared/model.ts';
+import styles from '../projects.module.css';
+import { SavedEditor } from './saved-editor.tsx';
+import { ScriptInputsDialog } from './script-inputs-dialog.tsx';
+
+type TransformationsTabProps = Readonly<{
+  project: ProjectDetail;
+  /** Of the unified script. */
+  draft: Draft;
+  /** Gets the draft of the input script that is open. */
+  inputDraft: Ref<Draft>;
+}>;
+
+function scopeLabel({ inputs }: InputScriptInfo): string {
+  if (inputs === null) return 'Every input';
+  return inputs.length === 1 ? inputs.join() : plural(inputs.length, 'input');
+}
+
+export function TransformationsTab({ project, draft, inputDraft }: TransformationsTabProps): ReactNode {
+  const { inputScripts } = project;
+  const [openId, setOpenId] = useState<number | null>(null);
+  const [choosing, setChoosing] = useState<InputScriptInfo | 'new' | null>(null);
+  const open = inputScripts.find(({ id }) => id === openId);
+  return (
+    <>
+      <div className={styles.scripts} role="group" aria-label="Scripts, in the order in which they run">
+        {inputScripts.map((script, place) => (
+          <span key={script.id}>
+            <Button
+              variant="ghost"
+              aria-pressed={script === open}
+              aria-label={`Input script ${place + 1}: ${scopeLabel(script)}`}
+              title={`Input script ${place + 1} runs before the union, on ${script.inputs?.join(', ') ?? 'every input'}`}
+              onClick={() => setOpenId(script.id)}
+            >
+              <small>{place + 1}</small>
+              <span className={list.text}>{scopeLabel(script)}</span>
+            </Button>
+            {script === open && <ScriptMenu project={project} script={script} onChoose={() => setChoosing(script)} />}
+          </span>
+        ))}
+        <Button
+          needs="curator"
+          variant="ghost"
+          icon={Plus}
+          title="Add a script that runs on chosen inputs, before the union"
+          onClick={() => setChoosing('new')}
+        >
+          Input script
+        </Button>
+        <ChevronRight />
+        <Button
+          variant="ghost"
+          icon={Merge}
+          title="The script that runs on all rows, after the union"
+          aria-pressed={!open}
+          onClick={() => setOpenId(null)}
+        >
+          Unified dataset
+        </Button>
+      </div>
+      {open === undefined ? (
+        <SavedEditor project={project} draft={draft} saved={project.script} />
+      ) : open.inputs?.length === 0 ? (
+        <EmptyState icon={Unplug} title="This script runs on no input" text="Its inputs have left the project.">
+          <Button needs="curator" onClick={() => setChoosing(open)}>
+            Choose inputs
+          </Button>
+        </EmptyState>
+      ) : (
+        <InputScriptEditor key={open.id} ref={inputDraft} project={project} script={open} />
+      )}
+      {choosing && (
+        <ScriptInputsDialog
+          project={project}
+          script={choosing === 'new' ? null : choosing}
+          onSaved={setOpenId}
+          onClose={() => setChoosing(null)}
+        />
+      )}
+    </>
+  );
+}
+
+type ScriptProps = Readonly<{ project: ProjectDetail; script: InputScriptInfo }>;
+
+function InputScriptEditor({
+  ref,
+  project,
+  script: { id, script, inputs },
+}: ScriptProps & { ref: Ref<Draft> }): ReactNode {
+  const draft = useDraft(project.name, script, id);
+  useImperativeHandle(ref, () => draft);
+  const inputScript = useMemo(() => ({ id, inputs: [...(inputs ?? [])] }), [id, inputs]);
+  return <SavedEditor project={project} draft={draft} saved={script} inputScript={inputScript} />;
+}
+
+function ScriptMenu({
+  project: { name: project, inputScripts },
+  script,
+  onChoose,
+}: ScriptProps & { onChoose: () => void }): ReactNode {
+  const { id } = script;
+  const place = inputScripts.indexOf(script);
+  const moveTo = (position: number): void => attempt(call('project.saveInputScript', { project, id, position }));
+  async function remove(): Promise<void> {
+    await call('project.deleteInputScript', { project, id });
+    offerUndo(`Deleted input script ${place + 1}`, () => call('project.undeleteInputScript', { project, id }));
+  }
+  return (
+    <Menu
+      align="start"
+      trigger={<IconButton needs="curator" icon={Ellipsis} label={`Options for input script ${place + 1}`} />}
+    >
+      <MenuItem icon={ListChecks} onSelect={onChoose}>
+        Choose inputs…
+      </MenuItem>
+      <MenuItem icon={ArrowLeft} disabled={place === 0} onSelect={() => moveTo(place - 1)}>
+        Run earlier
+      </MenuItem>
+      <MenuItem icon={ArrowRight} disabled={place === inputScripts.length - 1} onSelect={() => moveTo(place + 1)}>
+        Run later
+      </MenuItem>
+      <MenuSeparator />
+      <MenuItem icon={Trash2} onSelect={() => attempt(remove())}>
+        Delete
+      </MenuItem>
+    </Menu>
+  );
+}

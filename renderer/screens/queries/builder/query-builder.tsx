@@ -1,0 +1,152 @@
+import { CircleAlert, SquareTerminal } from 'lucide-react';
+import { memo, useMemo, useState, type ReactNode } from 'react';
+import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
+import { useArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
+import { Button } from '#renderer/ui/button.tsx';
+import { EmptyState, FailureNote, Loading, Note } from '#renderer/ui/feedback.tsx';
+import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
+import { PickerButton } from '#renderer/ui/menu.tsx';
+import { Picker } from '#renderer/ui/picker.tsx';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { listNames } from '#shared/names.ts';
+import type { ScriptSource } from '#shared/view.ts';
+import { openInEditor } from '../scratch.ts';
+import styles from './builder.module.css';
+import { ColumnsSection } from './columns-section.tsx';
+import { builderColumns, type Schemas } from './columns.ts';
+import { FiltersSection } from './filters-section.tsx';
+import { JoinsSection } from './joins-section.tsx';
+import { termId, withoutColumns, withValidOrder, type BuilderModel } from './model.ts';
+import { ScriptView } from './script-view.tsx';
+import type { BuiltQuery } from './script.ts';
+import { datasetOptions, Section, type SectionProps } from './section.tsx';
+import { GroupingSection, LimitSection, OrderSection } from './summary-sections.tsx';
+import { withDataset } from './use-builder.ts';
+
+type QueryBuilderProps = Readonly<{
+  /** What an export is called. */
+  name: string;
+  datasets: readonly string[];
+  model: BuilderModel;
+  /** Null while the datasets are being described. */
+  resolved: Readonly<{ schemas: Schemas; query: BuiltQuery }> | null;
+  onChange: (model: BuilderModel) => void;
+}>;
+
+export function QueryBuilder({ name, datasets, model, resolved, onChange }: QueryBuilderProps): ReactNode {
+  if (!resolved) return <Loading />;
+  const { schemas, query } = resolved;
+  const columns = builderColumns(model, schemas);
+  const section: SectionProps = {
+    model,
+    columns,
+    change: (change) => onChange(withValidOrder({ ...model, ...change })),
+  };
+
+  function replace(next: BuilderModel, loss: string | null): void {
+    onChange(next);
+    if (loss !== null) offerUndo(loss, () => Promise.resolve(onChange(model)));
+  }
+
+  async function setDataset(dataset: string): Promise<void> {
+    const { next, lost } = await withDataset(model, dataset, schemas);
+    replace(next, lost ? `Left out the columns that ${dataset} lacks` : null);
+  }
+
+  return (
+    <div className={styles.builder}>
+      <div className={styles.panel}>
+        <Section title="Dataset">
+          <Picker
+            label="Find a dataset"
+            trigger={
+              <PickerButton
+                aria-label={`Dataset: ${model.dataset}`}
+                text={model.dataset}
+                data-gone={!schemas.has(model.dataset)}
+              />
+            }
+            options={datasetOptions(datasets)}
+            onPick={(dataset) => attempt(setDataset(dataset))}
+          />
+        </Section>
+        <JoinsSection {...section} datasets={datasets} schemas={schemas} />
+        <ColumnsSection {...section} />
+        <FiltersSection {...section} />
+        <GroupingSection {...section} />
+        <OrderSection {...section} />
+        <LimitSection {...section} />
+      </div>
+      <div className={styles.results}>
+        {query.gone.length > 0 ? (
+          <EmptyState
+            icon={CircleAlert}
+            tone="bad"
+            title={`This query reads ${listNames(query.gone)}, which ${query.gone.length === 1 ? 'has' : 'have'} gone`}
+            text={
+              schemas.has(model.dataset)
+                ? 'What was renamed or deleted can be chosen anew on the left, or taken out.'
+                : 'It was renamed or deleted. Choose a dataset on the left.'
+            }
+          >
+            {schemas.has(model.dataset) && (
+              <Button
+                onClick={() =>
+                  replace(
+                    withoutColumns(model, (ref) => !columns.has(termId(ref))),
+                    `Took out ${listNames(query.gone)}`,
+                  )
+                }
+              >
+                Take out what has gone
+              </Button>
+            )}
+          </EmptyState>
+        ) : (
+          <LastGoodResults key={model.dataset} name={name} query={query} />
+        )}
+        <div className={styles.equivalent}>
+          <Toolbar>
+            <h2>Script</h2>
+            <Spacer />
+            <Button variant="ghost" icon={SquareTerminal} onClick={() => attempt(openInEditor(query.script))}>
+              Open in editor
+            </Button>
+          </Toolbar>
+          <ScriptView label="Equivalent script" script={query.script} />
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function LastGoodResults({ name, query: { script, problem } }: { name: string; query: BuiltQuery }): ReactNode {
+  const [good, setGood] = useState<string>();
+  if (problem === undefined && good !== script) setGood(script);
+  if (good === undefined) return <EmptyState icon={CircleAlert} title="No results yet" text={problem} />;
+  return (
+    <>
+      <Results name={name} script={good} />
+      {problem !== undefined && (
+        <div className={styles.notice}>
+          <Note tone="warn">{problem} These are the rows of the last complete query.</Note>
+        </div>
+      )}
+    </>
+  );
+}
+
+const Results = memo(function Results({ name, script }: { name: string; script: string }): ReactNode {
+  const rows = useArrangedRows(useMemo((): ScriptSource => ({ kind: 'script', script }), [script]));
+  const problem = rows.failure?.script?.problems.find(({ severity }) => severity === 'error');
+  return (
+    <>
+      <RowsPanel label="Results" exportName={name} rows={rows} />
+      {problem && (
+        <div className={styles.notice}>
+          <FailureNote failure={{ code: 'bad-script', ...problem }} />
+        </div>
+      )}
+    </>
+  );
+});

@@ -1,0 +1,70 @@
+import { Save, Undo2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { call, queryClient, WORKSPACE_KEY } from '#renderer/api/connection.ts';
+import { navigate } from '#renderer/navigation/route.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import list from '#renderer/ui/list.module.css';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
+import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
+import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
+import type { SavedQuery } from '#shared/features/dataflows.ts';
+
+type SaveButtonsProps = Readonly<{
+  /** Null while the query cannot be saved. */
+  content: Omit<SavedQuery, 'name'> | null;
+  /** For a query that has been saved before. */
+  saved?: Readonly<{ name: string; unsaved: string | undefined; setUnsaved: (text: string | undefined) => void }>;
+}>;
+
+async function save(query: SavedQuery, previousName?: string): Promise<void> {
+  await call('query.save', { query, previousName });
+  // What is shown next reads the list, which must not be the one from before.
+  await queryClient.invalidateQueries({ queryKey: [WORKSPACE_KEY, 'query.list'] });
+  showToast(`Saved ${query.name}`);
+}
+
+export function SaveButtons({ content, saved }: SaveButtonsProps): ReactNode {
+  const [naming, setNaming] = useState(false);
+  const dirty = saved?.unsaved !== undefined;
+
+  function saveNow(): void {
+    if (!content) return;
+    if (!saved) setNaming(true);
+    else if (dirty) attempt(save({ name: saved.name, ...content }, saved.name).then(() => saved.setUnsaved(undefined)));
+  }
+
+  async function saveAs(name: string): Promise<void> {
+    if (!content) return;
+    await save({ name, ...content });
+    saved?.setUnsaved(undefined);
+    navigate({ section: 'queries', name });
+  }
+
+  function revert(): void {
+    saved?.setUnsaved(undefined);
+    offerUndo('Went back to the saved query', () => Promise.resolve(saved?.setUnsaved(saved.unsaved)));
+  }
+
+  useShortcuts({ s: saveNow });
+  return (
+    <>
+      {dirty && <small className={list.quiet}>Unsaved changes</small>}
+      {dirty && <IconButton icon={Undo2} label="Go back to the saved query" onClick={revert} />}
+      {saved && (
+        <Button disabled={!content} onClick={() => setNaming(true)}>
+          Save as…
+        </Button>
+      )}
+      <Button
+        variant="primary"
+        icon={Save}
+        title={shortcutLabel('S')}
+        disabled={!content || (saved && !dirty)}
+        onClick={saveNow}
+      >
+        {saved ? 'Save' : 'Save query'}
+      </Button>
+      {naming && <NameDialog title="Save query" onSubmit={saveAs} onClose={() => setNaming(false)} />}
+    </>
+  );
+}
