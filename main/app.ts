@@ -11,25 +11,25 @@ import {
 } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { Engine } from './engine/engine.ts';
-import { handlers } from './handlers.ts';
-import { Jobs } from './jobs/jobs.ts';
+import { handlers } from './features/handlers.ts';
+import { Jobs } from './features/jobs/jobs.ts';
 import { Notices } from './notices.ts';
 import type { Actor } from './privacy/actor.ts';
 import { authorize } from './privacy/guards.ts';
 import { overseerFor } from './privacy/oversee.ts';
-import { ResultCache } from './rows/result-cache.ts';
-import type { Services } from './services.ts';
-import { explainError, toUserError } from './to-user-error.ts';
+import { ResultCache } from './query/result-cache.ts';
+import type { Services } from './features/services.ts';
+import { explainError, toUserError } from './features/to-user-error.ts';
 import { Upkeep } from './upkeep.ts';
-import { StagedFiles } from './uploads/staged-files.ts';
-import { Session } from './users/session.ts';
-import type { Catalog } from './workspace/catalog.ts';
-import { DamagedCatalog } from './workspace/seal.ts';
-import { accountName } from './workspace/users.ts';
-import { Workspace } from './workspace/workspace.ts';
+import { StagedFiles } from './ingest/staged-files.ts';
+import { Session } from './privacy/session.ts';
+import type { Catalog } from './store/catalog/catalog.ts';
+import { DamagedCatalog } from './store/catalog/seal.ts';
+import { accountName } from './store/catalog/users.ts';
+import { Workspace } from './store/workspace/workspace.ts';
 
-export { loadSqlJs } from './workspace/catalog.ts';
-export { Scratch } from './workspace/scratch.ts';
+export { loadSqlJs } from './store/catalog/catalog.ts';
+export { Scratch } from './system/scratch.ts';
 
 export type App = Client &
   Readonly<{

@@ -1,5 +1,5 @@
 import type { Notice } from '#shared/model.ts';
-import type { Workspace } from './workspace/workspace.ts';
+import type { Workspace } from './store/workspace/workspace.ts';
 
 const POLL_MILLISECONDS = 400;
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Engine } from './engine/engine.ts';
-import { compact, compactionDue } from './tables/compaction.ts';
-import { tableState } from './tables/table-state.ts';
-import { findDataset } from './workspace/datasets.ts';
-import type { Workspace } from './workspace/workspace.ts';
+import { compact, compactionDue } from './store/tables/compaction.ts';
+import { tableState } from './store/tables/table-state.ts';
+import { findDataset } from './store/catalog/datasets.ts';
+import type { Workspace } from './store/workspace/workspace.ts';
 
 const RETRY_MILLISECONDS = 50;
 /** Compaction would slow the next edit, so it waits for a pause, or until this many edits have come without one. */

@@ -52,3 +52,5 @@ export function isCancellation(error: unknown): boolean {
   if (error instanceof UserError) return error.failure.code === 'cancelled';
   return error instanceof Error && error.name === 'AbortError';
 }
+
+export const OUT_OF_MEMORY = 'This needs more memory than Colophon may use. Try it on fewer rows or columns.';

@@ -1,7 +1,7 @@
 import type { DuckDBConnection, DuckDBInstance, DuckDBType, DuckDBValue, Json } from '@duckdb/node-api';
 import type { Sql } from '#shared/sql.ts';
 import { Slots } from './slots.ts';
-import { untilAborted } from './until-aborted.ts';
+import { untilAborted } from '#main/system/until-aborted.ts';
 import { watchDisk } from './watch-disk.ts';
 
 export type QueryOptions = Readonly<{

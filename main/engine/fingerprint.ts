@@ -1,6 +1,6 @@
 import { ownNames } from '#shared/language/plan.ts';
 import type { Sql } from '#shared/sql.ts';
-import { digestOf } from '#main/workspace/digest.ts';
+import { digestOf } from '#main/system/digest.ts';
 
 /**
  * Equal for queries that differ only in the names that we made up. Segments never change and no function reads a clock,

@@ -1,5 +1,6 @@
+import type { DataType } from '#shared/data-type.ts';
 import { ownName, type Column, type SortKey } from '#shared/language/plan.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 import { fuseAlike, type PartFile } from './alike-parts.ts';
 
 /** A column's SQL within a part. */
@@ -53,6 +54,11 @@ export type Window = Readonly<{ offset: number; limit: number | null }>;
 
 /** Below this many rows, evaluating every cell costs less than a second step. */
 const MIN_DEFERRED_ROWS = 10_000;
+
+export function constantCell(text: string | null, type: DataType): Cell {
+  const untyped = type.kind === 'string' && text !== null;
+  return { sql: untyped ? sql`${text}` : sql`CAST(${text} AS ${sqlType(type)})`, form: 'constant', known: text };
+}
 
 /** What a column is called in a subquery. */
 export function cellName(id: number): Sql {

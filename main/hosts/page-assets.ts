@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join, sep } from 'node:path';
-import { installPath } from '#main/install-paths.ts';
+import { installPath } from '#main/system/install-paths.ts';
 
 export type Asset = Readonly<{ body: Uint8Array<ArrayBuffer>; headers: Record<string, string> }>;
 

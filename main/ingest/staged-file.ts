@@ -3,7 +3,7 @@ import type { OpenQuestion } from '#shared/errors.ts';
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import type { Progress, Property, SourceFile } from '#shared/model.ts';
 import type { Engine } from '#main/engine/engine.ts';
-import type { StoredColumn } from '#main/tables/values/stored-column.ts';
+import type { StoredColumn } from '#main/store/values/stored-column.ts';
 
 export type IngestContext = Readonly<{
   engine: Engine;

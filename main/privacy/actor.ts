@@ -1,8 +1,8 @@
 import { UserError } from '#shared/errors.ts';
 import { isCleared, type Level } from '#shared/features/privacy.ts';
 import type { User } from '#shared/features/users.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { requireDataset, type Attribute, type Dataset } from '#main/workspace/datasets.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { requireDataset, type Attribute, type Dataset } from '#main/store/catalog/datasets.ts';
 import { levelsOf } from './levels.ts';
 import { EVER } from './making.ts';
 

@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { AuditEvent } from '#shared/features/users.ts';
-import { parseJsonLines } from '#main/jobs/job-log.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { nullIfMissing } from '#main/workspace/files.ts';
-import type { Workspace } from '#main/workspace/workspace.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { nullIfMissing, parseJsonLines } from '#main/system/files.ts';
+import type { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Actor } from './actor.ts';
 
 export type NewEvent = Pick<AuditEvent, 'kind' | 'summary'>;

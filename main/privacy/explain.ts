@@ -1,5 +1,5 @@
 import type { LevelStep } from '#shared/features/privacy.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { levelsOf, type Verdict } from './levels.ts';
 
 export type SourceName = Pick<LevelStep, 'dataset' | 'attribute' | 'deleted'>;

@@ -1,8 +1,8 @@
 import { isStricter, PRIVACY_KEY } from '#shared/features/privacy.ts';
-import type { Lineage } from '#main/tables/writes.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { requireDataset } from '#main/workspace/datasets.ts';
-import { setProperty } from '#main/workspace/properties.ts';
+import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { requireDataset } from '#main/store/catalog/datasets.ts';
+import { setProperty } from '#main/store/catalog/properties.ts';
 import { levelsOf } from './levels.ts';
 
 /**

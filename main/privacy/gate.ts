@@ -14,7 +14,7 @@ import {
   type ViewPrivacy,
 } from '#shared/features/privacy.ts';
 import type { View } from '#shared/view.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
 import { levelsOf, strictestOf, taggedLevelsOf, type Levels, type Verdict } from './levels.ts';

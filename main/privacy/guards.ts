@@ -1,8 +1,8 @@
 import { commands, type CommandName, type Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { hasRole } from '#shared/features/users.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { keyAttributes, requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { keyAttributes, requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
 import { requireCleared, type Actor } from './actor.ts';
 
 type Guards = { readonly [Name in CommandName]?: (input: Input<Name>, catalog: Catalog, actor: Actor) => void };

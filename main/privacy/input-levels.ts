@@ -1,8 +1,8 @@
 import { UserError } from '#shared/errors.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { isCleared, type Clearance } from '#shared/features/privacy.ts';
-import { storedRowCount, type TableState } from '#main/tables/table-state.ts';
-import type { Lineage } from '#main/tables/writes.ts';
+import { storedRowCount, type TableState } from '#main/store/tables/table-state.ts';
+import type { Lineage } from '#main/store/tables/writes.ts';
 import { sourceName } from './explain.ts';
 import { levelsOf, strictestOf, type Verdict } from './levels.ts';
 

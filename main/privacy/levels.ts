@@ -6,8 +6,8 @@ import {
   type Level,
   type LevelStep,
 } from '#shared/features/privacy.ts';
-import type { Intake, Lineage } from '#main/tables/writes.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
+import type { Intake, Lineage } from '#main/store/tables/writes.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { makingOf, NOW, type Making } from './making.ts';
 
 /** A level, with the chain of reasons for it. A source is an attribute's ID, or a dataset's ID negated for its raw records. */

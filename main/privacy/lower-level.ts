@@ -1,11 +1,11 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
 import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/features/privacy.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { cleanName } from '#main/workspace/clean-name.ts';
-import { requireAttribute, requireDataset } from '#main/workspace/datasets.ts';
-import { unsetProperty, hasProperty } from '#main/workspace/properties.ts';
-import { userId } from '#main/workspace/users.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { cleanName } from '#main/store/catalog/clean-name.ts';
+import { requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
+import { unsetProperty, hasProperty } from '#main/store/catalog/properties.ts';
+import { userId } from '#main/store/catalog/users.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
 import { levelsOf } from './levels.ts';

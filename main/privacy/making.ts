@@ -1,7 +1,7 @@
 import { groupBy } from '#shared/group-by.ts';
-import { contributingWrites, type Intake, type Lineage, type WriteRange } from '#main/tables/writes.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { readableFrom } from '#main/workspace/datasets.ts';
+import { contributingWrites, type Intake, type Lineage, type WriteRange } from '#main/store/tables/writes.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { readableFrom } from '#main/store/catalog/datasets.ts';
 
 /** How a dataset's rows came about, as of some write. */
 export type Making = Readonly<{

@@ -1,10 +1,10 @@
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/features/privacy.ts';
-import type { Catalog } from '#main/workspace/catalog.ts';
-import { recordPlace } from '#main/workspace/place.ts';
-import { userId } from '#main/workspace/users.ts';
-import type { Overseer, Workspace } from '#main/workspace/workspace.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { recordPlace } from '#main/store/workspace/place.ts';
+import { userId } from '#main/store/catalog/users.ts';
+import type { Overseer, Workspace } from '#main/store/workspace/workspace.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { auditLines, type NewEvent } from './audit-log.ts';
 import { sourceName } from './explain.ts';

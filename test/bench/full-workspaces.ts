@@ -1,12 +1,12 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openApp } from '#main/app.ts';
-import { compact } from '#main/tables/compaction.ts';
+import { compact } from '#main/store/tables/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
-import { addSegment, writtenSegments } from '#main/tables/segments.ts';
-import { recordWrite } from '#main/tables/writes.ts';
-import { requireDataset } from '#main/workspace/datasets.ts';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { addSegment, writtenSegments } from '#main/store/tables/segments.ts';
+import { recordWrite } from '#main/store/tables/writes.ts';
+import { requireDataset } from '#main/store/catalog/datasets.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import { inBrowser, listShown, openRows, shown } from './browser.ts';
 import { bigFile, smallFile, type Setting } from './data.ts';
 import { colophon, longestPause, median, middle, timed } from './measure.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Engine } from '#main/engine/engine.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { sql } from '#shared/sql.ts';
 import { pairScores } from '#test/unit/mastering/labelled-sets.ts';
 import { organisations, people, products, toCsv } from '#test/unit/mastering/noisy-records.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { openApp } from '#main/app.ts';
 import { Gate } from '#main/privacy/gate.ts';
-import { Session } from '#main/users/session.ts';
+import { Session } from '#main/privacy/session.ts';
 import { bigFile, type Setting } from './data.ts';
 import { addProject } from './main-job.ts';
 import { timed } from './measure.ts';

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { SortKey } from '#shared/language/plan.ts';
 import type { Sql } from '#shared/sql.ts';
-import { remove } from '#main/workspace/files.ts';
+import { remove } from '#main/system/files.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import type { JoinFiles } from './join-files.ts';
 import { allRows, POSITION, slice, totalExtent, type Part } from '#main/engine/part.ts';

@@ -1,5 +1,5 @@
 import { BrowserWindow, session } from 'electron';
-import { installPath } from '#main/install-paths.ts';
+import { installPath } from '#main/system/install-paths.ts';
 import { isOwnUrl } from './page-protocol.ts';
 import { readPreferences, remember } from './preferences.ts';
 import { placeWindow } from './window-bounds.ts';

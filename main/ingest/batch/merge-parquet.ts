@@ -4,8 +4,8 @@ import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { typedColumn } from '#main/ingest/parquet/map-type.ts';
 import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
-import { writeParquet } from '#main/tables/write-parquet.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
 
 /** Reads Parquet files of one schema into one segment, and counts the rows of each. */
 export async function mergeParquet(

@@ -14,7 +14,7 @@ import { MAX_DECIMAL_DIGITS } from '#shared/data-type.ts';
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { checkColumnCount, checkNesting } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
-import { errorCode } from '#main/workspace/files.ts';
+import { errorCode } from '#main/system/files.ts';
 import { ATTRIBUTE_PROPERTIES_KEY, PROPERTIES_KEY, type EmbeddedTexts } from './embedded-properties.ts';
 
 const BATCH_ROWS = 8192;

@@ -4,8 +4,8 @@ import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { uniqueNames } from '#main/ingest/column-names.ts';
 import type { ReadColumn, ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import type { Conversion } from '#main/tables/values/conversion.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
+import type { Conversion } from '#main/store/values/conversion.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
 
 const MAX_LONG = 2n ** 63n - 1n;
 

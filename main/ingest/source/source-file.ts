@@ -9,7 +9,7 @@ import { createGunzip } from 'node:zlib';
 import type { FileRef } from '#shared/features/import.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { errorCode } from '#main/workspace/files.ts';
+import { errorCode } from '#main/system/files.ts';
 
 export const HEAD_BYTES = 4096;
 const CHUNK_BYTES = 1024 * 1024;

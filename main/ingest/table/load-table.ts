@@ -5,9 +5,9 @@ import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
 import { inferTypes, type TextColumn, type TypeHints } from '#main/ingest/types/infer-types.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
-import { readAs } from '#main/tables/values/stored-column.ts';
-import { writeParquet } from '#main/tables/write-parquet.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
+import { readAs } from '#main/store/values/stored-column.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { CellSource } from './cell-file.ts';
 import type { TextTable } from './table-builder.ts';
 

@@ -13,10 +13,10 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { listed, quoted } from '#main/ingest/problems/wording.ts';
 import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { numberPattern, standardNumber } from '#main/tables/values/number-text.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
-import { isMisfit, readAs, type StoredColumn } from '#main/tables/values/stored-column.ts';
-import { matches } from '#main/tables/values/text-pattern.ts';
+import { numberPattern, standardNumber } from '#main/store/values/number-text.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
+import { isMisfit, readAs, type StoredColumn } from '#main/store/values/stored-column.ts';
+import { matches } from '#main/store/values/text-pattern.ts';
 import { HOW_TO_ANSWER } from './settle.ts';
 
 const EXAMPLES = 3;

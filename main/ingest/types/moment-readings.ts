@@ -8,9 +8,9 @@ import {
   isoTimePattern,
   TIME_FORMATS,
   ZONE,
-} from '#main/tables/values/date-text.ts';
-import { readAs, type Spelling } from '#main/tables/values/stored-column.ts';
-import { padded, wholeMatch } from '#main/tables/values/text-pattern.ts';
+} from '#main/store/values/date-text.ts';
+import { readAs, type Spelling } from '#main/store/values/stored-column.ts';
+import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
 import type { Ladder, Reading } from './reading.ts';
 
 const TWO_DIGIT_YEARS = 'has two-digit years: 69 to 99 are read as 1969 to 1999, and 00 to 68 as 2000 to 2068';

@@ -10,8 +10,8 @@ import {
   signedPattern,
   standardNumber,
   type NumberSpelling,
-} from '#main/tables/values/number-text.ts';
-import { padded, wholeMatch } from '#main/tables/values/text-pattern.ts';
+} from '#main/store/values/number-text.ts';
+import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
 import type { Ladder, Reading } from './reading.ts';
 
 const SAFE_INTEGER_DIGITS = 9;

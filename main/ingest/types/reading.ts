@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { Sql } from '#shared/sql.ts';
-import type { Spelling } from '#main/tables/values/stored-column.ts';
+import type { Spelling } from '#main/store/values/stored-column.ts';
 
 export type ValueFamily = 'number' | 'moment' | 'boolean';
 

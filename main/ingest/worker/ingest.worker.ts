@@ -1,6 +1,6 @@
 import { UserError } from '#shared/errors.ts';
 import { EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { serveTasks } from '#main/workers/serve-tasks.ts';
+import { serveTasks } from '#main/system/workers/serve-tasks.ts';
 import { tasks } from './tasks.ts';
 
 // Errors cross threads as plain data, so `runInWorker` tells the two kinds apart by their codes.

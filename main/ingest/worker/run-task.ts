@@ -1,9 +1,9 @@
 import { UserError } from '#shared/errors.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { workerPath } from '#main/install-paths.ts';
-import { taskRunner, type TaskRunner } from '#main/workers/task-runner.ts';
-import { perform, type TaskInput, type TaskOutput } from '#main/workers/tasks.ts';
+import { workerPath } from '#main/system/install-paths.ts';
+import { taskRunner, type TaskRunner } from '#main/system/workers/task-runner.ts';
+import { perform, type TaskInput, type TaskOutput } from '#main/system/workers/tasks.ts';
 import { tasks } from './tasks.ts';
 
 type IngestTasks = typeof tasks;

@@ -6,7 +6,7 @@ import { fromBufferPromise, openPromise, type Entry, type ZipFile } from 'yauzl'
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
-import { errorCode } from '#main/workspace/files.ts';
+import { errorCode } from '#main/system/files.ts';
 
 const DEFLATED = 8;
 const CHUNK_BYTES = 256 * 1024;

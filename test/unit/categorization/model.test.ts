@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Classifier } from '#main/projects/categorization/model/classifier.ts';
+import { Classifier } from '#main/features/categorization/model/classifier.ts';
 import { purchases, take } from '#test/support/spend.ts';
 import { testApp } from '#test/support/test-app.ts';
 

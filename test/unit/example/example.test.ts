@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { installPath } from '#main/install-paths.ts';
+import { installPath } from '#main/system/install-paths.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 async function runExample(project) {

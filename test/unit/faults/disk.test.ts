@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Engine } from '#main/engine/engine.ts';
-import { toUserError } from '#main/to-user-error.ts';
+import { toUserError } from '#main/features/to-user-error.ts';
 import { sql } from '#shared/sql.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { testApp } from '#test/support/test-app.ts';

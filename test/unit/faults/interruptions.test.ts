@@ -3,8 +3,8 @@ import { appendFileSync, readdirSync, renameSync, rmSync, truncateSync, writeFil
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { AuditFile } from '#main/workspace/audit-file.ts';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { AuditFile } from '#main/store/workspace/audit-file.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { manyRows, scratch } from '#test/support/scratch.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openApp } from '#main/app.ts';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Client } from '#shared/client.ts';
 
 export async function withApp(folder, work, account?: string) {

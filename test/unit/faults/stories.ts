@@ -2,7 +2,7 @@
 // after a fault stays cheap, and each step changes what `stateOf` gives.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { accountName } from '#main/workspace/users.ts';
+import { accountName } from '#main/store/catalog/users.ts';
 import type { Client } from '#shared/client.ts';
 import type { CommandName } from '#shared/commands.ts';
 import { root } from '#test/support/command-line.ts';

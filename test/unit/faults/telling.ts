@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Client } from '#shared/client.ts';
 import { stateOf, withApp } from './state.ts';
 import { stories, type Step, type StoryName } from './stories.ts';

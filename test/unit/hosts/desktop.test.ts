@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, wri
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { waitForFileLock } from '#main/workspace/file-lock.ts';
+import { waitForFileLock } from '#main/system/file-lock.ts';
 import type { Host } from '#renderer/host/host.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { isPrevented, launch, launchMain } from './electron-double.ts';

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { types, type DataType } from '#shared/data-type.ts';
 import { sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
-import { isMisfit, readAs, type StoredColumn } from '#main/tables/values/stored-column.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
+import { isMisfit, readAs, type StoredColumn } from '#main/store/values/stored-column.ts';
 import { engine, importText } from './staging.ts';
 
 const decimal = (precision: number, scale: number): DataType => ({ kind: 'decimal', precision, scale, padded: false });

@@ -8,9 +8,9 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { previewFile, stageFile } from '#main/ingest/read-file.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { readAs } from '#main/tables/values/stored-column.ts';
+import { readAs } from '#main/store/values/stored-column.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'colophon-ingest-'));
 export const engine = new Engine(async () => scratch);

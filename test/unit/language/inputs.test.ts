@@ -4,7 +4,7 @@ import { sharedShop } from './shop.ts';
 
 // These tests set a project's input scripts and rules directly, whatever the commands that save them.
 const settings = vi.hoisted(() => ({ scripts: [], rule: {} }));
-vi.mock('#main/workspace/projects.ts', async (original) => {
+vi.mock('#main/store/catalog/projects.ts', async (original) => {
   const real = await original();
   const projectSchema = (...args) => {
     const project = real.projectSchema(...args);

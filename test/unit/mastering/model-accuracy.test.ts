@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { informativePairs } from '#main/projects/mastering/model/pairs/scored-pairs.ts';
+import { informativePairs } from '#main/features/mastering/model/pairs/scored-pairs.ts';
 import { sql, sqlName } from '#shared/sql.ts';
 import { corpusSets } from './labelled-sets.ts';
 import { engine, match, tableOf } from './match-table.ts';

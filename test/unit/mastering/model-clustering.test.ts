@@ -2,8 +2,8 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { clusterLinks } from '#main/projects/mastering/model/cluster-links.ts';
-import { noConstraints } from '#main/projects/mastering/model/task.ts';
+import { clusterLinks } from '#main/features/mastering/model/cluster-links.ts';
+import { noConstraints } from '#main/features/mastering/model/task.ts';
 
 /** Each link is two rows and their odds in bits. */
 async function clustersOf(recordCount: number, links: number[][], options = {}) {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { cleanValue } from '#main/projects/mastering/model/records/clean-values.ts';
-import { explainPairs, informativePairs } from '#main/projects/mastering/model/pairs/scored-pairs.ts';
+import { cleanValue } from '#main/features/mastering/model/records/clean-values.ts';
+import { explainPairs, informativePairs } from '#main/features/mastering/model/pairs/scored-pairs.ts';
 import { arrayOf, types } from '#shared/data-type.ts';
 import { blockingPart, comparisonKind } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';

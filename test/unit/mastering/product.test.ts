@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Resolution } from '#main/projects/mastering/decisions/resolve-decisions.ts';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { Resolution } from '#main/features/mastering/decisions/resolve-decisions.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { scratch } from '#test/support/scratch.ts';
 

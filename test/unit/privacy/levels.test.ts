@@ -2,7 +2,7 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openApp } from '#main/app.ts';
-import { detect } from '#main/privacy/suggest-levels.ts';
+import { detect } from '#main/features/curation/suggest-levels.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });

@@ -4,8 +4,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { sql } from '#shared/sql.ts';
-import { stages } from '#main/projects/stage/stages.ts';
-import { unifiedPlus } from '#main/projects/stage/write-output.ts';
+import { stages } from '#main/features/projects/run/stages.ts';
+import { unifiedPlus } from '#main/features/stages/write-output.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 const project = 'p';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sql } from '#shared/sql.ts';
 import { Engine } from '#main/engine/engine.ts';
-import { parquetScan } from '#main/tables/segment-part.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { pick } from '#test/support/test-app.ts';
 import { source, table } from './table.ts';
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import type { QueryOptions } from '#main/engine/engine.ts';
-import { taskRunner } from '#main/workers/task-runner.ts';
+import { taskRunner } from '#main/system/workers/task-runner.ts';
 
 function runnerOf(body: string) {
   const folder = mkdtempSync(join(tmpdir(), 'colophon-worker-'));

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { Catalog } from '#main/workspace/catalog.ts';
+import { Catalog } from '#main/store/catalog/catalog.ts';
 
 async function emptyCatalog() {
   const catalog = await Catalog.create();

@@ -12,8 +12,8 @@ import {
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openApp } from '#main/app.ts';
-import { migrations } from '#main/workspace/migrations.ts';
-import { Workspace } from '#main/workspace/workspace.ts';
+import { migrations } from '#main/store/catalog/migrations.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 const catalogOf = (app) => join(app.folder, 'workspace.sqlite');

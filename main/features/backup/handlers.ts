@@ -1,0 +1,51 @@
+import { basename, resolve } from 'node:path';
+import { UserError } from '#shared/errors.ts';
+import { countOf } from '#shared/names.ts';
+import { checkTarget } from '#main/features/export/check-target.ts';
+import { nameOf } from '#main/ingest/source/source-file.ts';
+import { aboveClearance } from '#main/privacy/actor.ts';
+import { audit, auditLines } from '#main/privacy/audit-log.ts';
+import type { HandlersOf } from '#main/features/services.ts';
+import { describeCopy } from './recovery.ts';
+
+export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
+  'backup.create': ({ path }, call) =>
+    call.jobs.run('backup', `Back up to ${basename(path)}`, call, async (job) => {
+      const { workspace, actor } = call;
+      if (actor.clearance !== 'P4') throw new UserError('forbidden', aboveClearance('A backup', 'P4', actor));
+      const { createBackup } = await import('./create-backup.ts');
+      const result = await createBackup(workspace, await checkTarget(resolve(path), workspace), job);
+      const summary = `Backed up ${countOf(result.datasets, 'dataset')} to ${call.describeFile(result.path)}`;
+      await audit(workspace, actor, [{ kind: 'backup', summary }]);
+      return { result, rowCount: null };
+    }),
+
+  'backup.restore': ({ file, folder }, call) =>
+    call.jobs.run('backup', `Restore ${nameOf(file)}`, call, async (job) => {
+      const { workspace, actor } = call;
+      const events = [{ kind: 'backup', summary: `Restored ${nameOf(file)} to ${resolve(folder)}` }] as const;
+      const { restoreBackup } = await import('./restore-backup.ts');
+      const result = await restoreBackup({ file, folder, auditLines: auditLines(actor, events) }, workspace, job);
+      if (resolve(folder) !== workspace.folder) await audit(workspace, actor, events);
+      return { result, rowCount: null };
+    }),
+
+  'recovery.plan': async (_, { workspace }) => {
+    const damage = await workspace.damage();
+    const copy = damage && (await workspace.files.goodCopy());
+    return damage && { problem: damage.message, copy: copy && (await describeCopy(workspace, copy)) };
+  },
+
+  'recovery.run': async (_, { workspace, actor }) => {
+    if ((await workspace.damage()) === null) throw new UserError('refused', 'The catalog is not damaged.');
+    const copy = await workspace.files.goodCopy();
+    if (copy === null)
+      throw new UserError('bad-workspace', 'There is no good copy of the catalog.', { hint: 'Restore a backup.' });
+    const { savedAt, lost } = await describeCopy(workspace, copy);
+    // What is lost may be a privacy level or a limit on a user's rights.
+    if (lost.length > 0 && actor.role !== 'admin')
+      throw new UserError('forbidden', 'Recovering would lose changes, so only an admin may.');
+    const summary = `Recovered the catalog from its copy of ${savedAt}${lost.length > 0 ? `, without: ${lost.join('; ')}` : ''}`;
+    return { keptAs: await workspace.recover(copy, auditLines(actor, [{ kind: 'backup', summary }])) };
+  },
+};

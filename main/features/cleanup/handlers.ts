@@ -1,0 +1,72 @@
+import { MAX_CLUSTER_VALUES, MAX_CLUSTERS, MAX_LISTED_VALUES, clusterLimits } from '#shared/features/cleanup.ts';
+import { isNested } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
+import { countOf, didYouMean } from '#shared/names.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import { textOf } from '#shared/text-of.ts';
+import type { View } from '#shared/view.ts';
+import { cellName, merge, selectFrom } from '#main/engine/part.ts';
+import type { Reader } from '#main/query/checked-source.ts';
+import { openPipeline } from '#main/query/pipeline.ts';
+import type { HandlersOf } from '#main/features/services.ts';
+import { keyedValues } from './cluster-keys.ts';
+
+type Counted<Value> = [value: Value, count: string];
+
+export const cleanupHandlers: HandlersOf<'values'> = {
+  'values.list': async ({ view, column, search = '', order, limit = MAX_LISTED_VALUES }, call) => {
+    const { by, descending } = order ?? { by: 'count', descending: true };
+    const rows = (await call.engine.rows(
+      sql`SELECT value, n, count(*) OVER () FROM (${await countedValues(view, column, call)})
+        WHERE ${search === '' || sql`contains(lower(value), lower(${search}))`}
+        ORDER BY ${by === 'count' ? sql`n` : sql`typed`} ${descending ? sql`DESC` : sql`ASC`}, typed LIMIT ${limit}`,
+      { signal: call.signal },
+    )) as [...Counted<string | null>, total: string][];
+    return { valueCount: Number(rows[0]?.[2] ?? 0), values: rows.map(([value, n]) => ({ value, count: Number(n) })) };
+  },
+
+  'values.cluster': async ({ view, column, method }, call) => {
+    const limit = clusterLimits[method];
+    const [[distinct, clusterCount, clusters] = []] = await call.engine.rows(
+      sql`WITH counted AS MATERIALIZED (FROM (${await countedValues(view, column, call)}) WHERE value IS NOT NULL),
+        allowed AS MATERIALIZED (SELECT value, n FROM counted WHERE (SELECT count(*) FROM counted) <= ${limit}),
+        keyed AS MATERIALIZED (${keyedValues(sql`allowed`, method)}),
+        clusters AS MATERIALIZED (
+          SELECT key, sum(n) AS total, count(*) AS size FROM keyed WHERE key <> '' GROUP BY key HAVING size > 1),
+        largest AS (
+          SELECT key, total, size, list([value, CAST(n AS VARCHAR)] ORDER BY n DESC, value <> trim(value), value) AS members
+          FROM (FROM clusters ORDER BY total DESC, key LIMIT ${MAX_CLUSTERS}) JOIN keyed USING (key) GROUP BY ALL)
+      SELECT (SELECT count(*) FROM counted), (SELECT count(*) FROM clusters),
+        (SELECT list({'total': total, 'size': size, 'members': members[:${MAX_CLUSTER_VALUES}]} ORDER BY total DESC, key) FROM largest)`,
+      { signal: call.signal },
+    );
+    if (Number(distinct) > limit) {
+      const counts = `${countOf(Number(distinct), 'different value')}, and this method takes at most ${countOf(limit, 'value')}`;
+      throw new UserError('refused', `"${column}" has ${counts}.`, { hint: 'Filter the rows first.' });
+    }
+    return {
+      clusterCount: Number(clusterCount),
+      clusters: ((clusters ?? []) as { total: string; size: string; members: Counted<string>[] }[]).map((cluster) => ({
+        rowCount: Number(cluster.total),
+        valueCount: Number(cluster.size),
+        values: cluster.members.map(([value, n]) => ({ value, count: Number(n) })),
+      })),
+    };
+  },
+};
+
+/** One row for each different value: `typed`, its text as `value`, and the number of its rows as `n`. */
+async function countedValues(view: View, name: string, reader: Reader): Promise<Sql> {
+  const pipeline = await openPipeline(view, reader);
+  const { columns, hidden } = pipeline.table;
+  const column = columns.get(name) ?? hidden.get(name);
+  if (column === undefined)
+    throw new UserError('not-found', `There is no column named "${name}".`, { hint: didYouMean(name, columns.keys()) });
+  if (isNested(column.type)) {
+    throw new UserError('refused', `"${name}" holds arrays or records, not single values.`, {
+      hint: 'EXPLODE an array first, or take a field of a record.',
+    });
+  }
+  const cells = selectFrom(merge(await pipeline.emit([column], 'unordered')), [sql`${cellName(column.id)} AS typed`]);
+  return sql`SELECT typed, ${textOf(sql`typed`, column.type)} AS value, count(*) AS n FROM (${cells}) GROUP BY typed`;
+}

@@ -1,0 +1,76 @@
+import { UserError } from '#shared/errors.ts';
+import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/features/privacy.ts';
+import { eachDataset } from '#main/features/datasets/each-dataset.ts';
+import { openPipeline } from '#main/query/pipeline.ts';
+import type { Handlers, HandlersOf } from '#main/features/services.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { listDatasets, requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
+import { hasProperty, setProperty, unsetProperty } from '#main/store/catalog/properties.ts';
+import { stepsOf } from '#main/privacy/explain.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
+import { recordLowering, requireReasonIfLowered } from '#main/privacy/lower-level.ts';
+import { importProperties } from './property-file.ts';
+import { suggestLevels } from './suggest-levels.ts';
+
+function chosen(catalog: Catalog, names: readonly string[] | undefined): Dataset[] {
+  return names?.map((name) => requireDataset(catalog, name)) ?? listDatasets(catalog);
+}
+
+function attributeLevels(catalog: Catalog, { name: dataset, attributes }: Dataset): AttributeLevel[] {
+  const levels = levelsOf(catalog);
+  return attributes.map(({ id, name: attribute }) => {
+    const { level, because } = levels.of(id);
+    return { dataset, attribute, level, because, tag: levels.tagOf(id) };
+  });
+}
+
+export const privacyHandlers: HandlersOf<'privacy'> &
+  Pick<Handlers, 'property.set' | 'property.setMany' | 'property.import'> = {
+  'property.set': ({ previousKey, reason, ...property }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      if (reason !== undefined) recordLowering(catalog, actor, property, reason);
+      setProperty(catalog, property, previousKey);
+      // Setting the tag of a lapsed lowering again changes no property, so the overseer would not see it.
+      if (isPrivacyKey(property.key) && property.attribute !== null)
+        requireReasonIfLowered(
+          catalog,
+          requireAttribute(requireDataset(catalog, property.dataset), property.attribute).id,
+        );
+      return null;
+    }),
+
+  'property.setMany': ({ properties, reason }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      for (const { value, ...address } of properties) {
+        if (reason !== undefined && value !== null && address.attribute !== null && isPrivacyKey(address.key))
+          recordLowering(catalog, actor, { ...address, value }, reason);
+        if (value !== null) setProperty(catalog, { ...address, value });
+        else if (hasProperty(catalog, address)) unsetProperty(catalog, address);
+      }
+      return null;
+    }),
+
+  'property.import': ({ file }, call) => importProperties(file, call),
+
+  'privacy.attributes': async ({ datasets }, { workspace }) =>
+    datasets
+      ? workspace.read((catalog) => chosen(catalog, datasets).flatMap((dataset) => attributeLevels(catalog, dataset)))
+      : (await eachDataset(workspace, attributeLevels)).flat(),
+
+  'privacy.explain': async ({ column: name, ...view }, call) => {
+    // Levels and names are no secret, so a column that is withheld can be explained too.
+    const { table, gate } = await openPipeline(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
+    const column = table.columns.get(name) ?? table.hidden.get(name);
+    if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
+    const verdict = gate.verdictOf(column, gate.floorOf(table));
+    const because = verdict.source !== 0 ? 'values' : verdict.because;
+    return { level: verdict.level, because, steps: await call.workspace.read((catalog) => stepsOf(catalog, verdict)) };
+  },
+
+  'privacy.suggest': async ({ datasets }, call) => {
+    const suggestions: LevelSuggestion[] = [];
+    for (const dataset of await call.workspace.read((catalog) => chosen(catalog, datasets)))
+      suggestions.push(...(await suggestLevels(dataset, call)));
+    return suggestions;
+  },
+};

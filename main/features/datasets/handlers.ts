@@ -1,0 +1,100 @@
+import { UserError } from '#shared/errors.ts';
+import { listNames } from '#shared/names.ts';
+import type { HandlersOf } from '#main/features/services.ts';
+import { cleanName } from '#main/store/catalog/clean-name.ts';
+import { freeDatasetName, requireDataset, requireDatasetAt, undoDeadline } from '#main/store/catalog/datasets.ts';
+import { projectsReading } from '#main/store/catalog/projects.ts';
+import { listKeys, listProperties, setRule, unsetProperty } from '#main/store/catalog/properties.ts';
+import { checkWorkspace } from './check-workspace.ts';
+import { dependentsOf } from './dependents.ts';
+import { describeDataset, summarizeDataset } from './describe.ts';
+import { eachDataset } from './each-dataset.ts';
+import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
+
+export const datasetHandlers: Omit<
+  HandlersOf<'workspace' | 'dataset' | 'property' | 'query'>,
+  'dataset.alter' | 'dataset.misfits' | 'workspace.info' | `property.${'set' | 'setMany' | 'import'}`
+> = {
+  'workspace.check': (_, call) => checkWorkspace(call),
+
+  'dataset.list': (_, { workspace }) => eachDataset(workspace, summarizeDataset),
+
+  'dataset.describe': ({ dataset, writeIndex }, { workspace }) =>
+    workspace.read((catalog) => describeDataset(catalog, requireDatasetAt(catalog, dataset, writeIndex))),
+
+  'dataset.rename': ({ dataset, name }, { workspace }) =>
+    workspace.write((catalog) => {
+      const { id, name: current } = requireDataset(catalog, dataset);
+      if (name !== current)
+        catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
+      return null;
+    }),
+
+  'dataset.setTags': ({ dataset, tags }, { workspace }) =>
+    workspace.write((catalog) => {
+      const clean = [...new Set(tags.map((tag) => cleanName(tag, 'A tag')))];
+      catalog.run(
+        'UPDATE datasets SET tags = ? WHERE id = ?',
+        JSON.stringify(clean),
+        requireDataset(catalog, dataset).id,
+      );
+      return null;
+    }),
+
+  'dataset.dependents': ({ datasets }, { workspace }) =>
+    workspace.read((catalog) => datasets.flatMap((name) => dependentsOf(catalog, requireDataset(catalog, name)))),
+
+  'dataset.delete': ({ datasets }, { workspace }) =>
+    workspace.write((catalog) => {
+      const doomed = datasets.map((name) => requireDataset(catalog, name));
+      for (const { id, name } of doomed) {
+        const readers = projectsReading(catalog, id).map((project) => project.name);
+        if (readers.length > 0) {
+          throw new UserError('conflict', `"${name}" is an input of ${listNames(readers)}.`, {
+            hint: 'Remove it from there first.',
+          });
+        }
+        catalog.run('UPDATE datasets SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+      }
+      return { ids: doomed.map(({ id }) => id) };
+    }),
+
+  'dataset.undelete': ({ ids }, { workspace }) =>
+    workspace.write((catalog) => {
+      for (const id of ids) {
+        const dataset = catalog.first<{ name: string }>(
+          'SELECT name FROM datasets WHERE id = ? AND deleted_at > ?',
+          id,
+          undoDeadline(),
+        );
+        if (dataset === undefined) throw new UserError('not-found', 'That dataset can no longer be brought back.');
+        catalog.run(
+          'UPDATE datasets SET name = ?, deleted_at = NULL WHERE id = ?',
+          freeDatasetName(catalog, dataset.name),
+          id,
+        );
+      }
+      return null;
+    }),
+
+  'query.list': (_, { workspace }) => workspace.read(listQueries),
+  'query.save': ({ query, previousName }, { workspace }) =>
+    workspace.write((catalog) => saveQuery(catalog, query, previousName)).then(() => null),
+  'query.delete': ({ query }, { workspace }) =>
+    workspace.write((catalog) => deleteQuery(catalog, query)).then(() => null),
+
+  'property.list': ({ dataset }, { workspace }) =>
+    workspace.read((catalog) =>
+      listProperties(catalog, dataset === undefined ? null : requireDataset(catalog, dataset).id),
+    ),
+
+  'property.keys': (_, { workspace }) => workspace.read(listKeys),
+  'property.setRule': ({ key, rule }, { workspace }) =>
+    workspace.write((catalog) => setRule(catalog, key, rule)).then(() => null),
+
+  'property.unset': (address, { workspace }) =>
+    workspace.write((catalog) => {
+      unsetProperty(catalog, address);
+      return null;
+    }),
+};

@@ -1,0 +1,58 @@
+import type { DataType } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
+import type { Property } from '#shared/model.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import type { QueryOptions } from '#main/engine/engine.ts';
+import type { JoinFiles } from '#main/engine/files/join-files.ts';
+import { writePieces, type Piece, type PieceWriter } from '#main/engine/files/pieces.ts';
+import type { Reader } from '#main/query/checked-source.ts';
+
+export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
+
+/** What a format's writer is given. */
+export type Output = Reader &
+  Pick<QueryOptions, 'onProgress' | 'isFollowed'> &
+  Readonly<{
+    /** Queries whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
+    pieces: readonly Sql[];
+    columns: readonly Readonly<{ name: string; type: DataType; value: Sql }>[];
+    countRows: () => Promise<number>;
+    properties: () => Promise<Omit<Property, 'dataset'>[]>;
+    path: string;
+    verbatim: boolean;
+  }>;
+
+export type Writer = (output: Output) => Promise<Written>;
+
+/** For a query of one text column, whose values become the file's lines. */
+export const asLines = sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE ''`;
+
+export function copyTo(
+  { engine }: Output,
+  query: Sql,
+  format: Sql,
+  to: Omit<Piece, 'rows' | 'isFirst'>,
+): Promise<number> {
+  return engine.count(sql`COPY (${query}) TO ${to.path} (${format}, USE_TMP_FILE false)`, to);
+}
+
+/** Has `write` put each piece, given as a FROM item, in a file, and joins those. */
+export async function writeOutput(output: Output, joinFiles: JoinFiles, write: PieceWriter['write']): Promise<number> {
+  await using folder = output.pieces.length > 1 ? await output.workspace.scratch.newFolder() : null;
+  const pieces = output.pieces.map((rows) => sql`(${rows}) AS source`);
+  return await writePieces(pieces, output.path, { write, joinFiles, folder: folder?.path }, output);
+}
+
+/** The engine would rename one of them, and most programs that read the file could not tell them apart. */
+export function refuseCaseTwins(names: readonly string[]): void {
+  const seen = new Map<string, string>();
+  for (const name of names) {
+    const twin = seen.get(name.toLowerCase());
+    if (twin !== undefined) {
+      throw new UserError('refused', `The columns "${twin}" and "${name}" differ only by case.`, {
+        hint: 'Rename or drop one of them.',
+      });
+    }
+    seen.set(name.toLowerCase(), name);
+  }
+}

@@ -1,0 +1,44 @@
+import { backupHandlers } from './backup/handlers.ts';
+import { cleanupHandlers } from './cleanup/handlers.ts';
+import { datasetHandlers } from './datasets/handlers.ts';
+import { editHandlers } from './edits/handlers.ts';
+import { exampleHandlers } from './example/handlers.ts';
+import { exportHandlers } from './export/handlers.ts';
+import { historyHandlers } from './history/handlers.ts';
+import { lineageHandlers } from './lineage/handlers.ts';
+import { privacyHandlers } from './curation/handlers.ts';
+import { categorizationHandlers } from './categorization/handlers.ts';
+import { pipelineHandlers } from './pipelines/handlers.ts';
+import { projectHandlers } from './projects/handlers.ts';
+import { masteringHandlers } from './mastering/handlers.ts';
+import { readComponentHandlers } from './read-components/handlers.ts';
+import { rowHandlers } from './rows/handlers.ts';
+import type { Handlers } from './services.ts';
+import { uploadHandlers } from './uploads/handlers.ts';
+import { userHandlers } from './users/handlers.ts';
+
+/** A command without a handler does not compile. */
+export const handlers: Handlers = {
+  ...backupHandlers,
+  ...categorizationHandlers,
+  ...cleanupHandlers,
+  ...datasetHandlers,
+  ...editHandlers,
+  ...exampleHandlers,
+  ...exportHandlers,
+  ...historyHandlers,
+  ...lineageHandlers,
+  ...masteringHandlers,
+  ...pipelineHandlers,
+  ...privacyHandlers,
+  ...projectHandlers,
+  ...readComponentHandlers,
+  ...rowHandlers,
+  ...uploadHandlers,
+  ...userHandlers,
+  'job.list': (_, { jobs, actor }) => jobs.list(actor),
+  'job.cancel': async ({ id }, { jobs }) => {
+    jobs.cancel(id);
+    return null;
+  },
+};

@@ -1,0 +1,108 @@
+import { groupBy } from '#shared/group-by.ts';
+import type { WriteResult } from '#shared/features/history.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import type { Commit, Workbench } from '#main/store/tables/change-table.ts';
+import { rewriteRows } from '#main/store/tables/compaction.ts';
+import { memberOf, withoutMembers } from '#main/store/values/json-text.ts';
+import { valueIn } from '#main/store/tables/keys.ts';
+import { addSegment, retireSegments } from '#main/store/tables/segments.ts';
+import type { TableState } from '#main/store/tables/table-state.ts';
+import { forgetBefore, recordWrite, type MembersUsed } from '#main/store/tables/writes.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import type { TableSchema } from '#main/store/catalog/datasets.ts';
+
+/** Rewrites the live rows, with all their metadata, and lets go of every other segment of the dataset. */
+export async function eraseHistory(
+  state: TableState,
+  bench: Workbench,
+  onProgress: (fraction: number) => void,
+): Promise<Commit<WriteResult>> {
+  const { dataset } = state;
+  const setRaw = (rows: Sql, condition: Sql, raw: Sql): Sql =>
+    sql`SELECT * REPLACE (CASE WHEN ${condition} THEN ${raw} ELSE raw END AS raw) FROM (${rows})`;
+  const removals = removalsOf(state);
+  const scrub = (rows: Sql): Sql =>
+    removals.reduce(
+      (rest, { names, where }) => setRaw(rest, sql`raw <> '' AND ${where}`, withoutMembers(sql`raw`, names)),
+      // The raw record of a row that was edited by hand still holds the value that the edit replaced.
+      setRaw(rows, sql`len(edited) > 0`, sql`''`),
+    );
+  const { path, ...segment } = await rewriteRows(
+    state,
+    bench.engine,
+    bench.newPath(),
+    { signal: bench.signal, onProgress },
+    scrub,
+  );
+
+  return (catalog, adopt) => {
+    const write = recordWrite(catalog, {
+      dataset: dataset.id,
+      kind: 'erase',
+      summary: 'Erased the history',
+      author: bench.author,
+      after: dataset,
+    });
+    retireSegments(catalog, dataset.id, write.writeIndex);
+    forgetBefore(catalog, dataset.id, write.writeIndex);
+    if (segment.rowCount > 0) addSegment(catalog, dataset.id, write.writeIndex, { ...segment, file: adopt(path) });
+    return write;
+  };
+}
+
+/** Members of the raw record, and the rows in which they hold the values of a removed attribute. */
+type Removal = Readonly<{ names: readonly string[]; where: Sql }>;
+
+function removalsOf({ catalog, dataset }: TableState): Removal[] {
+  const { taken, used } = sourceNamesOf(catalog, dataset.id);
+  // A formula that stays keeps no column, which would give away all that the removed attribute held.
+  const holders = groupBy(
+    dataset.attributes.flatMap(({ id }) => [...(taken.get(id) ?? [])].map((name) => ({ id, name }))),
+    ({ name }) => name,
+  );
+  const namesOf = (id: number): string[] =>
+    [...(used.get(id) ?? [])].filter((name) => (holders.get(name) ?? []).every((holder) => holder.id === id));
+  const present = new Set(dataset.attributes.map(({ id }) => id));
+  const gone = [...new Set([...used.keys()].filter((id) => !present.has(id)).flatMap(namesOf))];
+
+  // An attribute that was added again has its old ID, but not its old values.
+  const schemas = catalog.all<{ id: number; first: number; last: number }>(
+    `SELECT schema_id AS id, min(write_index) AS first, max(write_index) AS last
+     FROM writes WHERE dataset_id = ? GROUP BY id ORDER BY last DESC`,
+    dataset.id,
+  );
+  const emptied = dataset.attributes.flatMap((attribute) => {
+    const has = (schema: number): boolean =>
+      catalog.document<TableSchema>(schema).attributes.some(({ id }) => id === attribute.id);
+    const lacking = schemas.find(({ id }) => !has(id));
+    const hadItBefore = schemas.some(({ id, first }) => first < (lacking?.last ?? 0) && has(id));
+    if (lacking === undefined || !hadItBefore) return [];
+    const isEmptied = sql`uploaded_by <= ${lacking.last} AND ${valueIn(attribute)} IS NULL`;
+    // A member that is null gives nothing away, and may be why the value is.
+    const isFilled = (name: string): Sql => sql`json_type(${memberOf(sql`nullif(raw, '')`, name)}) <> 'NULL'`;
+    return namesOf(attribute.id).map((name) => ({ names: [name], where: sql`${isEmptied} AND ${isFilled(name)}` }));
+  });
+  return [{ names: gone, where: sql`TRUE` }, ...emptied].filter(({ names }) => names.length > 0);
+}
+
+type NamesById = Map<number, Set<string>>;
+
+/** The members of the source records that each attribute has taken as they are, and all that went into it. */
+function sourceNamesOf(catalog: Catalog, dataset: number): Readonly<{ taken: NamesById; used: NamesById }> {
+  const uploads = catalog
+    .all<{ id: number }>(
+      'SELECT DISTINCT members_id AS id FROM writes WHERE dataset_id = ? AND id IS NOT NULL',
+      dataset,
+    )
+    .map(({ id }) => catalog.document<MembersUsed>(id));
+  const merged = (all: readonly MembersUsed['taken'][]): NamesById => {
+    const names: NamesById = new Map();
+    for (const [id, members] of all.flatMap((one) => Object.entries(one)))
+      names.set(Number(id), new Set([...(names.get(Number(id)) ?? []), ...members]));
+    return names;
+  };
+  return {
+    taken: merged(uploads.map(({ taken }) => taken)),
+    used: merged(uploads.flatMap(({ taken, computed }) => [taken, computed])),
+  };
+}

@@ -1,0 +1,95 @@
+import { isCancellation, UserError } from '#shared/errors.ts';
+import type { WriteResult } from '#shared/features/history.ts';
+import { isCleared } from '#shared/features/privacy.ts';
+import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
+import { EVER } from '#main/privacy/making.ts';
+import type { Call, Handlers, HandlersOf, Services } from '#main/features/services.ts';
+import { changeTable } from '#main/store/tables/change-table.ts';
+import { tableState, type TableState } from '#main/store/tables/table-state.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { keyAttributes, requireDatasetAt } from '#main/store/catalog/datasets.ts';
+import { differenceOf } from './difference.ts';
+import { eraseHistory } from './erase.ts';
+import { inspectRow } from './inspect-row.ts';
+import { restore } from './restore.ts';
+import { historyOf, undoSteps, writeEntry, writesOfJobs } from './write-log.ts';
+
+const DEFAULT_PAGE = 200;
+
+/** With only the attributes that the actor may see, and a key only if they may see all of it. */
+function stateAt({ workspace, actor }: Services, catalog: Catalog, name: string, writeIndex?: number): TableState {
+  const dataset = requireDatasetAt(catalog, name, writeIndex);
+  const attributes = clearedAttributes(catalog, actor, dataset);
+  if (attributes.length === 0) requireCleared(catalog, actor, dataset);
+  const key =
+    dataset.derived || dataset.key.every((id) => attributes.some((attribute) => attribute.id === id))
+      ? dataset.key
+      : [];
+  return tableState(workspace, catalog, { ...dataset, attributes, key });
+}
+
+function step(kind: 'undo' | 'redo', dataset: string, call: Call): Promise<WriteResult> {
+  return changeTable(dataset, call, (state, bench) => {
+    const next = undoSteps(state.catalog, state.dataset.id)[kind];
+    if (next === null) throw new UserError('refused', `There is nothing to ${kind} in "${state.dataset.name}".`);
+    const summary = `${kind === 'undo' ? 'Undid' : 'Redid'} write ${next.subject}: ${writeEntry(state.catalog, next.subject).summary}`;
+    return restore(state, next.target, kind, summary, bench);
+  });
+}
+
+export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspect'> = {
+  'history.list': ({ dataset, offset = 0, limit = DEFAULT_PAGE }, { workspace }) =>
+    workspace.read((catalog) => historyOf(catalog, requireDatasetAt(catalog, dataset), offset, limit)),
+
+  'history.diff': async ({ dataset, from, to, offset = 0, limit = DEFAULT_PAGE }, call) => {
+    const [before, after] = await call.workspace.read(
+      (catalog) => [stateAt(call, catalog, dataset, from), stateAt(call, catalog, dataset, to)] as const,
+    );
+    return differenceOf(before, after, { offset, limit }, call.engine, call.signal);
+  },
+
+  'history.restore': ({ dataset, writeIndex }, call) =>
+    changeTable(dataset, call, (state, bench) =>
+      restore(state, writeIndex, 'restore', `Restored write ${writeIndex}`, bench),
+    ),
+
+  'history.undo': ({ dataset }, call) => step('undo', dataset, call),
+  'history.redo': ({ dataset }, call) => step('redo', dataset, call),
+
+  'history.erase': ({ dataset }, call) =>
+    call.jobs.run('erase', `Erase the history of ${dataset}`, call, async ({ author, signal, report }) => {
+      const onProgress = (fraction: number): void => report({ stage: 'Rewriting rows', fraction });
+      const result = await changeTable(
+        dataset,
+        { ...call, signal },
+        (state, bench) => eraseHistory(state, bench, onProgress),
+        author,
+      );
+      report({ stage: 'Waiting for readers to finish', fraction: 1 });
+      await call.removeUnusedFiles(signal).catch((error: unknown) => {
+        if (!isCancellation(error)) throw error;
+        throw new UserError('refused', 'The history is gone, but its files stay on disk until nobody is reading.');
+      });
+      return { result, rowCount: null };
+    }),
+
+  'history.names': ({ jobIds }, { workspace }) =>
+    workspace.read((catalog) => ({
+      users: catalog.all('SELECT id, name FROM users'),
+      dataflows: catalog.all('SELECT id, kind, name FROM dataflows'),
+      writes: writesOfJobs(catalog, jobIds),
+    })),
+
+  'rows.inspect': async ({ dataset, row, writeIndex }, call) => {
+    const { state, showsRaw } = await call.workspace.read((catalog) => {
+      const whole = requireDatasetAt(catalog, dataset, writeIndex);
+      // The inspector is mostly row metadata, which is as sensitive as a key that rows were matched by.
+      if (whole.isMatchedByKey) requireCleared(catalog, call.actor, whole, keyAttributes(whole));
+      const { level } = levelsOf(catalog).of(-whole.id, EVER);
+      return { state: stateAt(call, catalog, dataset, writeIndex), showsRaw: isCleared(call.actor.clearance, level) };
+    });
+    const detail = await inspectRow(state, row, call.engine, call.signal);
+    return showsRaw ? detail : { ...detail, metadata: { ...detail.metadata, _raw_source_json: null } };
+  },
+};

@@ -1,0 +1,4 @@
+import { serveTasks } from '#main/system/workers/serve-tasks.ts';
+import { tasks } from './tasks.ts';
+
+await serveTasks(tasks);

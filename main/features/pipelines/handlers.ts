@@ -1,0 +1,16 @@
+import type { HandlersOf } from '#main/features/services.ts';
+import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
+import { listPipelines } from '#main/store/catalog/pipelines.ts';
+import { runPipeline, savePipeline } from './pipelines.ts';
+
+export const pipelineHandlers: HandlersOf<'pipeline'> = {
+  'pipeline.list': (_, { workspace }) => workspace.read(listPipelines),
+  'pipeline.save': ({ pipeline, previousName }, call) => savePipeline(pipeline, previousName, call).then(() => null),
+  'pipeline.delete': ({ pipeline }, { workspace }) =>
+    workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
+  'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
+    call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
+      const result = await runPipeline(pipeline, skipInvalid, call, job);
+      return { result, rowCount: result.rowCount, warnings: result.notes };
+    }),
+};

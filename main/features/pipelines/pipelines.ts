@@ -1,0 +1,168 @@
+import { join } from 'node:path';
+import { types } from '#shared/data-type.ts';
+import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared/features/dataflows.ts';
+import type { Columns } from '#shared/language/check/table.ts';
+import { mergeSources, type Column } from '#shared/language/plan.ts';
+import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
+import { cellName } from '#main/engine/part.ts';
+import { inPieces } from '#main/engine/files/pieces.ts';
+import type { StagedColumn } from '#main/ingest/staged-file.ts';
+import type { RunningJob } from '#main/features/jobs/jobs.ts';
+import { refuseFeedback } from '#main/features/projects/run/upstream.ts';
+import { checkSource, refuseProblems, type Reader } from '#main/query/checked-source.ts';
+import { findingsOf } from '#main/query/findings.ts';
+import { lineageOf, openWholePipeline, type Pipeline } from '#main/query/pipeline.ts';
+import type { Services } from '#main/features/services.ts';
+import { refuseDerived } from '#main/store/tables/change-table.ts';
+import { tableState } from '#main/store/tables/table-state.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
+import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
+import { plainChoices, type Incoming } from '#main/features/uploads/upload.ts';
+import { writeUploads } from '#main/features/uploads/write-uploads.ts';
+import { cleanName } from '#main/store/catalog/clean-name.ts';
+import { findDataset, type Attribute } from '#main/store/catalog/datasets.ts';
+import { requireDataflow, saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
+import { destinationOf, type Stored } from '#main/store/catalog/pipelines.ts';
+
+export async function savePipeline(
+  { name, ...definition }: PipelineDefinition,
+  previousName: string | undefined,
+  reader: Reader,
+): Promise<void> {
+  for (const source of [{ kind: 'script', script: definition.source } as const, wholeScript(definition)]) {
+    refuseProblems(source.script, (await checkSource(source, reader)).problems);
+  }
+  await reader.workspace.write((catalog) => {
+    const dataset = cleanName(definition.dataset, "A dataset's name");
+    const destination = findDataset(catalog, dataset);
+    if (destination) refuseDerived(destination);
+    if (definition.readComponent) requireDataflow(catalog, 'read component', definition.readComponent);
+    const id = previousName === undefined ? undefined : requireDataflow(catalog, 'pipeline', previousName).id;
+    const saved = saveDataflow(catalog, 'pipeline', {
+      id,
+      name,
+      dataset: destination?.id ?? null,
+      definition: { ...definition, dataset },
+    });
+    refuseFeedback(catalog, saved);
+  });
+}
+
+export async function runPipeline(
+  name: string,
+  skipInvalid: boolean,
+  services: Services,
+  job: RunningJob,
+): Promise<UploadResult> {
+  const { workspace } = services;
+  const reader = { ...services, signal: job.signal };
+  const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
+  // A rename, or a pipeline that was brought back, may have closed a circle since it was saved.
+  await workspace.read((catalog) => refuseFeedback(catalog, saved.id));
+  const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
+  const { readComponent } = saved.definition;
+  const refreshed = readComponent
+    ? await (
+        await import('#main/features/read-components/refresh/refresh.ts')
+      ).refreshComponent({ name: readComponent }, services, job)
+    : null;
+  const pipeline = await openWholePipeline({ source: wholeScript(saved.definition) }, reader);
+  await using folder = await workspace.scratch.newFolder();
+  const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);
+
+  const [result] = await writeUploads(reader, job.author, (catalog) => {
+    const dataset = destinationOf(catalog, saved);
+    if (dataset) refuseDerived(dataset);
+    const state = dataset ? tableState(workspace, catalog, dataset) : null;
+    const choices = { ...plainChoices, mode, key, absent, handEdits, skipInvalid };
+    return [
+      {
+        upload: { ...choices, name: dataset?.name ?? saved.definition.dataset, state, incoming: [incoming] },
+        dataflowing: (latest, prepared) => (datasetId, idOf) => {
+          latest.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', datasetId, saved.id);
+          return { dataflow: saved.id, lineage: writtenLineage(pipeline, saved, prepared, idOf) };
+        },
+      },
+    ];
+  });
+  if (result === undefined) throw new Error('One delivery gives one result.');
+  return { ...result, notes: [...(refreshed?.notes ?? []), ...result.notes] };
+}
+
+async function stageResult(
+  pipeline: Pipeline,
+  saved: Dataflow<Stored>,
+  path: string,
+  reader: Reader,
+  job: RunningJob,
+): Promise<Incoming> {
+  const { table } = pipeline;
+  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const provenance = table.origin ? [table.origin.sourceFile, table.origin.sourceRow] : [];
+  const parts = await pipeline.emit([...table.columns.values(), ...source.values(), ...provenance], 'ordered');
+  // Once rows have been grouped there is no one source record, and the row that was written stands in.
+  const record = [...source.values()].every(({ id }) => parts.every((part) => part.cells.has(id)))
+    ? source
+    : table.columns;
+
+  const stored = new Map(
+    [...table.columns.values(), ...record.values(), ...provenance].map((column) => [column.id, column]),
+  );
+  const fieldOf = ({ id }: Column): string => `p${id}`;
+  const fields = Array.from(
+    stored.values(),
+    (column) => sql`CAST(${cellName(column.id)} AS ${sqlType(column.type)}) AS ${sqlName(fieldOf(column))}`,
+  );
+  const query = inPieces(parts, [...stored.keys()], table.relation.order).map(
+    (rows) => sql`SELECT ${sqlList(fields)} FROM (${rows})`,
+  );
+  const onProgress = (fraction: number): void => job.report({ stage: 'Running the script', fraction });
+  await reader.workspace.segmentChecks.refuseDamage(query, job.signal);
+  const rowCount = await writeParquet(reader.engine, query, path, { signal: job.signal, onProgress });
+
+  const staged = (columns: Columns): StagedColumn[] =>
+    Array.from(columns, ([name, column]) => {
+      const type = column.type.kind === 'null' ? types.string : column.type;
+      return {
+        field: fieldOf(column),
+        storedType: type,
+        type,
+        name,
+        sourceName: name,
+        empty: column.type.kind === 'null',
+      };
+    });
+  const madeFrom = (name: string): string[] => {
+    const read = [...(table.columns.get(name)?.sources ?? [])];
+    return [...record].filter(([, { sources }]) => read.some((id) => sources.has(id))).map(([member]) => member);
+  };
+  const [sourceFile, sourceRow] = provenance.map((column) => ({ field: fieldOf(column) }));
+  return {
+    index: 0,
+    label: `the pipeline "${saved.name}"`,
+    path,
+    rowCount,
+    columns: staged(table.columns).map((column) => ({ ...column, madeFrom: madeFrom(column.name) })),
+    record: staged(record),
+    origin: { sourceFile: sourceFile ?? { value: null }, sourceRow: sourceRow ?? { value: null } },
+    properties: [],
+    notes: (await findingsOf(pipeline, reader)).map(({ message }) => message),
+  };
+}
+
+function writtenLineage(
+  pipeline: Pipeline,
+  saved: Dataflow<Stored>,
+  { target }: Prepared,
+  idOf: (attribute: Pick<Attribute, 'id'>) => number,
+): Lineage {
+  const { columns } = pipeline.table;
+  const fed = [...(target.feeds[0] ?? [])].flatMap(([id, feed]) => {
+    const column = 'column' in feed ? columns.get(feed.column.name) : undefined;
+    return column ? [[idOf({ id }), column] as const] : [];
+  });
+  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const record = mergeSources([...source.values(), ...columns.values()].map(({ sources }) => sources));
+  return { ...lineageOf(pipeline, fed), record: [...record] };
+}

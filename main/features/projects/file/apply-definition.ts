@@ -1,0 +1,238 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Input } from '#shared/commands.ts';
+import { groupBy } from '#shared/group-by.ts';
+import type { Property } from '#shared/model.ts';
+import { didYouMean, listNames } from '#shared/names.ts';
+import { propertyLabel, type AppliedDefinition, type PropertyChange } from '#shared/features/projects.ts';
+import type { Reader } from '#main/query/checked-source.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { normalName } from '#main/store/catalog/clean-name.ts';
+import { requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
+import {
+  findProject,
+  inputScripts,
+  projectSchema,
+  requireProject,
+  type Project,
+} from '#main/store/catalog/projects.ts';
+import { listProperties, setProperty } from '#main/store/catalog/properties.ts';
+import type { Workspace } from '#main/store/workspace/workspace.ts';
+import { createProject, listInputs } from '../definition.ts';
+import { readDraft } from '../drafts.ts';
+import { markInputScript, saveInputScript } from '../input-scripts.ts';
+import { mapByName } from '#main/store/catalog/map-by-name.ts';
+import { mapResolved, type ResolvedChoice } from '#main/store/catalog/mappings.ts';
+import { configure } from '#main/store/catalog/project-settings.ts';
+import { cleanUnifiedName, defineUnified, unifiedKey } from '#main/store/catalog/unified-attributes.ts';
+import { refuseCycle } from '../run/upstream.ts';
+import { checkScripts, type ListedScript } from './check-scripts.ts';
+import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
+import { asYaml, definitionOf } from './write-definition.ts';
+
+type ListedInput = Definition['inputs'][number] & Readonly<{ path: Path; found: Dataset }>;
+/** The file's inputs and mappings, with their names looked up. */
+type Listed = Readonly<{ inputs: readonly ListedInput[]; choices: readonly ResolvedChoice[] }>;
+type Applied = Readonly<{
+  result: Omit<AppliedDefinition, 'outcome' | 'previous'>;
+  project: Project;
+  scripts: readonly ListedScript[];
+}>;
+
+export async function applyDefinition(
+  { text, name, dryRun = false }: Input<'project.apply'>,
+  reader: Reader,
+): Promise<AppliedDefinition> {
+  const { workspace, signal } = reader;
+  const file = await DefinitionFile.read(text);
+  const project = name ?? file.definition.project;
+  const { before, listed } = await workspace.readLatest((catalog) => {
+    const existing = findProject(catalog, project);
+    return { before: existing && definitionOf(catalog, existing), listed: lookUp(catalog, file) };
+  });
+  await nextTurn();
+  // Only the engine can judge a regular expression, and a write cannot wait for it. So a rehearsal comes first.
+  const { result, after, ...rehearsed } = await workspace.readLatest((catalog) =>
+    catalog.rehearse(() => {
+      const applied = apply(catalog, file, project, listed);
+      const mayBeSame = before !== undefined && applied.result.properties.length === 0;
+      return {
+        ...applied,
+        schema: projectSchema(catalog, applied.project),
+        properties: listProperties(catalog),
+        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project)) : undefined,
+      };
+    }),
+  );
+  await checkScripts(file, rehearsed, reader);
+  file.refuseProblems();
+  const previous = before ? await asYaml(before) : null;
+  const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
+  const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
+  if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
+  const written = await workspace.write((catalog) => {
+    const applied = apply(catalog, file, project, lookUp(catalog, file));
+    file.refuseProblems();
+    return applied.result;
+  }, signal);
+  return { ...written, outcome, previous, notes };
+}
+
+/** A draft is someone's unsaved work, so it stays, although the app would save it over the applied script. */
+async function draftNotes(workspace: Workspace, project: string): Promise<string[]> {
+  const saved = await workspace.read((catalog) => inputScripts(catalog, requireProject(catalog, project).id));
+  const drafts = await Promise.all(
+    [undefined, ...saved.map(({ id }) => id)].map((inputScript) => readDraft(workspace, { project, inputScript })),
+  );
+  return drafts.some((draft) => draft !== null)
+    ? [
+        'A script has an unsaved draft, which stays in the editor. Go back to the saved script there to use that of the file.',
+      ]
+    : [];
+}
+
+function lookUp(catalog: Catalog, file: DefinitionFile): Listed {
+  const inputs = findInputs(catalog, file);
+  return { inputs, choices: mappingsOf(file, inputs) };
+}
+
+/** What is wrong with the settings is only reported, as a mistake in a script may be its cause. */
+function apply(catalog: Catalog, file: DefinitionFile, name: string, { inputs, choices }: Listed): Applied {
+  const existing = findProject(catalog, name);
+  if (existing && existing.kind !== file.definition.kind)
+    file.report(['kind'], `"${existing.name}" is a ${existing.kind} project, and a project cannot change its kind.`);
+  file.refuseProblems();
+
+  const project = existing ?? createProject(catalog, name, file.definition.kind, []);
+  const notes: string[] = [];
+  const stored = groupBy(listProperties(catalog), ({ dataset }) => dataset);
+  const properties = inputs.flatMap((input) =>
+    applyProperties(catalog, file, input, stored.get(input.found.name) ?? [], notes),
+  );
+  applySchema(catalog, file, project, inputs, choices, notes);
+  file.refuseProblems();
+  const scripts = applyScripts(catalog, file, project);
+  file.at(['settings'], () => configure(catalog, project, file.definition.settings));
+  file.at(['inputs'], () => refuseCycle(catalog, project));
+  return { result: { project: project.name, properties, notes }, project, scripts };
+}
+
+function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {
+  const seen = new Set<number>();
+  return file.definition.inputs.flatMap((input, index) => {
+    const path = ['inputs', index];
+    const found = file.at([...path, 'dataset'], () => requireDataset(catalog, input.dataset));
+    if (found === undefined) return [];
+    if (seen.has(found.id)) file.report([...path, 'dataset'], `"${found.name}" is listed twice.`);
+    seen.add(found.id);
+    return { ...input, path, found };
+  });
+}
+
+function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): ResolvedChoice[] {
+  const names = file.definition.unified_attributes.map(({ name }) => name);
+  const keys = new Set<string>();
+  names.forEach((name, index) => {
+    const path = ['unified_attributes', index];
+    file.at(path, () => cleanUnifiedName(name));
+    if (keys.has(unifiedKey(name))) file.report(path, `The unified attribute "${name}" is listed twice.`);
+    keys.add(unifiedKey(name));
+  });
+  return inputs.flatMap(({ path, found, map, do_not_map: unmapped }) => {
+    const listed = [
+      ...Array.from(map, ([name, unified]) => ({ place: [...path, 'map', name], name, unified })),
+      ...unmapped.map((name, index) => ({ place: [...path, 'do_not_map', index], name, unified: null })),
+    ];
+    return listed.flatMap(({ place, name, unified }) => {
+      if (unified === null && map.has(name)) file.report(place, `"${name}" is under both map and do_not_map.`);
+      if (unified !== null && !keys.has(unifiedKey(unified)))
+        file.report(place, `"${unified}" is not among the unified_attributes.`, didYouMean(unified, names));
+      const attribute = file.at(place, () => requireAttribute(found, name));
+      return attribute ? { attribute: attribute.id, unified } : [];
+    });
+  });
+}
+
+/** Other projects read these properties too, and some guard privacy, so none is ever deleted. */
+function applyProperties(
+  catalog: Catalog,
+  file: DefinitionFile,
+  input: ListedInput,
+  stored: readonly Property[],
+  notes: string[],
+): PropertyChange[] {
+  const { path, found } = input;
+  const unlisted = new Map(stored.map((property) => [propertyLabel(property), property.value]));
+  const changes: PropertyChange[] = [];
+  const set = (place: Path, attribute: string | null, properties: ReadonlyMap<string, string>): void => {
+    for (const [key, value] of properties) {
+      const property = { dataset: found.name, attribute, key: normalName(key), value: normalName(value) };
+      const before = unlisted.get(propertyLabel(property)) ?? null;
+      unlisted.delete(propertyLabel(property));
+      if (before === property.value) continue;
+      file.at([...place, key], () => setProperty(catalog, property));
+      changes.push({ ...property, before });
+    }
+  };
+  set([...path, 'properties'], null, input.properties);
+  for (const [name, properties] of input.attribute_properties) {
+    const place = [...path, 'attribute_properties', name];
+    const attribute = file.at(place, () => requireAttribute(found, name));
+    if (attribute) set(place, attribute.name, properties);
+  }
+  for (const label of unlisted.keys()) notes.push(`The property ${label} is not in the file, and stays.`);
+  return changes;
+}
+
+function applySchema(
+  catalog: Catalog,
+  { definition }: DefinitionFile,
+  project: Project,
+  inputs: readonly ListedInput[],
+  choices: readonly ResolvedChoice[],
+  notes: string[],
+): void {
+  listInputs(
+    catalog,
+    project,
+    inputs.map(({ found }) => found),
+  );
+  // The file is the whole truth: nothing mapped earlier may decide where an attribute goes.
+  catalog.run('DELETE FROM mappings WHERE project_id = ?', project.id);
+  const filled = new Set(choices.map(({ unified }) => unified && unifiedKey(unified)));
+  const attributes = definition.unified_attributes.map((one) => ({
+    ...one,
+    name: normalName(one.name),
+    keep: one.keep === 'true' || !filled.has(unifiedKey(one.name)),
+  }));
+  defineUnified(catalog, project.id, attributes);
+  mapResolved(catalog, project.id, choices);
+  const incomplete: Dataset[] = [];
+  for (const { found, map, do_not_map: unmapped } of inputs) {
+    const listed = new Set([...map.keys(), ...unmapped].map(normalName));
+    const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(normalName(name)));
+    if (others.length === 0) continue;
+    notes.push(`Not in the file, and so mapped by name: ${listNames(others)} of "${found.name}".`);
+    incomplete.push(found);
+  }
+  mapByName(catalog, project.id, incomplete);
+}
+
+function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project): ListedScript[] {
+  const { input_scripts: listed, script: unified } = file.definition;
+  const saved = inputScripts(catalog, project.id);
+  for (const { id } of saved.slice(listed.length)) markInputScript(catalog, project, id, 'deleted');
+  const scripts = listed.flatMap(({ script, inputs: names }, index) => {
+    const path = ['input_scripts', index];
+    const inputs = names?.map(normalName) ?? null;
+    const id = file.at([...path, 'inputs'], () =>
+      saveInputScript(catalog, project, { id: saved[index]?.id, script, inputs }),
+    );
+    file.refuseProblems();
+    // One that has no inputs never runs, and has no columns to be checked against.
+    return id === undefined || inputs?.length === 0
+      ? []
+      : { path: [...path, 'script'], script, inputScript: { id, inputs: inputs ?? [] } };
+  });
+  catalog.run('UPDATE projects SET script = ? WHERE id = ?', unified, project.id);
+  return [...scripts, { path: ['script'], script: unified }];
+}

@@ -1,0 +1,236 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { UserError } from '#shared/errors.ts';
+import type { Progress } from '#shared/model.ts';
+import type { ProjectRun } from '#shared/features/projects.ts';
+import { hasRole } from '#shared/features/users.ts';
+import { checkTarget } from '#main/features/export/check-target.ts';
+import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
+import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { findDataset } from '#main/store/catalog/datasets.ts';
+import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
+import type { Workspace } from '#main/store/workspace/workspace.ts';
+import {
+  createProject,
+  describeProject,
+  freeProjectName,
+  renameProject,
+  setInputs,
+  summarizeProject,
+} from './definition.ts';
+import { readDraft, saveDraft } from './drafts.ts';
+import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
+import { mapByName } from '#main/store/catalog/map-by-name.ts';
+import { dissolveUnified, mapAttributes } from '#main/store/catalog/mappings.ts';
+import { runUnified } from './run/run-unified.ts';
+import { runProject } from './run/run.ts';
+import { configure, keepingSettings, settableAttributes } from '#main/store/catalog/project-settings.ts';
+import { staleness } from './run/staleness.ts';
+import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
+import { addUnified, changeUnified, defineUnified, renameUnified } from '#main/store/catalog/unified-attributes.ts';
+import { refuseCycle, upstreamOf } from './run/upstream.ts';
+
+type Edit = (catalog: Catalog, project: Project) => void;
+
+function change(workspace: Workspace, name: string, edit: Edit): Promise<null> {
+  return workspace.write((catalog) => {
+    const project = requireProject(catalog, name);
+    keepingSettings(catalog, project, () => edit(catalog, project));
+    return null;
+  });
+}
+
+/** For an edit that can change which datasets the project reads. */
+function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<null> {
+  return change(workspace, name, (catalog, project) => {
+    edit(catalog, project);
+    refuseCycle(catalog, project);
+  });
+}
+
+function runAsJob(project: string, call: Call<Progress>): Promise<ProjectRun> {
+  return call.jobs.run('run', `Run ${project}`, call, async (job) => {
+    const result = await runProject(project, { ...call, signal: job.signal }, job);
+    return { result, rowCount: result.rowCount, warnings: result.findings.map(({ message }) => message) };
+  });
+}
+
+async function runUpstream(project: string, call: Call<Progress>): Promise<ProjectRun[]> {
+  const { workspace } = call;
+  const runs: ProjectRun[] = [];
+  for (const { name } of await workspace.read((catalog) => upstreamOf(catalog, requireProject(catalog, project)))) {
+    const reasons = await workspace.read((catalog) => staleness(catalog)(requireProject(catalog, name)));
+    if (reasons.length === 0) continue;
+    const run = await runAsJob(name, call).catch((error: unknown) => {
+      if (!(error instanceof UserError) || error.failure.code === 'cancelled') throw error;
+      const { code, message, hint } = error.failure;
+      throw new UserError(code, `The upstream project "${name}" failed: ${message}`, { hint });
+    });
+    runs.push(run);
+  }
+  return runs;
+}
+
+export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, 'categories.prepare'> = {
+  'project.list': (_, { workspace }) =>
+    workspace.read((catalog) => {
+      const reasonsOf = staleness(catalog);
+      return listProjects(catalog).map((project) => summarizeProject(catalog, project, reasonsOf));
+    }),
+
+  'project.describe': ({ project }, { workspace }) =>
+    workspace.read((catalog) => describeProject(catalog, requireProject(catalog, project))),
+
+  'project.create': ({ name, kind = 'schema-mapping', inputs, settings = {} }, { workspace }) =>
+    workspace.write((catalog) => {
+      const project = createProject(catalog, name, kind, inputs);
+      configure(catalog, project, settings);
+      return describeProject(catalog, project);
+    }),
+
+  'project.attributes': ({ project }, { workspace }) =>
+    workspace.read((catalog) => settableAttributes(catalog, requireProject(catalog, project))),
+
+  'project.configure': ({ project: name, settings }, { workspace }) =>
+    change(workspace, name, (catalog, project) => configure(catalog, project, settings)),
+
+  'project.rename': ({ project: from, name }, { workspace }) =>
+    change(workspace, from, (catalog, project) => renameProject(catalog, project, name)),
+
+  'project.setInputs': ({ project: name, inputs }, { workspace }) =>
+    changeReads(workspace, name, (catalog, project) => setInputs(catalog, project, inputs)),
+
+  'project.map': ({ project: name, ...choice }, { workspace }) =>
+    change(workspace, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
+
+  'project.renameAttribute': ({ project, unified, name }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => renameUnified(catalog, id, unified, name)),
+
+  'project.addAttribute': ({ project, name }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => addUnified(catalog, id, name)),
+
+  'project.changeAttribute': (input, { workspace }) =>
+    change(workspace, input.project, (catalog, { id }) => changeUnified(catalog, id, input)),
+
+  'project.deleteAttribute': ({ project, unified }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, [{ from: unified, to: null }])),
+
+  'project.setSchema': ({ project: name, attributes, mappings }, { workspace }) =>
+    change(workspace, name, (catalog, project) => {
+      defineUnified(catalog, project.id, attributes);
+      mapAttributes(catalog, project, mappings);
+    }),
+
+  'project.suggestions': ({ project }, call) => suggestMerges(project, call),
+
+  'project.acceptSuggestions': ({ project, suggestions }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, suggestions)),
+
+  'project.dismissSuggestion': ({ project, dismissed, ...suggestion }, { workspace }) =>
+    change(workspace, project, (catalog, { id }) => dismissSuggestion(catalog, id, suggestion, dismissed)),
+
+  'project.saveInputScript': async ({ project: name, ...edit }, call) => {
+    const { workspace } = call;
+    const { script } = edit;
+    if (script !== undefined) {
+      const saved = await workspace.read((catalog) =>
+        describeInputScripts(projectSchema(catalog, requireProject(catalog, name))),
+      );
+      const inputs = edit.inputs === undefined ? saved.find(({ id }) => id === edit.id)?.inputs : edit.inputs;
+      const inputScript = { id: edit.id, inputs: [...(inputs ?? [])] };
+      refuseProblems(
+        script,
+        (await checkSource({ kind: 'script', script, project: name, inputScript }, call)).problems,
+      );
+    }
+    const id = await workspace.write((catalog) => {
+      const project = requireProject(catalog, name);
+      const saved = saveInputScript(catalog, project, edit);
+      refuseCycle(catalog, project);
+      return saved;
+    });
+    if (script !== undefined) await saveDraft(workspace, { project: name, inputScript: id }, null);
+    return { id };
+  },
+
+  'project.deleteInputScript': ({ project: name, id }, { workspace }) =>
+    change(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'deleted')),
+
+  'project.undeleteInputScript': ({ project: name, id }, { workspace }) =>
+    changeReads(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'live')),
+
+  'project.saveScript': async ({ project, script }, call) => {
+    refuseProblems(script, (await checkSource({ kind: 'script', script, project }, call)).problems);
+    await changeReads(call.workspace, project, (catalog, { id }) =>
+      catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
+    );
+    await saveDraft(call.workspace, { project }, null);
+    return null;
+  },
+
+  'project.run': async ({ project, upstream: withUpstream = false }, call) => {
+    const upstream = withUpstream ? await runUpstream(project, call) : [];
+    return { ...(await runAsJob(project, call)), upstream };
+  },
+
+  'categories.prepare': ({ project }, call) =>
+    call.jobs.run('run', `Prepare ${project}`, call, async (job) => {
+      const { rowCount, findings } = await runUnified(project, { ...call, signal: job.signal }, job);
+      return { result: { rowCount }, rowCount, warnings: findings.map(({ message }) => message) };
+    }),
+
+  'project.export': async ({ project, path }, { workspace }) => {
+    const { asYaml, definitionOf } = await import('./file/write-definition.ts');
+    const text = await asYaml(
+      await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, project))),
+    );
+    if (path !== undefined)
+      await workspace.scratch.replaceOutside(await checkTarget(resolve(path), workspace), (temporary) =>
+        writeFile(temporary, text),
+      );
+    return text;
+  },
+
+  'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
+
+  'project.delete': ({ project }, { workspace }) =>
+    workspace.write((catalog) => {
+      const { id } = requireProject(catalog, project);
+      catalog.run('UPDATE projects SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+      return { id };
+    }),
+
+  'project.undelete': ({ id }, { workspace }) =>
+    workspace.write((catalog) => {
+      const project = catalog.first<{ name: string }>(
+        'SELECT name FROM projects WHERE id = ? AND deleted_at IS NOT NULL',
+        id,
+      );
+      if (project === undefined) throw new UserError('not-found', 'That project is not among the deleted ones.');
+      catalog.run(
+        'UPDATE projects SET name = ?, deleted_at = NULL WHERE id = ?',
+        freeProjectName(catalog, project.name),
+        id,
+      );
+      // Its inputs may have changed, or gone, in the meantime.
+      const inputs = inputIds(catalog, id).map((input) => findDataset(catalog, input));
+      if (!inputs.every((input) => input !== undefined))
+        throw new UserError('not-found', `An input of "${project.name}" has been deleted since.`, {
+          hint: 'Bring that dataset back first.',
+        });
+      mapByName(catalog, id, inputs);
+      refuseCycle(catalog, requireProject(catalog, project.name));
+      return null;
+    }),
+
+  'draft.get': async (address, { workspace, actor }) =>
+    address.project === null || hasRole(actor.role, 'curator')
+      ? readDraft(workspace, { ...address, user: actor.name })
+      : null,
+
+  'draft.save': async ({ script, ...address }, { workspace, actor }) => {
+    await saveDraft(workspace, { ...address, user: actor.name }, script);
+    return null;
+  },
+};

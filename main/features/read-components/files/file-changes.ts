@@ -1,0 +1,178 @@
+import type { UploadResult } from '#shared/features/dataflows.ts';
+import { joinedIn, sql } from '#shared/sql.ts';
+import { cellName } from '#main/engine/part.ts';
+import { hashOf, openFile } from '#main/ingest/source/source-file.ts';
+import type { Writer } from '#main/store/tables/change-table.ts';
+import { allOrdinals, latestChanges, liveRows, numbered } from '#main/store/tables/live-rows.ts';
+import { writtenSegments } from '#main/store/tables/segments.ts';
+import type { TableState } from '#main/store/tables/table-state.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import type { ListedFile } from './list-files.ts';
+
+/** How a file was read: a digest of the settings that shape its rows, and the columns that it then gave. */
+export type Reading = Readonly<{ recipe: string; columns: readonly string[] }>;
+
+/** One reading of one file into the dataset, whose rows may be long gone. */
+type FileRecord = Readonly<{
+  id: number;
+  uri: string;
+  size: number;
+  hash: string;
+  rowCount: number;
+  stamp: string;
+  readingId: number;
+}>;
+
+export type Changes = Readonly<{
+  added: readonly ListedFile[];
+  changed: readonly ListedFile[];
+  /** Both of those, in the order of their paths. */
+  toRead: readonly ListedFile[];
+  /** URIs. */
+  removed: readonly string[];
+  unchanged: readonly Reading[];
+  /** Unchanged files that have been written to or copied, with the stamp that saves hashing them next time. */
+  touched: readonly Readonly<{ id: number; stamp: string }>[];
+  /** The source files whose rows go. */
+  outgoing: readonly number[];
+  outgoingUris: ReadonlySet<string>;
+  /** Whether any row of the dataset stays. */
+  leavesRows: boolean;
+  /** Whether the dataset's rows were read with other settings. */
+  isNewRecipe: boolean;
+}>;
+
+/** Compares the files with what the dataset's rows say that they came from, which holds after any edit or restore. */
+export async function findChanges(
+  files: readonly ListedFile[],
+  recipe: string,
+  state: TableState | null,
+  writer: Writer,
+): Promise<Changes> {
+  const live = state ? await liveSourceFiles(state, writer) : new Set<number | null>();
+  const records = await writer.workspace.read((catalog) => recordsOf(catalog, state?.dataset.id ?? 0));
+  const present = records.filter(({ id }) => live.has(id));
+  const [inDataset, latest] = [present, records].map((some) => new Map(some.map((record) => [record.uri, record])));
+  let deletions: ReadonlyMap<number, number> | undefined;
+
+  const [added, changed, toRead]: [ListedFile[], ListedFile[], ListedFile[]] = [[], [], []];
+  const kept = new Map<number, Reading>();
+  const touched: Changes['touched'][number][] = [];
+  for (const file of files) {
+    let record = inDataset?.get(file.uri);
+    const last = latest?.get(file.uri);
+    // A file has been read, yet has no rows, if it holds none or they were all deleted by hand.
+    if (record === undefined && last && state) {
+      const deleted = last.rowCount === 0 ? 0 : (deletions ??= await deletedByHand(state, writer)).get(last.id);
+      if (deleted === last.rowCount) record = last;
+    }
+    if (record?.reading.recipe === recipe && (await isSame(file, record, writer.signal))) {
+      kept.set(record.id, record.reading);
+      if (record.stamp !== file.stamp) touched.push({ id: record.id, stamp: file.stamp });
+    } else {
+      (record ? changed : added).push(file);
+      toRead.push(file);
+    }
+  }
+  const listed = new Set(files.map(({ uri }) => uri));
+  const outgoing = present.filter(({ id }) => !kept.has(id));
+  return {
+    added,
+    changed,
+    toRead,
+    removed: outgoing.map(({ uri }) => uri).filter((uri) => !listed.has(uri)),
+    unchanged: [...kept.values()],
+    touched,
+    outgoing: outgoing.map(({ id }) => id),
+    outgoingUris: new Set(outgoing.map(({ uri }) => uri)),
+    leavesRows: live.size > outgoing.length || kept.size > 0,
+    isNewRecipe: outgoing.some(({ reading }) => reading.recipe !== recipe),
+  };
+}
+
+/** The changes as if those of the files to read were not in the folder. The others keep their places in `toRead`. */
+export function withoutFiles(changes: Changes, files: readonly ListedFile[]): Changes {
+  const gone = new Set(files);
+  const { added, changed, removed, outgoingUris } = changes;
+  return {
+    ...changes,
+    added: added.filter((file) => !gone.has(file)),
+    changed: changed.filter((file) => !gone.has(file)),
+    removed: [...removed, ...files.map(({ uri }) => uri).filter((uri) => outgoingUris.has(uri))],
+  };
+}
+
+function recordsOf(catalog: Catalog, dataset: number): (FileRecord & { reading: Reading })[] {
+  const query = `SELECT id, uri, size, hash, f.row_count AS rowCount, stamp, reading_id AS readingId
+    FROM writes JOIN source_files f USING (write_index) JOIN read_files ON source_file_id = id WHERE dataset_id = ? ORDER BY id`;
+  return catalog
+    .all<FileRecord>(query, dataset)
+    .map((record) => ({ ...record, reading: catalog.document<Reading>(record.readingId) }));
+}
+
+/** Null stands for rows that were typed in. */
+async function liveSourceFiles(state: TableState, { engine, signal }: Writer): Promise<Set<number | null>> {
+  const rows = await engine.rows(
+    sql`SELECT DISTINCT CAST(file AS INTEGER) FROM ${liveRows(state, { file: 'sourceFile' })}`,
+    { signal },
+  );
+  return new Set(rows.flat() as (number | null)[]);
+}
+
+/** By file, how many rows' latest change is their deletion in an edit. Compaction forgets those. */
+async function deletedByHand(state: TableState, { workspace, engine, signal }: Writer): Promise<Map<number, number>> {
+  const { id, writeIndex } = state.dataset;
+  const { segments, edits } = await workspace.read((catalog) => ({
+    segments: writtenSegments(catalog, id, writeIndex),
+    edits: catalog.all<{ write: number }>(
+      "SELECT write_index AS write FROM writes WHERE dataset_id = ? AND kind = 'edit'",
+      id,
+    ),
+  }));
+  const changes = latestChanges(
+    { ...state, segments },
+    numbered({ file: 'sourceFile', deleted: 'deleted', write: '_write_index' }),
+    allOrdinals,
+  );
+  if (changes === null || edits.length === 0) return new Map();
+  const query = sql`SELECT CAST(${cellName(0)} AS INTEGER), CAST(count(*) AS INTEGER) FROM (${changes}) WHERE ${cellName(1)} = 1
+    AND ${joinedIn(
+      cellName(2),
+      edits.map(({ write }) => write),
+    )} GROUP BY 1`;
+  return new Map((await engine.rows(query, { signal })) as [number, number][]);
+}
+
+async function isSame({ path, size, stamp }: ListedFile, record: FileRecord, signal: AbortSignal): Promise<boolean> {
+  if (stamp === record.stamp) return true;
+  if (size !== record.size) return false;
+  // Whatever stops this is reported when the file is read.
+  const hash = await openFile(path)
+    .then((opened) => hashOf(opened, signal))
+    .catch(() => undefined);
+  signal.throwIfAborted();
+  return hash === record.hash;
+}
+
+export function recordReadings(
+  catalog: Catalog,
+  { writeIndex }: UploadResult,
+  byUri: ReadonlyMap<string, Readonly<{ stamp: string; reading: Reading }>>,
+): void {
+  const documents = new Map<Reading, number>();
+  for (const { id, uri } of catalog.all<FileRecord>(
+    'SELECT id, uri FROM source_files WHERE write_index = ?',
+    writeIndex,
+  )) {
+    const read = byUri.get(uri);
+    if (read === undefined) throw new Error('A refresh wrote a file that it had not listed.');
+    const document = documents.get(read.reading) ?? catalog.saveDocument(read.reading);
+    documents.set(read.reading, document);
+    catalog.run('INSERT INTO read_files VALUES (?, ?, ?)', id, read.stamp, document);
+  }
+}
+
+export function recordStamps(catalog: Catalog, { touched }: Changes): void {
+  for (const { id, stamp } of touched)
+    catalog.run('UPDATE read_files SET stamp = ? WHERE source_file_id = ?', stamp, id);
+}

@@ -1,0 +1,40 @@
+import { UserError } from '#shared/errors.ts';
+import { stageFiles } from '#main/ingest/batch/stage-files.ts';
+import { EmptyFileError, stageFile } from '#main/ingest/read-file.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import type { Definition } from '../definition/definition.ts';
+import { incomingOf, someFiles, type Incoming } from '#main/features/uploads/upload.ts';
+import type { ListedFile } from './list-files.ts';
+
+export type StagedListing = Readonly<{ incoming: Incoming[]; empty: ListedFile[]; notes: string[] }>;
+
+/** Reads the files, and passes over those that hold nothing, as a scheduled export leaves on a day with no records. */
+export async function stageListed(
+  files: readonly ListedFile[],
+  { parser }: Definition,
+  context: IngestContext,
+  stageAlone = stageFile,
+): Promise<StagedListing> {
+  const emptyPaths = new Set<string>();
+  const staged = await stageFiles(files, parser.options, context, (file, ...rest) =>
+    stageAlone(file, ...rest).catch((error: unknown) => {
+      if (!(error instanceof EmptyFileError)) throw error;
+      emptyPaths.add(file.path);
+      return null;
+    }),
+  );
+  const empty = files.filter(({ path }) => emptyPaths.has(path));
+  return {
+    incoming: staged.map((one) => incomingOf(one, (index) => files[index]?.label ?? '')),
+    empty,
+    notes: empty.length === 0 ? [] : [`${namesOf(empty)}: Empty, and so passed over.`],
+  };
+}
+
+export function allEmpty({ empty }: StagedListing): UserError {
+  return new UserError('bad-file', `There is nothing to read in ${namesOf(empty)}.`);
+}
+
+function namesOf(files: readonly ListedFile[]): string {
+  return someFiles(files.map(({ label }) => label));
+}

@@ -1,0 +1,146 @@
+import { describeChanges } from '#shared/features/read-components.ts';
+import { listNames, looseName } from '#shared/names.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { unionAll } from '#main/engine/part.ts';
+import { KIND, type StoredComponent } from '../component-store.ts';
+import { runTests } from '../definition/data-tests.ts';
+import type { Definition } from '../definition/definition.ts';
+import { recordReadings, recordStamps, type Changes } from '../files/file-changes.ts';
+import { shapeColumns } from '../shape-columns.ts';
+import { valueIn } from '#main/store/tables/keys.ts';
+import { liveRows } from '#main/store/tables/live-rows.ts';
+import type { TableState } from '#main/store/tables/table-state.ts';
+import { valueFields } from '#main/store/tables/whole-rows.ts';
+import { saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
+import type { Target } from '#main/features/uploads/mapping/map-columns.ts';
+import { incomingValues, isOutgoing } from '#main/features/uploads/plan/match-rows.ts';
+import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
+import { filesOf, plainChoices, type Incoming, type Upload } from '#main/features/uploads/upload.ts';
+import type { Delivery } from '#main/features/uploads/write-uploads.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
+import { driftNotes, refuseDrift } from './drift.ts';
+import { passOnProperties, respelt } from './new-settings.ts';
+
+export type RefreshPlan = Readonly<{
+  name: string;
+  definition: Definition;
+  recipe: string;
+  saved: Dataflow<StoredComponent> | undefined;
+  /** What is to be saved, but for the columns that this refresh adds. */
+  stored: StoredComponent;
+  state: TableState | null;
+  changes: Changes;
+}>;
+
+export function saveComponent(
+  catalog: Catalog,
+  { name, saved }: RefreshPlan,
+  dataset: number,
+  definition: StoredComponent,
+): number {
+  return saveDataflow(catalog, KIND, { id: saved?.id, name, dataset, definition });
+}
+
+/** A refresh as an upload. */
+export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Delivery {
+  const { definition, changes, recipe } = plan;
+  const { onSchemaChange } = definition;
+  const at = new Date().toISOString();
+  const incoming = staged.map((one) => shapeColumns(one, definition, at));
+  const { state, stored } = changes.isNewRecipe ? respelt(plan, incoming) : plan;
+
+  const columnOf = ({ id }: Attribute): string | undefined => stored.columns[id];
+  const own = state?.dataset.attributes.filter((attribute) => columnOf(attribute) !== undefined) ?? [];
+  // Other settings start the columns afresh.
+  const old = changes.isNewRecipe ? [] : own;
+  const oldColumns = new Set(old.map((attribute) => looseName(columnOf(attribute) ?? '')));
+  const stillRead = new Set([...new Set(changes.unchanged)].flatMap(({ columns }) => columns.map(looseName)));
+  const isIgnored = (name: string): boolean =>
+    onSchemaChange === 'ignore' && old.length > 0 && !oldColumns.has(looseName(name));
+  const keeps = (attribute: Attribute): boolean => {
+    const column = columnOf(attribute);
+    if (column === undefined || incoming.length + changes.unchanged.length === 0) return true;
+    return changes.isNewRecipe || onSchemaChange === 'sync_all_columns' ? stillRead.has(looseName(column)) : true;
+  };
+
+  const { added, changed, removed, outgoing } = changes;
+  const summary = `Read the folder: ${describeChanges({ added, changed, removed })}`;
+  const upload: Upload = {
+    ...plainChoices,
+    name: state?.dataset.name ?? plan.name,
+    state,
+    mode: changes.leavesRows ? 'upsert' : 'replace',
+    key: definition.key ?? (changes.isNewRecipe && stored.hadKey ? [] : undefined),
+    incoming: incoming.map((one) => ({ ...one, columns: one.columns.filter(({ name }) => !isIgnored(name)) })),
+    earlier: own.map((attribute) => ({ attribute: attribute.name, column: columnOf(attribute) ?? '' })),
+    refresh: { outgoing, keeps, reorders: changes.isNewRecipe, summary, at },
+    absent: 'delete',
+  };
+  const ignored = [...new Set(incoming.flatMap(({ columns }) => columns.map(({ name }) => name).filter(isIgnored)))];
+
+  return {
+    upload,
+    async verify(prepared, bench) {
+      const { target } = prepared;
+      const filled = filledColumns(target);
+      const expected = target.attributes.filter(
+        (attribute) => filled.has(attribute.id) || columnOf(attribute) !== undefined,
+      );
+      if (onSchemaChange === 'fail') refuseDrift(upload, target, expected, old);
+      const nameOf = (attribute: Attribute): string => filled.get(attribute.id) ?? columnOf(attribute) ?? '';
+      return [
+        ...(ignored.length > 0 ? [`New columns were left out: ${listNames(ignored)}.`] : []),
+        ...driftNotes(upload, target, expected),
+        ...(await runTests(
+          definition.tests,
+          target.attributes,
+          nameOf,
+          (some) => rowsAfter(prepared, changes, some),
+          bench,
+        )),
+      ];
+    },
+    dataflowing:
+      (catalog, { target }) =>
+      (dataset, idOf) => {
+        const filled = Array.from(filledColumns(target), ([id, column]) => [idOf({ id }), column] as const);
+        const columns = { ...Object.fromEntries(filled), ...stored.columns };
+        return {
+          dataflow: saveComponent(catalog, plan, dataset, { ...stored, columns, hadKey: definition.key !== undefined }),
+        };
+      },
+    committed(catalog, result) {
+      const readings = incoming.flatMap((one) => {
+        const reading = { recipe, columns: one.columns.map(({ name }) => name) };
+        return filesOf(one).map(
+          ({ index, source }) => [source.uri, { stamp: changes.toRead[index]?.stamp ?? '', reading }] as const,
+        );
+      });
+      recordReadings(catalog, result, new Map(readings));
+      recordStamps(catalog, changes);
+      if (changes.isNewRecipe) passOnProperties(catalog, plan, requireDataset(catalog, result.dataset));
+    },
+  };
+}
+
+/** By attribute ID, the name of the first column that fills it. */
+function filledColumns({ feeds }: Target): Map<number, string> {
+  return new Map(
+    feeds
+      .toReversed()
+      .flatMap((fed) =>
+        Array.from(fed, ([id, feed]) => [id, 'column' in feed ? feed.column.name : feed.source] as const),
+      ),
+  );
+}
+
+/** The dataset as it will be. */
+function rowsAfter({ upload: { state }, files }: Prepared, changes: Changes, attributes: readonly Attribute[]): Sql {
+  const values = sqlList(attributes.map((attribute) => valueIn(attribute)));
+  const old = state && liveRows(state, { source_file: 'sourceFile', ...valueFields(attributes) });
+  return sql`(${unionAll([
+    ...(old ? [sql`SELECT ${values} FROM ${old} WHERE NOT ${isOutgoing(changes)}`] : []),
+    ...(files.length > 0 ? [sql`SELECT ${values} FROM ${incomingValues(files, attributes)}`] : []),
+  ])})`;
+}

@@ -1,0 +1,69 @@
+import type { Context } from '#shared/language/check/context.ts';
+import type { Table } from '#shared/language/check/table.ts';
+import type { ScriptColumn } from '#shared/view.ts';
+import type { Handlers, HandlersOf } from '#main/features/services.ts';
+import { checkSource } from '#main/query/checked-source.ts';
+import { findingsOf } from '#main/query/findings.ts';
+import { openPipeline, resultColumns, sourceNames } from '#main/query/pipeline.ts';
+import { profileColumn } from './profile.ts';
+import { countRows, readRows, type TextColumns } from '#main/query/read-rows.ts';
+
+export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
+  'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
+    const [pipeline, arrow] = await Promise.all([
+      openPipeline(view, call),
+      unpacked ? null : import('./arrow-batch.ts'),
+    ]);
+    await call.emit({ kind: 'columns', columns: resultColumns(pipeline), privacy: pipeline.privacy() });
+    const onRows = (columns: TextColumns): Promise<void> =>
+      call.emit(arrow ? { kind: 'batch', bytes: arrow.arrowBatch(columns) } : { kind: 'texts', columns });
+    return {
+      rowCount: await readRows(
+        pipeline,
+        { offset, limit },
+        { ...call, onRows },
+        rowKeys && view.source.kind === 'dataset',
+        columnSpan,
+      ),
+    };
+  },
+
+  'rows.count': async ({ view }, call) => countRows(await openPipeline(view, call), call),
+
+  'rows.profile': async ({ view, column }, call) => profileColumn(await openPipeline(view, call), column, call),
+
+  'script.check': async ({ source, cursor = source.script.length }, call) => {
+    const { context, problems, statements, result } = await checkSource(source, call);
+    // A statement that has no semicolon yet goes on to the cursor.
+    const current = statements.find(({ span }) => cursor < span.to || !/[;}]/.test(source.script.charAt(span.to - 1)));
+    const table = current ? current.input : result;
+    return {
+      problems,
+      statements: statements.map(({ span }) => span),
+      columns: table ? readableColumns(table, context) : [],
+    };
+  },
+
+  'script.findings': async ({ source }, call) => findingsOf(await openPipeline({ source }, call), call),
+};
+
+function readableColumns({ columns, hidden, aliases }: Table, context: Context): ScriptColumn[] {
+  const namesOf = sourceNames(context);
+  const list = (
+    from: Table['columns'],
+    qualifier: string | null,
+    isHidden: (name: string) => boolean,
+  ): ScriptColumn[] =>
+    Array.from(from, ([name, { type, sources }]) => ({
+      name,
+      qualifier,
+      type,
+      sources: namesOf(sources),
+      hidden: isHidden(name),
+    }));
+  return [
+    ...list(columns, null, () => false),
+    ...list(hidden, null, () => true),
+    ...[...aliases].flatMap(([alias, joined]) => list(joined.columns, alias, (name) => joined.hiddenNames.has(name))),
+  ];
+}

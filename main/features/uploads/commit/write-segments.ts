@@ -1,0 +1,193 @@
+import type { WriteCounts } from '#shared/features/history.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { StagedColumn } from '#main/ingest/staged-file.ts';
+import type { Workbench } from '#main/store/tables/change-table.ts';
+import { SMALL_ROWS } from '#main/store/tables/compaction.ts';
+import { valueIn } from '#main/store/tables/keys.ts';
+import { allOrdinals, liveRows, rangesBetween, type OrdinalRange } from '#main/store/tables/live-rows.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
+import type { Layout, NewSegment, SegmentFacts } from '#main/store/tables/segments.ts';
+import type { StoredColumn } from '#main/store/values/stored-column.ts';
+import { readSpelling, type StoredValue } from '#main/store/values/stored-value.ts';
+import { withRole, type TableState } from '#main/store/tables/table-state.ts';
+import {
+  attributeFields,
+  rewrittenValue,
+  spellingField,
+  valueField,
+  writeOrderedRows,
+  type WrittenRows,
+} from '#main/store/tables/whole-rows.ts';
+import { recordMembers, type MappedRows } from '../mapping/mapped-rows.ts';
+import { keepsHandEdits } from '../plan/effects.ts';
+import { incomingValue, isOutgoing } from '../plan/match-rows.ts';
+import { accepted, type Prepared } from '../plan/prepare.ts';
+import { keepsUnfilled, type Incoming } from '../upload.ts';
+
+const NO_OLD_ROW = sql`NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::INTEGER[] AS edited`;
+
+/** A segment that waits for its commit, which gives new attributes and source files their IDs. */
+type PendingSegment = WrittenRows &
+  Pick<NewSegment, 'role'> &
+  Readonly<{
+    incoming: Incoming | null;
+    /** By attribute ID. */
+    values: ReadonlyMap<number, StoredValue>;
+    layout: Omit<Layout, 'attributes'>;
+    facts: Omit<SegmentFacts, 'sourceFile'>;
+  }>;
+
+export type PendingWrite = Readonly<{ segments: readonly PendingSegment[]; counts: WriteCounts; nextOrdinal: number }>;
+
+export async function writeSegments(prepared: Prepared, bench: Workbench): Promise<PendingWrite> {
+  const { upload, files, matches, leftOut } = prepared;
+  const { state, mode } = upload;
+  const hasMatches = matches.count > 0 && mode !== 'append';
+  let nextOrdinal = mode === 'replace' && !hasMatches ? 0 : (state?.dataset.nextOrdinal ?? 0);
+  const segments: PendingSegment[] = [];
+  let [inserted, updated] = [0, 0];
+  for (const [index, rows] of files.entries()) {
+    const isWhole = rows.isDirect && !hasMatches && leftOut === null;
+    const { segment, fresh } = isWhole
+      ? wholeFile(rows, prepared, index, nextOrdinal)
+      : await rewrittenFile(rows, prepared, hasMatches, nextOrdinal, bench);
+    segments.push(segment);
+    inserted += fresh;
+    updated += segment.rowCount - fresh;
+    nextOrdinal = Math.max(nextOrdinal, segment.lastOrdinal + 1);
+  }
+  if (mode === 'replace')
+    return { segments, nextOrdinal, counts: { inserted, updated, deleted: (state?.dataset.rowCount ?? 0) - updated } };
+  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, bench) : [];
+  const deleted = deletions.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  return { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
+}
+
+type FileSegment = Readonly<{ segment: PendingSegment; fresh: number }>;
+
+function sourceRowOf({ origin }: Incoming, own: SegmentFacts['sourceRow']): SegmentFacts['sourceRow'] {
+  return 'source' in origin ? own : origin.sourceRow;
+}
+
+/** The staged file is the segment: identity and provenance follow from each row's position. */
+function wholeFile({ incoming }: MappedRows, { target }: Prepared, index: number, firstOrdinal: number): FileSegment {
+  const { path, rowCount } = incoming;
+  const stored = ({ field, storedType, spelling }: StagedColumn): StoredColumn => ({ field, storedType, spelling });
+  const feeds = [...(target.feeds[index] ?? [])];
+  const segment: PendingSegment = {
+    path,
+    rowCount,
+    incoming,
+    role: 'rows',
+    firstOrdinal,
+    lastOrdinal: firstOrdinal + rowCount - 1,
+    values: new Map(
+      feeds.flatMap(([id, feed]) => ('column' in feed ? [[id, { column: stored(feed.column) }] as const] : [])),
+    ),
+    layout: { record: recordMembers(incoming.record, stored) },
+    facts: { ordinal: { offset: firstOrdinal }, sourceRow: sourceRowOf(incoming, { offset: 1 }) },
+  };
+  return { segment, fresh: rowCount };
+}
+
+/** The file's columns in the order of the rows that they stand for, with what those rows keep from before. */
+async function rewrittenFile(
+  rows: MappedRows,
+  prepared: Prepared,
+  hasMatches: boolean,
+  nextOrdinal: number,
+  bench: Workbench,
+): Promise<FileSegment> {
+  const { upload, target, matches, files } = prepared;
+  const { state, mode } = upload;
+  const { incoming } = rows;
+  const keepsEdits = keepsHandEdits(prepared);
+  const lacks = (id: number): boolean => keepsUnfilled(upload) && !rows.values.has(id);
+  const kept = hasMatches
+    ? target.attributes.filter(({ id }) => id > 0 && ((keepsEdits && matches.edited.has(id)) || lacks(id)))
+    : [];
+
+  const values = new Map(rows.values);
+  const carried = kept.flatMap((attribute) => {
+    const given = rows.values.get(attribute.id);
+    const either = (old: Sql, own: Sql | null, field: string): Sql =>
+      sql`CASE WHEN ${lacks(attribute.id) ? true : sql`list_contains(edited, ${attribute.id})`} THEN ${old} ELSE ${own} END AS ${sqlName(field)}`;
+    const value = either(valueIn(attribute, sql`old`), incomingValue(rows, attribute), valueField(attribute));
+    values.set(attribute.id, rewrittenValue(attribute, given ? [] : (state?.segments ?? [])));
+    if (attribute.type.kind === 'string') return [value];
+    const spelling = spellingField(attribute);
+    return [value, either(sql`old.${sqlName(spelling)}`, given ? readSpelling(given, attribute.type) : null, spelling)];
+  });
+  const stillEdited = sql`list_filter(edited, lambda id: list_contains(CAST([${sqlList(kept.map(({ id }) => id))}] AS INTEGER[]), id))`;
+  const old = state && kept.length > 0 ? liveRows(state, { ordinal: 'ordinal', ...attributeFields(kept) }) : null;
+  // The inner join comes first, so that the engine builds its table from the matches and not from the dataset.
+  const before = old ? sql`(FROM ${old} JOIN ${matches.rows} USING (ordinal))` : matches.rows;
+  const records = accepted(sql`(SELECT *, ${incoming.index} AS file FROM ${rows.query()})`, prepared);
+  const columns = [
+    sql`coalesce(ordinal, ${nextOrdinal - 1} + record) AS ordinal, created_by, record AS source_row, ${stillEdited} AS edited`,
+    ...rows.fields.map(sqlName),
+    ...carried,
+  ];
+  const source = hasMatches
+    ? sql`${records} AS new LEFT JOIN ${before} AS old USING (file, record)`
+    : sql`(SELECT *, ${NO_OLD_ROW} FROM ${records})`;
+  // Only a join loses the order of the file.
+  const order = hasMatches || prepared.leftOut ? sql`ORDER BY 1` : sql``;
+  const query = sql`SELECT ${sqlList(columns)} FROM ${source} ${order}`;
+  const written = await writeOrderedRows(bench.engine, query, bench.newPath(), {
+    signal: bench.signal,
+    columns: columns.length,
+  });
+  const fresh = await bench.engine.count(sql`SELECT count(*) - count(created_by) FROM ${parquetScan(written.path)}`, {
+    signal: bench.signal,
+  });
+  const segment: PendingSegment = {
+    ...written,
+    incoming,
+    role: !hasMatches || (mode === 'replace' && files.length === 1) ? 'rows' : 'changes',
+    values,
+    layout: { record: rows.record, edited: 'edited' },
+    facts: {
+      ordinal: { field: 'ordinal' },
+      createdBy: { field: 'created_by' },
+      sourceRow: sourceRowOf(incoming, { field: 'source_row' }),
+    },
+  };
+  return { segment, fresh };
+}
+
+const deletionFacts = {
+  ordinal: { field: 'ordinal' },
+  createdBy: { field: 'created_by' },
+  sourceRow: { value: null },
+  deleted: { value: 1 },
+};
+
+/** A record that is skipped is still in the file, so its row is not absent. */
+async function deleteAbsent(
+  { upload: { state, refresh }, matches }: Prepared,
+  { engine, signal, newPath }: Workbench,
+): Promise<PendingSegment[]> {
+  if (state === null || refresh?.outgoing.length === 0) return [];
+  const segments: PendingSegment[] = [];
+  for (const range of matches.count > 0 ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
+    const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' }, range);
+    const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
+    const query = sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`;
+    const written = await writeOrderedRows(engine, query, newPath(), { signal });
+    const layout = { record: null };
+    segments.push({ ...written, role: 'changes', incoming: null, values: new Map(), layout, facts: deletionFacts });
+  }
+  return segments;
+}
+
+/** All ordinals, cut so that the deletions of a file that has a segment to itself are apart too, and cancel it out. */
+function rangesAround({ segments }: TableState, files: readonly number[]): OrdinalRange[] {
+  const outgoing = new Set<number | null>(files);
+  const own = withRole(segments, 'rows').filter(
+    ({ facts: { sourceFile }, rowCount }) =>
+      rowCount >= SMALL_ROWS && 'value' in sourceFile && outgoing.has(sourceFile.value),
+  );
+  const cuts = own.flatMap(({ firstOrdinal, lastOrdinal }) => [firstOrdinal, lastOrdinal + 1]);
+  return rangesBetween([allOrdinals.from, ...cuts, allOrdinals.to]);
+}

@@ -1,0 +1,41 @@
+import { basename } from 'node:path';
+import { countOf } from '#shared/names.ts';
+import { previewFile } from '#main/ingest/read-file.ts';
+import type { HandlersOf } from '#main/features/services.ts';
+import { deleteDataflow, undeleteDataflow } from '#main/store/catalog/dataflows.ts';
+import { listUploaders, saveUploader } from './uploaders.ts';
+import { importFiles, planImport } from './import-files.ts';
+
+export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
+  'import.preview': async ({ file, options = {} }, { workspace, engine, signal }) => {
+    await using folder = await workspace.scratch.newFolder();
+    return await previewFile(file, options, { engine, folder: folder.path, signal, report: () => undefined });
+  },
+
+  'import.plan': (request, call) =>
+    planImport(request, call, call.signal, (progress) => void call.emit(progress).catch(() => undefined)),
+
+  'import.run': (request, call) => {
+    const [only, ...others] = request.files;
+    const what = only && others.length === 0 ? basename(only.file.path) : countOf(request.files.length, 'file');
+    return call.jobs.run('import', `Import ${what}`, call, async (job) => {
+      const result = await importFiles(request, call, job);
+      return {
+        result,
+        rowCount: result.reduce((sum, { rowCount }) => sum + rowCount, 0),
+        warnings: result.flatMap(({ dataset, notes }) =>
+          result.length > 1 ? notes.map((note) => `${dataset}: ${note}`) : notes,
+        ),
+      };
+    });
+  },
+
+  'uploader.list': (_, { workspace }) => workspace.read(listUploaders),
+  'uploader.save': ({ uploader, previousName }, { workspace }) =>
+    workspace.write((catalog) => saveUploader(catalog, uploader, previousName)).then(() => null),
+  'uploader.delete': ({ uploader }, { workspace }) =>
+    workspace.write((catalog) => deleteDataflow(catalog, 'uploader', uploader)),
+
+  'dataflow.undelete': ({ id }, { workspace }) =>
+    workspace.write((catalog) => undeleteDataflow(catalog, id)).then(() => null),
+};

@@ -1,0 +1,190 @@
+import { basename } from 'node:path';
+import { UserError } from '#shared/errors.ts';
+import type { UploadPlan, UploadRequest, UploadResult } from '#shared/features/dataflows.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
+import { groupBy } from '#shared/group-by.ts';
+import type { Progress } from '#shared/model.ts';
+import { stageFiles } from '#main/ingest/batch/stage-files.ts';
+import type { RunningJob } from '#main/features/jobs/jobs.ts';
+import type { Services } from '#main/features/services.ts';
+import { refuseDerived, workbench } from '#main/store/tables/change-table.ts';
+import { tableState } from '#main/store/tables/table-state.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { cleanName } from '#main/store/catalog/clean-name.ts';
+import { findDataset, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
+import { requireDataflow } from '#main/store/catalog/dataflows.ts';
+import {
+  choicesOf,
+  defaultUploader,
+  findUploader,
+  newUploaderName,
+  rememberUpload,
+  type SavedUploader,
+} from './uploaders.ts';
+import { describePlan } from './plan/describe-plan.ts';
+import { prepareUpload, type Prepared } from './plan/prepare.ts';
+import type { Staging } from '#main/ingest/staged-files.ts';
+import { incomingOf, type Incoming, type Upload } from './upload.ts';
+import { writeUploads, type Delivery } from './write-uploads.ts';
+
+const MIN_BATCHED_FILES = 16;
+
+/** Where one file goes. */
+type Route = Readonly<{
+  name: string;
+  dataset: Dataset | undefined;
+  uploader: SavedUploader | undefined;
+  options: ReadOptions;
+}>;
+
+export async function importFiles(
+  request: UploadRequest,
+  services: Services,
+  { author, signal, report }: RunningJob,
+): Promise<UploadResult[]> {
+  await using staging = services.staged.begin();
+  const incoming = await stageAll(request, staging, services, signal, report);
+  report({ stage: 'Writing rows', fraction: 1 });
+  return await writeUploads({ ...services, signal }, author, (catalog) =>
+    deliveriesOf(catalog, request, incoming, services),
+  );
+}
+
+export async function planImport(
+  request: UploadRequest,
+  services: Services,
+  signal: AbortSignal,
+  report: (progress: Progress) => void,
+): Promise<UploadPlan[]> {
+  const { workspace } = services;
+  await using staging = services.staged.begin();
+  try {
+    const incoming = await stageAll(request, staging, services, signal, report);
+    report({ stage: 'Comparing with the dataset', fraction: 1 });
+    await using folder = await workspace.scratch.newFolder();
+    const bench = workbench({ ...services, signal }, folder.path, { user: services.actor.name, jobId: '' });
+    const plans: UploadPlan[] = [];
+    const deliveries = await workspace.read((catalog) => deliveriesOf(catalog, request, incoming, services));
+    for (const { upload, uploader } of deliveries) {
+      const uploaderName = uploader ?? (await workspace.read((catalog) => newUploaderName(catalog, upload.name)));
+      plans.push(await describePlan(await prepareUpload(upload, bench), uploaderName, bench));
+    }
+    return plans;
+  } finally {
+    staging.putBack();
+  }
+}
+
+function routesOf(catalog: Catalog, request: UploadRequest): Route[] {
+  const chosen = request.uploader === undefined ? undefined : findUploader(catalog, request.uploader);
+  const own = chosen && requireDataset(catalog, chosen.dataset ?? 0).name;
+  if (
+    request.uploader !== undefined &&
+    chosen === undefined &&
+    request.files.some(({ dataset }) => dataset === undefined)
+  ) {
+    requireDataflow(catalog, 'uploader', request.uploader);
+  }
+  const destinationNamed = (wanted: string): Omit<Route, 'options'> => {
+    const name = cleanName(wanted, "A dataset's name");
+    if (own !== undefined && name !== own)
+      throw new UserError('refused', `The uploader "${chosen?.name}" writes to "${own}", not to "${name}".`);
+    const dataset = findDataset(catalog, name);
+    if (dataset) refuseDerived(dataset);
+    if (dataset && request.mode === undefined && chosen === undefined) {
+      const hint = 'Choose whether to append, upsert or replace (--mode), or give the new one another name.';
+      throw new UserError('conflict', `There is already a dataset named "${name}".`, { hint });
+    }
+    const uploader = request.uploader === undefined ? dataset && defaultUploader(catalog, dataset) : chosen;
+    return { name, dataset, uploader };
+  };
+  const destinations = new Map<string, Omit<Route, 'options'>>();
+  return request.files.map(({ file, dataset: given, options }) => {
+    const wanted = given ?? own ?? basename(file.path);
+    const destination = destinations.get(wanted) ?? destinationNamed(wanted);
+    destinations.set(wanted, destination);
+    const remembered = destination.uploader?.definition.options;
+    const answers = {
+      dateOrder: options?.dateOrder ?? remembered?.dateOrder,
+      decimalMark: options?.decimalMark ?? remembered?.decimalMark,
+    };
+    return { ...destination, options: { ...options, ...answers } };
+  });
+}
+
+async function stageAll(
+  request: UploadRequest,
+  staging: Staging,
+  { workspace, engine }: Services,
+  signal: AbortSignal,
+  report: (progress: Progress) => void,
+): Promise<Incoming[]> {
+  const { files } = request;
+  const routes = await workspace.read((catalog) => routesOf(catalog, request));
+  refuseNameClash(request, routes);
+  const labelOf = (index: number): string => basename(files[index]?.file.path ?? '');
+  const [first] = routes;
+  if (first && canBatch(request, routes)) {
+    const context = { engine, signal, report, folder: await staging.folder() };
+    const staged = await stageFiles(
+      files.map(({ file }) => file),
+      first.options,
+      context,
+    );
+    return staged.map((one) => incomingOf(one, labelOf));
+  }
+  const wanted = files.map(({ file }, index) => ({ file, options: routes[index]?.options ?? {} }));
+  const staged = await staging.stageEach(wanted, { engine, signal, report });
+  return staged.map((one, index) => incomingOf({ ...one, index }, labelOf));
+}
+
+/** Many files that go the same way, with no correction to the records of any one. */
+function canBatch({ fixes = [], skip = [] }: UploadRequest, routes: readonly Route[]): boolean {
+  const ways = new Set(routes.map(({ name, options }) => JSON.stringify([name, options])));
+  return routes.length >= MIN_BATCHED_FILES && ways.size === 1 && fixes.length + skip.length === 0;
+}
+
+/** Files of one name from two folders would otherwise become one dataset without anyone asking for that. */
+function refuseNameClash({ files, uploader, mode }: UploadRequest, routes: readonly Route[]): void {
+  const names = routes
+    .filter((_, index) => files[index]?.dataset === undefined && uploader === undefined && mode === undefined)
+    .map(({ name }) => name);
+  const twice = names.toSorted().find((name, index, sorted) => name === sorted[index + 1]);
+  if (twice === undefined) return;
+  throw new UserError('conflict', `More than one of the files is named "${twice}".`, {
+    hint: 'Name one dataset for all of them, or import them one by one.',
+  });
+}
+
+function deliveriesOf(
+  catalog: Catalog,
+  request: UploadRequest,
+  incoming: readonly Incoming[],
+  { workspace }: Services,
+): (Delivery & Readonly<{ uploader: string | undefined }>)[] {
+  const routes = routesOf(catalog, request);
+  const byDataset = groupBy(incoming, ({ index }) => routes[index]?.name);
+  return Array.from(
+    new Map(routes.map((route) => [route.name, route])).values(),
+    ({ name, dataset, uploader, options }) => {
+      const upload: Upload = {
+        name,
+        state: dataset ? tableState(workspace, catalog, dataset) : null,
+        mode: request.mode ?? uploader?.definition.mode ?? 'append',
+        key: request.key,
+        incoming: byDataset.get(name) ?? [],
+        fixes: request.fixes ?? [],
+        skip: request.skip ?? [],
+        skipInvalid: request.skipInvalid ?? false,
+        ...choicesOf(request, uploader, dataset),
+      };
+      return {
+        upload,
+        uploader: uploader?.name ?? request.uploader,
+        dataflowing: (latest: Catalog, prepared: Prepared) => (datasetId, idOf) => ({
+          dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
+        }),
+      };
+    },
+  );
+}

@@ -1,0 +1,38 @@
+import type { ColumnMapping, UploadPlan } from '#shared/features/dataflows.ts';
+import type { Workbench } from '#main/store/tables/change-table.ts';
+import { uploadNotes } from '../notes.ts';
+import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
+import type { Prepared } from './prepare.ts';
+
+export async function describePlan(prepared: Prepared, uploader: string, bench: Workbench): Promise<UploadPlan> {
+  const { upload, target, issues } = prepared;
+  const mapping = target.attributes.flatMap(({ id, name: attribute }): ColumnMapping[] => {
+    const feed = target.feeds.map((feeds) => feeds.get(id)).find((one) => one !== undefined);
+    if (feed === undefined) return [];
+    return ['column' in feed ? { attribute, column: feed.column.name } : { attribute, formula: feed.source }];
+  });
+  return {
+    dataset: upload.name,
+    exists: upload.state !== null,
+    uploader,
+    mode: upload.mode,
+    key: target.key.map(({ name }) => name),
+    absentChoice: upload.mode === 'replace' ? 'delete' : upload.absent,
+    handEditChoice: upload.handEdits,
+    attributes: target.attributes.map(({ id, name, type, required }) => ({
+      name,
+      type,
+      isNew: id < 0,
+      required: required ?? false,
+    })),
+    columns: [...new Set(upload.incoming.flatMap(({ columns }) => columns.map(({ name }) => name)))],
+    mapping,
+    ignore: upload.ignore,
+    ...(await rowCounts(prepared, bench)),
+    absent: await absentRows(prepared, bench),
+    handEdits: await editedCells(prepared, bench),
+    similarKeys: await similarKeys(prepared, bench),
+    issues,
+    notes: uploadNotes(upload.incoming, target),
+  };
+}

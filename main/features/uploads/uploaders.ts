@@ -1,0 +1,158 @@
+import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
+import type { ReadOptions, WriteMode } from '#shared/features/import.ts';
+import { freeName } from '#shared/names.ts';
+import { refuseDerived } from '#main/store/tables/change-table.ts';
+import type { Prepared } from './plan/prepare.ts';
+import type { Upload } from './upload.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { requireDataset, type Attribute, type Dataset } from '#main/store/catalog/datasets.ts';
+import {
+  dataflowsInto,
+  findDataflow,
+  listDataflows,
+  requireDataflow,
+  saveDataflow,
+  type Dataflow,
+} from '#main/store/catalog/dataflows.ts';
+
+type Source = Readonly<{ column: string } | { formula: string }>;
+
+/** As the catalog has it. Attributes are IDs, so that they can be renamed; a name is one that does not exist yet. */
+type Remembered = Pick<UploadRequest, 'absent' | 'handEdits'> &
+  Readonly<{
+    mode: WriteMode;
+    mapping: readonly (Source & Readonly<{ attribute: number | string }>)[];
+    ignore: readonly string[];
+    /** Where the last upload's columns went. */
+    earlier: readonly Readonly<{ attribute: number; column: string }>[];
+    /** Answers that a file cannot give by itself. What can be detected is detected anew for each file. */
+    options: Pick<ReadOptions, 'dateOrder' | 'decimalMark'>;
+  }>;
+
+export type SavedUploader = Dataflow<Remembered>;
+
+const blank: Remembered = { mode: 'append', mapping: [], ignore: [], earlier: [], options: {} };
+
+export function findUploader(catalog: Catalog, name: string): SavedUploader | undefined {
+  return findDataflow(catalog, 'uploader', name);
+}
+
+/** The one that a plain import uses: the dataset's first. */
+export function defaultUploader(catalog: Catalog, dataset: Dataset): SavedUploader | undefined {
+  return dataflowsInto<Remembered>(catalog, 'uploader', dataset.id)[0];
+}
+
+export function newUploaderName(catalog: Catalog, dataset: string): string {
+  return freeName(`${dataset.slice(0, 230)} uploader`, (name) => findUploader(catalog, name) !== undefined);
+}
+
+function named<Entry extends { attribute: number | string }>(
+  entries: readonly Entry[],
+  dataset: Dataset | undefined,
+): (Omit<Entry, 'attribute'> & { attribute: string })[] {
+  return entries.flatMap((entry) => {
+    const attribute =
+      typeof entry.attribute === 'string'
+        ? entry.attribute
+        : dataset?.attributes.find(({ id }) => id === entry.attribute)?.name;
+    return attribute === undefined ? [] : [{ ...entry, attribute }];
+  });
+}
+
+/** The request's choices, then the uploader's, then the defaults. */
+export function choicesOf(
+  request: UploadRequest,
+  uploader: SavedUploader | undefined,
+  dataset: Dataset | undefined,
+): Pick<Upload, 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'earlier'> {
+  const remembered = uploader?.definition ?? blank;
+  return {
+    // Rows are deleted only on the word of this request, or of an uploader that it names.
+    absent: request.absent ?? (request.uploader === undefined ? undefined : remembered.absent) ?? 'keep',
+    handEdits: request.handEdits ?? remembered.handEdits ?? 'overwrite',
+    mapping: request.mapping ?? (named(remembered.mapping, dataset) as ColumnMapping[]),
+    ignore: request.ignore ?? [...remembered.ignore],
+    earlier: named(remembered.earlier, dataset),
+  };
+}
+
+export type Remembering = Readonly<{
+  request: UploadRequest;
+  uploader: SavedUploader | undefined;
+  options: ReadOptions;
+}>;
+
+/** Returns the uploader's ID. */
+export function rememberUpload(
+  catalog: Catalog,
+  dataset: number,
+  idOf: (attribute: Pick<Attribute, 'id'>) => number,
+  { upload, target }: Prepared,
+  { request, uploader, options }: Remembering,
+): number {
+  const before = uploader?.definition ?? blank;
+  const idNamed = (wanted: string): number | string => {
+    const attribute = target.attributes.find((one) => one.name.toLowerCase() === wanted.trim().toLowerCase());
+    return attribute ? idOf(attribute) : wanted;
+  };
+  const fed = target.feeds.flatMap((feeds) =>
+    [...feeds].flatMap(([id, feed]) =>
+      'column' in feed ? [{ attribute: idOf({ id }), column: feed.column.name }] : [],
+    ),
+  );
+  const definition: Remembered = {
+    mode: request.mode ?? (uploader ? before.mode : target.key.length > 0 ? 'upsert' : 'append'),
+    absent: request.absent ?? before.absent,
+    handEdits: request.handEdits ?? before.handEdits,
+    mapping: upload.mapping.map((entry) => ({ ...entry, attribute: idNamed(entry.attribute) })),
+    ignore: upload.ignore,
+    earlier: [...new Map([...before.earlier, ...fed].map((entry) => [entry.column, entry])).values()],
+    options: { dateOrder: options.dateOrder, decimalMark: options.decimalMark },
+  };
+  return saveDataflow(catalog, 'uploader', {
+    id: uploader?.id,
+    name: uploader?.name ?? request.uploader ?? newUploaderName(catalog, upload.name),
+    dataset,
+    definition,
+  });
+}
+
+export function listUploaders(catalog: Catalog): Uploader[] {
+  return listDataflows<Remembered>(catalog, 'uploader').map(
+    ({ id, name, lastRunAt, definition, dataset: datasetId }) => {
+      const dataset = requireDataset(catalog, datasetId ?? 0);
+      const { mode, absent, handEdits, ignore, options } = definition;
+      return {
+        id,
+        name,
+        lastRunAt,
+        dataset: dataset.name,
+        mode,
+        absent,
+        handEdits,
+        ignore: [...ignore],
+        answers: options,
+        mapping: named(definition.mapping, dataset) as ColumnMapping[],
+      };
+    },
+  );
+}
+
+export function saveUploader(
+  catalog: Catalog,
+  { name, dataset: datasetName, mapping = [], ignore = [], ...choices }: UploaderDefinition,
+  previousName?: string,
+): void {
+  const dataset = requireDataset(catalog, datasetName);
+  refuseDerived(dataset);
+  const old = previousName === undefined ? undefined : requireDataflow<Remembered>(catalog, 'uploader', previousName);
+  const kept = old?.dataset === dataset.id ? old.definition : blank;
+  const entries = mapping.map((entry) => ({
+    ...entry,
+    attribute: dataset.attributes.find((one) => one.name === entry.attribute)?.id ?? entry.attribute,
+  }));
+  // A mapping that is taken out must not live on as the place where its column last went.
+  const earlier = kept.earlier.filter(({ attribute }) => !kept.mapping.some((entry) => entry.attribute === attribute));
+  const definition: Remembered = { earlier, options: kept.options, ...choices, mapping: entries, ignore };
+  saveDataflow(catalog, 'uploader', { id: old?.id, name, dataset: dataset.id, definition });
+}

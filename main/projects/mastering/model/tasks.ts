@@ -1,6 +1,0 @@
-import type { Tasks } from '#main/workers/tasks.ts';
-
-export const tasks = {
-  fitModel: async () => (await import('./fit/fit-model.ts')).fitModel,
-  clusterLinks: async () => (await import('./cluster-links.ts')).clusterLinks,
-} satisfies Tasks;

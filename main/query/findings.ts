@@ -1,0 +1,132 @@
+import type { Watch } from '#shared/language/check/context.ts';
+import { locate } from '#shared/language/check/frame.ts';
+import { failedText } from '#shared/language/check/failures.ts';
+import { columnsIn } from '#shared/language/plan.ts';
+import { countOf, listNames } from '#shared/names.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import type { Finding } from '#shared/view.ts';
+import { emitIn } from './emit/emit-value.ts';
+import { fingerprintOf } from '#main/engine/fingerprint.ts';
+import { cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
+import type { Reader } from './checked-source.ts';
+import type { Pipeline } from './pipeline.ts';
+
+const MAX_EXAMPLE_LENGTH = 60;
+
+type WatchOf<Kind extends Watch['kind']> = Extract<Watch, { kind: Kind }>;
+
+/** Fingerprints of the checks that have found nothing: in an earlier run, which spares them, and in this one. */
+export type AllClear = Readonly<{ before: ReadonlySet<string>; now: Set<string> }>;
+
+type Checker = Pick<Reader, 'engine' | 'signal'> & Readonly<{ allClear: AllClear; use: Use }>;
+
+function wasClear({ before, now }: AllClear, query: Sql): boolean {
+  const fingerprint = fingerprintOf(query);
+  if (before.has(fingerprint)) now.add(fingerprint);
+  return now.has(fingerprint);
+}
+
+/** What the script turns into null or drops without a word. It may scan every row. */
+export async function findingsOf(
+  pipeline: Pipeline,
+  { engine, signal }: Reader,
+  allClear?: AllClear,
+): Promise<Finding[]> {
+  const reader: Checker = allClear
+    ? { engine, signal, allClear, use: 'piecemeal' }
+    : { engine, signal, allClear: { before: new Set(), now: new Set() }, use: 'unordered' };
+  const findings = [...pipeline.context.findings];
+  const emptied = new Set<number>();
+  for (const watch of pipeline.gate.visibleWatches(pipeline.context.watches)) {
+    const found = await (watch.kind === 'conversions'
+      ? failedConversions(watch, pipeline, reader)
+      : watch.kind === 'filter'
+        ? emptiedInputs(watch, emptied, pipeline, reader)
+        : missingProperties(watch, pipeline));
+    findings.push(...found.map((finding) => locate(watch.frame, finding)));
+  }
+  return findings.sort((a, b) => (a.span?.from ?? 0) - (b.span?.from ?? 0));
+}
+
+async function failedConversions(
+  { relation, conversions }: WatchOf<'conversions'>,
+  pipeline: Pipeline,
+  { engine, signal, allClear, use }: Checker,
+): Promise<Finding[]> {
+  const failures = conversions.map(failedText);
+  const summariesOf = (part: Part): Sql[] =>
+    failures.map((failure) => {
+      const failed = emitIn(part, failure).sql;
+      const [count, least, most] =
+        failure.type.kind === 'array'
+          ? [sql`coalesce(sum(list_count(${failed})), 0)`, sql`list_min(${failed})`, sql`list_max(${failed})`]
+          : [sql`count(${failed})`, failed, failed];
+      return sql`[CAST(${count} AS VARCHAR), left(min(${least}), ${MAX_EXAMPLE_LENGTH}), left(max(${most}), ${MAX_EXAMPLE_LENGTH})]`;
+    });
+  const parts = await pipeline.emit(failures.flatMap(columnsIn), use, relation);
+  const queries = parts
+    .map((part) => evaluate(part, idsOf(failures.flatMap(columnsIn))))
+    .map((part) => selectFrom(part, summariesOf(part)))
+    .filter((query) => !wasClear(allClear, query));
+  if (queries.length === 0) return [];
+  const rows = (await engine.rows(unionAll(queries), { signal })) as [count: string, ...examples: string[]][][];
+  queries.forEach((query, index) => {
+    if (rows[index]?.every(([count]) => count === '0')) allClear.now.add(fingerprintOf(query));
+  });
+  return conversions.flatMap(({ name, span }, index) => {
+    const found = rows.flatMap((row) => row.slice(index, index + 1)).filter(([count]) => count !== '0');
+    const count = found.reduce((sum, [one]) => sum + Number(one), 0);
+    const sorted = found.flatMap(([, ...some]) => some).toSorted();
+    const examples = [...sorted.slice(0, 1), ...sorted.slice(-1)];
+    if (count === 0) return [];
+    const values = countOf(count, 'value');
+    return [
+      {
+        span,
+        message: `${name} gave null for ${values} that it could not convert, such as ${listNames([...new Set(examples)])}.`,
+      },
+    ];
+  });
+}
+
+function inputNames(parts: readonly Part[], { context }: Pipeline): string[] {
+  return [...new Set(parts.flatMap((part) => context.datasets.get(part.dataset ?? -1)?.name ?? []))];
+}
+
+async function missingProperties(
+  { relation, matched, key, span }: WatchOf<'property-join'>,
+  pipeline: Pipeline,
+): Promise<Finding[]> {
+  const parts = await pipeline.emit([matched], 'ordered', relation);
+  const names = inputNames(
+    parts.filter((part) => cellOf(part, matched.id).known === null),
+    pipeline,
+  );
+  if (names.length === 0) return [];
+  const outcome = relation.op === 'join' && relation.kind === 'inner' ? 'are dropped' : 'get nulls';
+  const property = key === null ? 'No property' : `No "${key}" property`;
+  return [{ span, message: `${property} is joined for ${listNames(names)}, so the rows from there ${outcome}.` }];
+}
+
+async function emptiedInputs(
+  { relation, span }: WatchOf<'filter'>,
+  reported: Set<number>,
+  pipeline: Pipeline,
+  { engine, signal, allClear }: Checker,
+): Promise<Finding[]> {
+  const parts = (await pipeline.emit([], 'ordered', relation)).filter((part) => part.extent > 0);
+  const surviving = new Set<number | null>([null, ...reported]);
+  for (const part of parts) {
+    if (surviving.has(part.dataset)) continue;
+    const query = sql`${selectFrom(part, [])} LIMIT 1`;
+    if ((part.rowCount ?? (wasClear(allClear, query) ? 1 : (await engine.rows(query, { signal })).length)) === 0)
+      continue;
+    surviving.add(part.dataset);
+    allClear.now.add(fingerprintOf(query));
+  }
+  const emptied = parts.filter((part) => !surviving.has(part.dataset));
+  for (const { dataset } of emptied) reported.add(dataset ?? -1);
+  return emptied.length === 0
+    ? []
+    : [{ span, message: `No row of ${listNames(inputNames(emptied, pipeline))} is left after this FILTER.` }];
+}

@@ -1,0 +1,150 @@
+import { UserError } from '#shared/errors.ts';
+import { checkView } from '#shared/language/check/check-view.ts';
+import type { Context } from '#shared/language/check/context.ts';
+import type { Table } from '#shared/language/check/table.ts';
+import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
+import type { Column, Relation, Sources } from '#shared/language/plan.ts';
+import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
+import type { ResultColumn, RowSource, View } from '#shared/view.ts';
+import { emitRelation, type EmitContext } from './emit/emit-relation.ts';
+import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
+import { aboveClearance } from '#main/privacy/actor.ts';
+import type { Gate } from '#main/privacy/gate.ts';
+import { keepInputs, lineageByInput } from '#main/privacy/input-levels.ts';
+import { scanTable } from '#main/store/tables/scan.ts';
+import type { Lineage } from '#main/store/tables/writes.ts';
+import { digestOf } from '#main/system/digest.ts';
+import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
+
+/** A view, checked and ready to become SQL. */
+export type Pipeline = Readonly<{
+  context: Context;
+  /** Without the columns that the reader may not see. */
+  table: Table;
+  gate: Gate;
+  privacy(): ExportPlan;
+  /** The table before the script changed it, or before the statement at which a preview stops. */
+  start: Table;
+  /** The table that the first statement at or after this offset of the script reads, or the script's result. */
+  tableAt(offset: number): Table;
+  /** The rows of the table, or of an earlier step of its script. */
+  emit(columns: Iterable<Column>, use: Use, relation?: Relation, focus?: Window): Promise<Part[]>;
+}>;
+
+/** The one way to rows: grids, previews, queries, exports and runs all start here, so this is where privacy applies. */
+export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLimit): Promise<Pipeline> {
+  const checked = await checkSource(view.source, reader);
+  const { context, start, result, problems, gate } = checked;
+  refuseProblems(context.source, problems);
+  if (start === null || result === null) throw new Error('A script without problems has a result.');
+  const admitted = gate.admit(result, view);
+  const arranged = checkView(admitted.table, view);
+  const own = view.source.kind === 'dataset' ? [...checked.states.values()][0] : undefined;
+  const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
+  if (kept) gate.narrow(kept.verdicts);
+  const { table, withheld } = limit ? gate.limit(arranged, limit.level) : { table: arranged, withheld: [] };
+  const { engine, results, signal } = reader;
+  const scanner =
+    (focus: Window | undefined): EmitContext['scan'] =>
+    async (dataset, fields, use) => {
+      const state = kept?.state ?? checked.states.get(dataset);
+      return state
+        ? scanTable(state, fields, { use, focus, remember: (key, query) => results.remember(key, query, signal) })
+        : [];
+    };
+  return {
+    context,
+    table,
+    gate,
+    privacy() {
+      const described = gate.describe(table, [...admitted.withheld, ...withheld]);
+      return {
+        ...described,
+        highestTagged: gate.highestTagged(table, described.level),
+        canWithholdRows: own !== undefined && lineageByInput(own) !== undefined,
+        withheldInputs: kept?.withheld ?? [],
+      };
+    },
+    start: stoppedAfter(view.source, checked) ?? start,
+    tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
+    emit: (columns, use, relation = table.relation, focus) =>
+      emitRelation(relation, idsOf(columns), use, { scan: scanner(focus), engine, signal }),
+  };
+}
+
+/** For a write: it must not quietly leave out what the user may not see. */
+export async function openWholePipeline(view: View, reader: Reader): Promise<Pipeline> {
+  const pipeline = await openPipeline(view, reader);
+  const [first] = pipeline.privacy().withheld;
+  if (first === undefined) return pipeline;
+  throw new UserError(
+    'forbidden',
+    aboveClearance(`This would write "${first.name}", which`, first.level, reader.actor),
+  );
+}
+
+/** What the write log keeps of a pipeline whose columns became attributes. */
+export function lineageOf(
+  { context, table }: Pipeline,
+  columns: Iterable<readonly [attribute: number, Column]>,
+): Lineage {
+  return {
+    columns: Object.fromEntries(Array.from(columns, ([attribute, { sources }]) => [attribute, [...sources]])),
+    rows: [...table.rowSources],
+    order: [...table.orderSources],
+    datasets: [...context.datasets.keys()],
+    definition: digestOf([context.source, context.project?.inputScripts]),
+    ...(table.origin === null && { isSummary: true }),
+  };
+}
+
+/** What the last statement read, if the source stops there and that statement did not choose new rows. */
+function stoppedAfter(source: RowSource, { statements, start }: CheckedSource): Table | null {
+  // An input script's start already allows for the stop.
+  if (source.kind !== 'script' || source.statements === undefined || source.inputScript) return null;
+  return statements.some(({ input }) => input === start) ? (statements.at(-1)?.input ?? null) : null;
+}
+
+export function sourceNames(context: Context): (sources: Sources) => ResultColumn['sources'] {
+  const attributes = new Map(
+    [...context.datasets.values()].flatMap((dataset) =>
+      dataset.attributes.map(({ id, name }) => [id, { dataset: dataset.name, attribute: name }] as const),
+    ),
+  );
+  return (sources) => [...sources].flatMap((source) => attributes.get(source) ?? []);
+}
+
+export function resultColumns({ context, table, start, gate }: Pipeline): ResultColumn[] {
+  const floor = gate.floorOf(table);
+  const namesOf = sourceNames(context);
+  return Array.from(table.columns, ([name, column]) => {
+    const { type, sources } = column;
+    const before = start.columns.get(name) ?? start.hidden.get(name);
+    const isUpkeep =
+      context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
+    const change =
+      before === undefined ? 'added' : originalOf(before) === originalOf(column) || isUpkeep ? null : 'changed';
+    const metadata = metadataOf(name, column, start);
+    return {
+      name,
+      type,
+      privacy: gate.verdictOf({ sources }, floor).level,
+      change,
+      sources: namesOf(sources),
+      ...(metadata && { metadata }),
+    };
+  });
+}
+
+function originalOf({ id, original = id }: Column): number {
+  return original;
+}
+
+function metadataOf(name: string, { id, sources }: Column, start: Table): HiddenName | undefined {
+  return hiddenNames.find(
+    (hidden) =>
+      start.hidden.get(hiddenNameIn(hidden, (taken) => start.columns.has(taken)))?.id === id ||
+      // Grouping or joining makes a new column of it, which only its name gives away.
+      (sources.size === 0 && !start.columns.has(name) && name.split('.').at(-1) === hidden),
+  );
+}

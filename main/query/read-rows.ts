@@ -1,0 +1,130 @@
+import type { Column, SortKey } from '#shared/language/plan.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { textOf } from '#shared/text-of.ts';
+import { fuseAlike } from '#main/engine/alike-parts.ts';
+import { inBatches } from '#main/engine/batches.ts';
+import {
+  canSeek,
+  cellName,
+  idsOf,
+  rowsOf,
+  selectFrom,
+  unionAll,
+  type Cell,
+  type Part,
+  type Window,
+} from '#main/engine/part.ts';
+import { inPieces } from '#main/engine/files/pieces.ts';
+import { rowKeyOf } from '#main/store/tables/row-address.ts';
+import { filePart } from '#main/store/tables/segment-part.ts';
+import type { Reader } from './checked-source.ts';
+import type { Pipeline } from './pipeline.ts';
+
+export type TextColumns = (string | null)[][];
+type Reading = Reader &
+  Readonly<{ columns: readonly Column[]; texts: Sql; onRows: (columns: TextColumns) => Promise<void> }>;
+
+/** From here on, the user is scrolling through the result and not just glancing at it. */
+const CACHE_FROM_OFFSET = 1_000;
+/** Up to here, asking the engine again is quicker than waiting for the cache. */
+const MAX_DIRECT_OFFSET = 20_000;
+
+export async function countRows(pipeline: Pipeline, call: Reader): Promise<number> {
+  const parts = await pipeline.emit([], 'unordered');
+  const known = parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0);
+  const counts = fuseAlike(
+    parts.filter((part) => part.rowCount === null),
+    [],
+  ).map(countQuery);
+  return counts.length === 0
+    ? known
+    : known + (await call.results.count(sql`SELECT sum(n) FROM (${unionAll(counts)})`, call.signal));
+}
+
+function countQuery(part: Part): Sql {
+  return selectFrom(part, [sql`count(*) AS n`]);
+}
+
+/** Gives `onRows` a window of the rows as text, and returns how many there were. */
+export async function readRows(
+  pipeline: Pipeline,
+  window: Window,
+  call: Omit<Reading, 'columns' | 'texts'>,
+  withRowKeys: boolean,
+  span = { from: 0, to: Infinity },
+): Promise<number> {
+  const { table } = pipeline;
+  const all = [...table.columns.values()];
+  const shown = all.slice(Math.min(span.from, all.length - 1), span.to);
+  const origin = withRowKeys ? table.origin : null;
+  const identity = origin ? [origin.createdBy, origin.ordinal] : [];
+  const columns = [...shown, ...identity];
+  const rowKey = origin ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id))] : [];
+  const reading = {
+    ...call,
+    columns,
+    texts: sqlList([...shown.map(({ id, type }) => textOf(cellName(id), type)), ...rowKey]),
+  };
+  const isGlance = window.limit !== null && window.offset < CACHE_FROM_OFFSET;
+  const parts = await pipeline.emit(columns, isGlance ? 'preview' : 'ordered', table.relation, window);
+  const { order } = table.relation;
+  // Each page of a sort goes through all the rows, so there the second page is reason enough.
+  const isScrolling = window.offset >= (parts.length === 1 && parts[0]?.sorted === false ? 1 : CACHE_FROM_OFFSET);
+  if (canReach(parts, window) || (!isScrolling && call.results.isEmpty))
+    return readParts(parts, order, window, reading);
+
+  // One cached result serves every span.
+  const cached = [...all, ...identity];
+  const ids = idsOf(cached);
+  const query = inPieces(await pipeline.emit(cached, 'ordered'), ids, order);
+  if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
+    const count = await readParts(parts, order, window, reading);
+    if (isScrolling) call.results.prepare(query);
+    return count;
+  }
+  return call.results.use(query, call.signal, ({ path, rowCount }) => {
+    const cells = ids.map((id): [number, Cell] => [id, { sql: cellName(id), form: 'plain' }]);
+    return readParts([filePart(path, rowCount, cells, null)], order, window, reading);
+  });
+}
+
+/** Whether the window can be read without going through many rows before it. */
+function canReach(parts: readonly Part[], { offset }: Window): boolean {
+  let before = 0;
+  for (const part of parts) {
+    if (part.rowCount === null) return false;
+    if (before + part.rowCount > offset) return canSeek(part) || part.extent < MAX_DIRECT_OFFSET;
+    before += part.rowCount;
+  }
+  return true;
+}
+
+/** Part by part, so that a preview never touches the inputs that it does not reach. */
+async function readParts(
+  parts: readonly Part[],
+  order: readonly SortKey[],
+  window: Window,
+  reading: Reading,
+): Promise<number> {
+  const { engine, results, signal, columns, texts, onRows } = reading;
+  let { offset } = window;
+  let total = 0;
+  if (window.limit === 0) return 0;
+  for await (const part of inBatches(parts, order, engine, signal)) {
+    const limit = window.limit === null ? null : window.limit - total;
+    if (part.rowCount !== null && part.rowCount <= offset) {
+      offset -= part.rowCount;
+      continue;
+    }
+    const before = total;
+    const rows = rowsOf(part, idsOf(columns), order, { offset, limit });
+    for await (const chunk of engine.stream(sql`SELECT ${texts} FROM (${rows})`, { signal })) {
+      total += chunk[0]?.length ?? 0;
+      await onRows(chunk as TextColumns);
+    }
+    if (total === window.limit) break;
+    const endedBeforeWindow = offset > 0 && total === before && part !== parts.at(-1);
+    offset = endedBeforeWindow ? offset - (await results.count(countQuery(part), signal)) : 0;
+  }
+  return total;
+}

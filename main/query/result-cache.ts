@@ -1,0 +1,123 @@
+import { join } from 'node:path';
+import type { Sql } from '#shared/sql.ts';
+import type { Engine } from '#main/engine/engine.ts';
+import { untilAborted } from '#main/system/until-aborted.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
+import type { Workspace } from '#main/store/workspace/workspace.ts';
+
+export type CachedResult = Readonly<{ path: string; rowCount: number }>;
+
+type Entry = {
+  readonly filled: Promise<CachedResult>;
+  readonly discard: () => Promise<void>;
+  readonly unwanted: NodeJS.Timeout;
+  result?: CachedResult;
+  /** Reads that are waiting for it or reading it. */
+  users: number;
+};
+
+type Pieces = readonly Sql[];
+
+const keyOf = (query: Pieces): string => query.map(({ text }) => text).join(';');
+
+const MAX_RESULTS = 2;
+const MAX_COUNTS = 500;
+/** Nobody can cancel a result that is filled in the background, so one that nobody asks for is given up. */
+const UNWANTED_MILLISECONDS = 60_000;
+
+/** Results that took a full scan, by their SQL. Segments never change, so equal SQL means equal rows. */
+export class ResultCache {
+  readonly #workspace: Workspace;
+  readonly #engine: Engine;
+  readonly #results = new Map<string, Entry>();
+  readonly #counts = new Map<string, unknown[][]>();
+
+  constructor(workspace: Workspace, engine: Engine) {
+    this.#workspace = workspace;
+    this.#engine = engine;
+  }
+
+  async count(query: Sql, signal: AbortSignal): Promise<number> {
+    return Number((await this.remember(query.text, query, signal))[0]?.[0]);
+  }
+
+  /** For counts, under a key that stands for everything that they depend on. */
+  async remember(key: string, query: Sql, signal: AbortSignal): Promise<unknown[][]> {
+    const rows = this.#counts.get(key) ?? (await this.#engine.rows(query, { signal }));
+    if (this.#counts.size >= MAX_COUNTS) this.#counts.clear();
+    this.#counts.set(key, rows);
+    return rows;
+  }
+
+  get isEmpty(): boolean {
+    return this.#results.size === 0;
+  }
+
+  isReady(query: Pieces): boolean {
+    return this.#results.get(keyOf(query))?.result !== undefined;
+  }
+
+  /** Starts storing the query's rows in the background. */
+  prepare(query: Pieces): void {
+    this.#entryFor(query);
+  }
+
+  /** Waits for the stored rows, and keeps them for as long as `read` takes. */
+  async use<Result>(
+    query: Pieces,
+    signal: AbortSignal,
+    read: (cached: CachedResult) => Promise<Result>,
+  ): Promise<Result> {
+    const entry = this.#entryFor(query);
+    entry.users += 1;
+    try {
+      return await read(await untilAborted(entry.filled, signal));
+    } finally {
+      entry.users -= 1;
+    }
+  }
+
+  async clear(): Promise<void> {
+    const entries = [...this.#results.values()];
+    this.#results.clear();
+    this.#counts.clear();
+    await Promise.all(entries.map((entry) => entry.discard()));
+  }
+
+  #entryFor(query: Pieces): Entry {
+    const entry = this.#results.get(keyOf(query)) ?? this.#start(query);
+    if (entry.result === undefined) entry.unwanted.refresh();
+    this.#results.delete(keyOf(query));
+    // The user has moved on from any other result that is still being filled.
+    for (const [text, other] of this.#results) {
+      if (other.users > 0 || (other.result !== undefined && this.#results.size < MAX_RESULTS)) continue;
+      this.#results.delete(text);
+      void other.discard();
+    }
+    this.#results.set(keyOf(query), entry);
+    return entry;
+  }
+
+  #start(query: Pieces): Entry {
+    const controller = new AbortController();
+    const folder = this.#workspace.scratch.newFolder();
+    const fill = async (): Promise<CachedResult> => {
+      await using _lease = await this.#workspace.lease();
+      const path = join((await folder).path, 'rows.parquet');
+      entry.result = { path, rowCount: await writeParquet(this.#engine, query, path, { signal: controller.signal }) };
+      return entry.result;
+    };
+    const discard = async (): Promise<void> => {
+      controller.abort();
+      await Promise.allSettled([entry.filled]);
+      await Promise.allSettled([folder.then((made) => made[Symbol.asyncDispose]())]);
+    };
+    const unwanted = setInterval(() => entry.users === 0 && controller.abort(), UNWANTED_MILLISECONDS).unref();
+    const entry: Entry = { filled: fill().finally(() => clearInterval(unwanted)), discard, unwanted, users: 0 };
+    entry.filled.catch(() => {
+      if (this.#results.get(keyOf(query)) === entry) this.#results.delete(keyOf(query));
+      return discard();
+    });
+    return entry;
+  }
+}

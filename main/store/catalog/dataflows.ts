@@ -1,0 +1,90 @@
+import { UserError } from '#shared/errors.ts';
+import type { DataflowRef } from '#shared/features/history.ts';
+import { didYouMean } from '#shared/names.ts';
+import type { Catalog } from './catalog.ts';
+import { cleanName, normalName } from './clean-name.ts';
+
+type Kind = DataflowRef['kind'];
+
+/** An uploader, a pipeline or a read component. One that is deleted keeps its row, so that row metadata can still name it. */
+export type Dataflow<Definition> = Readonly<{
+  id: number;
+  name: string;
+  dataset: number | null;
+  definition: Definition;
+  lastRunAt: string | null;
+}>;
+
+/** An uploader goes and comes back with its dataset. The others make their destinations again. */
+const LIVE = `
+  SELECT id, name, dataset_id AS dataset, definition,
+    (SELECT written_at FROM writes WHERE dataflow_id = f.id ORDER BY write_index DESC LIMIT 1) AS lastRunAt
+  FROM dataflows f WHERE kind = ?1 AND deleted_at IS NULL
+    AND (kind <> 'uploader' OR (SELECT deleted_at IS NULL FROM datasets WHERE id = dataset_id))`;
+
+function parse<Definition>(rows: readonly Dataflow<string>[]): Dataflow<Definition>[] {
+  return rows.map((row) => ({ ...row, definition: JSON.parse(row.definition) as Definition }));
+}
+
+export function listDataflows<Definition>(catalog: Catalog, kind: Kind): Dataflow<Definition>[] {
+  return parse(catalog.all(`${LIVE} ORDER BY id`, kind));
+}
+
+export function dataflowsInto<Definition>(catalog: Catalog, kind: Kind, dataset: number): Dataflow<Definition>[] {
+  return parse(catalog.all(`${LIVE} AND dataset_id = ?2 ORDER BY id`, kind, dataset));
+}
+
+export function findDataflow<Definition>(catalog: Catalog, kind: Kind, name: string): Dataflow<Definition> | undefined {
+  return parse<Definition>(catalog.all(`${LIVE} AND name = ?2`, kind, normalName(name)))[0];
+}
+
+export function requireDataflow<Definition>(catalog: Catalog, kind: Kind, name: string): Dataflow<Definition> {
+  const found = findDataflow<Definition>(catalog, kind, name);
+  if (found !== undefined) return found;
+  const hint = didYouMean(
+    name,
+    listDataflows(catalog, kind).map((dataflow) => dataflow.name),
+  );
+  throw new UserError('not-found', `There is no ${kind} named "${name}".`, { hint });
+}
+
+function freeDataflowName(catalog: Catalog, kind: Kind, name: string, own: number | undefined): string {
+  const clean = cleanName(name, `The ${kind}'s name`);
+  if ((findDataflow(catalog, kind, clean)?.id ?? own) === own) return clean;
+  throw new UserError('conflict', `There is already a${kind === 'uploader' ? 'n' : ''} ${kind} named "${clean}".`);
+}
+
+/** Without an ID it makes a new one. Returns the ID. */
+export function saveDataflow(
+  catalog: Catalog,
+  kind: Kind,
+  dataflow: Readonly<{ id?: number; name: string; dataset: number | null; definition: unknown }>,
+): number {
+  const { id, dataset } = dataflow;
+  const [name, definition] = [freeDataflowName(catalog, kind, dataflow.name, id), JSON.stringify(dataflow.definition)];
+  if (id === undefined) return catalog.insert('dataflows', { kind, name, dataset_id: dataset, definition });
+  catalog.run(
+    'UPDATE dataflows SET name = ?, dataset_id = ?, definition = ? WHERE id = ?',
+    name,
+    dataset,
+    definition,
+    id,
+  );
+  return id;
+}
+
+export function deleteDataflow(catalog: Catalog, kind: Kind, name: string): { id: number } {
+  const { id } = requireDataflow(catalog, kind, name);
+  catalog.run('UPDATE dataflows SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+  return { id };
+}
+
+export function undeleteDataflow(catalog: Catalog, id: number): void {
+  const row = catalog.first<{ kind: Kind; name: string }>('SELECT kind, name FROM dataflows WHERE id = ?', id);
+  if (row === undefined) throw new UserError('not-found', 'There is no such uploader, pipeline or read component.');
+  catalog.run(
+    'UPDATE dataflows SET name = ?, deleted_at = NULL WHERE id = ?',
+    freeDataflowName(catalog, row.kind, row.name, id),
+    id,
+  );
+}

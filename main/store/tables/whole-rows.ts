@@ -1,0 +1,120 @@
+import { sql, type Sql } from '#shared/sql.ts';
+import type { Engine } from '#main/engine/engine.ts';
+import type { Attribute } from '#main/store/catalog/datasets.ts';
+import type { NamedFields } from './live-rows.ts';
+import { parquetScan } from './segment-part.ts';
+import type { Layout, NewSegment, Segment, SegmentFacts } from './segments.ts';
+import type { RecordShape } from './source-record.ts';
+import type { Spelling } from '#main/store/values/stored-column.ts';
+import type { StoredValue } from '#main/store/values/stored-value.ts';
+import { writeParquet, type WriteOptions } from '#main/engine/files/write-parquet.ts';
+
+// Edits, restores and compaction store a row whole: its values in their types, and everything known about it.
+
+export const valueField = ({ id }: Pick<Attribute, 'id'>): string => `a${id}`;
+export const spellingField = ({ id }: Pick<Attribute, 'id'>): string => `s${id}`;
+
+export const factFields = {
+  ordinal: 'ordinal',
+  created_by: 'createdBy',
+  modified_by: '_write_index',
+  uploaded_by: 'uploadedBy',
+  source_file: 'sourceFile',
+  source_row: '_source_row',
+  edited: 'edited',
+} as const satisfies NamedFields;
+
+/** Only the values, in the attributes' types. */
+export function valueFields(attributes: readonly Attribute[]): NamedFields {
+  return Object.fromEntries(attributes.map(({ id, type }) => [valueField({ id }), { attribute: id, type }]));
+}
+
+/** The values and their spellings. */
+export function attributeFields(attributes: readonly Attribute[]): NamedFields {
+  return Object.fromEntries(
+    attributes.flatMap(({ id, type }) => [
+      [valueField({ id }), { attribute: id, type }],
+      ...(type.kind === 'string' ? [] : [[spellingField({ id }), { spellingOf: id, type }]]),
+    ]),
+  ) as NamedFields;
+}
+
+export function wholeRowFields(attributes: readonly Attribute[], shape: RecordShape | null = null): NamedFields {
+  return { ...factFields, raw: { rawUnless: shape }, ...attributeFields(attributes) };
+}
+
+/** For a segment of `wholeRowFields`. One of changes also has the field `deleted`. */
+export function wholeRowFacts(role: Segment['role']): SegmentFacts {
+  return {
+    ordinal: { field: 'ordinal' },
+    createdBy: { field: 'created_by' },
+    modifiedBy: { field: 'modified_by' },
+    uploadedBy: { field: 'uploaded_by' },
+    sourceFile: { field: 'source_file' },
+    sourceRow: { field: 'source_row' },
+    ...(role === 'changes' && { deleted: { field: 'deleted' } }),
+  };
+}
+
+/** An attribute as `attributeFields` stores it, after it was read from these segments. */
+export function rewrittenValue(attribute: Attribute, from: readonly Segment[]): StoredValue {
+  const column = {
+    field: valueField(attribute),
+    storedType: attribute.type,
+    spelling: sharedSpelling(attribute, from),
+  };
+  return attribute.type.kind === 'string' ? { column } : { column, spelt: spellingField(attribute) };
+}
+
+export function wholeRowLayout(
+  attributes: readonly Attribute[],
+  from: readonly Segment[],
+  shape: RecordShape | null = null,
+): Layout {
+  const values = new Map(attributes.map((attribute) => [attribute.id, rewrittenValue(attribute, from)]));
+  const record = shape?.flatMap(({ attribute, ...member }) => {
+    const value = values.get(attribute);
+    return value ? [{ ...member, ...value }] : [];
+  });
+  return {
+    attributes: Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }])),
+    record: record ?? null,
+    raw: 'raw',
+    edited: 'edited',
+  };
+}
+
+/** The different ways in which the segments spell an attribute's numbers and dates, as JSON. */
+export function spellingsOf({ id }: Attribute, segments: readonly Segment[]): Set<string> {
+  return new Set(
+    segments.flatMap(({ layout }) => {
+      const source = layout.attributes[id];
+      if (source?.kind !== 'stored') return [];
+      const { decimalMark, groupMarks, dateFormats } = source.column.spelling ?? {};
+      return [JSON.stringify({ decimalMark, groupMarks, dateFormats })];
+    }),
+  );
+}
+
+/** How the text is to be read if the type changes, where all its files agree on that. */
+function sharedSpelling(attribute: Attribute, segments: readonly Segment[]): Spelling | undefined {
+  const spellings = spellingsOf(attribute, segments);
+  const [only = '{}'] = spellings;
+  return spellings.size === 1 && only !== '{}' ? (JSON.parse(only) as Spelling) : undefined;
+}
+
+export type WrittenRows = Pick<NewSegment, 'rowCount' | 'firstOrdinal' | 'lastOrdinal'> & Readonly<{ path: string }>;
+
+/** Writes a query that gives its rows in the order of their column `ordinal`. */
+export async function writeOrderedRows(
+  engine: Engine,
+  query: Sql | readonly Sql[],
+  path: string,
+  options: WriteOptions,
+): Promise<WrittenRows> {
+  const rowCount = await writeParquet(engine, query, path, options);
+  const [[first, last] = []] = await engine.rows(sql`SELECT min(ordinal), max(ordinal) FROM ${parquetScan(path)}`, {
+    signal: options.signal,
+  });
+  return { path, rowCount, firstOrdinal: Number(first ?? 0), lastOrdinal: Number(last ?? -1) };
+}

@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { UserError } from '#shared/errors.ts';
+import { errorCode, move, nullIfMissing, replaceFile, versionOf } from '#main/system/files.ts';
+import type { Scratch } from '#main/system/scratch.ts';
+import { isIntact } from '#main/store/catalog/seal.ts';
+
+export const CATALOG_FILE = 'workspace.sqlite';
+export const COPY_FILE = 'workspace.copy.sqlite';
+
+/** The catalog on disk, and the copy that each save leaves of it. */
+export class CatalogFiles {
+  readonly #folder: string;
+  readonly #path: string;
+  readonly #copyPath: string;
+  readonly #scratch: Scratch;
+
+  constructor(folder: string, scratch: Scratch) {
+    this.#folder = folder;
+    this.#path = join(folder, CATALOG_FILE);
+    this.#copyPath = join(folder, COPY_FILE);
+    this.#scratch = scratch;
+  }
+
+  get exists(): boolean {
+    return existsSync(this.#path);
+  }
+
+  get hasCopy(): boolean {
+    return existsSync(this.#copyPath);
+  }
+
+  /** Changes whenever the catalog is saved. */
+  stamp(): Promise<string> {
+    return versionOf(this.#path).catch((error: unknown) => {
+      if (errorCode(error) !== 'ENOTDIR') throw error;
+      throw new UserError('bad-workspace', `The workspace ${this.#folder} is not a folder.`);
+    });
+  }
+
+  read(): Promise<Buffer | null> {
+    return readFile(this.#path).catch(nullIfMissing);
+  }
+
+  /** Null if the copy is missing or damaged. */
+  async goodCopy(): Promise<Buffer | null> {
+    const bytes = await readFile(this.#copyPath).catch(nullIfMissing);
+    return bytes && isIntact(bytes) ? bytes : null;
+  }
+
+  /** The copy is written while the disk syncs the catalog. It needs no sync of its own, as its seal shows a torn one. */
+  async save(bytes: Buffer): Promise<void> {
+    const copy = join(await this.#scratch.path(), COPY_FILE);
+    const copying = writeFile(copy, bytes, { mode: 0o600 }).then(
+      () => true,
+      () => false,
+    );
+    try {
+      await this.replace(CATALOG_FILE, bytes);
+    } catch (error) {
+      await copying;
+      await rm(copy, { force: true });
+      throw error;
+    }
+    // Without room for it the earlier copy stays, and with it the segments that it names.
+    if (await copying) await move(copy, this.#copyPath).catch(() => undefined);
+    else await rm(copy, { force: true });
+  }
+
+  /** For a copy that has fallen behind the catalog, whose bytes these are. */
+  async catchUpCopy(bytes: Buffer): Promise<void> {
+    const copy = await readFile(this.#copyPath).catch(nullIfMissing);
+    if (copy && !copy.equals(bytes)) await this.replace(COPY_FILE, bytes);
+  }
+
+  /** Moves a damaged catalog out of the way. Returns its new name, or null if there was none. */
+  async setAside(): Promise<string | null> {
+    if (!this.exists) return null;
+    const name = `workspace.damaged-${new Date().toISOString().replaceAll(':', '')}.sqlite`;
+    await move(this.#path, join(this.#folder, name));
+    return name;
+  }
+
+  async replace(name: string, bytes: Buffer): Promise<void> {
+    const write = (path: string): Promise<void> => writeFile(path, bytes, { mode: 0o600 });
+    await replaceFile(join(this.#folder, name), write, await this.#scratch.path());
+  }
+}

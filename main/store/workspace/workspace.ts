@@ -1,0 +1,271 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import pLimit from 'p-limit';
+import { UserError } from '#shared/errors.ts';
+import { AUDIT_FILE, AuditFile } from './audit-file.ts';
+import { CATALOG_FILE, CatalogFiles } from './catalog-files.ts';
+import { Catalog } from '#main/store/catalog/catalog.ts';
+import { releaseDeletedRows } from '#main/store/catalog/datasets.ts';
+import { tryFileLock, waitForFileLock, type FileLock } from '#main/system/file-lock.ts';
+import { errorCode, isReadOnly, makeFolder, remove } from '#main/system/files.ts';
+import { Scratch } from '#main/system/scratch.ts';
+import { DamagedCatalog, sealOf } from '#main/store/catalog/seal.ts';
+import { SegmentChecks } from './segment-checks.ts';
+import { placeSegments, releasedSegments, storedSegments, type Adopted } from './segment-files.ts';
+
+/** Makes a staged file a segment of this write, and returns the name by which the catalog refers to it. */
+export type AdoptSegment = (stagedPath: string) => string;
+
+/** Runs a write's change inside its transaction, and may refuse it by throwing. */
+export type Overseer = <Result>(
+  catalog: Catalog,
+  change: () => Result,
+) => Readonly<{ result: Result; auditLines: string }>;
+
+const unseen: Overseer = (_, change) => ({ result: change(), auditLines: '' });
+
+/** A workspace folder: its catalog, its segments, and the locks that let several processes share them. */
+export class Workspace {
+  readonly folder: string;
+  readonly scratch: Scratch;
+  readonly files: CatalogFiles;
+  readonly auditFile: AuditFile;
+  readonly segmentChecks: SegmentChecks = new SegmentChecks(this);
+  /** Drafts are saved in the order in which they were typed. */
+  readonly draftTurn = pLimit(1);
+  readonly #existedAtStart: boolean;
+  readonly #migrations: readonly string[] | undefined;
+  /** Loading and saving take turns, so that no reader sees a change that is not on disk yet. */
+  readonly #turn = pLimit(1);
+  readonly #overseer = new AsyncLocalStorage<Overseer>();
+  #catalog: Catalog | undefined;
+  /** `releasedSegments` at this process's last sweep. Its first sweep also finds what a crash left. */
+  #sweptAt: number | undefined;
+  #loaded: Readonly<{ stamp: string; bytes: Buffer | null }> | undefined;
+
+  constructor(folder: string, migrations?: readonly string[]) {
+    this.folder = resolve(folder);
+    this.scratch = new Scratch(this.path('tmp'));
+    this.files = new CatalogFiles(this.folder, this.scratch);
+    this.auditFile = new AuditFile(this.path(AUDIT_FILE));
+    this.#existedAtStart = existsSync(this.folder);
+    this.#migrations = migrations;
+  }
+
+  path(...segments: string[]): string {
+    return join(this.folder, ...segments);
+  }
+
+  segmentPath(file: string): string {
+    return this.path('segments', file);
+  }
+
+  /** False until the first write. */
+  get exists(): boolean {
+    return this.files.exists;
+  }
+
+  /** Runs `query` on the catalog as it was last saved, by any process. */
+  read<Result>(query: (catalog: Catalog) => Result): Promise<Result> {
+    return this.#turn(async () => query(await this.#current(false)));
+  }
+
+  /** Like `read`, but certain to miss no write, as what a write is prepared from must be. */
+  readLatest<Result>(query: (catalog: Catalog) => Result): Promise<Result> {
+    return this.#turn(async () => query(await this.#current(true)));
+  }
+
+  /** Keeps everyone else, in any process, from holding the lock of that name. */
+  async lock(name: string, signal?: AbortSignal): Promise<FileLock> {
+    await makeFolder(this.path('locks'));
+    return waitForFileLock(this.path('locks', name), 'exclusive', signal);
+  }
+
+  /** Keeps other writers off these datasets' rows. The locks are taken in one order, so two holders cannot deadlock. */
+  async lockDatasets(ids: readonly number[], signal: AbortSignal): Promise<FileLock> {
+    const locks: FileLock[] = [];
+    const release = async (): Promise<void> => {
+      for (const lock of locks) await lock[Symbol.asyncDispose]();
+    };
+    try {
+      for (const id of ids.toSorted((a, b) => a - b)) locks.push(await this.lock(`dataset-${id}`, signal));
+    } catch (error) {
+      await release();
+      throw error;
+    }
+    return { [Symbol.asyncDispose]: release };
+  }
+
+  /** Every write that `work` makes, however deep inside it, passes the overseer. */
+  overseen<Result>(overseer: Overseer, work: () => Result): Result {
+    return this.#overseer.run(overseer, work);
+  }
+
+  /** One atomic write: if `change` throws or the save fails, nothing has changed. */
+  async write<Result>(
+    change: (catalog: Catalog, adopt: AdoptSegment) => Result,
+    signal?: AbortSignal,
+  ): Promise<Result> {
+    const oversee = this.#overseer.getStore() ?? unseen;
+    // The scratch folder comes first: it keeps an exiting process from removing a new, still empty workspace.
+    await this.scratch.path();
+    // A first write that is refused must not create the workspace, so it is tried in memory.
+    if (!this.exists) await this.read((catalog) => catalog.rehearse(() => change(catalog, (staged) => staged)));
+    await using _lock = await this.lock('write', signal);
+    return await this.#turn(async () => {
+      const catalog = await this.#current(true);
+      signal?.throwIfAborted();
+      const previous = this.#loaded?.bytes;
+      await this.auditFile.settle(previous ? sealOf(previous) : '');
+      const adopted: Adopted[] = [];
+      const adopt: AdoptSegment = (staged) => {
+        const file = `${randomUUID()}.parquet`;
+        adopted.push({ staged, file });
+        return file;
+      };
+      const { result, auditLines } = catalog.transaction(() => {
+        releaseDeletedRows(catalog);
+        return oversee(catalog, () => change(catalog, adopt));
+      });
+      this.#loaded = undefined;
+      const sweptAt = this.#sweptAt;
+      // If the save fails, the segments that were placed must be swept.
+      this.#sweptAt = undefined;
+      if (adopted.length > 0) await this.#place(catalog, adopted);
+      if (previous && catalog.wasMigrated)
+        await this.files.replace(`workspace.format-${catalog.loadedFormat}.sqlite`, previous);
+      const bytes = catalog.export();
+      await this.#save(bytes, auditLines);
+      catalog.markSaved();
+      this.#sweptAt = sweptAt;
+      this.#loaded = { stamp: await this.files.stamp(), bytes };
+      // The write stands whatever happens here, and the next one tries again.
+      if (auditLines !== '') await this.auditFile.settle(sealOf(bytes)).catch(() => undefined);
+      return result;
+    });
+  }
+
+  /** Completes the audit log, if a process died between a save and its entries. */
+  async settleAudit(): Promise<void> {
+    if (!existsSync(this.auditFile.pendingPath)) return;
+    await using _lock = await waitForFileLock(this.path('locks', 'write'), 'exclusive');
+    const bytes = await this.files.read();
+    if (bytes) await this.auditFile.settle(sealOf(bytes));
+  }
+
+  /** The catalog's file, with what `query` finds in that same save. */
+  snapshot<Result>(query: (catalog: Catalog) => Result): Promise<readonly [Buffer | null, Result]> {
+    return this.readLatest((catalog) => [this.#loaded?.bytes ?? null, query(catalog)]);
+  }
+
+  /** What is wrong with the catalog, if anything. */
+  damage(): Promise<DamagedCatalog | null> {
+    return this.readLatest(() => null).catch((error: unknown) => {
+      if (error instanceof DamagedCatalog) return error;
+      throw error;
+    });
+  }
+
+  /** Runs `query` on a catalog that is not this workspace's own, or with null on an empty one. */
+  async readOther<Result>(bytes: Buffer | null, query: (catalog: Catalog) => Result): Promise<Result> {
+    const catalog = await Catalog.create(this.#migrations);
+    try {
+      catalog.load(bytes);
+      return query(catalog);
+    } finally {
+      catalog.close();
+    }
+  }
+
+  /** Puts a copy in the place of a damaged catalog. Returns the name under which that is kept, if there was one. */
+  async recover(copy: Buffer, auditLines: string): Promise<string | null> {
+    await using _lock = await this.lock('write');
+    if ((await this.damage()) === null) throw new UserError('refused', 'The catalog is not damaged.');
+    await this.auditFile.settle(sealOf(copy));
+    await this.auditFile.append(auditLines);
+    const kept = await this.files.setAside();
+    await this.files.replace(CATALOG_FILE, copy);
+    this.#sweptAt = undefined;
+    return kept;
+  }
+
+  /** While it is held, no segment is removed. Take it before reading the catalog. */
+  async lease(): Promise<FileLock | null> {
+    return waitForFileLock(this.path('locks', 'read'), 'shared').catch((error: unknown) => {
+      if (isReadOnly(error) || ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) return null;
+      throw error;
+    });
+  }
+
+  /** Removes segments that the catalog no longer names. Returns false, and removes none, while anyone is reading. */
+  async sweep(): Promise<boolean> {
+    if (!this.exists) return true;
+    // A process that died may have placed segments too.
+    if (await this.scratch.removeAbandoned()) this.#sweptAt = undefined;
+    if ((await this.read(releasedSegments)) === this.#sweptAt) return true;
+    await using writing = await tryFileLock(this.path('locks', 'write'), 'exclusive');
+    await using reading = writing && (await tryFileLock(this.path('locks', 'read'), 'exclusive'));
+    if (reading === null) return false;
+    const [bytes, { named, released }] = await this.snapshot((catalog) => ({
+      named: new Set(catalog.all<{ file: string }>('SELECT file FROM kept_files').map(({ file }) => file)),
+      released: releasedSegments(catalog),
+    }));
+    const unused = (await storedSegments(this.path('segments'))).filter((file) => !named.has(file));
+    if (bytes && unused.length > 0) {
+      // An old copy may still name them.
+      await this.files.catchUpCopy(bytes);
+      for (const file of unused) await remove(this.segmentPath(file));
+    }
+    this.#sweptAt = released;
+    return true;
+  }
+
+  async close(): Promise<void> {
+    await this.#turn(() => this.#catalog?.close());
+    await this.scratch[Symbol.asyncDispose]();
+    // Each goes only if it is empty, so a workspace that was never written to leaves no trace.
+    for (const path of [this.path('tmp'), ...(this.#existedAtStart ? [] : [this.folder])])
+      await rmdir(path).catch(() => undefined);
+  }
+
+  /** Before a write the bytes themselves are compared, because a file system's clock can be coarse. */
+  async #current(compareBytes: boolean): Promise<Catalog> {
+    const catalog = (this.#catalog ??= await Catalog.create(this.#migrations));
+    const stamp = await this.files.stamp();
+    if (this.#loaded?.stamp === stamp && !compareBytes) return catalog;
+    const bytes = await this.files.read();
+    const known = this.#loaded?.bytes;
+    this.#loaded = undefined;
+    if (bytes === null) await this.#refuseLostCatalog();
+    if (known === undefined || (known && bytes ? !bytes.equals(known) : known !== bytes)) catalog.load(bytes);
+    this.#loaded = { stamp, bytes };
+    return catalog;
+  }
+
+  /** An empty catalog in place of a lost one would have every segment swept away. */
+  async #refuseLostCatalog(): Promise<void> {
+    const hasData = (await storedSegments(this.path('segments'))).length > 0 || this.files.hasCopy;
+    if (hasData && !this.exists)
+      throw new DamagedCatalog(`The workspace ${this.folder} has data, but its ${CATALOG_FILE} is missing.`);
+  }
+
+  async #place(catalog: Catalog, adopted: readonly Adopted[]): Promise<void> {
+    // Segments never exist without a catalog, even after a crash in the first write.
+    if (!this.exists) await this.files.replace(CATALOG_FILE, await this.readOther(null, (empty) => empty.export()));
+    await placeSegments(catalog, this.path('segments'), adopted);
+  }
+
+  async #save(bytes: Buffer, auditLines: string): Promise<void> {
+    try {
+      if (auditLines !== '') await this.auditFile.setAside(auditLines, sealOf(bytes));
+      await this.files.save(bytes);
+    } catch (error) {
+      // A failure after the rename leaves the write standing, and its entries with it.
+      if (!(await this.files.read())?.equals(bytes)) await remove(this.auditFile.pendingPath);
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import { on } from 'node:events';
+import { errorCode } from '../files.ts';
+import { OUT_OF_MEMORY, UserError } from '#shared/errors.ts';
+import { IdleWorkers } from './idle-workers.ts';
+import type { TaskInput, TaskMessage, TaskOutput, Tasks } from './tasks.ts';
+
+export type TaskRunner<T extends Tasks> = <N extends keyof T & string>(
+  name: N,
+  input: TaskInput<T, N>,
+  options: Readonly<{ signal?: AbortSignal; onProgress?: (fraction: number) => void }>,
+) => Promise<TaskOutput<T, N>>;
+
+/** A thread that holds more is ended, which alone gives its memory back. */
+const MAX_IDLE_BYTES = 64 << 20;
+
+function isOutOfMemory(error: unknown): boolean {
+  if (errorCode(error) === 'ERR_WORKER_OUT_OF_MEMORY') return true;
+  return error instanceof RangeError && error.message.includes('allocation failed');
+}
+
+/**
+ * Runs each task in a thread that has no other. `file` is the `workerPath` of a file that calls
+ * `serveTasks`. Input and output are copied, except for arrays over a SharedArrayBuffer.
+ */
+export function taskRunner<T extends Tasks>(file: string): TaskRunner<T> {
+  const idle = new IdleWorkers(file);
+  return async (name, input, { signal, onProgress }) => {
+    signal?.throwIfAborted();
+    const worker = idle.take();
+    let isReusable = false;
+    try {
+      const messages = on(worker, 'message', { signal, close: ['exit'] }) as AsyncIterable<[TaskMessage]>;
+      worker.postMessage({ name, input });
+      for await (const [message] of messages) {
+        isReusable = message.kind === 'done' && message.heldBytes <= MAX_IDLE_BYTES;
+        if (message.kind === 'done') return message.output as TaskOutput<T, typeof name>;
+        if (message.kind === 'failed')
+          throw new UserError(message.failure.code, message.failure.message, message.failure);
+        onProgress?.(message.fraction);
+      }
+      throw new UserError('internal', 'A background task stopped before it had a result. Nothing was changed.');
+    } catch (error) {
+      throw isOutOfMemory(error) ? new UserError('refused', OUT_OF_MEMORY) : error;
+    } finally {
+      if (isReusable) idle.keep(worker);
+      else await worker.terminate();
+    }
+  };
+}
