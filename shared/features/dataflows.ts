@@ -38,6 +38,8 @@ export const uploadRequest = {
   mode: writeMode.optional(),
   /** Gives the dataset and every choice that is left out. A name that is not in use yet makes a new uploader. */
   uploader: z.string().optional(),
+  /** Saves this request's choices in an uploader that exists. Otherwise they apply to this upload alone. */
+  updateUploader: z.boolean().optional(),
   ...uploadChoices,
   /** Values to write in place of the file's, typed as the grid shows them. The raw record keeps the file's. */
   fixes: z

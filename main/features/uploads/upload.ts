@@ -67,6 +67,8 @@ export type Upload = Required<
     /** Where columns went before, by which a renamed attribute is still found. A column that is absent is no error. */
     earlier: readonly Readonly<{ attribute: string; column: string }>[];
     refresh?: Refresh;
+    /** Tells the user of choices that they did not make themselves. */
+    notes?: readonly string[];
   }>;
 
 /** For an upload that nobody has mapped or corrected. */

@@ -1,6 +1,6 @@
 import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
 import type { ReadOptions, WriteMode } from '#shared/features/import.ts';
-import { freeName } from '#shared/names.ts';
+import { freeName, listNames } from '#shared/names.ts';
 import { refuseDerived } from '#main/store/tables/change-table.ts';
 import type { Prepared } from './plan/prepare.ts';
 import type { Upload } from './upload.ts';
@@ -64,15 +64,23 @@ export function choicesOf(
   request: UploadRequest,
   uploader: SavedUploader | undefined,
   dataset: Dataset | undefined,
-): Pick<Upload, 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'earlier'> {
+): Pick<Upload, 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'earlier' | 'notes'> {
   const remembered = uploader?.definition ?? blank;
+  const mapping = request.mapping ? [] : (named(remembered.mapping, dataset) as ColumnMapping[]);
+  const ignore = request.ignore ? [] : [...remembered.ignore];
+  const applied = [
+    ...mapping.map((one) => `fills "${one.attribute}" from ${'formula' in one ? one.formula : `"${one.column}"`}`),
+    ...(ignore.length > 0 ? [`ignores ${listNames(ignore)}`] : []),
+  ];
+  const isUnasked = request.uploader === undefined && applied.length > 0;
   return {
     // Rows are deleted only on the word of this request, or of an uploader that it names.
     absent: request.absent ?? (request.uploader === undefined ? undefined : remembered.absent) ?? 'keep',
     handEdits: request.handEdits ?? remembered.handEdits ?? 'overwrite',
-    mapping: request.mapping ?? (named(remembered.mapping, dataset) as ColumnMapping[]),
-    ignore: request.ignore ?? [...remembered.ignore],
+    mapping: request.mapping ?? mapping,
+    ignore: request.ignore ?? ignore,
     earlier: named(remembered.earlier, dataset),
+    notes: isUnasked ? [`The uploader "${uploader?.name}" ${applied.join('; ')}.`] : [],
   };
 }
 
@@ -82,7 +90,7 @@ export type Remembering = Readonly<{
   options: ReadOptions;
 }>;
 
-/** Returns the uploader's ID. */
+/** Creates the uploader, or changes its settings if the request says so. Returns its ID. */
 export function rememberUpload(
   catalog: Catalog,
   dataset: number,
@@ -100,20 +108,29 @@ export function rememberUpload(
       'column' in feed ? [{ attribute: idOf({ id }), column: feed.column.name }] : [],
     ),
   );
-  const definition: Remembered = {
+  const earlier = [...new Map([...before.earlier, ...fed].map((entry) => [entry.column, entry])).values()];
+  const unchanged: Remembered = {
+    ...before,
+    mapping: before.mapping.map((entry) =>
+      typeof entry.attribute === 'string' ? { ...entry, attribute: idNamed(entry.attribute) } : entry,
+    ),
+    // A mapping for one upload must not decide where the next upload's columns go.
+    earlier: request.mapping ? before.earlier : earlier,
+  };
+  const updated: Remembered = {
     mode: request.mode ?? (uploader ? before.mode : target.key.length > 0 ? 'upsert' : 'append'),
     absent: request.absent ?? before.absent,
     handEdits: request.handEdits ?? before.handEdits,
     mapping: upload.mapping.map((entry) => ({ ...entry, attribute: idNamed(entry.attribute) })),
     ignore: upload.ignore,
-    earlier: [...new Map([...before.earlier, ...fed].map((entry) => [entry.column, entry])).values()],
+    earlier,
     options: { dateOrder: options.dateOrder, decimalMark: options.decimalMark },
   };
   return saveDataflow(catalog, 'uploader', {
     id: uploader?.id,
     name: uploader?.name ?? request.uploader ?? newUploaderName(catalog, upload.name),
     dataset,
-    definition,
+    definition: uploader && !request.updateUploader ? unchanged : updated,
   });
 }
 

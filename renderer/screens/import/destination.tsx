@@ -15,7 +15,7 @@ import { KeyField, ModeField } from './write-choices.tsx';
 type DestinationProps = Readonly<{ files: Files; shown: PlannedFile; draft: Import }>;
 
 export function Destination({ files, shown, draft }: DestinationProps): ReactNode {
-  const { shared, existing, detail, mode, key } = draft;
+  const { shared, existing, detail, uploader, mode, key } = draft;
   const name = shared?.dataset ?? shown.dataset;
   const namesakes = shared ? 0 : files.all.filter(({ dataset }) => dataset.trim() === name.trim()).length;
   const attributes = [
@@ -49,9 +49,9 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
       {namesakes > 1 && (
         <Note tone="warn">{formatCount(namesakes)} of the files have this name, and so go into one dataset.</Note>
       )}
-      {shared?.uploader !== undefined && (
+      {uploader && (
         <p className={styles.through}>
-          <Inbox /> <span>Through {shared.uploader}</span>
+          <Inbox /> <span>Through {uploader.name}</span>
         </p>
       )}
       {existing.length > 0 && mode === undefined && draft.known && (
@@ -67,6 +67,14 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
           attributes={attributes}
           onChange={(chosen) => draft.choose({ key: chosen })}
         />
+      )}
+      {uploader && (
+        <Checkbox
+          checked={draft.request.updateUploader ?? false}
+          onChange={(updateUploader) => draft.choose({ updateUploader })}
+        >
+          Save these settings in the uploader
+        </Checkbox>
       )}
     </>
   );

@@ -116,7 +116,7 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
               <Destination files={files} shown={shown} draft={draft} />
               <FileSettings
                 file={shown}
-                remembered={draft.answers}
+                remembered={draft.uploader?.answers ?? {}}
                 keyChoice={
                   draft.detail
                     ? null

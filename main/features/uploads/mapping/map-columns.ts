@@ -66,6 +66,7 @@ export function mapColumns(upload: Upload): Target {
     old.filter((attribute) => !kept.includes(attribute)),
   ];
   const notes = [
+    ...(upload.notes ?? []),
     ...(old.length > 0 && added.length > 0 ? [`New attributes: ${names(added)}.`] : []),
     ...(dropped.length > 0 ? [`Attributes that the new rows lack are gone: ${names(dropped)}.`] : []),
   ];

@@ -23,6 +23,7 @@ type ImportFlags = ReadFlags &
     key?: string[];
     mode?: WriteMode;
     uploader?: string;
+    updateUploader?: true;
     skipInvalid?: true;
     dryRun?: true;
   };
@@ -36,14 +37,25 @@ export function addImportCommand(program: Command, session: Session): void {
     .option('--key <column>', 'the column that identifies a row; repeat for several', repeated(String))
     .addOption(new Option('--mode <mode>', 'how to write to a dataset that exists').choices(writeMode.options))
     .option('--uploader <name>', 'write as this uploader does; with --name, a new name saves one')
+    .option('--update-uploader', 'save these options in the uploader; otherwise they apply to this import alone')
     .addOption(skipInvalidOption())
     .option('--dry-run', 'say what would be written, and write nothing')
     .addOption(jsonOption());
   withReadFlags(withMappingFlags(withUpsertFlags(importCommand))).action(
     async (paths: string[], flags: ImportFlags) => {
-      const { name, key, mode, uploader, absent, handEdits, skipInvalid, dryRun, json } = flags;
+      const { name, key, mode, uploader, updateUploader, absent, handEdits, skipInvalid, dryRun, json } = flags;
       const files = paths.map((path) => ({ file: { path }, dataset: name, options: readOptionsOf(flags) }));
-      const request = { files, key, mode, uploader, absent, handEdits, skipInvalid, ...mappingOf(flags) };
+      const request = {
+        files,
+        key,
+        mode,
+        uploader,
+        updateUploader,
+        absent,
+        handEdits,
+        skipInvalid,
+        ...mappingOf(flags),
+      };
       if (dryRun)
         return session.output.listing(flags, await session.runJob('import.plan', request), (plans) =>
           plans.map(formatPlan).join('\n'),

@@ -8,7 +8,7 @@ import { requestOf, type Correction } from './corrections.ts';
 import type { Mapping } from './mapping.ts';
 import type { PlannedFile } from './use-files.ts';
 
-type Choices = Pick<UploadRequest, 'mode' | 'key' | 'absent' | 'handEdits' | 'mapping' | 'ignore'>;
+type Choices = Pick<UploadRequest, 'mode' | 'key' | 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'updateUploader'>;
 type Handling = Readonly<{ corrections: readonly Correction[]; skipInvalid: boolean }>;
 
 /** One dataset for all the files. `picked` tells a choice from the list from a name that happens to be taken. */
@@ -25,8 +25,8 @@ export type Import = Readonly<{
   existing: readonly string[];
   /** Of the only destination, if it exists. */
   detail: DatasetDetail | undefined;
-  /** What its uploader remembers about ambiguous values. */
-  answers: Uploader['answers'];
+  /** The one that was chosen, or else that dataset's first. */
+  uploader: Uploader | undefined;
   mode: WriteMode | undefined;
   key: readonly string[];
   mapping: Mapping;
@@ -87,7 +87,7 @@ export function useImport(files: readonly PlannedFile[], target: ImportTarget | 
     destinations,
     existing,
     detail,
-    answers: uploader?.answers ?? {},
+    uploader,
     mode,
     key: key ?? detail?.key ?? [],
     mapping: { mapping: choices.mapping ?? uploader?.mapping ?? [], ignore: choices.ignore ?? uploader?.ignore ?? [] },
