@@ -1,11 +1,11 @@
 // Every later release must pass this on the same stored files.
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ADMIN, contentsOf } from 'test/unit/stored/contents.ts';
 import { expect, test } from 'vitest';
 import { readModel } from '#renderer/screens/queries/builder/model.ts';
 import { root } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
+import { ADMIN, contentsOf } from './contents.ts';
 
 const stored = join(root, 'test/fixtures/format-1');
 const expected = JSON.parse(readFileSync(join(stored, 'contents.json'), 'utf8'));

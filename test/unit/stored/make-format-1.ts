@@ -5,10 +5,10 @@ import { syncBuiltinESMExports } from 'node:module';
 import os from 'node:os';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { ADMIN, contentsOf, rowsOf } from 'test/unit/stored/contents.ts';
 import { openApp } from '#main/app.ts';
 import { newModel } from '#renderer/screens/queries/builder/model.ts';
 import { root } from '#test/support/command-line.ts';
+import { ADMIN, contentsOf, rowsOf } from './contents.ts';
 
 // A workspace records its host, its folder and those of its sources, so these are the same on every machine.
 const folder = '/tmp/colophon-format-1';
