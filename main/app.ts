@@ -44,7 +44,10 @@ const DESPITE_DAMAGE = new Set<CommandName>(['recovery.plan', 'recovery.run', 'b
 /** The product behind every host. It touches the folder only when it is called. */
 export function openApp(folder: string, account: string = accountName()): App {
   const workspace = new Workspace(folder);
-  const engine = new Engine(() => workspace.scratch.path());
+  const engine = new Engine(
+    () => workspace.scratch.path(),
+    (paths, signal) => workspace.segmentChecks.refuseDamage(paths, signal),
+  );
   const notices = new Notices(workspace);
   const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));
   const [results, staged] = [new ResultCache(workspace, engine), new StagedFiles(workspace)];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Engine } from './engine/engine.ts';
-import { compact, compactionDue } from './store/tables/compaction.ts';
+import { compact, compactionDue } from './commit/compaction.ts';
 import { tableState } from './store/tables/table-state.ts';
 import { findDataset } from './store/catalog/datasets.ts';
 import type { Workspace } from './store/workspace/workspace.ts';
@@ -78,7 +78,9 @@ export class Upkeep {
       this.#seenWrite = written.at(-1)?.last ?? this.#seenWrite;
       return written.filter(({ id }) => {
         const dataset = findDataset(catalog, id);
-        return dataset !== undefined && compactionDue(tableState(this.#workspace, catalog, dataset)) !== null;
+        return (
+          dataset !== undefined && compactionDue(tableState({ workspace: this.#workspace }, catalog, dataset)) !== null
+        );
       });
     });
     for (const { id } of due) {

@@ -134,7 +134,7 @@ export type Job = Readonly<{
 
 /** What the app tells every client without being asked. */
 export type Notice =
-  /** The workspace was written to, by this process or another. */
+  /** The workspace was written to, by this process or another, or rows that were shown have turned out to be damaged. */
   | Readonly<{ kind: 'changed' }>
   /** A job of this process started, advanced or ended. */
   | Readonly<{ kind: 'job'; job: Job }>;

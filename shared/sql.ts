@@ -1,17 +1,34 @@
 import type { DataType } from './data-type.ts';
 
-/** SQL text. It can be made only by this module, so no name or value reaches the engine unquoted. */
+/** Nested as the SQL is, so that building a query never copies the list. */
+type Files = string | readonly Files[];
+
+/** A query or a piece of one, with the files that it reads. Only this module makes one, so nothing reaches the engine unquoted. */
 class Sql {
   readonly #text: string;
+  readonly #files: Files | null;
 
-  constructor(text: string) {
+  constructor(text: string, files: Files | null = null) {
     this.#text = text;
+    this.#files = files;
+  }
+
+  static composed(text: string, pieces: readonly SqlValue[]): Sql {
+    const files: Files[] = [];
+    for (const piece of pieces) if (piece instanceof Sql && piece.#files !== null) files.push(piece.#files);
+    return new Sql(text, files.length > 1 ? files : files[0]);
   }
 
   get text(): string {
     return this.#text;
   }
+
+  /** Every path in it that `sqlPath` made. */
+  get files(): ReadonlySet<string> {
+    return new Set(([this.#files ?? []] as unknown[]).flat(Infinity) as string[]);
+  }
 }
+
 export type { Sql };
 
 export type SqlValue = Sql | string | number | bigint | boolean | null;
@@ -22,7 +39,7 @@ export function sql(parts: TemplateStringsArray, ...values: SqlValue[]): Sql {
   values.forEach((value, index) => {
     text += textOf(value) + (parts[index + 1] ?? '');
   });
-  return new Sql(text);
+  return Sql.composed(text, values);
 }
 
 export function sqlName(name: string): Sql {
@@ -30,7 +47,7 @@ export function sqlName(name: string): Sql {
 }
 
 export function sqlList(values: readonly SqlValue[], separator: Sql = sql`, `): Sql {
-  return new Sql(values.map(textOf).join(separator.text));
+  return Sql.composed(values.map(textOf).join(separator.text), values);
 }
 
 /** For a list of any length. The engine makes a join of it, after which the rows are in no particular order. */
@@ -40,7 +57,7 @@ export function joinedIn(value: Sql, list: readonly SqlValue[]): Sql {
 
 /** A path for DuckDB's readers, which would otherwise expand it as a glob. Not for COPY TO. */
 export function sqlPath(path: string): Sql {
-  return sql`${path.replace(/[*?[]/g, '[$&]')}`;
+  return new Sql(quote(path.replace(/[*?[]/g, '[$&]')), path);
 }
 
 /**

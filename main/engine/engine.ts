@@ -13,9 +13,12 @@ export type QueryOptions = Readonly<{
 
 /** The engine's own error. Its text may hold SQL and data, so it is translated before a user sees it. */
 export class EngineError extends Error {
-  /** The query that failed. */
-  query = '';
+  /** What the query that failed was reading. */
+  files: ReadonlySet<string> = new Set();
 }
+
+/** Throws if one of the files that a query is about to read is damaged. */
+type VerifyFiles = (paths: ReadonlySet<string>, signal?: AbortSignal) => Promise<void>;
 
 const MEMORY_LIMIT = '900MB';
 const DISABLED_OPTIMIZERS = [
@@ -31,18 +34,20 @@ const GRACE_MILLISECONDS = 400;
 /** DuckDB, holding nothing that lasts. It is loaded by the first query. */
 export class Engine {
   readonly #spillFolder: () => Promise<string>;
+  readonly #verify: VerifyFiles;
   readonly #slots = new Slots();
   readonly #working = new Map<DuckDBConnection, Promise<void>>();
   #folder = '';
   #instance: Promise<DuckDBInstance> | undefined;
 
-  constructor(spillFolder: () => Promise<string>) {
+  constructor(spillFolder: () => Promise<string>, verify: VerifyFiles = async () => undefined) {
     this.#spillFolder = spillFolder;
+    this.#verify = verify;
   }
 
   /** For small results. 64-bit integers, decimals and times arrive as strings. */
   async rows(query: Sql, options: QueryOptions = {}): Promise<Json[][]> {
-    const connection = await this.#connect();
+    const connection = await this.#connect(query, options.signal);
     try {
       const reader = await this.#watch(connection, query, options, () => connection.runAndReadAll(query.text));
       return reader.getRowsJson();
@@ -59,7 +64,7 @@ export class Engine {
 
   /** The names and engine types of a query's columns. The query is not run. */
   async columns(query: Sql): Promise<Readonly<{ name: string; type: DuckDBType }>[]> {
-    const connection = await this.#connect();
+    const connection = await this.#connect(query);
     try {
       const result = await this.#watch(connection, query, {}, () => connection.run(`FROM (${query.text}) LIMIT 0`));
       return result.columnTypes().map((type, index) => ({ name: result.columnName(index), type }));
@@ -70,7 +75,7 @@ export class Engine {
 
   /** Yields up to 2,048 rows at a time, column by column, and computes little more than is taken. */
   async *stream(query: Sql, options: QueryOptions = {}): AsyncGenerator<DuckDBValue[][]> {
-    const connection = await this.#connect();
+    const connection = await this.#connect(query, options.signal);
     try {
       // Most of the work comes before the first rows, and until then the query can be begun again.
       const [result, first] = await this.#watch(connection, query, options, async () => {
@@ -98,8 +103,9 @@ export class Engine {
     this.#instance = undefined;
   }
 
-  async #connect(): Promise<DuckDBConnection> {
-    return (await this.#opened()).connect();
+  async #connect(query: Sql, signal?: AbortSignal): Promise<DuckDBConnection> {
+    const [instance] = await Promise.all([this.#opened(), this.#verify(query.files, signal)]);
+    return instance.connect();
   }
 
   #opened(): Promise<DuckDBInstance> {
@@ -166,7 +172,7 @@ export class Engine {
       } catch (error) {
         signal?.throwIfAborted();
         const message = isDiskLow ? 'No space left' : error instanceof Error ? error.message : String(error);
-        throw Object.assign(new EngineError(message), { query: query.text });
+        throw Object.assign(new EngineError(message), { files: query.files });
       } finally {
         signal?.removeEventListener('abort', interrupt);
         timers.splice(0).forEach(clearInterval);

@@ -51,7 +51,7 @@ export async function explainError(error: unknown, workspace: Workspace, signal:
   const plain = toUserError(error);
   if (!(error instanceof EngineError) || NOT_DAMAGE.test(error.message)) return plain;
   workspace.segmentChecks.forget();
-  return workspace.segmentChecks.refuseDamage([{ text: error.query }], signal).then(() => plain, toUserError);
+  return workspace.segmentChecks.refuseDamage(error.files, signal).then(() => plain, toUserError);
 }
 
 function translate(error: unknown): UserError {

@@ -6,26 +6,23 @@ import { checkAgainst } from '#main/store/catalog/check-source.ts';
 import { patternProblems } from './patterns.ts';
 import type { Actor } from '#main/privacy/actor.ts';
 import { Gate } from '#main/privacy/gate.ts';
-import { tableState, type TableState } from '#main/store/tables/table-state.ts';
+import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
 import { requireDataset, requireDatasetAt } from '#main/store/catalog/datasets.ts';
-import type { Workspace } from '#main/store/workspace/workspace.ts';
 import type { ResultCache } from './result-cache.ts';
 
-export type Reader = Readonly<{
-  workspace: Workspace;
-  engine: Engine;
-  results: ResultCache;
-  actor: Actor;
-  signal: AbortSignal;
-}>;
+export type Reader = TableReader &
+  Readonly<{
+    engine: Engine;
+    results: ResultCache;
+    actor: Actor;
+    signal: AbortSignal;
+  }>;
 
 /** A source checked against one state of the catalog, with the rows that its datasets had then. */
 export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState>; gate: Gate }>;
 
-export async function checkSource(
-  source: RowSource,
-  { workspace, engine, actor, signal }: Reader,
-): Promise<CheckedSource> {
+export async function checkSource(source: RowSource, reader: Reader): Promise<CheckedSource> {
+  const { workspace, engine, actor, signal } = reader;
   const checked = await workspace.read((catalog) => {
     const script = checkAgainst(catalog, source);
     const datasets =
@@ -38,7 +35,7 @@ export async function checkSource(
       ...script,
       gate,
       problems: [...script.problems, ...gate.problems()],
-      states: new Map(datasets.map((dataset) => [dataset.id, tableState(workspace, catalog, dataset)])),
+      states: new Map(datasets.map((dataset) => [dataset.id, tableState(reader, catalog, dataset)])),
     };
   });
   const problems = [...checked.problems, ...(await patternProblems(checked.context.patterns, engine, signal))];

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { randomUUID } from 'node:crypto';
 import { chmod, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
@@ -16,9 +17,9 @@ export function nullIfMissing(error: unknown): null {
 }
 
 /** Changes whenever the file is written or replaced, and is empty while there is none. */
-export async function versionOf(path: string): Promise<string> {
-  const file = await stat(path, { bigint: true }).catch(nullIfMissing);
-  return file === null ? '' : `${file.ino} ${file.size} ${file.mtimeNs}`;
+export function versionOf(path: string): string {
+  const file = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return file === undefined ? '' : `${file.ino} ${file.size} ${file.mtimeNs} ${file.ctimeNs}`;
 }
 
 export function isReadOnly(error: unknown): boolean {

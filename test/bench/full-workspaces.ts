@@ -1,10 +1,10 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openApp } from '#main/app.ts';
-import { compact } from '#main/store/tables/compaction.ts';
+import { compact } from '#main/commit/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
-import { addSegment, writtenSegments } from '#main/store/tables/segments.ts';
-import { recordWrite } from '#main/store/tables/writes.ts';
+import { writtenSegments } from '#main/store/tables/segments.ts';
+import { Commit } from '#main/commit/commit.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import { inBrowser, listShown, openRows, shown } from './browser.ts';
@@ -64,15 +64,15 @@ async function repeatEdits(folder: string, count: number) {
     for (let index = 0; index < count; index += 1) {
       const [edit, copy] = [edits[index % edits.length], join(scratch, `${index}.parquet`)];
       copyFileSync(workspace.segmentPath(edit.file), copy);
-      const { writeIndex } = recordWrite(catalog, {
-        dataset: dataset.id,
+      const { file: _file, impliedWrite: _write, ...segment } = edit;
+      const reads = new Map([[dataset.id, requireDataset(catalog, 'big').writeIndex]]);
+      new Commit(catalog, adopt, { author: { user: 'bench', jobId: crypto.randomUUID() }, reads }).write(dataset.id, {
         kind: 'edit',
         summary: 'Edited 1 cell of "quantity"',
-        author: { user: 'bench', jobId: crypto.randomUUID() },
         counts: { inserted: 0, updated: 1, deleted: 0 },
         after: dataset,
+        segments: [{ ...segment, path: copy }],
       });
-      addSegment(catalog, dataset.id, writeIndex, { ...edit, file: adopt(copy), impliedWrite: writeIndex });
     }
     return dataset.id;
   });

@@ -16,7 +16,7 @@ export async function checkWorkspace(reader: Reader): Promise<Output<'workspace.
         .filter((row) => row.integrity_check !== 'ok'),
       ...catalog.all('PRAGMA foreign_key_check'),
     ].map((fault) => `The catalog is inconsistent: ${JSON.stringify(fault)}`),
-    datasets: listDatasets(catalog).map((dataset) => tableState(reader.workspace, catalog, dataset)),
+    datasets: listDatasets(catalog).map((dataset) => tableState(reader, catalog, dataset)),
     segments: segmentFiles(catalog).filter(({ isDeleted }) => !isDeleted),
   }));
   const damaged = new Set<string>();

@@ -2,14 +2,10 @@ import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import type { SchemaChange, WriteResult } from '#shared/features/history.ts';
 import { countOf, listNames } from '#shared/names.ts';
-import { mapNewAttributes } from '#main/store/catalog/mappings.ts';
-import type { Commit, Workbench } from '#main/store/tables/change-table.ts';
+import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { requireFilled, requireKey } from '#main/store/tables/keys.ts';
-import { restate } from '#main/store/tables/restate.ts';
 import type { Segment } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { recordWrite } from '#main/store/tables/writes.ts';
-import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import {
   attributeId,
@@ -33,8 +29,8 @@ type Alteration = Readonly<{
 export async function alterSchema(
   change: SchemaChange,
   state: TableState,
-  bench: Workbench,
-): Promise<Commit<WriteResult>> {
+  transaction: Transaction,
+): Promise<Change<WriteResult>> {
   const { dataset } = state;
   const {
     summary,
@@ -42,23 +38,17 @@ export async function alterSchema(
     added,
     key = dataset.key,
     segments,
-  } = await alterationFor(change, state, bench);
-  return (catalog: Catalog) => {
-    const all = added ? [...attributes, { id: attributeId(catalog, dataset.id, added.name), ...added }] : attributes;
-    const write = recordWrite(catalog, {
-      dataset: dataset.id,
-      kind: 'schema',
-      summary,
-      author: bench.author,
-      after: { ...dataset, attributes: all, key },
-    });
-    if (segments) restate(catalog, dataset.id, write.writeIndex, segments);
-    mapNewAttributes(catalog, dataset.id);
-    return write;
+  } = await alterationFor(change, state, transaction);
+  return (commit) => {
+    const all = added
+      ? [...attributes, { id: attributeId(commit.catalog, dataset.id, added.name), ...added }]
+      : attributes;
+    const after = { ...dataset, attributes: all, key };
+    return commit.write(dataset.id, { kind: 'schema', summary, after, segments, replaces: segments && 'segments' });
   };
 }
 
-async function alterationFor(change: SchemaChange, state: TableState, bench: Workbench): Promise<Alteration> {
+async function alterationFor(change: SchemaChange, state: TableState, transaction: Transaction): Promise<Alteration> {
   const { dataset } = state;
   const find = (name: string): Attribute => requireAttribute(dataset, name);
   const replacing = (changed: Attribute): Attribute[] =>
@@ -83,25 +73,25 @@ async function alterationFor(change: SchemaChange, state: TableState, bench: Wor
       };
     case 'require': {
       const old = find(change.attribute);
-      if (change.required) await requireFilled(state, [old], bench);
+      if (change.required) await requireFilled(state, [old], transaction);
       const summary = `Made "${old.name}" ${change.required ? 'required' : 'optional'}`;
       return { summary, attributes: replacing({ ...old, required: change.required || undefined }) };
     }
     case 'key': {
       const key = [...new Set(change.attributes.map(find))];
-      await requireKey(state, key, bench);
+      await requireKey(state, key, transaction);
       const summary = key.length === 0 ? 'Removed the key' : `Made ${listNames(key.map(({ name }) => name))} the key`;
       return { summary, key: key.map(({ id }) => id) };
     }
     case 'type': {
-      const { attribute, misfits, state: after } = await retype(state, change, bench);
+      const { attribute, misfits, state: after } = await retype(state, change, transaction);
       if (misfits.count > 0 && !change.allowMisfits) {
         const message = `${countOf(misfits.count, 'value')} of "${attribute.name}" would not fit the type ${change.type}, such as ${listNames(misfits.examples)}.`;
         throw new UserError('refused', message, { hint: 'Correct them first, or allow them to read as null.' });
       }
-      if (attribute.required) await requireFilled(after, [attribute], bench);
+      if (attribute.required) await requireFilled(after, [attribute], transaction);
       // "007" and "7" are two keys as text and one as numbers.
-      if (dataset.key.includes(attribute.id)) await requireKey(after, keyAttributes(after.dataset), bench);
+      if (dataset.key.includes(attribute.id)) await requireKey(after, keyAttributes(after.dataset), transaction);
       return {
         summary: `Changed "${attribute.name}" to ${change.type}`,
         attributes: after.dataset.attributes,

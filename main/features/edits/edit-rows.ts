@@ -3,12 +3,11 @@ import { UserError } from '#shared/errors.ts';
 import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } from '#shared/features/history.ts';
 import { countOf } from '#shared/names.ts';
 import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import type { Commit, Workbench } from '#main/store/tables/change-table.ts';
+import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows, overlapping, type NamedFields } from '#main/store/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/store/tables/row-address.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { addSegment } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import {
   factFields,
@@ -20,7 +19,6 @@ import {
   wholeRowLayout,
 } from '#main/store/tables/whole-rows.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import { recordWrite } from '#main/store/tables/writes.ts';
 import { keyAttributes, requireAttribute, type Attribute, type TableSchema } from '#main/store/catalog/datasets.ts';
 import { isWrongType, typedValue, widenedFor, wrongTypeError } from '#main/store/values/typed-cells.ts';
 
@@ -34,10 +32,10 @@ const typedField = ({ id }: Attribute): Sql => sqlName(`typed${id}`);
 export async function editRows(
   request: Input<'rows.edit'>,
   state: TableState,
-  bench: Workbench,
-): Promise<Commit<WriteResult>> {
+  transaction: Transaction,
+): Promise<Change<WriteResult>> {
   const { dataset } = state;
-  const edits = await collectEdits(request, state, bench);
+  const edits = await collectEdits(request, state, transaction);
   const typedInto = (attribute: Attribute): string[] => edits.flatMap(({ texts }) => texts.get(attribute.id) ?? []);
   const attributes = dataset.attributes.map((attribute) => {
     const texts = typedInto(attribute);
@@ -49,45 +47,39 @@ export async function editRows(
   const ordinals = edits.map(({ ordinal }) => ordinal);
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
   const range = { from: firstOrdinal, to: lastOrdinal + 1 };
-  const path = bench.newPath();
+  const path = transaction.newPath();
   const size = { columns: 2 * attributes.length, bytes: 0 };
   const rowCount = await writeParquet(
-    bench.engine,
+    transaction.engine,
     editedRows(edits, attributes, edited, (fields) => liveRows(state, fields, range)),
     path,
-    bench,
+    transaction,
     size,
   );
   if (rowCount !== edits.length) throw noSuchRow(state);
-  await checkValues(path, schema, edited, edits, bench);
-  if (edited.some(({ id }) => schema.key.includes(id))) await checkKeys(path, state, keyAttributes(schema), bench);
+  await checkValues(path, schema, edited, edits, transaction);
+  if (edited.some(({ id }) => schema.key.includes(id)))
+    await checkKeys(path, state, keyAttributes(schema), transaction);
 
   const counts = countsOf(edits);
-  return (catalog, adopt) => {
-    const write = recordWrite(catalog, {
-      dataset: dataset.id,
+  const layout = wholeRowLayout(attributes, overlapping(state.segments, range));
+  return (commit) =>
+    commit.write(dataset.id, {
       kind: 'edit',
       summary: summaryOf(edits, counts, edited),
-      author: bench.author,
       counts,
-      after: {
-        ...schema,
-        rowCount: dataset.rowCount + counts.inserted - counts.deleted,
-        nextOrdinal: dataset.nextOrdinal + counts.inserted,
-      },
+      after: { ...schema, nextOrdinal: dataset.nextOrdinal + counts.inserted },
+      segments: [
+        { path, role: 'changes', rowCount, firstOrdinal, lastOrdinal, layout, facts: wholeRowFacts('changes') },
+      ],
     });
-    const layout = wholeRowLayout(attributes, overlapping(state.segments, range));
-    const segment = { file: adopt(path), rowCount, firstOrdinal, lastOrdinal, layout, facts: wholeRowFacts('changes') };
-    addSegment(catalog, dataset.id, write.writeIndex, { ...segment, role: 'changes' });
-    return write;
-  };
 }
 
 /** One edit a row, in the order of their ordinals. */
 async function collectEdits(
   request: Input<'rows.edit'>,
   state: TableState,
-  { engine, signal }: Workbench,
+  { engine, signal }: Transaction,
 ): Promise<RowEdit[]> {
   const { updates = [], inserts = [], deletes = [] } = request;
   const size = [...updates.map(({ values }) => values), ...inserts].reduce(
@@ -176,7 +168,7 @@ async function checkValues(
   schema: TableSchema,
   edited: readonly Attribute[],
   edits: readonly RowEdit[],
-  { engine, signal }: Workbench,
+  { engine, signal }: Transaction,
 ): Promise<void> {
   const typed = edited.filter(({ type }) => type.kind !== 'string');
   const hasNewRows = edits.some(({ createdBy }) => createdBy === null);
@@ -209,7 +201,7 @@ async function checkKeys(
   path: string,
   state: TableState,
   key: readonly Attribute[],
-  { engine, signal }: Workbench,
+  { engine, signal }: Transaction,
 ): Promise<void> {
   const columns = sqlList(key.map((attribute) => valueIn(attribute)));
   const [[clash] = []] = await engine.rows(

@@ -31,7 +31,6 @@ export async function writeRows(
   const parts = await pipeline.emit(columns.values(), 'ordered');
   // The first piece of a file that is followed cannot be written the quick way, so it is kept small.
   const pieces = inPieces(target.isFollowed ? parts.flatMap(inSlices) : parts, idsOf(columns.values()), relation.order);
-  if (!target.isFollowed) await target.workspace.segmentChecks.refuseDamage(pieces, target.signal);
   const written = await writers[format]({
     ...target,
     pieces,

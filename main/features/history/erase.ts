@@ -1,22 +1,21 @@
 import { groupBy } from '#shared/group-by.ts';
 import type { WriteResult } from '#shared/features/history.ts';
 import { sql, type Sql } from '#shared/sql.ts';
-import type { Commit, Workbench } from '#main/store/tables/change-table.ts';
-import { rewriteRows } from '#main/store/tables/compaction.ts';
+import type { Change, Transaction } from '#main/commit/transaction.ts';
+import { rewriteRows } from '#main/commit/compaction.ts';
 import { memberOf, withoutMembers } from '#main/store/values/json-text.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
-import { addSegment, retireSegments } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { forgetBefore, recordWrite, type MembersUsed } from '#main/store/tables/writes.ts';
+import { type MembersUsed } from '#main/store/tables/writes.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import type { TableSchema } from '#main/store/catalog/datasets.ts';
 
 /** Rewrites the live rows, with all their metadata, and lets go of every other segment of the dataset. */
 export async function eraseHistory(
   state: TableState,
-  bench: Workbench,
+  transaction: Transaction,
   onProgress: (fraction: number) => void,
-): Promise<Commit<WriteResult>> {
+): Promise<Change<WriteResult>> {
   const { dataset } = state;
   const setRaw = (rows: Sql, condition: Sql, raw: Sql): Sql =>
     sql`SELECT * REPLACE (CASE WHEN ${condition} THEN ${raw} ELSE raw END AS raw) FROM (${rows})`;
@@ -27,27 +26,22 @@ export async function eraseHistory(
       // The raw record of a row that was edited by hand still holds the value that the edit replaced.
       setRaw(rows, sql`len(edited) > 0`, sql`''`),
     );
-  const { path, ...segment } = await rewriteRows(
+  const segment = await rewriteRows(
     state,
-    bench.engine,
-    bench.newPath(),
-    { signal: bench.signal, onProgress },
+    transaction.engine,
+    transaction.newPath(),
+    { signal: transaction.signal, onProgress },
     scrub,
   );
 
-  return (catalog, adopt) => {
-    const write = recordWrite(catalog, {
-      dataset: dataset.id,
+  return (commit) =>
+    commit.write(dataset.id, {
       kind: 'erase',
       summary: 'Erased the history',
-      author: bench.author,
       after: dataset,
+      segments: [segment],
+      replaces: 'segments',
     });
-    retireSegments(catalog, dataset.id, write.writeIndex);
-    forgetBefore(catalog, dataset.id, write.writeIndex);
-    if (segment.rowCount > 0) addSegment(catalog, dataset.id, write.writeIndex, { ...segment, file: adopt(path) });
-    return write;
-  };
 }
 
 /** Members of the raw record, and the rows in which they hold the values of a removed attribute. */

@@ -5,7 +5,7 @@ import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { EVER } from '#main/privacy/making.ts';
 import type { Call, Handlers, HandlersOf, Services } from '#main/features/services.ts';
-import { changeTable } from '#main/store/tables/change-table.ts';
+import { changeTable } from '#main/commit/transaction.ts';
 import { tableState, type TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { keyAttributes, requireDatasetAt } from '#main/store/catalog/datasets.ts';
@@ -26,15 +26,15 @@ function stateAt({ workspace, actor }: Services, catalog: Catalog, name: string,
     dataset.derived || dataset.key.every((id) => attributes.some((attribute) => attribute.id === id))
       ? dataset.key
       : [];
-  return tableState(workspace, catalog, { ...dataset, attributes, key });
+  return tableState({ workspace }, catalog, { ...dataset, attributes, key });
 }
 
 function step(kind: 'undo' | 'redo', dataset: string, call: Call): Promise<WriteResult> {
-  return changeTable(dataset, call, (state, bench) => {
+  return changeTable(dataset, call, (state, transaction) => {
     const next = undoSteps(state.catalog, state.dataset.id)[kind];
     if (next === null) throw new UserError('refused', `There is nothing to ${kind} in "${state.dataset.name}".`);
     const summary = `${kind === 'undo' ? 'Undid' : 'Redid'} write ${next.subject}: ${writeEntry(state.catalog, next.subject).summary}`;
-    return restore(state, next.target, kind, summary, bench);
+    return restore(state, next.target, kind, summary, transaction);
   });
 }
 
@@ -50,8 +50,8 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
   },
 
   'history.restore': ({ dataset, writeIndex }, call) =>
-    changeTable(dataset, call, (state, bench) =>
-      restore(state, writeIndex, 'restore', `Restored write ${writeIndex}`, bench),
+    changeTable(dataset, call, (state, transaction) =>
+      restore(state, writeIndex, 'restore', `Restored write ${writeIndex}`, transaction),
     ),
 
   'history.undo': ({ dataset }, call) => step('undo', dataset, call),
@@ -63,7 +63,7 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
       const result = await changeTable(
         dataset,
         { ...call, signal },
-        (state, bench) => eraseHistory(state, bench, onProgress),
+        (state, transaction) => eraseHistory(state, transaction, onProgress),
         author,
       );
       report({ stage: 'Waiting for readers to finish', fraction: 1 });

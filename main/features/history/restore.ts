@@ -1,13 +1,11 @@
 import { sameType } from '#shared/data-type.ts';
-import type { WriteCounts, WriteResult } from '#shared/features/history.ts';
+import type { WriteResult } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
-import { mapNewAttributes } from '#main/store/catalog/mappings.ts';
-import type { Commit, Workbench } from '#main/store/tables/change-table.ts';
+import type { TableWrite } from '#main/commit/commit.ts';
+import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
-import { restate } from '#main/store/tables/restate.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { addSegment, dropCompacted } from '#main/store/tables/segments.ts';
 import { asWritten, tableState, type TableState } from '#main/store/tables/table-state.ts';
 import {
   valueFields,
@@ -16,18 +14,10 @@ import {
   wholeRowLayout,
   writeOrderedRows,
 } from '#main/store/tables/whole-rows.ts';
-import { recordWrite } from '#main/store/tables/writes.ts';
-import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { datasetAt } from '#main/store/catalog/datasets.ts';
-import type { AdoptSegment } from '#main/store/workspace/workspace.ts';
 import { differingSegments, rowsAmong, rowsToCompare } from './compare-states.ts';
 
-type Restoration = Readonly<{
-  counts?: WriteCounts;
-  replacesAll?: boolean;
-  nextOrdinal: number;
-  apply: (catalog: Catalog, write: number, adopt: AdoptSegment) => void;
-}>;
+type Restoration = Pick<TableWrite, 'counts' | 'segments' | 'replaces'>;
 
 /** Gives the dataset the rows and attributes that it had at a write. Rows that are as they were are not touched. */
 export async function restore(
@@ -35,11 +25,11 @@ export async function restore(
   writeIndex: number,
   kind: 'restore' | 'undo' | 'redo',
   summary: string,
-  bench: Workbench,
-): Promise<Commit<WriteResult>> {
+  transaction: Transaction,
+): Promise<Change<WriteResult>> {
   const { workspace, dataset } = now;
   const { earlier: then, since } = await workspace.read((catalog) => ({
-    earlier: tableState(workspace, catalog, datasetAt(catalog, dataset, writeIndex)),
+    earlier: tableState({ workspace }, catalog, datasetAt(catalog, dataset, writeIndex)),
     since: catalog.first<{ replaced: number | null; touched: number | null }>(
       'SELECT max(replaces_all) AS replaced, sum(inserted + updated + deleted) AS touched FROM writes WHERE dataset_id = ? AND write_index > ?',
       dataset.id,
@@ -47,35 +37,22 @@ export async function restore(
     ),
   }));
   const choose = since?.replaced ? restoreAcrossReplace : since?.touched ? restoreChangedRows : restoreSchema;
-  const { apply, nextOrdinal, ...effect } = await choose(now, then, bench);
-  return (catalog, adopt) => {
-    const write = recordWrite(catalog, {
-      dataset: dataset.id,
-      kind,
-      summary,
-      author: bench.author,
-      ...effect,
-      after: { ...then.dataset, nextOrdinal },
-    });
-    apply(catalog, write.writeIndex, adopt);
-    mapNewAttributes(catalog, dataset.id);
-    return write;
-  };
+  const restoration = await choose(now, then, transaction);
+  const { nextOrdinal } = (restoration.replaces === 'rows' ? then : now).dataset;
+  return (commit) =>
+    commit.write(dataset.id, { kind, summary, ...restoration, after: { ...then.dataset, nextOrdinal } });
 }
 
 async function restoreSchema(now: TableState, then: TableState): Promise<Restoration> {
   const isSame = differingSegments(now, then).length === 0 && haveSameTypes(now, then);
-  return {
-    nextOrdinal: now.dataset.nextOrdinal,
-    apply: (catalog, write) => (isSame ? undefined : restate(catalog, now.dataset.id, write, asWritten(then))),
-  };
+  return isSame ? {} : { segments: asWritten(then), replaces: 'segments' };
 }
 
 /** Every row has been written since, so the old segments come back as they are, marked as modified now. */
 async function restoreAcrossReplace(
   now: TableState,
   then: TableState,
-  { engine, signal }: Workbench,
+  { engine, signal }: Transaction,
 ): Promise<Restoration> {
   const identity = { ordinal: 'ordinal', created_by: 'createdBy' } as const;
   const updated = await engine.count(
@@ -84,22 +61,15 @@ async function restoreAcrossReplace(
   );
   return {
     counts: { inserted: then.dataset.rowCount - updated, updated, deleted: now.dataset.rowCount - updated },
-    replacesAll: true,
-    nextOrdinal: then.dataset.nextOrdinal,
-    apply(catalog, write) {
-      const segments = asWritten(then).map((segment) => ({
-        ...segment,
-        facts: { ...segment.facts, modifiedBy: { value: write } },
-      }));
-      restate(catalog, now.dataset.id, write, segments);
-    },
+    segments: asWritten(then),
+    replaces: 'rows',
   };
 }
 
 async function restoreChangedRows(
   latest: TableState,
   then: TableState,
-  { engine, signal, newPath }: Workbench,
+  { engine, signal, newPath }: Transaction,
 ): Promise<Restoration> {
   // Compaction stored values in today's types, from which an earlier type cannot always be read.
   const keepsCompacted = haveSameTypes(latest, then);
@@ -119,30 +89,26 @@ async function restoreChangedRows(
     FROM ${rowsAmong(then, fields, candidates)} AS old
     FULL JOIN ${rowsAmong(now, { ordinal: 'ordinal', ...compared, ...valueFields(added) }, candidates)} AS new ON old.ordinal = new.ordinal
     WHERE ${sqlList(differences, sql` OR `)} ORDER BY 1`;
-  const { path, ...written } = await writeOrderedRows(engine, query, newPath(), {
+  const written = await writeOrderedRows(engine, query, newPath(), {
     signal,
     columns: Object.keys(fields).length,
   });
   const [totals = []] = await engine.rows(
-    sql`SELECT count(*) FILTER (revived), count(*) FILTER (deleted = 1) FROM ${parquetScan(path)}`,
+    sql`SELECT count(*) FILTER (revived), count(*) FILTER (deleted = 1) FROM ${parquetScan(written.path)}`,
     { signal },
   );
   const [inserted = 0, deleted = 0] = totals.map(Number);
   return {
     counts: { inserted, deleted, updated: written.rowCount - inserted - deleted },
-    nextOrdinal: now.dataset.nextOrdinal,
-    apply(catalog, write, adopt) {
-      if (!keepsCompacted) dropCompacted(catalog, now.dataset.id);
-      if (written.rowCount === 0) return;
-      const layout = wholeRowLayout(attributes, then.segments);
-      addSegment(catalog, now.dataset.id, write, {
+    segments: [
+      {
         ...written,
-        file: adopt(path),
         role: 'changes',
-        layout,
+        layout: wholeRowLayout(attributes, then.segments),
         facts: wholeRowFacts('changes'),
-      });
-    },
+      },
+    ],
+    replaces: keepsCompacted ? undefined : 'compacted',
   };
 }
 

@@ -1,11 +1,13 @@
-import { join } from 'node:path';
 import { types } from '#shared/data-type.ts';
 import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared/features/dataflows.ts';
 import type { Columns } from '#shared/language/check/table.ts';
 import { mergeSources, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
+import { datasetLocks, transact } from '#main/commit/transaction.ts';
 import { cellName } from '#main/engine/part.ts';
 import { inPieces } from '#main/engine/files/pieces.ts';
+import { deliver } from '#main/features/uploads/write-uploads.ts';
+import type { SaveDataflow } from '#main/features/uploads/write/commit-upload.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { refuseFeedback } from '#main/features/projects/run/upstream.ts';
@@ -13,15 +15,14 @@ import { checkSource, refuseProblems, type Reader } from '#main/query/checked-so
 import { findingsOf } from '#main/query/findings.ts';
 import { lineageOf, openWholePipeline, type Pipeline } from '#main/query/pipeline.ts';
 import type { Services } from '#main/features/services.ts';
-import { refuseDerived } from '#main/store/tables/change-table.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { Lineage } from '#main/store/tables/writes.ts';
 import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
 import { plainChoices, type Incoming } from '#main/features/uploads/upload.ts';
-import { writeUploads } from '#main/features/uploads/write-uploads.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
-import { findDataset, type Attribute } from '#main/store/catalog/datasets.ts';
+import { findDataset, refuseDerived, type Attribute } from '#main/store/catalog/datasets.ts';
 import { requireDataflow, saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
 import { destinationOf, type Stored } from '#main/store/catalog/pipelines.ts';
 
@@ -67,26 +68,23 @@ export async function runPipeline(
         await import('#main/features/read-components/refresh/refresh.ts')
       ).refreshComponent({ name: readComponent }, services, job)
     : null;
-  const pipeline = await openWholePipeline({ source: wholeScript(saved.definition) }, reader);
-  await using folder = await workspace.scratch.newFolder();
-  const incoming = await stageResult(pipeline, saved, join(folder.path, 'result.parquet'), reader, job);
-
-  const [result] = await writeUploads(reader, job.author, (catalog) => {
-    const dataset = destinationOf(catalog, saved);
-    if (dataset) refuseDerived(dataset);
-    const state = dataset ? tableState(workspace, catalog, dataset) : null;
+  const locks = (catalog: Catalog): string[] => datasetLocks(destinationOf(catalog, saved)?.id);
+  const result = await transact(reader, { locks, author: job.author }, async (transaction) => {
+    const pipeline = await openWholePipeline({ source: wholeScript(saved.definition) }, transaction);
+    const incoming = await stageResult(pipeline, saved, transaction.newPath(), transaction, job);
+    const state = await workspace.read((catalog) => {
+      const dataset = destinationOf(catalog, saved);
+      if (dataset) refuseDerived(dataset);
+      return dataset ? tableState(transaction, catalog, dataset) : null;
+    });
     const choices = { ...plainChoices, mode, key, absent, handEdits, skipInvalid };
-    return [
-      {
-        upload: { ...choices, name: dataset?.name ?? saved.definition.dataset, state, incoming: [incoming] },
-        dataflowing: (latest, prepared) => (datasetId, idOf) => {
-          latest.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', datasetId, saved.id);
-          return { dataflow: saved.id, lineage: writtenLineage(pipeline, saved, prepared, idOf) };
-        },
-      },
-    ];
+    const upload = { ...choices, name: state?.dataset.name ?? saved.definition.dataset, state, incoming: [incoming] };
+    const saveDestination: SaveDataflow = (catalog, dataset, idOf, prepared) => {
+      catalog.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', dataset, saved.id);
+      return { dataflow: saved.id, lineage: writtenLineage(pipeline, saved, prepared, idOf) };
+    };
+    return deliver({ upload, saveDataflow: saveDestination }, transaction);
   });
-  if (result === undefined) throw new Error('One delivery gives one result.');
   return { ...result, notes: [...(refreshed?.notes ?? []), ...result.notes] };
 }
 
@@ -118,7 +116,6 @@ async function stageResult(
     (rows) => sql`SELECT ${sqlList(fields)} FROM (${rows})`,
   );
   const onProgress = (fraction: number): void => job.report({ stage: 'Running the script', fraction });
-  await reader.workspace.segmentChecks.refuseDamage(query, job.signal);
   const rowCount = await writeParquet(reader.engine, query, path, { signal: job.signal, onProgress });
 
   const staged = (columns: Columns): StagedColumn[] =>

@@ -4,7 +4,7 @@ import { sql, sqlList, sqlName } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { stageSample } from '#main/ingest/read-file.ts';
 import { BATCH_FIELDS } from '#main/ingest/staged-file.ts';
-import type { Writer } from '#main/store/tables/change-table.ts';
+import type { Writer } from '#main/commit/transaction.ts';
 import { mapColumns } from '#main/features/uploads/mapping/map-columns.ts';
 import { mappedRows } from '#main/features/uploads/mapping/mapped-rows.ts';
 import { withMixedNumbers } from '#main/features/uploads/mapping/mixed-numbers.ts';

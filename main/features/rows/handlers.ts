@@ -17,15 +17,16 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
     await call.emit({ kind: 'columns', columns: resultColumns(pipeline), privacy: pipeline.privacy() });
     const onRows = (columns: TextColumns): Promise<void> =>
       call.emit(arrow ? { kind: 'batch', bytes: arrow.arrowBatch(columns) } : { kind: 'texts', columns });
-    return {
-      rowCount: await readRows(
-        pipeline,
-        { offset, limit },
-        { ...call, onRows },
-        rowKeys && view.source.kind === 'dataset',
-        columnSpan,
-      ),
+    const withRowKeys = rowKeys && view.source.kind === 'dataset';
+    const read = (): Promise<number> =>
+      readRows(pipeline, { offset, limit }, { ...call, onRows }, withRowKeys, columnSpan);
+    // The grid then reads again, and is refused with the cause.
+    const onLateDamage = (): void => {
+      void call.results.clear();
+      call.announce({ kind: 'changed' });
     };
+    const isGrid = arrow !== null && limit !== null;
+    return { rowCount: await (isGrid ? call.workspace.segmentChecks.withoutWaiting(onLateDamage, read) : read()) };
   },
 
   'rows.count': async ({ view }, call) => countRows(await openPipeline(view, call), call),

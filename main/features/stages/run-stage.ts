@@ -1,30 +1,36 @@
-import { UserError } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import { attributesNamedIn } from '#shared/features/project-kinds.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
+import { transact, type Change, type Transaction } from '#main/commit/transaction.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { openWholePipeline } from '#main/query/pipeline.ts';
+import type { NumberSource, ValueSource } from '#main/store/tables/segments.ts';
 import { forgetBefore } from '#main/store/tables/writes.ts';
 import { digestOf } from '#main/system/digest.ts';
-import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
-import { setProjectFile } from '#main/store/catalog/project-files.ts';
-import { listProjects, type Project } from '#main/store/catalog/projects.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
 import { gatedRows } from './gated-rows.ts';
 import { basisNow, lastStage, saveStage } from './stage-basis.ts';
 import type { Stage } from './stage.ts';
-import { commitOutput } from './write-output.ts';
+import { commitOutput, runningProject, type NewOutput, type OutputColumn, type ProjectOutput } from './write-output.ts';
 
 type StageOutcome = Pick<ProjectRun, 'outputs'> & Readonly<{ warnings: readonly string[] }>;
 
 /** Runs a kind's stage on the unified dataset. Until its one commit, the earlier outputs stand. */
-export async function runStage(id: number, stage: Stage, reader: Reader, job: RunningJob): Promise<StageOutcome> {
-  const { workspace, signal } = reader;
-  const { project, settings, basis, dataset, definition } = await workspace.readLatest((catalog) => {
-    const found = stillThere(catalog, id);
+export function runStage(id: number, stage: Stage, reader: Reader, job: RunningJob): Promise<StageOutcome> {
+  return transact(reader, { author: job.author }, (transaction) => prepareStage(id, stage, transaction, job));
+}
+
+async function prepareStage(
+  id: number,
+  stage: Stage,
+  reader: Reader & Transaction,
+  job: RunningJob,
+): Promise<Change<StageOutcome>> {
+  const { project, settings, basis, dataset, definition } = await reader.workspace.read((catalog) => {
+    const found = runningProject(catalog, id);
     const output = requireDataset(catalog, found.outputId ?? 0);
     const current = settingsOf(catalog, id);
     return {
@@ -43,20 +49,13 @@ export async function runStage(id: number, stage: Stage, reader: Reader, job: Ru
     .filter((name) => !dataset.attributes.some((attribute) => attribute.name === name))
     .map((name) => `The unified dataset has no "${name}", so the settings for it have no effect.`);
 
-  await using folder = await workspace.scratch.newFolder();
-  const run = { ...reader, project, settings, unified, usable, folder: folder.path, report: job.report };
+  const run = { ...reader, project, settings, unified, usable, report: job.report };
   const { outputs, files = {}, summary, warnings = [] } = await stage.run(run);
 
-  return await workspace.write((catalog, adopt) => {
-    const making = {
-      project: stillThere(catalog, id),
-      unified: dataset.id,
-      definition,
-      author: job.author,
-    };
-    const written = outputs.map((output) => requireDataset(catalog, commitOutput(catalog, adopt, making, output)));
-    for (const [name, kept] of Object.entries(files))
-      setProjectFile(catalog, id, name, kept && { file: adopt(kept.path), rowCount: kept.rowCount });
+  return (commit) => {
+    const { catalog } = commit;
+    const written = outputs.map((output) => commitOutput(commit, id, stageOutput(output, dataset.id, definition)));
+    for (const [name, kept] of Object.entries(files)) commit.keepFile(id, name, kept);
     // As if it had been written again: otherwise no number of runs would remove values that were erased from an input.
     if (lastStage(catalog, id)?.unified === dataset.writeIndex) forgetBefore(catalog, dataset.id, dataset.writeIndex);
     saveStage(catalog, id, { ...basis, summary });
@@ -64,11 +63,32 @@ export async function runStage(id: number, stage: Stage, reader: Reader, job: Ru
       outputs: written.map(({ name, rowCount }) => ({ dataset: name, rowCount })),
       warnings: [...new Set([...missing, ...warnings, ...outputs.flatMap((output) => output.warnings)])],
     };
-  }, signal);
+  };
 }
 
-function stillThere(catalog: Catalog, id: number): Project {
-  const project = listProjects(catalog).find((one) => one.id === id);
-  if (project === undefined) throw new UserError('not-found', 'The project was deleted while it ran.');
-  return project;
+function stageOutput(
+  { path, rowCount, groupedBy, ...output }: NewOutput,
+  unified: number,
+  definition: string,
+): ProjectOutput<OutputColumn> {
+  const idsOf = (attributes: readonly { id: number }[]): number[] => attributes.map(({ id }) => id);
+  const origin = (field: string): NumberSource => (groupedBy ? { value: null } : { field });
+  const values = new Map<string, ValueSource>(
+    output.columns.map(({ name, column, type }) => [
+      name,
+      { kind: 'stored', column: { field: column, storedType: type } },
+    ]),
+  );
+  return {
+    ...output,
+    parts: [{ path, rowCount, values, source: { sourceFile: origin('source_file'), sourceRow: origin('source_row') } }],
+    lineage: (columns) => ({
+      columns: Object.fromEntries(columns.map(({ id, from }) => [id, idsOf(from)])),
+      rows: idsOf(groupedBy ?? []),
+      order: [],
+      datasets: [unified],
+      definition,
+      ...(groupedBy && { isSummary: true }),
+    }),
+  };
 }

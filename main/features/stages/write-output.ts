@@ -1,19 +1,18 @@
 import { join } from 'node:path';
 import type { DataType } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
 import { freeName } from '#shared/names.ts';
 import type { OutputRole } from '#shared/features/project-kinds.ts';
 import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
-import { followRenames } from '#main/privacy/follow-renames.ts';
+import type { Commit, StagedSegment } from '#main/commit/commit.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { addSegment, type NumberSource } from '#main/store/tables/segments.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import { forgetBefore, recordWrite, type Author } from '#main/store/tables/writes.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { attributeId, findDataset } from '#main/store/catalog/datasets.ts';
-import type { Project } from '#main/store/catalog/projects.ts';
-import type { AdoptSegment } from '#main/store/workspace/workspace.ts';
-import { mapNewAttributes } from '#main/store/catalog/mappings.ts';
+import { attributeId, findDataset, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
+import { listProjects, type Project } from '#main/store/catalog/projects.ts';
 import { claimOutput } from '#main/store/catalog/project-outputs.ts';
+import type { Layout, SegmentFacts, ValueSource } from '#main/store/tables/segments.ts';
+import type { Lineage } from '#main/store/tables/writes.ts';
 import type { GatedRows, RowAttribute } from './gated-rows.ts';
 
 /** `column` is its name in the file. Its privacy level is that of the unified attributes that it is made `from`. */
@@ -93,56 +92,67 @@ export async function unifiedPlus(
 
 type OutputWriter = Pick<Reader, 'engine' | 'signal'> & Readonly<{ unified: GatedRows; folder: string }>;
 
-type Making = Readonly<{ project: Project; unified: number; definition: string; author: Author }>;
+/** Some of an output's rows, in one file. `values` is by column name. */
+export type OutputPart = Readonly<{ path: string } | { file: string }> &
+  Readonly<{
+    rowCount: number;
+    values: ReadonlyMap<string, ValueSource>;
+    source: Pick<SegmentFacts, 'sourceFile' | 'sourceRow'>;
+    layout?: Pick<Layout, 'input' | 'madeBy'>;
+  }>;
 
-/** Returns the dataset's ID. */
-export function commitOutput(catalog: Catalog, adopt: AdoptSegment, making: Making, output: NewOutput): number {
-  const { project, unified, definition, author } = making;
-  const { rowCount, groupedBy } = output;
+/** One of a project's datasets, as a run has computed it. */
+export type ProjectOutput<Column> = Readonly<{
+  role: OutputRole;
+  columns: readonly Column[];
+  /** The name of the column that identifies a row from run to run. */
+  key: string;
+  parts: readonly OutputPart[];
+  lineage: (columns: readonly (Column & Readonly<{ id: number }>)[]) => Lineage;
+}>;
+
+/** Makes the parts the output's rows, in place of those of the last run. */
+export function commitOutput<Column extends Pick<OutputColumn, 'name' | 'type' | 'untyped'>>(
+  commit: Commit,
+  projectId: number,
+  output: ProjectOutput<Column>,
+): Dataset {
+  const { catalog } = commit;
+  const project = runningProject(catalog, projectId);
   const dataset = claimOutput(catalog, project, output.role);
-  const previous = findDataset(catalog, dataset);
   const columns = output.columns.map((column) => ({ ...column, id: attributeId(catalog, dataset, column.name) }));
-  const idsOf = (attributes: readonly { id: number }[]): number[] => attributes.map(({ id }) => id);
-  const { writeIndex } = recordWrite(catalog, {
-    dataset,
+  let rowCount = 0;
+  const segments = output.parts.map(({ values, source, layout, ...part }): StagedSegment => {
+    const offset = rowCount;
+    rowCount += part.rowCount;
+    const attributes = Object.fromEntries(columns.map(({ id, name }) => [id, values.get(name)!]));
+    return {
+      ...part,
+      role: 'rows',
+      firstOrdinal: offset,
+      lastOrdinal: rowCount - 1,
+      layout: { attributes, record: null, ...layout },
+      facts: { ordinal: { offset }, ...source },
+    };
+  });
+  commit.write(dataset, {
     kind: 'run',
     summary: `Ran "${project.name}"`,
-    author,
-    counts: { inserted: rowCount, updated: 0, deleted: previous?.rowCount ?? 0 },
-    replacesAll: true,
+    counts: { inserted: rowCount, updated: 0, deleted: findDataset(catalog, dataset)?.rowCount ?? 0 },
     after: {
       attributes: columns.map(({ id, name, type, untyped = false }) => ({ id, name, type, untyped })),
-      key: idsOf(columns.filter(({ name }) => name === output.key)),
-      rowCount,
+      key: columns.filter(({ name }) => name === output.key).map(({ id }) => id),
       nextOrdinal: rowCount,
     },
-    lineage: {
-      columns: Object.fromEntries(columns.map(({ id, from }) => [id, idsOf(from)])),
-      rows: idsOf(groupedBy ?? []),
-      order: [],
-      datasets: [unified],
-      definition,
-      ...(groupedBy && { isSummary: true }),
-    },
+    segments,
+    replaces: 'rows',
+    lineage: output.lineage(columns),
   });
-  // The output before this one is kept; older ones go.
-  if (previous) forgetBefore(catalog, dataset, previous.writeIndex);
-  if (rowCount > 0) {
-    const stored = columns.map(
-      ({ id, column, type }) => [id, { kind: 'stored', column: { field: column, storedType: type } }] as const,
-    );
-    const origin = (field: string): NumberSource => (groupedBy ? { value: null } : { field });
-    addSegment(catalog, dataset, writeIndex, {
-      file: adopt(output.path),
-      role: 'rows',
-      rowCount,
-      firstOrdinal: 0,
-      lastOrdinal: rowCount - 1,
-      layout: { attributes: Object.fromEntries(stored), record: null },
-      facts: { ordinal: { offset: 0 }, sourceFile: origin('source_file'), sourceRow: origin('source_row') },
-    });
-  }
-  followRenames(catalog, dataset);
-  mapNewAttributes(catalog, dataset);
-  return dataset;
+  return requireDataset(catalog, dataset);
+}
+
+export function runningProject(catalog: Catalog, id: number): Project {
+  const project = listProjects(catalog).find((one) => one.id === id);
+  if (project === undefined) throw new UserError('not-found', 'The project was deleted while it ran.');
+  return project;
 }

@@ -4,14 +4,14 @@ import type { UploadPlan, UploadRequest, UploadResult } from '#shared/features/d
 import type { ReadOptions } from '#shared/features/import.ts';
 import { groupBy } from '#shared/group-by.ts';
 import type { Progress } from '#shared/model.ts';
+import { begin, datasetLocks, transact, type Change, type Transaction } from '#main/commit/transaction.ts';
 import { stageFiles } from '#main/ingest/batch/stage-files.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Services } from '#main/features/services.ts';
-import { refuseDerived, workbench } from '#main/store/tables/change-table.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
-import { findDataset, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
+import { findDataset, refuseDerived, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { requireDataflow } from '#main/store/catalog/dataflows.ts';
 import {
   choicesOf,
@@ -22,10 +22,10 @@ import {
   type SavedUploader,
 } from './uploaders.ts';
 import { describePlan } from './plan/describe-plan.ts';
-import { prepareUpload, type Prepared } from './plan/prepare.ts';
+import { prepareUpload } from './plan/prepare.ts';
 import type { Staging } from '#main/ingest/staged-files.ts';
 import { incomingOf, type Incoming, type Upload } from './upload.ts';
-import { writeUploads, type Delivery } from './write-uploads.ts';
+import { deliver, type Delivery } from './write-uploads.ts';
 
 const MIN_BATCHED_FILES = 16;
 
@@ -45,9 +45,14 @@ export async function importFiles(
   await using staging = services.staged.begin();
   const incoming = await stageAll(request, staging, services, signal, report);
   report({ stage: 'Writing rows', fraction: 1 });
-  return await writeUploads({ ...services, signal }, author, (catalog) =>
-    deliveriesOf(catalog, request, incoming, services),
-  );
+  const locks = (catalog: Catalog): string[] =>
+    datasetLocks(...routesOf(catalog, request).map(({ dataset }) => dataset?.id));
+  return await transact({ ...services, signal }, { locks, author }, async (transaction) => {
+    const changes: Change<UploadResult>[] = [];
+    for (const delivery of await deliveriesOf(request, incoming, transaction))
+      changes.push(await deliver(delivery, transaction));
+    return (commit) => changes.map((change) => change(commit));
+  });
 }
 
 export async function planImport(
@@ -61,13 +66,11 @@ export async function planImport(
   try {
     const incoming = await stageAll(request, staging, services, signal, report);
     report({ stage: 'Comparing with the dataset', fraction: 1 });
-    await using folder = await workspace.scratch.newFolder();
-    const bench = workbench({ ...services, signal }, folder.path, { user: services.actor.name, jobId: '' });
+    await using transaction = await begin({ ...services, signal });
     const plans: UploadPlan[] = [];
-    const deliveries = await workspace.read((catalog) => deliveriesOf(catalog, request, incoming, services));
-    for (const { upload, uploader } of deliveries) {
+    for (const { upload, uploader } of await deliveriesOf(request, incoming, transaction)) {
       const uploaderName = uploader ?? (await workspace.read((catalog) => newUploaderName(catalog, upload.name)));
-      plans.push(await describePlan(await prepareUpload(upload, bench), uploaderName, bench));
+      plans.push(await describePlan(await prepareUpload(upload, transaction), uploaderName, transaction));
     }
     return plans;
   } finally {
@@ -157,34 +160,35 @@ function refuseNameClash({ files, uploader, mode }: UploadRequest, routes: reado
 }
 
 function deliveriesOf(
-  catalog: Catalog,
   request: UploadRequest,
   incoming: readonly Incoming[],
-  { workspace }: Services,
-): (Delivery & Readonly<{ uploader: string | undefined }>)[] {
-  const routes = routesOf(catalog, request);
-  const byDataset = groupBy(incoming, ({ index }) => routes[index]?.name);
-  return Array.from(
-    new Map(routes.map((route) => [route.name, route])).values(),
-    ({ name, dataset, uploader, options }) => {
-      const upload: Upload = {
-        name,
-        state: dataset ? tableState(workspace, catalog, dataset) : null,
-        mode: request.mode ?? uploader?.definition.mode ?? 'append',
-        key: request.key,
-        incoming: byDataset.get(name) ?? [],
-        fixes: request.fixes ?? [],
-        skip: request.skip ?? [],
-        skipInvalid: request.skipInvalid ?? false,
-        ...choicesOf(request, uploader, dataset),
-      };
-      return {
-        upload,
-        uploader: uploader?.name ?? request.uploader,
-        dataflowing: (latest: Catalog, prepared: Prepared) => (datasetId, idOf) => ({
-          dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
-        }),
-      };
-    },
-  );
+  transaction: Transaction,
+): Promise<(Delivery & Readonly<{ uploader: string | undefined }>)[]> {
+  return transaction.workspace.read((catalog) => {
+    const routes = routesOf(catalog, request);
+    const byDataset = groupBy(incoming, ({ index }) => routes[index]?.name);
+    return Array.from(
+      new Map(routes.map((route) => [route.name, route])).values(),
+      ({ name, dataset, uploader, options }) => {
+        const upload: Upload = {
+          name,
+          state: dataset ? tableState(transaction, catalog, dataset) : null,
+          mode: request.mode ?? uploader?.definition.mode ?? 'append',
+          key: request.key,
+          incoming: byDataset.get(name) ?? [],
+          fixes: request.fixes ?? [],
+          skip: request.skip ?? [],
+          skipInvalid: request.skipInvalid ?? false,
+          ...choicesOf(request, uploader, dataset),
+        };
+        return {
+          upload,
+          uploader: uploader?.name ?? request.uploader,
+          saveDataflow: (latest, datasetId, idOf, prepared) => ({
+            dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
+          }),
+        };
+      },
+    );
+  });
 }

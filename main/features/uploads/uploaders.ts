@@ -1,11 +1,10 @@
 import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
 import type { ReadOptions, WriteMode } from '#shared/features/import.ts';
 import { freeName, listNames } from '#shared/names.ts';
-import { refuseDerived } from '#main/store/tables/change-table.ts';
 import type { Prepared } from './plan/prepare.ts';
 import type { Upload } from './upload.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { requireDataset, type Attribute, type Dataset } from '#main/store/catalog/datasets.ts';
+import { refuseDerived, requireDataset, type Attribute, type Dataset } from '#main/store/catalog/datasets.ts';
 import {
   dataflowsInto,
   findDataflow,

@@ -161,3 +161,8 @@ export function releaseDeletedRows(catalog: Catalog): void {
     undoDeadline(),
   );
 }
+
+export function refuseDerived({ name, derived }: Dataset): void {
+  if (derived)
+    throw new UserError('refused', `"${name}" is written by a project, so it cannot be changed in any other way.`);
+}

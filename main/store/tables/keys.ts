@@ -3,11 +3,13 @@ import { countOf, listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { isEmpty } from '#shared/language/functions/nulls.ts';
+import type { Engine } from '#main/engine/engine.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import type { Workbench } from './change-table.ts';
 import { liveRows } from './live-rows.ts';
 import type { TableState } from './table-state.ts';
 import { valueField, valueFields } from './whole-rows.ts';
+
+type Runner = Readonly<{ engine: Engine; signal: AbortSignal }>;
 
 /** An attribute's value in a query of whole rows. */
 export function valueIn(attribute: Pick<Attribute, 'id'>, table?: Sql): Sql {
@@ -34,7 +36,7 @@ export function sameKey(key: readonly Attribute[], a: Sql, b: Sql): Sql {
 export async function requireFilled(
   state: TableState,
   attributes: readonly Attribute[],
-  { engine, signal }: Workbench,
+  { engine, signal }: Runner,
 ): Promise<void> {
   const counts = attributes.map((attribute) => sql`count(*) FILTER (${isMissing(attribute)})`);
   const [row = []] = await engine.rows(
@@ -49,13 +51,13 @@ export async function requireFilled(
 }
 
 /** Refuses unless the attributes can be the key of the dataset's rows as they are. */
-export async function requireKey(state: TableState, key: readonly Attribute[], bench: Workbench): Promise<void> {
+export async function requireKey(state: TableState, key: readonly Attribute[], runner: Runner): Promise<void> {
   if (key.length === 0) return;
-  await requireFilled(state, key, bench);
-  const repeats = await bench.engine.rows(
+  await requireFilled(state, key, runner);
+  const repeats = await runner.engine.rows(
     sql`SELECT ${keyText(key)} FROM ${liveRows(state, valueFields(key))}
       GROUP BY ${sqlList(key.map((attribute) => valueIn(attribute)))} HAVING count(*) > 1 ORDER BY 1 LIMIT 3`,
-    { signal: bench.signal },
+    { signal: runner.signal },
   );
   if (repeats.length === 0) return;
   const names = listNames(key.map(({ name }) => name));

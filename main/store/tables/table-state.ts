@@ -1,5 +1,5 @@
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import type { Dataset } from '#main/store/catalog/datasets.ts';
+import { requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import { liveSegments, writtenSegments, type Segment } from './segments.ts';
 
@@ -12,7 +12,15 @@ export type TableState = Readonly<{
   segments: readonly Segment[];
 }>;
 
-export function tableState(workspace: Workspace, catalog: Catalog, dataset: Dataset): TableState {
+/** By dataset ID, its latest write when its rows were first read. */
+export type ReadSet = Map<number, number>;
+
+/** Within a transaction there is a read set, by which the commit finds conflicts. */
+export type TableReader = Readonly<{ workspace: Workspace; reads?: ReadSet }>;
+
+/** The one way to a dataset's rows. */
+export function tableState({ workspace, reads }: TableReader, catalog: Catalog, dataset: Dataset): TableState {
+  if (reads && !reads.has(dataset.id)) reads.set(dataset.id, requireDataset(catalog, dataset.id).writeIndex);
   return { workspace, catalog, dataset, segments: liveSegments(catalog, dataset.id, dataset.writeIndex) };
 }
 

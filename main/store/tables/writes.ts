@@ -1,12 +1,6 @@
-import { randomBytes } from 'node:crypto';
-import type { WriteCounts, WriteKind, WriteResult } from '#shared/features/history.ts';
-import type { ReadSettings } from '#shared/features/import.ts';
-import type { DatasetDetail, SourceFile } from '#shared/model.ts';
+import type { DatasetDetail } from '#shared/model.ts';
 import type { Level } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { saveSchema, type TableSchema } from '#main/store/catalog/datasets.ts';
-import { userId } from '#main/store/catalog/users.ts';
-import { retireSegments } from './segments.ts';
 
 /** Attribute IDs: what each column was computed from, and what decided the rows and their order. */
 export type Lineage = Readonly<{
@@ -55,65 +49,10 @@ export function membersUsedBy(catalog: Catalog, write: number): MembersUsed | un
 
 export type Author = Readonly<{ user: string; jobId: string }>;
 
-export type NewWrite = Readonly<{
-  dataset: number;
-  kind: WriteKind;
-  summary: string;
-  author: Author;
-  dataflow?: number;
-  /** The time of the write, where its rows already hold that. */
-  at?: string;
-  counts?: WriteCounts;
-  /** Whether it writes every row anew. The segments so far are then retired. */
-  replacesAll?: boolean;
-  /** The dataset after the write. */
-  after: TableSchema & Readonly<{ rowCount: number; nextOrdinal: number }>;
-  lineage?: Lineage;
-  intake?: Intake;
-  members?: MembersUsed;
-}>;
-
-/** The write index rises across the workspace and is never used twice, whatever the clock does. */
-export function recordWrite(catalog: Catalog, write: NewWrite): WriteResult {
-  const { dataset, after, counts = { inserted: 0, updated: 0, deleted: 0 }, replacesAll = false } = write;
-  const writeIndex = catalog.insert('writes', {
-    dataset_id: dataset,
-    kind: write.kind,
-    summary: write.summary,
-    written_at: write.at ?? new Date().toISOString(),
-    user_id: userId(catalog, write.author.user),
-    job_id: write.author.jobId,
-    dataflow_id: write.dataflow ?? null,
-    ...counts,
-    replaces_all: Number(replacesAll),
-    seed: randomBytes(12).toString('base64url'),
-    schema_id: saveSchema(catalog, dataset, after),
-    lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
-    intake_id: write.intake ? catalog.saveDocument(write.intake) : null,
-    members_id: write.members ? catalog.saveDocument(write.members) : null,
-    row_count: after.rowCount,
-    next_ordinal: after.nextOrdinal,
-  });
-  if (replacesAll) retireSegments(catalog, dataset, writeIndex);
-  return { ...counts, writeIndex };
-}
-
 /** From now on, the dataset can be read only as of this write or a later one. */
 export function forgetBefore(catalog: Catalog, dataset: number, write: number): void {
   catalog.run('DELETE FROM segments WHERE dataset_id = ? AND removed_by <= ?', dataset, write);
   catalog.run('UPDATE datasets SET readable_from = ? WHERE id = ?', write, dataset);
-}
-
-export function recordSourceFile(catalog: Catalog, write: number, file: SourceFile, settings: ReadSettings): number {
-  const { uri, size, hash, rowCount } = file;
-  return catalog.insert('source_files', {
-    write_index: write,
-    uri,
-    size,
-    hash,
-    row_count: rowCount,
-    settings: JSON.stringify(settings),
-  });
 }
 
 /** The files that the dataset has been read from, newest first. */

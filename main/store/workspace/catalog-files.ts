@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import { errorCode, move, nullIfMissing, replaceFile, versionOf } from '#main/system/files.ts';
+import { move, nullIfMissing, replaceFile, versionOf } from '#main/system/files.ts';
 import type { Scratch } from '#main/system/scratch.ts';
 import { isIntact } from '#main/store/catalog/seal.ts';
 
@@ -32,11 +32,10 @@ export class CatalogFiles {
   }
 
   /** Changes whenever the catalog is saved. */
-  stamp(): Promise<string> {
-    return versionOf(this.#path).catch((error: unknown) => {
-      if (errorCode(error) !== 'ENOTDIR') throw error;
-      throw new UserError('bad-workspace', `The workspace ${this.#folder} is not a folder.`);
-    });
+  async stamp(): Promise<string> {
+    const version = versionOf(this.#path);
+    if (version !== '' || statSync(this.#folder, { throwIfNoEntry: false })?.isDirectory() !== false) return version;
+    throw new UserError('bad-workspace', `The workspace ${this.#folder} is not a folder.`);
   }
 
   read(): Promise<Buffer | null> {

@@ -33,29 +33,24 @@ export function releasedSegments(catalog: Catalog): number {
   return catalog.first<{ released: number }>(query)?.released ?? 0;
 }
 
-export function segmentsNamedIn(text: string): string[] {
-  return text.match(/[0-9a-f-]{36}\.parquet/g) ?? [];
+const KEPT = `
+  SELECT file, checksum, row_count AS rowCount, name AS dataset, min(deleted_at IS NOT NULL) AS isDeleted FROM (
+    SELECT file, row_count, name, deleted_at, 0 AS ofProject, d.id FROM segments JOIN datasets d ON d.id = dataset_id
+    UNION ALL SELECT file, row_count, p.name, deleted_at, 1, p.id FROM project_files JOIN projects p ON p.id = project_id
+  ) LEFT JOIN checksums USING (file) GROUP BY file ORDER BY ofProject, id`;
+
+/** Every file that the catalog names. */
+export function segmentFiles(catalog: Catalog): SegmentFile[] {
+  return catalog.all(KEPT);
 }
 
-/** All of them, or the one of that name. */
-export function segmentFiles(catalog: Catalog, file: string | null = null): SegmentFile[] {
-  const ofDatasets = catalog.all<SegmentFile>(
-    `SELECT file, checksum, row_count AS rowCount, name AS dataset, min(deleted_at IS NOT NULL) AS isDeleted
-     FROM segments JOIN datasets d ON d.id = dataset_id LEFT JOIN checksums USING (file)
-     WHERE ifnull(file = ?, 1) GROUP BY file ORDER BY d.id`,
-    file,
-  );
-  const ofProjects = catalog.all<SegmentFile>(
-    `SELECT file, checksum, row_count AS rowCount, p.name AS dataset, deleted_at IS NOT NULL AS isDeleted
-     FROM project_files JOIN projects p ON p.id = project_id LEFT JOIN checksums USING (file)
-     WHERE ifnull(file = ?, 1) ORDER BY p.id`,
-    file,
-  );
-  return [...ofDatasets, ...ofProjects];
+/** Undefined once the catalog has let go of the file. */
+export function storedChecksum(catalog: Catalog, file: string): number | undefined {
+  return catalog.first<{ checksum: number }>('SELECT checksum FROM checksums WHERE file = ?', file)?.checksum;
 }
 
 /** Parquet has none of its own here, so a changed byte could otherwise pass for a different value. */
-async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
+export async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
   await using file = await open(path);
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, (await file.stat()).size));
   let checksum = 0;

@@ -78,20 +78,16 @@ export class Workspace {
     return this.#turn(async () => query(await this.#current(true)));
   }
 
-  /** Keeps everyone else, in any process, from holding the lock of that name. */
-  async lock(name: string, signal?: AbortSignal): Promise<FileLock> {
-    await makeFolder(this.path('locks'));
-    return waitForFileLock(this.path('locks', name), 'exclusive', signal);
-  }
-
-  /** Keeps other writers off these datasets' rows. The locks are taken in one order, so two holders cannot deadlock. */
-  async lockDatasets(ids: readonly number[], signal: AbortSignal): Promise<FileLock> {
+  /** Keeps everyone else, in any process, from holding these locks. They are taken in one order, so two holders cannot deadlock. */
+  async lock(names: readonly string[], signal?: AbortSignal): Promise<FileLock> {
     const locks: FileLock[] = [];
     const release = async (): Promise<void> => {
       for (const lock of locks) await lock[Symbol.asyncDispose]();
     };
     try {
-      for (const id of ids.toSorted((a, b) => a - b)) locks.push(await this.lock(`dataset-${id}`, signal));
+      if (names.length > 0) await makeFolder(this.path('locks'));
+      for (const name of new Set(names.toSorted()))
+        locks.push(await waitForFileLock(this.path('locks', name), 'exclusive', signal));
     } catch (error) {
       await release();
       throw error;
@@ -114,7 +110,7 @@ export class Workspace {
     await this.scratch.path();
     // A first write that is refused must not create the workspace, so it is tried in memory.
     if (!this.exists) await this.read((catalog) => catalog.rehearse(() => change(catalog, (staged) => staged)));
-    await using _lock = await this.lock('write', signal);
+    await using _lock = await this.lock(['write'], signal);
     return await this.#turn(async () => {
       const catalog = await this.#current(true);
       signal?.throwIfAborted();
@@ -182,7 +178,7 @@ export class Workspace {
 
   /** Puts a copy in the place of a damaged catalog. Returns the name under which that is kept, if there was one. */
   async recover(copy: Buffer, auditLines: string): Promise<string | null> {
-    await using _lock = await this.lock('write');
+    await using _lock = await this.lock(['write']);
     if ((await this.damage()) === null) throw new UserError('refused', 'The catalog is not damaged.');
     await this.auditFile.settle(sealOf(copy));
     await this.auditFile.append(auditLines);
@@ -224,6 +220,7 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
+    this.segmentChecks.close();
     await this.#turn(() => this.#catalog?.close());
     await this.scratch[Symbol.asyncDispose]();
     // Each goes only if it is empty, so a workspace that was never written to leaves no trace.
@@ -256,6 +253,7 @@ export class Workspace {
     // Segments never exist without a catalog, even after a crash in the first write.
     if (!this.exists) await this.files.replace(CATALOG_FILE, await this.readOther(null, (empty) => empty.export()));
     await placeSegments(catalog, this.path('segments'), adopted);
+    for (const { file } of adopted) this.segmentChecks.markSound(this.segmentPath(file));
   }
 
   async #save(bytes: Buffer, auditLines: string): Promise<void> {

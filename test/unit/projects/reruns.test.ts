@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { SMALL_ROWS } from '#main/store/tables/compaction.ts';
+import { SMALL_ROWS } from '#main/commit/compaction.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
 

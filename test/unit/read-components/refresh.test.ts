@@ -2,7 +2,7 @@ import { renameSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sourceOf } from '#shared/dataset-source.ts';
-import { compact } from '#main/store/tables/compaction.ts';
+import { compact } from '#main/commit/compaction.ts';
 import { Engine } from '#main/engine/engine.ts';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick } from '#test/support/test-app.ts';

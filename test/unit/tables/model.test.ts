@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { hiddenNames } from '#shared/language/hidden-columns.ts';
 import { Engine } from '#main/engine/engine.ts';
-import { compact } from '#main/store/tables/compaction.ts';
+import { compact } from '#main/commit/compaction.ts';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { TableModel } from './table-model.ts';

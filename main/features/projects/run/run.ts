@@ -21,7 +21,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   if (stage === undefined) return { ...(await runUnified(name, reader, job)), outputs: [] };
 
   // A stage builds on what the last one left, so two must not overlap.
-  await using _lock = await workspace.lock(`run-${id}`, signal);
+  await using _lock = await workspace.lock([`run-${id}`], signal);
   const current = await workspace.readLatest((catalog) => {
     const project = requireProject(catalog, name);
     refuseCycle(catalog, project);

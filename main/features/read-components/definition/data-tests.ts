@@ -5,7 +5,7 @@ import { countOf, didYouMean, looseName } from '#shared/names.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { isMoment } from '#shared/widen.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { YamlValue } from './yaml-value.ts';
@@ -172,7 +172,7 @@ export async function runTests(
   attributes: readonly Attribute[],
   nameOf: (attribute: Attribute) => string,
   rowsWith: (some: readonly Attribute[]) => Sql,
-  { engine, signal }: Pick<Workbench, 'engine' | 'signal'>,
+  { engine, signal }: Pick<Transaction, 'engine' | 'signal'>,
 ): Promise<string[]> {
   const [anyAttribute] = attributes;
   if (tests.length === 0 || anyAttribute === undefined) return [];

@@ -2,7 +2,7 @@ import type { UploadResult } from '#shared/features/dataflows.ts';
 import { joinedIn, sql } from '#shared/sql.ts';
 import { cellName } from '#main/engine/part.ts';
 import { hashOf, openFile } from '#main/ingest/source/source-file.ts';
-import type { Writer } from '#main/store/tables/change-table.ts';
+import type { Writer } from '#main/commit/transaction.ts';
 import { allOrdinals, latestChanges, liveRows, numbered } from '#main/store/tables/live-rows.ts';
 import { writtenSegments } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';

@@ -10,7 +10,7 @@ import { sql, sqlList } from '#shared/sql.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { stampOf } from '#main/ingest/source/source-file.ts';
 import type { Definition, Filters, PathFilter } from '../definition/definition.ts';
-import type { Writer } from '#main/store/tables/change-table.ts';
+import type { Writer } from '#main/commit/transaction.ts';
 import { errorCode } from '#main/system/files.ts';
 
 const MAX_ENTRIES = 500_000;

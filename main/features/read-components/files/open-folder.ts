@@ -3,7 +3,7 @@ import { ScriptError } from '#shared/language/script-error.ts';
 import { requireClearedForFiles } from '#main/privacy/actor.ts';
 import { requireConnection } from '../connections.ts';
 import type { Definition } from '../definition/definition.ts';
-import type { Writer } from '#main/store/tables/change-table.ts';
+import type { Writer } from '#main/commit/transaction.ts';
 import { listFiles, type ListedFile } from './list-files.ts';
 
 export async function openFolder(

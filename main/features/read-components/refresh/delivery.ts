@@ -1,6 +1,7 @@
 import { describeChanges } from '#shared/features/read-components.ts';
 import { listNames, looseName } from '#shared/names.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { unionAll } from '#main/engine/part.ts';
 import { KIND, type StoredComponent } from '../component-store.ts';
 import { runTests } from '../definition/data-tests.ts';
@@ -43,7 +44,7 @@ export function saveComponent(
 }
 
 /** A refresh as an upload. */
-export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Delivery {
+export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], transaction: Transaction): Delivery {
   const { definition, changes, recipe } = plan;
   const { onSchemaChange } = definition;
   const at = new Date().toISOString();
@@ -81,7 +82,7 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Deli
 
   return {
     upload,
-    async verify(prepared, bench) {
+    async verify(prepared) {
       const { target } = prepared;
       const filled = filledColumns(target);
       const expected = target.attributes.filter(
@@ -97,19 +98,17 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[]): Deli
           target.attributes,
           nameOf,
           (some) => rowsAfter(prepared, changes, some),
-          bench,
+          transaction,
         )),
       ];
     },
-    dataflowing:
-      (catalog, { target }) =>
-      (dataset, idOf) => {
-        const filled = Array.from(filledColumns(target), ([id, column]) => [idOf({ id }), column] as const);
-        const columns = { ...Object.fromEntries(filled), ...stored.columns };
-        return {
-          dataflow: saveComponent(catalog, plan, dataset, { ...stored, columns, hadKey: definition.key !== undefined }),
-        };
-      },
+    saveDataflow(catalog, dataset, idOf, { target }) {
+      const filled = Array.from(filledColumns(target), ([id, column]) => [idOf({ id }), column] as const);
+      const columns = { ...Object.fromEntries(filled), ...stored.columns };
+      return {
+        dataflow: saveComponent(catalog, plan, dataset, { ...stored, columns, hadKey: definition.key !== undefined }),
+      };
+    },
     committed(catalog, result) {
       const readings = incoming.flatMap((one) => {
         const reading = { recipe, columns: one.columns.map(({ name }) => name) };

@@ -1,7 +1,9 @@
-import { UserError } from '#shared/errors.ts';
 import type { FileChanges, RefreshResult } from '#shared/features/read-components.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
+import { deliver } from '#main/features/uploads/write-uploads.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { requireDataset } from '#main/store/catalog/datasets.ts';
 import { destinationOf, KIND, type StoredComponent } from '../component-store.ts';
 import { runTests } from '../definition/data-tests.ts';
 import { parseDefinition } from '../definition/definition.ts';
@@ -12,20 +14,13 @@ import { noFiles, openFolder } from '../files/open-folder.ts';
 import { allEmpty, stageListed } from '../files/stage-listed.ts';
 import { recipeOf, refuseUnknownColumns } from '../shape-columns.ts';
 import type { Services } from '#main/features/services.ts';
-import type { Writer } from '#main/store/tables/change-table.ts';
+import { datasetLocks, transact, type Outcome, type Transaction, type Writer } from '#main/commit/transaction.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { findDataflow, requireDataflow } from '#main/store/catalog/dataflows.ts';
-import type { Incoming } from '#main/features/uploads/upload.ts';
-import { writeUploads } from '#main/features/uploads/write-uploads.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { deliveryOf, saveComponent, type RefreshPlan } from './delivery.ts';
-
-const MAX_ATTEMPTS = 3;
-
-/** Another write to the dataset came between the comparison and the commit. */
-class Overtaken extends Error {}
 
 /** Brings a component's dataset up to date with its folder. With `yaml`, it also saves that, unless the refresh fails. */
 export async function refreshComponent(
@@ -38,30 +33,25 @@ export async function refreshComponent(
   const yaml =
     request.yaml ??
     (await writer.workspace.read((catalog) => requireDataflow<StoredComponent>(catalog, KIND, name))).definition.yaml;
-  return explained(yaml, async () => {
-    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt += 1) {
+  const locks = (catalog: Catalog): string[] => datasetLocks(findDataflow(catalog, KIND, name)?.dataset);
+  const result = await explained(yaml, () =>
+    transact(writer, { locks, author: job.author }, async (transaction) => {
       job.report({ stage: 'Looking for changes', fraction: null });
-      const plan = await planRefresh(name, yaml, writer);
-      try {
-        const result = await carryOut(plan, writer, job);
-        return { ...result, notes: result.notes.map(inYamlTerms) };
-      } catch (error) {
-        if (!(error instanceof Overtaken)) throw error;
-      }
-    }
-    throw new UserError('conflict', 'Someone else keeps writing to the dataset. Nothing was written.');
-  });
+      return prepareRefresh(await planRefresh(name, yaml, transaction), transaction, job);
+    }),
+  );
+  return { ...result, notes: result.notes.map(inYamlTerms) };
 }
 
-async function planRefresh(name: string, yaml: string, writer: Writer): Promise<RefreshPlan> {
+async function planRefresh(name: string, yaml: string, writer: Transaction): Promise<RefreshPlan> {
   const { workspace } = writer;
   const definition = parseDefinition(yaml);
-  const { saved, state, columns } = await workspace.readLatest((catalog) => {
+  const { saved, state, columns } = await workspace.read((catalog) => {
     const dataflow = findDataflow<StoredComponent>(catalog, KIND, name);
     const { dataset, columns: known } = destinationOf(catalog, name, dataflow);
     // Data tests quote stored values, even when there is nothing to write.
     if (dataset) requireCleared(catalog, writer.actor, dataset);
-    return { saved: dataflow, columns: known, state: dataset ? tableState(workspace, catalog, dataset) : null };
+    return { saved: dataflow, columns: known, state: dataset ? tableState(writer, catalog, dataset) : null };
   });
   const { connection, files } = await openFolder(definition, writer);
   // A mistyped path or filter must not empty the dataset. Files that were all taken away do.
@@ -84,7 +74,8 @@ function fileChanges({ changes: { added, changed, removed, unchanged } }: Refres
   return { added: addedPaths, changed: changedPaths, removed, unchanged: unchanged.length };
 }
 
-async function keep(plan: RefreshPlan, writer: Writer): Promise<RefreshResult> {
+/** When there are no rows to write. */
+async function keep(plan: RefreshPlan, writer: Writer, fileNotes: readonly string[]): Promise<Outcome<RefreshResult>> {
   const { definition, state, saved, stored, changes } = plan;
   if (state === null) throw new Error('A new dataset has files to read.');
   const { id, name, attributes, rowCount } = state.dataset;
@@ -95,65 +86,45 @@ async function keep(plan: RefreshPlan, writer: Writer): Promise<RefreshResult> {
     (some) => liveRows(state, valueFields(some)),
     writer,
   );
-  if (saved?.definition.yaml !== stored.yaml || changes.touched.length > 0) {
-    await writer.workspace.write((catalog) => {
-      saveComponent(catalog, plan, id, stored);
-      recordStamps(catalog, changes);
-    }, writer.signal);
-  }
   const counts = { inserted: 0, updated: 0, deleted: 0 };
-  return {
+  const result = {
     ...counts,
     dataset: name,
     writeIndex: null,
     files: fileChanges(plan),
     rowCount,
     attributeCount: attributes.length,
-    notes,
+    notes: [...fileNotes, ...notes],
+  };
+  if (saved?.definition.yaml === stored.yaml && changes.touched.length === 0) return { unchanged: result };
+  return ({ catalog }) => {
+    saveComponent(catalog, plan, id, stored);
+    recordStamps(catalog, changes);
+    return result;
   };
 }
 
-async function carryOut(planned: RefreshPlan, writer: Writer, job: RunningJob): Promise<RefreshResult> {
-  const { workspace, engine, signal } = writer;
+async function prepareRefresh(
+  planned: RefreshPlan,
+  transaction: Transaction,
+  { report }: RunningJob,
+): Promise<Outcome<RefreshResult>> {
   const { definition, changes, state, saved, stored } = planned;
-  if (changes.toRead.length + changes.outgoing.length === 0) return keep(planned, writer);
-  await using folder = await workspace.scratch.newFolder();
-  const staged = await stageListed(changes.toRead, definition, {
-    engine,
-    signal,
-    report: job.report,
-    folder: folder.path,
-  });
+  if (changes.toRead.length + changes.outgoing.length === 0) return keep(planned, transaction, []);
+
+  const staged = await stageListed(changes.toRead, definition, { ...transaction, report });
   const { incoming, empty, notes } = staged;
   const isNew = state === null || saved?.definition.yaml !== stored.yaml;
   if (isNew && incoming.length + changes.unchanged.length === 0) throw allEmpty(staged);
   const plan = { ...planned, changes: withoutFiles(changes, empty) };
-  const result = await (incoming.length + changes.outgoing.length === 0
-    ? keep(plan, writer)
-    : write(plan, incoming, writer, job));
-  return { ...result, notes: [...notes, ...result.notes] };
-}
+  if (incoming.length + changes.outgoing.length === 0) return keep(plan, transaction, notes);
 
-async function write(
-  plan: RefreshPlan,
-  incoming: readonly Incoming[],
-  writer: Writer,
-  { author, report }: RunningJob,
-): Promise<RefreshResult> {
-  const { workspace } = writer;
-  const { definition, changes, state } = plan;
   if (changes.unchanged.length === 0 && incoming.length > 0) refuseUnknownColumns(incoming, definition);
-
   report({ stage: 'Writing rows', fraction: 1 });
-  const [result] = await writeUploads(writer, author, (catalog) => {
-    const { dataset } = destinationOf(catalog, plan.name, findDataflow(catalog, KIND, plan.name));
-    if (dataset?.writeIndex !== state?.dataset.writeIndex) throw new Overtaken();
-    return [deliveryOf({ ...plan, state: dataset ? tableState(workspace, catalog, dataset) : null }, incoming)];
-  });
-  if (result === undefined) throw new Error('One delivery gives one result.');
-  return {
-    ...result,
-    files: fileChanges(plan),
-    rowCount: (state?.dataset.rowCount ?? 0) + result.inserted - result.deleted,
+  const change = await deliver(deliveryOf(plan, incoming, transaction), transaction);
+  return (commit) => {
+    const result = change(commit);
+    const { rowCount } = requireDataset(commit.catalog, result.dataset);
+    return { ...result, files: fileChanges(plan), rowCount, notes: [...notes, ...result.notes] };
   };
 }

@@ -2,7 +2,7 @@ import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import { keepsDigits, textOf } from '#shared/text-of.ts';
 import { unionAll } from '#main/engine/part.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { readAs } from '#main/store/values/stored-column.ts';
@@ -20,7 +20,7 @@ type Values = Readonly<{ type: DataType; rows: Sql }>;
 export async function withMixedNumbers(
   upload: Upload,
   target: Target,
-  { engine, signal }: Pick<Workbench, 'engine' | 'signal'>,
+  { engine, signal }: Pick<Transaction, 'engine' | 'signal'>,
 ): Promise<Target> {
   const attributes: Attribute[] = [];
   for (const attribute of target.attributes) {

@@ -1,10 +1,14 @@
 import type { ColumnMapping, UploadPlan } from '#shared/features/dataflows.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { uploadNotes } from '../notes.ts';
 import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
 import type { Prepared } from './prepare.ts';
 
-export async function describePlan(prepared: Prepared, uploader: string, bench: Workbench): Promise<UploadPlan> {
+export async function describePlan(
+  prepared: Prepared,
+  uploader: string,
+  transaction: Transaction,
+): Promise<UploadPlan> {
   const { upload, target, issues } = prepared;
   const mapping = target.attributes.flatMap(({ id, name: attribute }): ColumnMapping[] => {
     const feed = target.feeds.map((feeds) => feeds.get(id)).find((one) => one !== undefined);
@@ -28,10 +32,10 @@ export async function describePlan(prepared: Prepared, uploader: string, bench: 
     columns: [...new Set(upload.incoming.flatMap(({ columns }) => columns.map(({ name }) => name)))],
     mapping,
     ignore: upload.ignore,
-    ...(await rowCounts(prepared, bench)),
-    absent: await absentRows(prepared, bench),
-    handEdits: await editedCells(prepared, bench),
-    similarKeys: await similarKeys(prepared, bench),
+    ...(await rowCounts(prepared, transaction)),
+    absent: await absentRows(prepared, transaction),
+    handEdits: await editedCells(prepared, transaction),
+    similarKeys: await similarKeys(prepared, transaction),
     issues,
     notes: uploadNotes(upload.incoming, target),
   };

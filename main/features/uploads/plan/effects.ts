@@ -2,7 +2,7 @@ import type { Some, UploadPlan } from '#shared/features/dataflows.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { unionAll } from '#main/engine/part.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { keyText, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
@@ -18,7 +18,7 @@ const none: Some<never> = { count: 0, first: [] };
 const [OLD, NEW] = [sql`old`, sql`new`];
 
 /** The number of rows of a query, and its first few by `place`. Its other column, `item`, becomes JSON. */
-async function some<Item>(query: Sql, { engine, signal }: Workbench): Promise<Some<Item>> {
+async function some<Item>(query: Sql, { engine, signal }: Transaction): Promise<Some<Item>> {
   const [[count, first] = []] = await engine.rows(
     sql`SELECT count(*), min_by(item, place, ${MAX_EXAMPLES}) FROM (${query})`,
     { signal },
@@ -52,7 +52,7 @@ export function keepsHandEdits({ upload, matches }: Prepared): boolean {
 
 export async function rowCounts(
   prepared: Prepared,
-  { engine, signal }: Workbench,
+  { engine, signal }: Transaction,
 ): Promise<Pick<UploadPlan, 'inserted' | 'changed' | 'same'>> {
   const { files, matches } = prepared;
   const total = await engine.count(sql`SELECT count(*) FROM ${accepted(incomingValues(files, []), prepared)}`, {
@@ -75,19 +75,19 @@ export async function rowCounts(
 
 export async function absentRows(
   { upload: { state, mode }, target: { key }, matches }: Prepared,
-  bench: Workbench,
+  transaction: Transaction,
 ): Promise<UploadPlan['absent']> {
   if (state === null || mode === 'append' || matches.count === state.dataset.rowCount) return none;
   if (matches.count === 0 && mode === 'replace') return { count: state.dataset.rowCount, first: [] };
   const rows = liveRows(state, { ordinal: 'ordinal', ...valueFields(key) });
-  const first = await bench.engine.rows(
+  const first = await transaction.engine.rows(
     sql`SELECT ${keyText(key)} FROM (FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal LIMIT ${MAX_EXAMPLES})`,
-    { signal: bench.signal },
+    { signal: transaction.signal },
   );
   return { count: state.dataset.rowCount - matches.count, first: first.flat() as string[] };
 }
 
-export async function editedCells(prepared: Prepared, bench: Workbench): Promise<UploadPlan['handEdits']> {
+export async function editedCells(prepared: Prepared, transaction: Transaction): Promise<UploadPlan['handEdits']> {
   const { files, matches, target, upload } = prepared;
   if (upload.mode === 'append') return none;
   const queries = files.flatMap((rows) => {
@@ -100,11 +100,11 @@ export async function editedCells(prepared: Prepared, bench: Workbench): Promise
     });
     return sql`SELECT ordinal AS place, unnest([${sqlList(cells)}]) AS item FROM ${pairs(rows, sql`(FROM ${matches.rows} WHERE len(edited) > 0)`, prepared, [...new Set([...target.key, ...attributes])])}`;
   });
-  return queries.length === 0 ? none : some(sql`FROM (${unionAll(queries)}) WHERE item IS NOT NULL`, bench);
+  return queries.length === 0 ? none : some(sql`FROM (${unionAll(queries)}) WHERE item IS NOT NULL`, transaction);
 }
 
 /** A spreadsheet that dropped the zeros of "007" would otherwise add the row a second time, unnoticed. */
-export async function similarKeys(prepared: Prepared, bench: Workbench): Promise<UploadPlan['similarKeys']> {
+export async function similarKeys(prepared: Prepared, transaction: Transaction): Promise<UploadPlan['similarKeys']> {
   const {
     files,
     matches,
@@ -125,6 +125,6 @@ export async function similarKeys(prepared: Prepared, bench: Workbench): Promise
         key.map((attribute) => sql`${loose(attribute, OLD)} = ${loose(attribute, NEW)}`),
         sql` AND `,
       )}`,
-    bench,
+    transaction,
   );
 }

@@ -5,7 +5,7 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { wrongType } from '#main/store/values/typed-cells.ts';
 import { unionAll } from '#main/engine/part.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { keyText, sameKey, valueIn } from '#main/store/tables/keys.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
@@ -50,9 +50,9 @@ export async function validate(
   target: Target,
   files: readonly MappedRows[],
   matches: Matches,
-  bench: Workbench,
+  transaction: Transaction,
 ): Promise<Validation> {
-  const { engine, signal } = bench;
+  const { engine, signal } = transaction;
   const skips = upload.skip.map(({ file, record }) => sql`(${file}, ${record})`);
   const skipped = skips.length === 0 ? null : sql`(FROM (VALUES ${sqlList(skips)}) AS skipped(file, record))`;
   const without = (rows: Sql, gone: Sql | null): Sql =>
@@ -68,7 +68,7 @@ export async function validate(
       : keyIssues(without(without(incomingValues(files, target.key), skipped), faulty), target, matches);
   if (own.length + keys.length === 0) return none;
 
-  const path = bench.newPath();
+  const path = transaction.newPath();
   const found = sql`(FROM (${unionAll([...own, ...keys])}) AS found(${sqlList(ISSUE_FIELDS.map(sqlName))}))`;
   const count = await writeParquet(engine, sql`FROM ${without(found, skipped)}`, path, {
     signal,
@@ -81,7 +81,7 @@ export async function validate(
     { signal },
   );
   const leftOut = sql`(SELECT file, record FROM ${parquetScan(path)}${skipped ? sql` UNION ALL FROM ${skipped}` : sql``})`;
-  return { issues: { count, first: await describe(listed as IssueRow[], upload, target, bench) }, leftOut };
+  return { issues: { count, first: await describe(listed as IssueRow[], upload, target, transaction) }, leftOut };
 }
 
 function recordIssues(rows: MappedRows, upload: Upload, { attributes, key }: Target, matches: Matches): Sql[] {
@@ -125,13 +125,13 @@ async function describe(
   rows: readonly IssueRow[],
   { incoming, name }: Upload,
   { attributes }: Target,
-  bench: Workbench,
+  transaction: Transaction,
 ): Promise<UploadIssue[]> {
   const addresses = rows.flatMap(([file, record, , , , otherFile, otherRecord]): Address[] => [
     [file, record],
     [otherFile ?? file, otherRecord ?? record],
   ]);
-  const placeOf = await placesOf(incoming, addresses, bench);
+  const placeOf = await placesOf(incoming, addresses, transaction);
   return rows.flatMap(([file, record, kind, id, value, otherFile, otherRecord]) => {
     const attribute = attributes.find((one) => one.id === id);
     if (attribute === undefined) return [];

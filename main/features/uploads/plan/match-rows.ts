@@ -1,6 +1,6 @@
 import { joinedIn, sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { unionAll } from '#main/engine/part.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { requireKey, sameKey } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
@@ -56,16 +56,16 @@ export async function matchRows(
   { state, mode, refresh }: Upload,
   { key }: Target,
   files: readonly MappedRows[],
-  bench: Workbench,
+  transaction: Transaction,
 ): Promise<Matches> {
   if (state === null || key.length === 0 || files.length === 0) return noMatches;
   if (state.dataset.key.join() !== key.map(({ id }) => id).join()) {
     // Rows that were not told apart by this key have no identity to keep by it.
     if (mode === 'replace') return noMatches;
-    await requireKey(state, key, bench);
+    await requireKey(state, key, transaction);
   }
-  const { engine, signal } = bench;
-  const path = bench.newPath();
+  const { engine, signal } = transaction;
+  const path = transaction.newPath();
   const existing = liveRows(state, {
     ordinal: 'ordinal',
     created_by: 'createdBy',

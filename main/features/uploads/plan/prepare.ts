@@ -1,6 +1,6 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import { mapColumns, type Target } from '../mapping/map-columns.ts';
 import { mappedRows, type MappedRows } from '../mapping/mapped-rows.ts';
 import { withMixedNumbers } from '../mapping/mixed-numbers.ts';
@@ -12,14 +12,14 @@ import { matchRows, type Matches } from './match-rows.ts';
 export type Prepared = Validation &
   Readonly<{ upload: Upload; target: Target; files: readonly MappedRows[]; matches: Matches }>;
 
-export async function prepareUpload(upload: Upload, bench: Workbench): Promise<Prepared> {
-  if (upload.state) requireCleared(upload.state.catalog, bench.actor, upload.state.dataset);
-  const target = await withMixedNumbers(upload, mapColumns(upload), bench);
+export async function prepareUpload(upload: Upload, transaction: Transaction): Promise<Prepared> {
+  if (upload.state) requireCleared(upload.state.catalog, transaction.actor, upload.state.dataset);
+  const target = await withMixedNumbers(upload, mapColumns(upload), transaction);
   const files = upload.incoming.map((incoming, index) =>
     mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),
   );
-  const matches = await matchRows(upload, target, files, bench);
-  return { upload, target, files, matches, ...(await validate(upload, target, files, matches, bench)) };
+  const matches = await matchRows(upload, target, files, transaction);
+  return { upload, target, files, matches, ...(await validate(upload, target, files, matches, transaction)) };
 }
 
 /** Those of the rows, which have a `file` and a `record`, that will be written. */

@@ -1,12 +1,13 @@
 import type { WriteCounts } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { StagedSegment } from '#main/commit/commit.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
-import type { Workbench } from '#main/store/tables/change-table.ts';
-import { SMALL_ROWS } from '#main/store/tables/compaction.ts';
+import { SMALL_ROWS } from '#main/commit/compaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import { allOrdinals, liveRows, rangesBetween, type OrdinalRange } from '#main/store/tables/live-rows.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import type { Layout, NewSegment, SegmentFacts } from '#main/store/tables/segments.ts';
+import type { Layout, NumberSource, SegmentFacts } from '#main/store/tables/segments.ts';
 import type { StoredColumn } from '#main/store/values/stored-column.ts';
 import { readSpelling, type StoredValue } from '#main/store/values/stored-value.ts';
 import { withRole, type TableState } from '#main/store/tables/table-state.ts';
@@ -16,41 +17,30 @@ import {
   spellingField,
   valueField,
   writeOrderedRows,
-  type WrittenRows,
 } from '#main/store/tables/whole-rows.ts';
 import { recordMembers, type MappedRows } from '../mapping/mapped-rows.ts';
 import { keepsHandEdits } from '../plan/effects.ts';
 import { incomingValue, isOutgoing } from '../plan/match-rows.ts';
 import { accepted, type Prepared } from '../plan/prepare.ts';
-import { keepsUnfilled, type Incoming } from '../upload.ts';
+import { filesOf, keepsUnfilled, type Incoming } from '../upload.ts';
 
 const NO_OLD_ROW = sql`NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::INTEGER[] AS edited`;
 
-/** A segment that waits for its commit, which gives new attributes and source files their IDs. */
-type PendingSegment = WrittenRows &
-  Pick<NewSegment, 'role'> &
-  Readonly<{
-    incoming: Incoming | null;
-    /** By attribute ID. */
-    values: ReadonlyMap<number, StoredValue>;
-    layout: Omit<Layout, 'attributes'>;
-    facts: Omit<SegmentFacts, 'sourceFile'>;
-  }>;
+/** In its segments, an attribute that is new has its negative ID until the commit. */
+export type PendingWrite = Readonly<{ segments: readonly StagedSegment[]; counts: WriteCounts; nextOrdinal: number }>;
 
-export type PendingWrite = Readonly<{ segments: readonly PendingSegment[]; counts: WriteCounts; nextOrdinal: number }>;
-
-export async function writeSegments(prepared: Prepared, bench: Workbench): Promise<PendingWrite> {
+export async function writeSegments(prepared: Prepared, transaction: Transaction): Promise<PendingWrite> {
   const { upload, files, matches, leftOut } = prepared;
   const { state, mode } = upload;
   const hasMatches = matches.count > 0 && mode !== 'append';
   let nextOrdinal = mode === 'replace' && !hasMatches ? 0 : (state?.dataset.nextOrdinal ?? 0);
-  const segments: PendingSegment[] = [];
+  const segments: StagedSegment[] = [];
   let [inserted, updated] = [0, 0];
   for (const [index, rows] of files.entries()) {
     const isWhole = rows.isDirect && !hasMatches && leftOut === null;
     const { segment, fresh } = isWhole
       ? wholeFile(rows, prepared, index, nextOrdinal)
-      : await rewrittenFile(rows, prepared, hasMatches, nextOrdinal, bench);
+      : await rewrittenFile(rows, prepared, hasMatches, nextOrdinal, transaction);
     segments.push(segment);
     inserted += fresh;
     updated += segment.rowCount - fresh;
@@ -58,15 +48,23 @@ export async function writeSegments(prepared: Prepared, bench: Workbench): Promi
   }
   if (mode === 'replace')
     return { segments, nextOrdinal, counts: { inserted, updated, deleted: (state?.dataset.rowCount ?? 0) - updated } };
-  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, bench) : [];
+  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, transaction) : [];
   const deleted = deletions.reduce((sum, { rowCount }) => sum + rowCount, 0);
   return { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
 }
 
-type FileSegment = Readonly<{ segment: PendingSegment; fresh: number }>;
+type FileSegment = Readonly<{ segment: StagedSegment; fresh: number }>;
 
-function sourceRowOf({ origin }: Incoming, own: SegmentFacts['sourceRow']): SegmentFacts['sourceRow'] {
-  return 'source' in origin ? own : origin.sourceRow;
+/** How a row says which of the incoming files and records it is. */
+function sourcesOf(incoming: Incoming, sourceRow: NumberSource): Pick<SegmentFacts, 'sourceFile' | 'sourceRow'> {
+  const { origin } = incoming;
+  return 'source' in origin
+    ? { sourceFile: { value: 0 }, sourceRow }
+    : { sourceFile: origin.sourceFile, sourceRow: origin.sourceRow };
+}
+
+function storedValues(values: Iterable<readonly [number, StoredValue]>): Layout['attributes'] {
+  return Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }]));
 }
 
 /** The staged file is the segment: identity and provenance follow from each row's position. */
@@ -74,18 +72,20 @@ function wholeFile({ incoming }: MappedRows, { target }: Prepared, index: number
   const { path, rowCount } = incoming;
   const stored = ({ field, storedType, spelling }: StagedColumn): StoredColumn => ({ field, storedType, spelling });
   const feeds = [...(target.feeds[index] ?? [])];
-  const segment: PendingSegment = {
+  const segment: StagedSegment = {
     path,
     rowCount,
-    incoming,
+    sources: filesOf(incoming),
     role: 'rows',
     firstOrdinal,
     lastOrdinal: firstOrdinal + rowCount - 1,
-    values: new Map(
-      feeds.flatMap(([id, feed]) => ('column' in feed ? [[id, { column: stored(feed.column) }] as const] : [])),
-    ),
-    layout: { record: recordMembers(incoming.record, stored) },
-    facts: { ordinal: { offset: firstOrdinal }, sourceRow: sourceRowOf(incoming, { offset: 1 }) },
+    layout: {
+      attributes: storedValues(
+        feeds.flatMap(([id, feed]) => ('column' in feed ? [[id, { column: stored(feed.column) }] as const] : [])),
+      ),
+      record: recordMembers(incoming.record, stored),
+    },
+    facts: { ordinal: { offset: firstOrdinal }, ...sourcesOf(incoming, { offset: 1 }) },
   };
   return { segment, fresh: rowCount };
 }
@@ -96,7 +96,7 @@ async function rewrittenFile(
   prepared: Prepared,
   hasMatches: boolean,
   nextOrdinal: number,
-  bench: Workbench,
+  transaction: Transaction,
 ): Promise<FileSegment> {
   const { upload, target, matches, files } = prepared;
   const { state, mode } = upload;
@@ -134,23 +134,25 @@ async function rewrittenFile(
   // Only a join loses the order of the file.
   const order = hasMatches || prepared.leftOut ? sql`ORDER BY 1` : sql``;
   const query = sql`SELECT ${sqlList(columns)} FROM ${source} ${order}`;
-  const written = await writeOrderedRows(bench.engine, query, bench.newPath(), {
-    signal: bench.signal,
+  const written = await writeOrderedRows(transaction.engine, query, transaction.newPath(), {
+    signal: transaction.signal,
     columns: columns.length,
   });
-  const fresh = await bench.engine.count(sql`SELECT count(*) - count(created_by) FROM ${parquetScan(written.path)}`, {
-    signal: bench.signal,
-  });
-  const segment: PendingSegment = {
+  const fresh = await transaction.engine.count(
+    sql`SELECT count(*) - count(created_by) FROM ${parquetScan(written.path)}`,
+    {
+      signal: transaction.signal,
+    },
+  );
+  const segment: StagedSegment = {
     ...written,
-    incoming,
+    sources: filesOf(incoming),
     role: !hasMatches || (mode === 'replace' && files.length === 1) ? 'rows' : 'changes',
-    values,
-    layout: { record: rows.record, edited: 'edited' },
+    layout: { attributes: storedValues(values), record: rows.record, edited: 'edited' },
     facts: {
       ordinal: { field: 'ordinal' },
       createdBy: { field: 'created_by' },
-      sourceRow: sourceRowOf(incoming, { field: 'source_row' }),
+      ...sourcesOf(incoming, { field: 'source_row' }),
     },
   };
   return { segment, fresh };
@@ -159,6 +161,7 @@ async function rewrittenFile(
 const deletionFacts = {
   ordinal: { field: 'ordinal' },
   createdBy: { field: 'created_by' },
+  sourceFile: { value: null },
   sourceRow: { value: null },
   deleted: { value: 1 },
 };
@@ -166,17 +169,17 @@ const deletionFacts = {
 /** A record that is skipped is still in the file, so its row is not absent. */
 async function deleteAbsent(
   { upload: { state, refresh }, matches }: Prepared,
-  { engine, signal, newPath }: Workbench,
-): Promise<PendingSegment[]> {
+  { engine, signal, newPath }: Transaction,
+): Promise<StagedSegment[]> {
   if (state === null || refresh?.outgoing.length === 0) return [];
-  const segments: PendingSegment[] = [];
+  const segments: StagedSegment[] = [];
   for (const range of matches.count > 0 ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
     const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' }, range);
     const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
     const query = sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`;
     const written = await writeOrderedRows(engine, query, newPath(), { signal });
-    const layout = { record: null };
-    segments.push({ ...written, role: 'changes', incoming: null, values: new Map(), layout, facts: deletionFacts });
+    const layout = { attributes: {}, record: null };
+    segments.push({ ...written, role: 'changes', layout, facts: deletionFacts });
   }
   return segments;
 }

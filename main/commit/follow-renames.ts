@@ -3,7 +3,7 @@ import type { Lineage } from '#main/store/tables/writes.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
 import { setProperty } from '#main/store/catalog/properties.ts';
-import { levelsOf } from './levels.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
 
 /**
  * For just after a script has written a dataset. A column under a new name is a new attribute, so it is given the

@@ -7,13 +7,13 @@ import { groupParts } from '#main/engine/files/pieces.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
-import { allOrdinals, latestChanges, numbered, selectNamed } from './live-rows.ts';
-import { scanTable } from './scan.ts';
-import { addSegment, dropCompacted, type NewSegment, type Segment } from './segments.ts';
-import { shapeOfRecord, type RecordShape } from './source-record.ts';
-import { withoutSpent } from './spent-segments.ts';
-import { storedRowCount, tableState, withRole, type TableState } from './table-state.ts';
-import { wholeRowFacts, wholeRowFields, wholeRowLayout, writeOrderedRows } from './whole-rows.ts';
+import { allOrdinals, latestChanges, numbered, selectNamed } from '#main/store/tables/live-rows.ts';
+import { scanTable } from '#main/store/tables/scan.ts';
+import { addSegment, dropCompacted, type NewSegment, type Segment } from '#main/store/tables/segments.ts';
+import { shapeOfRecord, type RecordShape } from '#main/store/tables/source-record.ts';
+import { withoutSpent } from '#main/store/tables/spent-segments.ts';
+import { storedRowCount, tableState, withRole, type TableState } from '#main/store/tables/table-state.ts';
+import { wholeRowFacts, wholeRowFields, wholeRowLayout, writeOrderedRows } from '#main/store/tables/whole-rows.ts';
 
 /** Past this many segments of changes, they are merged into one. */
 const MAX_CHANGE_SEGMENTS = 8;
@@ -24,7 +24,7 @@ export const SMALL_ROWS = 50_000;
 /** These are never read, but they are looked up for every query. */
 const MAX_SPENT_SEGMENTS = 200;
 
-export type Rewritten = Omit<NewSegment, 'file'> & Readonly<{ path: string }>;
+type Rewritten = Omit<NewSegment, 'file'> & Readonly<{ path: string }>;
 
 /** Which segments are worth merging now, if any. */
 export function compactionDue({ dataset, segments: all }: TableState): Segment['role'] | null {
@@ -39,7 +39,7 @@ export function compactionDue({ dataset, segments: all }: TableState): Segment['
   return dataset.rowCount < SMALL_ROWS ? 'rows' : 'changes';
 }
 
-/** Adds a segment that stands in for many. It is no write: no row, no field and no earlier state changes. */
+/** Adds a segment that stands in for many. It is no write: no row, field or earlier state changes, so edits go on beside it. */
 export async function compact(
   workspace: Workspace,
   engine: Engine,
@@ -50,7 +50,7 @@ export async function compact(
   await using _lease = await workspace.lease();
   const state = await workspace.read((catalog) => {
     const dataset = findDataset(catalog, datasetId);
-    return dataset && tableState(workspace, catalog, dataset);
+    return dataset && tableState({ workspace }, catalog, dataset);
   });
   const due = state && (role ?? compactionDue(state));
   if (!state || !due || (due === 'changes' && withRole(state.segments, due).length === 0)) return;
@@ -104,7 +104,6 @@ export async function rewriteRows(
   const inOrder = (part: Part): Sql =>
     part.sorted ? selectNamed(part, fields) : sql`FROM (${selectNamed(part, fields)}) ORDER BY ordinal`;
   const pieces = groupParts(parts).map((group) => adjust(unionAll(group.map(inOrder))));
-  await state.workspace.segmentChecks.refuseDamage(pieces, options.signal);
   const written = await writeOrderedRows(engine, pieces, path, {
     ...options,
     columns: Object.keys(fields).length,
@@ -127,7 +126,6 @@ async function mergeChanges(
   const fields = { ...wholeRowFields(state.dataset.attributes, shape), deleted: 'deleted' } as const;
   const named = Object.keys(fields).map((name, id) => sql`${cellName(id)} AS ${sqlName(name)}`);
   const query = sql`FROM (SELECT ${sqlList(named)} FROM (${latestChanges(state, numbered(fields), allOrdinals)})) ORDER BY ordinal`;
-  await state.workspace.segmentChecks.refuseDamage([query], options.signal);
   const written = await writeOrderedRows(engine, query, path, { ...options, columns: named.length });
   return {
     ...written,

@@ -1,0 +1,105 @@
+import type { UploadResult } from '#shared/features/dataflows.ts';
+import { countOf } from '#shared/names.ts';
+import type { Commit, TableWrite } from '#main/commit/commit.ts';
+import type { Transaction } from '#main/commit/transaction.ts';
+import { uploadNotes } from '../notes.ts';
+import { editedCells, similarKeys } from '../plan/effects.ts';
+import { issueList, issuesError } from '../plan/issues.ts';
+import type { Prepared } from '../plan/prepare.ts';
+import { filesOf } from '../upload.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { attributeId, requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
+import { addCarriedProperties } from './carried-properties.ts';
+import { columnLevels, type IdOf } from './column-levels.ts';
+import { intakeOf } from './intake.ts';
+import { membersUsed } from './members-used.ts';
+import { writeSegments, type PendingWrite } from './write-segments.ts';
+
+export type ReadyUpload = PendingWrite & Readonly<{ prepared: Prepared; notes: readonly string[] }>;
+
+/** Saves the uploader, pipeline or read component that makes a write, once the dataset and its attributes have their IDs. */
+export type SaveDataflow = (
+  catalog: Catalog,
+  dataset: number,
+  idOf: IdOf,
+  prepared: Prepared,
+) => Pick<TableWrite, 'dataflow' | 'lineage'>;
+
+export async function readyUpload(prepared: Prepared, transaction: Transaction): Promise<ReadyUpload> {
+  const { upload, target, issues } = prepared;
+  if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
+  const pending = await writeSegments(prepared, transaction);
+  const notes = uploadNotes(upload.incoming, target);
+  if (issues.count > 0)
+    notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
+
+  const edits = await editedCells(prepared, transaction);
+  if (edits.count > 0)
+    notes.push(`${upload.handEdits === 'keep' ? 'Kept' : 'Overwrote'} ${countOf(edits.count, 'cell')} edited by hand.`);
+  const similar = pending.counts.inserted > 0 ? await similarKeys(prepared, transaction) : null;
+  const [example] = similar?.first ?? [];
+  if (similar && example) {
+    notes.push(
+      `${countOf(similar.count, 'new key')} may be misspelt: ${JSON.stringify(example.incoming)} differs from ${JSON.stringify(example.existing)} only by case, spaces or leading zeros.`,
+    );
+  }
+  return { ...pending, prepared, notes };
+}
+
+const verbs = {
+  import: 'Imported',
+  append: 'Appended',
+  upsert: 'Upserted',
+  replace: 'Replaced the rows from',
+} as const;
+
+export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: SaveDataflow): UploadResult {
+  const { catalog } = commit;
+  const { prepared, counts } = ready;
+  const { upload, target } = prepared;
+  const { state, name, incoming } = upload;
+  const dataset = state?.dataset.id ?? commit.createDataset(name);
+  const ids = new Map(
+    target.attributes.map(({ id, name: attribute }) => [id, id > 0 ? id : attributeId(catalog, dataset, attribute)]),
+  );
+  const idOf = ({ id }: Pick<Attribute, 'id'>): number => ids.get(id) ?? id;
+
+  const kind = state ? upload.mode : 'import';
+  const [only] = incoming;
+  const fileCount = incoming.flatMap(filesOf).length;
+  // First, as the uploader then forgets where the columns went before.
+  const files = columnLevels(catalog, prepared, idOf);
+  const flow = saveDataflow(catalog, dataset, idOf, prepared);
+  const write = commit.write(dataset, {
+    kind,
+    summary:
+      upload.refresh?.summary ?? `${verbs[kind]} ${only && fileCount <= 1 ? only.label : countOf(fileCount, 'file')}`,
+    at: upload.refresh?.at,
+    counts,
+    after: {
+      attributes: target.attributes.map((attribute) => ({ ...attribute, id: idOf(attribute) })),
+      key: target.key.map(idOf),
+      nextOrdinal: ready.nextOrdinal,
+    },
+    segments: ready.segments.map(({ layout, ...segment }) => {
+      const attributes = Object.entries(layout.attributes).map(
+        ([id, value]) => [idOf({ id: Number(id) }), value] as const,
+      );
+      return { ...segment, layout: { ...layout, attributes: Object.fromEntries(attributes) } };
+    }),
+    replaces: kind === 'replace' ? 'rows' : undefined,
+    intake: flow.lineage ? undefined : intakeOf(upload, files),
+    members: membersUsed(prepared, idOf),
+    ...flow,
+  });
+
+  const current = requireDataset(catalog, dataset).name;
+  if (!flow.lineage) addCarriedProperties(catalog, current, prepared, files, idOf);
+  return {
+    ...write,
+    dataset: current,
+    rowCount: counts.inserted + counts.updated,
+    attributeCount: target.attributes.length,
+    notes: ready.notes,
+  };
+}
