@@ -5,6 +5,7 @@ import type { Category, CategoryTotals, ReviewQueue, TaxonomyInfo, TaxonomyRead 
 import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './features/cleanup.ts';
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
+import { deletedRef, type DeletedItem } from './features/deleted.ts';
 import { cellValue, rowAddress, schemaChange, typeChange } from './features/history.ts';
 import type {
   ColumnProfile,
@@ -110,7 +111,7 @@ export const commands = {
   'pipeline.delete': command<{ id: number }>()('write', { pipeline: name }),
   'pipeline.run': command<UploadResult, Progress>()('write', { pipeline: name, skipInvalid: z.boolean().optional() }),
   /** Brings back a deleted uploader, pipeline or read component. */
-  'dataflow.undelete': command()('write', { id: z.int() }),
+  'dataflow.undelete': command()('write', { id: z.int(), name: name.optional() }),
 
   'connection.list': command<FolderConnection[]>()('read', {}),
   'connection.add': command()('write', { connection: connectionDefinition, replace: z.boolean().optional() }),
@@ -140,7 +141,13 @@ export const commands = {
   'dataset.misfits': command<Misfits>()('read', { dataset: name, ...typeChange }, 'curator'),
   /** Refused while a project reads one of them. The IDs are what `dataset.undelete` takes. */
   'dataset.delete': command<{ ids: number[] }>()('write', { datasets: z.array(name) }),
-  'dataset.undelete': command()('write', { ids: z.array(z.int()) }),
+  /** `name` is a new name for a single dataset. */
+  'dataset.undelete': command()('write', { ids: z.array(z.int()), name: name.optional() }),
+
+  /** All that can still be brought back, newest first. */
+  'deleted.list': command<DeletedItem[]>()('read', {}),
+  /** Ends the wait, and returns once the files have left the disk. It cannot be undone. */
+  'deleted.purge': command()('write', { items: z.array(deletedRef).min(1) }, 'admin'),
 
   /** Without a dataset, every property in the workspace. */
   'property.list': command<Property[]>()('read', { dataset: name.optional() }),
@@ -200,7 +207,7 @@ export const commands = {
   /** Newest first. */
   'audit.list': command<{ total: number; events: AuditEvent[] }>()(
     'read',
-    { kind: z.enum(['property', 'level', 'user', 'export', 'backup']).optional(), ...page },
+    { kind: z.enum(['property', 'level', 'user', 'export', 'backup', 'deletion']).optional(), ...page },
     'curator',
   ),
 
@@ -270,7 +277,7 @@ export const commands = {
   }),
   /** Its unified dataset stays, as an ordinary dataset. */
   'project.delete': command<{ id: number }>()('write', { project: name }),
-  'project.undelete': command()('write', { id: z.int() }),
+  'project.undelete': command()('write', { id: z.int(), name: name.optional() }),
 
   'mastering.overview': command<MasteringOverview>()('read', { project: name }),
   /** The most informative of those that are open. With `cluster`, the scored pairs within it, the weakest first. */

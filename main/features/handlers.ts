@@ -1,6 +1,7 @@
 import { backupHandlers } from './backup/handlers.ts';
 import { cleanupHandlers } from './cleanup/handlers.ts';
 import { datasetHandlers } from './datasets/handlers.ts';
+import { deletedHandlers } from './deleted/handlers.ts';
 import { editHandlers } from './edits/handlers.ts';
 import { exampleHandlers } from './example/handlers.ts';
 import { exportHandlers } from './export/handlers.ts';
@@ -23,6 +24,7 @@ export const handlers: Handlers = {
   ...categorizationHandlers,
   ...cleanupHandlers,
   ...datasetHandlers,
+  ...deletedHandlers,
   ...editHandlers,
   ...exampleHandlers,
   ...exportHandlers,

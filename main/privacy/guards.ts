@@ -2,7 +2,14 @@ import { commands, type CommandName, type Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { hasRole } from '#shared/features/users.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { keyAttributes, requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
+import {
+  findDataset,
+  findDeletedDataset,
+  keyAttributes,
+  requireAttribute,
+  requireDataset,
+} from '#main/store/catalog/datasets.ts';
+import { inputIds } from '#main/store/catalog/projects.ts';
 import { requireCleared, type Actor } from './actor.ts';
 
 type Guards = { readonly [Name in CommandName]?: (input: Input<Name>, catalog: Catalog, actor: Actor) => void };
@@ -11,12 +18,27 @@ function wholeDataset({ dataset }: { dataset: string }, catalog: Catalog, actor:
   requireCleared(catalog, actor, requireDataset(catalog, dataset));
 }
 
+function datasetsEvenIfDeleted(ids: readonly number[], catalog: Catalog, actor: Actor): void {
+  for (const id of ids) {
+    const dataset = findDeletedDataset(catalog, id) ?? findDataset(catalog, id);
+    if (dataset) requireCleared(catalog, actor, dataset);
+  }
+}
+
 /** For commands that work on stored rows directly. Those that read a view pass the `Gate`, and uploads `prepareUpload`. */
 const guards: Guards = {
   'dataset.alter': wholeDataset,
   'dataset.misfits': wholeDataset,
   'dataset.delete': ({ datasets }, catalog, actor) =>
     datasets.forEach((dataset) => wholeDataset({ dataset }, catalog, actor)),
+  'dataset.undelete': ({ ids }, catalog, actor) => datasetsEvenIfDeleted(ids, catalog, actor),
+  // A project's labels and decisions are about the rows of its inputs.
+  'deleted.purge': ({ items }, catalog, actor) =>
+    datasetsEvenIfDeleted(
+      items.flatMap(({ kind, id }) => (kind === 'dataset' ? [id] : kind === 'project' ? inputIds(catalog, id) : [])),
+      catalog,
+      actor,
+    ),
   'history.restore': wholeDataset,
   'history.undo': wholeDataset,
   'history.redo': wholeDataset,

@@ -2,7 +2,9 @@ import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
-import { freeDatasetName, requireDataset, requireDatasetAt, undoDeadline } from '#main/store/catalog/datasets.ts';
+import { freeDatasetName, requireDataset, requireDatasetAt } from '#main/store/catalog/datasets.ts';
+import { markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
+import { renameRestoredUploaders } from '#main/store/catalog/dataflows.ts';
 import { projectsReading } from '#main/store/catalog/projects.ts';
 import { listKeys, listProperties, setRule, unsetProperty } from '#main/store/catalog/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
@@ -46,7 +48,9 @@ export const datasetHandlers: Omit<
 
   'dataset.delete': ({ datasets }, { workspace }) =>
     workspace.write((catalog) => {
-      const doomed = datasets.map((name) => requireDataset(catalog, name));
+      const doomed = [
+        ...new Map(datasets.map((name) => requireDataset(catalog, name)).map((one) => [one.id, one])).values(),
+      ];
       for (const { id, name } of doomed) {
         const readers = projectsReading(catalog, id).map((project) => project.name);
         if (readers.length > 0) {
@@ -54,25 +58,18 @@ export const datasetHandlers: Omit<
             hint: 'Remove it from there first.',
           });
         }
-        catalog.run('UPDATE datasets SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+        markDeleted(catalog, { kind: 'dataset', id }, name);
       }
       return { ids: doomed.map(({ id }) => id) };
     }),
 
-  'dataset.undelete': ({ ids }, { workspace }) =>
+  'dataset.undelete': ({ ids, name }, { workspace }) =>
     workspace.write((catalog) => {
-      for (const id of ids) {
-        const dataset = catalog.first<{ name: string }>(
-          'SELECT name FROM datasets WHERE id = ? AND deleted_at > ?',
-          id,
-          undoDeadline(),
-        );
-        if (dataset === undefined) throw new UserError('not-found', 'That dataset can no longer be brought back.');
-        catalog.run(
-          'UPDATE datasets SET name = ?, deleted_at = NULL WHERE id = ?',
-          freeDatasetName(catalog, dataset.name),
-          id,
-        );
+      if (name !== undefined && ids.length > 1)
+        throw new UserError('refused', 'A new name is for one dataset at a time.');
+      for (const id of new Set(ids)) {
+        restoreDeleted(catalog, { kind: 'dataset', id }, (old) => freeDatasetName(catalog, name ?? old));
+        renameRestoredUploaders(catalog, id);
       }
       return null;
     }),

@@ -8,6 +8,7 @@ import { checkTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
 import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -196,31 +197,22 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
 
   'project.delete': ({ project }, { workspace }) =>
     workspace.write((catalog) => {
-      const { id } = requireProject(catalog, project);
-      catalog.run('UPDATE projects SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+      const { id, name } = requireProject(catalog, project);
+      markDeleted(catalog, { kind: 'project', id }, name);
       return { id };
     }),
 
-  'project.undelete': ({ id }, { workspace }) =>
+  'project.undelete': ({ id, name: wanted }, { workspace }) =>
     workspace.write((catalog) => {
-      const project = catalog.first<{ name: string }>(
-        'SELECT name FROM projects WHERE id = ? AND deleted_at IS NOT NULL',
-        id,
-      );
-      if (project === undefined) throw new UserError('not-found', 'That project is not among the deleted ones.');
-      catalog.run(
-        'UPDATE projects SET name = ?, deleted_at = NULL WHERE id = ?',
-        freeProjectName(catalog, project.name),
-        id,
-      );
+      const name = restoreDeleted(catalog, { kind: 'project', id }, (old) => freeProjectName(catalog, wanted ?? old));
       // Its inputs may have changed, or gone, in the meantime.
       const inputs = inputIds(catalog, id).map((input) => findDataset(catalog, input));
       if (!inputs.every((input) => input !== undefined))
-        throw new UserError('not-found', `An input of "${project.name}" has been deleted since.`, {
+        throw new UserError('not-found', `An input of "${name}" has been deleted since.`, {
           hint: 'Bring that dataset back first.',
         });
       mapByName(catalog, id, inputs);
-      refuseCycle(catalog, requireProject(catalog, project.name));
+      refuseCycle(catalog, requireProject(catalog, name));
       return null;
     }),
 

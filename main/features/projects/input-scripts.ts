@@ -2,6 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { inputScripts, type Project } from '#main/store/catalog/projects.ts';
 import { requireInput } from '#main/store/catalog/mappings.ts';
 
@@ -49,6 +50,8 @@ export function saveInputScript(catalog: Catalog, project: Project, change: Chan
 }
 
 export function markInputScript(catalog: Catalog, project: Project, id: number, state: 'deleted' | 'live'): void {
-  const query = 'UPDATE input_scripts SET deleted = ? WHERE id = ? AND project_id = ? RETURNING id';
-  if (catalog.first(query, Number(state === 'deleted'), id, project.id) === undefined) throw unknownScript(project);
+  const query = 'SELECT 1 FROM input_scripts WHERE id = ? AND project_id = ? AND deleted = ?';
+  if (!catalog.first(query, id, project.id, Number(state === 'live'))) throw unknownScript(project);
+  if (state === 'deleted') markDeleted(catalog, { kind: 'input script', id }, project.name);
+  else restoreDeleted(catalog, { kind: 'input script', id });
 }

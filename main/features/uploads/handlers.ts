@@ -36,6 +36,6 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
   'uploader.delete': ({ uploader }, { workspace }) =>
     workspace.write((catalog) => deleteDataflow(catalog, 'uploader', uploader)),
 
-  'dataflow.undelete': ({ id }, { workspace }) =>
-    workspace.write((catalog) => undeleteDataflow(catalog, id)).then(() => null),
+  'dataflow.undelete': ({ id, name }, { workspace }) =>
+    workspace.write((catalog) => undeleteDataflow(catalog, id, name)).then(() => null),
 };

@@ -4,6 +4,7 @@ import { parsePath } from './arguments.ts';
 import { addBackupCommands } from './commands/backup.ts';
 import { addDataflowCommands } from './commands/dataflows.ts';
 import { addDatasetCommands } from './commands/datasets.ts';
+import { addDeletedCommands } from './commands/deleted.ts';
 import { addEditCommands } from './commands/edit.ts';
 import { addExportCommand } from './commands/export.ts';
 import { addHistoryCommands } from './commands/history.ts';
@@ -26,6 +27,7 @@ const commandGroups = [
   addImportCommand,
   addReadCommands,
   addDatasetCommands,
+  addDeletedCommands,
   addEditCommands,
   addHistoryCommands,
   addDataflowCommands,

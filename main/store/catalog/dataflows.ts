@@ -1,8 +1,9 @@
 import { UserError } from '#shared/errors.ts';
 import type { DataflowRef } from '#shared/features/history.ts';
-import { didYouMean } from '#shared/names.ts';
+import { didYouMean, freeName } from '#shared/names.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
+import { markDeleted, restoreDeleted } from './deleted.ts';
 
 type Kind = DataflowRef['kind'];
 
@@ -73,18 +74,23 @@ export function saveDataflow(
   return id;
 }
 
-export function deleteDataflow(catalog: Catalog, kind: Kind, name: string): { id: number } {
-  const { id } = requireDataflow(catalog, kind, name);
-  catalog.run('UPDATE dataflows SET deleted_at = ? WHERE id = ?', new Date().toISOString(), id);
+export function deleteDataflow(catalog: Catalog, kind: Kind, wanted: string): { id: number } {
+  const { id, name } = requireDataflow(catalog, kind, wanted);
+  markDeleted(catalog, { kind, id }, name);
   return { id };
 }
 
-export function undeleteDataflow(catalog: Catalog, id: number): void {
-  const row = catalog.first<{ kind: Kind; name: string }>('SELECT kind, name FROM dataflows WHERE id = ?', id);
-  if (row === undefined) throw new UserError('not-found', 'There is no such uploader, pipeline or read component.');
-  catalog.run(
-    'UPDATE dataflows SET name = ?, deleted_at = NULL WHERE id = ?',
-    freeDataflowName(catalog, row.kind, row.name, id),
-    id,
-  );
+export function undeleteDataflow(catalog: Catalog, id: number, name?: string): void {
+  const kind = catalog.first<{ kind: Kind }>('SELECT kind FROM dataflows WHERE id = ?', id)?.kind;
+  if (kind === undefined) throw new UserError('not-found', 'There is no such uploader, pipeline or read component.');
+  restoreDeleted(catalog, { kind, id }, (old) => freeDataflowName(catalog, kind, name ?? old, id));
+}
+
+/** The uploaders that come back with a dataset give way to any that took their names meanwhile. */
+export function renameRestoredUploaders(catalog: Catalog, dataset: number): void {
+  for (const uploader of dataflowsInto(catalog, 'uploader', dataset)) {
+    const others = listDataflows(catalog, 'uploader').filter(({ id }) => id !== uploader.id);
+    const name = freeName(uploader.name, (candidate) => others.some((other) => other.name === candidate));
+    catalog.run('UPDATE dataflows SET name = ? WHERE id = ?', name, uploader.id);
+  }
 }

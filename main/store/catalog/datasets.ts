@@ -37,8 +37,9 @@ const AT_ANY_WRITE = `
   SELECT d.id, d.name, d.derived, w.write_index AS writeIndex, w.written_at AS modifiedAt, w.row_count AS rowCount,
     w.next_ordinal AS nextOrdinal, w.schema_id AS schemaId,
     EXISTS (SELECT 1 FROM writes WHERE dataset_id = d.id AND updated > 0 AND kind IN ('upsert', 'replace')) AS upserted
-  FROM datasets d JOIN writes w ON w.dataset_id = d.id WHERE d.deleted_at IS NULL`;
-const LATEST = `${AT_ANY_WRITE} AND w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)`;
+  FROM datasets d JOIN writes w ON w.dataset_id = d.id`;
+const AT_LAST_WRITE = `${AT_ANY_WRITE} WHERE w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)`;
+const LATEST = `${AT_LAST_WRITE} AND d.deleted_at IS NULL`;
 const DATASET_TABLES = /\b(?:datasets|writes)\b/;
 
 function fromRow(catalog: Catalog, { schemaId, derived, upserted, ...row }: DatasetRow): Dataset {
@@ -72,6 +73,12 @@ export function findDataset(catalog: Catalog, nameOrId: string | number): Datase
   return catalog.memo(`${typeof nameOrId} ${nameOrId}`, find, DATASET_TABLES);
 }
 
+/** As it was when it was deleted. */
+export function findDeletedDataset(catalog: Catalog, id: number): Dataset | undefined {
+  const row = catalog.first<DatasetRow>(`${AT_LAST_WRITE} AND d.deleted_at IS NOT NULL AND d.id = ?`, id);
+  return row && fromRow(catalog, row);
+}
+
 export function requireDataset(catalog: Catalog, nameOrId: string | number): Dataset {
   const dataset = findDataset(catalog, nameOrId);
   if (dataset !== undefined) return dataset;
@@ -83,7 +90,11 @@ export function requireDataset(catalog: Catalog, nameOrId: string | number): Dat
 
 /** The dataset as that write left it. */
 export function datasetAt(catalog: Catalog, { id, name }: Dataset, writeIndex: number): Dataset {
-  const row = catalog.first<DatasetRow>(`${AT_ANY_WRITE} AND d.id = ? AND w.write_index = ?`, id, writeIndex);
+  const row = catalog.first<DatasetRow>(
+    `${AT_ANY_WRITE} WHERE d.deleted_at IS NULL AND d.id = ? AND w.write_index = ?`,
+    id,
+    writeIndex,
+  );
   if (row === undefined) throw new UserError('not-found', `Write ${writeIndex} is not one of the writes to "${name}".`);
   if (writeIndex >= readableFrom(catalog, id)) return fromRow(catalog, row);
   throw new UserError('not-found', `The rows that "${name}" had at write ${writeIndex} are no longer kept.`);
@@ -145,21 +156,6 @@ export function saveSchema(catalog: Catalog, dataset: number, { attributes, key 
   for (const { id, name } of attributes)
     catalog.run('UPDATE attributes SET present = 1, name = ? WHERE id = ?', name, id);
   return schema;
-}
-
-/** How long a deleted dataset's rows stay on disk, so that deleting can be undone. */
-const UNDO_MILLISECONDS = 24 * 60 * 60 * 1000;
-
-export function undoDeadline(): string {
-  return new Date(Date.now() - UNDO_MILLISECONDS).toISOString();
-}
-
-/** Lets the sweep have the rows of datasets whose deletion can no longer be undone. Their properties stay, for lineage. */
-export function releaseDeletedRows(catalog: Catalog): void {
-  catalog.run(
-    'DELETE FROM segments WHERE dataset_id IN (SELECT id FROM datasets WHERE deleted_at <= ?)',
-    undoDeadline(),
-  );
 }
 
 export function refuseDerived({ name, derived }: Dataset): void {

@@ -249,6 +249,24 @@ export const migrations: readonly string[] = [
   ) STRICT;
   CREATE INDEX unified_mappings ON mappings (unified_id);
   `,
+  `
+  -- What has been deleted and can still be restored.
+  CREATE TABLE recently_deleted (
+    kind TEXT NOT NULL,
+    item_id INTEGER NOT NULL,
+    deleted_at TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    PRIMARY KEY (kind, item_id)
+  ) STRICT;
+  -- Format 1 kept a deleted dataset's segments for a day, and everything else for good.
+  INSERT INTO recently_deleted
+  SELECT *, strftime('%Y-%m-%dT%H:%M:%fZ', iif(kind = 'dataset', deleted_at, 'now'), '+30 days') FROM (
+    SELECT 'dataset' AS kind, id, deleted_at FROM datasets WHERE id IN (SELECT dataset_id FROM segments)
+    UNION ALL SELECT 'project', id, deleted_at FROM projects
+    UNION ALL SELECT kind, id, deleted_at FROM dataflows
+    UNION ALL SELECT 'input script', id, strftime('%Y-%m-%dT%H:%M:%fZ') FROM input_scripts WHERE deleted
+  ) WHERE deleted_at IS NOT NULL;
+  `,
 ];
 
 /** Notes each change to a property while the catalog is open, for the audit log. It is not saved. */

@@ -8,7 +8,7 @@ import { UserError } from '#shared/errors.ts';
 import { AUDIT_FILE, AuditFile } from './audit-file.ts';
 import { CATALOG_FILE, CatalogFiles } from './catalog-files.ts';
 import { Catalog } from '#main/store/catalog/catalog.ts';
-import { releaseDeletedRows } from '#main/store/catalog/datasets.ts';
+import { purgeExpired } from '#main/store/catalog/deleted.ts';
 import { tryFileLock, waitForFileLock, type FileLock } from '#main/system/file-lock.ts';
 import { errorCode, isReadOnly, makeFolder, remove } from '#main/system/files.ts';
 import { Scratch } from '#main/system/scratch.ts';
@@ -123,7 +123,7 @@ export class Workspace {
         return file;
       };
       const { result, auditLines } = catalog.transaction(() => {
-        releaseDeletedRows(catalog);
+        purgeExpired(catalog);
         return oversee(catalog, () => change(catalog, adopt));
       });
       this.#loaded = undefined;

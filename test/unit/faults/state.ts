@@ -25,6 +25,7 @@ const LISTS = [
     (kind) => `${kind}.list`,
   ),
   'property.keys',
+  'deleted.list',
 ];
 const TIMES_AND_IDS = /\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f-]{32,}/g;
 

@@ -81,6 +81,8 @@ const dataflows: Story = {
       ['dataset.rename', { dataset: 'v', name: 'w' }],
       ['dataset.delete', { datasets: ['w'] }],
       ['dataset.undelete', { ids: [3] }],
+      ['dataset.delete', { datasets: ['w'] }],
+      ['deleted.purge', { items: [{ kind: 'dataset', id: 3 }] }],
     ];
   },
 };

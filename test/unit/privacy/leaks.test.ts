@@ -236,7 +236,9 @@ function attempts(app, out) {
     'dataset.setTags': each({ tags: ['x'] }),
     'dataset.rename': [{ dataset: 'loose', name: 'other' }],
     'dataset.delete': [{ datasets: ['other'] }],
+    'deleted.list': none,
     'dataset.undelete': [{ ids: [2] }],
+    'deleted.purge': [{ items: [{ kind: 'dataset', id: 2 }] }],
     'example.open': none,
   };
 }

@@ -126,7 +126,7 @@ describe('the folder', () => {
     expect(pick(await app.call('dataset.list'), 'name')).toEqual(['t']);
   });
 
-  test("keeps a deleted dataset's rows for a day, then frees them, but never under a reader", async () => {
+  test("keeps a deleted dataset's rows for 30 days, then frees them, but never under a reader", async () => {
     const app = testApp();
     await app.import('t', 'a\n1\n');
     await app.import('other', 'a\n1\n');
@@ -134,8 +134,13 @@ describe('the folder', () => {
     expect(await app.rows('USE t;')).toEqual([{ a: 1 }]);
 
     const deleted = await app.call('dataset.delete', { datasets: ['t'] });
-    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 25 * 3_600_000 });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + (30 * 24 - 1) * 3_600_000 });
     onTestFinished(() => void vi.useRealTimers());
+    await app.tag('other', 'k', 'early');
+    expect(segmentsOf(app)).toHaveLength(2);
+    expect(await app.call('deleted.list')).toHaveLength(1);
+    vi.setSystemTime(Date.now() + 2 * 3_600_000);
+    expect(await app.call('deleted.list')).toEqual([]);
     const lease = await opened(new Workspace(app.folder)).lease();
     await app.tag('other', 'k', 'v');
     expect(segmentsOf(app)).toHaveLength(2);

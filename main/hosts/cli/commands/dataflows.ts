@@ -87,9 +87,10 @@ function dataflowGroup(
   group
     .command('undelete')
     .description('bring back a deleted one')
-    .argument('<id>', 'the ID that delete printed', wholeNumber())
-    .action(async (id: number) => {
-      await session.call('dataflow.undelete', { id });
+    .argument('<id>', 'the ID that deleted lists', wholeNumber())
+    .option('--name <name>', 'a new name for it')
+    .action(async (id: number, { name }: { name?: string }) => {
+      await session.call('dataflow.undelete', { id, name });
     });
   return group;
 }

@@ -54,9 +54,10 @@ export function addDatasetCommands(program: Command, session: Session): void {
   program
     .command('undelete')
     .description('bring back deleted datasets')
-    .argument('<id...>', 'the IDs that delete printed', repeated(wholeNumber()))
-    .action(async (ids: number[]) => {
-      await session.call('dataset.undelete', { ids });
+    .argument('<id...>', 'the IDs that deleted lists', repeated(wholeNumber()))
+    .option('--name <name>', 'a new name for it')
+    .action(async (ids: number[], { name }: { name?: string }) => {
+      await session.call('dataset.undelete', { ids, name });
     });
 }
 

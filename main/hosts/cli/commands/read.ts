@@ -96,9 +96,10 @@ export function addReadCommands(program: Command, session: Session): void {
   component
     .command('undelete')
     .description('bring back a deleted read component')
-    .argument('<id>', 'the ID that delete printed', wholeNumber())
-    .action(async (id: number) => {
-      await session.call('dataflow.undelete', { id });
+    .argument('<id>', 'the ID that deleted lists', wholeNumber())
+    .option('--name <name>', 'a new name for it')
+    .action(async (id: number, { name }: { name?: string }) => {
+      await session.call('dataflow.undelete', { id, name });
     });
 }
 

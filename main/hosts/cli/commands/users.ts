@@ -48,7 +48,7 @@ export function addUserCommands(program: Command, session: Session): void {
 
   program
     .command('audit')
-    .description('list property, level, user, export and backup events, newest first')
+    .description('list property, level, user, export, backup and deletion events, newest first')
     .option('--limit <events>', 'only the newest so many', wholeNumber(10_000))
     .addOption(jsonOption())
     .action(async ({ limit, ...options }: ListingOptions & { limit?: number }) => {

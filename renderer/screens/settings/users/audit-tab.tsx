@@ -23,6 +23,7 @@ const kinds: readonly Choice<Kind>[] = [
   { value: 'user', label: 'Users' },
   { value: 'export', label: 'Exports' },
   { value: 'backup', label: 'Backups' },
+  { value: 'deletion', label: 'Deletions' },
 ];
 
 export function AuditTab(): ReactNode {
@@ -54,7 +55,7 @@ function AuditLog(): ReactNode {
             <EmptyState
               icon={ScrollText}
               title={kind ? 'No events of this kind' : 'No events yet'}
-              text="Changes to levels, properties and users are recorded here, and so is every export."
+              text="Changes to levels, properties and users are recorded here, and so is every export and deletion."
             />
           ) : (
             <List

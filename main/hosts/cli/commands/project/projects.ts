@@ -76,9 +76,10 @@ function addLifeCycleCommands(group: Command, session: Session): void {
   group
     .command('undelete')
     .description('bring back a deleted project')
-    .argument('<id>', 'the ID that delete printed', wholeNumber())
-    .action(async (id: number) => {
-      await session.call('project.undelete', { id });
+    .argument('<id>', 'the ID that deleted lists', wholeNumber())
+    .option('--name <name>', 'a new name for it')
+    .action(async (id: number, { name }: { name?: string }) => {
+      await session.call('project.undelete', { id, name });
     });
 }
 
