@@ -11,6 +11,7 @@ import {
 } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { Engine } from './engine/engine.ts';
+import type { EngineSettings } from './engine/settings.ts';
 import { handlers } from './features/handlers.ts';
 import { Jobs } from './features/jobs/jobs.ts';
 import { Notices } from './notices.ts';
@@ -42,11 +43,12 @@ export type App = Client &
 const DESPITE_DAMAGE = new Set<CommandName>(['recovery.plan', 'recovery.run', 'backup.restore']);
 
 /** The product behind every host. It touches the folder only when it is called. */
-export function openApp(folder: string, account: string = accountName()): App {
+export function openApp(folder: string, account: string = accountName(), settings: Partial<EngineSettings> = {}): App {
   const workspace = new Workspace(folder);
   const engine = new Engine(
     () => workspace.scratch.path(),
     (paths, signal) => workspace.segmentChecks.refuseDamage(paths, signal),
+    settings,
   );
   const notices = new Notices(workspace);
   const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));

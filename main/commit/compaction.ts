@@ -3,6 +3,7 @@ import { sameType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 import { cellName, unionAll, type Part } from '#main/engine/part.ts';
+import { sliceRowsFor } from '#main/engine/settings.ts';
 import { groupParts } from '#main/engine/files/pieces.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
@@ -99,11 +100,14 @@ export async function rewriteRows(
   const fields = wholeRowFields(state.dataset.attributes, shape);
   const parts = await scanTable(state, numbered(fields), {
     use: 'ordered',
+    settings: engine.settings,
     remember: (_, query) => engine.rows(query),
   });
   const inOrder = (part: Part): Sql =>
     part.sorted ? selectNamed(part, fields) : sql`FROM (${selectNamed(part, fields)}) ORDER BY ordinal`;
-  const pieces = groupParts(parts).map((group) => adjust(unionAll(group.map(inOrder))));
+  const pieces = groupParts(parts, sliceRowsFor(engine.settings, Object.keys(fields).length) / 8).map((group) =>
+    adjust(unionAll(group.map(inOrder))),
+  );
   const written = await writeOrderedRows(engine, pieces, path, {
     ...options,
     columns: Object.keys(fields).length,

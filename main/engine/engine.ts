@@ -1,5 +1,6 @@
 import type { DuckDBConnection, DuckDBInstance, DuckDBType, DuckDBValue, Json } from '@duckdb/node-api';
 import type { Sql } from '#shared/sql.ts';
+import { engineSettings, startingMegabytes, type EngineSettings } from './settings.ts';
 import { Slots } from './slots.ts';
 import { untilAborted } from '#main/system/until-aborted.ts';
 import { watchDisk } from './watch-disk.ts';
@@ -20,7 +21,6 @@ export class EngineError extends Error {
 /** Throws if one of the files that a query is about to read is damaged. */
 type VerifyFiles = (paths: ReadonlySet<string>, signal?: AbortSignal) => Promise<void>;
 
-const MEMORY_LIMIT = '900MB';
 const DISABLED_OPTIMIZERS = [
   // It fails with an internal error on some short previews that filter on file_row_number.
   'late_materialization',
@@ -33,14 +33,22 @@ const GRACE_MILLISECONDS = 400;
 
 /** DuckDB, holding nothing that lasts. It is loaded by the first query. */
 export class Engine {
+  readonly settings: EngineSettings;
   readonly #spillFolder: () => Promise<string>;
   readonly #verify: VerifyFiles;
   readonly #slots = new Slots();
   readonly #working = new Map<DuckDBConnection, Promise<void>>();
   #folder = '';
+  #connections = 0;
+  #hasFullMemory = false;
   #instance: Promise<DuckDBInstance> | undefined;
 
-  constructor(spillFolder: () => Promise<string>, verify: VerifyFiles = async () => undefined) {
+  constructor(
+    spillFolder: () => Promise<string>,
+    verify: VerifyFiles = async () => undefined,
+    settings: Partial<EngineSettings> = {},
+  ) {
+    this.settings = engineSettings(settings);
     this.#spillFolder = spillFolder;
     this.#verify = verify;
   }
@@ -105,7 +113,9 @@ export class Engine {
 
   async #connect(query: Sql, signal?: AbortSignal): Promise<DuckDBConnection> {
     const [instance] = await Promise.all([this.#opened(), this.#verify(query.files, signal)]);
-    return instance.connect();
+    const connection = await instance.connect();
+    if (this.#connections++ === 0 && this.#hasFullMemory) await this.#limitMemory(connection, false);
+    return connection;
   }
 
   #opened(): Promise<DuckDBInstance> {
@@ -120,7 +130,8 @@ export class Engine {
   async #open(): Promise<DuckDBInstance> {
     const { DuckDBInstance } = await import('@duckdb/node-api');
     const instance = await DuckDBInstance.create(':memory:', {
-      memory_limit: MEMORY_LIMIT,
+      memory_limit: `${startingMegabytes(this.settings)}MB`,
+      threads: String(this.settings.threads),
       temp_directory: (this.#folder = await this.#spillFolder()),
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
@@ -135,8 +146,31 @@ export class Engine {
   /** A query that was left to itself is still using its connection. */
   #disconnect(connection: DuckDBConnection): void {
     const work = this.#working.get(connection);
-    if (work === undefined) connection.closeSync();
-    else void work.then(() => connection.closeSync());
+    const close = (): void => {
+      connection.closeSync();
+      this.#connections -= 1;
+    };
+    if (work === undefined) close();
+    else void work.then(close);
+  }
+
+  /** Work that does not fit the starting limit is run again under the full one, which holds until the engine is idle. */
+  async #withEnoughMemory<T>(connection: DuckDBConnection, work: () => Promise<T>): Promise<T> {
+    const canRaise = !this.#hasFullMemory && startingMegabytes(this.settings) < this.settings.megabytes;
+    try {
+      return await work();
+    } catch (error) {
+      if (!(canRaise && error instanceof Error && error.message.startsWith('Out of Memory'))) throw error;
+      await this.#limitMemory(connection, true);
+      return work();
+    }
+  }
+
+  async #limitMemory(connection: DuckDBConnection, isFull: boolean): Promise<void> {
+    this.#hasFullMemory = isFull;
+    await connection.run(
+      `SET memory_limit = '${isFull ? this.settings.megabytes : startingMegabytes(this.settings)}MB'`,
+    );
   }
 
   async #watch<T>(connection: DuckDBConnection, query: Sql, options: QueryOptions, work: () => Promise<T>): Promise<T> {
@@ -165,7 +199,7 @@ export class Engine {
         timers.push(setInterval(report, POLL_MILLISECONDS));
       }
       try {
-        const result = await work();
+        const result = await (canRestart ? this.#withEnoughMemory(connection, work) : work());
         // A stream that gave its first rows just in time would fail at the next, when it can no longer be begun again.
         if (isInterrupted) throw new Error('Interrupted');
         return result;

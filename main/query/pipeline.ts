@@ -49,7 +49,12 @@ export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLi
     async (dataset, fields, use) => {
       const state = kept?.state ?? checked.states.get(dataset);
       return state
-        ? scanTable(state, fields, { use, focus, remember: (key, query) => results.remember(key, query, signal) })
+        ? scanTable(state, fields, {
+            use,
+            focus,
+            settings: engine.settings,
+            remember: (key, query) => results.remember(key, query, signal),
+          })
         : [];
     };
   return {

@@ -6,10 +6,10 @@ import { onTestFinished } from 'vitest';
 import { openApp } from '#main/app.ts';
 
 /** The real app on a new workspace, removed when the test ends, or with `afterAll` when the file's tests do. */
-export function testApp(onFinished = onTestFinished) {
+export function testApp(onFinished = onTestFinished, settings = {}) {
   const root = mkdtempSync(join(tmpdir(), 'colophon-test-'));
   const folder = join(root, 'workspace');
-  let app = openApp(folder);
+  let app = openApp(folder, undefined, settings);
   onFinished(async () => {
     await app.close();
     rmSync(root, { recursive: true, force: true });
@@ -75,9 +75,10 @@ export function testApp(onFinished = onTestFinished) {
       return call('project.run', { project });
     },
 
-    async reopen(user) {
+    async reopen(user, otherSettings = settings) {
+      settings = otherSettings;
       await app.close();
-      app = openApp(folder, user);
+      app = openApp(folder, user, settings);
     },
   };
 }

@@ -3,31 +3,30 @@ import type { SortKey } from '#shared/language/plan.ts';
 import type { Sql } from '#shared/sql.ts';
 import { remove } from '#main/system/files.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
+import { VECTOR_ROWS } from '../settings.ts';
 import type { JoinFiles } from './join-files.ts';
 import { allRows, POSITION, slice, totalExtent, type Part } from '#main/engine/part.ts';
 
 // The engine holds nearly all of an ordered UNION ALL in memory before it has written it, and spills what does not fit.
 // So a large result is written by several queries, whose files are then joined.
 
-/** Four row groups, which the engine sorts within its memory. */
-export const SLICE_ROWS = 491_520;
 /** One query's planning and last rows leave cores idle, which a second one fills. */
 export const PIECES_AT_ONCE = 2;
 
-/** The same rows in parts of SLICE_ROWS, where the part is large and can be cut. */
-export function inSlices(part: Part): Part[] {
-  if (!part.cells.has(POSITION) || part.extent < 2 * SLICE_ROWS) return [part];
-  return Array.from({ length: Math.ceil(part.extent / SLICE_ROWS) }, (_, index) =>
-    slice(part, index * SLICE_ROWS, (index + 1) * SLICE_ROWS),
+/** The same rows in slices, where the part is large and can be cut. */
+export function inSlices(part: Part, sliceRows: number): Part[] {
+  if (!part.cells.has(POSITION) || part.extent < 2 * sliceRows) return [part];
+  return Array.from({ length: Math.ceil(part.extent / sliceRows) }, (_, index) =>
+    slice(part, index * sliceRows, (index + 1) * sliceRows),
   );
 }
 
 /** Neighbouring parts that are small enough for one query to read. */
-export function groupParts(parts: readonly Part[]): Part[][] {
+export function groupParts(parts: readonly Part[], sliceRows = 491_520): Part[][] {
   const groups: Part[][] = [];
   for (const part of parts) {
     const last = groups.at(-1);
-    if (last && totalExtent(last) + part.extent <= SLICE_ROWS) last.push(part);
+    if (last && totalExtent(last) + part.extent <= sliceRows) last.push(part);
     else groups.push([part]);
   }
   return groups;
@@ -35,7 +34,7 @@ export function groupParts(parts: readonly Part[]): Part[][] {
 
 /** Queries whose rows, one after the other, are the parts' rows in order. */
 export function inPieces(parts: readonly Part[], ids: readonly number[], order: readonly SortKey[]): Sql[] {
-  return groupParts(parts).map((group) => allRows(group, ids, order));
+  return groupParts(parts, 30 * VECTOR_ROWS).map((group) => allRows(group, ids, order));
 }
 
 export type Piece = QueryOptions & Readonly<{ rows: Sql; path: string; isFirst: boolean }>;

@@ -48,13 +48,11 @@ export async function editRows(
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
   const range = { from: firstOrdinal, to: lastOrdinal + 1 };
   const path = transaction.newPath();
-  const size = { columns: 2 * attributes.length, bytes: 0 };
   const rowCount = await writeParquet(
     transaction.engine,
     editedRows(edits, attributes, edited, (fields) => liveRows(state, fields, range)),
     path,
-    transaction,
-    size,
+    { signal: transaction.signal, columns: 2 * attributes.length, isPlain: true },
   );
   if (rowCount !== edits.length) throw noSuchRow(state);
   await checkValues(path, schema, edited, edits, transaction);

@@ -12,7 +12,7 @@ export async function writeParquetFile(output: Output): Promise<Written> {
   const properties = await output.properties();
   const schema = properties.length === 0 ? null : (await import('./arrow-schema.ts')).arrowSchema(columns, properties);
   const metadata = schema === null ? sql`` : sql`, KV_METADATA {'ARROW:schema': ${schema}}`;
-  const options = sql`FORMAT parquet, ${rowGroupOptions({ columns: columns.length, bytes: 0 })}${metadata}`;
+  const options = sql`FORMAT parquet, ${rowGroupOptions(columns.length)}${metadata}`;
   const rowCount = await writeOutput(output, joinParquet, (piece) => {
     const query = sql`SELECT ${sqlList(selected)} FROM ${piece.rows}`;
     return copyTo(

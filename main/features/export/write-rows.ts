@@ -30,7 +30,11 @@ export async function writeRows(
   const { columns, relation } = pipeline.table;
   const parts = await pipeline.emit(columns.values(), 'ordered');
   // The first piece of a file that is followed cannot be written the quick way, so it is kept small.
-  const pieces = inPieces(target.isFollowed ? parts.flatMap(inSlices) : parts, idsOf(columns.values()), relation.order);
+  const pieces = inPieces(
+    target.isFollowed ? parts.flatMap((part) => inSlices(part, target.engine.settings.sliceRows)) : parts,
+    idsOf(columns.values()),
+    relation.order,
+  );
   const written = await writers[format]({
     ...target,
     pieces,

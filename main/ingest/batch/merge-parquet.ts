@@ -22,8 +22,7 @@ export async function mergeParquet(
     sql`SELECT ${sqlList(values)}, CAST(file_index AS BIGINT) AS ${member}, file_row_number + 1 AS ${record}
       FROM ${parquetScan(...paths)} AS source`,
     segmentPath,
-    stageProgress(context, 'Reading records', 0, 1),
-    { columns: sources.length, bytes: 0 },
+    { ...stageProgress(context, 'Reading records', 0, 1), columns: sources.length, isPlain: true },
   );
   const counts = await engine.rows(sql`SELECT ${member}, count(*) FROM ${parquetScan(segmentPath)} GROUP BY 1`, {
     signal,

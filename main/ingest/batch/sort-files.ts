@@ -115,7 +115,7 @@ function addCells(group: OpenGroup, { lines, table: { source } }: SmallText): vo
   // Joined at once, the lines let go of the many pieces that they were built from.
   group.pending += lines.map((line, index) => `${member},${index + 1},${line}\n`).join('');
   if (group.pending.length >= FLUSH_LENGTH) flush(group);
-  const { ragged = false, maxLineBytes = 0, meanLineBytes = 0, rowCount = 0 } = group.cells ?? {};
+  const { ragged = false, maxLineBytes = 0, rowCount = 0 } = group.cells ?? {};
   group.cells = {
     ...source,
     path: group.path,
@@ -123,7 +123,6 @@ function addCells(group: OpenGroup, { lines, table: { source } }: SmallText): vo
     lines: undefined,
     ragged: ragged || source.ragged,
     maxLineBytes: Math.max(maxLineBytes, source.maxLineBytes),
-    meanLineBytes: Math.max(meanLineBytes, source.meanLineBytes),
     rowCount: rowCount + lines.length,
   };
 }

@@ -5,7 +5,6 @@ import { Tally } from '#main/ingest/problems/wording.ts';
 import type { PrepareTask, ReadRequest } from '#main/ingest/reader.ts';
 import { openText, type TextFile } from '#main/ingest/source/text-file.ts';
 import { CellFile, type CellWriter } from '#main/ingest/table/cell-file.ts';
-import type { Layout } from '#main/ingest/table/layout.ts';
 import { filledCount, span } from '#main/ingest/table/row.ts';
 import { describeLayout, isSparse, isTotal, TableBuilder, type TextTable } from '#main/ingest/table/table-builder.ts';
 import { sniff, type Sniffed } from './dialect.ts';
@@ -89,15 +88,10 @@ function directTable(
       width,
       ragged: false,
       maxLineBytes: DIRECT_LINE_BYTES,
-      meanLineBytes: meanLength(layout),
       lines: { file: { path: task.path, size: task.size, options: task.options, preview: false }, delimiter, skip },
     },
     ...describeLayout(layout, 'line', task),
   };
-}
-
-function meanLength({ body }: Layout): number {
-  return body.reduce((sum, { cells }) => sum + cells.join().length, 0) / Math.max(1, body.length);
 }
 
 /** False when the last line may be a remark or a total, which the engine would take for a record and say nothing. */

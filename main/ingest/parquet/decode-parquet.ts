@@ -37,7 +37,6 @@ export type ParquetFacts = Readonly<{
   rowCount: number;
   /** Whether the footer's count of rows disagrees with the row groups. Such a file is not validated. */
   miscounted: boolean;
-  meanRowBytes: number;
   largestGroupBytes: number;
 }>;
 
@@ -72,7 +71,6 @@ export function inspectParquet(task: InspectTask, onProgress: (fraction: number)
       embedded: { dataset: embedded(PROPERTIES_KEY), attributes: embedded(ATTRIBUTE_PROPERTIES_KEY) },
       rowCount,
       miscounted,
-      meanRowBytes: groups.reduce((sum, { bytes }) => sum + bytes, 0) / Math.max(1, rowCount),
       largestGroupBytes: groups.reduce((most, { bytes }) => Math.max(most, bytes), 0),
     };
   });

@@ -172,8 +172,7 @@ async function rewrite(
     sql`SELECT ${positions(columns.map((_, index) => alias(index)))} FROM ${sqlList(tables, sql` POSITIONAL JOIN `)}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
-    stageProgress(context, 'Rewriting the file', 0.9, 1),
-    { columns: columns.length, bytes: facts.meanRowBytes },
+    { ...stageProgress(context, 'Rewriting the file', 0.9, 1), columns: columns.length, isPlain: true },
   );
   if (!preview && rowCount !== facts.rowCount) throw new Error(`Rewrote ${rowCount} of ${facts.rowCount} rows.`);
   return segmentPath;

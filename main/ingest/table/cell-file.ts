@@ -23,7 +23,6 @@ export type CellSource = Readonly<{
   /** Whether some lines have fewer than `width` cells. */
   ragged: boolean;
   maxLineBytes: number;
-  meanLineBytes: number;
   /** Known when we wrote the file. */
   rowCount?: number;
   lines?: RecordLines;
@@ -86,7 +85,6 @@ export abstract class CellWriter {
       width: this.#width,
       ragged: this.#ragged,
       maxLineBytes: this.#longest * MAX_BYTES_PER_CHARACTER,
-      meanLineBytes: this.#length / Math.max(1, this.#rowCount),
       rowCount: this.#rowCount,
       // Past this many, handing them over would hold up the main thread; records are then known by number.
       lines: this.#jumps.length > MAX_JUMPS ? undefined : { jumps: this.#jumps },

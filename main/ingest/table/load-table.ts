@@ -80,8 +80,7 @@ async function load(table: TextTable, plan: LoadPlan, context: IngestContext, li
     sql`SELECT ${sqlList([...values, ...numbers])} FROM ${scan(source, numbers, cells)} WHERE ${plan.where?.(cells) ?? true}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
-    stageProgress(context, 'Reading records', plan.startsAt, 0.85),
-    { columns: source.width, bytes: source.meanLineBytes },
+    { ...stageProgress(context, 'Reading records', plan.startsAt, 0.85), columns: source.width, isPlain: true },
   );
   const expected = limit ?? source.rowCount ?? rowCount;
   if (rowCount !== expected) throw new Error(`Stored ${rowCount} of ${expected} records.`);

@@ -9,6 +9,7 @@ import {
   constantCell,
   evaluate,
   extend,
+  idsIn,
   idsOf,
   merge,
   partOver,
@@ -20,12 +21,11 @@ import {
   type Part,
   type Use,
 } from '#main/engine/part.ts';
-import { groupParts, inSlices, SLICE_ROWS } from '#main/engine/files/pieces.ts';
+import { groupParts, inSlices } from '#main/engine/files/pieces.ts';
+import { sliceRowsFor } from '#main/engine/settings.ts';
 
 /** Each part that is joined on its own reads the right side again. */
 const MAX_SEPARATE_PARTS = 4;
-/** A right side of up to this many rows is read again for every slice, whose rows are then sorted within memory. */
-const MAX_REREAD_ROWS = SLICE_ROWS / 4;
 /** A join's rows must be sorted, so a preview first tries this many left rows. */
 const PREVIEW_ROWS = 20_000;
 
@@ -38,7 +38,9 @@ export async function emitJoin(
   signal: AbortSignal,
 ): Promise<Part[]> {
   const { kind } = join;
-  const isLopsided = totalExtent(right) <= MAX_REREAD_ROWS && totalExtent(left) >= 2 * SLICE_ROWS;
+  const sliceRows = sliceRowsFor(engine.settings, idsIn(left).length + idsIn(right).length);
+  // A small right side is read again for every slice of the left, whose rows are then sorted within memory.
+  const isLopsided = totalExtent(right) <= sliceRows / 4 && totalExtent(left) >= 2 * sliceRows;
   if (kind === 'right' || kind === 'full') {
     if (use === 'unordered' || !isLopsided || !left.every(({ sorted }) => sorted))
       return [joinPart(join, merge(left), merge(right))];
@@ -56,8 +58,8 @@ export async function emitJoin(
   const folded = join.right.op === 'values' && canFold ? await foldJoin(join, join.right, left, engine, signal) : null;
   if (folded !== null) return folded;
   if (use === 'ordered' && isLopsided) {
-    const slices = left.flatMap(inSlices);
-    const apart = left.length > MAX_SEPARATE_PARTS ? groupParts(slices).map(unsorted) : slices;
+    const slices = left.flatMap((part) => inSlices(part, sliceRows));
+    const apart = left.length > MAX_SEPARATE_PARTS ? groupParts(slices, sliceRows).map(unsorted) : slices;
     return apart.map((part) => joinPart(join, part, merge(right)));
   }
   const parts = use === 'preview' ? withHead(left) : left;

@@ -82,7 +82,7 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
       const order = inOrder || dependsOnOrder(definitions) ? input.order.map(({ column }) => column) : [];
       const needed = [...wanted, ...idsOf([...windowReads(relation, definitions), ...order])];
       const parts = await emitRelation(input, needed, inOrder ? 'ordered' : 'unordered', context);
-      return [emitWindow(relation, definitions, parts, inOrder)];
+      return [emitWindow(relation, definitions, parts, inOrder, context.engine.settings)];
     }
     case 'union': {
       // A branch may hold columns that are also read beside the union, as when a label is joined with itself.

@@ -15,7 +15,7 @@ import {
   unsorted,
   type Part,
 } from '#main/engine/part.ts';
-import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
+import { sliceRowsFor, type EngineSettings } from '#main/engine/settings.ts';
 
 type Window = RelationOf<'window'>;
 
@@ -38,6 +38,7 @@ export function emitWindow(
   definitions: readonly Definition[],
   parts: readonly Part[],
   inOrder: boolean,
+  settings: EngineSettings,
 ): Part {
   if (!inOrder || !parts.every(({ sorted }) => sorted)) return withWindow(window, definitions, unsorted(parts));
   // Its values count from the start of these rows, so it must never share a scan with a like part.
@@ -48,7 +49,7 @@ export function emitWindow(
   const carried = idsIn(parts).filter((id) => !read.has(id));
   // The engine feeds a positional join the branches of a union in any order, so only one file's rows can take one.
   const isOneFile = parts.length === 1 && parts.every(({ cells }) => cells.has(POSITION));
-  if (!isOneFile || carried.length < read.size || sequence.extent < 2 * SLICE_ROWS)
+  if (!isOneFile || carried.length < read.size || sequence.extent < 2 * sliceRowsFor(settings, carried.length))
     return withWindow(window, definitions, unsorted(parts));
   // A window sorts its rows, and they must then be sorted back. The columns that it only carries are spared both.
   const added = idsOf(definitions.map(({ column }) => column));

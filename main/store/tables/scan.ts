@@ -1,6 +1,6 @@
-import { sql, type Sql } from '#shared/sql.ts';
+import { sql, sqlPath, type Sql } from '#shared/sql.ts';
 import type { Part, Use, Window } from '#main/engine/part.ts';
-import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
+import { sliceRowsFor, VECTOR_ROWS, type EngineSettings } from '#main/engine/settings.ts';
 import {
   emptyPart,
   livePart,
@@ -10,12 +10,14 @@ import {
   rangesBetween,
   type OrdinalRange,
 } from './live-rows.ts';
-import { segmentPart, type RowFields } from './segment-part.ts';
+import { parquetScan, segmentPart, type RowFields } from './segment-part.ts';
+import type { Segment } from './segments.ts';
 import { withoutSpent } from './spent-segments.ts';
 import { withRole, type TableState } from './table-state.ts';
 
 export type ScanOptions = Readonly<{
   use: Use;
+  settings: EngineSettings;
   /** The rows that will probably be read. */
   focus?: Window;
   /** Runs a query whose result is the same for every state with that key, or remembers it. */
@@ -23,6 +25,7 @@ export type ScanOptions = Readonly<{
 }>;
 
 const BUCKET_ORDINALS = 1_024;
+const SAMPLE_ROWS = 256;
 const FIRST_STEP = 16_384;
 const STEP_GROWTH = 8;
 
@@ -37,7 +40,7 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
 
   const focus = options.focus ?? (options.use === 'preview' ? { offset: 0, limit: BUCKET_ORDINALS } : undefined);
   if (focus === undefined || focus.limit === null) {
-    return rangesBetween(sliceCuts(state, options.use)).flatMap((range) => orderedParts(state, fields, range));
+    return (await slicesOf(state, fields.size, options)).flatMap((range) => orderedParts(state, fields, range));
   }
   // One part for all rows before the focus, a small one for the focus, and ever larger ones after it.
   const starts = await bucketStarts(state, options);
@@ -60,26 +63,45 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
 }
 
 /**
- * Changed rows are sorted back into place a slice at a time. A large segment is always cut at the same places, so that
- * its other slices are read as they were before the latest change. One without changes is read whole, which is a tenth
- * quicker, unless the use is piecemeal and it holds many files, of which some are likely to change.
+ * Ranges that cover the dataset, in each of which the changed rows can be sorted back into place within memory. A large
+ * segment is always cut at the same places, so that its other slices are read as they were before the latest change.
+ * One without changes is read whole, which is a tenth quicker, unless the use is piecemeal and it holds many files, of
+ * which some are likely to change.
  */
-function sliceCuts({ segments, dataset }: TableState, use: Use): number[] {
+export async function slicesOf(state: TableState, columns: number, options: ScanOptions): Promise<OrdinalRange[]> {
+  const { segments, dataset } = state;
   const changes = withRole(segments, 'changes');
-  const apart = withRole(segments, 'rows').flatMap(({ firstOrdinal: from, lastOrdinal, rowCount, facts }) => {
-    const [to, isLarge] = [lastOrdinal + 1, rowCount >= 2 * SLICE_ROWS];
-    const isTouched = overlapping(changes, { from, to }).length > 0;
-    if (isLarge && (isTouched || (use === 'piecemeal' && 'field' in facts.sourceFile)))
-      return rangesBetween([...slicesFrom(from, to), to]);
-    return isTouched ? [] : [{ from, to }];
+  const rangeOf = ({ firstOrdinal, lastOrdinal }: Segment): OrdinalRange => ({
+    from: firstOrdinal,
+    to: lastOrdinal + 1,
+  });
+  const isTouched = (segment: Segment): boolean => overlapping(changes, rangeOf(segment)).length > 0;
+  const mayBeCut = (segment: Segment): boolean =>
+    isTouched(segment) || (options.use === 'piecemeal' && 'field' in segment.facts.sourceFile);
+  const measured = segments.filter((segment) => segment.rowCount > VECTOR_ROWS && mayBeCut(segment));
+  const widths = await Promise.all(measured.map((segment) => rowBytes(state, segment, options)));
+  const size = sliceRowsFor(options.settings, columns, Math.max(0, ...widths));
+  const slicesFrom = (from: number, to: number): number[] => steps(from, to, size, 1).slice(0, -1);
+
+  const apart = withRole(segments, 'rows').flatMap((segment) => {
+    const { from, to } = rangeOf(segment);
+    if (segment.rowCount >= 2 * size && mayBeCut(segment)) return rangesBetween([...slicesFrom(from, to), to]);
+    return isTouched(segment) ? [] : [{ from, to }];
   });
   const end = { from: dataset.nextOrdinal, to: dataset.nextOrdinal };
-  return [...apart, end].flatMap(({ from }, index) => [...slicesFrom(apart[index - 1]?.to ?? 0, from), from]);
+  return rangesBetween(
+    [...apart, end].flatMap(({ from }, index) => [...slicesFrom(apart[index - 1]?.to ?? 0, from), from]),
+  );
 }
 
-/** Where each slice starts. */
-function slicesFrom(from: number, to: number): number[] {
-  return steps(from, to, SLICE_ROWS, 1).slice(0, -1);
+/** About how long the segment's rows are. Its metadata counts repeated text once, so its first rows are measured too. */
+async function rowBytes({ workspace }: TableState, { file }: Segment, { remember }: ScanOptions): Promise<number> {
+  const path = workspace.segmentPath(file);
+  const query = sql`SELECT greatest(
+    (SELECT max(row_group_bytes / row_group_num_rows) FROM parquet_metadata(${sqlPath(path)})
+     WHERE row_group_num_rows >= ${SAMPLE_ROWS}),
+    (SELECT avg(strlen(concat(UNPACK(CAST(COLUMNS(*) AS VARCHAR))))) FROM (FROM ${parquetScan(path)} LIMIT ${SAMPLE_ROWS})))`;
+  return Number((await remember(`width ${file}`, query))[0]?.[0]);
 }
 
 /** Cuts from `from` until one is at or past `end`. */

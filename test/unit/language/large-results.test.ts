@@ -4,11 +4,11 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { tableFromIPC } from 'apache-arrow';
 import { readParquet } from 'parquet-wasm/node';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { SLICE_ROWS } from '#main/engine/files/pieces.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 // Large results are cut into slices, written in pieces and joined. Small data never takes those paths.
 
+const SLICE_ROWS = 491_520;
 const ROWS = 2 * SLICE_ROWS + 1000;
 const app = testApp(afterAll);
 const engine = await (await DuckDBInstance.create()).connect();
