@@ -10,6 +10,8 @@ import {
   type Output,
 } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
+import { hasEffect } from '#shared/protocol/messages.ts';
+import { CommandQueues, isQueued } from './command-queues.ts';
 import { Engine } from './engine/engine.ts';
 import type { EngineSettings } from './engine/settings.ts';
 import { handlers } from './features/handlers.ts';
@@ -64,7 +66,8 @@ export function openApp(folder: string, account: string = accountName(), setting
     announce: (notice) => notices.send(notice),
   };
   const upkeep = new Upkeep(workspace, engine);
-  const running = new Map<AbortController, Promise<unknown>>();
+  const queues = new CommandQueues();
+  const running = new Map<AbortController, Readonly<{ name: CommandName; result: Promise<unknown> }>>();
   let isClosed = false;
 
   async function carryOut<Name extends CommandName>(
@@ -116,8 +119,9 @@ export function openApp(folder: string, account: string = accountName(), setting
         if (isClosed) throw new UserError('cancelled', 'The workspace has been closed.');
         options.signal?.throwIfAborted();
         options.signal?.addEventListener('abort', abort);
-        const result = carryOut(name, validate(name, input), controller.signal, options);
-        running.set(controller, result);
+        const valid = validate(name, input);
+        const result = queues.run(name, valid, () => carryOut(name, valid, controller.signal, options));
+        running.set(controller, { name, result });
         return await result;
       } catch (error) {
         throw toUserError(error);
@@ -133,8 +137,9 @@ export function openApp(folder: string, account: string = accountName(), setting
 
     async close() {
       isClosed = true;
-      for (const controller of running.keys()) controller.abort();
-      await Promise.allSettled(running.values());
+      // Queued changes have been shown as done, so they are finished instead.
+      for (const [controller, { name }] of running) if (!(isQueued(name) && hasEffect(name))) controller.abort();
+      await Promise.allSettled(Array.from(running.values(), ({ result }) => result));
       notices.close();
       await Promise.all([upkeep.stop(), results.clear(), staged.clear()]);
       await upkeep.sweepIfNeeded();

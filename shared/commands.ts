@@ -1,6 +1,13 @@
 import { z } from 'zod';
 import type { BackupSummary, RecoveryPlan } from './features/backup.ts';
-import { handLabels, MAX_REVIEWED, reviewFilter, taxonomyChange, taxonomyFile } from './features/categorization.ts';
+import {
+  handLabels,
+  MAX_REVIEWED,
+  reviewFilter,
+  storedTaxonomy,
+  taxonomyChange,
+  taxonomyFile,
+} from './features/categorization.ts';
 import type { Category, CategoryTotals, ReviewQueue, TaxonomyInfo, TaxonomyRead } from './features/categorization.ts';
 import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './features/cleanup.ts';
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
@@ -33,7 +40,7 @@ import {
 import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPage } from './features/mastering.ts';
 import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './features/mastering.ts';
 import { projectKind, projectSettings } from './features/project-kinds.ts';
-import { keyRule, type PropertyKey } from './features/property-keys.ts';
+import { keyRule, type KeyRule, type PropertyKey } from './features/property-keys.ts';
 import { mappingChoice, mappingRule, merge, unifiedDefinition } from './features/projects.ts';
 import type { AppliedDefinition, ProjectRun, Suggestion } from './features/projects.ts';
 import { connectionDefinition } from './features/read-components.ts';
@@ -78,8 +85,20 @@ const masteringPage = { offset: page.offset, limit: z.int().min(1).max(MAX_PAGE)
 const position = z.int().min(0).optional();
 const draftAddress = { project: name.nullable(), inputScript: z.int().optional() };
 const propertyAddress = { dataset: name, attribute: name.nullable(), key: z.string() };
+const propertyEdit = z.object({
+  ...propertyAddress,
+  value: z.string().nullable(),
+  expected: z.string().nullable().optional(),
+});
+export type PropertyEdit = z.infer<typeof propertyEdit>;
+const unifiedSchema = { attributes: z.array(unifiedDefinition), mappings: z.array(mappingChoice) };
 
-/** Everything that the app can do. Each host is a thin adapter over this table. */
+/**
+ * Everything that the app can do. Each host is a thin adapter over this table.
+ *
+ * A write with `expected` is refused unless that is still the current value. Undo uses it, so that it never overwrites a
+ * later change from any window.
+ */
 export const commands = {
   'workspace.info': command<WorkspaceInfo>()('read', {}),
   /** Verifies the catalog, the segments and their row counts. No problems means that all is well. */
@@ -159,9 +178,9 @@ export const commands = {
     /** Needed to give a computed attribute a lower privacy level than its sources have. */
     reason: z.string().optional(),
   }),
-  /** One write. A null value removes the property, if it is there. */
-  'property.setMany': command()('write', {
-    properties: z.array(z.object({ ...propertyAddress, value: z.string().nullable() })).max(100_000),
+  /** One write. A null value removes the property, if it is there. Gives the edits that undo what it changed. */
+  'property.setMany': command<PropertyEdit[]>()('write', {
+    properties: z.array(propertyEdit).max(100_000),
     /** Recorded for each computed attribute whose privacy level this lowers. */
     reason: z.string().optional(),
   }),
@@ -169,14 +188,18 @@ export const commands = {
   'property.import': command<number>()('write', { file: fileRef }),
   'property.unset': command()('write', propertyAddress),
   'property.keys': command<PropertyKey[]>()('read', {}),
-  /** Refused if a value in use breaks the rule. */
-  'property.setRule': command()('write', { key: z.string(), rule: keyRule }),
+  /** Refused if a value in use breaks the rule. Gives the rule as it is stored. */
+  'property.setRule': command<KeyRule>()('write', { key: z.string(), rule: keyRule, expected: keyRule.optional() }),
 
   /** The categories that a file holds. It changes nothing. */
   'taxonomy.read': command<TaxonomyRead>()('read', taxonomyFile, 'curator'),
   'taxonomy.get': command<TaxonomyInfo>()('read', { project: name }),
   /** Restoring `before` undoes it. */
-  'taxonomy.change': command<{ before: Category[] | null }>()('write', { project: name, change: taxonomyChange }),
+  'taxonomy.change': command<Record<'before' | 'after', Category[] | null>>()('write', {
+    project: name,
+    change: taxonomyChange,
+    expected: storedTaxonomy.optional(),
+  }),
   /** Writes the unified dataset alone, so that there are rows to label. */
   'categories.prepare': command<{ rowCount: number }, Progress>()('write', { project: name }),
   /** `total` is a numeric attribute to add up. */
@@ -199,7 +222,7 @@ export const commands = {
 
   'user.list': command<User[]>()('read', {}),
   /** Adds a user or changes their rights. The name is that of their account in the operating system. */
-  'user.save': command()('write', { ...user.shape, isNew: z.boolean().optional() }, 'admin'),
+  'user.save': command()('write', { ...user.shape, isNew: z.boolean().optional(), expected: user.optional() }, 'admin'),
   /** From now on this process has that user's rights; with null, its account's own again. Only an admin may. */
   'user.actAs': command()('read', { user: name.nullable() }),
   /** Makes the account an admin of a workspace that has been moved. */
@@ -226,7 +249,11 @@ export const commands = {
   /** Each output is renamed with it, unless a script names that output. */
   'project.rename': command()('write', { project: name, name }),
   /** Inputs that stay or come back keep their mappings; new ones follow earlier mappings, and then their names. */
-  'project.setInputs': command()('write', { project: name, inputs: z.array(name).min(1) }),
+  'project.setInputs': command()('write', {
+    project: name,
+    inputs: z.array(name).min(1),
+    expected: z.array(name).optional(),
+  }),
   /** A new unified name creates that attribute; null leaves the input attribute unmapped. */
   'project.map': command()('write', { project: name, dataset: name, attribute: name, unified: name.nullable() }),
   'project.renameAttribute': command()('write', { project: name, unified: name, name }),
@@ -244,13 +271,13 @@ export const commands = {
   /** Sets the unified attributes, in order, and the mappings given, in one write. */
   'project.setSchema': command()('write', {
     project: name,
-    attributes: z.array(unifiedDefinition),
-    mappings: z.array(mappingChoice),
+    ...unifiedSchema,
+    expected: z.object(unifiedSchema).optional(),
   }),
   'project.suggestions': command<Suggestion[]>()('read', { project: name }, 'curator'),
   'project.acceptSuggestions': command()('write', { project: name, suggestions: z.array(merge) }),
   'project.dismissSuggestion': command()('write', { project: name, ...merge.shape, dismissed: z.boolean() }),
-  /** Without `id` it adds an input script. Null `inputs` are all of them. A `script` is checked, and its draft dropped. */
+  /** Without `id` it adds an input script. Null `inputs` are all of them. A `script` is checked, and a draft of it dropped. */
   'project.saveInputScript': command<{ id: number }>()('write', {
     project: name,
     id: z.int().optional(),
@@ -260,7 +287,7 @@ export const commands = {
   }),
   'project.deleteInputScript': command()('write', { project: name, id: z.int() }),
   'project.undeleteInputScript': command()('write', { project: name, id: z.int() }),
-  /** Refuses a script that has errors, and drops the draft. */
+  /** Refuses a script that has errors, and drops a draft with the same text. */
   'project.saveScript': command()('write', { project: name, script: z.string() }),
   /** Writes the unified dataset and the outputs of its kind. With `upstream`, the projects that it reads run first if they are out of date. */
   'project.run': command<ProjectRun & { upstream: ProjectRun[] }, Progress>()('write', {
@@ -274,9 +301,11 @@ export const commands = {
     text: z.string(),
     name: name.optional(),
     dryRun: z.boolean().optional(),
+    /** The definition, as `project.export` gives it. */
+    expected: z.string().optional(),
   }),
-  /** Its unified dataset stays, as an ordinary dataset. */
-  'project.delete': command<{ id: number }>()('write', { project: name }),
+  /** Its unified dataset stays, as an ordinary dataset. `expected` is as for `project.apply`. */
+  'project.delete': command<{ id: number }>()('write', { project: name, expected: z.string().optional() }),
   'project.undelete': command()('write', { id: z.int(), name: name.optional() }),
 
   'mastering.overview': command<MasteringOverview>()('read', { project: name }),
@@ -294,16 +323,25 @@ export const commands = {
   }),
   /** It takes effect at the next run. */
   'mastering.decide': command<Decided>()('write', { project: name, decision: newDecision }),
-  /** Without an ID, the latest decision. Undoing a lock unlocks. */
-  'mastering.undo': command<{ id: number }>()('write', { project: name, id: z.int().optional() }),
+  /** The decision with that ID, the latest on that pair of records, or else the latest. Undoing a lock unlocks. */
+  'mastering.undo': command<{ id: number }>()('write', {
+    project: name,
+    id: z.int().optional(),
+    pair: z.array(z.string()).length(2).optional(),
+  }),
 
   /** All that leads to or from a dataset or a project, or with neither the whole workspace. */
   'lineage.graph': command<LineageGraph>()('read', { dataset: name.optional(), project: name.optional() }),
   'lineage.column': command<ColumnLineage>()('read', { dataset: name, attribute: name }),
 
-  /** Unsaved editor text: a project's script, or with no project the scratch query. Null means that there is none. */
+  /** Unsaved editor text: a project's script, or with no project the scratch query. Of several, the newest; null if none. */
   'draft.get': command<string | null>()('read', draftAddress),
-  'draft.save': command()('read', { ...draftAddress, script: z.string().nullable() }),
+  /** `replaces` is the text that this window last stored or was given. The drafts of other windows stay. */
+  'draft.save': command()('read', {
+    ...draftAddress,
+    script: z.string().nullable(),
+    replaces: z.string().nullable().optional(),
+  }),
 
   /** Never fails for a broken script: it reports the problems. `cursor` defaults to the end. */
   'script.check': command<ScriptCheck>()('read', { source: scriptSource, cursor: z.int().min(0).optional() }),
@@ -367,8 +405,12 @@ export const commands = {
   'history.diff': command<Difference>()('read', { dataset: name, from: z.int(), to: z.int(), ...page }),
   /** Goes back to the dataset as of a write, as a new write. */
   'history.restore': command<WriteResult>()('write', { dataset: name, writeIndex: z.int() }),
-  'history.undo': command<WriteResult>()('write', { dataset: name }),
-  'history.redo': command<WriteResult>()('write', { dataset: name }),
+  /** `expected` is the write to undo. `subject` is that write's summary. */
+  'history.undo': command<WriteResult & { subject: string }>()('write', {
+    dataset: name,
+    expected: z.int().optional(),
+  }),
+  'history.redo': command<WriteResult & { subject: string }>()('write', { dataset: name }),
   /** Removes deleted and replaced values from the disk. It cannot be undone. */
   'history.erase': command<WriteResult, Progress>()('write', { dataset: name }, 'admin'),
   'history.names': command<IdNames>()('read', { jobIds: z.array(z.string()).max(1_000) }),

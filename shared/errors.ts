@@ -48,6 +48,11 @@ export class UserError extends Error {
 
 export const cancelled = (): UserError => new UserError('cancelled', 'Cancelled.');
 
+/** Why an Undo is refused. `what` starts the message. */
+export function changedSince(what: string): UserError {
+  return new UserError('conflict', `${what} has been changed since.`);
+}
+
 export function isCancellation(error: unknown): boolean {
   if (error instanceof UserError) return error.failure.code === 'cancelled';
   return error instanceof Error && error.name === 'AbortError';

@@ -4,7 +4,7 @@ import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#share
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
-import { unsetProperty, hasProperty } from '#main/store/catalog/properties.ts';
+import { propertyValue, unsetProperty } from '#main/store/catalog/properties.ts';
 import { userId } from '#main/store/catalog/users.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
@@ -33,7 +33,7 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
     );
   }
   // A lapsed lowering may have left the same tag, and renewing it must still be seen as a change.
-  if (hasProperty(catalog, property)) unsetProperty(catalog, property);
+  if (propertyValue(catalog, property) !== null) unsetProperty(catalog, property);
   catalog.run('DELETE FROM lowerings WHERE attribute_id = ?', id);
   const record = { attribute_id: id, level, from_level: from, basis, reason: cleanName(reason, 'The reason') };
   catalog.insert('lowerings', {

@@ -2,12 +2,19 @@ import type { WorkspaceInfo } from '#shared/model.ts';
 import { hasRole, type Role } from '#shared/features/users.ts';
 import { queryClient, WORKSPACE_KEY } from './connection.ts';
 
+const workspaceInfo = (): WorkspaceInfo | undefined => queryClient.getQueryData([WORKSPACE_KEY, 'workspace.info', {}]);
+
+/** A key in the browser's storage for what belongs to this user in this workspace. */
+export function storageKey(...parts: readonly unknown[]): string {
+  return JSON.stringify([workspaceInfo()?.folder, workspaceInfo()?.user, ...parts]);
+}
+
 /**
  * Why the current user may not do what takes this role, or undefined if they may. It only spares them a refusal by
  * the main process. No hook is needed, because the page starts afresh whenever the user's rights change.
  */
 export function refusalFor(needed: Role | undefined): string | undefined {
-  const own = queryClient.getQueryData<WorkspaceInfo>([WORKSPACE_KEY, 'workspace.info', {}])?.role;
+  const own = workspaceInfo()?.role;
   if (needed === undefined || own === undefined || hasRole(own, needed)) return undefined;
   return `Only ${needed === 'admin' ? 'an admin' : 'a curator or an admin'} can do this.`;
 }

@@ -42,8 +42,8 @@ export type Route = Readonly<{
   tab?: ProjectTab;
   /** The column whose lineage is traced. */
   attribute?: string;
-  /** The tab of Queries, where it is not the editor. */
-  view?: 'builder' | 'saved';
+  /** The tab of Queries, where it is not the editor; or under Datasets, Recently deleted. */
+  view?: 'builder' | 'saved' | 'deleted';
   /** A write in the dataset's history. */
   write?: number;
   /** Whose jobs to list. */
@@ -73,7 +73,7 @@ function parseRoute(hash: string): Route {
     user: parameters.get('user') ?? undefined,
     attribute: parameters.get('attribute') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
-    view: (['builder', 'saved'] as const).find((view) => view === parameters.get('view')),
+    view: (['builder', 'saved', 'deleted'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
     list: privacyTabs.find((list) => list === parameters.get('list')),
     pane: settingsTabs.find((pane) => pane === parameters.get('pane')),

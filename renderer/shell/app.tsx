@@ -28,7 +28,7 @@ const shortcuts = {
 export function App(): ReactNode {
   const route = useDeferredValue(useRoute());
   const lost = useConnection((state) => state.lost);
-  const isFirstScreen = route.section === 'datasets' && route.name === undefined;
+  const isFirstScreen = route.section === 'datasets' && route.name === undefined && route.view !== 'deleted';
   const screens = useScreens(isFirstScreen);
   useShortcuts(shortcuts);
   useEffect(() => useRoute.subscribe(dismissReadWarnings), []);

@@ -1,4 +1,16 @@
-import { BookOpen, Moon, Plus, ScrollText, Shield, Sun, Table2, Upload, Users, type LucideIcon } from 'lucide-react';
+import {
+  ArchiveRestore,
+  BookOpen,
+  Moon,
+  Plus,
+  ScrollText,
+  Shield,
+  Sun,
+  Table2,
+  Upload,
+  Users,
+  type LucideIcon,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
@@ -24,6 +36,11 @@ const commands: readonly Entry[] = [
     return { label: `Go to ${label}`, icon, detail: shortcutLabel(key), run: actions[`show-${section}`] };
   }),
   { label: 'Open the example', icon: BookOpen, needs: 'curator', run: actions['open-example'] },
+  {
+    label: 'Show what was recently deleted',
+    icon: ArchiveRestore,
+    run: () => navigate({ section: 'datasets', view: 'deleted' }),
+  },
   {
     label: 'Show unclassified attributes',
     icon: Shield,

@@ -3,6 +3,7 @@ import { closeOverlay, useShell } from '#renderer/navigation/actions.ts';
 import type { Route } from '#renderer/navigation/route.ts';
 import { DatasetPage } from '#renderer/screens/datasets/dataset-page.tsx';
 import { DatasetsPage } from '#renderer/screens/datasets/datasets-page.tsx';
+import { RecentlyDeletedPage } from '#renderer/screens/datasets/recently-deleted.tsx';
 import { ImportDialog } from '#renderer/screens/import/import-dialog.tsx';
 import { JobsPage } from '#renderer/screens/jobs/jobs-page.tsx';
 import { LineagePage } from '#renderer/screens/lineage/lineage-page.tsx';
@@ -19,6 +20,7 @@ import { ErrorBoundary } from './error-boundary.tsx';
 export function Screen({ section, name, attribute, tab, view, kind, id, list, pane }: Route): ReactNode {
   switch (section) {
     case 'datasets':
+      if (view === 'deleted') return <RecentlyDeletedPage />;
       return name === undefined ? <DatasetsPage /> : <DatasetPage name={name} />;
     case 'projects':
       return name === undefined ? <ProjectsPage /> : <ProjectPage name={name} tab={tab ?? 'datasets'} />;

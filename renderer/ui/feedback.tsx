@@ -125,8 +125,7 @@ export function ProgressBar({ progress, onCancel }: { progress: Progress; onCanc
       <span className={styles.track} role="progressbar" aria-label={progress.stage} aria-valuenow={percent}>
         <span style={{ width: `${percent ?? 35}%` }} />
       </span>
-      {/* It appears where the work was started, so the second half of a double click must not count. */}
-      {onCancel && <Button onClick={({ detail }) => detail < 2 && onCancel()}>Cancel</Button>}
+      {onCancel && <Button onClick={onCancel}>Cancel</Button>}
     </span>
   );
 }

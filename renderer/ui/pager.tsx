@@ -16,10 +16,17 @@ export function Pager({ offset, size, total, onChange }: PagerProps): ReactNode 
       <IconButton
         icon={ChevronLeft}
         label="Previous page"
+        data-repeats
         disabled={offset === 0}
         onClick={() => onChange(offset - size)}
       />
-      <IconButton icon={ChevronRight} label="Next page" disabled={end >= total} onClick={() => onChange(end)} />
+      <IconButton
+        icon={ChevronRight}
+        label="Next page"
+        data-repeats
+        disabled={end >= total}
+        onClick={() => onChange(end)}
+      />
     </>
   );
 }

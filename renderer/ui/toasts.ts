@@ -56,18 +56,30 @@ export function attempt(work: Promise<unknown>): void {
   work.catch(showFailure);
 }
 
-/** `undo` gives false if the user backed out of it. */
+/** `undo` gives false if the user backed out of it. The offer stands until it has succeeded. */
 export function offerUndo(message: string, undo: () => Promise<unknown>): void {
   const id = showToast(message, { action: { label: 'Undo', run } });
+  let shown = id;
   undoable.set(id, run);
 
   function run(): void {
-    undoable.delete(id);
-    dismissToast(id);
-    attempt(undo().then((done) => done !== false && showToast(`Undone: ${message}`)));
+    if (!undoable.delete(id)) return;
+    dismissToast(shown);
+    undo().then(
+      (done) => (done === false ? undoable.set(id, run) : showToast(`Undone: ${message}`)),
+      (error: unknown) => {
+        undoable.set(id, run);
+        const failure = failureOf(error);
+        shown = showToast(`Not undone: ${failure.message}`, {
+          tone: 'bad',
+          details: failure.hint === undefined ? [] : [failure.hint],
+          action: { label: 'Try again', run },
+        });
+      },
+    );
   }
 }
 
 export function undoLast(): void {
-  [...undoable.values()].at(-1)?.();
+  undoable.get(Math.max(...undoable.keys()))?.();
 }

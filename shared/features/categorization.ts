@@ -38,6 +38,9 @@ export const taxonomyFile = {
 export type TaxonomyFile = z.infer<z.ZodObject<typeof taxonomyFile>>;
 export type TaxonomyRead = Readonly<{ paths: readonly string[]; hasHeader: boolean; notes: readonly string[] }>;
 
+/** Null while the categories come from the labels. */
+export const storedTaxonomy = z.array(category).max(MAX_CATEGORIES).nullable();
+
 export const taxonomyChange = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('add'), paths: z.array(path).max(MAX_CATEGORIES) }),
   /** To a path under another parent, this moves it. To a category that exists, it merges the two. */
@@ -47,7 +50,7 @@ export const taxonomyChange = z.discriminatedUnion('kind', [
   /** Categories that stay keep their former paths. */
   z.object({ kind: z.literal('replace'), paths: z.array(path).min(1).max(MAX_CATEGORIES) }),
   /** With null, the categories are taken from the labels again. */
-  z.object({ kind: z.literal('restore'), categories: z.array(category).max(MAX_CATEGORIES).nullable() }),
+  z.object({ kind: z.literal('restore'), categories: storedTaxonomy }),
 ]);
 export type TaxonomyChange = z.infer<typeof taxonomyChange>;
 

@@ -20,6 +20,16 @@ export type UnifiedDefinition = z.infer<typeof unifiedDefinition>;
 export const mappingChoice = z.object({ dataset: z.string(), attribute: z.string(), unified: z.string().nullable() });
 export type MappingChoice = z.infer<typeof mappingChoice>;
 
+/** A project's unified attributes and mappings, as `project.setSchema` takes them. */
+export function schemaOf(
+  project: Readonly<{ unifiedAttributes: readonly UnifiedDefinition[]; mappings: readonly MappingChoice[] }>,
+): { attributes: UnifiedDefinition[]; mappings: MappingChoice[] } {
+  return {
+    attributes: project.unifiedAttributes.map(({ name, rule, separator, keep }) => ({ name, rule, separator, keep })),
+    mappings: project.mappings.map(({ dataset, attribute, unified }) => ({ dataset, attribute, unified })),
+  };
+}
+
 /** Whatever is mapped to the unified attribute `from` goes to `to`. */
 export const merge = z.object({ from: z.string(), to: z.string() });
 export type Merge = z.infer<typeof merge>;

@@ -1,37 +1,35 @@
-import {
-  pathOf,
-  tiersOf,
-  type Category,
-  type HandLabels,
-  type TaxonomyChange,
-} from '#shared/features/categorization.ts';
+import { pathOf, tiersOf, type HandLabels } from '#shared/features/categorization.ts';
+import type { Input, Output } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { changeProjectFile } from '#main/features/stages/kept-files.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { changeTaxonomy } from './taxonomy/change-taxonomy.ts';
 import { FILES, idOf, listOf, loadLabels, NO_HAND_LABELS } from './labels.ts';
 import { requireUnified, type OpenProject } from './open-project.ts';
 import { Taxonomy, unrenamed } from './taxonomy/taxonomy.ts';
 
-/** Gives the stored taxonomy as it was, for undoing. */
+/** Gives the stored taxonomy as it was and as it is, for undoing. */
 export async function editTaxonomy(
   opened: OpenProject,
-  change: TaxonomyChange,
+  { change, expected }: Input<'taxonomy.change'>,
   reader: Reader,
-): Promise<Category[] | null> {
-  let before: Category[] | null = null;
+): Promise<Output<'taxonomy.change'>> {
+  const result: Output<'taxonomy.change'> = { before: null, after: null };
   await changeProjectFile(reader, opened.project, FILES.taxonomy, async () => {
     const { taxonomy, stored } = await loadLabels(opened, reader);
-    before = stored && [...stored];
+    result.before = stored && [...stored];
+    requireUnchanged('The taxonomy', expected, () => result.before);
     const categories = changeTaxonomy(taxonomy, change)?.categories ?? [];
+    result.after = categories.length > 0 ? [...categories] : null;
     const formers = sqlList(categories.map(({ formerPaths }) => sql`[${sqlList(formerPaths)}]`));
     return sql`SELECT ${listOf(
       categories.map(({ path }) => path),
       sql`VARCHAR`,
     )} AS path, unnest(CAST([${formers}] AS VARCHAR[][])) AS former_paths`;
   });
-  return before;
+  return result;
 }
 
 /** While the categories come from the labels, a new name makes a new category. */

@@ -13,9 +13,7 @@ export const categorizationHandlers: Omit<HandlersOf<'taxonomy' | 'categories'>,
     return { paths: taxonomy.categories.map(({ path }) => path), isFromLabels: stored === null, unusedLabels: unused };
   },
 
-  'taxonomy.change': async ({ project, change }, call) => ({
-    before: await editTaxonomy(await openProjectToChange(project, call), change, call),
-  }),
+  'taxonomy.change': async (input, call) => editTaxonomy(await openProjectToChange(input.project, call), input, call),
 
   'categories.totals': async ({ project, total }, call) =>
     categoryTotals(await openProject(project, call), total, call),

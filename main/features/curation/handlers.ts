@@ -1,3 +1,5 @@
+import type { PropertyEdit } from '#shared/commands.ts';
+import { propertyLabel } from '#shared/features/projects.ts';
 import { UserError } from '#shared/errors.ts';
 import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/features/privacy.ts';
 import { eachDataset } from '#main/features/datasets/each-dataset.ts';
@@ -5,10 +7,11 @@ import { openPipeline } from '#main/query/pipeline.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDatasets, requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
-import { hasProperty, setProperty, unsetProperty } from '#main/store/catalog/properties.ts';
+import { propertyValue, setProperty, unsetProperty } from '#main/store/catalog/properties.ts';
 import { stepsOf } from '#main/privacy/explain.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { recordLowering, requireReasonIfLowered } from '#main/privacy/lower-level.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { importProperties } from './property-file.ts';
 import { suggestLevels } from './suggest-levels.ts';
 
@@ -41,13 +44,18 @@ export const privacyHandlers: HandlersOf<'privacy'> &
 
   'property.setMany': ({ properties, reason }, { workspace, actor }) =>
     workspace.write((catalog) => {
-      for (const { value, ...address } of properties) {
+      const undo: PropertyEdit[] = [];
+      for (const { value, expected, ...address } of properties) {
+        const before = propertyValue(catalog, address);
+        if (before !== value) requireUnchanged(`The property ${propertyLabel(address)}`, expected, () => before);
         if (reason !== undefined && value !== null && address.attribute !== null && isPrivacyKey(address.key))
           recordLowering(catalog, actor, { ...address, value }, reason);
         if (value !== null) setProperty(catalog, { ...address, value });
-        else if (hasProperty(catalog, address)) unsetProperty(catalog, address);
+        else if (before !== null) unsetProperty(catalog, address);
+        const after = propertyValue(catalog, address);
+        if (after !== before) undo.push({ ...address, value: before, expected: after });
       }
-      return null;
+      return undo.reverse();
     }),
 
   'property.import': ({ file }, call) => importProperties(file, call),

@@ -86,8 +86,8 @@ export const datasetHandlers: Omit<
     ),
 
   'property.keys': (_, { workspace }) => workspace.read(listKeys),
-  'property.setRule': ({ key, rule }, { workspace }) =>
-    workspace.write((catalog) => setRule(catalog, key, rule)).then(() => null),
+  'property.setRule': ({ key, rule, expected }, { workspace }) =>
+    workspace.write((catalog) => setRule(catalog, key, rule, expected)),
 
   'property.unset': (address, { workspace }) =>
     workspace.write((catalog) => {

@@ -1,5 +1,6 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
 import type { DeletedItem } from '#shared/features/deleted.ts';
+import { removeDraftsOf } from '#main/features/projects/drafts.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataflow } from '#main/store/catalog/dataflows.ts';
@@ -22,6 +23,7 @@ export const deletedHandlers: HandlersOf<'deleted'> = {
 
   'deleted.purge': async ({ items }, { workspace, removeUnusedFiles, signal }) => {
     await workspace.write((catalog) => items.forEach((item) => purge(catalog, requireDeleted(catalog, item))), signal);
+    for (const { kind, id } of items) if (kind === 'project') await removeDraftsOf(workspace, id);
     await removeUnusedFiles(signal).catch((error: unknown) => {
       if (!isCancellation(error)) throw error;
       throw new UserError(

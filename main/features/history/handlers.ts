@@ -1,5 +1,5 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
-import type { WriteResult } from '#shared/features/history.ts';
+import type { Input, Output } from '#shared/commands.ts';
 import { isCleared } from '#shared/features/privacy.ts';
 import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
@@ -9,6 +9,7 @@ import { changeTable } from '#main/commit/transaction.ts';
 import { tableState, type TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { keyAttributes, requireDatasetAt } from '#main/store/catalog/datasets.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { differenceOf } from './difference.ts';
 import { eraseHistory } from './erase.ts';
 import { inspectRow } from './inspect-row.ts';
@@ -29,12 +30,19 @@ function stateAt({ workspace, actor }: Services, catalog: Catalog, name: string,
   return tableState({ workspace }, catalog, { ...dataset, attributes, key });
 }
 
-function step(kind: 'undo' | 'redo', dataset: string, call: Call): Promise<WriteResult> {
-  return changeTable(dataset, call, (state, transaction) => {
+function step(
+  kind: 'undo' | 'redo',
+  { dataset, expected }: Input<'history.undo'>,
+  call: Call,
+): Promise<Output<'history.undo'>> {
+  return changeTable(dataset, call, async (state, transaction) => {
     const next = undoSteps(state.catalog, state.dataset.id)[kind];
+    requireUnchanged(`"${state.dataset.name}"`, expected, () => next?.subject);
     if (next === null) throw new UserError('refused', `There is nothing to ${kind} in "${state.dataset.name}".`);
-    const summary = `${kind === 'undo' ? 'Undid' : 'Redid'} write ${next.subject}: ${writeEntry(state.catalog, next.subject).summary}`;
-    return restore(state, next.target, kind, summary, transaction);
+    const subject = writeEntry(state.catalog, next.subject).summary;
+    const summary = `${kind === 'undo' ? 'Undid' : 'Redid'} write ${next.subject}: ${subject}`;
+    const change = await restore(state, next.target, kind, summary, transaction);
+    return (commit) => ({ ...change(commit), subject });
   });
 }
 
@@ -54,8 +62,8 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
       restore(state, writeIndex, 'restore', `Restored write ${writeIndex}`, transaction),
     ),
 
-  'history.undo': ({ dataset }, call) => step('undo', dataset, call),
-  'history.redo': ({ dataset }, call) => step('redo', dataset, call),
+  'history.undo': (input, call) => step('undo', input, call),
+  'history.redo': (input, call) => step('redo', input, call),
 
   'history.erase': ({ dataset }, call) =>
     call.jobs.run('erase', `Erase the history of ${dataset}`, call, async ({ author, signal, report }) => {

@@ -33,7 +33,7 @@ export const masteringHandlers: HandlersOf<'mastering'> = {
   'mastering.decide': async ({ project, decision }, call) =>
     decide(await openLastRun(project, call, 'scores'), decision, call),
 
-  'mastering.undo': async ({ project, id }, call) => ({
-    id: await undoDecision(await openLastRun(project, call, 'scores'), id, call),
+  'mastering.undo': async ({ project, ...which }, call) => ({
+    id: await undoDecision(await openLastRun(project, call, 'scores'), which, call),
   }),
 };

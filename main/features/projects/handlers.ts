@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
-import type { ProjectRun } from '#shared/features/projects.ts';
+import { schemaOf, type ProjectRun } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
 import { checkTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
@@ -30,6 +30,7 @@ import { configure, keepingSettings, settableAttributes } from '#main/store/cata
 import { staleness } from './run/staleness.ts';
 import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
 import { addUnified, changeUnified, defineUnified, renameUnified } from '#main/store/catalog/unified-attributes.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { refuseCycle, upstreamOf } from './run/upstream.ts';
 
 type Edit = (catalog: Catalog, project: Project) => void;
@@ -99,8 +100,11 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
   'project.rename': ({ project: from, name }, { workspace }) =>
     change(workspace, from, (catalog, project) => renameProject(catalog, project, name)),
 
-  'project.setInputs': ({ project: name, inputs }, { workspace }) =>
-    changeReads(workspace, name, (catalog, project) => setInputs(catalog, project, inputs)),
+  'project.setInputs': ({ project: name, inputs, expected }, { workspace }) =>
+    changeReads(workspace, name, (catalog, project) => {
+      requireUnchanged(`The list of inputs of "${name}"`, expected, () => summarizeProject(catalog, project).inputs);
+      setInputs(catalog, project, inputs);
+    }),
 
   'project.map': ({ project: name, ...choice }, { workspace }) =>
     change(workspace, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
@@ -117,8 +121,9 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
   'project.deleteAttribute': ({ project, unified }, { workspace }) =>
     change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, [{ from: unified, to: null }])),
 
-  'project.setSchema': ({ project: name, attributes, mappings }, { workspace }) =>
+  'project.setSchema': ({ project: name, attributes, mappings, expected }, { workspace }) =>
     change(workspace, name, (catalog, project) => {
+      requireUnchanged(`The schema mapping of "${name}"`, expected, () => schemaOf(describeProject(catalog, project)));
       defineUnified(catalog, project.id, attributes);
       mapAttributes(catalog, project, mappings);
     }),
@@ -151,7 +156,7 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
       refuseCycle(catalog, project);
       return saved;
     });
-    if (script !== undefined) await saveDraft(workspace, { project: name, inputScript: id }, null);
+    if (script !== undefined) await saveDraft(workspace, { project: name, inputScript: id }, null, script);
     return { id };
   },
 
@@ -166,7 +171,7 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
     await changeReads(call.workspace, project, (catalog, { id }) =>
       catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
     );
-    await saveDraft(call.workspace, { project }, null);
+    await saveDraft(call.workspace, { project }, null, script);
     return null;
   },
 
@@ -195,12 +200,15 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
 
   'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
 
-  'project.delete': ({ project }, { workspace }) =>
-    workspace.write((catalog) => {
+  'project.delete': async ({ project, expected }, { workspace }) => {
+    const definitions = expected === undefined ? undefined : await import('./file/write-definition.ts');
+    return workspace.write((catalog) => {
+      definitions?.requireDefinition(catalog, project, expected);
       const { id, name } = requireProject(catalog, project);
       markDeleted(catalog, { kind: 'project', id }, name);
       return { id };
-    }),
+    });
+  },
 
   'project.undelete': ({ id, name: wanted }, { workspace }) =>
     workspace.write((catalog) => {
@@ -221,8 +229,8 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
       ? readDraft(workspace, { ...address, user: actor.name })
       : null,
 
-  'draft.save': async ({ script, ...address }, { workspace, actor }) => {
-    await saveDraft(workspace, { ...address, user: actor.name }, script);
+  'draft.save': async ({ script, replaces, ...address }, { workspace, actor }) => {
+    await saveDraft(workspace, { ...address, user: actor.name }, script, replaces);
     return null;
   },
 };

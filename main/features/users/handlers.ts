@@ -7,6 +7,7 @@ import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { hasMoved, placeOf, recordPlace } from '#main/store/workspace/place.ts';
 import { findUser, listUsers, userFor, userId } from '#main/store/catalog/users.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 
 /** Its admins may be accounts of another machine, so whoever has it now must be able to take their place. */
 function canTakeOver(catalog: Catalog, workspace: Workspace, account: string): boolean {
@@ -42,12 +43,17 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
       ...(findUser(catalog, actor.account) ? [] : [userFor(catalog, actor.account)]),
     ]),
 
-  'user.save': ({ isNew = false, ...given }, call) =>
+  'user.save': ({ isNew = false, expected, ...given }, call) =>
     changeUser(call, (catalog) => {
       const user = { ...given, name: cleanName(given.name, "A user's name") };
       const old = findUser(catalog, user.name);
       if (isNew && old) throw new UserError('conflict', `There is already a user named "${user.name}".`);
       if (!isNew && !old) throw new UserError('not-found', `There is no user named "${user.name}".`);
+      requireUnchanged(
+        `The user "${user.name}"`,
+        expected,
+        () => old && { name: old.name, role: old.role, clearance: old.clearance },
+      );
       const rights = `${user.role}, cleared for ${user.clearance}`;
       return [
         user,

@@ -12,7 +12,6 @@ export class OpenWorkspace {
   readonly #ports = new Set<Port>();
   readonly #running = new Map<string, Job>();
   readonly #unsubscribe: () => void;
-  #lastDraft: Promise<unknown> = Promise.resolve();
 
   constructor(app: App) {
     this.#app = app;
@@ -34,21 +33,16 @@ export class OpenWorkspace {
   /** Drops its pages at once, and settles when its jobs have been cancelled. */
   async close(): Promise<void> {
     for (const port of this.#ports) port.close();
-    // A page saves its draft as it goes, and closing would cancel that.
-    await this.#lastDraft.catch(() => undefined);
     await this.#app.close().catch((error: unknown) => logError('The workspace did not close', error));
     this.#unsubscribe();
   }
 
-  readonly #call: Client['call'] = (name, input, options) => {
-    const result = this.#app.call(name, input, options).catch((error: unknown) => {
+  readonly #call: Client['call'] = (name, input, options) =>
+    this.#app.call(name, input, options).catch((error: unknown) => {
       if (error instanceof UserError && ['internal', 'bad-workspace'].includes(error.failure.code))
         logError(`${name} failed (${error.failure.code})`, error.cause ?? error);
       throw error;
     });
-    if (name === 'draft.save') this.#lastDraft = result;
-    return result;
-  };
 
   #follow(notice: Notice): void {
     if (notice.kind !== 'job') return;

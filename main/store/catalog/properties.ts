@@ -13,6 +13,7 @@ import { clearance, isPrivacyKey, parseClearance, PRIVACY_KEY } from '#shared/fe
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { requireAttribute, requireDataset } from './datasets.ts';
+import { requireUnchanged } from './expected.ts';
 
 type PropertyAddress = Omit<Property, 'value'>;
 
@@ -44,8 +45,10 @@ export function setProperty(catalog: Catalog, property: Property, previousKey?: 
   else catalog.run('UPDATE properties SET key = ?, value = ? WHERE id = ?', key, value, id);
 }
 
-export function hasProperty(catalog: Catalog, address: PropertyAddress): boolean {
-  return objectOf(catalog, address).keys.has(keyOf(address.key));
+export function propertyValue(catalog: Catalog, address: PropertyAddress): string | null {
+  const id = objectOf(catalog, address).keys.get(keyOf(address.key));
+  if (id === undefined) return null;
+  return catalog.first<{ value: string }>('SELECT value FROM properties WHERE id = ?', id)?.value ?? null;
 }
 
 export function unsetProperty(catalog: Catalog, address: PropertyAddress): void {
@@ -62,9 +65,10 @@ export function listKeys(catalog: Catalog): PropertyKey[] {
   );
 }
 
-export function setRule(catalog: Catalog, name: string, given: KeyRule): void {
+export function setRule(catalog: Catalog, name: string, given: KeyRule, expected?: KeyRule): KeyRule {
   const key = cleanName(name, "A property's key");
   if (isPrivacyKey(key)) throw new UserError('refused', `The values of "${PRIVACY_KEY}" are always P1 to P4.`);
+  requireUnchanged(`The rule for "${key}"`, expected, () => ruleOf(catalog, key));
   const rule = given.type === 'list' ? { ...given, values: [...new Set(given.values.map(cleanValue))] } : given;
   const misfits = listProperties(catalog).filter((property) => property.key === key && !fitsRule(rule, property.value));
   if (misfits.length > 0) {
@@ -76,6 +80,7 @@ export function setRule(catalog: Catalog, name: string, given: KeyRule): void {
   }
   catalog.run('DELETE FROM property_rules WHERE key = ?', key);
   if (rule.type !== 'text') catalog.insert('property_rules', { key, rule: JSON.stringify(rule) });
+  return rule;
 }
 
 /** However `privacy` is spelt, it must not pass for some other key. */

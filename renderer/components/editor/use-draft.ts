@@ -1,13 +1,92 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { call } from '#renderer/api/connection.ts';
-import { hasRights } from '#renderer/api/rights.ts';
-import { attempt } from '#renderer/ui/toasts.ts';
+import { useEffect, useEffectEvent, useState } from 'react';
+import { create } from 'zustand';
+import { createJSONStorage, persist } from 'zustand/middleware';
+import { call, queryClient, WORKSPACE_KEY } from '#renderer/api/connection.ts';
+import { failureOf } from '#renderer/api/failure.ts';
+import { hasRights, storageKey } from '#renderer/api/rights.ts';
+import { offerUndo, showFailure } from '#renderer/ui/toasts.ts';
+import { changedSince } from '#shared/errors.ts';
 
 const SAVE_DELAY = 250;
 
+/** Without a project, the scratch query. */
+export type DraftAddress = Readonly<{ project?: Readonly<{ id: number; name: string }>; inputScript?: number }>;
+
+/** `text` is null once it is the saved script again. `sent` is the text that the workspace has from this window. */
+type OwnDraft = Readonly<{ text: string | null; sent: string | null }>;
+
+/** What was typed in this window. It survives a reload, and no other window can change it. */
+const useOwnDrafts = create(
+  persist<Record<string, OwnDraft | undefined>>(() => ({}), {
+    name: 'drafts',
+    storage: createJSONStorage(() => sessionStorage),
+  }),
+);
+
+const keyOf = ({ project, inputScript }: DraftAddress): string => storageKey(project?.id, inputScript);
+const inputOf = ({ project, inputScript }: DraftAddress): { project: string | null; inputScript?: number } => ({
+  project: project?.name ?? null,
+  inputScript,
+});
+const ownDraft = (address: DraftAddress): OwnDraft | undefined => useOwnDrafts.getState()[keyOf(address)];
+
+/** `shown` is the workspace's draft, which this window takes over if it has none of its own yet. */
+function setText(address: DraftAddress, text: string | null, shown: string | null): void {
+  useOwnDrafts.setState({ [keyOf(address)]: { sent: shown, ...ownDraft(address), text } });
+}
+
+/** Stores the text even if it was sent before, because another window may have taken that draft over. */
+async function store(address: DraftAddress): Promise<void> {
+  const own = ownDraft(address);
+  // An analyst may try out a change to a project's script, but the workspace does not keep it.
+  if (!own || (own.text ?? own.sent) === null || (address.project && !hasRights('curator'))) return;
+  const setSent = (sent: string | null): void =>
+    void useOwnDrafts.setState({ [keyOf(address)]: { ...own, ...ownDraft(address), sent } });
+  setSent(own.text);
+  await call('draft.save', { ...inputOf(address), script: own.text, replaces: own.sent }).catch((error: unknown) => {
+    setSent(own.sent);
+    throw error;
+  });
+}
+
+/** The draft that this window would show: its own, or else the workspace's newest. */
+async function readDraft(address: DraftAddress): Promise<string | null> {
+  const own = ownDraft(address);
+  return own ? own.text : call('draft.get', inputOf(address));
+}
+
+/** Puts other text in the editor, or with null the saved script, and offers to undo that. */
+export async function replaceDraft(address: DraftAddress, text: string | null, message: string): Promise<void> {
+  const before = await readDraft(address);
+  setText(address, text, before);
+  if (before && before !== text)
+    offerUndo(message, async () => {
+      if (ownDraft(address)?.text !== text) throw changedSince('The script');
+      setText(address, before, null);
+      await store(address);
+    });
+  await store(address);
+}
+
+/** Makes this window's draft, if there is one, the project's saved script. */
+export async function saveDraft({
+  project,
+  inputScript: id,
+}: Required<Pick<DraftAddress, 'project'>> & DraftAddress): Promise<void> {
+  const address = { project, inputScript: id };
+  const script = await readDraft(address);
+  if (script === null) return;
+  await store(address);
+  const input = { project: project.name, script };
+  await (id === undefined ? call('project.saveScript', input) : call('project.saveInputScript', { ...input, id }));
+  // The editor must have the new saved script to show before the draft goes.
+  await queryClient.refetchQueries({ queryKey: [WORKSPACE_KEY, 'project.describe'], type: 'active' });
+  if ((ownDraft(address)?.text ?? script) === script) setText(address, null, null);
+}
+
 export type Draft = Readonly<{
-  /** The draft as it was when the screen opened. */
+  /** The workspace's draft when the screen opened. */
   stored: UseQueryResult<string | null>;
   script: string;
   /** Whether the script differs from the saved one. */
@@ -20,45 +99,35 @@ export type Draft = Readonly<{
 }>;
 
 /** The text in the editor, kept across restarts. Without a draft it follows `saved`. */
-export function useDraft(project: string | null, saved: string, inputScript?: number): Draft {
-  const stored = useQuery({
-    queryKey: ['draft', project, inputScript],
-    queryFn: () => call('draft.get', { project, inputScript }),
-    gcTime: 0,
-  });
-  // Undefined until the user types; null once the text is the saved script again.
-  const [edited, setEdited] = useState<string | null>();
+export function useDraft(address: DraftAddress, saved: string): Draft {
+  const key = keyOf(address);
+  const stored = useQuery({ queryKey: ['draft', key], queryFn: () => call('draft.get', inputOf(address)), gcTime: 0 });
+  const own = useOwnDrafts((drafts) => drafts[key]);
   const [lastStored, setLastStored] = useState<string | null>();
-  const unsent = useRef<string | null>(undefined);
   // The editor reads every line end as a line feed, and offsets must agree with it.
   const savedText = saved.replace(/\r\n?/g, '\n');
-  const draft = edited === undefined ? stored.data : edited;
-  if (draft === savedText && project !== null) {
-    setEdited(null);
-  }
+  const draft = own ? own.text : stored.data;
+  const edit = (text: string | null): void =>
+    setText(address, address.project && text === savedText ? null : text, stored.data ?? null);
 
   async function flush(): Promise<void> {
-    const script = unsent.current;
-    // An analyst may try out a change to a project's script, but it is kept nowhere.
-    if (script === undefined || (project !== null && !hasRights('curator'))) return;
-    unsent.current = undefined;
-    await call('draft.save', { project, inputScript, script }).catch((error: unknown) => {
-      // The next flush tries again, unless there is newer text by then.
-      if (unsent.current === undefined) unsent.current = script;
-      throw error;
-    });
-    setLastStored(script);
+    const text = ownDraft(address)?.text;
+    await store(address);
+    setLastStored(text);
   }
 
-  const flushNow = useEffectEvent(() => attempt(flush()));
+  const settle = useEffectEvent(() => {
+    if (draft === savedText) edit(savedText);
+    // Leaving a project that was just renamed or deleted is no failure.
+    flush().catch((error: unknown) => failureOf(error).code === 'not-found' || showFailure(error));
+  });
+  // A new saved script may come from another window that started from this draft, and so removed it.
   useEffect(() => {
-    if (edited === undefined) return undefined;
-    unsent.current = edited;
-    const timer = setTimeout(() => flushNow(), SAVE_DELAY);
+    const timer = setTimeout(() => settle(), SAVE_DELAY);
     return () => clearTimeout(timer);
-  }, [edited]);
+  }, [draft, savedText]);
   useEffect(() => {
-    const onLeave = (): void => flushNow();
+    const onLeave = (): void => settle();
     window.addEventListener('pagehide', onLeave);
     return () => {
       window.removeEventListener('pagehide', onLeave);
@@ -67,5 +136,5 @@ export function useDraft(project: string | null, saved: string, inputScript?: nu
   }, []);
 
   const script = draft ?? savedText;
-  return { stored, script, dirty: script !== savedText, storing: edited !== lastStored, edit: setEdited, flush };
+  return { stored, script, dirty: script !== savedText, storing: own?.text !== lastStored, edit, flush };
 }

@@ -1,8 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { create } from 'zustand';
+import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { TextField } from '#renderer/ui/fields.tsx';
+import { offerUndo } from '#renderer/ui/toasts.ts';
+import type { PropertyEdit } from '#shared/commands.ts';
 
 type Question = Readonly<{ message: string; retry: (reason: string) => Promise<void>; close: () => void }>;
 
@@ -19,6 +22,18 @@ export async function withReason(write: (reason?: string) => Promise<unknown>): 
     if (code !== 'needs-reason') throw error;
     return askReason(message, write);
   }
+}
+
+/** Edits properties in one write. `describe` gives the message of a toast that offers Undo. False if the user backs out. */
+export async function editProperties(
+  properties: PropertyEdit[],
+  describe: (undo: readonly PropertyEdit[]) => string | undefined,
+): Promise<boolean> {
+  return withReason(async (reason) => {
+    const undo = await call('property.setMany', { properties, reason });
+    const message = undo.length > 0 ? describe(undo) : undefined;
+    if (message !== undefined) offerUndo(message, () => editProperties(undo, () => undefined));
+  });
 }
 
 export function askReason(message: string, write: (reason: string) => Promise<unknown>): Promise<boolean> {

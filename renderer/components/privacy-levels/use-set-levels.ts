@@ -1,8 +1,8 @@
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { plural } from '#renderer/ui/format.ts';
-import { offerUndo, showToast } from '#renderer/ui/toasts.ts';
-import type { Property } from '#shared/model.ts';
+import { showToast } from '#renderer/ui/toasts.ts';
+import type { PropertyEdit } from '#shared/commands.ts';
 import {
   describeSource,
   isCleared,
@@ -12,7 +12,8 @@ import {
   type Level,
 } from '#shared/features/privacy.ts';
 import { hasRole } from '#shared/features/users.ts';
-import { askReason, withReason } from './reason-dialog.tsx';
+import type { Property } from '#shared/model.ts';
+import { askReason, editProperties } from './reason-dialog.tsx';
 
 /** Without an attribute it is the dataset's default. */
 export type LevelTarget = Pick<Property, 'dataset' | 'attribute'>;
@@ -39,11 +40,7 @@ async function setLevels(changes: readonly LevelChange[]): Promise<boolean> {
   const tags = (await call('property.list', {})).filter(({ key }) => key === PRIVACY_KEY);
   const earlier = new Map(tags.map((tag) => [addressOf(tag), parseClearance(tag.value)]));
   if (changes.every((change) => change.level === (earlier.get(addressOf(change)) ?? null))) return renew(changes);
-  if (!(await withReason(writer(changes)))) return false;
-  offerUndo(describe(changes), () =>
-    withReason(writer(changes.map((change) => ({ ...change, level: earlier.get(addressOf(change)) ?? null })))),
-  );
-  return true;
+  return editProperties(editsOf(changes), () => describe(changes));
 }
 
 /** The tags are already as asked. One whose lowering has lapsed holds again only with a new reason. */
@@ -54,7 +51,7 @@ async function renew(changes: readonly LevelChange[]): Promise<boolean> {
   if (lapsed)
     return askReason(
       `What ${describeSource(lapsed)} is made from is now ${lapsed.level}, so lowering it needs a reason.`,
-      writer(changes),
+      (reason) => call('property.setMany', { properties: editsOf(changes), reason }),
     );
   showToast(changes.every(({ level }) => level === null) ? 'There was no tag to remove' : 'Already tagged so');
   return true;
@@ -64,14 +61,8 @@ function addressOf({ dataset, attribute }: LevelTarget): string {
   return JSON.stringify([dataset, attribute]);
 }
 
-function writer(changes: readonly LevelChange[]): (reason?: string) => Promise<unknown> {
-  const properties = changes.map(({ dataset, attribute, level }) => ({
-    dataset,
-    attribute,
-    key: PRIVACY_KEY,
-    value: level,
-  }));
-  return (reason) => call('property.setMany', { properties, reason });
+function editsOf(changes: readonly LevelChange[]): PropertyEdit[] {
+  return changes.map(({ dataset, attribute, level }) => ({ dataset, attribute, key: PRIVACY_KEY, value: level }));
 }
 
 function describe(changes: readonly LevelChange[]): string {

@@ -56,8 +56,10 @@ function KeyRulesDialog({ keys, firstKey, onClose }: DialogProps): ReactNode {
 
   async function save(): Promise<void> {
     const rule: KeyRule = type === 'list' ? { type, values } : { type };
-    await call('property.setRule', { key, rule });
-    offerUndo(`${key.trim()} now takes ${describeRule(rule)}`, () => call('property.setRule', { key, rule: saved }));
+    const expected = await call('property.setRule', { key, rule });
+    offerUndo(`${key.trim()} now takes ${describeRule(rule)}`, () =>
+      call('property.setRule', { key, rule: saved, expected }),
+    );
   }
 
   return (

@@ -72,7 +72,7 @@ function PropertyTable({
   async function edit(property: Property, change: Partial<KeyAndValue>): Promise<void> {
     const entry = await ask({ key: property.key, value: property.value, ...change }, property);
     if (entry === null) return;
-    if (entry.key === property.key) await setProperty({ ...property, ...entry }, properties);
+    if (entry.key === property.key) await setProperty({ ...property, ...entry });
     else await renameProperty(property, entry);
   }
 

@@ -39,7 +39,7 @@ export function PropertyForm({ detail, ask }: Readonly<{ detail: DatasetDetail; 
       setValue(value);
     };
     ask({ key: key.trim(), value: value.trim() })
-      .then((entry) => (entry ? setProperty({ dataset, attribute, ...entry }, detail.properties) : restore()))
+      .then((entry) => (entry ? setProperty({ dataset, attribute, ...entry }) : restore()))
       .catch((error: unknown) => {
         restore();
         setFailure(failureOf(error));

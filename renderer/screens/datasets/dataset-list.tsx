@@ -51,7 +51,7 @@ function Headings({ table }: { table: DatasetTable }): ReactNode {
             numeric={header.id.endsWith('Count')}
             aria-sort={sorted ? (sorted === 'asc' ? 'ascending' : 'descending') : undefined}
           >
-            <button type="button" onClick={header.column.getToggleSortingHandler()}>
+            <button type="button" data-repeats onClick={header.column.getToggleSortingHandler()}>
               <table.FlexRender header={header} />
               {sorted && (sorted === 'asc' ? <ArrowUp /> : <ArrowDown />)}
             </button>

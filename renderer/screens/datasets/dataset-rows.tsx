@@ -67,7 +67,7 @@ export function DatasetRows({
   const editing = useMemo(() => (target ? datasetEditing(target, readOnly) : undefined), [target, readOnly]);
   const marks = useMemo(() => marksOf(detail), [detail]);
   const rowActions = useRowActions({ detail, target, selected, arranged: rows.arranged, grid });
-  const step = (which: Step): void => attempt(queue.inTurn(() => stepHistory(name, which)));
+  const step = (which: Step): void => attempt(stepHistory(name, which));
   const inspectorShown = inspecting && !drawer;
   // Closing the page's drawer must not bring back an inspector that it replaced.
   const [hadDrawer, setHadDrawer] = useState(false);

@@ -1,10 +1,12 @@
-import { Pencil, Tag, Trash2, Workflow } from 'lucide-react';
+import { ArchiveRestore, Pencil, Tag, Trash2, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
 import { openOverlay } from '#renderer/navigation/actions.ts';
+import { navigate } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { Loaded } from '#renderer/ui/feedback.tsx';
+import { Badge, Loaded } from '#renderer/ui/feedback.tsx';
+import { formatCount } from '#renderer/ui/format.ts';
 import { Page, WideLabel } from '#renderer/ui/layout.tsx';
 import { DatasetBrowser } from './dataset-browser.tsx';
 import { FirstRun } from './first-run.tsx';
@@ -12,6 +14,7 @@ import { useDatasetActions } from './use-dataset-actions.tsx';
 
 export function DatasetsPage(): ReactNode {
   const datasets = useCommand('dataset.list', {});
+  const deletedCount = useCommand('deleted.list', {}, { enabled: !datasets.isPending }).data?.length ?? 0;
   const { tag, remove, dialog, ...actions } = useDatasetActions();
   const rename = ([first, second]: string[]): void => {
     if (first !== undefined && second === undefined) actions.rename(first);
@@ -52,7 +55,23 @@ export function DatasetsPage(): ReactNode {
     );
 
   return (
-    <Page title="Datasets" actions={datasets.data?.length ? <ImportButton /> : null}>
+    <Page
+      title="Datasets"
+      actions={
+        <>
+          {deletedCount > 0 && (
+            <Button
+              variant="ghost"
+              icon={ArchiveRestore}
+              onClick={() => navigate({ section: 'datasets', view: 'deleted' })}
+            >
+              Recently deleted <Badge>{formatCount(deletedCount)}</Badge>
+            </Button>
+          )}
+          {datasets.data?.length ? <ImportButton /> : null}
+        </>
+      }
+    >
       <Loaded query={datasets}>
         {(all) =>
           all.length === 0 ? (

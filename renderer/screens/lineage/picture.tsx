@@ -68,12 +68,14 @@ export function Picture({ graph, children }: { graph: LineageGraph; children: Re
         <IconButton
           icon={ZoomOut}
           label="Zoom out"
+          data-repeats
           disabled={zoom <= MIN_ZOOM}
           onClick={() => setZoom(Math.max(MIN_ZOOM, zoom / ZOOM_STEP))}
         />
         <IconButton
           icon={ZoomIn}
           label="Zoom in"
+          data-repeats
           disabled={zoom >= MAX_ZOOM}
           onClick={() => setZoom(Math.min(MAX_ZOOM, zoom * ZOOM_STEP))}
         />

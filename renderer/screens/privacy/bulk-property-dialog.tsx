@@ -1,12 +1,11 @@
 import { useState, type ReactNode } from 'react';
-import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { editProperties } from '#renderer/components/privacy-levels/reason-dialog.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
 import { Field } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
-import { offerUndo } from '#renderer/ui/toasts.ts';
 import { isPrivacyKey } from '#shared/features/privacy.ts';
 import { caseQuestion, describeQuestion, suggestedValues } from '#shared/features/property-keys.ts';
 import type { Entry } from './entries.ts';
@@ -26,18 +25,11 @@ export function BulkPropertyDialog({ kind, entries, onClose }: Props): ReactNode
   const question = caseQuestion(known, { key, value });
 
   async function save(): Promise<void> {
-    const write = (to: (entry: Entry) => string | null): Promise<null> =>
-      call('property.setMany', {
-        properties: changed.map((entry) => ({
-          dataset: entry.dataset,
-          attribute: entry.attribute,
-          key,
-          value: to(entry),
-        })),
-      });
-    await write(() => (removing ? null : value));
     const count = plural(changed.length, kind);
-    offerUndo(removing ? `Removed ${key} from ${count}` : `Set ${key} on ${count}`, () => write(valueOf));
+    await editProperties(
+      changed.map(({ dataset, attribute }) => ({ dataset, attribute, key, value: removing ? null : value })),
+      () => (removing ? `Removed ${key} from ${count}` : `Set ${key} on ${count}`),
+    );
   }
 
   return (

@@ -94,8 +94,7 @@ function Suggestions({ suggestions, onAccept }: Props): ReactNode {
                   <Button
                     icon={Check}
                     aria-label={`Accept ${level} for ${attribute} of ${dataset}`}
-                    // The next suggestion moves under the pointer, so the second half of a double click must not count.
-                    onClick={({ detail }) => detail < 2 && onAccept([suggestion])}
+                    onClick={() => onAccept([suggestion])}
                   >
                     Accept
                   </Button>

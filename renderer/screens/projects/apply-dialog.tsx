@@ -3,6 +3,7 @@ import { FolderOpen } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
+import { editProperties } from '#renderer/components/privacy-levels/reason-dialog.tsx';
 import { navigate } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
@@ -31,13 +32,15 @@ async function rehearse(file: File, name: string | undefined): Promise<Rehearsal
   return { text, result: await call('project.apply', { text, name, dryRun: true }) };
 }
 
-async function undo({ project, previous, properties }: AppliedDefinition): Promise<void> {
-  for (const { dataset, attribute, key, before } of properties) {
-    const address = { dataset, attribute, key };
-    await (before === null ? call('property.unset', address) : call('property.set', { ...address, value: before }));
-  }
-  if (previous === null) navigate({ section: 'projects' });
-  await (previous === null ? call('project.delete', { project }) : call('project.apply', { text: previous }));
+/** `expected` is the definition as it was just after applying. */
+async function undo({ project, previous, properties }: AppliedDefinition, expected: string): Promise<void> {
+  if (previous === null)
+    await call('project.delete', { project, expected }).then(() => navigate({ section: 'projects' }));
+  else await call('project.apply', { text: previous, expected });
+  await editProperties(
+    properties.map(({ before, value, ...address }) => ({ ...address, value: before, expected: value })),
+    () => undefined,
+  );
 }
 
 /** Without a project, it applies to the one that the file names. */
@@ -53,7 +56,8 @@ export function ApplyDialog({ project, onClose }: { project?: string; onClose: (
       onClose={onClose}
       onSubmit={async () => {
         const applied = await call('project.apply', { text: check.data?.text ?? '', name: project });
-        offerUndo(`Applied the definition of ${applied.project}`, () => undo(applied));
+        const expected = await call('project.export', { project: applied.project });
+        offerUndo(`Applied the definition of ${applied.project}`, () => undo(applied, expected));
         navigate({ section: 'projects', name: applied.project });
       }}
     >

@@ -21,7 +21,7 @@ async function removeInputs({ name: project, inputs }: ProjectDetail, removed: r
   offerUndo(`Removed ${plural(removed.length, 'dataset')} from ${project}`, async () => {
     const since = (await call('project.describe', { project })).inputs;
     const restored = inputs.filter((input) => removed.includes(input) || since.includes(input));
-    await call('project.setInputs', { project, inputs: [...new Set([...restored, ...since])] });
+    await call('project.setInputs', { project, inputs: [...new Set([...restored, ...since])], expected: [...since] });
   });
 }
 

@@ -5,7 +5,7 @@ import { failureOf } from '#renderer/api/failure.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
-import { useDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
+import { saveDraft, useDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
 import { href, navigate, useRoute, type ProjectTab } from '#renderer/navigation/route.ts';
 import { LineageView } from '#renderer/screens/lineage/lineage-view.tsx';
 import { Button } from '#renderer/ui/button.tsx';
@@ -22,7 +22,6 @@ import { MappingTab } from './mapping/mapping-tab.tsx';
 import { OutputTab } from './output-tab.tsx';
 import { ProjectMenu } from './project-menu.tsx';
 import { StatusNotice } from './project-status.tsx';
-import { saveScript } from './scripts/saved-editor.tsx';
 import { TransformationsTab } from './scripts/transformations-tab.tsx';
 
 function tabsOf({ kind }: ProjectDetail): Pick<KindTab, 'tab' | 'label'>[] {
@@ -50,7 +49,7 @@ export function ProjectPage({ name, tab }: { name: string; tab: ProjectTab }): R
 
 function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab }): ReactNode {
   const { name, output } = project;
-  const draft = useDraft(name, project.script);
+  const draft = useDraft({ project }, project.script);
   const inputDraft = useRef<Draft>(null);
   const task = useTask();
   const KindView = kindTabs[project.kind].find((each) => each.tab === tab)?.View;
@@ -65,14 +64,12 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
     if (!hasRights('curator')) return;
     await flush();
     for (const [place, { id }] of project.inputScripts.entries()) {
-      const script = await call('draft.get', { project: name, inputScript: id });
-      if (script === null) continue;
-      await call('project.saveInputScript', { project: name, id, script }).catch((error: unknown) => {
+      await saveDraft({ project, inputScript: id }).catch((error: unknown) => {
         const { code, message, hint } = failureOf(error);
         throw new UserError(code, `Input script ${place + 1}: ${message}`, { hint });
       });
     }
-    await saveScript(name, draft);
+    await saveDraft({ project });
   }
 
   async function run(upstream: boolean): Promise<void> {

@@ -8,7 +8,6 @@ import { Page } from '#renderer/ui/layout.tsx';
 import { readModel } from './builder/model.ts';
 import { BuilderScreen, SavedScript, ScratchEditor, type Frame } from './query-screens.tsx';
 import { SavedQueries } from './saved-queries.tsx';
-import { useScratchVersion } from './scratch.ts';
 
 const views = [
   { view: undefined, label: 'Editor' },
@@ -21,7 +20,6 @@ const parent = { label: 'Saved queries', href: href({ section: 'queries', view: 
 export function QueriesPage({ name, view }: Pick<Route, 'name' | 'view'>): ReactNode {
   const datasetList = useCommand('dataset.list', {});
   const queries = useCommand('query.list', {});
-  const { version } = useScratchVersion();
   const tabs = views.map((tab) => (
     <a
       key={tab.label}
@@ -43,7 +41,7 @@ export function QueriesPage({ name, view }: Pick<Route, 'name' | 'view'>): React
   }
   if (name === undefined && view !== 'saved' && datasets.length > 0) {
     if (view === 'builder') return <BuilderScreen frame={frame} datasets={datasets} />;
-    return <ScratchEditor key={version} frame={frame} datasets={datasets} />;
+    return <ScratchEditor frame={frame} datasets={datasets} />;
   }
 
   const nothingToQuery = (

@@ -5,7 +5,6 @@ import { useDraft } from '#renderer/components/editor/use-draft.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { scriptName } from '#shared/language/tokens.ts';
@@ -18,7 +17,7 @@ export type Frame = Readonly<{ title: string; tabs?: ReactNode; parent?: Readonl
 type ScreenProps = Readonly<{ frame: Frame; datasets: readonly string[] }>;
 
 export function ScratchEditor({ frame, datasets }: ScreenProps): ReactNode {
-  const draft = useDraft(null, `USE ${scriptName(datasets[0] ?? '')};\n`);
+  const draft = useDraft({}, `USE ${scriptName(datasets[0] ?? '')};\n`);
   return (
     <Page
       {...frame}
@@ -58,16 +57,13 @@ export function BuilderScreen({ frame, datasets, saved }: BuilderScreenProps): R
       ? { script: query.script, builder: JSON.stringify(model) }
       : null;
 
-  function edit(next: BuilderModel): void {
+  function edit(next: BuilderModel, undoMessage?: string): void {
     // Reading it back puts its members in the order of the stored one.
     const text = JSON.stringify(readModel(JSON.stringify(next)));
-    setUnsaved(text === stored ? undefined : text);
+    setUnsaved(text === stored ? undefined : text, undoMessage);
   }
 
-  function clear(): void {
-    edit(newModel(model.dataset));
-    offerUndo('Cleared the query', () => Promise.resolve(edit(model)));
-  }
+  const clear = (): void => edit(newModel(model.dataset), 'Cleared the query');
 
   return (
     <Page

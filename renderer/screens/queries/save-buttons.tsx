@@ -6,14 +6,15 @@ import { Button, IconButton } from '#renderer/ui/button.tsx';
 import list from '#renderer/ui/list.module.css';
 import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
-import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
+import { attempt, showToast } from '#renderer/ui/toasts.ts';
+import type { SetUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
 
 type SaveButtonsProps = Readonly<{
   /** Null while the query cannot be saved. */
   content: Omit<SavedQuery, 'name'> | null;
   /** For a query that has been saved before. */
-  saved?: Readonly<{ name: string; unsaved: string | undefined; setUnsaved: (text: string | undefined) => void }>;
+  saved?: Readonly<{ name: string; unsaved: string | undefined; setUnsaved: SetUnsaved }>;
 }>;
 
 async function save(query: SavedQuery, previousName?: string): Promise<void> {
@@ -40,10 +41,7 @@ export function SaveButtons({ content, saved }: SaveButtonsProps): ReactNode {
     navigate({ section: 'queries', name });
   }
 
-  function revert(): void {
-    saved?.setUnsaved(undefined);
-    offerUndo('Went back to the saved query', () => Promise.resolve(saved?.setUnsaved(saved.unsaved)));
-  }
+  const revert = (): void => saved?.setUnsaved(undefined, 'Went back to the saved query');
 
   useShortcuts({ s: saveNow });
   return (

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 
 export type Form<Value> = Readonly<{
   value: Value;
   dirty: boolean;
-  change: (change: Partial<Value>) => void;
+  /** With a message, a toast offers to undo the change. */
+  change: (change: Partial<Value>, undoMessage?: string) => void;
   /** Call once the value has been saved. */
   settle: () => void;
   revert: () => void;
@@ -23,11 +23,8 @@ export function useForm<Value extends object>(what: string, schema: z.ZodType<Va
   return {
     value,
     dirty: JSON.stringify(value) !== JSON.stringify(saved),
-    change: (change) => setUnsaved((now) => JSON.stringify({ ...changesIn(now), ...change })),
+    change: (change, undoMessage) => setUnsaved((now) => JSON.stringify({ ...changesIn(now), ...change }), undoMessage),
     settle,
-    revert() {
-      setUnsaved(undefined);
-      offerUndo('Dropped the changes', () => Promise.resolve(setUnsaved(unsaved)));
-    },
+    revert: () => setUnsaved(undefined, 'Dropped the changes'),
   };
 }

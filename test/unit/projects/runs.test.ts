@@ -153,6 +153,7 @@ test('a script with an error is not saved, while its draft is kept across a rest
   await app.reopen();
   expect((await app.call('project.describe', { project: 'p' })).script).toBe('');
   expect(await app.call('draft.get', { project: 'p' })).toBe('SELECT qyt;');
+  await app.call('draft.save', { project: 'p', script: 'SELECT qty;', replaces: 'SELECT qyt;' });
   await app.call('project.saveScript', { project: 'p', script: 'SELECT qty;' });
   expect(await app.call('draft.get', { project: 'p' })).toBeNull();
 });

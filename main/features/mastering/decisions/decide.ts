@@ -94,11 +94,20 @@ function overruledBy(made: Statement, earlier: readonly Decision[]): number[] {
   });
 }
 
-/** Without an ID, the latest decision. Gives its ID. */
-export async function undoDecision(last: LastRun, wanted: number | undefined, reader: Reader): Promise<number> {
+/** Undoes the latest decision that fits what is given. Gives its ID. */
+export async function undoDecision(
+  last: LastRun,
+  { id: wanted, pair }: Readonly<{ id?: number; pair?: readonly string[] }>,
+  reader: Reader,
+): Promise<number> {
+  const keys = pair && (await findRecords(last, pair, reader)).map(({ key }) => key);
+  const fits = ({ id, kind, records, others }: Decision): boolean =>
+    id === (wanted ?? id) &&
+    (!keys ||
+      ((kind === 'match' || kind === 'not-match') && [...records, ...others].every((key) => keys.includes(key))));
   let undone = 0;
   await changeProjectFile(reader, last.project.id, keptFiles.decisions, async (file) => {
-    const decision = standing(await readLog(file, reader)).findLast(({ id }) => id === (wanted ?? id));
+    const decision = standing(await readLog(file, reader)).findLast(fits);
     if (file === null || decision === undefined)
       throw new UserError('not-found', `There is no decision ${wanted === undefined ? '' : `${wanted} `}to undo.`);
     undone = decision.id;

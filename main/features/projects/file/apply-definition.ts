@@ -27,7 +27,7 @@ import { cleanUnifiedName, defineUnified, unifiedKey } from '#main/store/catalog
 import { refuseCycle } from '../run/upstream.ts';
 import { checkScripts, type ListedScript } from './check-scripts.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
-import { asYaml, definitionOf } from './write-definition.ts';
+import { asYaml, definitionOf, requireDefinition } from './write-definition.ts';
 
 type ListedInput = Definition['inputs'][number] & Readonly<{ path: Path; found: Dataset }>;
 /** The file's inputs and mappings, with their names looked up. */
@@ -39,7 +39,7 @@ type Applied = Readonly<{
 }>;
 
 export async function applyDefinition(
-  { text, name, dryRun = false }: Input<'project.apply'>,
+  { text, name, dryRun = false, expected }: Input<'project.apply'>,
   reader: Reader,
 ): Promise<AppliedDefinition> {
   const { workspace, signal } = reader;
@@ -70,6 +70,7 @@ export async function applyDefinition(
   const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
   if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
   const written = await workspace.write((catalog) => {
+    requireDefinition(catalog, project, expected);
     const applied = apply(catalog, file, project, lookUp(catalog, file));
     file.refuseProblems();
     return applied.result;

@@ -5,11 +5,12 @@ import type { DatasetSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { projectSchema, type Project } from '#main/store/catalog/projects.ts';
+import { projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
 import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '#main/store/catalog/project-settings.ts';
 import { keptUnified, targetsOf } from '#main/store/catalog/unified-attributes.ts';
+import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { writeSettings } from './settings-entry.ts';
 import { unlessEmpty } from './yaml-shapes.ts';
 
@@ -44,7 +45,15 @@ export function definitionOf(catalog: Catalog, project: Project): object {
 /** With hundreds of inputs this takes as long as `definitionOf`, so other work gets a turn between the two. */
 export async function asYaml(definition: object): Promise<string> {
   await nextTurn();
+  return yamlOf(definition);
+}
+
+function yamlOf(definition: object): string {
   return new Document(definition, { aliasDuplicateObjects: false }).toString({ lineWidth: 0 });
+}
+
+export function requireDefinition(catalog: Catalog, project: string, expected: string | undefined): void {
+  requireUnchanged(`"${project}"`, expected, () => yamlOf(definitionOf(catalog, requireProject(catalog, project))));
 }
 
 // Maps, because an object would put names such as 2024 first.

@@ -9,7 +9,7 @@ import {
 import { levelsOf, type Levels } from '#main/privacy/levels.ts';
 import type { Prepared } from '../plan/prepare.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { hasProperty, setProperty } from '#main/store/catalog/properties.ts';
+import { propertyValue, setProperty } from '#main/store/catalog/properties.ts';
 import { columnsRead, type ColumnLevels, type IdOf } from './column-levels.ts';
 
 /** What a curator has set here stands, and a file can only raise the levels of a dataset that exists. */
@@ -21,7 +21,8 @@ export function addCarriedProperties(
   idOf: IdOf,
 ): void {
   const add = (attribute: string | null, key: string, value: string): void => {
-    if (!hasProperty(catalog, { dataset, attribute, key })) setProperty(catalog, { dataset, attribute, key, value });
+    if (propertyValue(catalog, { dataset, attribute, key }) === null)
+      setProperty(catalog, { dataset, attribute, key, value });
   };
   const defaults = files.flatMap((file) => file.stated(null) ?? []);
   if (upload.state === null && defaults.length > 0) add(null, PRIVACY_KEY, strictest(defaults));

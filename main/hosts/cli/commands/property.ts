@@ -88,7 +88,7 @@ export function addPropertyCommands(program: Command, session: Session): void {
     });
 }
 
-async function questioningCase(session: Session, entry: KeyAndValue, write: () => Promise<null>): Promise<void> {
+async function questioningCase(session: Session, entry: KeyAndValue, write: () => Promise<unknown>): Promise<void> {
   const question = caseQuestion(await session.call('property.keys', {}), entry);
   await write();
   if (question) tell('warning', describeQuestion(question));

@@ -53,8 +53,10 @@ export const StepList = memo(function StepList({ steps, stop, errorAt, edit, onS
 
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const direction = event.key === 'ArrowUp' ? -1 : event.key === 'ArrowDown' ? 1 : 0;
-    if (event.key === 'Delete' || event.key === 'Backspace') remove(index);
-    else if (direction === 0) return;
+    if (event.key === 'Delete' || event.key === 'Backspace') {
+      // The focus moves on to the next step, which a held key would delete too.
+      if (!event.repeat) remove(index);
+    } else if (direction === 0) return;
     else if (event.altKey) move(index, index + direction);
     else focusStep(index + direction);
     event.preventDefault();

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import { useCallback, useMemo, useState } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
@@ -19,8 +18,6 @@ export type EditQueue = Readonly<{
   edits: Edits;
   /** The row that was last typed into, and the write that stored it: Infinity until it has. */
   typed: Readonly<{ rowKey: string; writeIndex: number }> | null;
-  /** Runs after every change made so far. */
-  inTurn: <Result>(work: () => Promise<Result>) => Promise<Result>;
   /** A refused value stays in `edits`, with the reason. */
   setCell: (edit: CellEdit) => Promise<string | undefined>;
   /** One write, of which nothing stays if it is refused. */
@@ -32,11 +29,10 @@ export function editId(rowKey: string | undefined, column: string): string {
   return `${rowKey} ${column}`;
 }
 
-/** Shows edits at once, and stores them one after another in the order in which they were made. */
+/** Shows and sends edits at once. The main process stores them in order. */
 export function useEditQueue(dataset: string): EditQueue {
   const [edits, setEdits] = useState<Edits>(new Map());
   const [typed, setTyped] = useState<EditQueue['typed']>(null);
-  const [inTurn] = useState(() => pLimit(1));
   const isMounted = useIsMounted();
 
   const forget = useCallback((isOver: (edit: ShownEdit) => boolean) => {
@@ -71,7 +67,7 @@ export function useEditQueue(dataset: string): EditQueue {
         row: { key: rowKey },
         values: [{ attribute: column, text }],
       }));
-      const result = await inTurn(() => call('rows.edit', { dataset, updates, ...extras }));
+      const result = await call('rows.edit', { dataset, updates, ...extras });
       lastWrite = result.writeIndex;
       settle(cells, { writeIndex: lastWrite });
       return result;
@@ -101,7 +97,7 @@ export function useEditQueue(dataset: string): EditQueue {
           throw error;
         }),
     };
-  }, [dataset, inTurn, isMounted]);
+  }, [dataset, isMounted]);
 
-  return useMemo(() => ({ edits, typed, inTurn, forget, ...writers }), [edits, typed, inTurn, forget, writers]);
+  return useMemo(() => ({ edits, typed, forget, ...writers }), [edits, typed, forget, writers]);
 }

@@ -14,8 +14,10 @@ import styles from './categorization.module.css';
 const PREVIEWED = 100;
 
 export async function changeTaxonomy(project: string, change: TaxonomyChange, done: string): Promise<void> {
-  const { before } = await call('taxonomy.change', { project, change });
-  offerUndo(done, () => call('taxonomy.change', { project, change: { kind: 'restore', categories: before } }));
+  const { before, after } = await call('taxonomy.change', { project, change });
+  offerUndo(done, () =>
+    call('taxonomy.change', { project, change: { kind: 'restore', categories: before }, expected: after }),
+  );
 }
 
 export const countCategories = (count: number): string => plural(count, 'category', 'categories');

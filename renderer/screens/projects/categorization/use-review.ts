@@ -57,7 +57,7 @@ export type Review = Readonly<{
   saved: () => Promise<unknown>;
 }>;
 
-/** The screen moves on at once, while labels are saved in the order in which they were given. */
+/** The screen moves on at once. Each label is sent at once too, and the main process saves them in order. */
 export function useReview(project: string, records: readonly ReviewRecord[]): Review {
   const [position, goTo] = useState(0);
   const [steps, setSteps] = useState<readonly Step[]>([]);
@@ -69,13 +69,12 @@ export function useReview(project: string, records: readonly ReviewRecord[]): Re
   }
 
   function save(at: number, category: string | null, takeBack: () => void, first?: () => Promise<unknown>): void {
-    saving.current = saving.current
-      .then(first)
-      .then(() => call('categories.label', { project, labels: [{ id: records[at]!.id, category }] }))
-      .catch((error: unknown) => {
-        takeBack();
-        showFailure(error);
-      });
+    const labels = [{ id: records[at]!.id, category }];
+    const settled = Promise.all([first?.(), call('categories.label', { project, labels })]).catch((error: unknown) => {
+      takeBack();
+      showFailure(error);
+    });
+    saving.current = Promise.all([saving.current, settled]);
   }
 
   function advance(step: Step): void {

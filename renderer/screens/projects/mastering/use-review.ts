@@ -9,8 +9,7 @@ const ROUND = 20;
 
 export type Verdict = 'match' | 'not-match' | 'skip';
 
-/** `saved` gives the decision's ID, or null if there is none. */
-type Answer = Readonly<{ pair: ReviewPair; verdict: Verdict; saved: Promise<number | null> }>;
+type Answer = Readonly<{ pair: ReviewPair; verdict: Verdict }>;
 
 export type Review = Readonly<{
   round: UseQueryResult<ReviewPairs>;
@@ -26,14 +25,13 @@ export type Review = Readonly<{
 
 const keyOf = ({ left, right }: ReviewPair): string => JSON.stringify([left.id, right.id].sort());
 
-async function save(project: string, { left, right }: ReviewPair, kind: Verdict): Promise<number | null> {
-  if (kind === 'skip') return null;
+async function save(project: string, { left, right }: ReviewPair, kind: Verdict): Promise<void> {
+  if (kind === 'skip') return;
   const decided = await call('mastering.decide', { project, decision: { kind, records: [left.id, right.id] } });
   if (decided.overruled.length > 0) showToast(describeOverruled(decided), { tone: 'warn' });
-  return decided.id;
 }
 
-/** The next pair shows at once. Answers are saved behind it, in order, and one that fails comes up again. */
+/** The next pair shows at once. Each answer is sent at once, the main process saves them in order, and one that fails comes up again. */
 export function useReview(project: string, lastRun: string): Review {
   const [answers, setAnswers] = useState<readonly Answer[]>([]);
   const [roundNumber, setRoundNumber] = useState(0);
@@ -63,14 +61,12 @@ export function useReview(project: string, lastRun: string): Review {
   const pairs = new Map([...returned, ...(round.data?.pairs ?? [])].map((pair) => [keyOf(pair), pair]));
   const open = [...pairs].filter(([key]) => !answered.has(key)).map(([, pair]) => pair);
 
-  function inTurn<Result>(work: () => Promise<Result>, onFailure?: () => void): Promise<Result | null> {
-    const done = saving.current.then(work).catch((error: unknown) => {
+  function track(work: Promise<unknown>, onFailure?: () => void): void {
+    const settled = work.catch((error: unknown) => {
       showFailure(error);
       onFailure?.();
-      return null;
     });
-    saving.current = done;
-    return done;
+    saving.current = Promise.all([saving.current, settled]);
   }
 
   const last = answers.at(-1);
@@ -81,21 +77,16 @@ export function useReview(project: string, lastRun: string): Review {
     answer(verdict) {
       const [pair] = open;
       if (pair === undefined) return;
-      const saved = inTurn(
-        () => save(project, pair, verdict),
-        () => setAnswers((all) => all.filter((one) => one.pair !== pair)),
-      );
-      setAnswers([...answers, { pair, verdict, saved }]);
+      track(save(project, pair, verdict), () => setAnswers((all) => all.filter((one) => one.pair !== pair)));
+      setAnswers([...answers, { pair, verdict }]);
       setReturned(returned.filter((one) => one !== pair));
     },
     undo() {
       if (last === undefined) return;
       setAnswers(answers.slice(0, -1));
       setReturned([last.pair, ...returned]);
-      void inTurn(async () => {
-        const id = await last.saved;
-        if (id !== null) await call('mastering.undo', { project, id });
-      });
+      if (last.verdict !== 'skip')
+        track(call('mastering.undo', { project, pair: [last.pair.left.id, last.pair.right.id] }));
     },
     nextRound: () => setRoundNumber(roundNumber + 1),
     saved: () => saving.current,

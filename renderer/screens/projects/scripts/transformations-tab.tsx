@@ -71,7 +71,7 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
         </Button>
       </div>
       {open === undefined ? (
-        <SavedEditor project={project} draft={draft} saved={project.script} />
+        <SavedEditor project={project} draft={draft} />
       ) : open.inputs?.length === 0 ? (
         <EmptyState icon={Unplug} title="This script runs on no input" text="Its inputs have left the project.">
           <Button needs="curator" onClick={() => setChoosing(open)}>
@@ -100,10 +100,10 @@ function InputScriptEditor({
   project,
   script: { id, script, inputs },
 }: ScriptProps & { ref: Ref<Draft> }): ReactNode {
-  const draft = useDraft(project.name, script, id);
+  const draft = useDraft({ project, inputScript: id }, script);
   useImperativeHandle(ref, () => draft);
   const inputScript = useMemo(() => ({ id, inputs: [...(inputs ?? [])] }), [id, inputs]);
-  return <SavedEditor project={project} draft={draft} saved={script} inputScript={inputScript} />;
+  return <SavedEditor project={project} draft={draft} inputScript={inputScript} />;
 }
 
 function ScriptMenu({

@@ -7,7 +7,7 @@ import { EmptyState, FailureNote, Loading, Note } from '#renderer/ui/feedback.ts
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
 import { Picker } from '#renderer/ui/picker.tsx';
-import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
 import { listNames } from '#shared/names.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { openInEditor } from '../scratch.ts';
@@ -30,7 +30,8 @@ type QueryBuilderProps = Readonly<{
   model: BuilderModel;
   /** Null while the datasets are being described. */
   resolved: Readonly<{ schemas: Schemas; query: BuiltQuery }> | null;
-  onChange: (model: BuilderModel) => void;
+  /** With a message, a toast offers to undo the change. */
+  onChange: (model: BuilderModel, undoMessage?: string) => void;
 }>;
 
 export function QueryBuilder({ name, datasets, model, resolved, onChange }: QueryBuilderProps): ReactNode {
@@ -43,14 +44,9 @@ export function QueryBuilder({ name, datasets, model, resolved, onChange }: Quer
     change: (change) => onChange(withValidOrder({ ...model, ...change })),
   };
 
-  function replace(next: BuilderModel, loss: string | null): void {
-    onChange(next);
-    if (loss !== null) offerUndo(loss, () => Promise.resolve(onChange(model)));
-  }
-
   async function setDataset(dataset: string): Promise<void> {
     const { next, lost } = await withDataset(model, dataset, schemas);
-    replace(next, lost ? `Left out the columns that ${dataset} lacks` : null);
+    onChange(next, lost ? `Left out the columns that ${dataset} lacks` : undefined);
   }
 
   return (
@@ -92,7 +88,7 @@ export function QueryBuilder({ name, datasets, model, resolved, onChange }: Quer
             {schemas.has(model.dataset) && (
               <Button
                 onClick={() =>
-                  replace(
+                  onChange(
                     withoutColumns(model, (ref) => !columns.has(termId(ref))),
                     `Took out ${listNames(query.gone)}`,
                   )

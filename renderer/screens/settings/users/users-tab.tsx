@@ -65,7 +65,7 @@ function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): React
   async function save(changed: User): Promise<void> {
     if (isCurrent && changed.role !== 'admin') return setGivingUp(changed);
     await call('user.save', changed);
-    offerUndo(`${user.name}: ${describeRights(changed)}`, () => call('user.save', user));
+    offerUndo(`${user.name}: ${describeRights(changed)}`, () => call('user.save', { ...user, expected: changed }));
   }
 
   return (

@@ -19,7 +19,6 @@ import { Page, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { SuggestInput } from '#renderer/ui/suggest-input.tsx';
-import { offerUndo } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { Problem } from '#shared/errors.ts';
 import {
@@ -108,9 +107,11 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
 
   function pickSource(picked: string): void {
     const component = components.find(({ dataset }) => dataset !== null && sourceReading(dataset) === picked);
-    change({ source: picked, ...((component ?? pipeline.readComponent) && { readComponent: component?.name ?? '' }) });
-    if (!datasets.some(({ name }) => sourceReading(name) === source.trim()))
-      offerUndo('Replaced the source', () => Promise.resolve(form.change({ source })));
+    const wasTyped = !datasets.some(({ name }) => sourceReading(name) === source.trim());
+    change(
+      { source: picked, ...((component ?? pipeline.readComponent) && { readComponent: component?.name ?? '' }) },
+      wasTyped ? 'Replaced the source' : undefined,
+    );
   }
 
   return (

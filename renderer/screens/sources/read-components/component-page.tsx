@@ -15,7 +15,7 @@ import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { TextField } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { ReadOnlyHint } from '#renderer/ui/read-only-hint.tsx';
-import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
@@ -103,10 +103,7 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
     settle();
     if (!saved && isMounted()) navigate(LIST);
   };
-  const revert = (): void => {
-    setDraft(undefined);
-    offerUndo('Dropped the changes', () => Promise.resolve(setDraft(draft)));
-  };
+  const revert = (): void => setDraft(undefined, 'Dropped the changes');
   const isChanged = yaml !== saved?.yaml;
   const actions = task.progress ? (
     <ProgressBar progress={task.progress} onCancel={task.cancel} />
