@@ -6,7 +6,6 @@ import { DamagedCatalog, sealed, unsealed } from './seal.ts';
 
 export type Parameter = string | number | Uint8Array | null;
 
-const ANY_TABLE = /./;
 const CACHE_KILOBYTES = 32_000;
 /** A shorter document takes longer to inflate than to read. */
 const MIN_DEFLATED_LENGTH = 1500;
@@ -28,7 +27,7 @@ export class Catalog {
   readonly #migrations: readonly string[];
   readonly #statements = new Map<string, Statement>();
   readonly #documents = new Map<number, unknown>();
-  readonly #memos = new Map<RegExp, Map<string, unknown>>();
+  readonly #memos = new Map<readonly string[] | undefined, Map<string, unknown>>();
   #database: Database;
   /** The format that the loaded file had, before any migration. */
   loadedFormat = 0;
@@ -62,6 +61,7 @@ export class Catalog {
       database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY');
       database.exec(`PRAGMA cache_size = -${CACHE_KILOBYTES}`);
       database.exec(WATCH_PROPERTIES);
+      database.updateHook((_operation, _schema, table) => this.#forgetMemosOf(table));
       this.loadedFormat = format;
     } catch (error) {
       database.close();
@@ -131,7 +131,6 @@ export class Catalog {
   }
 
   run(query: string, ...parameters: Parameter[]): void {
-    for (const [tables, memos] of this.#memos) if (memos.size > 0 && tables.test(query)) memos.clear();
     this.all(query, ...parameters);
   }
 
@@ -146,8 +145,11 @@ export class Catalog {
     return Number(this.first<{ id: number }>('SELECT last_insert_rowid() AS id')?.id);
   }
 
-  /** Something worked out from the catalog, kept until a change names one of the `tables`, which is a constant. */
-  memo<Value>(key: string, work: () => Value, tables: RegExp = ANY_TABLE): Value {
+  /**
+   * Caches a value until a row changes in one of the `tables`, by default in any. Pass the same array each time.
+   * SQLite reports no change to a table WITHOUT ROWID, nor a DELETE without WHERE.
+   */
+  memo<Value>(key: string, work: () => Value, tables?: readonly string[]): Value {
     const memos = this.#memos.get(tables) ?? new Map<string, unknown>();
     this.#memos.set(tables, memos);
     if (!memos.has(key)) memos.set(key, work());
@@ -168,6 +170,10 @@ export class Catalog {
   document<Value>(id: number): Value {
     if (!this.#documents.has(id)) this.#documents.set(id, JSON.parse(this.#json(id)));
     return this.#documents.get(id) as Value;
+  }
+
+  #forgetMemosOf(table: string): void {
+    for (const [tables, memos] of this.#memos) if (tables?.includes(table) ?? true) memos.clear();
   }
 
   #json(id: number): string {

@@ -40,7 +40,7 @@ const AT_ANY_WRITE = `
   FROM datasets d JOIN writes w ON w.dataset_id = d.id`;
 const AT_LAST_WRITE = `${AT_ANY_WRITE} WHERE w.write_index = (SELECT max(write_index) FROM writes WHERE dataset_id = d.id)`;
 const LATEST = `${AT_LAST_WRITE} AND d.deleted_at IS NULL`;
-const DATASET_TABLES = /\b(?:datasets|writes)\b/;
+const DATASET_TABLES = ['datasets', 'writes'];
 
 function fromRow(catalog: Catalog, { schemaId, derived, upserted, ...row }: DatasetRow): Dataset {
   return {

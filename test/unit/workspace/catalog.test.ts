@@ -24,14 +24,25 @@ test('a document is stored once, takes little room if it is long, and survives a
 
 test('a memo lasts until one of its tables changes, or a change is taken back', async () => {
   const catalog = await emptyCatalog();
-  const tables = /\bsettings\b/;
+  const tables = ['settings'];
   const settings = () => catalog.memo('settings', () => catalog.all('SELECT key FROM settings'), tables);
   const before = settings();
-  catalog.saveDocument('elsewhere');
+  catalog.run("INSERT INTO property_rules VALUES ('settings', '')");
   expect(settings()).toBe(before);
   catalog.rehearse(() => {
     catalog.insert('settings', { key: 'a', value: 'b' });
     expect(settings()).toEqual([{ key: 'a' }]);
   });
   expect(settings()).toEqual([]);
+});
+
+test('a memo ends with a change that a trigger makes, also after a save', async () => {
+  const catalog = await emptyCatalog();
+  const tables = ['settings'];
+  const settings = () => catalog.memo('settings', () => catalog.all('SELECT key FROM settings'), tables);
+  catalog.run("CREATE TRIGGER t AFTER INSERT ON property_rules BEGIN INSERT INTO settings VALUES (new.key, ''); END");
+  catalog.export();
+  expect(settings()).toEqual([]);
+  catalog.insert('property_rules', { key: 'a', rule: '' });
+  expect(settings()).toEqual([{ key: 'a' }]);
 });
