@@ -3,6 +3,7 @@ import type { Notice } from '#shared/model.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Jobs } from './jobs/jobs.ts';
 import type { Actor } from '#main/privacy/actor.ts';
+import type { CatalogOnlyCommand } from '#main/privacy/guards.ts';
 import type { ResultCache } from '#main/query/result-cache.ts';
 import type { StagedFiles } from '#main/ingest/staged-files.ts';
 import type { Session } from '#main/privacy/session.ts';
@@ -31,8 +32,14 @@ export type Call<Event = never> = Services &
     removeUnusedFiles: (signal: AbortSignal) => Promise<void>;
   }>;
 
+/** A handler whose guard says that it reads no rows has no means to. */
+type CallOf<Name extends CommandName> = Omit<
+  Call<EventOf<Name>>,
+  Name extends CatalogOnlyCommand ? 'engine' | 'results' : never
+>;
+
 export type Handlers = {
-  readonly [Name in CommandName]: (input: Input<Name>, call: Call<EventOf<Name>>) => Promise<Output<Name>>;
+  readonly [Name in CommandName]: (input: Input<Name>, call: CallOf<Name>) => Promise<Output<Name>>;
 };
 
 /** The handlers of the commands whose names start with one of the prefixes. */

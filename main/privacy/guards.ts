@@ -10,9 +10,26 @@ import {
   requireDataset,
 } from '#main/store/catalog/datasets.ts';
 import { inputIds } from '#main/store/catalog/projects.ts';
-import { requireCleared, type Actor } from './actor.ts';
+import { aboveClearance, requireCleared, type Actor } from './actor.ts';
 
-type Guards = { readonly [Name in CommandName]?: (input: Input<Name>, catalog: Catalog, actor: Actor) => void };
+/**
+ * What keeps a command within its user's clearance: a check that runs before the handler, or the reason why none does.
+ *
+ * - `gate`: it reads rows only through the `Gate`, which leaves out what the user may not see.
+ * - `in handler`: what it needs is known only as it runs, so the handler checks, with the functions of `actor.ts`.
+ * - `no stored values`: it reads only a file that the user names, or only counts rows.
+ * - `catalog only`: it reads no rows. Everyone may see names, counts, properties and scripts, and the overseer checks
+ *   every change to a privacy level.
+ */
+type Guard<Name extends CommandName> =
+  | ((input: Input<Name>, catalog: Catalog, actor: Actor) => void)
+  | 'gate'
+  | 'in handler'
+  | 'no stored values'
+  | 'catalog only';
+
+/** A command without a guard does not compile. */
+type Guards = { readonly [Name in CommandName]: Guard<Name> };
 
 function wholeDataset({ dataset }: { dataset: string }, catalog: Catalog, actor: Actor): void {
   requireCleared(catalog, actor, requireDataset(catalog, dataset));
@@ -25,8 +42,7 @@ function datasetsEvenIfDeleted(ids: readonly number[], catalog: Catalog, actor: 
   }
 }
 
-/** For commands that work on stored rows directly. Those that read a view pass the `Gate`, and uploads `prepareUpload`. */
-const guards: Guards = {
+const guards = {
   'dataset.alter': wholeDataset,
   'dataset.misfits': wholeDataset,
   'dataset.delete': ({ datasets }, catalog, actor) =>
@@ -61,7 +77,126 @@ const guards: Guards = {
   'draft.save'({ project }, _, actor) {
     if (project !== null) requireRole(actor, 'curator');
   },
-};
+
+  'backup.create'(_input, _catalog, actor) {
+    if (actor.clearance !== 'P4') throw new UserError('forbidden', aboveClearance('A backup', 'P4', actor));
+  },
+
+  'pipeline.save': 'gate',
+  'taxonomy.get': 'gate',
+  'taxonomy.change': 'gate',
+  'categories.prepare': 'gate',
+  'categories.totals': 'gate',
+  'categories.review': 'gate',
+  'categories.label': 'gate',
+  'privacy.explain': 'gate',
+  'privacy.suggest': 'gate',
+  'project.suggestions': 'gate',
+  'project.saveInputScript': 'gate',
+  'project.saveScript': 'gate',
+  'project.run': 'gate',
+  'project.apply': 'gate',
+  'mastering.overview': 'gate',
+  'mastering.pairs': 'gate',
+  'mastering.clusters': 'gate',
+  'mastering.cluster': 'gate',
+  'mastering.decisions': 'gate',
+  'mastering.decide': 'gate',
+  'mastering.undo': 'gate',
+  'script.check': 'gate',
+  'script.findings': 'gate',
+  'rows.read': 'gate',
+  'rows.profile': 'gate',
+  'rows.count': 'gate',
+  'rows.print': 'gate',
+  'export.plan': 'gate',
+  'export.run': 'gate',
+  'values.list': 'gate',
+  'values.cluster': 'gate',
+
+  'example.open': 'in handler',
+  'import.plan': 'in handler',
+  'import.run': 'in handler',
+  'pipeline.run': 'in handler',
+  'component.preview': 'in handler',
+  'component.run': 'in handler',
+  'rows.inspect': 'in handler',
+  'history.diff': 'in handler',
+  'job.list': 'in handler',
+
+  'workspace.check': 'no stored values',
+  'backup.restore': 'no stored values',
+  'import.preview': 'no stored values',
+  'property.import': 'no stored values',
+  'taxonomy.read': 'no stored values',
+
+  'workspace.info': 'catalog only',
+  'recovery.plan': 'catalog only',
+  'recovery.run': 'catalog only',
+  'uploader.list': 'catalog only',
+  'uploader.save': 'catalog only',
+  'uploader.delete': 'catalog only',
+  'pipeline.list': 'catalog only',
+  'pipeline.delete': 'catalog only',
+  'dataflow.undelete': 'catalog only',
+  'connection.list': 'catalog only',
+  'connection.add': 'catalog only',
+  'connection.remove': 'catalog only',
+  'component.list': 'catalog only',
+  'component.delete': 'catalog only',
+  'query.list': 'catalog only',
+  'query.save': 'catalog only',
+  'query.delete': 'catalog only',
+  'dataset.list': 'catalog only',
+  'dataset.describe': 'catalog only',
+  'dataset.rename': 'catalog only',
+  'dataset.setTags': 'catalog only',
+  'dataset.dependents': 'catalog only',
+  'deleted.list': 'catalog only',
+  'property.list': 'catalog only',
+  'property.set': 'catalog only',
+  'property.setMany': 'catalog only',
+  'property.unset': 'catalog only',
+  'property.keys': 'catalog only',
+  'property.setRule': 'catalog only',
+  'privacy.attributes': 'catalog only',
+  'user.list': 'catalog only',
+  'user.save': 'catalog only',
+  'user.actAs': 'catalog only',
+  'user.takeOver': 'catalog only',
+  'audit.list': 'catalog only',
+  'project.list': 'catalog only',
+  'project.describe': 'catalog only',
+  'project.create': 'catalog only',
+  'project.attributes': 'catalog only',
+  'project.configure': 'catalog only',
+  'project.rename': 'catalog only',
+  'project.setInputs': 'catalog only',
+  'project.map': 'catalog only',
+  'project.renameAttribute': 'catalog only',
+  'project.addAttribute': 'catalog only',
+  'project.changeAttribute': 'catalog only',
+  'project.deleteAttribute': 'catalog only',
+  'project.setSchema': 'catalog only',
+  'project.acceptSuggestions': 'catalog only',
+  'project.dismissSuggestion': 'catalog only',
+  'project.deleteInputScript': 'catalog only',
+  'project.undeleteInputScript': 'catalog only',
+  'project.export': 'catalog only',
+  'project.delete': 'catalog only',
+  'project.undelete': 'catalog only',
+  'lineage.graph': 'catalog only',
+  'lineage.column': 'catalog only',
+  'draft.get': 'catalog only',
+  'history.list': 'catalog only',
+  'history.names': 'catalog only',
+  'job.cancel': 'catalog only',
+} satisfies Guards;
+
+/** The commands whose handlers are not given the engine, and so cannot read a row. */
+export type CatalogOnlyCommand = {
+  [Name in CommandName]: (typeof guards)[Name] extends 'catalog only' ? Name : never;
+}[CommandName];
 
 function requireRole({ name, role }: Actor, needed: Actor['role']): void {
   if (hasRole(role, needed)) return;
@@ -79,5 +214,6 @@ export function authorize<Name extends CommandName>(
   actor: Actor,
 ): void {
   requireRole(actor, commands[name].role);
-  if (actor.clearance !== 'P4' || actor.role === 'analyst') guards[name]?.(input, catalog, actor);
+  const guard: Guard<Name> = (guards as Guards)[name];
+  if (typeof guard === 'function') guard(input, catalog, actor);
 }

@@ -3,7 +3,6 @@ import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { checkTarget } from '#main/features/export/check-target.ts';
 import { nameOf } from '#main/ingest/source/source-file.ts';
-import { aboveClearance } from '#main/privacy/actor.ts';
 import { audit, auditLines } from '#main/privacy/audit-log.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { describeCopy } from './recovery.ts';
@@ -12,7 +11,6 @@ export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
   'backup.create': ({ path }, call) =>
     call.jobs.run('backup', `Back up to ${basename(path)}`, call, async (job) => {
       const { workspace, actor } = call;
-      if (actor.clearance !== 'P4') throw new UserError('forbidden', aboveClearance('A backup', 'P4', actor));
       const { createBackup } = await import('./create-backup.ts');
       const result = await createBackup(workspace, await checkTarget(resolve(path), workspace), job);
       const summary = `Backed up ${countOf(result.datasets, 'dataset')} to ${call.describeFile(result.path)}`;

@@ -1,7 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
 import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
-import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
+import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { hasMoved, placeOf, recordPlace } from '#main/store/workspace/place.ts';
@@ -15,7 +15,7 @@ function canTakeOver(catalog: Catalog, workspace: Workspace, account: string): b
 }
 
 /** `change` gives the user's new rights and what to log. */
-async function changeUser({ workspace }: Call, change: (catalog: Catalog) => readonly [User, string]): Promise<null> {
+async function changeUser(workspace: Workspace, change: (catalog: Catalog) => readonly [User, string]): Promise<null> {
   await workspace.write((catalog) => {
     const [{ name, role, clearance }, summary] = change(catalog);
     catalog.run('UPDATE users SET role = ?, clearance = ? WHERE id = ?', role, clearance, userId(catalog, name));
@@ -44,7 +44,7 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
     ]),
 
   'user.save': ({ isNew = false, expected, ...given }, call) =>
-    changeUser(call, (catalog) => {
+    changeUser(call.workspace, (catalog) => {
       const user = { ...given, name: cleanName(given.name, "A user's name") };
       const old = findUser(catalog, user.name);
       if (isNew && old) throw new UserError('conflict', `There is already a user named "${user.name}".`);
@@ -62,7 +62,7 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
     }),
 
   'user.takeOver': (_, call) =>
-    changeUser(call, (catalog) => {
+    changeUser(call.workspace, (catalog) => {
       const { workspace, actor } = call;
       if (!canTakeOver(catalog, workspace, actor.account)) {
         throw new UserError(

@@ -92,6 +92,7 @@ function attempts(app, out) {
   const uploads = ['upsert', 'replace', 'append'].map((mode) => ({ files: [{ file, dataset: 't' }], mode }));
   const project = { project: 'p' };
   const mastered = { project: 'm' };
+  const projects = [project, mastered, { project: 'c' }];
   const secret = { dataset: 't', attribute: 'secret', key: 'privacy' };
   const yaml = 'component:\n  read:\n    connection: c\n    local_file:\n      path: next\n';
   const merge = { from: 'secret', to: 'city' };
@@ -123,10 +124,10 @@ function attempts(app, out) {
     'component.list': none,
     'query.list': none,
     'project.list': none,
-    'project.describe': [project],
-    'project.suggestions': [project],
-    'project.export': [{ ...project, path: join(out, 'p.yaml') }],
-    'project.attributes': [project],
+    'project.describe': projects,
+    'project.suggestions': projects,
+    'project.export': projects.map((one) => ({ ...one, path: join(out, `${one.project}.yaml`) })),
+    'project.attributes': projects,
     'mastering.overview': [mastered],
     'mastering.pairs': [mastered],
     'mastering.clusters': [mastered],
@@ -200,7 +201,7 @@ function attempts(app, out) {
     'categories.prepare': [{ project: 'c' }],
     'categories.label': [{ project: 'c', labels: [{ id: 'x', category: 'ARKER-7' }] }],
     'taxonomy.change': [{ project: 'c', change: { kind: 'remove', path: 'More' } }],
-    'project.run': [project, mastered, { project: 'c' }],
+    'project.run': projects,
     'project.saveScript': [{ ...project, script: 'SELECT secret AS tamr_id;' }],
     'project.saveInputScript': [{ ...project, script: 'SELECT *, secret AS city;' }],
     'project.map': [{ ...project, dataset: 't', attribute: 'secret', unified: 'city' }],
@@ -216,7 +217,7 @@ function attempts(app, out) {
     'project.undeleteInputScript': [{ ...project, id: 1 }],
     'project.create': [{ name: 'mine', inputs: ['t'] }],
     'project.configure': [{ ...project, settings: { ignore: ['secret'] } }],
-    'project.apply': [{ text: 'name: other' }],
+    'project.apply': [{ text: 'name: other' }, { text: 'project: c\ninputs:\n  - dataset: t\n', dryRun: true }],
     'project.rename': [{ project: 'mine', name: 'ours' }],
     'project.delete': [{ project: 'ours' }],
     'project.undelete': [{ id: 4 }],
