@@ -2,9 +2,7 @@ import { join } from 'node:path';
 import { sameType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
-import { cellName, unionAll, type Part } from '#main/engine/part.ts';
-import { sliceRowsFor } from '#main/engine/settings.ts';
-import { groupParts } from '#main/engine/files/pieces.ts';
+import { cellName, fuseScans, type Part } from '#main/engine/part.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -105,9 +103,7 @@ export async function rewriteRows(
   });
   const inOrder = (part: Part): Sql =>
     part.sorted ? selectNamed(part, fields) : sql`FROM (${selectNamed(part, fields)}) ORDER BY ordinal`;
-  const pieces = groupParts(parts, sliceRowsFor(engine.settings, Object.keys(fields).length) / 8).map((group) =>
-    adjust(unionAll(group.map(inOrder))),
-  );
+  const pieces = fuseScans(parts).map((part) => adjust(inOrder(part)));
   const written = await writeOrderedRows(engine, pieces, path, {
     ...options,
     columns: Object.keys(fields).length,

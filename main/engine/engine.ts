@@ -1,15 +1,14 @@
 import type { DuckDBConnection, DuckDBInstance, DuckDBType, DuckDBValue, Json } from '@duckdb/node-api';
 import type { Sql } from '#shared/sql.ts';
-import { engineSettings, startingMegabytes, type EngineSettings } from './settings.ts';
+import { engineSettings, limitsOf, type EngineSettings } from './settings.ts';
 import { Slots } from './slots.ts';
+import { Ticks } from './ticks.ts';
 import { untilAborted } from '#main/system/until-aborted.ts';
 import { watchDisk } from './watch-disk.ts';
 
 export type QueryOptions = Readonly<{
   signal?: AbortSignal;
   onProgress?: (fraction: number) => void;
-  /** Someone reads its output as it grows, so it cannot be begun again. */
-  isFollowed?: true;
 }>;
 
 /** The engine's own error. Its text may hold SQL and data, so it is translated before a user sees it. */
@@ -37,10 +36,11 @@ export class Engine {
   readonly #spillFolder: () => Promise<string>;
   readonly #verify: VerifyFiles;
   readonly #slots = new Slots();
+  readonly #ticks = new Ticks();
   readonly #working = new Map<DuckDBConnection, Promise<void>>();
   #folder = '';
   #connections = 0;
-  #hasFullMemory = false;
+  #isUnderFullLimits = false;
   #instance: Promise<DuckDBInstance> | undefined;
 
   constructor(
@@ -55,13 +55,7 @@ export class Engine {
 
   /** For small results. 64-bit integers, decimals and times arrive as strings. */
   async rows(query: Sql, options: QueryOptions = {}): Promise<Json[][]> {
-    const connection = await this.#connect(query, options.signal);
-    try {
-      const reader = await this.#watch(connection, query, options, () => connection.runAndReadAll(query.text));
-      return reader.getRowsJson();
-    } finally {
-      this.#disconnect(connection);
-    }
+    return (await this.#run(query, options, (connection) => connection.runAndReadAll(query.text))).getRowsJson();
   }
 
   /** Runs a query that gives one number: a count, or a COPY. */
@@ -70,15 +64,25 @@ export class Engine {
     return Number(row?.[0]);
   }
 
+  /** Like `count`, and also says for how many rows the query evaluated `tick`, a condition that always holds. */
+  async countWithTicks(
+    queryWith: (tick: Sql) => Sql,
+    options: QueryOptions,
+  ): Promise<Readonly<{ count: number; ticks: number }>> {
+    const { tick, take } = this.#ticks.counter();
+    const query = queryWith(tick);
+    const reader = await this.#run(query, options, (connection) => {
+      // A query that is begun again counts from nothing.
+      take();
+      return connection.runAndReadAll(query.text);
+    });
+    return { count: Number(reader.value(0, 0)), ticks: take() };
+  }
+
   /** The names and engine types of a query's columns. The query is not run. */
   async columns(query: Sql): Promise<Readonly<{ name: string; type: DuckDBType }>[]> {
-    const connection = await this.#connect(query);
-    try {
-      const result = await this.#watch(connection, query, {}, () => connection.run(`FROM (${query.text}) LIMIT 0`));
-      return result.columnTypes().map((type, index) => ({ name: result.columnName(index), type }));
-    } finally {
-      this.#disconnect(connection);
-    }
+    const result = await this.#run(query, {}, (connection) => connection.run(`FROM (${query.text}) LIMIT 0`));
+    return result.columnTypes().map((type, index) => ({ name: result.columnName(index), type }));
   }
 
   /** Yields up to 2,048 rows at a time, column by column, and computes little more than is taken. */
@@ -92,7 +96,7 @@ export class Engine {
       });
       for (let chunk = first; chunk !== null && chunk.rowCount > 0;) {
         yield chunk.getColumns();
-        chunk = await this.#watch(connection, query, { ...options, isFollowed: true }, () => result.fetchChunk());
+        chunk = await this.#watch(connection, query, options, () => result.fetchChunk(), false);
       }
     } finally {
       connection.interrupt();
@@ -111,10 +115,19 @@ export class Engine {
     this.#instance = undefined;
   }
 
+  async #run<T>(query: Sql, options: QueryOptions, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
+    const connection = await this.#connect(query, options.signal);
+    try {
+      return await this.#watch(connection, query, options, () => work(connection));
+    } finally {
+      this.#disconnect(connection);
+    }
+  }
+
   async #connect(query: Sql, signal?: AbortSignal): Promise<DuckDBConnection> {
     const [instance] = await Promise.all([this.#opened(), this.#verify(query.files, signal)]);
     const connection = await instance.connect();
-    if (this.#connections++ === 0 && this.#hasFullMemory) await this.#limitMemory(connection, false);
+    if (this.#connections++ === 0 && this.#isUnderFullLimits) await this.#setLimits(connection, false);
     return connection;
   }
 
@@ -128,10 +141,11 @@ export class Engine {
   }
 
   async #open(): Promise<DuckDBInstance> {
-    const { DuckDBInstance } = await import('@duckdb/node-api');
-    const instance = await DuckDBInstance.create(':memory:', {
-      memory_limit: `${startingMegabytes(this.settings)}MB`,
-      threads: String(this.settings.threads),
+    const { megabytes, threads } = limitsOf(this.settings, false);
+    const duckdb = await import('@duckdb/node-api');
+    const instance = await duckdb.DuckDBInstance.create(':memory:', {
+      memory_limit: `${megabytes}MB`,
+      threads: String(threads),
       temp_directory: (this.#folder = await this.#spillFolder()),
       autoinstall_known_extensions: 'false',
       autoload_known_extensions: 'false',
@@ -139,6 +153,7 @@ export class Engine {
     });
     const connection = await instance.connect();
     await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+    connection.registerScalarFunction(this.#ticks.sqlFunction(duckdb));
     connection.closeSync();
     return instance;
   }
@@ -154,27 +169,32 @@ export class Engine {
     else void work.then(close);
   }
 
-  /** Work that does not fit the starting limit is run again under the full one, which holds until the engine is idle. */
+  /** Work that runs out of memory is run again under the full limits, which hold until the engine is idle. */
   async #withEnoughMemory<T>(connection: DuckDBConnection, work: () => Promise<T>): Promise<T> {
-    const canRaise = !this.#hasFullMemory && startingMegabytes(this.settings) < this.settings.megabytes;
+    const wasUnderFullLimits = this.#isUnderFullLimits;
     try {
       return await work();
     } catch (error) {
-      if (!(canRaise && error instanceof Error && error.message.startsWith('Out of Memory'))) throw error;
-      await this.#limitMemory(connection, true);
+      if (wasUnderFullLimits || !(error instanceof Error && error.message.startsWith('Out of Memory'))) throw error;
+      await this.#setLimits(connection, true);
       return work();
     }
   }
 
-  async #limitMemory(connection: DuckDBConnection, isFull: boolean): Promise<void> {
-    this.#hasFullMemory = isFull;
-    await connection.run(
-      `SET memory_limit = '${isFull ? this.settings.megabytes : startingMegabytes(this.settings)}MB'`,
-    );
+  async #setLimits(connection: DuckDBConnection, isFull: boolean): Promise<void> {
+    const { megabytes, threads } = limitsOf(this.settings, isFull);
+    this.#isUnderFullLimits = isFull;
+    await connection.run(`SET memory_limit = '${megabytes}MB'; SET threads = ${threads}`);
   }
 
-  async #watch<T>(connection: DuckDBConnection, query: Sql, options: QueryOptions, work: () => Promise<T>): Promise<T> {
-    const { signal, onProgress, isFollowed } = options;
+  async #watch<T>(
+    connection: DuckDBConnection,
+    query: Sql,
+    options: QueryOptions,
+    work: () => Promise<T>,
+    canRestart = true,
+  ): Promise<T> {
+    const { signal, onProgress } = options;
     if (onProgress) await connection.run('SET enable_progress_bar = true; SET enable_progress_bar_print = false');
     const timers: NodeJS.Timeout[] = [];
     let isInterrupted = false;
@@ -183,8 +203,6 @@ export class Engine {
       // One that arrives before the query has started is lost, so it is repeated.
       timers.push(setInterval(() => connection.interrupt(), INTERRUPT_MILLISECONDS));
     };
-    // A sequence would count the same rows twice.
-    const canRestart = !isFollowed && !query.text.includes('nextval(');
     const running = this.#slots.run({ signal, interrupt: canRestart ? interrupt : null }, async () => {
       let isDiskLow = false;
       isInterrupted = false;

@@ -1,7 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
-import { ownName, type Column, type SortKey } from '#shared/language/plan.ts';
+import { ownName, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
-import { fuseAlike, type PartFile } from './alike-parts.ts';
 
 /** A column's SQL within a part. */
 export type Cell = Readonly<{
@@ -23,7 +22,7 @@ export type Part = Readonly<{
   where: readonly Sql[];
   /** By column ID. */
   cells: ReadonlyMap<number, Cell>;
-  /** Whether the engine gives its rows in the relation's order without being told to. */
+  /** Whether its rows come in the relation's order as they are. See `row-order.ts`. */
   sorted: boolean;
   /** Null when only a scan can tell. */
   rowCount: number | null;
@@ -38,22 +37,33 @@ export type Part = Readonly<{
   merged?: Readonly<{ from: Sql; parts: readonly Part[] }>;
 }>;
 
+/** The one file that a part scans. It holds for as long as the part's `from` is this one. */
+type PartFile = Readonly<{
+  from: Sql;
+  path: string;
+  /** Equal for files with the same columns and types. Null where that is not known. */
+  schema: () => string | null;
+  /** `from`, over these files in turn and with the column FILE_PLACE. */
+  fromAll: (paths: readonly string[]) => Sql;
+}>;
+
+/** The ID of the cell that numbers the rows of a part's file. */
 export const POSITION = -1;
+
+/** The place of a row's file among those that one scan reads. */
+export const FILE_PLACE = ownName('file');
 
 /** How a relation's rows will be used. */
 export type Use =
   /** In any order. */
   | 'unordered'
   | 'ordered'
-  /** In order, and in parts whose queries stay the same when rows elsewhere change, so that results can be kept. */
-  | 'piecemeal'
+  /** In order, and in parts whose queries stay the same when rows elsewhere change, so that results can be reused. */
+  | 'incremental'
   /** In order, and probably only the first few. */
   | 'preview';
 
 export type Window = Readonly<{ offset: number; limit: number | null }>;
-
-/** Below this many rows, evaluating every cell costs less than a second step. */
-const MIN_DEFERRED_ROWS = 10_000;
 
 export function constantCell(text: string | null, type: DataType): Cell {
   const untyped = type.kind === 'string' && text !== null;
@@ -76,7 +86,7 @@ export function selectFrom(part: Part, outputs: readonly Sql[]): Sql {
   return sql`SELECT ${outputs.length === 0 ? sql`1` : sqlList(outputs)} FROM ${part.from}${where}`;
 }
 
-function selectCells(part: Part, ids: readonly number[]): Sql {
+export function selectCells(part: Part, ids: readonly number[]): Sql {
   return selectFrom(
     part,
     ids.map((id) => sql`${cellOf(part, id).sql} AS ${cellName(id)}`),
@@ -105,7 +115,7 @@ export function extend(part: Part, values: readonly (readonly [id: number, value
   return { ...part, from, where: [], cells, implicit: undefined, file };
 }
 
-function everything({ implicit }: Part): Sql {
+export function everything({ implicit }: Part): Sql {
   return implicit ? sql`*, ${implicit}` : sql`*`;
 }
 
@@ -142,10 +152,67 @@ export function unionAll(queries: readonly Sql[]): Sql {
   );
 }
 
+/** Whether the part only reads, filters and computes over the rows of one file. */
+export function isFileScan({ file, from, sorted }: Part): boolean {
+  return sorted && file?.from === from;
+}
+
+/**
+ * The same rows in the same order, with neighbouring scans of like files made one scan of up to `maxExtent` rows.
+ * Planning a query takes longer than reading a small file, so hundreds of them are slow to read apart.
+ */
+export function fuseScans(parts: readonly Part[], maxExtent = Infinity): Part[] {
+  if (parts.length < 2) return [...parts];
+  const runs: { key: string | null; extent: number; parts: [Part, ...Part[]] }[] = [];
+  for (const part of parts) {
+    const [key, last] = [scanKey(part), runs.at(-1)];
+    if (key !== null && key === last?.key && (last.extent += part.extent) <= maxExtent) last.parts.push(part);
+    else runs.push({ key, extent: part.extent, parts: [part] });
+  }
+  return runs.map((run) => fuse(run.parts));
+}
+
+/** Equal for scans that differ only in their file and cells. */
+function scanKey(part: Part): string | null {
+  const { file, where } = part;
+  const schema = isFileScan(part) ? file?.schema() : null;
+  return file && schema ? [schema, file.fromAll([]).text, ...where.map(({ text }) => text)].join('\n') : null;
+}
+
+function fuse(parts: readonly [Part, ...Part[]]): Part {
+  const [first] = parts;
+  if (parts.length === 1 || first.file === undefined) return first;
+  const cells = idsIn(parts).flatMap((id) => {
+    const each = parts.flatMap((part) => part.cells.get(id) ?? []);
+    return each.length === parts.length ? [[id, byFile(each, 0)] as const] : [];
+  });
+  return {
+    from: first.file.fromAll(parts.flatMap(({ file }) => file?.path ?? [])),
+    where: first.where,
+    cells: new Map(cells),
+    sorted: true,
+    rowCount: totalRows(parts),
+    extent: totalExtent(parts),
+    dataset: null,
+  };
+}
+
+/** Each file's own cell, found by a binary search on the file's place. */
+function byFile(cells: readonly Cell[], start: number): Cell {
+  const [first] = cells;
+  if (first && cells.every((cell) => cell.sql.text === first.sql.text)) return { ...first, positionOffset: undefined };
+  const half = cells.length >> 1;
+  const [before, after] = [byFile(cells.slice(0, half), start), byFile(cells.slice(half), start + half)];
+  return {
+    sql: sql`CASE WHEN ${FILE_PLACE} < ${start + half} THEN ${before.sql} ELSE ${after.sql} END`,
+    form: 'computed',
+  };
+}
+
 /** All the parts as one, in no particular order. Constants become ordinary columns. */
 export function merge(all: readonly Part[]): Part {
   const ids = idsIn(all);
-  const parts = fuseAlike(all, ids);
+  const parts = fuseScans(all);
   const query = unionAll(parts.map((part) => selectCells(part, ids)));
   const part = partOver(query, ids, { sorted: false, rowCount: totalRows(parts), extent: totalExtent(parts) });
   return { ...part, merged: { from: part.from, parts } };
@@ -153,7 +220,7 @@ export function merge(all: readonly Part[]): Part {
 
 /** All the parts as one whose rows must be sorted. A single part keeps its constants and its unevaluated cells. */
 export function unsorted(all: readonly Part[]): Part {
-  const parts = fuseAlike(all, idsIn(all));
+  const parts = fuseScans(all);
   const [only] = parts;
   if (only === undefined || parts.length > 1) return merge(parts);
   const cells = new Map(only.cells);
@@ -173,79 +240,15 @@ export function slice(part: Part, from: number, to: number): Part {
   return { ...part, where, cells, extent, rowCount: part.rowCount === part.extent ? extent : null };
 }
 
-/** Whether any window of it can be read without reading the rows before. */
-export function canSeek(part: Part): boolean {
-  return part.cells.has(POSITION) && part.rowCount === part.extent;
-}
-
-/** A query for the part's rows in order, with the columns under their cell names. */
-export function rowsOf(part: Part, ids: readonly number[], order: readonly SortKey[], window?: Window): Sql {
-  if (window && canSeek(part)) {
-    return rowsOf(
-      slice(part, window.offset, window.limit === null ? part.extent : window.offset + window.limit),
-      ids,
-      order,
-    );
-  }
-  const range = window
-    ? sql`${window.limit === null ? sql`` : sql` LIMIT ${window.limit}`} OFFSET ${window.offset}`
-    : sql``;
-  if (part.sorted || orderTerms(part, order).length === 0) return sql`${selectCells(part, ids)}${range}`;
-  const keyIds = order.map(({ column }) => column.id);
-  const sortOf = (ready: Part): Sql => sql` ORDER BY ${sqlList(orderTerms(ready, order))}${range}`;
-  if (window === undefined || window.limit === null || part.extent < MIN_DEFERRED_ROWS) {
-    const ready = evaluate(part, keyIds);
-    return sql`${selectCells(ready, ids)}${sortOf(ready)}`;
-  }
-  // The rows are chosen by their keys alone, and the other cells evaluated for those few.
-  const ready = evaluate(withHeadsOnly(part, order, window.offset + window.limit), keyIds);
-  return selectCells(
-    { ...ready, from: sql`(${selectFrom(ready, [everything(ready)])}${sortOf(ready)})`, where: [] },
-    ids,
-  );
-}
-
-/** Where nothing has happened to merged parts but a sort, only the first rows of each can be among the first of all. */
-function withHeadsOnly(part: Part, order: readonly SortKey[], limit: number): Part {
-  const { merged, from, where } = part;
-  if (merged?.from !== from || where.length > 0) return part;
-  const ids = idsIn(merged.parts);
-  if (!order.every(({ column }) => ids.includes(column.id))) return part;
-  const heads = merged.parts.map((one) =>
-    one.extent < MIN_DEFERRED_ROWS ? selectCells(one, ids) : rowsOf(unsorted([one]), ids, order, { offset: 0, limit }),
-  );
-  return { ...part, from: sql`(${unionAll(heads)})` };
-}
-
-export function orderTerms(part: Part, order: readonly SortKey[]): Sql[] {
-  return order.flatMap(({ column, descending, nullsFirst }) => {
-    const cell = cellOf(part, column.id);
-    return cell.form === 'constant'
-      ? []
-      : sql`${cell.sql} ${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
-  });
-}
-
-/** One query for all the parts' rows in order. */
-export function allRows(parts: readonly Part[], ids: readonly number[], order: readonly SortKey[]): Sql {
-  const queries = fuseAlike(parts, ids).map((part) => rowsOf(part, ids, order));
-  return inTurn(queries, parts, order);
-}
-
-/**
- * The rows of these queries over the parts, one query after the other. The engine keeps the order of a UNION ALL of
- * scans and sorts. One branch of another kind, such as a limit or a group, can move the rows of all the others.
- */
-export function inTurn(queries: readonly Sql[], parts: readonly Part[], order: readonly SortKey[]): Sql {
-  const isScanOrSort = (part: Part): boolean =>
-    part.sorted ? part.file?.from === part.from : orderTerms(part, order).length > 0;
-  return queries.length < 2 || parts.every(isScanOrSort) ? unionAll(queries) : gathered(unionAll(queries));
-}
-
-/** The same rows from one source. Numbering them makes the engine collect them in order before it passes any on. */
-export function gathered(query: Sql): Sql {
-  const turn = ownName('turn');
-  return sql`SELECT * EXCLUDE (${turn}) FROM (SELECT *, row_number() OVER () AS ${turn} FROM (${query})) WHERE ${turn} > 0`;
+/** The same rows in the same order, with large scans cut into slices of `sliceRows` and small ones fused. */
+export function inSlices(parts: readonly Part[], sliceRows: number): Part[] {
+  const slicesOf = (part: Part): Part[] =>
+    part.cells.has(POSITION) && part.extent >= 2 * sliceRows
+      ? Array.from({ length: Math.ceil(part.extent / sliceRows) }, (_, index) =>
+          slice(part, index * sliceRows, (index + 1) * sliceRows),
+        )
+      : [part];
+  return fuseScans(parts.flatMap(slicesOf), sliceRows);
 }
 
 /** The columns that the parts of one relation hold. */

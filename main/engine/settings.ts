@@ -10,7 +10,7 @@ export type EngineSettings = Readonly<{
   sliceRows: number;
 }>;
 
-export const MIN_MEGABYTES = 900;
+const MIN_MEGABYTES = 900;
 /** The least that DuckDB's tuning guide asks for. */
 const MEGABYTES_PER_THREAD = 125;
 const SLICE_ROWS = 491_520;
@@ -43,9 +43,14 @@ function numberIn(variable: string): number | undefined {
   throw new UserError('refused', `${variable} must be a whole number above 0, and is "${text}".`);
 }
 
-/** The limit that queries start under. DuckDB spills only at its limit, so a sort would fill any that it is given. */
-export function startingMegabytes({ threads }: EngineSettings): number {
-  return Math.max(MIN_MEGABYTES, threads * MEGABYTES_PER_THREAD);
+/**
+ * DuckDB spills only at its limit, so a sort would fill any that it is given. A query therefore starts with what the
+ * threads need, and gets the full memory, shared among fewer threads, only if it does not fit.
+ */
+export function limitsOf({ megabytes, threads }: EngineSettings, isFull: boolean): Omit<EngineSettings, 'sliceRows'> {
+  return isFull
+    ? { megabytes, threads: Math.min(threads, Math.floor(megabytes / MIN_MEGABYTES)) }
+    : { megabytes: Math.max(MIN_MEGABYTES, threads * MEGABYTES_PER_THREAD), threads };
 }
 
 /** How many rows of this width make a slice. Halving keeps the cuts in place when the width changes a little. */

@@ -7,20 +7,20 @@ import { sql, type Sql } from '#shared/sql.ts';
 import type { Finding } from '#shared/view.ts';
 import { emitIn } from './emit/emit-value.ts';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
-import { cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
+import { cellName, cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
 import type { Reader } from './checked-source.ts';
-import type { Pipeline } from './pipeline.ts';
+import type { CheckedView } from './checked-view.ts';
 
 const MAX_EXAMPLE_LENGTH = 60;
 
 type WatchOf<Kind extends Watch['kind']> = Extract<Watch, { kind: Kind }>;
 
-/** Fingerprints of the checks that have found nothing: in an earlier run, which spares them, and in this one. */
-export type AllClear = Readonly<{ before: ReadonlySet<string>; now: Set<string> }>;
+/** Fingerprints of the checks that found nothing: in the last run, so that they can be skipped, and in this one. */
+type PassedChecks = Readonly<{ before: ReadonlySet<string>; now: Set<string> }>;
 
-type Checker = Pick<Reader, 'engine' | 'signal'> & Readonly<{ allClear: AllClear; use: Use }>;
+type Checker = Pick<Reader, 'engine' | 'signal'> & Readonly<{ passed: PassedChecks; use: Use }>;
 
-function wasClear({ before, now }: AllClear, query: Sql): boolean {
+function hasPassed({ before, now }: PassedChecks, query: Sql): boolean {
   const fingerprint = fingerprintOf(query);
   if (before.has(fingerprint)) now.add(fingerprint);
   return now.has(fingerprint);
@@ -28,21 +28,24 @@ function wasClear({ before, now }: AllClear, query: Sql): boolean {
 
 /** What the script turns into null or drops without a word. It may scan every row. */
 export async function findingsOf(
-  pipeline: Pipeline,
+  checked: CheckedView,
   { engine, signal }: Reader,
-  allClear?: AllClear,
+  passed?: PassedChecks,
 ): Promise<Finding[]> {
-  const reader: Checker = allClear
-    ? { engine, signal, allClear, use: 'piecemeal' }
-    : { engine, signal, allClear: { before: new Set(), now: new Set() }, use: 'unordered' };
-  const findings = [...pipeline.context.findings];
+  const reader: Checker = {
+    engine,
+    signal,
+    passed: passed ?? { before: new Set(), now: new Set() },
+    use: passed ? 'incremental' : 'unordered',
+  };
+  const findings = [...checked.context.findings];
   const emptied = new Set<number>();
-  for (const watch of pipeline.gate.visibleWatches(pipeline.context.watches)) {
+  for (const watch of checked.gate.visibleWatches(checked.context.watches)) {
     const found = await (watch.kind === 'conversions'
-      ? failedConversions(watch, pipeline, reader)
+      ? failedConversions(watch, checked, reader)
       : watch.kind === 'filter'
-        ? emptiedInputs(watch, emptied, pipeline, reader)
-        : missingProperties(watch, pipeline));
+        ? emptiedInputs(watch, emptied, checked, reader)
+        : missingProperties(watch, checked));
     findings.push(...found.map((finding) => locate(watch.frame, finding)));
   }
   return findings.sort((a, b) => (a.span?.from ?? 0) - (b.span?.from ?? 0));
@@ -50,28 +53,30 @@ export async function findingsOf(
 
 async function failedConversions(
   { relation, conversions }: WatchOf<'conversions'>,
-  pipeline: Pipeline,
-  { engine, signal, allClear, use }: Checker,
+  checked: CheckedView,
+  { engine, signal, passed, use }: Checker,
 ): Promise<Finding[]> {
   const failures = conversions.map(failedText);
   const summariesOf = (part: Part): Sql[] =>
-    failures.map((failure) => {
+    failures.map((failure, index) => {
       const failed = emitIn(part, failure).sql;
       const [count, least, most] =
         failure.type.kind === 'array'
           ? [sql`coalesce(sum(list_count(${failed})), 0)`, sql`list_min(${failed})`, sql`list_max(${failed})`]
           : [sql`count(${failed})`, failed, failed];
-      return sql`[CAST(${count} AS VARCHAR), left(min(${least}), ${MAX_EXAMPLE_LENGTH}), left(max(${most}), ${MAX_EXAMPLE_LENGTH})]`;
+      return sql`[CAST(${count} AS VARCHAR), left(min(${least}), ${MAX_EXAMPLE_LENGTH}), left(max(${most}), ${MAX_EXAMPLE_LENGTH})] AS ${cellName(index)}`;
     });
-  const parts = await pipeline.emit(failures.flatMap(columnsIn), use, relation);
+  const parts = await checked.emit(failures.flatMap(columnsIn), use, relation);
   const queries = parts
     .map((part) => evaluate(part, idsOf(failures.flatMap(columnsIn))))
     .map((part) => selectFrom(part, summariesOf(part)))
-    .filter((query) => !wasClear(allClear, query));
+    .filter((query) => !hasPassed(passed, query));
   if (queries.length === 0) return [];
-  const rows = (await engine.rows(unionAll(queries), { signal })) as [count: string, ...examples: string[]][][];
+  const numbered = queries.map((query, index) => sql`SELECT *, ${index} AS part FROM (${query})`);
+  const summaries = sql`SELECT * EXCLUDE (part) FROM (${unionAll(numbered)}) ORDER BY part`;
+  const rows = (await engine.rows(summaries, { signal })) as [count: string, ...examples: string[]][][];
   queries.forEach((query, index) => {
-    if (rows[index]?.every(([count]) => count === '0')) allClear.now.add(fingerprintOf(query));
+    if (rows[index]?.every(([count]) => count === '0')) passed.now.add(fingerprintOf(query));
   });
   return conversions.flatMap(({ name, span }, index) => {
     const found = rows.flatMap((row) => row.slice(index, index + 1)).filter(([count]) => count !== '0');
@@ -89,18 +94,18 @@ async function failedConversions(
   });
 }
 
-function inputNames(parts: readonly Part[], { context }: Pipeline): string[] {
+function inputNames(parts: readonly Part[], { context }: CheckedView): string[] {
   return [...new Set(parts.flatMap((part) => context.datasets.get(part.dataset ?? -1)?.name ?? []))];
 }
 
 async function missingProperties(
   { relation, matched, key, span }: WatchOf<'property-join'>,
-  pipeline: Pipeline,
+  checked: CheckedView,
 ): Promise<Finding[]> {
-  const parts = await pipeline.emit([matched], 'ordered', relation);
+  const parts = await checked.emit([matched], 'ordered', relation);
   const names = inputNames(
     parts.filter((part) => cellOf(part, matched.id).known === null),
-    pipeline,
+    checked,
   );
   if (names.length === 0) return [];
   const outcome = relation.op === 'join' && relation.kind === 'inner' ? 'are dropped' : 'get nulls';
@@ -111,22 +116,22 @@ async function missingProperties(
 async function emptiedInputs(
   { relation, span }: WatchOf<'filter'>,
   reported: Set<number>,
-  pipeline: Pipeline,
-  { engine, signal, allClear }: Checker,
+  checked: CheckedView,
+  { engine, signal, passed }: Checker,
 ): Promise<Finding[]> {
-  const parts = (await pipeline.emit([], 'ordered', relation)).filter((part) => part.extent > 0);
+  const parts = (await checked.emit([], 'ordered', relation)).filter((part) => part.extent > 0);
   const surviving = new Set<number | null>([null, ...reported]);
   for (const part of parts) {
     if (surviving.has(part.dataset)) continue;
     const query = sql`${selectFrom(part, [])} LIMIT 1`;
-    if ((part.rowCount ?? (wasClear(allClear, query) ? 1 : (await engine.rows(query, { signal })).length)) === 0)
+    if ((part.rowCount ?? (hasPassed(passed, query) ? 1 : (await engine.rows(query, { signal })).length)) === 0)
       continue;
     surviving.add(part.dataset);
-    allClear.now.add(fingerprintOf(query));
+    passed.now.add(fingerprintOf(query));
   }
   const emptied = parts.filter((part) => !surviving.has(part.dataset));
   for (const { dataset } of emptied) reported.add(dataset ?? -1);
   return emptied.length === 0
     ? []
-    : [{ span, message: `No row of ${listNames(inputNames(emptied, pipeline))} is left after this FILTER.` }];
+    : [{ span, message: `No row of ${listNames(inputNames(emptied, checked))} is left after this FILTER.` }];
 }

@@ -1,27 +1,24 @@
 import type { Column, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { fuseAlike } from '#main/engine/alike-parts.ts';
-import { inBatches } from '#main/engine/batches.ts';
 import {
-  canSeek,
+  fuseScans,
   cellName,
   idsOf,
-  rowsOf,
   selectFrom,
   unionAll,
   type Cell,
   type Part,
   type Window,
 } from '#main/engine/part.ts';
-import { inPieces } from '#main/engine/files/pieces.ts';
+import { canSeek, orderedQueries, partsUpTo, rowsOf } from '#main/engine/row-order.ts';
 import { rowKeyOf } from '#main/store/tables/row-address.ts';
 import { filePart } from '#main/store/tables/segment-part.ts';
 import type { Reader } from './checked-source.ts';
-import type { Pipeline } from './pipeline.ts';
+import type { CheckedView } from './checked-view.ts';
 
 export type TextColumns = (string | null)[][];
-type Reading = Reader &
+type RowRequest = Reader &
   Readonly<{ columns: readonly Column[]; texts: Sql; onRows: (columns: TextColumns) => Promise<void> }>;
 
 /** From here on, the user is scrolling through the result and not just glancing at it. */
@@ -29,13 +26,10 @@ const CACHE_FROM_OFFSET = 1_000;
 /** Up to here, asking the engine again is quicker than waiting for the cache. */
 const MAX_DIRECT_OFFSET = 20_000;
 
-export async function countRows(pipeline: Pipeline, call: Reader): Promise<number> {
-  const parts = await pipeline.emit([], 'unordered');
+export async function countRows(checked: CheckedView, call: Reader): Promise<number> {
+  const parts = await checked.emit([], 'unordered');
   const known = parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0);
-  const counts = fuseAlike(
-    parts.filter((part) => part.rowCount === null),
-    [],
-  ).map(countQuery);
+  const counts = fuseScans(parts.filter((part) => part.rowCount === null)).map(countQuery);
   return counts.length === 0
     ? known
     : known + (await call.results.count(sql`SELECT sum(n) FROM (${unionAll(counts)})`, call.signal));
@@ -47,44 +41,44 @@ function countQuery(part: Part): Sql {
 
 /** Gives `onRows` a window of the rows as text, and returns how many there were. */
 export async function readRows(
-  pipeline: Pipeline,
+  checked: CheckedView,
   window: Window,
-  call: Omit<Reading, 'columns' | 'texts'>,
+  call: Omit<RowRequest, 'columns' | 'texts'>,
   withRowKeys: boolean,
   span = { from: 0, to: Infinity },
 ): Promise<number> {
-  const { table } = pipeline;
+  const { table } = checked;
   const all = [...table.columns.values()];
   const shown = all.slice(Math.min(span.from, all.length - 1), span.to);
   const origin = withRowKeys ? table.origin : null;
   const identity = origin ? [origin.createdBy, origin.ordinal] : [];
   const columns = [...shown, ...identity];
   const rowKey = origin ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id))] : [];
-  const reading = {
+  const request = {
     ...call,
     columns,
     texts: sqlList([...shown.map(({ id, type }) => textOf(cellName(id), type)), ...rowKey]),
   };
   const isGlance = window.limit !== null && window.offset < CACHE_FROM_OFFSET;
-  const parts = await pipeline.emit(columns, isGlance ? 'preview' : 'ordered', table.relation, window);
+  const parts = await checked.emit(columns, isGlance ? 'preview' : 'ordered', table.relation, window);
   const { order } = table.relation;
   // Each page of a sort goes through all the rows, so there the second page is reason enough.
   const isScrolling = window.offset >= (parts.length === 1 && parts[0]?.sorted === false ? 1 : CACHE_FROM_OFFSET);
   if (canReach(parts, window) || (!isScrolling && call.results.isEmpty))
-    return readParts(parts, order, window, reading);
+    return readParts(parts, order, window, request);
 
   // One cached result serves every span.
   const cached = [...all, ...identity];
   const ids = idsOf(cached);
-  const query = inPieces(await pipeline.emit(cached, 'ordered'), ids, order);
+  const query = orderedQueries(await checked.emit(cached, 'ordered'), ids, order);
   if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
-    const count = await readParts(parts, order, window, reading);
+    const count = await readParts(parts, order, window, request);
     if (isScrolling) call.results.prepare(query);
     return count;
   }
   return call.results.use(query, call.signal, ({ path, rowCount }) => {
     const cells = ids.map((id): [number, Cell] => [id, { sql: cellName(id), form: 'plain' }]);
-    return readParts([filePart(path, rowCount, cells, null)], order, window, reading);
+    return readParts([filePart(path, rowCount, cells, null)], order, window, request);
   });
 }
 
@@ -104,19 +98,19 @@ async function readParts(
   parts: readonly Part[],
   order: readonly SortKey[],
   window: Window,
-  reading: Reading,
+  request: RowRequest,
 ): Promise<number> {
-  const { engine, results, signal, columns, texts, onRows } = reading;
+  const { engine, results, signal, columns, texts, onRows } = request;
   let { offset } = window;
   let total = 0;
   if (window.limit === 0) return 0;
-  for await (const part of inBatches(parts, order, engine, signal)) {
-    const limit = window.limit === null ? null : window.limit - total;
+  for (const part of partsUpTo(parts, window)) {
     if (part.rowCount !== null && part.rowCount <= offset) {
       offset -= part.rowCount;
       continue;
     }
     const before = total;
+    const limit = window.limit === null ? null : window.limit - total;
     const rows = rowsOf(part, idsOf(columns), order, { offset, limit });
     for await (const chunk of engine.stream(sql`SELECT ${texts} FROM (${rows})`, { signal })) {
       total += chunk[0]?.length ?? 0;

@@ -1,10 +1,11 @@
 import { isCleared } from '#shared/features/privacy.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
-import { cellName, idsOf, rowsOf } from '#main/engine/part.ts';
+import { cellName, idsOf } from '#main/engine/part.ts';
+import { rowsOf } from '#main/engine/row-order.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from './checked-source.ts';
-import { openPipeline } from './pipeline.ts';
+import { openView } from './checked-view.ts';
 import { requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
 
 const [MIN_ROWS, MAX_ROWS] = [500, 20_000];
@@ -34,12 +35,12 @@ export async function sampleValues(
 }
 
 async function sampleCleared(dataset: string, attributes: string[], reader: Reader): Promise<Sampled[][]> {
-  const pipeline = await openPipeline({ source: { kind: 'dataset', dataset }, columns: attributes }, reader);
-  const { columns: byName, relation } = pipeline.table;
+  const checked = await openView({ source: { kind: 'dataset', dataset }, columns: attributes }, reader);
+  const { columns: byName, relation } = checked.table;
   const columns = [...byName.values()];
   let wanted = Math.max(MIN_ROWS, Math.min(MAX_ROWS, Math.floor(MAX_CELLS / columns.length)));
   const heads = [];
-  for (const part of await pipeline.emit(columns, 'preview', relation, { offset: 0, limit: wanted })) {
+  for (const part of await checked.emit(columns, 'preview', relation, { offset: 0, limit: wanted })) {
     if (wanted <= 0) break;
     heads.push(sql`(${rowsOf(part, idsOf(columns), relation.order, { offset: 0, limit: wanted })})`);
     wanted -= Math.max(1, part.rowCount ?? part.extent);

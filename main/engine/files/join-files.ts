@@ -1,10 +1,8 @@
 import { appendFile, open, stat, truncate } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
+import { sql, type Sql } from '#shared/sql.ts';
+import type { JoinFiles } from './pieces.ts';
 import { decodeStruct, encodeStruct, type List, type Struct } from './thrift.ts';
-
-/** Adds the rows of the later files, as they come, to those of the first. */
-export type JoinFiles = (first: string, later: AsyncIterable<string>) => Promise<void>;
 
 const CHUNK_BYTES = 1 << 20;
 
@@ -35,21 +33,18 @@ const chunkFields = { offsets: [2], metadata: 3, pageIndexes: [4, 5, 6, 7] };
 const METADATA_OFFSETS = [9, 10, 11, 14];
 
 /**
- * The engine marks a Parquet column as required where it can tell that a query gives no null, which differs from piece
- * to piece. Nulls that might follow the rows, and never do, give every piece one schema.
+ * Parquet files can be joined only if they have one schema, but DuckDB marks a column as required where it can tell
+ * that a query gives no null. `try` changes no value here, and may by its definition give null.
  */
-export function withOptionalColumns(query: Sql, columns: number): Sql {
-  const nulls = sqlList(Array.from({ length: columns }, () => null));
-  // From VALUES, because a branch with no FROM would cost the whole union its order: see `inTurn`.
-  const never = sql`SELECT unnest(nothing) FROM (VALUES (CAST([] AS INTEGER[])), ([])) AS lists(nothing)`;
-  return sql`(${query}) UNION ALL (SELECT ${nulls} FROM (${never}))`;
+export function withOneSchema(queries: readonly Sql[]): readonly Sql[] {
+  return queries.length > 1 ? queries.map((query) => sql`SELECT try(COLUMNS(*)) FROM (${query})`) : queries;
 }
 
 /** For files of one schema. Row groups are copied undecoded: only the footer says where they lie. */
 export const joinParquet: JoinFiles = async (first, later) => {
-  const { footer, dataEnd } = await readFooter(first);
-  await truncate(first, dataEnd);
+  let footer: Struct | undefined;
   for await (const path of later) {
+    footer ??= await cutFooter(first);
     const piece = await readFooter(path);
     if (!isDeepStrictEqual(piece.footer.get(fileFields.schema), footer.get(fileFields.schema)))
       throw new Error('The pieces of a Parquet file have different schemas.');
@@ -61,11 +56,18 @@ export const joinParquet: JoinFiles = async (first, later) => {
     addTo(footer, [fileFields.rowCount], piece.footer.get(fileFields.rowCount)?.value as bigint);
     await append(first, path, MAGIC.length, piece.dataEnd);
   }
+  if (footer === undefined) return;
   const encoded = encodeStruct(footer);
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeUInt32LE(encoded.length);
   await appendFile(first, Buffer.concat([encoded, length, MAGIC]));
 };
+
+async function cutFooter(path: string): Promise<Struct> {
+  const { footer, dataEnd } = await readFooter(path);
+  await truncate(path, dataEnd);
+  return footer;
+}
 
 async function readFooter(path: string): Promise<Readonly<{ footer: Struct; dataEnd: number }>> {
   await using file = await open(path);

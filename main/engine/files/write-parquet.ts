@@ -1,6 +1,6 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '../engine.ts';
-import { joinParquet, withOptionalColumns } from './join-files.ts';
+import { joinParquet, withOneSchema } from './join-files.ts';
 import { ROW_GROUP_BYTES } from '../settings.ts';
 import { unionAll } from '../part.ts';
 import { writePieces, type Piece } from './pieces.ts';
@@ -33,8 +33,7 @@ export async function writeParquet(
   const format = sql`FORMAT parquet, COMPRESSION lz4_raw, PARQUET_VERSION ${version}, ${groups}`;
   const write = (piece: Piece): Promise<number> =>
     engine.count(sql`COPY (${piece.rows}) TO ${piece.path} (${format})`, piece);
-  const alike = pieces.length > 1 ? pieces.map((piece) => withOptionalColumns(piece, columns)) : pieces;
-  return writePieces(alike, path, { write, joinFiles: joinParquet }, options);
+  return writePieces(withOneSchema(pieces), path, { write, joinFiles: joinParquet }, options);
 }
 
 /** Options that keep the engine within its memory however wide the rows are. */

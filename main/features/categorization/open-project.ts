@@ -4,7 +4,7 @@ import { requireKind } from '#shared/features/project-kinds.ts';
 import type { Sql } from '#shared/sql.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { openView } from '#main/query/checked-view.ts';
 import { requireProject } from '#main/store/catalog/projects.ts';
 import { findOutput } from '#main/store/catalog/project-outputs.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
@@ -39,7 +39,7 @@ export async function openProject(name: string, reader: Reader): Promise<OpenPro
   });
   let unified: GatedRows | null = null;
   if (dataset !== undefined) {
-    const pipeline = await openPipeline(
+    const checked = await openView(
       { source: { kind: 'dataset', dataset: dataset.name, writeIndex: dataset.writeIndex } },
       reader,
     );
@@ -47,16 +47,16 @@ export async function openProject(name: string, reader: Reader): Promise<OpenPro
       attribute === 'tamr_id' ||
       attribute === settings.labelAttribute ||
       !(isSystemAttribute(attribute) || settings.ignore.includes(attribute));
-    const lacking = pipeline.privacy().withheld.find((column) => isNeeded(column.name));
+    const lacking = checked.privacy().withheld.find((column) => isNeeded(column.name));
     if (lacking)
       throw new UserError(
         'forbidden',
         aboveClearance(`The categories depend on "${lacking.name}", which`, lacking.level, actor),
       );
-    unified = await gatedRows(pipeline, dataset);
+    unified = await gatedRows(checked, dataset);
   }
   if (output !== undefined)
-    await openPipeline({ source: { kind: 'dataset', dataset: output.name }, columns: ['predicted_category'] }, reader);
+    await openView({ source: { kind: 'dataset', dataset: output.name }, columns: ['predicted_category'] }, reader);
   const guesses = await scanProjectFile(workspace, project, FILES.guesses);
   const validation = await scanProjectFile(workspace, project, FILES.validation);
   return {

@@ -7,7 +7,7 @@ import { textOf } from '#shared/text-of.ts';
 import type { View } from '#shared/view.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { openView } from '#main/query/checked-view.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { keyedValues } from './cluster-keys.ts';
 
@@ -57,8 +57,8 @@ export const cleanupHandlers: HandlersOf<'values'> = {
 
 /** One row for each different value: `typed`, its text as `value`, and the number of its rows as `n`. */
 async function countedValues(view: View, name: string, reader: Reader): Promise<Sql> {
-  const pipeline = await openPipeline(view, reader);
-  const { columns, hidden } = pipeline.table;
+  const checked = await openView(view, reader);
+  const { columns, hidden } = checked.table;
   const column = columns.get(name) ?? hidden.get(name);
   if (column === undefined)
     throw new UserError('not-found', `There is no column named "${name}".`, { hint: didYouMean(name, columns.keys()) });
@@ -67,6 +67,6 @@ async function countedValues(view: View, name: string, reader: Reader): Promise<
       hint: 'EXPLODE an array first, or take a field of a record.',
     });
   }
-  const cells = selectFrom(merge(await pipeline.emit([column], 'unordered')), [sql`${cellName(column.id)} AS typed`]);
+  const cells = selectFrom(merge(await checked.emit([column], 'unordered')), [sql`${cellName(column.id)} AS typed`]);
   return sql`SELECT typed, ${textOf(sql`typed`, column.type)} AS value, count(*) AS n FROM (${cells}) GROUP BY typed`;
 }

@@ -3,7 +3,7 @@ import { propertyLabel } from '#shared/features/projects.ts';
 import { UserError } from '#shared/errors.ts';
 import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/features/privacy.ts';
 import { eachDataset } from '#main/features/datasets/each-dataset.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { openView } from '#main/query/checked-view.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDatasets, requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -67,7 +67,7 @@ export const privacyHandlers: HandlersOf<'privacy'> &
 
   'privacy.explain': async ({ column: name, ...view }, call) => {
     // Levels and names are no secret, so a column that is withheld can be explained too.
-    const { table, gate } = await openPipeline(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
+    const { table, gate } = await openView(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
     const column = table.columns.get(name) ?? table.hidden.get(name);
     if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
     const verdict = gate.verdictOf(column, gate.floorOf(table));

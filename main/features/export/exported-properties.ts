@@ -1,7 +1,7 @@
 import { PRIVACY_KEY } from '#shared/features/privacy.ts';
 import type { Property } from '#shared/model.ts';
 import type { View } from '#shared/view.ts';
-import { resultColumns, type Pipeline } from '#main/query/pipeline.ts';
+import { resultColumns, type CheckedView } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
@@ -10,9 +10,9 @@ import { listProperties } from '#main/store/catalog/properties.ts';
  * A dataset's own properties go with its rows, and an attribute's with a column that is that attribute
  * unchanged. Each column carries the privacy level that it has here, however it came by it.
  */
-export function propertiesOf(catalog: Catalog, { source }: View, pipeline: Pipeline): Omit<Property, 'dataset'>[] {
-  const all = [...pipeline.context.datasets.keys()].flatMap((id) => listProperties(catalog, id));
-  const columns = resultColumns(pipeline);
+export function propertiesOf(catalog: Catalog, { source }: View, checked: CheckedView): Omit<Property, 'dataset'>[] {
+  const all = [...checked.context.datasets.keys()].flatMap((id) => listProperties(catalog, id));
+  const columns = resultColumns(checked);
   const name = source.kind === 'dataset' ? findDataset(catalog, source.dataset)?.name : undefined;
   // A default level would classify, on import, a column that is not classified here.
   const hasUnclassified = columns.some(({ privacy }) => privacy === 'Unclassified');

@@ -1,17 +1,21 @@
+import { createReadStream } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { describeHighest } from '#shared/features/privacy.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
+import { joinLines } from '#main/engine/files/join-files.ts';
+import type { JoinFiles } from '#main/engine/files/pieces.ts';
 import { audit } from '#main/privacy/audit-log.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { openView } from '#main/query/checked-view.ts';
 import type { Handlers } from '#main/features/services.ts';
 import { checkTarget } from './check-target.ts';
-import { followFile } from './follow-file.ts';
 import { writeRows } from './write-rows.ts';
 
+const CHUNK_BYTES = 1 << 20;
+
 export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows.print'> = {
-  'export.plan': async ({ view, limit }, call) => (await openPipeline(view, call, limit)).privacy(),
+  'export.plan': async ({ view, limit }, call) => (await openView(view, call, limit)).privacy(),
 
   'export.run': ({ view, path, verbatim = false, limit }, call) =>
     call.jobs.run('export', `Export ${basename(path)}`, call, async ({ signal, report }) => {
@@ -19,7 +23,7 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
       const target = await checkTarget(resolve(path), call.workspace);
       const onProgress = (fraction: number): void => report({ stage: 'Writing rows', fraction });
       const result = await call.workspace.scratch.replaceOutside(target, (temporary) =>
-        writeRows(view, format, { ...call, path: temporary, verbatim, signal, onProgress }, limit),
+        writeRows(view, format, { ...call, path: temporary, verbatim, joinLines, signal, onProgress }, limit),
       );
       await audit(call.workspace, call.actor, [
         { kind: 'export', summary: summaryOf(view, call.describeFile(target), result) },
@@ -27,17 +31,20 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
       return { result, rowCount: result.rowCount };
     }),
 
-  // The engine writes a file many times faster than JavaScript formats rows, so its file is passed on as it grows.
+  // The engine writes a file many times faster than JavaScript formats rows, so each slice's file is passed on.
   'rows.print': async ({ view, format, verbatim = false }, call) => {
     await using folder = await call.workspace.scratch.newFolder();
+    const send = async (path: string): Promise<void> => {
+      for await (const bytes of createReadStream(path, { signal: call.signal, highWaterMark: CHUNK_BYTES }))
+        await call.emit(bytes as Buffer);
+    };
+    const sendAll: JoinFiles = async (first, later) => {
+      await send(first);
+      for await (const path of later) await send(path);
+    };
+    const { sliceRows } = call.engine.settings;
     const path = join(folder.path, 'rows');
-    const write = (signal: AbortSignal): Promise<Exported> =>
-      writeRows(view, format, { ...call, path, verbatim, signal, isFollowed: true });
-    const file = followFile(path, write, call.signal);
-    for (let step = await file.next(); ; step = await file.next()) {
-      if (step.done) return step.value;
-      await call.emit(step.value).catch((error: unknown) => file.throw(error));
-    }
+    return await writeRows(view, format, { ...call, path, verbatim, sliceRows, joinLines: sendAll });
   },
 };
 

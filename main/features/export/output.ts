@@ -3,22 +3,23 @@ import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
-import type { JoinFiles } from '#main/engine/files/join-files.ts';
-import { writePieces, type Piece, type PieceWriter } from '#main/engine/files/pieces.ts';
+import { writePieces, type JoinFiles, type PieceWriter } from '#main/engine/files/pieces.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 
 export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
 
 /** What a format's writer is given. */
 export type Output = Reader &
-  Pick<QueryOptions, 'onProgress' | 'isFollowed'> &
+  Pick<QueryOptions, 'onProgress'> &
   Readonly<{
-    /** Queries whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
+    /** FROM items whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
     pieces: readonly Sql[];
     columns: readonly Readonly<{ name: string; type: DataType; value: Sql }>[];
     countRows: () => Promise<number>;
     properties: () => Promise<Omit<Property, 'dataset'>[]>;
     path: string;
+    /** What becomes of the files of a text format's pieces. */
+    joinLines: JoinFiles;
     verbatim: boolean;
   }>;
 
@@ -27,20 +28,19 @@ export type Writer = (output: Output) => Promise<Written>;
 /** For a query of one text column, whose values become the file's lines. */
 export const asLines = sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE ''`;
 
-export function copyTo(
-  { engine }: Output,
-  query: Sql,
-  format: Sql,
-  to: Omit<Piece, 'rows' | 'isFirst'>,
-): Promise<number> {
-  return engine.count(sql`COPY (${query}) TO ${to.path} (${format}, USE_TMP_FILE false)`, to);
+export function copyStatement(query: Sql, path: string, format: Sql): Sql {
+  return sql`COPY (${query}) TO ${path} (${format}, USE_TMP_FILE false)`;
 }
 
-/** Has `write` put each piece, given as a FROM item, in a file, and joins those. */
-export async function writeOutput(output: Output, joinFiles: JoinFiles, write: PieceWriter['write']): Promise<number> {
-  await using folder = output.pieces.length > 1 ? await output.workspace.scratch.newFolder() : null;
-  const pieces = output.pieces.map((rows) => sql`(${rows}) AS source`);
-  return await writePieces(pieces, output.path, { write, joinFiles, folder: folder?.path }, output);
+/** Has `write` put each of the queries in a file, and joins those. */
+export async function writeOutput(
+  output: Output,
+  queries: readonly Sql[],
+  joinFiles: JoinFiles,
+  write: PieceWriter['write'],
+): Promise<number> {
+  await using folder = queries.length > 1 ? await output.workspace.scratch.newFolder() : null;
+  return await writePieces(queries, output.path, { write, joinFiles, folder: folder?.path }, output);
 }
 
 /** The engine would rename one of them, and most programs that read the file could not tell them apart. */

@@ -1,7 +1,7 @@
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
-import { joinParquet, withOptionalColumns } from '#main/engine/files/join-files.ts';
+import { joinParquet, withOneSchema } from '#main/engine/files/join-files.ts';
 import { rowGroupOptions } from '#main/engine/files/write-parquet.ts';
-import { copyTo, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
+import { copyStatement, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
 
 export async function writeParquetFile(output: Output): Promise<Written> {
   const { columns } = output;
@@ -13,14 +13,9 @@ export async function writeParquetFile(output: Output): Promise<Written> {
   const schema = properties.length === 0 ? null : (await import('./arrow-schema.ts')).arrowSchema(columns, properties);
   const metadata = schema === null ? sql`` : sql`, KV_METADATA {'ARROW:schema': ${schema}}`;
   const options = sql`FORMAT parquet, ${rowGroupOptions(columns.length)}${metadata}`;
-  const rowCount = await writeOutput(output, joinParquet, (piece) => {
-    const query = sql`SELECT ${sqlList(selected)} FROM ${piece.rows}`;
-    return copyTo(
-      output,
-      output.pieces.length > 1 ? withOptionalColumns(query, columns.length) : query,
-      options,
-      piece,
-    );
-  });
+  const queries = withOneSchema(output.pieces.map((rows) => sql`SELECT ${sqlList(selected)} FROM ${rows}`));
+  const rowCount = await writeOutput(output, queries, joinParquet, (piece) =>
+    output.engine.count(copyStatement(piece.rows, piece.path, options), piece),
+  );
   return { rowCount, guardedCells: 0 };
 }

@@ -1,9 +1,9 @@
 import type { PrivacyLimit } from '#shared/features/privacy.ts';
 import { sql } from '#shared/sql.ts';
 import type { Exported, ExportFormat, View } from '#shared/view.ts';
-import { cellName, idsOf } from '#main/engine/part.ts';
-import { inPieces, inSlices } from '#main/engine/files/pieces.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { cellName, fuseScans, idsOf, inSlices } from '#main/engine/part.ts';
+import { rowsOf } from '#main/engine/row-order.ts';
+import { openView } from '#main/query/checked-view.ts';
 import { countRows } from '#main/query/read-rows.ts';
 import { propertiesOf } from './exported-properties.ts';
 import type { Output, Writer } from './output.ts';
@@ -19,28 +19,36 @@ const writers: Readonly<Record<ExportFormat, Writer>> = {
   parquet: writeParquetFile,
 };
 
+type Target = Omit<Output, 'pieces' | 'columns' | 'countRows' | 'properties'> &
+  Readonly<{
+    /** For a reader that takes each piece while the next is written. */
+    sliceRows?: number;
+  }>;
+
+/** A workbook is packed as its rows are written, and its XML is many times their size. */
+const SHEET_PIECES_PER_SLICE = 16;
+
 /** Writes the view's rows, in order, to a new file. */
 export async function writeRows(
   view: View,
   format: ExportFormat,
-  target: Omit<Output, 'pieces' | 'columns' | 'countRows' | 'properties'>,
+  target: Target,
   limit?: PrivacyLimit,
 ): Promise<Exported> {
-  const pipeline = await openPipeline(view, target, limit);
-  const { columns, relation } = pipeline.table;
-  const parts = await pipeline.emit(columns.values(), 'ordered');
-  // The first piece of a file that is followed cannot be written the quick way, so it is kept small.
-  const pieces = inPieces(
-    target.isFollowed ? parts.flatMap((part) => inSlices(part, target.engine.settings.sliceRows)) : parts,
-    idsOf(columns.values()),
-    relation.order,
+  const checked = await openView(view, target, limit);
+  const { columns, relation } = checked.table;
+  const parts = await checked.emit(columns.values(), 'ordered');
+  const sliceRows =
+    format === 'xlsx' ? Math.ceil(target.engine.settings.sliceRows / SHEET_PIECES_PER_SLICE) : target.sliceRows;
+  const pieces = (sliceRows ? inSlices(parts, sliceRows) : fuseScans(parts)).map(
+    (part) => sql`(${rowsOf(part, idsOf(columns.values()), relation.order)}) AS source`,
   );
   const written = await writers[format]({
     ...target,
     pieces,
     columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
-    countRows: () => countRows(pipeline, target),
-    properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, pipeline)),
+    countRows: () => countRows(checked, target),
+    properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, checked)),
   });
-  return { ...written, privacy: pipeline.privacy() };
+  return { ...written, privacy: checked.privacy() };
 }

@@ -4,7 +4,7 @@ import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { requireKind } from '#shared/features/project-kinds.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openPipeline } from '#main/query/pipeline.ts';
+import { openView } from '#main/query/checked-view.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { Dataset } from '#main/store/catalog/datasets.ts';
 import { findProjectFile } from '#main/store/catalog/project-files.ts';
@@ -81,7 +81,7 @@ export async function openOutput(dataset: Dataset, reader: Reader, needed: reado
   const source = { kind: 'dataset', dataset: dataset.name, writeIndex: dataset.writeIndex } as const;
   // The gate refuses a view that is sorted by a withheld column. These rows are read in no order.
   const sort = needed.map((column) => ({ column, descending: false }));
-  return gatedRows(await openPipeline({ source, sort }, reader), dataset);
+  return gatedRows(await openView({ source, sort }, reader), dataset);
 }
 
 export function valueTexts(attributes: readonly RowAttribute[]): Sql {

@@ -5,7 +5,7 @@ import { mergeSources, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { datasetLocks, transact } from '#main/commit/transaction.ts';
 import { cellName } from '#main/engine/part.ts';
-import { inPieces } from '#main/engine/files/pieces.ts';
+import { orderedQueries } from '#main/engine/row-order.ts';
 import { deliver } from '#main/features/uploads/write-uploads.ts';
 import type { SaveDataflow } from '#main/features/uploads/write/commit-upload.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
@@ -13,7 +13,7 @@ import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { refuseFeedback } from '#main/features/projects/run/upstream.ts';
 import { checkSource, refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
-import { lineageOf, openWholePipeline, type Pipeline } from '#main/query/pipeline.ts';
+import { lineageOf, openWholeView, type CheckedView } from '#main/query/checked-view.ts';
 import type { Services } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
@@ -70,8 +70,8 @@ export async function runPipeline(
     : null;
   const locks = (catalog: Catalog): string[] => datasetLocks(destinationOf(catalog, saved)?.id);
   const result = await transact(reader, { locks, author: job.author }, async (transaction) => {
-    const pipeline = await openWholePipeline({ source: wholeScript(saved.definition) }, transaction);
-    const incoming = await stageResult(pipeline, saved, transaction.newPath(), transaction, job);
+    const checked = await openWholeView({ source: wholeScript(saved.definition) }, transaction);
+    const incoming = await stageResult(checked, saved, transaction.newPath(), transaction, job);
     const state = await workspace.read((catalog) => {
       const dataset = destinationOf(catalog, saved);
       if (dataset) refuseDerived(dataset);
@@ -81,7 +81,7 @@ export async function runPipeline(
     const upload = { ...choices, name: state?.dataset.name ?? saved.definition.dataset, state, incoming: [incoming] };
     const saveDestination: SaveDataflow = (catalog, dataset, idOf, prepared) => {
       catalog.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', dataset, saved.id);
-      return { dataflow: saved.id, lineage: writtenLineage(pipeline, saved, prepared, idOf) };
+      return { dataflow: saved.id, lineage: writtenLineage(checked, saved, prepared, idOf) };
     };
     return deliver({ upload, saveDataflow: saveDestination }, transaction);
   });
@@ -89,16 +89,16 @@ export async function runPipeline(
 }
 
 async function stageResult(
-  pipeline: Pipeline,
+  checked: CheckedView,
   saved: Dataflow<Stored>,
   path: string,
   reader: Reader,
   job: RunningJob,
 ): Promise<Incoming> {
-  const { table } = pipeline;
-  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const { table } = checked;
+  const source = checked.tableAt(saved.definition.source.length).columns;
   const provenance = table.origin ? [table.origin.sourceFile, table.origin.sourceRow] : [];
-  const parts = await pipeline.emit([...table.columns.values(), ...source.values(), ...provenance], 'ordered');
+  const parts = await checked.emit([...table.columns.values(), ...source.values(), ...provenance], 'ordered');
   // Once rows have been grouped there is no one source record, and the row that was written stands in.
   const record = [...source.values()].every(({ id }) => parts.every((part) => part.cells.has(id)))
     ? source
@@ -112,7 +112,7 @@ async function stageResult(
     stored.values(),
     (column) => sql`CAST(${cellName(column.id)} AS ${sqlType(column.type)}) AS ${sqlName(fieldOf(column))}`,
   );
-  const query = inPieces(parts, [...stored.keys()], table.relation.order).map(
+  const query = orderedQueries(parts, [...stored.keys()], table.relation.order).map(
     (rows) => sql`SELECT ${sqlList(fields)} FROM (${rows})`,
   );
   const onProgress = (fraction: number): void => job.report({ stage: 'Running the script', fraction });
@@ -144,22 +144,22 @@ async function stageResult(
     record: staged(record),
     origin: { sourceFile: sourceFile ?? { value: null }, sourceRow: sourceRow ?? { value: null } },
     properties: [],
-    notes: (await findingsOf(pipeline, reader)).map(({ message }) => message),
+    notes: (await findingsOf(checked, reader)).map(({ message }) => message),
   };
 }
 
 function writtenLineage(
-  pipeline: Pipeline,
+  checked: CheckedView,
   saved: Dataflow<Stored>,
   { target }: Prepared,
   idOf: (attribute: Pick<Attribute, 'id'>) => number,
 ): Lineage {
-  const { columns } = pipeline.table;
+  const { columns } = checked.table;
   const fed = [...(target.feeds[0] ?? [])].flatMap(([id, feed]) => {
     const column = 'column' in feed ? columns.get(feed.column.name) : undefined;
     return column ? [[idOf({ id }), column] as const] : [];
   });
-  const source = pipeline.tableAt(saved.definition.source.length).columns;
+  const source = checked.tableAt(saved.definition.source.length).columns;
   const record = mergeSources([...source.values(), ...columns.values()].map(({ sources }) => sources));
-  return { ...lineageOf(pipeline, fed), record: [...record] };
+  return { ...lineageOf(checked, fed), record: [...record] };
 }

@@ -4,22 +4,19 @@ import type { ScriptColumn } from '#shared/view.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { checkSource } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
-import { openPipeline, resultColumns, sourceNames } from '#main/query/pipeline.ts';
+import { openView, resultColumns, sourceNames } from '#main/query/checked-view.ts';
 import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from '#main/query/read-rows.ts';
 
 export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
   'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
-    const [pipeline, arrow] = await Promise.all([
-      openPipeline(view, call),
-      unpacked ? null : import('./arrow-batch.ts'),
-    ]);
-    await call.emit({ kind: 'columns', columns: resultColumns(pipeline), privacy: pipeline.privacy() });
+    const [checked, arrow] = await Promise.all([openView(view, call), unpacked ? null : import('./arrow-batch.ts')]);
+    await call.emit({ kind: 'columns', columns: resultColumns(checked), privacy: checked.privacy() });
     const onRows = (columns: TextColumns): Promise<void> =>
       call.emit(arrow ? { kind: 'batch', bytes: arrow.arrowBatch(columns) } : { kind: 'texts', columns });
     const withRowKeys = rowKeys && view.source.kind === 'dataset';
     const read = (): Promise<number> =>
-      readRows(pipeline, { offset, limit }, { ...call, onRows }, withRowKeys, columnSpan);
+      readRows(checked, { offset, limit }, { ...call, onRows }, withRowKeys, columnSpan);
     // The grid then reads again, and is refused with the cause.
     const onLateDamage = (): void => {
       void call.results.clear();
@@ -29,9 +26,9 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
     return { rowCount: await (isGrid ? call.workspace.segmentChecks.withoutWaiting(onLateDamage, read) : read()) };
   },
 
-  'rows.count': async ({ view }, call) => countRows(await openPipeline(view, call), call),
+  'rows.count': async ({ view }, call) => countRows(await openView(view, call), call),
 
-  'rows.profile': async ({ view, column }, call) => profileColumn(await openPipeline(view, call), column, call),
+  'rows.profile': async ({ view, column }, call) => profileColumn(await openView(view, call), column, call),
 
   'script.check': async ({ source, cursor = source.script.length }, call) => {
     const { context, problems, statements, result } = await checkSource(source, call);
@@ -45,7 +42,7 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
     };
   },
 
-  'script.findings': async ({ source }, call) => findingsOf(await openPipeline({ source }, call), call),
+  'script.findings': async ({ source }, call) => findingsOf(await openView({ source }, call), call),
 };
 
 function readableColumns({ columns, hidden, aliases }: Table, context: Context): ScriptColumn[] {

@@ -7,7 +7,7 @@ import { isMoment } from '#shared/widen.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import { edgesFor } from './bar-edges.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import type { Pipeline } from '#main/query/pipeline.ts';
+import type { CheckedView } from '#main/query/checked-view.ts';
 
 const TOP_VALUES = 12;
 const MAX_COUNTED_BITS = 2 ** 28;
@@ -18,15 +18,15 @@ type Profile = Omit<ColumnProfile, 'type'>;
 type Subject = Readonly<{ name: string; type: DataType; values: Sql; ask: (query: Sql) => Promise<unknown[]> }>;
 
 export async function profileColumn(
-  pipeline: Pipeline,
+  checked: CheckedView,
   name: string,
   { engine, signal }: Reader,
 ): Promise<ColumnProfile> {
-  const column = pipeline.table.columns.get(name) ?? pipeline.table.hidden.get(name);
+  const column = checked.table.columns.get(name) ?? checked.table.hidden.get(name);
   if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
   const type = isNested(column.type) ? types.string : column.type;
   const value = isNested(column.type) ? textOf(cellName(column.id), column.type) : cellName(column.id);
-  const values = sql`(${selectFrom(merge(await pipeline.emit([column], 'unordered')), [sql`${value} AS value`])})`;
+  const values = sql`(${selectFrom(merge(await checked.emit([column], 'unordered')), [sql`${value} AS value`])})`;
   const subject = { name, type, values, ask: async (query: Sql) => (await engine.rows(query, { signal }))[0] ?? [] };
   const histogram = isNumeric(type) || isMoment(type) ? await histogramOf(subject) : null;
   return { type: column.type, ...(histogram ?? (await topValuesOf(subject))) };

@@ -2,7 +2,7 @@ import type { Column } from '#shared/language/plan.ts';
 import type { AttributeSchema } from '#shared/language/schema.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
-import type { Pipeline } from '#main/query/pipeline.ts';
+import type { CheckedView } from '#main/query/checked-view.ts';
 import type { Dataset } from '#main/store/catalog/datasets.ts';
 
 /** `column` is its name in the rows' query, where users' names, which the engine reads without case, could clash. */
@@ -18,9 +18,9 @@ export type GatedRows = Readonly<{
   columnOf: (name: string) => Sql;
 }>;
 
-/** Takes the pipeline of a whole dataset that a project wrote. */
-export async function gatedRows(pipeline: Pipeline, dataset: Dataset): Promise<GatedRows> {
-  const { columns, origin } = pipeline.table;
+/** Takes the view of a whole dataset that a project wrote. */
+export async function gatedRows(checked: CheckedView, dataset: Dataset): Promise<GatedRows> {
+  const { columns, origin } = checked.table;
   if (origin === null) throw new Error('The rows of a dataset have an origin.');
   const attributes = dataset.attributes
     .filter(({ name }) => columns.has(name))
@@ -32,7 +32,7 @@ export async function gatedRows(pipeline: Pipeline, dataset: Dataset): Promise<G
     ...attributes.map(({ name, column }) => [column, columns.get(name)!] as const),
   ]);
   const outputs = Array.from(fields, ([name, { id }]) => sql`${cellName(id)} AS ${sqlName(name)}`);
-  const rows = selectFrom(merge(await pipeline.emit(fields.values(), 'unordered')), [sqlList(outputs)]);
+  const rows = selectFrom(merge(await checked.emit(fields.values(), 'unordered')), [sqlList(outputs)]);
   return {
     dataset,
     attributes,

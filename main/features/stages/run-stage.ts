@@ -5,7 +5,7 @@ import { transact, type Change, type Transaction } from '#main/commit/transactio
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openWholePipeline } from '#main/query/pipeline.ts';
+import { openWholeView } from '#main/query/checked-view.ts';
 import type { NumberSource, ValueSource } from '#main/store/tables/segments.ts';
 import { forgetBefore } from '#main/store/tables/writes.ts';
 import { digestOf } from '#main/system/digest.ts';
@@ -43,7 +43,7 @@ async function prepareStage(
     };
   });
   const source = { kind: 'dataset', dataset: dataset.name, writeIndex: dataset.writeIndex } as const;
-  const unified = await gatedRows(await openWholePipeline({ source }, reader), dataset);
+  const unified = await gatedRows(await openWholeView({ source }, reader), dataset);
   const usable = unified.attributes.filter(({ name }) => !isSystemAttribute(name) && !settings.ignore.includes(name));
   const missing = attributesNamedIn(settings)
     .filter((name) => !dataset.attributes.some((attribute) => attribute.name === name))

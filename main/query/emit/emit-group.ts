@@ -2,7 +2,8 @@ import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import type { Definition, RelationOf, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitIn } from './emit-value.ts';
-import { cellName, cellOf, merge, orderTerms, partOver, selectFrom, type Part } from '#main/engine/part.ts';
+import { cellName, cellOf, merge, partOver, selectFrom, type Part } from '#main/engine/part.ts';
+import { orderTerms } from '#main/engine/row-order.ts';
 
 export function dependsOnOrder(definitions: readonly Definition[]): boolean {
   return definitions.some(({ value }) => value.kind === 'call' && value.operation.ordered === true);

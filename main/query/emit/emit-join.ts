@@ -11,17 +11,16 @@ import {
   extend,
   idsIn,
   idsOf,
+  inSlices,
   merge,
   partOver,
   POSITION,
   slice,
   totalExtent,
   unionAll,
-  unsorted,
   type Part,
   type Use,
 } from '#main/engine/part.ts';
-import { groupParts, inSlices } from '#main/engine/files/pieces.ts';
 import { sliceRowsFor } from '#main/engine/settings.ts';
 
 /** Each part that is joined on its own reads the right side again. */
@@ -57,11 +56,8 @@ export async function emitJoin(
   const canFold = join.single && (kind === 'inner' || kind === 'left');
   const folded = join.right.op === 'values' && canFold ? await foldJoin(join, join.right, left, engine, signal) : null;
   if (folded !== null) return folded;
-  if (use === 'ordered' && isLopsided) {
-    const slices = left.flatMap((part) => inSlices(part, sliceRows));
-    const apart = left.length > MAX_SEPARATE_PARTS ? groupParts(slices, sliceRows).map(unsorted) : slices;
-    return apart.map((part) => joinPart(join, part, merge(right)));
-  }
+  if (use === 'ordered' && isLopsided)
+    return inSlices(left, sliceRows).map((part) => joinPart(join, part, merge(right)));
   const parts = use === 'preview' ? withHead(left) : left;
   const kept = use === 'preview' ? parts.slice(0, 1) : [];
   const rest = parts.slice(kept.length);

@@ -17,21 +17,16 @@ import type { Engine } from '#main/engine/engine.ts';
 import {
   idsIn,
   extend,
-  gathered,
   idsOf,
-  inTurn,
   unsorted,
   partOver,
   POSITION,
-  rowsOf,
   selectFrom,
-  totalExtent,
-  totalRows,
-  unionAll,
   type Cell,
   type Part,
   type Use,
 } from '#main/engine/part.ts';
+import { partsUpTo, rowsOf } from '#main/engine/row-order.ts';
 
 export type EmitContext = Readonly<{
   /** At least one part, holding these fields under these column IDs. */
@@ -102,7 +97,7 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
     case 'join': {
       const needed = alsoReading(wanted, [relation.condition]);
       // Only a join with properties leaves each part to itself.
-      const joinUse = use === 'piecemeal' ? 'ordered' : use;
+      const joinUse = use === 'incremental' ? 'ordered' : use;
       const left = await emitRelation(relation.left, needed, relation.right.op === 'values' ? use : joinUse, context);
       return emitJoin(
         relation,
@@ -128,7 +123,7 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
       return use === 'unordered' ? parts : [unsorted(parts)];
     }
     case 'limit':
-      return [await emitLimit(relation, wanted, context)];
+      return emitLimit(relation, wanted, context);
   }
 }
 
@@ -193,42 +188,26 @@ async function emitUnnest(
   });
 }
 
+/** The first rows of each part in turn, until there are enough. */
 async function emitLimit(
   { input, count, order }: RelationOf<'limit'>,
   wanted: Wanted,
   context: EmitContext,
-): Promise<Part> {
+): Promise<Part[]> {
   const all = await emitRelation(input, wanted, 'preview', context);
-  const parts = await partsReaching(count, all, context);
-  const ids = idsIn(parts).filter((id) => wanted.has(id));
-  const heads = parts.map((part) => rowsOf(part, ids, order, { offset: 0, limit: count }));
-  const total = totalRows(parts);
-  const query = sql`SELECT * FROM (${inTurn(heads, parts, order)}) LIMIT ${count}`;
-  // Each head has a limit of its own, so it is no longer a scan or a sort.
-  return partOver(heads.length > 1 ? gathered(query) : query, ids, {
-    sorted: true,
-    rowCount: total === null ? null : Math.min(total, count),
-    extent: totalExtent(parts),
-  });
-}
-
-/** Planning a query over more parts than this takes longer than counting the rows of the first. */
-const MAX_UNCOUNTED_PARTS = 4;
-
-/** The first parts, which hold at least `count` rows if all of them do. */
-async function partsReaching(
-  count: number,
-  parts: readonly Part[],
-  { engine, signal }: EmitContext,
-): Promise<readonly Part[]> {
-  let [taken, found] = [0, 0];
-  do {
-    const known = parts[taken]?.rowCount ?? null;
-    if (known === null && parts.length - taken <= MAX_UNCOUNTED_PARTS) return parts;
-    const batch = parts.slice(taken, known === null ? 2 * taken + 1 : taken + 1);
-    const heads = batch.map((part) => sql`${selectFrom(part, [])} LIMIT ${count - found}`);
-    found += known ?? (await engine.count(sql`SELECT count(*) FROM (${unionAll(heads)})`, { signal }));
-    taken += batch.length;
-  } while (found < count && taken < parts.length);
-  return parts.slice(0, taken);
+  const ids = idsIn(all).filter((id) => wanted.has(id));
+  const parts = partsUpTo(all, { offset: 0, limit: count });
+  const heads: Part[] = [];
+  let limit = count;
+  for (const part of parts) {
+    const counting = sql`SELECT count(*) FROM (${selectFrom(part, [])} LIMIT ${limit})`;
+    const found = part.rowCount ?? (part === parts.at(-1) ? null : await context.engine.count(counting, context));
+    const rowCount = found === null ? null : Math.min(found, limit);
+    const rows = rowsOf(part, ids, order, { offset: 0, limit });
+    if (rowCount !== 0 || heads.length === 0)
+      heads.push(partOver(rows, ids, { sorted: true, rowCount, extent: part.extent }));
+    limit -= rowCount ?? 0;
+    if (limit === 0) break;
+  }
+  return heads;
 }

@@ -8,13 +8,14 @@ import {
   extend,
   idsIn,
   idsOf,
+  isFileScan,
   merge,
   partOver,
   POSITION,
-  rowsOf,
   unsorted,
   type Part,
 } from '#main/engine/part.ts';
+import { rowsOf } from '#main/engine/row-order.ts';
 import { sliceRowsFor, type EngineSettings } from '#main/engine/settings.ts';
 
 type Window = RelationOf<'window'>;
@@ -40,7 +41,8 @@ export function emitWindow(
   inOrder: boolean,
   settings: EngineSettings,
 ): Part {
-  if (!inOrder || !parts.every(({ sorted }) => sorted)) return withWindow(window, definitions, unsorted(parts));
+  const isInOrder = inOrder && parts.every(parts.length === 1 ? ({ sorted }) => sorted : isFileScan);
+  if (!isInOrder) return withWindow(window, definitions, unsorted(parts));
   // Its values count from the start of these rows, so it must never share a scan with a like part.
   const sequence = { ...unsorted(parts), sorted: true, file: undefined };
   if (streams(window, definitions)) return withWindow({ ...window, order: [] }, definitions, sequence);

@@ -34,7 +34,7 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
   const state = { ...whole, segments: withoutSpent(whole.segments) };
   const { segments, dataset } = state;
   if (dataset.rowCount === 0) return [emptyPart(dataset.id, fields)];
-  if (withRole(segments, 'changes').length === 0 && options.use !== 'piecemeal')
+  if (withRole(segments, 'changes').length === 0 && options.use !== 'incremental')
     return segments.map((segment) => segmentPart(state, [segment], fields));
   if (options.use === 'unordered') return [livePart(state, fields)];
 
@@ -65,7 +65,7 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
 /**
  * Ranges that cover the dataset, in each of which the changed rows can be sorted back into place within memory. A large
  * segment is always cut at the same places, so that its other slices are read as they were before the latest change.
- * One without changes is read whole, which is a tenth quicker, unless the use is piecemeal and it holds many files, of
+ * One without changes is read whole, which is a tenth quicker, unless the use is incremental and it holds many files, of
  * which some are likely to change.
  */
 export async function slicesOf(state: TableState, columns: number, options: ScanOptions): Promise<OrdinalRange[]> {
@@ -77,7 +77,7 @@ export async function slicesOf(state: TableState, columns: number, options: Scan
   });
   const isTouched = (segment: Segment): boolean => overlapping(changes, rangeOf(segment)).length > 0;
   const mayBeCut = (segment: Segment): boolean =>
-    isTouched(segment) || (options.use === 'piecemeal' && 'field' in segment.facts.sourceFile);
+    isTouched(segment) || (options.use === 'incremental' && 'field' in segment.facts.sourceFile);
   const measured = segments.filter((segment) => segment.rowCount > VECTOR_ROWS && mayBeCut(segment));
   const widths = await Promise.all(measured.map((segment) => rowBytes(state, segment, options)));
   const size = sliceRowsFor(options.settings, columns, Math.max(0, ...widths));

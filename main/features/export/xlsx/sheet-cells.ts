@@ -1,11 +1,11 @@
 import type { DataType } from '#shared/data-type.ts';
-import { sql, type Sql } from '#shared/sql.ts';
+import { countOf } from '#shared/names.ts';
+import { refusal, sql, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 
 // A value becomes a number only where a spreadsheet holds it exactly. Any other is text, which never runs as a formula.
 
-export const MAX_CELL_LENGTH = 32_767;
-export const TOO_LONG = 'cell too long in column';
+const MAX_CELL_LENGTH = 32_767;
 
 const SHEET_DIGITS = 15;
 /** Serial 0, for dates after the 29 February 1900 that Excel believes in. */
@@ -22,8 +22,8 @@ export function numberFormatOf(type: DataType): string | null {
   return type.kind === 'long' ? '0' : null;
 }
 
-/** Where a cell goes. `start` is its opening tag, as arguments to `concat`, up to its last attribute's closing quote. */
-export type CellPlace = Readonly<{ start: Sql; column: number }>;
+/** Where a cell goes, with the `name` of its column. `start` is its opening tag, as arguments to `concat`, up to its last attribute's closing quote. */
+export type CellPlace = Readonly<{ start: Sql; name: string }>;
 
 /** Null for a null. One `concat` a cell is much quicker than a chain of `||`, which copies the text at every step. */
 export function cellXml(value: Sql, type: DataType, style: number, place: CellPlace): Sql {
@@ -69,10 +69,11 @@ function filledCellXml(value: Sql, type: DataType, style: number, place: CellPla
   }
 }
 
-export function textCellXml(text: Sql, { start, column }: CellPlace): Sql {
+export function textCellXml(text: Sql, { start, name }: CellPlace): Sql {
+  const tooLong = `"${name.replace(/\s/g, ' ')}" has a value longer than the ${countOf(MAX_CELL_LENGTH, 'character')} that a cell holds. Export it as CSV or Parquet.`;
   const units = sql`length(${text}) + length(regexp_replace(${text}, '[\\x{0}-\\x{FFFF}]', '', 'g'))`;
   const checked = sql`CASE WHEN strlen(${text}) <= ${MAX_CELL_LENGTH} THEN ${text}
-    WHEN ${units} > ${MAX_CELL_LENGTH} THEN error(${`${TOO_LONG} ${column}`}) ELSE ${text} END`;
+    WHEN ${units} > ${MAX_CELL_LENGTH} THEN ${refusal(tooLong)} ELSE ${text} END`;
   const marked = sql`replace(replace(replace(${checked}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;')`;
   // XML cannot hold control characters. A workbook spells them _x000D_, so text that looks like that is escaped too.
   const control = '[\\x{0}-\\x{8}\\x{B}-\\x{1F}\\x{FFFE}\\x{FFFF}]';

@@ -2,8 +2,9 @@ import { types } from '#shared/data-type.ts';
 import type { Column } from '#shared/language/plan.ts';
 import { inputSalt } from '#shared/language/row-ids.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { cellName, cellOf, idsOf, rowsOf, type Part } from '#main/engine/part.ts';
-import type { Pipeline } from '#main/query/pipeline.ts';
+import { cellName, cellOf, idsOf, type Part } from '#main/engine/part.ts';
+import { rowsOf } from '#main/engine/row-order.ts';
+import type { CheckedView } from '#main/query/checked-view.ts';
 import type { NumberSource, SegmentFacts, ValueSource } from '#main/store/tables/segments.ts';
 
 /** How one part of a run is stored. */
@@ -16,7 +17,7 @@ export type SegmentPlan = Readonly<{
 }>;
 
 /** Every column that a plan may store. */
-export function storableColumns({ table }: Pipeline): Column[] {
+export function storableColumns({ table }: CheckedView): Column[] {
   return [...table.columns.values(), ...Object.values(table.origin ?? {})];
 }
 
@@ -25,7 +26,7 @@ export function storableColumns({ table }: Pipeline): Column[] {
  * row, that row's ordinal stands in for its system attributes and says where it came from.
  */
 export function planSegment(
-  { context, table }: Pipeline,
+  { context, table }: CheckedView,
   part: Part,
   isDerived: (dataset: number) => boolean,
 ): SegmentPlan {

@@ -29,7 +29,7 @@ export type RunBasis = Recipe &
     /** `writeIndex` is null for a dataset of which only properties were read. */
     datasets: readonly Readonly<{ id: number; name: string; writeIndex: number | null; properties: SeenProperties }>[];
     /** Fingerprints of the checks that found nothing to report. */
-    allClear: readonly string[];
+    passedChecks: readonly string[];
   }>;
 
 export function recipeOf({ name, inputs, unified, inputScripts }: ProjectSchema, script: string): Recipe {
@@ -69,7 +69,7 @@ export function saveBasis(
   project: number,
   context: Context,
   before: readonly Dataset[],
-  allClear: Iterable<string>,
+  passedChecks: Iterable<string>,
 ): void {
   if (context.project === null) throw new Error('A run has a project.');
   const scopes = new Map<string, Set<string>>();
@@ -84,7 +84,7 @@ export function saveBasis(
   ];
   const basis: RunBasis = {
     ...recipeOf(context.project, context.source),
-    allClear: [...allClear],
+    passedChecks: [...passedChecks],
     datasets: read.map(({ id, name }) => {
       const own = [...(scopes.get(name) ?? [])];
       const found = propertiesWithin(

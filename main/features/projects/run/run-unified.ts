@@ -9,7 +9,7 @@ import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { commitOutput, runningProject } from '#main/features/stages/write-output.ts';
 import { refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
-import { lineageOf, openWholePipeline, type Pipeline } from '#main/query/pipeline.ts';
+import { lineageOf, openWholeView, type CheckedView } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDatasets } from '#main/store/catalog/datasets.ts';
 import { requireProject } from '#main/store/catalog/projects.ts';
@@ -39,25 +39,25 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
   });
   const { script } = started;
   const derived = new Set(datasets.filter((dataset) => dataset.derived).map(({ id }) => id));
-  const pipeline = await openWholePipeline({ source: { kind: 'script', script, project: name } }, reader);
-  await refuseSharedIds(pipeline, reader);
+  const checked = await openWholeView({ source: { kind: 'script', script, project: name } }, reader);
+  await refuseSharedIds(checked, reader);
 
-  const parts = await pipeline.emit(storableColumns(pipeline), 'piecemeal');
-  const planOf = (part: Part): SegmentPlan => planSegment(pipeline, part, (dataset) => derived.has(dataset));
-  const { columns } = pipeline.table;
+  const parts = await checked.emit(storableColumns(checked), 'incremental');
+  const planOf = (part: Part): SegmentPlan => planSegment(checked, part, (dataset) => derived.has(dataset));
+  const { columns } = checked.table;
   // The lineage is worked out while the engine writes.
   const writing = writeParts(parts, planOf, earlier, reader, job);
   const tracing = lineageByInput(
-    pipeline.context,
+    checked.context,
     parts.map(({ dataset }) => dataset),
     columns,
   );
   await Promise.allSettled([writing, tracing]);
   const [written, byInput] = [await writing, await tracing];
   job.report({ stage: 'Checking values', fraction: 1 });
-  const allClear = { before: earlier.allClear, now: new Set<string>() };
+  const passedChecks = { before: earlier.passedChecks, now: new Set<string>() };
   // A finding in an input script says its own line, and has no place in the unified one.
-  const findings = (await findingsOf(pipeline, reader, allClear)).map((one) =>
+  const findings = (await findingsOf(checked, reader, passedChecks)).map((one) =>
     one.span?.to === 0 ? { ...one, span: null } : one,
   );
 
@@ -72,13 +72,13 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
       parts: written,
       lineage: (outputs) => ({
         ...lineageOf(
-          pipeline,
+          checked,
           outputs.map(({ id, column }) => [id, column]),
         ),
         byInput: byInput?.(outputs),
       }),
     });
-    saveBasis(commit.catalog, started.id, pipeline.context, datasets, allClear.now);
+    saveBasis(commit.catalog, started.id, checked.context, datasets, passedChecks.now);
     return {
       project: runningProject(commit.catalog, started.id).name,
       dataset: output.name,
@@ -89,12 +89,12 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
 }
 
 /** No row is ever dropped for sharing a `tamr_id` that the script gave it. */
-async function refuseSharedIds(pipeline: Pipeline, { engine, signal }: Reader): Promise<void> {
-  const { assignedId, source } = pipeline.context;
-  const column = pipeline.table.columns.get('tamr_id');
+async function refuseSharedIds(checked: CheckedView, { engine, signal }: Reader): Promise<void> {
+  const { assignedId, source } = checked.context;
+  const column = checked.table.columns.get('tamr_id');
   if (assignedId === null || column === undefined) return;
   const id = cellName(column.id);
-  const ids = selectFrom(merge(await pipeline.emit([column], 'unordered')), [
+  const ids = selectFrom(merge(await checked.emit([column], 'unordered')), [
     sql`CAST(${id} AS VARCHAR)`,
     sql`count(*)`,
   ]);

@@ -17,7 +17,7 @@ import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 
 /** A view, checked and ready to become SQL. */
-export type Pipeline = Readonly<{
+export type CheckedView = Readonly<{
   context: Context;
   /** Without the columns that the reader may not see. */
   table: Table;
@@ -32,7 +32,7 @@ export type Pipeline = Readonly<{
 }>;
 
 /** The one way to rows: grids, previews, queries, exports and runs all start here, so this is where privacy applies. */
-export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLimit): Promise<Pipeline> {
+export async function openView(view: View, reader: Reader, limit?: PrivacyLimit): Promise<CheckedView> {
   const checked = await checkSource(view.source, reader);
   const { context, start, result, problems, gate } = checked;
   refuseProblems(context.source, problems);
@@ -78,19 +78,19 @@ export async function openPipeline(view: View, reader: Reader, limit?: PrivacyLi
 }
 
 /** For a write: it must not quietly leave out what the user may not see. */
-export async function openWholePipeline(view: View, reader: Reader): Promise<Pipeline> {
-  const pipeline = await openPipeline(view, reader);
-  const [first] = pipeline.privacy().withheld;
-  if (first === undefined) return pipeline;
+export async function openWholeView(view: View, reader: Reader): Promise<CheckedView> {
+  const checked = await openView(view, reader);
+  const [first] = checked.privacy().withheld;
+  if (first === undefined) return checked;
   throw new UserError(
     'forbidden',
     aboveClearance(`This would write "${first.name}", which`, first.level, reader.actor),
   );
 }
 
-/** What the write log keeps of a pipeline whose columns became attributes. */
+/** What the write log keeps of a view whose columns became attributes. */
 export function lineageOf(
-  { context, table }: Pipeline,
+  { context, table }: CheckedView,
   columns: Iterable<readonly [attribute: number, Column]>,
 ): Lineage {
   return {
@@ -119,7 +119,7 @@ export function sourceNames(context: Context): (sources: Sources) => ResultColum
   return (sources) => [...sources].flatMap((source) => attributes.get(source) ?? []);
 }
 
-export function resultColumns({ context, table, start, gate }: Pipeline): ResultColumn[] {
+export function resultColumns({ context, table, start, gate }: CheckedView): ResultColumn[] {
   const floor = gate.floorOf(table);
   const namesOf = sourceNames(context);
   return Array.from(table.columns, ([name, column]) => {
