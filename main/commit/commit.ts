@@ -42,6 +42,8 @@ export type TableWrite = Readonly<{
    * they hold the same row versions in another form, and with `rows` every row is written anew.
    */
   replaces?: 'compacted' | 'segments' | 'rows';
+  /** The cells that were given another value than their files had. */
+  corrections?: readonly Readonly<{ uri: string; record: number; attribute: number }>[];
   lineage?: Lineage;
   intake?: Intake;
   members?: MembersUsed;
@@ -111,6 +113,9 @@ export class Commit {
       if (segment.rowCount > 0)
         addSegment(catalog, dataset, writeIndex, { ...segment, facts, file: this.#fileOf(segment) });
     }
+
+    for (const { uri, record, attribute } of write.corrections ?? [])
+      catalog.run('INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?)', writeIndex, uri, record, attribute);
 
     if (write.kind === 'erase') forgetBefore(catalog, dataset, writeIndex);
     // A project keeps the output before this one, and no older.

@@ -51,9 +51,11 @@ export async function readRows(
   const all = [...table.columns.values()];
   const shown = all.slice(Math.min(span.from, all.length - 1), span.to);
   const origin = withRowKeys ? table.origin : null;
-  const identity = origin ? [origin.createdBy, origin.ordinal] : [];
+  const identity = origin ? [origin.createdBy, origin.ordinal, origin.serial] : [];
   const columns = [...shown, ...identity];
-  const rowKey = origin ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id))] : [];
+  const rowKey = origin
+    ? [rowKeyOf(cellName(origin.createdBy.id), cellName(origin.ordinal.id), cellName(origin.serial.id))]
+    : [];
   const request = {
     ...call,
     columns,

@@ -11,12 +11,16 @@ const columnMapping = z.union([
 ]);
 export type ColumnMapping = z.infer<typeof columnMapping>;
 
+/** `merge` lets an edit stand until a file changes that very cell. */
+export const handEditChoice = z.enum(['merge', 'overwrite', 'keep']);
+export type HandEditChoice = z.infer<typeof handEditChoice>;
+
 /** What an upsert does beyond the rows that it is given. */
 const upsertChoices = {
   /** Rows whose key is not in the file. The default is to keep them. */
   absent: z.enum(['keep', 'delete']).optional(),
-  /** Cells that were edited by hand since they were uploaded. The default is to overwrite them. */
-  handEdits: z.enum(['overwrite', 'keep']).optional(),
+  /** Cells that were edited by hand since they were uploaded. The default is to merge. */
+  handEdits: handEditChoice.optional(),
 };
 
 const uploadChoices = {
@@ -66,6 +70,15 @@ export type UploadIssue = Readonly<{
 /** A total, with the first few. */
 export type Some<Item> = Readonly<{ count: number; first: readonly Item[] }>;
 
+/** `key` is the row's key, or its number. */
+export type HandEdit = Readonly<{
+  key: string;
+  attribute: string;
+  edited: string | null;
+  incoming: string | null;
+  stands: boolean;
+}>;
+
 /** What an upload would do to one dataset. The counts leave out records that have issues or are skipped. */
 export type UploadPlan = Readonly<{
   dataset: string;
@@ -74,7 +87,7 @@ export type UploadPlan = Readonly<{
   mode: WriteMode;
   key: readonly string[];
   absentChoice: 'keep' | 'delete';
-  handEditChoice: 'overwrite' | 'keep';
+  handEditChoice: HandEditChoice;
   /** The dataset's attributes after the write. */
   attributes: readonly Readonly<{ name: string; type: DataType; isNew: boolean; required: boolean }>[];
   /** The files' columns, and the mapping in effect. Together with `ignore`, it can be changed and sent back. */
@@ -86,8 +99,10 @@ export type UploadPlan = Readonly<{
   same: number;
   /** The keys of rows that the files lack. */
   absent: Some<string>;
-  /** Edited cells for which the files have another value. */
-  handEdits: Some<Readonly<{ key: string; attribute: string; edited: string | null; incoming: string | null }>>;
+  /** Edited cells for which the files have another value, first those that they overwrite. */
+  handEdits: Some<HandEdit> & Readonly<{ overwritten: number }>;
+  /** Edited cells in the rows that the files lack. */
+  absentEdits: number;
   /** New keys that differ from an existing one only by case, spaces or leading zeros. */
   similarKeys: Some<Readonly<{ incoming: string; existing: string }>>;
   issues: Some<UploadIssue>;

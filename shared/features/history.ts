@@ -98,12 +98,23 @@ export type RowVersion = Readonly<{
   changed: readonly string[];
 }>;
 
-/** Where a cell's value came from: the write that last changed it. */
+/** Where a cell's value came from: the write that gave it. An undo or a restore gives none of its own. */
 export type CellOrigin = Readonly<{
+  kind:
+    | 'file'
+    /** Typed in the review of an upload, in place of what the file had. */
+    | 'correction'
+    | 'edit'
+    /** Made by a formula or a script. */
+    | 'computed'
+    /** Nothing has given the cell a value. */
+    | 'none'
+    /** The history that would tell has been erased. The value was there by this write. */
+    | 'erased';
   write: WriteEntry;
-  /** Null when the value was typed in, or came from no file. */
+  /** The record that held the value, or that it was computed from. Null where there is no such one record. */
   source: Readonly<{ uri: string; record: number }> | null;
-  /** The value as it was spelt there. Null when a formula or script computed it. */
+  /** The value as the file spelt it, or as it was typed in an edit. */
   raw: string | null;
 }>;
 
@@ -136,3 +147,13 @@ export type ColumnProfile = Readonly<{
   chart: 'histogram' | 'top-values';
   bars: readonly ProfileBar[];
 }>;
+
+/** What to say of an origin, besides its file and record. */
+export const originLabels: Readonly<Record<CellOrigin['kind'], string | null>> = {
+  file: null,
+  correction: 'Corrected by hand during the upload',
+  edit: 'A hand edit',
+  computed: 'Computed',
+  none: 'Nothing has given it a value',
+  erased: 'An earlier write, whose history was erased',
+};

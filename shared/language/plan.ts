@@ -46,6 +46,8 @@ type RowFact =
   | 'ordinal'
   /** The index of the write that inserted it. */
   | 'createdBy'
+  /** Its ordinal when it was inserted. With `createdBy`, this is its identity wherever it has moved since. */
+  | 'serial'
   /** The ID of the file that it was last read from. */
   | 'sourceFile'
   /** Text that is never shared with another row of the dataset, and never changes. */

@@ -2,8 +2,8 @@ import { sql, type Sql } from '../sql.ts';
 
 // These values are promised to stay the same in every release, so they use md5 and not the engine's own hash.
 
-export function identityOf(seed: Sql, ordinal: Sql): Sql {
-  return sql`(${seed} || CAST(${ordinal} AS VARCHAR))`;
+export function identityOf(seed: Sql, serial: Sql): Sql {
+  return sql`(${seed} || CAST(${serial} AS VARCHAR))`;
 }
 
 export function internalIdOf(identity: Sql): Sql {

@@ -108,10 +108,11 @@ function removal({ id, name }: Attribute, { dataset, segments }: TableState): Al
   return {
     summary: `Removed "${name}"`,
     attributes: dataset.attributes.filter((other) => other.id !== id),
-    // Otherwise its old values would come back with a later attribute of that name.
+    // Otherwise its old values and edits would come back with a later attribute of that name.
     segments: segments.map((segment) => {
       const { [id]: _removed, ...attributes } = segment.layout.attributes;
-      return { ...segment, layout: { ...segment.layout, attributes } };
+      const removed = segment.layout.edited ? [...(segment.layout.removed ?? []), id] : undefined;
+      return { ...segment, layout: { ...segment.layout, attributes, removed } };
     }),
   };
 }

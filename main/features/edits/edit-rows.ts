@@ -4,6 +4,7 @@ import { MAX_EDITED_CELLS, type CellValue, type WriteCounts, type WriteResult } 
 import { countOf } from '#shared/names.ts';
 import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
+import { baseline, withBaselines } from '#main/store/tables/baselines.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows, overlapping, type NamedFields } from '#main/store/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/store/tables/row-address.ts';
@@ -23,7 +24,13 @@ import { keyAttributes, requireAttribute, type Attribute, type TableSchema } fro
 import { isWrongType, typedValue, widenedFor, wrongTypeError } from '#main/store/values/typed-cells.ts';
 
 /** `createdBy` is null for a new row. `texts` is by attribute ID. */
-type RowEdit = { ordinal: number; createdBy: number | null; deleted: boolean; texts: Map<number, string | null> };
+type RowEdit = {
+  ordinal: number;
+  serial: number;
+  createdBy: number | null;
+  deleted: boolean;
+  texts: Map<number, string | null>;
+};
 
 const textField = ({ id }: Attribute): string => `t${id}`;
 const typedField = ({ id }: Attribute): Sql => sqlName(`typed${id}`);
@@ -96,7 +103,7 @@ async function collectEdits(
   const edits = new Map<string, RowEdit>();
   const rows = await identifyRows(state, [...updates.map(({ row }) => row), ...deletes], engine, signal);
   rows.forEach((row, index) => {
-    const key = `${row.createdBy}:${row.ordinal}`;
+    const key = `${row.createdBy}:${row.ordinal}:${row.serial}`;
     const deleted = index >= updates.length;
     edits.set(key, {
       ...row,
@@ -106,6 +113,7 @@ async function collectEdits(
   });
   const added = inserts.map((values, index) => ({
     ordinal: state.dataset.nextOrdinal + index,
+    serial: state.dataset.nextOrdinal + index,
     createdBy: null,
     deleted: false,
     texts: new Map(textsOf(values)),
@@ -125,6 +133,7 @@ function editedRows(
   const columns = [
     column(sql`BIGINT`, 'ordinal', ({ ordinal }) => ordinal),
     column(sql`BIGINT`, 'created_by', ({ createdBy }) => createdBy),
+    column(sql`BIGINT`, 'serial', ({ serial }) => serial),
     column(sql`BIGINT`, 'deleted', ({ deleted }) => Number(deleted)),
     column(sql`INTEGER[]`, 'edited', ({ texts }) => sql`[${sqlList([...texts.keys()])}]`),
     ...edited.map((attribute) =>
@@ -144,6 +153,13 @@ function editedRows(
   const typed = edited.map(
     (attribute) => sql`${typedValue(textField(attribute), attribute.type)} AS ${typedField(attribute)}`,
   );
+  // A cell's first edit takes its value as the baseline, which later edits leave alone.
+  const baselines = edited.map((attribute) => {
+    const spelling = attribute.type.kind === 'string' ? null : sql`kept.${sqlName(spellingField(attribute))}`;
+    return sql`CASE WHEN list_contains(edit.edited, ${attribute.id}) AND list_contains(kept.edited, ${attribute.id}) IS NOT TRUE
+      THEN ${baseline(attribute, valueIn(attribute, sql`kept`), spelling)} END`;
+  });
+  const earlier = sql`list_filter(kept.baselines, lambda one: list_contains(kept.edited, one.attribute))`;
   const kept = rowsWith(wholeRowFields(attributes));
   // A deleted row joins its facts, but no values. A condition on each column instead takes quadratic time to plan.
   const hasDeletions = edits.some(({ deleted }) => deleted);
@@ -152,13 +168,14 @@ function editedRows(
   // Even for one row, a sort takes a fifth of the time.
   const inOrder = edits.length > 1 ? sql`ORDER BY edit.ordinal` : sql``;
   const replaced = values.length === 0 ? sql`` : sql`REPLACE (${sqlList(values)})`;
-  return sql`SELECT edit.ordinal, edit.created_by, CAST(NULL AS BIGINT) AS modified_by,
+  return sql`SELECT edit.ordinal, edit.created_by, edit.serial, CAST(NULL AS BIGINT) AS modified_by,
       coalesce(${old}.uploaded_by, 0) AS uploaded_by, ${old}.source_file, ${old}.source_row, deleted,
       CASE WHEN len(edit.edited) = 0 THEN ${old}.edited ELSE list_sort(list_distinct(list_concat(${old}.edited, edit.edited))) END AS edited,
+      ${withBaselines(earlier, baselines)} AS baselines,
       coalesce(raw, '') AS raw, kept.* EXCLUDE (${sqlList(Object.keys(factFields).map(sqlName))}, raw) ${replaced}
     FROM (SELECT ${sqlList([sql`*`, ...typed])} FROM (SELECT ${sqlList(columns)})) AS edit ${facts}
       LEFT JOIN ${kept} AS kept ON kept.ordinal = CASE WHEN deleted = 0 THEN edit.ordinal END
-    WHERE edit.created_by IS NOT DISTINCT FROM ${old}.created_by ${inOrder}`;
+    WHERE edit.created_by IS NOT DISTINCT FROM ${old}.created_by AND edit.serial = coalesce(${old}.serial, edit.ordinal) ${inOrder}`;
 }
 
 async function checkValues(

@@ -4,8 +4,8 @@ import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Engine } from '#main/engine/engine.ts';
-import { keyText, valueIn } from '#main/store/tables/keys.ts';
-import { rowKeyOf } from '#main/store/tables/row-address.ts';
+import { rowLabel, valueIn } from '#main/store/tables/keys.ts';
+import { identityFields, ROW_KEY } from '#main/store/tables/row-address.ts';
 import { castsSafely } from '#main/store/values/stored-column.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
@@ -31,14 +31,13 @@ export async function differenceOf(
     const { attributes } = state.dataset;
     const key = keyAttributes(state.dataset);
     const fields = {
-      ordinal: 'ordinal',
-      created_by: 'createdBy',
+      ...identityFields,
       identity: derived ? 'identity' : 'createdBy',
       ...valueFields(attributes),
     } as const;
     const texts = attributes.map((attribute) => comparableText(attribute, shared.get(attribute.id)));
-    return sql`(SELECT ordinal, identity, ${rowKeyOf(sql`created_by`, sql`ordinal`)} AS row_key,
-      ${key.length > 0 && !derived ? keyText(key) : sql`concat('Row ', ordinal + 1)`} AS label, CAST([${sqlList(texts)}] AS VARCHAR[]) AS texts
+    return sql`(SELECT ordinal, serial, identity, ${ROW_KEY} AS row_key,
+      ${rowLabel(derived ? [] : key)} AS label, CAST([${sqlList(texts)}] AS VARCHAR[]) AS texts
       FROM ${rowsAmong(state, fields, candidates)})`;
   };
   const [before, after] = [from.dataset.attributes, to.dataset.attributes];
@@ -55,7 +54,7 @@ export async function differenceOf(
         SELECT CASE WHEN old.ordinal IS NULL THEN 'inserted' WHEN new.ordinal IS NULL THEN 'deleted' ELSE 'changed' END AS kind,
           len(${changes}) AS cells, coalesce(new.ordinal, old.ordinal) AS place, coalesce(new.row_key, old.row_key) AS row_key,
           coalesce(new.label, old.label) AS label, old.texts AS before, new.texts AS after
-        FROM ${side(from)} AS old FULL JOIN ${side(to)} AS new ON old.identity = new.identity AND ${derived ? true : sql`old.ordinal = new.ordinal`}
+        FROM ${side(from)} AS old FULL JOIN ${side(to)} AS new ON old.identity = new.identity AND ${derived ? true : sql`old.serial = new.serial`}
         WHERE kind != 'changed' OR cells > 0)
       SELECT count(*) FILTER (kind = 'inserted'), count(*) FILTER (kind = 'changed'), count(*) FILTER (kind = 'deleted'),
         coalesce(sum(cells) FILTER (kind = 'changed'), 0),

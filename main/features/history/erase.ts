@@ -1,13 +1,13 @@
 import { groupBy } from '#shared/group-by.ts';
 import type { WriteResult } from '#shared/features/history.ts';
-import { sql, type Sql } from '#shared/sql.ts';
+import { sql, sqlType, type Sql } from '#shared/sql.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { rewriteRows } from '#main/commit/compaction.ts';
+import { baselinesType } from '#main/store/tables/baselines.ts';
+import { sourceNamesOf } from '#main/store/tables/writes.ts';
 import { memberOf, withoutMembers } from '#main/store/values/json-text.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { type MembersUsed } from '#main/store/tables/writes.ts';
-import type { Catalog } from '#main/store/catalog/catalog.ts';
 import type { TableSchema } from '#main/store/catalog/datasets.ts';
 
 /** Rewrites the live rows, with all their metadata, and lets go of every other segment of the dataset. */
@@ -23,8 +23,12 @@ export async function eraseHistory(
   const scrub = (rows: Sql): Sql =>
     removals.reduce(
       (rest, { names, where }) => setRaw(rest, sql`raw <> '' AND ${where}`, withoutMembers(sql`raw`, names)),
-      // The raw record of a row that was edited by hand still holds the value that the edit replaced.
-      setRaw(rows, sql`len(edited) > 0`, sql`''`),
+      // The raw record and baselines of a row that was edited by hand still hold the values that the edits replaced.
+      setRaw(
+        sql`SELECT * REPLACE (CAST(NULL AS ${sqlType(baselinesType)}) AS baselines) FROM (${rows})`,
+        sql`len(edited) > 0`,
+        sql`''`,
+      ),
     );
   const segment = await rewriteRows(
     state,
@@ -77,26 +81,4 @@ function removalsOf({ catalog, dataset }: TableState): Removal[] {
     return namesOf(attribute.id).map((name) => ({ names: [name], where: sql`${isEmptied} AND ${isFilled(name)}` }));
   });
   return [{ names: gone, where: sql`TRUE` }, ...emptied].filter(({ names }) => names.length > 0);
-}
-
-type NamesById = Map<number, Set<string>>;
-
-/** The members of the source records that each attribute has taken as they are, and all that went into it. */
-function sourceNamesOf(catalog: Catalog, dataset: number): Readonly<{ taken: NamesById; used: NamesById }> {
-  const uploads = catalog
-    .all<{ id: number }>(
-      'SELECT DISTINCT members_id AS id FROM writes WHERE dataset_id = ? AND id IS NOT NULL',
-      dataset,
-    )
-    .map(({ id }) => catalog.document<MembersUsed>(id));
-  const merged = (all: readonly MembersUsed['taken'][]): NamesById => {
-    const names: NamesById = new Map();
-    for (const [id, members] of all.flatMap((one) => Object.entries(one)))
-      names.set(Number(id), new Set([...(names.get(Number(id)) ?? []), ...members]));
-    return names;
-  };
-  return {
-    taken: merged(uploads.map(({ taken }) => taken)),
-    used: merged(uploads.flatMap(({ taken, computed }) => [taken, computed])),
-  };
 }

@@ -1,5 +1,4 @@
-import { types } from '#shared/data-type.ts';
-import type { CellOrigin, RowAddress, RowDetail, RowVersion } from '#shared/features/history.ts';
+import type { RowAddress, RowDetail, RowVersion } from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
@@ -7,32 +6,25 @@ import type { Engine } from '#main/engine/engine.ts';
 import { unionAll } from '#main/engine/part.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import {
+  allOrdinals,
   liveRows,
   numbered,
+  overlapping,
   partWithin,
   recencyAmong,
   selectNamed,
   type NamedFields,
 } from '#main/store/tables/live-rows.ts';
-import { identifyRows, noSuchRow, type RowIdentity } from '#main/store/tables/row-address.ts';
+import { identifyRows, identityFields, noSuchRow, ROW_KEY, type RowIdentity } from '#main/store/tables/row-address.ts';
 import { groupSegments } from '#main/store/tables/segment-part.ts';
-import { segmentsHolding } from '#main/store/tables/segments.ts';
+import { segmentsHolding, segmentsMovingRows } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { factFields, spellingField, valueFields } from '#main/store/tables/whole-rows.ts';
-import { membersUsedBy } from '#main/store/tables/writes.ts';
+import { factFields, textFields, valueFields } from '#main/store/tables/whole-rows.ts';
+import { quoteNumbers } from '#main/store/values/json-text.ts';
+import { cellOrigins, type StoredVersion } from './cell-origins.ts';
 import { writeEntry } from './write-log.ts';
 
-type Texts = (string | null)[];
-type StoredVersion = {
-  write: number;
-  deleted: boolean;
-  upload: number;
-  file: number | null;
-  record: number;
-  edited: number[] | null;
-  values: Texts;
-  raw: Texts;
-};
+type Texts = readonly (string | null)[];
 
 export async function inspectRow(
   state: TableState,
@@ -46,40 +38,32 @@ export async function inspectRow(
   const values = textList(dataset.attributes.map((attribute) => textOf(valueIn(attribute), attribute.type)));
 
   const fields: NamedFields = {
-    created_by: 'createdBy',
+    ...identityFields,
     ...valueFields(dataset.attributes),
     ...Object.fromEntries(hiddenNames.map((name) => [name, name])),
   };
   const metadata = textList(hiddenNames.map((name) => textOf(sqlName(name), hiddenColumns[name].type)));
   const current = liveRows(state, fields, { from: row.ordinal, to: row.ordinal + 1 });
   const [found] = (await engine.rows(
-    sql`SELECT ${values}, ${metadata} FROM ${current} WHERE created_by = ${row.createdBy}`,
+    sql`SELECT ${values}, ${metadata}, ${ROW_KEY} FROM ${current} WHERE ${isRow(row)}`,
     { signal },
-  )) as [Texts, Texts][];
+  )) as [Texts, Texts, string][];
   if (found === undefined) throw noSuchRow(state);
 
   const stored = await storedVersions(state, row, values, engine, signal);
-  const origins = new Map<number, CellOrigin>();
+  const origins = cellOrigins(state, stored);
   let previous: Texts | null = null;
   const versions = stored.map((version): RowVersion => {
-    const write = writeEntry(catalog, version.write);
-    const uri = catalog.first<{ uri: string }>('SELECT uri FROM source_files WHERE id = ?', version.file)?.uri;
-    const computed = membersUsedBy(catalog, version.upload)?.computed ?? {};
-    const changed = dataset.attributes.filter(({ id }, index) => {
-      if (version.deleted || (previous !== null && previous[index] === version.values[index])) return false;
-      const isTyped = version.edited?.includes(id) ?? false;
-      const isComputed = dataset.derived || (id in computed && !isTyped);
-      const source = uri === undefined || isTyped ? null : { uri, record: version.record };
-      origins.set(id, { write, source, raw: isComputed ? null : (version.raw[index] ?? null) });
-      return true;
-    });
+    const changed = dataset.attributes.filter(
+      (_, index) => !version.deleted && previous?.[index] !== version.values[index],
+    );
     previous = version.deleted ? null : version.values;
-    return { write, values: previous, changed: changed.map(({ name }) => name) };
+    return { write: writeEntry(catalog, version.write), values: previous, changed: changed.map(({ name }) => name) };
   });
   return {
-    rowKey: `${row.createdBy}:${row.ordinal}`,
-    cells: dataset.attributes.flatMap(({ id, name, type }, index) => {
-      const origin = origins.get(id);
+    rowKey: found[2],
+    cells: dataset.attributes.flatMap(({ name, type }, index) => {
+      const origin = origins[index];
       return origin ? [{ attribute: name, type, value: found[0][index] ?? null, origin }] : [];
     }),
     metadata: Object.fromEntries(
@@ -87,6 +71,10 @@ export async function inspectRow(
     ) as RowDetail['metadata'],
     versions: versions.reverse(),
   };
+}
+
+function isRow({ createdBy, serial }: RowIdentity): Sql {
+  return sql`created_by = ${createdBy} AND serial = ${serial}`;
 }
 
 function textList(texts: readonly Sql[]): Sql {
@@ -102,22 +90,42 @@ async function storedVersions(
   signal: AbortSignal,
 ): Promise<StoredVersion[]> {
   const { catalog, dataset } = state;
-  const rawFields: NamedFields = Object.fromEntries(
-    dataset.attributes.map(({ id }) => [spellingField({ id }), { attribute: id, type: types.string }]),
-  );
-  const fields: NamedFields = { ...factFields, deleted: 'deleted', ...valueFields(dataset.attributes), ...rawFields };
-  const segments = segmentsHolding(catalog, dataset.id, dataset.writeIndex, row.ordinal);
+  const texts = textFields(dataset.attributes);
+  const fields: NamedFields = {
+    ...factFields,
+    deleted: 'deleted',
+    raw: '_raw_source_json',
+    ...valueFields(dataset.attributes),
+    ...texts,
+  };
+  const ordinals = await ordinalsOf(state, row, engine, signal);
+  const segments = segmentsHolding(catalog, dataset.id, dataset.writeIndex, ordinals);
   const recencyOf = recencyAmong(segments);
-  const queries = groupSegments(segments).map((group) => {
-    const part = partWithin(state, group, numbered(fields), { from: row.ordinal, to: row.ordinal + 1 });
-    return selectNamed(part, fields, [recencyOf(group)]);
+  const queries = ordinals.flatMap((ordinal) => {
+    const range = { from: ordinal, to: ordinal + 1 };
+    return groupSegments(overlapping(segments, range)).map((group) =>
+      selectNamed(partWithin(state, group, numbered(fields), range), fields, [recencyOf(group)]),
+    );
   });
+  // A write that moves a row also deletes its old place.
   const rows = await engine.rows(
     sql`SELECT DISTINCT ON (modified_by) {write: CAST(modified_by AS DOUBLE), deleted: deleted = 1,
-        upload: CAST(uploaded_by AS DOUBLE), file: CAST(source_file AS DOUBLE),
-        record: CAST(source_row AS DOUBLE), edited: edited, "values": ${values}, raw: ${textList(Object.keys(rawFields).map(sqlName))}}
-      FROM (${unionAll(queries)}) WHERE created_by = ${row.createdBy} ORDER BY modified_by, recency DESC`,
+        upload: CAST(uploaded_by AS DOUBLE), file: CAST(source_file AS DOUBLE), record: CAST(source_row AS DOUBLE),
+        edited: edited, "values": ${values}, texts: ${textList(Object.keys(texts).map(sqlName))}, raw: ${quoteNumbers(sql`raw`)}}
+      FROM (${unionAll(queries)}) WHERE ${isRow(row)} ORDER BY modified_by, deleted, recency DESC`,
     { signal },
   );
-  return rows.flat() as StoredVersion[];
+  return rows.flat() as unknown as StoredVersion[];
+}
+
+/** Every place that the row has had. */
+async function ordinalsOf(state: TableState, row: RowIdentity, engine: Engine, signal: AbortSignal): Promise<number[]> {
+  const queries = groupSegments(segmentsMovingRows(state.catalog, state.dataset.id, state.dataset.writeIndex)).map(
+    (group) => selectNamed(partWithin(state, group, numbered(identityFields), allOrdinals), identityFields),
+  );
+  const found =
+    queries.length === 0
+      ? []
+      : await engine.rows(sql`SELECT ordinal FROM (${unionAll(queries)}) WHERE ${isRow(row)}`, { signal });
+  return [...new Set([row.serial, row.ordinal, ...found.flat().map(Number)])];
 }

@@ -54,9 +54,9 @@ async function restoreAcrossReplace(
   then: TableState,
   { engine, signal }: Transaction,
 ): Promise<Restoration> {
-  const identity = { ordinal: 'ordinal', created_by: 'createdBy' } as const;
+  const identity = { serial: 'serial', created_by: 'createdBy' } as const;
   const updated = await engine.count(
-    sql`SELECT count(*) FROM ${liveRows(now, identity)} JOIN ${liveRows(then, identity)} USING (ordinal, created_by)`,
+    sql`SELECT count(*) FROM ${liveRows(now, identity)} JOIN ${liveRows(then, identity)} USING (serial, created_by)`,
     { signal },
   );
   return {
@@ -84,8 +84,8 @@ async function restoreChangedRows(
     ...added.map((attribute) => sql`${valueIn(attribute, sql`new`)} IS NOT NULL`),
   ];
   const query = sql`SELECT coalesce(old.ordinal, new.ordinal) AS ordinal, coalesce(old.created_by, new.created_by) AS created_by,
-      CAST(NULL AS BIGINT) AS modified_by, CAST(old.ordinal IS NULL AS BIGINT) AS deleted, new.ordinal IS NULL AS revived,
-      old.* EXCLUDE (ordinal, created_by, modified_by)
+      coalesce(old.serial, new.serial) AS serial, CAST(NULL AS BIGINT) AS modified_by, CAST(old.ordinal IS NULL AS BIGINT) AS deleted, new.ordinal IS NULL AS revived,
+      old.* EXCLUDE (ordinal, created_by, serial, modified_by)
     FROM ${rowsAmong(then, fields, candidates)} AS old
     FULL JOIN ${rowsAmong(now, { ordinal: 'ordinal', ...compared, ...valueFields(added) }, candidates)} AS new ON old.ordinal = new.ordinal
     WHERE ${sqlList(differences, sql` OR `)} ORDER BY 1`;

@@ -56,8 +56,32 @@ export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
   return { root, attributes };
 }
 
+/** Whether a write's script made the attribute from this dataset alone, in the rows that it took from there. */
+export function isMadeOnlyFrom(catalog: Catalog, attribute: number, write: number, dataset: number): boolean {
+  const ownerOf = (id: number): number =>
+    catalog.first<{ id: number }>('SELECT dataset_id AS id FROM attributes WHERE id = ?', id)?.id ?? 0;
+  const isMadeIn = (id: number, range: WriteRange): boolean => {
+    const writes = derivedWrites(catalog, ownerOf(id), range);
+    return writes.length > 0 && writes.every((derived) => readsOnlyDataset(id, derived));
+  };
+  const readsOnlyDataset = (id: number, { lineageId, writeIndex }: DerivedWrite): boolean => {
+    const { columns, byInput } = catalog.document<Lineage>(lineageId);
+    const leadsThere = (source: number): boolean =>
+      ownerOf(source) === dataset || isMadeIn(source, contributingWrites(catalog, ownerOf(source), writeIndex - 1));
+    return Object.values(byInput ?? [columns]).some((input) => {
+      const sources = input[id]?.filter((source) => source > 0) ?? [];
+      return sources.length > 0 && sources.every(leadsThere);
+    });
+  };
+  return isMadeIn(attribute, [write, write]);
+}
+
 function originsOf(catalog: Catalog, dataset: number, range: WriteRange): Origins {
-  const writes = catalog.all<DerivedWrite>(
+  return { files: filesOf(catalog, dataset, range), writes: derivedWrites(catalog, dataset, range) };
+}
+
+function derivedWrites(catalog: Catalog, dataset: number, range: WriteRange): DerivedWrite[] {
+  return catalog.all<DerivedWrite>(
     `SELECT lineage_id AS lineageId, max(write_index) AS writeIndex, iif(f.id IS NULL, 'project', 'pipeline') AS kind,
        coalesce(f.name, p.name, w.summary) AS name, iif(f.id IS NULL, p.id IS NULL OR p.deleted_at IS NOT NULL, f.deleted_at IS NOT NULL) AS deleted
      FROM writes w LEFT JOIN dataflows f ON f.id = dataflow_id
@@ -67,5 +91,4 @@ function originsOf(catalog: Catalog, dataset: number, range: WriteRange): Origin
     dataset,
     ...range,
   );
-  return { files: filesOf(catalog, dataset, range), writes };
 }

@@ -61,7 +61,7 @@ export async function runPipeline(
   const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
   // A rename, or a pipeline that was brought back, may have closed a circle since it was saved.
   await workspace.read((catalog) => refuseFeedback(catalog, saved.id));
-  const { mode, key, absent = 'keep', handEdits = 'overwrite' } = saved.definition;
+  const { mode, key, absent = 'keep', handEdits = 'merge' } = saved.definition;
   const { readComponent } = saved.definition;
   const refreshed = readComponent
     ? await (

@@ -74,7 +74,7 @@ export type Upload = Required<
 /** For an upload that nobody has mapped or corrected. */
 export const plainChoices: Omit<Upload, 'name' | 'state' | 'mode' | 'key' | 'incoming'> = {
   absent: 'keep',
-  handEdits: 'overwrite',
+  handEdits: 'merge',
   skipInvalid: false,
   fixes: [],
   skip: [],

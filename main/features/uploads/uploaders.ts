@@ -75,7 +75,7 @@ export function choicesOf(
   return {
     // Rows are deleted only on the word of this request, or of an uploader that it names.
     absent: request.absent ?? (request.uploader === undefined ? undefined : remembered.absent) ?? 'keep',
-    handEdits: request.handEdits ?? remembered.handEdits ?? 'overwrite',
+    handEdits: request.handEdits ?? remembered.handEdits ?? 'merge',
     mapping: request.mapping ?? mapping,
     ignore: request.ignore ?? ignore,
     earlier: named(remembered.earlier, dataset),

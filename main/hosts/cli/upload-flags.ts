@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { ColumnMapping, UploadRequest } from '#shared/features/dataflows.ts';
+import { handEditChoice, type ColumnMapping, type UploadRequest } from '#shared/features/dataflows.ts';
 import { parseAssignment, repeated } from './arguments.ts';
 
 export type UpsertFlags = Pick<UploadRequest, 'absent' | 'handEdits'>;
@@ -14,10 +14,10 @@ export function withUpsertFlags(command: Command): Command {
       new Option('--absent <choice>', 'what an upsert does with rows that it is not given').choices(['keep', 'delete']),
     )
     .addOption(
-      new Option('--hand-edits <choice>', 'what to do with cells that were edited by hand').choices([
-        'overwrite',
-        'keep',
-      ]),
+      new Option(
+        '--hand-edits <choice>',
+        'what to do with cells that were edited by hand; by default merge, which keeps each until a file changes that cell',
+      ).choices(handEditChoice.options),
     );
 }
 

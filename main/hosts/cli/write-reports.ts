@@ -31,18 +31,27 @@ export function formatPlan(plan: UploadPlan): string {
     count === 0
       ? null
       : `${grouped(count)}${outcome}${examples.length > 0 ? `: ${examples.slice(0, 5).join('; ')}` : ''}`;
+  const edits = (count: number, stand: boolean): string | null =>
+    some(
+      count,
+      stand ? ', to keep' : ', to overwrite',
+      handEdits.first.filter(({ stands }) => stands === stand).map(({ key, attribute }) => `${attribute} of ${key}`),
+    );
   const facts = formatFacts({
     Dataset: `${plan.dataset}${plan.exists ? ` (${plan.mode})` : ' (new)'}`,
     Uploader: plan.uploader,
     Inserted: grouped(plan.inserted),
     Changed: grouped(plan.changed),
     Same: grouped(plan.same),
-    Absent: some(absent.count, `, to ${plan.absentChoice}`, absent.first),
-    'Hand edits': some(
-      handEdits.count,
-      `, to ${plan.handEditChoice}`,
-      handEdits.first.map(({ key, attribute }) => `${attribute} of ${key}`),
+    Absent: some(
+      absent.count,
+      `${plan.absentEdits > 0 ? ` with ${countOf(plan.absentEdits, 'hand edit')}` : ''}, to ${plan.absentChoice}`,
+      absent.first,
     ),
+    'Hand edits':
+      [edits(handEdits.overwritten, false), edits(handEdits.count - handEdits.overwritten, true)]
+        .filter(Boolean)
+        .join('. ') || null,
     'Similar keys': some(
       similarKeys.count,
       '',

@@ -266,6 +266,15 @@ export const migrations: readonly string[] = [
     UNION ALL SELECT kind, id, deleted_at FROM dataflows
     UNION ALL SELECT 'input script', id, strftime('%Y-%m-%dT%H:%M:%fZ') FROM input_scripts WHERE deleted
   ) WHERE deleted_at IS NOT NULL;
+
+  -- The cells that were corrected in the review of an upload, whose raw records keep what the file said.
+  CREATE TABLE corrections (
+    write_index INTEGER NOT NULL REFERENCES writes,
+    uri TEXT NOT NULL,
+    record INTEGER NOT NULL,
+    attribute_id INTEGER NOT NULL REFERENCES attributes,
+    PRIMARY KEY (write_index, uri, record, attribute_id)
+  ) STRICT, WITHOUT ROWID;
   `,
 ];
 

@@ -66,3 +66,8 @@ export async function requireKey(state: TableState, key: readonly Attribute[], r
     `${names} cannot be the key of "${state.dataset.name}": more than one row has ${listNames(repeats.flat() as string[])}.`,
   );
 }
+
+/** What a user knows a row by: its key, or else its number. */
+export function rowLabel(key: readonly Attribute[], table?: Sql): Sql {
+  return key.length > 0 ? keyText(key, table) : sql`concat('Row ', ${table ? sql`${table}.` : sql``}ordinal + 1)`;
+}

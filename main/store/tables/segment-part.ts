@@ -4,8 +4,9 @@ import type { ScanField } from '#shared/language/plan.ts';
 import { identityOf, internalIdOf, rowNumberOf, tamrIdOf } from '#shared/language/row-ids.ts';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { constantCell, FILE_PLACE, POSITION, type Cell, type Part } from '#main/engine/part.ts';
+import { baselinesType } from './baselines.ts';
 import { fileFact, writeFact, type Scope, type WriteFact } from './lookups.ts';
-import type { NumberSource, Segment } from './segments.ts';
+import type { Layout, NumberSource, Segment } from './segments.ts';
 import { rawJson, rawToStore, type RecordShape } from './source-record.ts';
 import { readSpelling, readValue } from '#main/store/values/stored-value.ts';
 import { storedRowCount, type TableState } from './table-state.ts';
@@ -15,6 +16,7 @@ export type RowField =
   | ScanField
   | 'uploadedBy'
   | 'edited'
+  | 'baselines'
   | 'deleted'
   | Readonly<{ spellingOf: number; type: DataType }>
   | Readonly<{ rawUnless: RecordShape | null }>;
@@ -81,7 +83,13 @@ function textSchemaOf({ layout, facts }: Segment): string | null {
   const isText = values.every(({ column }) => column.storedType.kind === 'string' && !column.spelling?.conversion);
   if (!isText || attributes.some(({ kind }) => kind !== 'stored')) return null;
   const numbers = Object.values(facts).flatMap((source) => ('field' in source ? source.field : []));
-  return JSON.stringify([[...new Set(values.map(({ column }) => column.field))], numbers, layout.raw, layout.edited]);
+  return JSON.stringify([
+    [...new Set(values.map(({ column }) => column.field))],
+    numbers,
+    layout.raw,
+    layout.edited,
+    layout.baselines,
+  ]);
 }
 
 /** A number that each of the group's segments has for all its rows. */
@@ -106,6 +114,7 @@ export function groupSegments(segments: readonly Segment[]): SegmentGroup[] {
 export function fieldType(field: RowField): DataType {
   if (typeof field !== 'string') return 'attribute' in field ? field.type : types.string;
   if (field in hiddenColumns) return hiddenColumns[field as keyof typeof hiddenColumns].type;
+  if (field === 'baselines') return baselinesType;
   return field === 'identity' ? types.string : field === 'edited' ? editedType : types.long;
 }
 
@@ -150,10 +159,12 @@ function fieldCell(reading: Reading, field: RowField): Cell {
       return reading.sourceFile;
     case 'deleted':
       return numberCell(facts.deleted ?? { value: 0 });
+    case 'serial':
+      return numberCell(facts.serial ?? facts.ordinal);
     case 'edited':
-      return layout.edited === undefined
-        ? constantCell(null, editedType)
-        : { sql: sqlName(layout.edited), form: 'plain' };
+      return editedCell(layout);
+    case 'baselines':
+      return layout.baselines ? { sql: sqlName(layout.baselines), form: 'plain' } : constantCell(null, baselinesType);
     case 'identity':
       return identityCell(reading);
     case '_internal_id':
@@ -183,6 +194,12 @@ function fieldCell(reading: Reading, field: RowField): Cell {
   }
 }
 
+function editedCell({ edited, removed }: Layout): Cell {
+  if (edited === undefined) return constantCell(null, editedType);
+  if (removed === undefined) return { sql: sqlName(edited), form: 'plain' };
+  return computed(sql`list_filter(${sqlName(edited)}, lambda id: NOT list_contains([${sqlList(removed)}], id))`);
+}
+
 function attributeCell(reading: Reading, attribute: number, type: DataType): Cell {
   const source = reading.segment.layout.attributes[attribute];
   switch (source?.kind) {
@@ -208,5 +225,5 @@ function identityCell(reading: Reading): Cell {
   const [tamrId] = dataset.key;
   if (dataset.derived && tamrId !== undefined) return attributeCell(reading, tamrId, types.string);
   const seed = writeFact(reading, dataset.id, writeCell(reading, segment.facts.createdBy), 'seed', types.string);
-  return computed(identityOf(seed.sql, numberCell(segment.facts.ordinal).sql));
+  return computed(identityOf(seed.sql, fieldCell(reading, 'serial').sql));
 }

@@ -18,7 +18,7 @@ export type ValueSource = Readonly<
   | { kind: 'constant'; text: string | null }
   /** The row number of the input row that a project's row stands for. */
   | { kind: 'row-number'; ordinal: NumberSource }
-  /** The `tamr_id` of a project's row, from the identity of that input row. */
+  /** The `tamr_id` of a project's row, from the identity of that input row: `ordinal` is its serial number. */
   | { kind: 'tamr-id'; salt: string; dataset: number; createdBy: NumberSource; ordinal: NumberSource }
 >;
 
@@ -32,8 +32,12 @@ export type Layout = Readonly<{
   record: readonly RecordMember[] | null;
   /** A field with the raw JSON of rows for which `record` does not give it. Empty text means that a row has none. */
   raw?: string;
-  /** A field with the IDs of the attributes that were edited by hand since the row was uploaded. */
+  /** A field with the IDs of the attributes whose values were typed by hand. */
   edited?: string;
+  /** Attributes that `edited` may still list, though they have been removed since. */
+  removed?: readonly number[];
+  /** A field with a `baseline` for those cells. It is unknown after an erasure, and in edits of format 1. */
+  baselines?: string;
   /** In a project's output: the dataset whose rows these stand for. */
   input?: number;
   /** In a project's output: the fingerprint of the query that gave these rows. */
@@ -46,6 +50,8 @@ export type SegmentFacts = Readonly<{
   sourceFile: NumberSource;
   sourceRow: NumberSource;
   createdBy?: NumberSource;
+  /** The ordinal, unless it is given. */
+  serial?: NumberSource;
   modifiedBy?: NumberSource;
   /** 0 for a row that was typed in. */
   uploadedBy?: NumberSource;
@@ -139,8 +145,20 @@ export function liveSegments(catalog: Catalog, dataset: number, write: number): 
   return [...compacted, ...fromRows(catalog, catalog.all(later, dataset, write, rowsThrough, changesThrough))];
 }
 
-/** Every written segment that may hold a version of the row, up to a write. */
-export function segmentsHolding(catalog: Catalog, dataset: number, write: number, ordinal: number): Segment[] {
-  const query = `${SELECT} AND compacted = 0 AND added_by <= ?2 AND ?3 BETWEEN first_ordinal AND last_ordinal ORDER BY id`;
-  return fromRows(catalog, catalog.all(query, dataset, write, ordinal));
+/** Every written segment that may hold a row at one of the ordinals, up to a write. */
+export function segmentsHolding(
+  catalog: Catalog,
+  dataset: number,
+  write: number,
+  ordinals: readonly number[],
+): Segment[] {
+  const query = `${SELECT} AND compacted = 0 AND added_by <= ?2
+    AND EXISTS (SELECT 1 FROM json_each(?3) WHERE value BETWEEN first_ordinal AND last_ordinal) ORDER BY segments.id`;
+  return fromRows(catalog, catalog.all(query, dataset, write, JSON.stringify(ordinals)));
+}
+
+/** Every written segment, up to a write, in which a row may have taken a new place. */
+export function segmentsMovingRows(catalog: Catalog, dataset: number, write: number): Segment[] {
+  const query = `${SELECT} AND compacted = 0 AND added_by <= ?2 AND role = 'rows' ORDER BY id`;
+  return fromRows(catalog, catalog.all(query, dataset, write)).filter(({ facts }) => facts.serial !== undefined);
 }

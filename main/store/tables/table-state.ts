@@ -33,6 +33,6 @@ export function withRole(segments: readonly Segment[], role: Segment['role']): S
   return segments.filter((segment) => segment.role === role);
 }
 
-export function storedRowCount(segments: readonly Segment[]): number {
+export function storedRowCount(segments: readonly Pick<Segment, 'rowCount'>[]): number {
   return segments.reduce((sum, segment) => sum + segment.rowCount, 0);
 }

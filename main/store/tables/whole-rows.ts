@@ -1,3 +1,4 @@
+import { types } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
@@ -17,16 +18,23 @@ export const spellingField = ({ id }: Pick<Attribute, 'id'>): string => `s${id}`
 export const factFields = {
   ordinal: 'ordinal',
   created_by: 'createdBy',
+  serial: 'serial',
   modified_by: '_write_index',
   uploaded_by: 'uploadedBy',
   source_file: 'sourceFile',
   source_row: '_source_row',
   edited: 'edited',
+  baselines: 'baselines',
 } as const satisfies NamedFields;
 
 /** Only the values, in the attributes' types. */
 export function valueFields(attributes: readonly Attribute[]): NamedFields {
   return Object.fromEntries(attributes.map(({ id, type }) => [valueField({ id }), { attribute: id, type }]));
+}
+
+/** The values as their sources spelt them, under the names of `spellingField`. */
+export function textFields(attributes: readonly Attribute[]): NamedFields {
+  return Object.fromEntries(attributes.map(({ id }) => [spellingField({ id }), { attribute: id, type: types.string }]));
 }
 
 /** The values and their spellings. */
@@ -48,6 +56,7 @@ export function wholeRowFacts(role: Segment['role']): SegmentFacts {
   return {
     ordinal: { field: 'ordinal' },
     createdBy: { field: 'created_by' },
+    serial: { field: 'serial' },
     modifiedBy: { field: 'modified_by' },
     uploadedBy: { field: 'uploaded_by' },
     sourceFile: { field: 'source_file' },
@@ -81,6 +90,7 @@ export function wholeRowLayout(
     record: record ?? null,
     raw: 'raw',
     edited: 'edited',
+    baselines: 'baselines',
   };
 }
 

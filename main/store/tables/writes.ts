@@ -81,3 +81,25 @@ export function contributingWrites(catalog: Catalog, dataset: number, last = Num
   );
   return [start === undefined || start.wentBack === 1 ? 0 : start.first, last];
 }
+
+type NamesById = Map<number, Set<string>>;
+
+/** The members of the source records that each attribute has taken as they are, and all that went into it. */
+export function sourceNamesOf(catalog: Catalog, dataset: number): Readonly<{ taken: NamesById; used: NamesById }> {
+  const uploads = catalog
+    .all<{ id: number }>(
+      'SELECT DISTINCT members_id AS id FROM writes WHERE dataset_id = ? AND id IS NOT NULL',
+      dataset,
+    )
+    .map(({ id }) => catalog.document<MembersUsed>(id));
+  const merged = (all: readonly MembersUsed['taken'][]): NamesById => {
+    const names: NamesById = new Map();
+    for (const [id, members] of all.flatMap((one) => Object.entries(one)))
+      names.set(Number(id), new Set([...(names.get(Number(id)) ?? []), ...members]));
+    return names;
+  };
+  return {
+    taken: merged(uploads.map(({ taken }) => taken)),
+    used: merged(uploads.flatMap(({ taken, computed }) => [taken, computed])),
+  };
+}

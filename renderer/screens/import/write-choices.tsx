@@ -4,7 +4,7 @@ import { Field, SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
 import { AttributesPicker } from '#renderer/ui/picker.tsx';
 import { toggled } from '#renderer/ui/toggled.ts';
-import type { UploaderDefinition } from '#shared/features/dataflows.ts';
+import type { HandEditChoice, UploaderDefinition } from '#shared/features/dataflows.ts';
 import type { WriteMode } from '#shared/features/import.ts';
 import { listNames } from '#shared/names.ts';
 
@@ -27,9 +27,10 @@ export const absentChoices: readonly Choice<'keep' | 'delete'>[] = [
   { value: 'delete', label: 'Delete them' },
 ];
 
-export const handEditChoices: readonly Choice<'overwrite' | 'keep'>[] = [
-  { value: 'overwrite', label: 'Overwrite them' },
-  { value: 'keep', label: 'Keep them' },
+export const handEditChoices: readonly Choice<HandEditChoice>[] = [
+  { value: 'merge', label: 'Keep until the file changes the cell' },
+  { value: 'overwrite', label: 'Always overwrite them' },
+  { value: 'keep', label: 'Always keep them' },
 ];
 
 type ModeFieldProps = Readonly<{ mode: WriteMode | undefined; onChange: (mode: WriteMode) => void }>;
@@ -43,12 +44,7 @@ export function ModeField({ mode, onChange }: ModeFieldProps): ReactNode {
 type UpsertFieldsProps = UpsertChoices & Readonly<{ mode: WriteMode; onChange: (change: UpsertChoices) => void }>;
 
 /** The choices that a mode leaves open. */
-export function UpsertFields({
-  mode,
-  absent = 'keep',
-  handEdits = 'overwrite',
-  onChange,
-}: UpsertFieldsProps): ReactNode {
+export function UpsertFields({ mode, absent = 'keep', handEdits = 'merge', onChange }: UpsertFieldsProps): ReactNode {
   return (
     <>
       {mode === 'upsert' && (

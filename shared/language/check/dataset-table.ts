@@ -45,6 +45,7 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
     origin: {
       ordinal,
       createdBy: scanned('createdBy', types.long),
+      serial: scanned('serial', types.long),
       sourceFile: scanned('sourceFile', types.long),
       sourceRow: scanned('_source_row', types.long),
     },

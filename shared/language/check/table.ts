@@ -8,7 +8,7 @@ import { scriptName } from '../tokens.ts';
 export type Columns = ReadonlyMap<string, Column>;
 
 /** Where a row was read from, for as long as it stands for one row of a dataset. */
-export type RowOrigin = Readonly<Record<'ordinal' | 'createdBy' | 'sourceFile' | 'sourceRow', Column>>;
+export type RowOrigin = Readonly<Record<'ordinal' | 'createdBy' | 'serial' | 'sourceFile' | 'sourceRow', Column>>;
 
 /** All the columns of a joined table, and the names of those that `alias.*` leaves out. */
 export type Joined = Readonly<{ columns: Columns; hiddenNames: ReadonlySet<string> }>;

@@ -81,6 +81,7 @@ export function unite(context: Context, tables: readonly Table[]): Table {
       ? {
           ordinal: fact('ordinal'),
           createdBy: fact('createdBy'),
+          serial: fact('serial'),
           sourceFile: fact('sourceFile'),
           sourceRow: fact('sourceRow'),
         }

@@ -1,17 +1,40 @@
 // What a dataset should hold after each kind of write, in the plainest terms. Values are text as a file spells them.
 
+const UNKNOWN = 'the baseline was erased';
+
+/** A number is spelt with a trailing space at times, so that it differs from how it prints. */
+export const printed = (attribute, text) =>
+  text === null || text === undefined ? null : attribute.numeric ? String(Number(text)) : text;
+
 export class TableModel {
-  /** Each has an `id` that survives a rename, and is `numeric` or text. The first is the key. */
+  /** Each has an `id` that survives a rename, and is `numeric` or text. `k` is the key, if there is one. */
   attributes = [];
-  /** In order. `place` is where a row goes back to when it is restored. */
+  /**
+   * In order of `place`. By attribute, a row has its `values`, a baseline for each one that was `edited` by hand,
+   * and the `origins` that would be true answers to "Where did this value come from?".
+   */
   rows = [];
   /** By write index. */
   states = new Map();
   writes = [];
+  /** The attributes that any file has filled. */
+  filled = new Set();
   #places = 0;
+
+  constructor(isKeyed) {
+    this.isKeyed = isKeyed;
+  }
 
   get latest() {
     return this.writes.at(-1).index;
+  }
+
+  byId = (id) => this.attributes.find((attribute) => attribute.id === id);
+
+  /** What the row's file last gave, or where that is not known the value that it has. */
+  given(row, id) {
+    if (this.isKeyed && id === 'k') return row.values.k;
+    return (id in row.edited && row.edited[id] !== UNKNOWN ? row.edited[id] : row.values[id]) ?? null;
   }
 
   commit(write, replacesAll = false) {
@@ -21,41 +44,82 @@ export class TableModel {
   }
 
   #newRow(write) {
-    const row = { place: this.#places++, created: write.index, values: {}, edited: [], upload: null };
-    this.rows.push(row);
-    return row;
+    const place = this.#places++;
+    return { id: place, place, created: write.index, values: {}, edited: {}, origins: {}, upload: null };
   }
 
-  /** `records` are by attribute ID; `raws` are the same records as their source had them. */
-  upload(write, { mode, columns, records, raws, absent, handEdits }) {
-    const keys = new Set(records.map((record) => record.k));
-    if (mode === 'replace' || (mode === 'upsert' && absent === 'delete'))
-      this.rows = this.rows.filter((row) => keys.has(row.values.k));
-    if (mode === 'replace')
-      this.attributes = columns.map((id) => this.attributes.find((attribute) => attribute.id === id));
+  #isSame(id, a, b) {
+    return printed(this.byId(id), a) === printed(this.byId(id), b);
+  }
+
+  /** `records` are by attribute ID, and `raws` as their source had them. `skipped` are places among them. */
+  upload(write, { mode, columns, records, raws, absent, handEdits = 'merge', skipped = [], uri }) {
+    const compared = this.isKeyed ? ['k'] : columns.filter((id) => this.filled.has(id));
+    const open = mode === 'append' ? [] : [...this.rows];
+    const matches = records.map((record) => {
+      const found = open.findIndex((row) => compared.every((id) => this.#isSame(id, this.given(row, id), record[id])));
+      return found < 0 ? undefined : open.splice(found, 1)[0];
+    });
+    const staying = this.isKeyed ? skipped.flatMap((index) => matches[index] ?? []) : [];
+    const gone = [...open, ...(this.isKeyed ? [] : skipped.map((index) => matches[index]))];
+    if (mode === 'replace' || absent === 'delete') this.rows = this.rows.filter((row) => !gone.includes(row));
+    const isOwn = ({ id }) => handEdits === 'merge' && !this.filled.has(id) && !columns.includes(id);
+    if (mode === 'replace') this.attributes = [...columns.map(this.byId), ...this.attributes.filter(isOwn)];
+
+    let overwritten = 0;
     records.forEach((record, index) => {
-      const row = this.rows.find((old) => old.values.k === record.k) ?? this.#newRow(write);
-      if (handEdits !== 'keep') row.edited = row.edited.filter((id) => !columns.includes(id));
-      for (const id of columns) if (!row.edited.includes(id)) row.values[id] = record[id];
-      if (mode === 'replace') {
-        row.values = Object.fromEntries(columns.map((id) => [id, row.values[id]]));
-        row.edited = row.edited.filter((id) => columns.includes(id));
+      if (skipped.includes(index)) return;
+      const row = matches[index] ?? this.#newRow(write);
+      if (!matches[index]) this.rows.push(row);
+      if (!this.isKeyed) row.place = this.#places++;
+      for (const id of mode === 'replace' ? this.attributes.map((one) => one.id) : columns) {
+        const [value, baseline] = [record[id] ?? null, row.edited[id]];
+        const isUnchanged = baseline === UNKNOWN || this.#isSame(id, baseline, value);
+        if (id in row.edited && { merge: isUnchanged, keep: true, overwrite: false }[handEdits]) {
+          row.edited[id] = value;
+          continue;
+        }
+        if (id in row.edited && !this.#isSame(id, row.values[id], value)) overwritten += 1;
+        // An earlier file that gave the very same text is as true an answer as this one.
+        const earlier = id in row.edited || row.values[id] !== value ? [] : (row.origins[id] ?? []);
+        const own = { kind: 'file', write: write.index, source: { uri, record: index + 1 }, raw: value };
+        row.origins[id] = columns.includes(id) ? [...earlier, own] : [];
+        row.values[id] = value;
+        delete row.edited[id];
       }
+      const isGone = (id) => !this.byId(id);
+      for (const cells of [row.values, row.edited, row.origins])
+        for (const id of Object.keys(cells).filter(isGone)) delete cells[id];
       Object.assign(row, { modified: write.index, upload: { write: write.index, raw: raws[index] } });
     });
-    this.commit(write, mode === 'replace');
+    for (const id of columns) this.filled.add(id);
+    this.commit(write, mode === 'replace' && staying.length === 0);
+    return { overwritten };
   }
 
   edit(write, { updates, inserts, deletes }) {
-    for (const [row, values] of [...updates, ...inserts.map((values) => [this.#newRow(write), values])]) {
-      Object.assign(row.values, values);
-      Object.assign(row, {
-        modified: write.index,
-        edited: [...new Set([...row.edited, ...Object.keys(values)])].sort((a, b) => a.localeCompare(b)),
-      });
+    const added = inserts.map((values) => [this.#newRow(write), values]);
+    this.rows = [...this.rows.filter((row) => !deletes.includes(row)), ...added.map(([row]) => row)];
+    for (const [row, values] of [...updates, ...added]) {
+      for (const [id, value] of Object.entries(values)) {
+        if (!(id in row.edited)) row.edited[id] = row.values[id] ?? null;
+        row.values[id] = value;
+        const own = { kind: 'edit', write: write.index, source: null, raw: value };
+        this.#typed.push({ row: row.id, id, origin: own });
+      }
+      row.modified = write.index;
     }
-    this.rows = this.rows.filter((row) => !deletes.includes(row));
     this.commit(write);
+  }
+
+  #typed = [];
+
+  /** Any write that typed this very value into the cell, or any file that gave it since it last had another. */
+  trueOrigins(row, id) {
+    if (!(id in row.edited)) return row.origins[id] ?? [];
+    return this.#typed
+      .filter((one) => one.row === row.id && one.id === id && one.origin.raw === row.values[id])
+      .map(({ origin }) => origin);
   }
 
   restore(write, index) {
@@ -63,9 +127,9 @@ export class TableModel {
     const acrossReplace = this.writes.some((other) => other.index > index && other.replacesAll);
     const ids = [...new Set([...this.attributes, ...then.attributes].map(({ id }) => id))];
     const content = ({ values, edited, upload }) =>
-      JSON.stringify([ids.map((id) => values[id] ?? null), edited, upload?.write]);
+      JSON.stringify([ids.map((id) => [values[id] ?? null, id in edited]), upload?.write]);
     this.rows = then.rows.map((row) => {
-      const now = this.rows.find(({ place }) => place === row.place);
+      const now = this.rows.find(({ id }) => id === row.id);
       return { ...row, modified: !acrossReplace && now && content(now) === content(row) ? now.modified : write.index };
     });
     this.attributes = then.attributes;
@@ -87,7 +151,11 @@ export class TableModel {
   }
 
   erase(write) {
-    for (const row of this.rows) if (row.edited.length > 0 && row.upload) row.upload.raw = null;
+    for (const row of this.rows) {
+      for (const id of Object.keys(row.edited)) row.edited[id] = UNKNOWN;
+      if (Object.keys(row.edited).length > 0 && row.upload) row.upload.raw = null;
+      row.wasErased = true;
+    }
     this.states.clear();
     this.writes = [];
     this.commit(write);

@@ -58,14 +58,18 @@ describe('an upsert', () => {
   test('is described before it writes', async () => {
     const app = await stocked();
     await app.set('A2', 'name', 'Hex nut');
-    const plan = await app.plan('SKU,Name,qty,colour\nA2,Nut,9,\nA3,Washer,1,\n7,Bolt,4,red\na 3,Other,1,\n');
+    const plan = await app.plan('SKU,Name,qty,colour\nA2,Nuts,9,\nA3,Washer,1,\n7,Bolt,4,red\na 3,Other,1,\n');
     expect(plan).toMatchObject({
       uploader: 'stock uploader',
       inserted: 2,
       changed: 1,
       same: 1,
       absent: { count: 1, first: ['007'] },
-      handEdits: { count: 1, first: [{ key: 'A2', attribute: 'name', edited: 'Hex nut', incoming: 'Nut' }] },
+      handEdits: {
+        count: 1,
+        overwritten: 1,
+        first: [{ key: 'A2', attribute: 'name', edited: 'Hex nut', incoming: 'Nuts', stands: false }],
+      },
       similarKeys: {
         count: 2,
         first: [

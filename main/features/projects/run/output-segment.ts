@@ -1,4 +1,5 @@
 import { types } from '#shared/data-type.ts';
+import type { RowOrigin } from '#shared/language/check/table.ts';
 import type { Column } from '#shared/language/plan.ts';
 import { inputSalt } from '#shared/language/row-ids.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
@@ -52,6 +53,9 @@ export function planSegment(
   const { project } = context;
   const input = part.dataset === null || isDerived(part.dataset) ? undefined : context.datasets.get(part.dataset);
   const { origin } = table;
+  // Until rows have moved the two are one, and are stored once.
+  const serialOf = ({ ordinal, serial }: RowOrigin): Column =>
+    cellOf(part, serial.id).sql.text === cellOf(part, ordinal.id).sql.text ? ordinal : serial;
   const valueOf = (name: string, column: Column): ValueSource => {
     const { known } = cellOf(part, column.id);
     if (known === null || (known !== undefined && column.type.kind === 'string'))
@@ -66,7 +70,7 @@ export function planSegment(
           salt,
           dataset: input.id,
           createdBy: numberOf(origin.createdBy),
-          ordinal: numberOf(origin.ordinal),
+          ordinal: numberOf(serialOf(origin)),
         };
       }
     }

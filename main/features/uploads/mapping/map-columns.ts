@@ -5,6 +5,7 @@ import { didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
+import { sourceNamesOf } from '#main/store/tables/writes.ts';
 import { castsSafely } from '#main/store/values/stored-column.ts';
 import type { Incoming, IncomingColumn, Upload } from '../upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
@@ -35,8 +36,14 @@ export function mapColumns(upload: Upload): Target {
     (id) => known.find((one) => one.id === id) ?? [],
   );
   const { mode, refresh } = upload;
+  // An attribute that a user added, and that no file has ever filled, holds nothing but hand edits.
+  const filled =
+    upload.state && mode === 'replace' ? sourceNamesOf(upload.state.catalog, upload.state.dataset.id).used : null;
+  const isOwn = ({ id }: Attribute): boolean => upload.handEdits === 'merge' && filled?.has(id) === false;
   const stays = (attribute: Attribute): boolean =>
-    fedOrder.includes(attribute) || attribute.required === true || (refresh?.keeps(attribute) ?? mode !== 'replace');
+    fedOrder.includes(attribute) ||
+    attribute.required === true ||
+    (refresh?.keeps(attribute) ?? (mode !== 'replace' || isOwn(attribute)));
   const kept = [...new Set([...((refresh?.reorders ?? mode === 'replace') ? fedOrder : []), ...known.filter(stays)])];
   if (kept.length === 0) throw new UserError('refused', 'No column is mapped, so there is nothing to write.');
 

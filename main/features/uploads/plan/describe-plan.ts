@@ -1,7 +1,7 @@
 import type { ColumnMapping, UploadPlan } from '#shared/features/dataflows.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import { uploadNotes } from '../notes.ts';
-import { absentRows, editedCells, rowCounts, similarKeys } from './effects.ts';
+import { absentEdits, absentRows, rowCounts, similarKeys } from './effects.ts';
 import type { Prepared } from './prepare.ts';
 
 export async function describePlan(
@@ -34,7 +34,8 @@ export async function describePlan(
     ignore: upload.ignore,
     ...(await rowCounts(prepared, transaction)),
     absent: await absentRows(prepared, transaction),
-    handEdits: await editedCells(prepared, transaction),
+    handEdits: prepared.review,
+    absentEdits: await absentEdits(prepared, transaction),
     similarKeys: await similarKeys(prepared, transaction),
     issues,
     notes: uploadNotes(upload.incoming, target),

@@ -1,15 +1,15 @@
 import type { Some, UploadPlan } from '#shared/features/dataflows.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { textOf } from '#shared/text-of.ts';
-import { unionAll } from '#main/engine/part.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
-import { keyText, valueIn } from '#main/store/tables/keys.ts';
+import { keyText, rowLabel, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import type { MappedRows } from '../mapping/mapped-rows.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import { incomingValues } from './match-rows.ts';
-import { accepted, type Prepared } from './prepare.ts';
+import { incomingValues } from './incoming-values.ts';
+import { accepted } from './issues.ts';
+import { isOutgoing } from './match-rows.ts';
+import { type Prepared } from './prepare.ts';
 
 // What an upload would do to the rows that are there.
 
@@ -33,8 +33,8 @@ function written(rows: MappedRows, { target, upload }: Prepared): Attribute[] {
   );
 }
 
-function pairs(rows: MappedRows, matches: Sql, prepared: Prepared, attributes = written(rows, prepared)): Sql | null {
-  const { state } = prepared.upload;
+function pairs(rows: MappedRows, prepared: Prepared): Sql | null {
+  const [{ state }, matches, attributes] = [prepared.upload, prepared.matches.rows, written(rows, prepared)];
   return (
     state &&
     sql`${accepted(incomingValues([rows], attributes), prepared)} AS new JOIN ${matches} AS match USING (file, record)
@@ -44,10 +44,6 @@ function pairs(rows: MappedRows, matches: Sql, prepared: Prepared, attributes = 
 
 function differs(attribute: Attribute): Sql {
   return sql`${valueIn(attribute, OLD)} IS DISTINCT FROM ${valueIn(attribute, NEW)}`;
-}
-
-export function keepsHandEdits({ upload, matches }: Prepared): boolean {
-  return upload.handEdits === 'keep' && upload.mode !== 'append' && matches.edited.size > 0;
 }
 
 export async function rowCounts(
@@ -61,11 +57,11 @@ export async function rowCounts(
   let [matched, changed] = [0, 0];
   for (const rows of matches.count > 0 ? files : []) {
     const tests = written(rows, prepared).map((attribute) =>
-      keepsHandEdits(prepared) && matches.edited.has(attribute.id)
+      prepared.standing.includes(attribute)
         ? sql`(${differs(attribute)} AND list_contains(edited, ${attribute.id}) IS NOT TRUE)`
         : differs(attribute),
     );
-    const query = sql`SELECT count(*), count(*) FILTER (${sqlList(tests, sql` OR `)}) FROM ${pairs(rows, matches.rows, prepared)}`;
+    const query = sql`SELECT count(*), count(*) FILTER (${sqlList(tests, sql` OR `)}) FROM ${pairs(rows, prepared)}`;
     const [[all, different] = []] = await engine.rows(query, { signal });
     matched += Number(all);
     changed += Number(different);
@@ -81,26 +77,25 @@ export async function absentRows(
   if (matches.count === 0 && mode === 'replace') return { count: state.dataset.rowCount, first: [] };
   const rows = liveRows(state, { ordinal: 'ordinal', ...valueFields(key) });
   const first = await transaction.engine.rows(
-    sql`SELECT ${keyText(key)} FROM (FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal LIMIT ${MAX_EXAMPLES})`,
+    sql`SELECT ${rowLabel(matches.by === 'key' ? key : [])} FROM (FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal LIMIT ${MAX_EXAMPLES})`,
     { signal: transaction.signal },
   );
   return { count: state.dataset.rowCount - matches.count, first: first.flat() as string[] };
 }
 
-export async function editedCells(prepared: Prepared, transaction: Transaction): Promise<UploadPlan['handEdits']> {
-  const { files, matches, target, upload } = prepared;
-  if (upload.mode === 'append') return none;
-  const queries = files.flatMap((rows) => {
-    const attributes = written(rows, prepared).filter(({ id }) => matches.edited.has(id));
-    if (attributes.length === 0) return [];
-    const cells = attributes.map((attribute) => {
-      const [edited, incoming] = [OLD, NEW].map((side) => textOf(valueIn(attribute, side), attribute.type));
-      return sql`CASE WHEN list_contains(edited, ${attribute.id}) AND ${differs(attribute)}
-        THEN {key: ${keyText(target.key, OLD)}, attribute: ${attribute.name}, edited: ${edited ?? null}, incoming: ${incoming ?? null}} END`;
-    });
-    return sql`SELECT ordinal AS place, unnest([${sqlList(cells)}]) AS item FROM ${pairs(rows, sql`(FROM ${matches.rows} WHERE len(edited) > 0)`, prepared, [...new Set([...target.key, ...attributes])])}`;
-  });
-  return queries.length === 0 ? none : some(sql`FROM (${unionAll(queries)}) WHERE item IS NOT NULL`, transaction);
+/** The edited cells in rows for which no record has come. */
+export async function absentEdits(
+  { upload: { state, mode, refresh }, matches }: Prepared,
+  { engine, signal }: Transaction,
+): Promise<number> {
+  if (state === null || mode === 'append' || !state.segments.some(({ layout }) => layout.edited !== undefined))
+    return 0;
+  const rows = sql`(FROM ${liveRows(state, { ordinal: 'ordinal', edited: 'edited', source_file: 'sourceFile' })}
+    WHERE len(edited) > 0 AND ${refresh ? isOutgoing(refresh) : true})`;
+  return engine.count(
+    sql`SELECT coalesce(sum(len(edited)), 0) FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal)`,
+    { signal },
+  );
 }
 
 /** A spreadsheet that dropped the zeros of "007" would otherwise add the row a second time, unnoticed. */

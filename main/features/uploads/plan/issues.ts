@@ -13,7 +13,8 @@ import type { Target } from '../mapping/map-columns.ts';
 import type { MappedRows } from '../mapping/mapped-rows.ts';
 import { keepsUnfilled, type Upload } from '../upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import { incomingValue, incomingValues, type Matches } from './match-rows.ts';
+import { incomingValue, incomingValues } from './incoming-values.ts';
+import { type Matches } from './match-rows.ts';
 import { placesOf, type Address } from './record-places.ts';
 
 const MAX_LISTED = 200;
@@ -168,4 +169,9 @@ export function issuesError(name: string, issues: Some<UploadIssue>): UserError 
     `Nothing was written to "${name}", because of ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`,
     { hint, issueCount: issues.count },
   );
+}
+
+/** Those of the rows, which have a `file` and a `record`, that will be written. */
+export function accepted(rows: Sql, { leftOut }: Validation): Sql {
+  return leftOut ? sql`(FROM ${rows} ANTI JOIN ${leftOut} USING (file, record))` : rows;
 }

@@ -1,28 +1,91 @@
-import { sql, type Sql } from '#shared/sql.ts';
+import { types } from '#shared/data-type.ts';
+import { listNames } from '#shared/names.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
+import type { Attribute } from '#main/store/catalog/datasets.ts';
+import { valueIn } from '#main/store/tables/keys.ts';
+import { liveRows } from '#main/store/tables/live-rows.ts';
+import { spellingField, textFields, valueFields } from '#main/store/tables/whole-rows.ts';
+import { castsSafely } from '#main/store/values/stored-column.ts';
+import { isWrongType } from '#main/store/values/typed-cells.ts';
 import { mapColumns, type Target } from '../mapping/map-columns.ts';
-import { mappedRows, type MappedRows } from '../mapping/mapped-rows.ts';
+import { mappedRows } from '../mapping/mapped-rows.ts';
 import { withMixedNumbers } from '../mapping/mixed-numbers.ts';
 import type { Upload } from '../upload.ts';
-import { validate, type Validation } from './issues.ts';
-import { matchRows, type Matches } from './match-rows.ts';
+import { resolveHandEdits, type HandEdits, type Validated } from './hand-edits.ts';
+import { accepted, validate } from './issues.ts';
+import { matchRows } from './match-rows.ts';
 
 /** An upload that has been mapped, matched against the dataset and validated. It can be described or written. */
-export type Prepared = Validation &
-  Readonly<{ upload: Upload; target: Target; files: readonly MappedRows[]; matches: Matches }>;
+export type Prepared = Validated &
+  HandEdits &
+  Readonly<{
+    /** The `ordinal`s of rows that stay as they are, because their records are left out. Null for none. */
+    staying: Sql | null;
+  }>;
 
 export async function prepareUpload(upload: Upload, transaction: Transaction): Promise<Prepared> {
   if (upload.state) requireCleared(upload.state.catalog, transaction.actor, upload.state.dataset);
   const target = await withMixedNumbers(upload, mapColumns(upload), transaction);
+  const prepared = await prepareFor(upload, target, transaction);
+  const misfits = await keptMisfits(prepared, transaction);
+  if (misfits.length === 0) return prepared;
+  const attributes = target.attributes.map((one) =>
+    misfits.includes(one) ? { ...one, type: types.string, typeChosen: undefined } : one,
+  );
+  const note = `${listNames(misfits.map(({ name }) => name))} will be text, as a hand edit or a row that stays does not fit the file's type.`;
+  return prepareFor(upload, { ...target, attributes, notes: [...target.notes, note] }, transaction);
+}
+
+async function prepareFor(upload: Upload, target: Target, transaction: Transaction): Promise<Prepared> {
   const files = upload.incoming.map((incoming, index) =>
     mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),
   );
   const matches = await matchRows(upload, target, files, transaction);
-  return { upload, target, files, matches, ...(await validate(upload, target, files, matches, transaction)) };
+  const validated = {
+    upload,
+    target,
+    files,
+    matches,
+    ...(await validate(upload, target, files, matches, transaction)),
+  };
+  const { matches: kept, staying } = await withoutLeftOut(validated, transaction);
+  return { ...validated, ...(await resolveHandEdits({ ...validated, matches: kept }, transaction)), staying };
 }
 
-/** Those of the rows, which have a `file` and a `record`, that will be written. */
-export function accepted(rows: Sql, { leftOut }: Prepared): Sql {
-  return leftOut ? sql`(FROM ${rows} ANTI JOIN ${leftOut} USING (file, record))` : rows;
+/** A record that is left out is still in the file, so the row with its key stays. With no key, nothing claims a row. */
+async function withoutLeftOut(
+  validated: Validated,
+  { engine, signal }: Transaction,
+): Promise<Pick<Prepared, 'matches' | 'staying'>> {
+  const { matches, leftOut, upload } = validated;
+  if (leftOut === null || matches.count === 0 || upload.mode === 'append') return { matches, staying: null };
+  const rows = accepted(matches.rows, validated);
+  const count = await engine.count(sql`SELECT count(DISTINCT ordinal) FROM ${rows}`, { signal });
+  if (matches.by === 'values') return { matches: { ...matches, rows, count }, staying: null };
+  const staying = sql`(SELECT ordinal FROM ${matches.rows} EXCEPT SELECT ordinal FROM ${rows})`;
+  return { matches, staying: count < matches.count ? staying : null };
+}
+
+/** The attributes whose new type, which the files decided, would turn a value that is kept from before into null. */
+async function keptMisfits(
+  { upload: { state }, target, matches, standing, staying }: Prepared,
+  { engine, signal }: Transaction,
+): Promise<Attribute[]> {
+  const narrowed = (staying ? target.attributes : standing).filter(({ id, type }) => {
+    const before = state?.dataset.attributes.find((old) => old.id === id);
+    return before !== undefined && type.kind !== 'string' && !castsSafely(before.type, type);
+  });
+  if (state === null || narrowed.length === 0) return [];
+  const tests = narrowed.map(
+    (attribute) => sql`bool_or(${isWrongType(sqlName(spellingField(attribute)), valueIn(attribute), attribute.type)}
+      AND (list_contains(edited, ${attribute.id}) OR ${staying ? sql`ordinal IN ${staying}` : false}))`,
+  );
+  const rows = liveRows(state, { ordinal: 'ordinal', ...valueFields(narrowed), ...textFields(narrowed) });
+  const [found = []] = await engine.rows(
+    sql`SELECT ${sqlList(tests)} FROM ${rows} JOIN ${matches.rows} USING (ordinal)`,
+    { signal },
+  );
+  return narrowed.filter((_, index) => found[index] === true);
 }

@@ -1,14 +1,14 @@
 import type { UploadResult } from '#shared/features/dataflows.ts';
-import { countOf } from '#shared/names.ts';
+import { countOf, listNames } from '#shared/names.ts';
 import type { Commit, TableWrite } from '#main/commit/commit.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import { uploadNotes } from '../notes.ts';
-import { editedCells, similarKeys } from '../plan/effects.ts';
+import { absentEdits, similarKeys } from '../plan/effects.ts';
 import { issueList, issuesError } from '../plan/issues.ts';
 import type { Prepared } from '../plan/prepare.ts';
 import { filesOf } from '../upload.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { attributeId, requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
+import { attributeId, requireAttribute, requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
 import { addCarriedProperties } from './carried-properties.ts';
 import { columnLevels, type IdOf } from './column-levels.ts';
 import { intakeOf } from './intake.ts';
@@ -25,6 +25,8 @@ export type SaveDataflow = (
   prepared: Prepared,
 ) => Pick<TableWrite, 'dataflow' | 'lineage'>;
 
+const MAX_NAMED_EDITS = 5;
+
 export async function readyUpload(prepared: Prepared, transaction: Transaction): Promise<ReadyUpload> {
   const { upload, target, issues } = prepared;
   if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
@@ -33,9 +35,7 @@ export async function readyUpload(prepared: Prepared, transaction: Transaction):
   if (issues.count > 0)
     notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
 
-  const edits = await editedCells(prepared, transaction);
-  if (edits.count > 0)
-    notes.push(`${upload.handEdits === 'keep' ? 'Kept' : 'Overwrote'} ${countOf(edits.count, 'cell')} edited by hand.`);
+  notes.push(...(await handEditNotes(prepared, transaction)));
   const similar = pending.counts.inserted > 0 ? await similarKeys(prepared, transaction) : null;
   const [example] = similar?.first ?? [];
   if (similar && example) {
@@ -44,6 +44,23 @@ export async function readyUpload(prepared: Prepared, transaction: Transaction):
     );
   }
   return { ...pending, prepared, notes };
+}
+
+async function handEditNotes(prepared: Prepared, transaction: Transaction): Promise<string[]> {
+  const { upload, review } = prepared;
+  const cells = (count: number): string => `${countOf(count, 'cell')} edited by hand`;
+  const examples = review.first
+    .filter(({ stands }) => !stands)
+    .slice(0, MAX_NAMED_EDITS)
+    .map(({ key, attribute }) => `"${attribute}" of ${key}`);
+  const lost = upload.mode === 'replace' || upload.absent === 'delete' ? await absentEdits(prepared, transaction) : 0;
+  return [
+    review.count > review.overwritten ? `Kept ${cells(review.count - review.overwritten)}.` : [],
+    review.overwritten > 0
+      ? `Overwrote ${cells(review.overwritten)}: ${examples.join(', ')}${review.overwritten > examples.length ? ' and more' : ''}.`
+      : [],
+    lost > 0 ? `The rows that were deleted held ${cells(lost)}.` : [],
+  ].flat();
 }
 
 const verbs = {
@@ -56,7 +73,7 @@ const verbs = {
 export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: SaveDataflow): UploadResult {
   const { catalog } = commit;
   const { prepared, counts } = ready;
-  const { upload, target } = prepared;
+  const { upload, target, review, overwritten } = prepared;
   const { state, name, incoming } = upload;
   const dataset = state?.dataset.id ?? commit.createDataset(name);
   const ids = new Map(
@@ -67,13 +84,14 @@ export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: S
   const kind = state ? upload.mode : 'import';
   const [only] = incoming;
   const fileCount = incoming.flatMap(filesOf).length;
+  const what =
+    upload.refresh?.summary ?? `${verbs[kind]} ${only && fileCount <= 1 ? only.label : countOf(fileCount, 'file')}`;
   // First, as the uploader then forgets where the columns went before.
   const files = columnLevels(catalog, prepared, idOf);
   const flow = saveDataflow(catalog, dataset, idOf, prepared);
   const write = commit.write(dataset, {
     kind,
-    summary:
-      upload.refresh?.summary ?? `${verbs[kind]} ${only && fileCount <= 1 ? only.label : countOf(fileCount, 'file')}`,
+    summary: `${what}${overwritten.length > 0 ? `, overwriting ${countOf(review.overwritten, 'hand edit')} of ${listNames(overwritten.map((one) => one.name))}` : ''}`,
     at: upload.refresh?.at,
     counts,
     after: {
@@ -87,7 +105,13 @@ export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: S
       );
       return { ...segment, layout: { ...layout, attributes: Object.fromEntries(attributes) } };
     }),
-    replaces: kind === 'replace' ? 'rows' : undefined,
+    replaces: ready.replaces,
+    corrections: upload.fixes.flatMap(({ file, record, attribute }) => {
+      const source = incoming.find(({ index }) => index === file)?.origin;
+      return source && 'source' in source
+        ? [{ uri: source.source.uri, record, attribute: idOf(requireAttribute({ name, ...target }, attribute)) }]
+        : [];
+    }),
     intake: flow.lineage ? undefined : intakeOf(upload, files),
     members: membersUsed(prepared, idOf),
     ...flow,

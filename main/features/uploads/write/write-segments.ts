@@ -1,16 +1,17 @@
 import type { WriteCounts } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import type { StagedSegment } from '#main/commit/commit.ts';
+import type { StagedSegment, TableWrite } from '#main/commit/commit.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { SMALL_ROWS } from '#main/commit/compaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import { allOrdinals, liveRows, rangesBetween, type OrdinalRange } from '#main/store/tables/live-rows.ts';
+import { identityFields } from '#main/store/tables/row-address.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { Layout, NumberSource, SegmentFacts } from '#main/store/tables/segments.ts';
 import type { StoredColumn } from '#main/store/values/stored-column.ts';
 import { readSpelling, type StoredValue } from '#main/store/values/stored-value.ts';
-import { withRole, type TableState } from '#main/store/tables/table-state.ts';
+import { storedRowCount, withRole, type TableState } from '#main/store/tables/table-state.ts';
 import {
   attributeFields,
   rewrittenValue,
@@ -19,21 +20,24 @@ import {
   writeOrderedRows,
 } from '#main/store/tables/whole-rows.ts';
 import { recordMembers, type MappedRows } from '../mapping/mapped-rows.ts';
-import { keepsHandEdits } from '../plan/effects.ts';
-import { incomingValue, isOutgoing } from '../plan/match-rows.ts';
-import { accepted, type Prepared } from '../plan/prepare.ts';
+import { incomingValue } from '../plan/incoming-values.ts';
+import { accepted } from '../plan/issues.ts';
+import { isOutgoing } from '../plan/match-rows.ts';
+import { type Prepared } from '../plan/prepare.ts';
 import { filesOf, keepsUnfilled, type Incoming } from '../upload.ts';
 
-const NO_OLD_ROW = sql`NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::INTEGER[] AS edited`;
-
 /** In its segments, an attribute that is new has its negative ID until the commit. */
-export type PendingWrite = Readonly<{ segments: readonly StagedSegment[]; counts: WriteCounts; nextOrdinal: number }>;
+export type PendingWrite = Pick<TableWrite, 'replaces'> &
+  Readonly<{ segments: readonly StagedSegment[]; counts: WriteCounts; nextOrdinal: number }>;
 
 export async function writeSegments(prepared: Prepared, transaction: Transaction): Promise<PendingWrite> {
-  const { upload, files, matches, leftOut } = prepared;
+  const { upload, files, matches, leftOut, staying } = prepared;
   const { state, mode } = upload;
   const hasMatches = matches.count > 0 && mode !== 'append';
-  let nextOrdinal = mode === 'replace' && !hasMatches ? 0 : (state?.dataset.nextOrdinal ?? 0);
+  const isInPlace = hasMatches && matches.by === 'key';
+  // If a row is to stay, a replace is stored as changes to the others.
+  const replacesAll = mode === 'replace' && staying === null;
+  let nextOrdinal = replacesAll && !isInPlace ? 0 : (state?.dataset.nextOrdinal ?? 0);
   const segments: StagedSegment[] = [];
   let [inserted, updated] = [0, 0];
   for (const [index, rows] of files.entries()) {
@@ -41,15 +45,18 @@ export async function writeSegments(prepared: Prepared, transaction: Transaction
     const { segment, fresh } = isWhole
       ? wholeFile(rows, prepared, index, nextOrdinal)
       : await rewrittenFile(rows, prepared, hasMatches, nextOrdinal, transaction);
-    segments.push(segment);
+    segments.push(isInPlace && !(replacesAll && files.length === 1) ? { ...segment, role: 'changes' } : segment);
     inserted += fresh;
     updated += segment.rowCount - fresh;
     nextOrdinal = Math.max(nextOrdinal, segment.lastOrdinal + 1);
   }
-  if (mode === 'replace')
-    return { segments, nextOrdinal, counts: { inserted, updated, deleted: (state?.dataset.rowCount ?? 0) - updated } };
-  const deletions = mode === 'upsert' && upload.absent === 'delete' ? await deleteAbsent(prepared, transaction) : [];
-  const deleted = deletions.reduce((sum, { rowCount }) => sum + rowCount, 0);
+  if (replacesAll) {
+    const deleted = (state?.dataset.rowCount ?? 0) - updated;
+    return { segments, nextOrdinal, counts: { inserted, updated, deleted }, replaces: 'rows' };
+  }
+  const deletes = mode === 'replace' || (mode === 'upsert' && upload.absent === 'delete');
+  const deletions = deletes ? await vacatedOrdinals(prepared, transaction) : [];
+  const deleted = storedRowCount(deletions) - (isInPlace ? 0 : updated);
   return { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
 }
 
@@ -98,13 +105,12 @@ async function rewrittenFile(
   nextOrdinal: number,
   transaction: Transaction,
 ): Promise<FileSegment> {
-  const { upload, target, matches, files } = prepared;
-  const { state, mode } = upload;
+  const { upload, target, matches, standing } = prepared;
+  const { state } = upload;
   const { incoming } = rows;
-  const keepsEdits = keepsHandEdits(prepared);
   const lacks = (id: number): boolean => keepsUnfilled(upload) && !rows.values.has(id);
   const kept = hasMatches
-    ? target.attributes.filter(({ id }) => id > 0 && ((keepsEdits && matches.edited.has(id)) || lacks(id)))
+    ? target.attributes.filter((attribute) => attribute.id > 0 && (standing.includes(attribute) || lacks(attribute.id)))
     : [];
 
   const values = new Map(rows.values);
@@ -118,19 +124,21 @@ async function rewrittenFile(
     const spelling = spellingField(attribute);
     return [value, either(sql`old.${sqlName(spelling)}`, given ? readSpelling(given, attribute.type) : null, spelling)];
   });
-  const stillEdited = sql`list_filter(edited, lambda id: list_contains(CAST([${sqlList(kept.map(({ id }) => id))}] AS INTEGER[]), id))`;
   const old = state && kept.length > 0 ? liveRows(state, { ordinal: 'ordinal', ...attributeFields(kept) }) : null;
   // The inner join comes first, so that the engine builds its table from the matches and not from the dataset.
   const before = old ? sql`(FROM ${old} JOIN ${matches.rows} USING (ordinal))` : matches.rows;
   const records = accepted(sql`(SELECT *, ${incoming.index} AS file FROM ${rows.query()})`, prepared);
+  const next = sql`${nextOrdinal - 1} + record`;
   const columns = [
-    sql`coalesce(ordinal, ${nextOrdinal - 1} + record) AS ordinal, created_by, record AS source_row, ${stillEdited} AS edited`,
+    sql`${matches.by === 'key' ? sql`coalesce(old.ordinal, ${next})` : next} AS ordinal, created_by, coalesce(serial, ${next}) AS serial`,
+    sql`record AS source_row`,
+    ...(standing.length > 0 ? [sql`edited`, sql`baselines`] : []),
     ...rows.fields.map(sqlName),
     ...carried,
   ];
   const source = hasMatches
     ? sql`${records} AS new LEFT JOIN ${before} AS old USING (file, record)`
-    : sql`(SELECT *, ${NO_OLD_ROW} FROM ${records})`;
+    : sql`(SELECT *, NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::BIGINT AS serial FROM ${records}) AS old`;
   // Only a join loses the order of the file.
   const order = hasMatches || prepared.leftOut ? sql`ORDER BY 1` : sql``;
   const query = sql`SELECT ${sqlList(columns)} FROM ${source} ${order}`;
@@ -147,11 +155,16 @@ async function rewrittenFile(
   const segment: StagedSegment = {
     ...written,
     sources: filesOf(incoming),
-    role: !hasMatches || (mode === 'replace' && files.length === 1) ? 'rows' : 'changes',
-    layout: { attributes: storedValues(values), record: rows.record, edited: 'edited' },
+    role: 'rows',
+    layout: {
+      attributes: storedValues(values),
+      record: rows.record,
+      ...(standing.length > 0 && { edited: 'edited', baselines: 'baselines' }),
+    },
     facts: {
       ordinal: { field: 'ordinal' },
       createdBy: { field: 'created_by' },
+      serial: { field: 'serial' },
       ...sourcesOf(incoming, { field: 'source_row' }),
     },
   };
@@ -161,22 +174,24 @@ async function rewrittenFile(
 const deletionFacts = {
   ordinal: { field: 'ordinal' },
   createdBy: { field: 'created_by' },
+  serial: { field: 'serial' },
   sourceFile: { value: null },
   sourceRow: { value: null },
   deleted: { value: 1 },
 };
 
-/** A record that is skipped is still in the file, so its row is not absent. */
-async function deleteAbsent(
+/** Deletes the rows that the files lack, and the old places of those that have moved. A skipped record's row stays. */
+async function vacatedOrdinals(
   { upload: { state, refresh }, matches }: Prepared,
   { engine, signal, newPath }: Transaction,
 ): Promise<StagedSegment[]> {
   if (state === null || refresh?.outgoing.length === 0) return [];
+  const kept = matches.by === 'key' && matches.count > 0 ? matches.rows : null;
   const segments: StagedSegment[] = [];
-  for (const range of matches.count > 0 ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
-    const all = liveRows(state, { ordinal: 'ordinal', created_by: 'createdBy', source_file: 'sourceFile' }, range);
-    const rows = sql`(SELECT ordinal, created_by FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
-    const query = sql`FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal) ORDER BY ordinal`;
+  for (const range of kept ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
+    const all = liveRows(state, { ...identityFields, source_file: 'sourceFile' }, range);
+    const rows = sql`(SELECT ordinal, created_by, serial FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
+    const query = sql`FROM ${rows} ${kept ? sql`ANTI JOIN ${kept} USING (ordinal)` : sql``} ORDER BY ordinal`;
     const written = await writeOrderedRows(engine, query, newPath(), { signal });
     const layout = { attributes: {}, record: null };
     segments.push({ ...written, role: 'changes', layout, facts: deletionFacts });

@@ -1,5 +1,11 @@
 import type { Command } from 'commander';
-import type { ColumnProfile, Difference, RowDetail, WriteEntry } from '#shared/features/history.ts';
+import {
+  originLabels,
+  type ColumnProfile,
+  type Difference,
+  type RowDetail,
+  type WriteEntry,
+} from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, wholeNumber, type ListingOptions } from '../arguments.ts';
@@ -117,12 +123,13 @@ function formatDifference({ inserted, changed, deleted, changedCells, schema, ro
 function formatRow({ cells, metadata, versions }: RowDetail): string {
   const values = formatTable(
     ['attribute', 'value', numberHeading('write'), 'user', 'source', 'as spelt'],
-    cells.map(({ attribute, value, origin: { write, source, raw } }) => [
+    cells.map(({ attribute, value, origin: { kind, write, source, raw } }) => [
       attribute,
       value,
       String(write.writeIndex),
       write.user,
-      source ? `${source.uri}, record ${source.record}` : write.summary,
+      [originLabels[kind], source && `${source.uri}, record ${source.record}`].filter(Boolean).join(': ') ||
+        write.summary,
       raw,
     ]),
   );

@@ -8,7 +8,7 @@ import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatTime, memberPerLine } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { CellOrigin, RowDetail, WriteEntry } from '#shared/features/history.ts';
+import { originLabels, type CellOrigin, type RowDetail, type WriteEntry } from '#shared/features/history.ts';
 import { hiddenColumns, type HiddenName } from '#shared/language/hidden-columns.ts';
 import { fileNameOf } from '#shared/names.ts';
 import styles from './inspector.module.css';
@@ -111,7 +111,7 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
                 <Value text={chosen.value} />
               </b>
             </Fact>
-            <Origin origin={chosen.origin} value={chosen.value} />
+            <Origin origin={chosen.origin} />
           </dl>
         </Section>
       )}
@@ -135,31 +135,29 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
   );
 }
 
-function Origin({ origin: { write, source, raw }, value }: { origin: CellOrigin; value: string | null }): ReactNode {
-  // A script or formula may have made the value, so the file need not hold it.
-  const isComputed = write.kind === 'run' || (raw === null && value !== null);
+function Origin({ origin: { kind, write, source, raw } }: { origin: CellOrigin }): ReactNode {
+  const label = originLabels[kind];
+  if (kind === 'none' || kind === 'erased') return <Fact name="From">{label}</Fact>;
   return (
     <>
       <Fact name="Write">
         <WriteLink write={write} />
       </Fact>
-      <Fact name="By">{write.user}</Fact>
+      <Fact name={kind === 'correction' ? 'Corrected by' : 'By'}>{write.user}</Fact>
       <Fact name="When">{formatTime(write.at)}</Fact>
       {source ? (
-        <>
-          <Fact name={isComputed ? 'Row from' : 'From'}>
-            <span title={source.uri}>{fileNameOf(source.uri)}</span>, record {formatCount(source.record)}
-          </Fact>
-          {!isComputed && (
-            <Fact name="Raw value">
-              <code>
-                <Value text={raw} />
-              </code>
-            </Fact>
-          )}
-        </>
+        <Fact name={kind === 'computed' ? 'Row from' : 'From'}>
+          <span title={source.uri}>{fileNameOf(source.uri)}</span>, record {formatCount(source.record)}
+        </Fact>
       ) : (
-        write.kind === 'edit' && <Fact name="From">A hand edit</Fact>
+        label && <Fact name="From">{label}</Fact>
+      )}
+      {(kind === 'file' || kind === 'correction') && (
+        <Fact name="Raw value">
+          <code>
+            <Value text={raw} />
+          </code>
+        </Fact>
       )}
     </>
   );

@@ -86,8 +86,9 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
       {handEdits.count > 0 && (
         <Card
           label="Hand edits"
-          tone="warn"
+          tone={handEdits.overwritten > 0 ? 'warn' : 'neutral'}
           title={`${plural(handEdits.count, 'hand edit differs', 'hand edits differ')} from the file`}
+          text={`${formatCount(handEdits.count - handEdits.overwritten)} will stand, and ${formatCount(handEdits.overwritten)} will be overwritten.`}
           control={
             <Select
               aria-label="Hand edits"
@@ -98,9 +99,15 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
           }
         >
           <Examples
-            head={['Key', 'Attribute', 'Edited by hand', 'In the file']}
+            head={[plan.key.length > 0 ? 'Key' : 'Row', 'Attribute', 'Edited by hand', 'In the file', 'Result']}
             count={handEdits.count}
-            rows={handEdits.first.map(({ key, attribute, edited, incoming }) => [key, attribute, edited, incoming])}
+            rows={handEdits.first.map(({ key, attribute, edited, incoming, stands }) => [
+              key,
+              attribute,
+              edited,
+              incoming,
+              stands ? 'The edit stands' : 'The file wins',
+            ])}
           />
         </Card>
       )}
@@ -109,7 +116,7 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
           label="Absent rows"
           tone={absentChoice === 'delete' ? 'bad' : 'neutral'}
           title={`${plural(absent.count, 'row is', 'rows are')} not in the file`}
-          text={plan.mode === 'replace' ? 'A replace deletes them. The dataset’s history keeps them.' : undefined}
+          text={absentText(plan)}
           control={
             plan.mode === 'upsert' && (
               <Select
@@ -146,4 +153,13 @@ function PlanReview({ plan, draft }: { plan: UploadPlan; draft: Import }): React
       ))}
     </>
   );
+}
+
+function absentText({ mode, key, absentEdits }: UploadPlan): string | undefined {
+  const sentences = [
+    mode === 'replace' && 'A replace deletes them. The dataset’s history keeps them.',
+    key.length === 0 && 'Without a key, a record that has changed counts as a new row.',
+    absentEdits > 0 && `They hold ${plural(absentEdits, 'hand edit')}.`,
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }

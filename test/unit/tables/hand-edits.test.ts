@@ -1,0 +1,172 @@
+import { describe, expect, test } from 'vitest';
+import { pick, testApp } from '#test/support/test-app.ts';
+import { source, table } from './table.ts';
+
+const upload = async (app, text, request) => (await app.import('t', text, request))[0];
+const plan = async (app, text, request) =>
+  (
+    await app.call('import.plan', { files: [{ file: { path: app.file('next.csv', text) }, dataset: 't' }], ...request })
+  )[0];
+const origin = async (app, offset, attribute) => {
+  const { cells } = await app.call('rows.inspect', { dataset: 't', row: await app.rowAt(offset) });
+  const { kind, write, source: from, raw } = cells.find((cell) => cell.attribute === attribute).origin;
+  return [kind, write.writeIndex, from && `${from.uri.split('/').at(-1)}:${from.record}`, raw];
+};
+
+describe('a hand edit', () => {
+  test('stands until the file changes that very cell, which the review and the history then say', async () => {
+    const app = await table('id,city,n\n1,Olso,1\n2,Rom,2\n', ['id']);
+    await app.set(0, 'city', 'Oslo');
+    await app.set(1, 'city', 'Rome');
+    const next = 'id,city,n\n1,Olso,10\n2,Paris,2\n';
+    expect((await plan(app, next, { mode: 'upsert' })).handEdits).toEqual({
+      count: 2,
+      overwritten: 1,
+      first: [
+        { key: '2', attribute: 'city', edited: 'Rome', incoming: 'Paris', stands: false },
+        { key: '1', attribute: 'city', edited: 'Oslo', incoming: 'Olso', stands: true },
+      ],
+    });
+    expect((await upload(app, next, { mode: 'upsert' })).notes).toEqual([
+      'Kept 1 cell edited by hand.',
+      'Overwrote 1 cell edited by hand: "city" of 2.',
+    ]);
+    expect(await app.shown()).toEqual([
+      ['1', 'Oslo', '10'],
+      ['2', 'Paris', '2'],
+    ]);
+    expect((await app.history('list')).writes[0].summary).toBe('Upserted t, overwriting 1 hand edit of "city"');
+  });
+
+  test('stands when the file only spells its value another way, or the type has changed', async () => {
+    const app = await table('id;price;day\n1;1,50;31.01.2025\n', ['id']);
+    await app.set(0, 'price', '2.25');
+    await app.set(0, 'day', '2025-02-01');
+    const file = { path: app.file('b.csv', 'id,price,day\n1,1.5000,2025-01-31\n') };
+    await app.call('import.run', { mode: 'upsert', files: [{ file, dataset: 't', options: { decimalMark: '.' } }] });
+    await app.alter({ kind: 'type', attribute: 'day', type: 'string' });
+    await upload(app, 'id,day\n1,2025-01-31\n', { mode: 'upsert' });
+    expect(await app.rows('USE t;')).toEqual([{ id: 1, price: 2.25, day: '2025-02-01' }]);
+  });
+
+  test('of a key stands too, and the record is not added a second time', async () => {
+    const app = await table('id,v\nA 1,x\nB2,y\n', ['id']);
+    await app.set(0, 'id', 'A1');
+    await upload(app, 'id,v\nA 1,z\nB2,y\n', { mode: 'replace' });
+    expect(await app.shown()).toEqual([
+      ['A1', 'z'],
+      ['B2', 'y'],
+    ]);
+  });
+
+  test('that does not fit the type of the next file keeps the attribute text', async () => {
+    const app = await table('id,v\n1,7\n2,none\n', ['id']);
+    await app.set(0, 'v', 'ask Kim');
+    const { notes } = await upload(app, 'id,v\n1,7\n2,8\n', { mode: 'replace' });
+    expect(pick(await app.rows('USE t;'), 'v')).toEqual(['ask Kim', '8']);
+    expect(notes).toContainEqual(expect.stringContaining('"v" will be text'));
+  });
+
+  test('in an attribute that was added by hand outlasts a replace, but not the removal of that attribute', async () => {
+    const app = await table('item\nnut\nbolt\n');
+    await app.alter({ kind: 'add', name: 'comment', type: 'string' });
+    await app.set(1, 'comment', 'reorder');
+    await upload(app, 'item\nbolt\nscrew\n', { mode: 'replace' });
+    expect(await app.shown()).toEqual([
+      ['bolt', 'reorder'],
+      ['screw', null],
+    ]);
+    await app.alter({ kind: 'remove', attribute: 'comment' });
+    await app.alter({ kind: 'add', name: 'comment', type: 'string' });
+    expect((await origin(app, 0, 'comment'))[0]).toBe('none');
+  });
+});
+
+describe('a replace with no key', () => {
+  test("keeps the identity and edits of unchanged records, in the file's order", async () => {
+    const app = await table('item,n\nnut,1\nbolt,2\nbolt,2\ngear,3\n');
+    await app.call('project.create', { name: 'p', inputs: ['t'] });
+    const ids = async () => (await app.run('p', ''), pick(await app.rows('USE p_unified_dataset;'), 'tamr_id'));
+    await app.set(2, 'item', 'big bolt');
+    await app.set(3, 'item', 'cog');
+    const [before, stale] = [await ids(), await app.rowAt(0)];
+    const next = 'item,n,colour\npin,0,red\nbolt,2,red\nnut,1,red\nbolt,2,red\ngear,4,red\n';
+    expect(await plan(app, next, { mode: 'replace' })).toMatchObject({
+      inserted: 2,
+      absent: { count: 1 },
+      absentEdits: 1,
+    });
+    expect(await upload(app, next, { mode: 'replace' })).toMatchObject({ inserted: 2, updated: 3, deleted: 1 });
+
+    expect(pick(await app.rows('USE t;'), 'item')).toEqual(['pin', 'bolt', 'nut', 'big bolt', 'gear']);
+    expect((await ids()).map((id) => before.indexOf(id))).toEqual([-1, 1, 0, 2, -1]);
+    expect(pick(await app.rows('USE p_unified_dataset;'), 'origin_entity_id')).toEqual(['1', '2', '3', '4', '5']);
+    expect(await origin(app, 3, 'item')).toEqual(['edit', 2, null, 'big bolt']);
+    await expect(app.edit({ deletes: [stale] })).rejects.toThrow('not in "t"');
+    await app.set(2, 'n', '9');
+    expect(pick(await app.rows('USE t;'), 'n')).toEqual([0, 2, 9, 2, 4]);
+  });
+});
+
+test('a record that is skipped in a replace leaves its row, from a file or a pipeline', async () => {
+  const app = await table('id,name\n1,Ann\n2,Bo\n3,Cy\n', ['id']);
+  await app.alter({ kind: 'require', attribute: 'name', required: true });
+  const next = 'id,name\n1,Anna\n2,\n';
+  expect(await upload(app, next, { mode: 'replace', skipInvalid: true })).toMatchObject({ updated: 1, deleted: 1 });
+  expect(await app.shown()).toEqual([
+    ['1', 'Anna'],
+    ['2', 'Bo'],
+  ]);
+  await app.import('from', 'id,name\n1,\n2,Bob\n');
+  await app.call('pipeline.save', {
+    pipeline: { name: 'p', source: 'USE from;', script: '', dataset: 't', mode: 'replace' },
+  });
+  await app.call('pipeline.run', { pipeline: 'p', skipInvalid: true });
+  expect(await app.shown()).toEqual([
+    ['1', 'Anna'],
+    ['2', 'Bob'],
+  ]);
+});
+
+describe('the origin of a value', () => {
+  test('that was corrected in the review is what the file said, also once history is erased', async () => {
+    const app = await table('id,qty\n1,5\n', ['id']);
+    await upload(app, 'id,qty\n2,4O\n', {
+      mode: 'upsert',
+      fixes: [{ file: 0, record: 1, attribute: 'qty', text: '41' }],
+    });
+    expect(await origin(app, 1, 'qty')).toEqual(['correction', 2, 't:1', '4O']);
+    await app.history('erase');
+    expect(await origin(app, 1, 'qty')).toEqual(['correction', 2, 't:1', '4O']);
+    expect(await origin(app, 1, 'id')).toEqual(['file', 2, 't:1', '2']);
+  });
+
+  test('is the file that gave it, through a file that lacks the column, an edit and an undo', async () => {
+    const app = await table('id,item,qty\n1,nut,5\n', ['id']);
+    await app.import('counts.csv', 'id,qty\n2,1\n1,6\n', { dataset: 't', mode: 'upsert' });
+    await app.set(0, 'item', 'bolt');
+    await app.history('undo');
+    expect(await origin(app, 0, 'item')).toEqual(['file', 1, 't:1', 'nut']);
+    expect(await origin(app, 0, 'qty')).toEqual(['file', 2, 'counts.csv:2', '6']);
+    expect((await origin(app, 1, 'item')).slice(2)).toEqual([null, null]);
+    await app.history('erase');
+    expect(await origin(app, 0, 'item')).toMatchObject({ 0: 'erased', 2: null });
+  });
+
+  test("from the other side of a join is not put down to the row's own file", async () => {
+    const app = testApp();
+    await app.import('orders', 'customer,total\n7,10\n');
+    await app.import('customers', 'id,name\n7,Ann\n');
+    await app.call('project.create', { name: 'p', inputs: ['orders'] });
+    await app.run('p', 'JOIN WITH customers AS c ON customer == c.id; SELECT total, c.name AS name;');
+    const dataset = 'p_unified_dataset';
+    const [row] = (await app.page({ source: { ...source, dataset } }, { rowKeys: true })).rows;
+    const { cells } = await app.call('rows.inspect', { dataset, row: { key: row.at(-1) } });
+    const fileOf = (name) =>
+      cells
+        .find(({ attribute }) => attribute === name)
+        .origin.source?.uri.split('/')
+        .at(-1);
+    expect([fileOf('total'), fileOf('name')]).toEqual(['orders', undefined]);
+  });
+});
