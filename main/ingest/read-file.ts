@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import type { FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
+import type { FileFormat, FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
@@ -8,11 +8,11 @@ import { EngineError } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { readAs } from '#main/store/values/stored-column.ts';
 import { errorCode } from '#main/system/files.ts';
-import { formatOf } from './formats.ts';
+import { formatOf } from './formats/detect.ts';
 import { EmptyFile, FileProblem } from './problems/file-problem.ts';
 import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './problems/limits.ts';
 import { quoted } from './problems/wording.ts';
-import { stageProgress, type ReadResult } from './reader.ts';
+import { stageProgress, type Reader, type ReadResult } from './reader.ts';
 import {
   checkUnchanged,
   gunzip,
@@ -30,6 +30,14 @@ const PREVIEW_ROWS = 100;
 const PREVIEW_CELLS = 10_000;
 const PREVIEW_CELL_LENGTH = 1000;
 const MAX_COLUMN_NOTES = 20;
+
+const READERS: Readonly<Record<FileFormat, () => Promise<Reader>>> = {
+  csv: async () => (await import('./load/read-csv.ts')).readCsv,
+  parquet: async () => (await import('./load/read-parquet.ts')).readParquet,
+  xlsx: async () => (await import('./load/read-xlsx.ts')).readXlsx,
+  json: async () => (await import('./load/read-json.ts')).jsonReader('json'),
+  jsonl: async () => (await import('./load/read-json.ts')).jsonReader('jsonl'),
+};
 
 const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -126,7 +134,7 @@ async function read(
   // A binary format keeps its index at the end.
   if (preview && format.binary && isGzip(opened)) content = await unpack(Infinity);
 
-  const reader = await format.load();
+  const reader = await READERS[format.id]();
   const result = await reader({ path: content.path, size: content.size, options, preview }, context);
   return settleColumns(result, options, context);
 }

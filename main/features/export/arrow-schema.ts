@@ -1,7 +1,7 @@
 import * as arrow from 'apache-arrow';
 import type { DataType } from '#shared/data-type.ts';
 import type { Property } from '#shared/model.ts';
-import { PROPERTIES_KEY } from '#main/ingest/parquet/embedded-properties.ts';
+import { PROPERTIES_KEY } from '#main/ingest/formats/parquet/embedded-properties.ts';
 
 type Column = Readonly<{ name: string; type: DataType }>;
 

@@ -5,7 +5,7 @@ import type { ReadOptions } from '#shared/features/import.ts';
 import { groupBy } from '#shared/group-by.ts';
 import type { Progress } from '#shared/model.ts';
 import { begin, datasetLocks, transact, type Change, type Transaction } from '#main/commit/transaction.ts';
-import { stageFiles } from '#main/ingest/batch/stage-files.ts';
+import { stageFiles } from '#main/ingest/stage-files.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Services } from '#main/features/services.ts';
 import { tableState } from '#main/store/tables/table-state.ts';

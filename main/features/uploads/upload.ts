@@ -1,7 +1,7 @@
 import type { ColumnMapping, UploadRequest } from '#shared/features/dataflows.ts';
 import type { WriteMode } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
-import type { Staged } from '#main/ingest/batch/stage-files.ts';
+import type { Staged } from '#main/ingest/stage-files.ts';
 import { BATCH_FIELDS, type BatchMember, type StagedColumn, type StagedFile } from '#main/ingest/staged-file.ts';
 import type { SegmentFacts } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';

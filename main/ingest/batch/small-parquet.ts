@@ -1,7 +1,7 @@
 import * as arrow from 'apache-arrow';
 import { readParquet, readSchema } from 'parquet-wasm/node';
-import { isLongDecimal } from '#main/ingest/parquet/decode-parquet.ts';
-import { PROPERTIES_KEY, ATTRIBUTE_PROPERTIES_KEY } from '#main/ingest/parquet/embedded-properties.ts';
+import { isLongDecimal } from '#main/ingest/formats/parquet/decode-parquet.ts';
+import { PROPERTIES_KEY, ATTRIBUTE_PROPERTIES_KEY } from '#main/ingest/formats/parquet/embedded-properties.ts';
 import { MAX_COLUMNS, MAX_NESTING } from '#main/ingest/problems/limits.ts';
 
 type Field = arrow.Field<arrow.DataType>;

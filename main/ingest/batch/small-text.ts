@@ -1,13 +1,13 @@
 import type { ReadSettings } from '#shared/features/import.ts';
-import { sniff } from '#main/ingest/csv/dialect.ts';
-import { copyRecords } from '#main/ingest/csv/prepare-csv.ts';
-import { copyJson } from '#main/ingest/json/prepare-json.ts';
+import { sniff } from '#main/ingest/formats/csv/dialect.ts';
+import { copyRecords } from '#main/ingest/formats/csv/prepare-csv.ts';
+import { copyJson } from '#main/ingest/formats/json/prepare-json.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
 import { openText } from '#main/ingest/source/text-file.ts';
-import { CellWriter } from '#main/ingest/table/cell-file.ts';
-import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
-import type { Cell } from '#main/ingest/table/row.ts';
-import type { TextTable } from '#main/ingest/table/table-builder.ts';
+import { CellWriter } from '#main/ingest/grid/cell-file.ts';
+import type { ColumnPlan } from '#main/ingest/types/column-plan.ts';
+import type { Cell } from '#main/ingest/grid/row.ts';
+import type { TextTable } from '#main/ingest/layout/table-builder.ts';
 import { spellingKey } from './spelling-key.ts';
 
 export class HeldCells extends CellWriter {

@@ -1,6 +1,6 @@
 import type { ReadRequest } from '#main/ingest/reader.ts';
-import { Archive } from '#main/ingest/xlsx/archive.ts';
-import { copySheet } from '#main/ingest/xlsx/prepare-xlsx.ts';
+import { Archive } from '#main/ingest/formats/xlsx/archive.ts';
+import { copySheet } from '#main/ingest/formats/xlsx/prepare-xlsx.ts';
 import { HeldCells, type SmallText } from './small-text.ts';
 import { spellingKey } from './spelling-key.ts';
 

@@ -2,11 +2,19 @@ import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
-import { DELIMITED, formatOf, JSON_FILE, JSON_LINES, PARQUET, WORKBOOK, type Format } from '#main/ingest/formats.ts';
+import {
+  DELIMITED,
+  formatOf,
+  JSON_FILE,
+  JSON_LINES,
+  PARQUET,
+  WORKBOOK,
+  type Format,
+} from '#main/ingest/formats/detect.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
 import { hashOfBytes, HEAD_BYTES, isGzip, stampOf } from '#main/ingest/source/source-file.ts';
-import type { CellSource } from '#main/ingest/table/cell-file.ts';
-import type { ColumnPlan } from '#main/ingest/table/load-table.ts';
+import type { CellSource } from '#main/ingest/grid/cell-file.ts';
+import type { ColumnPlan } from '#main/ingest/types/column-plan.ts';
 import { readSmallCsv, readSmallJson, type SmallText } from './small-text.ts';
 
 /** Up to these sizes, a worker and the queries for a file of its own cost more than the file does. */

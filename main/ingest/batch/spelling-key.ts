@@ -1,4 +1,4 @@
-import { isFilled, type Cell } from '#main/ingest/table/row.ts';
+import { isFilled, type Cell } from '#main/ingest/grid/row.ts';
 import { ALL_FAMILIES, propose } from '#main/ingest/types/propose.ts';
 import { settle, type Evidence, type TypeHints } from '#main/ingest/types/settle.ts';
 

@@ -3,7 +3,7 @@ import type { OpenQuestion } from '#shared/errors.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { ReadColumn } from '#main/ingest/reader.ts';
-import { kindOf } from '#main/ingest/table/row.ts';
+import { kindOf } from '#main/ingest/grid/row.ts';
 import { propose } from './propose.ts';
 import type { Reading, ValueFamily } from './reading.ts';
 

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PartedQuotes } from '#main/ingest/csv/parted-quotes.ts';
-import { readRecords } from '#main/ingest/csv/records.ts';
+import { PartedQuotes } from '#main/ingest/formats/csv/parted-quotes.ts';
+import { readRecords } from '#main/ingest/formats/csv/records.ts';
 import { importText } from './staging.ts';
 
 const cell = fc.option(fc.string({ unit: fc.constantFrom('a', ' ', ',', '"', '\n', '\r', 'é'), maxLength: 5 }));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { JsonParser, jsonText } from '#main/ingest/json/json-parser.ts';
+import { JsonParser, jsonText } from '#main/ingest/formats/json/json-parser.ts';
 import { importText, previewPath, save } from './staging.ts';
 
 const importLines = (...lines: string[]) => importText(lines.join('\n'), {}, 'a.jsonl');

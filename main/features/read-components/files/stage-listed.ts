@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import { stageFiles } from '#main/ingest/batch/stage-files.ts';
+import { stageFiles } from '#main/ingest/stage-files.ts';
 import { EmptyFileError, stageFile } from '#main/ingest/read-file.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import type { Definition } from '../definition/definition.ts';

@@ -1,6 +1,6 @@
 import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { loadTable } from '#main/ingest/table/load-table.ts';
+import { loadTable } from './load-table.ts';
 import { runInWorker } from '#main/ingest/worker/run-task.ts';
 
 export async function readXlsx(request: ReadRequest, context: IngestContext): Promise<ReadResult> {

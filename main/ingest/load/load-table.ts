@@ -4,12 +4,14 @@ import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.t
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
-import { inferTypes, type TextColumn, type TypeHints } from '#main/ingest/types/infer-types.ts';
+import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { readAs } from '#main/store/values/stored-column.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import type { CellSource } from './cell-file.ts';
-import type { TextTable } from './table-builder.ts';
+import type { CellSource } from '#main/ingest/grid/cell-file.ts';
+import type { TextTable } from '#main/ingest/layout/table-builder.ts';
+
+import type { ColumnPlan } from '#main/ingest/types/column-plan.ts';
 
 const LINE_MARGIN_BYTES = 1024;
 /** Spreadsheets add in floating point. */
@@ -17,10 +19,6 @@ const SUM_TOLERANCE = 1e-9;
 /** Each thread holds buffers for every column, and with more than this they exhaust the engine's memory. */
 const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
-
-/** What a format with types of its own knows about a column. A nested one comes as JSON. */
-export type ColumnPlan =
-  (Omit<TextColumn, 'field'> & Pick<ReadColumn, 'unquoted'>) | Readonly<{ nestedType: DataType }>;
 
 export type LoadPlan = Readonly<{
   hints: TypeHints;

@@ -1,9 +1,9 @@
 import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
-import type { CellSource, CellWriter } from './cell-file.ts';
-import { findLayout, LAYOUT_ROWS, type Layout } from './layout.ts';
-import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';
+import type { CellSource, CellWriter } from '#main/ingest/grid/cell-file.ts';
+import { findLayout, LAYOUT_ROWS, type Layout } from './find-header.ts';
+import { columnKind, filledCount, isFilled, kindOf, span, type Row } from '#main/ingest/grid/row.ts';
 
 const MAX_FOOTER_ROWS = 20;
 const LIKE_A_SENTENCE = /^[*#©]|: |\S \S+ \S/;

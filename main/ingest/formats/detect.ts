@@ -1,9 +1,10 @@
 import { extname } from 'node:path';
-import { FileProblem } from './problems/file-problem.ts';
-import type { Reader } from './reader.ts';
-import { wideEncoding } from './source/wide-encoding.ts';
+import { FileProblem } from '#main/ingest/problems/file-problem.ts';
+import type { FileFormat } from '#shared/features/import.ts';
+import { wideEncoding } from '#main/ingest/source/wide-encoding.ts';
 
 export type Format = Readonly<{
+  id: FileFormat;
   /** As in "it is not …". */
   label: string;
   /** What the start alone shows, where other formats share it. */
@@ -13,49 +14,48 @@ export type Format = Readonly<{
   start?: RegExp;
   /** Whether every file of the format has that start. */
   binary: boolean;
-  load: () => Promise<Reader>;
 }>;
 
 const JSON_START = /^(?:\xEF\xBB\xBF)?\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:/;
 
 export const DELIMITED: Format = {
+  id: 'csv',
   label: 'delimited text',
   extensions: ['.csv', '.tsv', '.tab', '.psv'],
   binary: false,
-  load: async () => (await import('./csv/read-csv.ts')).readCsv,
 };
 
 export const PARQUET: Format = {
+  id: 'parquet',
   label: 'a Parquet file',
   extensions: ['.parquet', '.parq', '.pq'],
   start: /^PAR[1E][^ -~\t\r\n]|^PAR[1E]$/,
   binary: true,
-  load: async () => (await import('./parquet/read-parquet.ts')).readParquet,
 };
 
 export const WORKBOOK: Format = {
+  id: 'xlsx',
   label: 'an Excel workbook',
   container: 'a zip archive',
   extensions: ['.xlsx', '.xlsm'],
   start: /^PK\p{Cc}{2}/u,
   binary: true,
-  load: async () => (await import('./xlsx/read-xlsx.ts')).readXlsx,
 };
 
 export const JSON_FILE: Format = {
+  id: 'json',
   label: 'JSON',
   extensions: ['.json', '.geojson'],
   start: JSON_START,
   binary: false,
-  load: async () => (await import('./json/read-json.ts')).jsonReader('json'),
 };
 
 export const JSON_LINES: Format = {
+  id: 'jsonl',
   label: 'JSON Lines',
   extensions: ['.jsonl', '.ndjson'],
   start: JSON_START,
   binary: false,
-  load: async () => (await import('./json/read-json.ts')).jsonReader('jsonl'),
 };
 
 /** Adding a format takes its reader and an entry here. */

@@ -1,5 +1,5 @@
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { columnKind, filledCount, isFilled, kindOf, span, type Row } from './row.ts';
+import { columnKind, filledCount, isFilled, kindOf, span, type Row } from '#main/ingest/grid/row.ts';
 
 /** How many rows that are not blank it takes to find a table's header. */
 export const LAYOUT_ROWS = 100;

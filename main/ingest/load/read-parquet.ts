@@ -13,8 +13,8 @@ import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { runInWorker } from '#main/ingest/worker/run-task.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import type { ParquetFacts, ParquetField } from './decode-parquet.ts';
-import { embeddedProperties } from './embedded-properties.ts';
+import type { ParquetFacts, ParquetField } from '#main/ingest/formats/parquet/decode-parquet.ts';
+import { embeddedProperties } from '#main/ingest/formats/parquet/embedded-properties.ts';
 import { typedColumn } from './map-type.ts';
 
 /** Larger row groups make every later page of the grid slow, and can exhaust the engine's memory. */

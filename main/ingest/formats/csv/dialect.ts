@@ -3,8 +3,8 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { TextFile } from '#main/ingest/source/text-file.ts';
-import { findLayout, LAYOUT_ROWS, type Layout } from '#main/ingest/table/layout.ts';
-import { isFilled } from '#main/ingest/table/row.ts';
+import { findLayout, LAYOUT_ROWS, type Layout } from '#main/ingest/layout/find-header.ts';
+import { isFilled } from '#main/ingest/grid/row.ts';
 import { readRecords, type CsvRecord, type Dialect } from './records.ts';
 
 /** Where two fit equally, the first wins: a comma is the likelier to be part of a value. */

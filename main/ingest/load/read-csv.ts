@@ -2,7 +2,7 @@ import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { EngineError } from '#main/engine/engine.ts';
 import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { loadTable } from '#main/ingest/table/load-table.ts';
+import { loadTable } from './load-table.ts';
 import { runOnText } from '#main/ingest/worker/run-task.ts';
 
 /** Below this size, a regular copy costs too little to be worth avoiding. */

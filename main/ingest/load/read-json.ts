@@ -1,5 +1,5 @@
 import { stageProgress, type Reader } from '#main/ingest/reader.ts';
-import { loadTable } from '#main/ingest/table/load-table.ts';
+import { loadTable } from './load-table.ts';
 import { runOnText } from '#main/ingest/worker/run-task.ts';
 
 export function jsonReader(format: 'json' | 'jsonl'): Reader {

@@ -5,14 +5,14 @@ import { join, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
-import { allFinished } from '#main/ingest/all-finished.ts';
-import { FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { settleColumns, stageFile } from '#main/ingest/read-file.ts';
-import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
-import { nameOf, stampOf, uriOf, type LabelledFile } from '#main/ingest/source/source-file.ts';
-import type { IngestContext, StagedBatch, StagedFile } from '#main/ingest/staged-file.ts';
-import { runInWorker } from '#main/ingest/worker/run-task.ts';
-import type { FileGroup, SortTask } from './sort-files.ts';
+import { allFinished } from './all-finished.ts';
+import { FileProblem } from './problems/file-problem.ts';
+import { settleColumns, stageFile } from './read-file.ts';
+import { stageProgress, type ReadResult } from './reader.ts';
+import { nameOf, stampOf, uriOf, type LabelledFile } from './source/source-file.ts';
+import type { IngestContext, StagedBatch, StagedFile } from './staged-file.ts';
+import { runInWorker } from './worker/run-task.ts';
+import type { FileGroup, SortTask } from './batch/sort-files.ts';
 
 const FILES_PER_WORKER = 1000;
 const MAX_WORKERS = 4;
@@ -124,13 +124,13 @@ async function readGroup(
   context: IngestContext,
 ): Promise<ReadResult & Readonly<{ rowCounts?: ReadonlyMap<number, number> }>> {
   if (cells === undefined) {
-    const { mergeParquet } = await import('./merge-parquet.ts');
+    const { mergeParquet } = await import('./load/merge-parquet.ts');
     return mergeParquet(
       files.map(({ index }) => paths[index] ?? ''),
       context,
     );
   }
-  const { loadTable } = await import('#main/ingest/table/load-table.ts');
+  const { loadTable } = await import('./load/load-table.ts');
   const settings = files[0]?.settings ?? { format: 'csv' };
   const hints =
     settings.format === 'csv'

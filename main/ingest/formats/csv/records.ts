@@ -1,6 +1,6 @@
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { checkColumnCount, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
-import type { Cell } from '#main/ingest/table/row.ts';
+import type { Cell } from '#main/ingest/grid/row.ts';
 
 export type Dialect = Readonly<{
   /** Absent in a file of one column, whose lines are taken whole. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { sql, sqlList, sqlName } from '#shared/sql.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
-import { typedColumn } from '#main/ingest/parquet/map-type.ts';
+import { typedColumn } from './map-type.ts';
 import { stageProgress, type ReadResult } from '#main/ingest/reader.ts';
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
