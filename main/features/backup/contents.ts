@@ -1,10 +1,9 @@
-import { JOB_FILES } from '#main/features/jobs/job-log.ts';
 import { AUDIT_FILE } from '#main/store/workspace/audit-file.ts';
 import { isSegmentName } from '#main/store/workspace/segment-files.ts';
 import { CATALOG_FILE } from '#main/store/workspace/catalog-files.ts';
 
 export const DRAFTS = 'drafts';
-export const LOG_FILES: readonly string[] = [AUDIT_FILE, ...JOB_FILES];
+export const LOG_FILES: readonly string[] = [AUDIT_FILE, 'jobs.1.jsonl', 'jobs.jsonl'];
 
 /** Nothing else is unpacked, so no archive can name a path of its own choosing. */
 export function belongsInBackup(name: string): boolean {

@@ -4,7 +4,6 @@ import type { User } from '#shared/features/users.ts';
 import type { Author } from '#main/store/tables/writes.ts';
 import { explainError } from '#main/features/to-user-error.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
-import { loggedJobs, logJob } from './job-log.ts';
 
 export type RunningJob = Readonly<{ author: Author; signal: AbortSignal; report: (progress: Progress) => void }>;
 
@@ -90,7 +89,7 @@ export class Jobs {
     const running = Array.from(this.#running.values(), ({ job }) => job);
     // A job that has just ended may be in both places; the log's entry is the later one.
     const byId = new Map(
-      [...running, ...this.#unlogged, ...(await loggedJobs(this.#workspace))].map((job) => [job.id, job]),
+      [...running, ...this.#unlogged, ...(await this.#workspace.jobLog.entries())].map((job) => [job.id, job]),
     );
     const isReadable = ({ id, user }: Job): boolean => clearance === 'P4' || (user === name && this.#started.has(id));
     return Array.from(byId.values(), (job) => (isReadable(job) ? job : withoutMessages(job))).sort((a, b) =>
@@ -100,7 +99,7 @@ export class Jobs {
 
   async #finish(unfinished: Job): Promise<void> {
     const job = { ...unfinished, finishedAt: new Date().toISOString() };
-    if (this.#workspace.exists) await logJob(this.#workspace, job);
+    if (this.#workspace.exists) await this.#workspace.jobLog.add(job);
     else this.#unlogged.push(job);
     this.#running.delete(job.id);
     this.#announce(job);

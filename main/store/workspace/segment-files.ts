@@ -1,8 +1,7 @@
-import { open, readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { open } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { makeFolder, move, nullIfMissing, syncFile, syncFolder } from '#main/system/files.ts';
+import { nullIfMissing } from '#main/system/files.ts';
 
 /** A segment's file, with a dataset that has it, or the project that keeps it. */
 export type SegmentFile = Readonly<{
@@ -13,24 +12,10 @@ export type SegmentFile = Readonly<{
   isDeleted: 0 | 1;
 }>;
 
-/** A staged file, and the name that a write has given it. */
-export type Adopted = Readonly<{ staged: string; file: string }>;
-
 const CHUNK_BYTES = 4 << 20;
 
 export function isSegmentName(file: string): boolean {
   return /^[0-9a-f-]{36}\.parquet$/.test(file);
-}
-
-export async function storedSegments(folder: string): Promise<string[]> {
-  return ((await readdir(folder).catch(nullIfMissing)) ?? []).filter(isSegmentName);
-}
-
-/** How many segments the catalog has ever let go of. */
-export function releasedSegments(catalog: Catalog): number {
-  const query = `SELECT sum(seq) - (SELECT count(*) FROM segments) - (SELECT count(*) FROM project_files) AS released
-    FROM sqlite_sequence WHERE name IN ('segments', 'project_files')`;
-  return catalog.first<{ released: number }>(query)?.released ?? 0;
 }
 
 const KEPT = `
@@ -44,7 +29,7 @@ export function segmentFiles(catalog: Catalog): SegmentFile[] {
   return catalog.all(KEPT);
 }
 
-/** Undefined once the catalog has let go of the file. */
+/** Undefined for a file that this catalog has never had, or has released and removed. */
 export function storedChecksum(catalog: Catalog, file: string): number | undefined {
   return catalog.first<{ checksum: number }>('SELECT checksum FROM checksums WHERE file = ?', file)?.checksum;
 }
@@ -59,19 +44,6 @@ export async function checksumOf(path: string, signal?: AbortSignal): Promise<nu
     checksum = crc32(buffer.subarray(0, length), checksum);
   }
   return checksum;
-}
-
-/** Moves the files into the folder, durably, and records their checksums. */
-export async function placeSegments(catalog: Catalog, folder: string, adopted: readonly Adopted[]): Promise<void> {
-  await makeFolder(folder);
-  for (const { staged, file } of adopted) {
-    const [checksum] = await Promise.all([checksumOf(staged), syncFile(staged)]);
-    catalog.run('INSERT INTO checksums VALUES (?, ?)', file, checksum);
-    await move(staged, join(folder, file));
-  }
-  await syncFolder(folder);
-  if (catalog.first('SELECT 1 WHERE (SELECT count(*) FROM checksums) > (SELECT count(*) FROM segments)'))
-    catalog.run('DELETE FROM checksums WHERE file NOT IN (SELECT file FROM kept_files)');
 }
 
 export function describeFault({ file, dataset }: SegmentFile, fault: string): string {

@@ -5,6 +5,8 @@ import { rmdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { UserError } from '#shared/errors.ts';
+import { RollingLog } from '#main/system/rolling-log.ts';
+import type { Job } from '#shared/model.ts';
 import { AUDIT_FILE, AuditFile } from './audit-file.ts';
 import { CATALOG_FILE, CatalogFiles } from './catalog-files.ts';
 import { Catalog } from '#main/store/catalog/catalog.ts';
@@ -12,9 +14,9 @@ import { purgeExpired } from '#main/store/catalog/deleted.ts';
 import { tryFileLock, waitForFileLock, type FileLock } from '#main/system/file-lock.ts';
 import { errorCode, isReadOnly, makeFolder, remove } from '#main/system/files.ts';
 import { Scratch } from '#main/system/scratch.ts';
-import { DamagedCatalog, sealOf } from '#main/store/catalog/seal.ts';
+import { DamagedCatalog, sealOf, timeOfSave } from '#main/store/catalog/seal.ts';
 import { SegmentChecks } from './segment-checks.ts';
-import { placeSegments, releasedSegments, storedSegments, type Adopted } from './segment-files.ts';
+import { releaseCount, SegmentFolder, type Adopted } from './segment-folder.ts';
 
 /** Makes a staged file a segment of this write, and returns the name by which the catalog refers to it. */
 export type AdoptSegment = (stagedPath: string) => string;
@@ -25,6 +27,19 @@ export type Overseer = <Result>(
   change: () => Result,
 ) => Readonly<{ result: Result; auditLines: string }>;
 
+/** One save of the catalog. It is logged outside the catalog, so that a recovery can say what its copy lacks. */
+type Save = Readonly<{
+  at: string;
+  /** What it wrote to datasets. */
+  writes: readonly Readonly<{ dataset: string; summary: string }>[];
+  isAudited: boolean;
+  /** A later entry with this set withdraws the first. */
+  hasFailed?: true;
+}>;
+
+const WRITES_AFTER = `SELECT name AS dataset, summary FROM writes JOIN datasets ON id = dataset_id
+  WHERE write_index > ? ORDER BY write_index`;
+
 const unseen: Overseer = (_, change) => ({ result: change(), auditLines: '' });
 
 /** A workspace folder: its catalog, its segments, and the locks that let several processes share them. */
@@ -33,16 +48,19 @@ export class Workspace {
   readonly scratch: Scratch;
   readonly files: CatalogFiles;
   readonly auditFile: AuditFile;
+  readonly jobLog: RollingLog<Job>;
+  readonly saveLog: RollingLog<Save>;
   readonly segmentChecks: SegmentChecks = new SegmentChecks(this);
   /** Drafts are saved in the order in which they were typed. */
   readonly draftTurn = pLimit(1);
+  readonly #segments: SegmentFolder;
   readonly #existedAtStart: boolean;
   readonly #migrations: readonly string[] | undefined;
   /** Loading and saving take turns, so that no reader sees a change that is not on disk yet. */
   readonly #turn = pLimit(1);
   readonly #overseer = new AsyncLocalStorage<Overseer>();
   #catalog: Catalog | undefined;
-  /** `releasedSegments` at this process's last sweep. Its first sweep also finds what a crash left. */
+  /** `releaseCount` at this process's last sweep. Its first sweep also finds what a crash left. */
   #sweptAt: number | undefined;
   #loaded: Readonly<{ stamp: string; bytes: Buffer | null }> | undefined;
 
@@ -51,6 +69,9 @@ export class Workspace {
     this.scratch = new Scratch(this.path('tmp'));
     this.files = new CatalogFiles(this.folder, this.scratch);
     this.auditFile = new AuditFile(this.path(AUDIT_FILE));
+    this.jobLog = new RollingLog(this.path('jobs'));
+    this.saveLog = new RollingLog(this.path('saves'));
+    this.#segments = new SegmentFolder(this.path('segments'));
     this.#existedAtStart = existsSync(this.folder);
     this.#migrations = migrations;
   }
@@ -60,7 +81,7 @@ export class Workspace {
   }
 
   segmentPath(file: string): string {
-    return this.path('segments', file);
+    return join(this.#segments.path, file);
   }
 
   /** False until the first write. */
@@ -116,6 +137,8 @@ export class Workspace {
       signal?.throwIfAborted();
       const previous = this.#loaded?.bytes;
       await this.auditFile.settle(previous ? sealOf(previous) : '');
+      await this.#segments.settle(catalog);
+      const lastWrite = catalog.first<{ id: number | null }>('SELECT max(write_index) AS id FROM writes')?.id ?? 0;
       const adopted: Adopted[] = [];
       const adopt: AdoptSegment = (staged) => {
         const file = `${randomUUID()}.parquet`;
@@ -134,11 +157,18 @@ export class Workspace {
       if (previous && catalog.wasMigrated)
         await this.files.replace(`workspace.format-${catalog.loadedFormat}.sqlite`, previous);
       const bytes = catalog.export();
-      await this.#save(bytes, auditLines);
+      const save: Save = {
+        at: timeOfSave(bytes),
+        writes: catalog.all(WRITES_AFTER, lastWrite),
+        isAudited: auditLines !== '',
+      };
+      // Only compaction writes outside a command, and to lose that is to lose nothing.
+      await this.#save(bytes, auditLines, oversee === unseen ? null : save);
       catalog.markSaved();
       this.#sweptAt = sweptAt;
       this.#loaded = { stamp: await this.files.stamp(), bytes };
       // The write stands whatever happens here, and the next one tries again.
+      await this.#segments.settle(catalog).catch(() => undefined);
       if (auditLines !== '') await this.auditFile.settle(sealOf(bytes)).catch(() => undefined);
       return result;
     });
@@ -196,20 +226,24 @@ export class Workspace {
     });
   }
 
-  /** Removes segments that the catalog no longer names. Returns false, and removes none, while anyone is reading. */
+  /** Removes the segments that are no longer needed. Returns false, and removes none, while anyone is reading. */
   async sweep(): Promise<boolean> {
     if (!this.exists) return true;
     // A process that died may have placed segments too.
     if (await this.scratch.removeAbandoned()) this.#sweptAt = undefined;
-    if ((await this.read(releasedSegments)) === this.#sweptAt) return true;
+    if ((await this.read(releaseCount)) === this.#sweptAt) return true;
     await using writing = await tryFileLock(this.path('locks', 'write'), 'exclusive');
     await using reading = writing && (await tryFileLock(this.path('locks', 'read'), 'exclusive'));
     if (reading === null) return false;
-    const [bytes, { named, released }] = await this.snapshot((catalog) => ({
-      named: new Set(catalog.all<{ file: string }>('SELECT file FROM kept_files').map(({ file }) => file)),
-      released: releasedSegments(catalog),
-    }));
-    const unused = (await storedSegments(this.path('segments'))).filter((file) => !named.has(file));
+    const { bytes, unused, released } = await this.#turn(async () => {
+      const catalog = await this.#current(true);
+      await this.#segments.settle(catalog);
+      return {
+        bytes: this.#loaded?.bytes,
+        unused: await this.#segments.removable(catalog),
+        released: releaseCount(catalog),
+      };
+    });
     if (bytes && unused.length > 0) {
       // An old copy may still name them.
       await this.files.catchUpCopy(bytes);
@@ -244,7 +278,7 @@ export class Workspace {
 
   /** An empty catalog in place of a lost one would have every segment swept away. */
   async #refuseLostCatalog(): Promise<void> {
-    const hasData = (await storedSegments(this.path('segments'))).length > 0 || this.files.hasCopy;
+    const hasData = (await this.#segments.list()).length > 0 || this.files.hasCopy;
     if (hasData && !this.exists)
       throw new DamagedCatalog(`The workspace ${this.folder} has data, but its ${CATALOG_FILE} is missing.`);
   }
@@ -252,17 +286,21 @@ export class Workspace {
   async #place(catalog: Catalog, adopted: readonly Adopted[]): Promise<void> {
     // Segments never exist without a catalog, even after a crash in the first write.
     if (!this.exists) await this.files.replace(CATALOG_FILE, await this.readOther(null, (empty) => empty.export()));
-    await placeSegments(catalog, this.path('segments'), adopted);
+    await this.#segments.add(catalog, adopted);
     for (const { file } of adopted) this.segmentChecks.markSound(this.segmentPath(file));
   }
 
-  async #save(bytes: Buffer, auditLines: string): Promise<void> {
+  async #save(bytes: Buffer, auditLines: string, save: Save | null): Promise<void> {
+    // First, because a copy falls behind when a process dies just after the save.
+    if (save) await this.saveLog.add(save);
     try {
       if (auditLines !== '') await this.auditFile.setAside(auditLines, sealOf(bytes));
       await this.files.save(bytes);
     } catch (error) {
       // A failure after the rename leaves the write standing, and its entries with it.
-      if (!(await this.files.read())?.equals(bytes)) await remove(this.auditFile.pendingPath);
+      if ((await this.files.read())?.equals(bytes)) throw error;
+      await remove(this.auditFile.pendingPath);
+      if (save) await this.saveLog.add({ ...save, hasFailed: true });
       throw error;
     }
   }

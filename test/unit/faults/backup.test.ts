@@ -1,7 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { CatalogFiles } from '#main/store/workspace/catalog-files.ts';
 import { ZipFile } from 'yazl';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { scratch } from '#test/support/scratch.ts';
@@ -54,12 +55,23 @@ describe('a damaged catalog', () => {
     const earlier = readFileSync(app.copy);
     await app.import('later', 'a\n1\n');
     await app.tag('u', 'privacy', 'P3');
+    await app.call('rows.edit', {
+      dataset: 't',
+      updates: [{ row: { key: '1:0' }, values: [{ attribute: 'b', text: 'z' }] }],
+    });
+    await app.call('history.undo', { dataset: 't' });
+    await app.call('project.create', { name: 'p', inputs: ['t'] });
+    vi.spyOn(CatalogFiles.prototype, 'save').mockRejectedValueOnce(new Error('no room'));
+    await expect(app.import('never', 'a\n1\n')).rejects.toThrow('no room');
     writeFileSync(app.copy, earlier);
     rmSync(app.catalog);
     await app.reopen('visitor');
     expect((await app.call('recovery.plan')).copy.lost).toEqual([
-      expect.stringContaining('later'),
-      '1 change to properties, privacy levels or users',
+      expect.stringMatching(/^"later": Import/),
+      expect.stringMatching(/^"t": Edited/),
+      expect.stringMatching(/^"t": Undid/),
+      '1 change to properties, privacy levels, users or what is deleted',
+      '1 other change to projects, labels, decisions, sources or names',
     ]);
     await expect(app.call('recovery.run')).rejects.toThrow('only an admin');
     await app.reopen();

@@ -63,7 +63,7 @@ export async function stateOf(client: Client, { out }: { out: string }) {
   return JSON.parse(JSON.stringify(state).replaceAll(TIMES_AND_IDS, ''));
 }
 
-const LASTING = /^(locks|drafts|segments|workspace(\.copy|\.damaged-.*)?\.sqlite|(audit|jobs)\.jsonl)$/;
+const LASTING = /^(locks|drafts|segments|workspace(\.copy|\.damaged-.*)?\.sqlite|(audit|jobs|saves)\.jsonl)$/;
 
 /** Files that nothing needs, in a workspace that nobody has open and beside its exports. */
 export async function leftovers({ workspace: folder, out }: { workspace: string; out?: string }) {

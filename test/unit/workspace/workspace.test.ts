@@ -7,12 +7,14 @@ import {
   rmSync,
   statSync,
   truncateSync,
+  utimesSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { openApp } from '#main/app.ts';
 import { migrations } from '#main/store/catalog/migrations.ts';
+import { CatalogFiles } from '#main/store/workspace/catalog-files.ts';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
@@ -84,6 +86,7 @@ describe('the folder', () => {
     expect(readdirSync(app.folder).sort()).toEqual([
       'jobs.jsonl',
       'locks',
+      'saves.jsonl',
       'segments',
       'workspace.copy.sqlite',
       'workspace.sqlite',
@@ -148,6 +151,49 @@ describe('the folder', () => {
     await app.call('dataset.list');
     expect(segmentsOf(app)).toHaveLength(1);
     await expect(app.call('dataset.undelete', deleted)).rejects.toThrow('no longer');
+  });
+
+  describe('that a sync client shares', () => {
+    /** Another machine imports `u`, and so far only its segment has arrived. */
+    async function halfSynced() {
+      const [app, elsewhere] = [testApp(), testApp()];
+      await app.import('t', 'a\n1\n');
+      cpSync(app.folder, elsewhere.folder, { recursive: true, filter: (path) => path !== join(app.folder, 'tmp') });
+      await elsewhere.import('u', 'a\n2\n');
+      const file = segmentsOf(elsewhere).find((one) => !segmentsOf(app).includes(one));
+      cpSync(join(elsewhere.folder, 'segments', file), join(app.folder, 'segments', file));
+      utimesSync(join(app.folder, 'segments', file), 0, 0);
+      writeFileSync(join(app.folder, 'segments.pending'), `["other machine"]\n${file}`);
+      await app.reopen();
+      return { app, elsewhere, file };
+    }
+
+    test('keeps a segment that arrives before its catalog, but not those that it released or failed to save', async () => {
+      const { app, elsewhere, file } = await halfSynced();
+      const before = segmentsOf(app);
+      await app.import('gone', 'a\n3\n');
+      const { ids } = await app.call('dataset.delete', { datasets: ['gone'] });
+      await app.call('deleted.purge', { items: [{ kind: 'dataset', id: ids[0] }] });
+      vi.spyOn(CatalogFiles.prototype, 'save').mockRejectedValueOnce(new Error('no room'));
+      await expect(app.import('never', 'a\n4\n')).rejects.toThrow('no room');
+      expect(segmentsOf(app)).toEqual(before);
+      expect(before).toContain(file);
+      cpSync(catalogOf(elsewhere), catalogOf(app));
+      expect(await app.rows('USE u;')).toEqual([{ a: 2 }]);
+    });
+
+    test('removes it when no catalog has named it for a week', async () => {
+      const { app, file } = await halfSynced();
+      const start = Date.now();
+      vi.useFakeTimers({ toFake: ['Date'] });
+      onTestFinished(() => void vi.useRealTimers());
+      for (const days of [6, 8]) {
+        vi.setSystemTime(start + days * 86_400_000);
+        await app.reopen();
+        await app.tag('t', 'day', String(days));
+        expect(segmentsOf(app).includes(file)).toBe(days === 6);
+      }
+    });
   });
 
   test('loses what a dead process left in it at the next write', async () => {
