@@ -6,7 +6,7 @@ import { CatalogFiles } from '#main/store/workspace/catalog-files.ts';
 import { ZipFile } from 'yazl';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { scratch } from '#test/support/scratch.ts';
-import { randomFrom } from './chance.ts';
+import { randomFrom } from './random.ts';
 import { leftovers, withApp } from './state.ts';
 
 function flipBit(path, fraction) {

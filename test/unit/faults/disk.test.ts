@@ -10,10 +10,10 @@ import { sql } from '#shared/sql.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { testApp } from '#test/support/test-app.ts';
 import { manyRows } from '#test/support/scratch.ts';
-import { IS_LONG, randomFrom } from './chance.ts';
+import { IS_LONG, randomFrom } from './random.ts';
 import { leftovers, stateOf } from './state.ts';
-import { storyNames } from './stories.ts';
-import { inputOf, tellings } from './telling.ts';
+import { scenarioNames } from './scenarios.ts';
+import { inputOf, scenarioRunner } from './run-scenario.ts';
 
 // Each server runs in a mount namespace of its own, which needs no privilege where Linux allows user namespaces.
 // Its disk is then really small or really read-only, also for root. Elsewhere these tests are skipped.
@@ -31,11 +31,11 @@ async function serveOn(mount, folder, workspace) {
 // The small disk starts empty, so it cannot hold the workspace that is to be rescued.
 test
   .skipIf(!canMount)
-  .each(IS_LONG ? storyNames.filter((story) => story !== 'rescue') : (['rows', 'dataflows'] as const))(
+  .each(IS_LONG ? scenarioNames.filter((scenario) => scenario !== 'rescue') : (['rows', 'dataflows'] as const))(
   'a write says that the disk is full, changes nothing and leaves nothing: %s',
   { timeout: 1_800_000 },
-  async (story) => {
-    const place = await tellings(story).newPlace();
+  async (scenario) => {
+    const place = await scenarioRunner(scenario).newPlace();
     const mount = 'mount -t tmpfs -o size=6m small "$0" && mkdir "$0/out"';
     const { client, inside } = await serveOn(mount, place.folder, place.workspace);
     const seen = { workspace: inside(place.workspace), out: inside(place.out) };

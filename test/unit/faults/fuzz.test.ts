@@ -8,7 +8,7 @@ import { z } from 'zod';
 import { commands } from '#shared/commands.ts';
 import { connectTo, program, serving, startNode } from '#test/support/command-line.ts';
 import { component } from '#test/unit/read-components/folder.ts';
-import { IS_LONG, randomFrom, SEED } from './chance.ts';
+import { IS_LONG, randomFrom, SEED } from './random.ts';
 
 // Input goes to a real server with a small heap, so that one which takes too much memory or time fails its test.
 const HEAP_MEGABYTES = 256;

@@ -8,16 +8,16 @@ import { Workspace } from '#main/store/workspace/workspace.ts';
 import { connectTo, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { manyRows, scratch } from '#test/support/scratch.ts';
-import { IS_LONG, randomFrom } from './chance.ts';
+import { IS_LONG, randomFrom } from './random.ts';
 import { leftovers, stateOf, withApp } from './state.ts';
-import { storyNames } from './stories.ts';
-import { afterFirstSave, inputOf, tellings } from './telling.ts';
+import { scenarioNames } from './scenarios.ts';
+import { afterFirstSave, inputOf, scenarioRunner } from './run-scenario.ts';
 
-test.each(IS_LONG ? storyNames : (['rows', 'projects'] as const))(
+test.each(IS_LONG ? scenarioNames : (['rows', 'projects'] as const))(
   'a write that is cancelled at any moment either succeeds or changes nothing: %s',
   { timeout: 1_800_000 },
-  async (story) => {
-    const place = await tellings(story).newPlace();
+  async (scenario) => {
+    const place = await scenarioRunner(scenario).newPlace();
     const random = randomFrom();
     let cancelled = 0;
     await withApp(place.workspace, async (app) => {

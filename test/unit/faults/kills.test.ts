@@ -5,20 +5,20 @@ import { expect, onTestFinished, test } from 'vitest';
 import { commands } from '#shared/commands.ts';
 import { hasEffect } from '#shared/protocol/messages.ts';
 import { connectTo, program, serving, startNode } from '#test/support/command-line.ts';
-import { IS_LONG, randomFrom, SEED } from './chance.ts';
+import { IS_LONG, randomFrom, SEED } from './random.ts';
 import { leftovers, stateOf, withApp } from './state.ts';
-import { stories, storyNames } from './stories.ts';
-import { inputOf, tellings } from './telling.ts';
+import { scenarios, scenarioNames } from './scenarios.ts';
+import { inputOf, scenarioRunner } from './run-scenario.ts';
 
-const KILLS = Number(process.env.COLOPHON_KILLS ?? (IS_LONG ? 1000 : 1));
+const KILLS = Number(process.env.COLOPHON_KILLS ?? (IS_LONG ? 1000 : 40));
 
-const stepsOf = (story) => stories[story].steps((path) => ({ path }), 'out');
-const allSteps = storyNames.flatMap(stepsOf);
+const stepsOf = (scenario) => scenarios[scenario].steps((path) => ({ path }), 'out');
+const allSteps = scenarioNames.flatMap(stepsOf);
 
-test('every command that writes is in a story', () => {
-  const told = new Set(allSteps.map(([name]) => name));
+test('every command that writes is in a scenario', () => {
+  const covered = new Set(allSteps.map(([name]) => name));
   const writing = Object.keys(commands).filter((name) => hasEffect(name) && name !== 'job.cancel');
-  expect(writing.filter((name) => !told.has(name))).toEqual([]);
+  expect(writing.filter((name) => !covered.has(name))).toEqual([]);
 });
 
 /** Most of a write is preparation, so every other kill is set off by the files of its commit instead of by the clock. */
@@ -38,7 +38,7 @@ function arm(kill, { folder, workspace, out }, duration, random) {
 const startServer = ({ workspace }) => serving(startNode(['--liftoff-only', program, '-w', workspace, 'serve']));
 
 /** Takes steps from `first` on, the `spared` ones in peace, and ends with the server dead. */
-async function tellUntilKilled(server, place, { first, spared, course, random }) {
+async function runUntilKilled(server, place, { first, spared, expected, random }) {
   let stopped;
   const kill = () => (stopped ??= server.stop('SIGKILL'));
   try {
@@ -46,7 +46,7 @@ async function tellUntilKilled(server, place, { first, spared, course, random })
     let next = first;
     for (; next < place.steps.length && !stopped; next += 1) {
       const input = await inputOf(client, place.steps[next]);
-      const disarm = next < first + spared ? () => {} : arm(kill, place, course[next].duration, random);
+      const disarm = next < first + spared ? () => {} : arm(kill, place, expected[next].duration, random);
       const isInFlight = await client
         .call(place.steps[next][0], input)
         .then(
@@ -76,14 +76,14 @@ async function inspect(place, context) {
   return found;
 }
 
-test.each(storyNames)(
+test.each(scenarioNames)(
   'kills inside writes lose no acknowledged write, and leave no half of one and no stray file: %s',
   { timeout: 60_000 * KILLS },
-  async (story) => {
-    const { newPlace, undisturbed } = tellings(story);
-    const course = await undisturbed();
-    const wanted = Math.ceil((KILLS * course.length) / allSteps.length);
-    const random = randomFrom(SEED + storyNames.indexOf(story) * 7919);
+  async (scenario) => {
+    const { newPlace, undisturbed } = scenarioRunner(scenario);
+    const expected = await undisturbed();
+    const wanted = Math.ceil((KILLS * expected.length) / allSteps.length);
+    const random = randomFrom(SEED + scenarioNames.indexOf(scenario) * 7919);
     const outcomes = { before: 0, halfway: 0, after: 0, 'with files to sweep': 0 };
     const killedIn = new Set();
     let [place, first] = [await newPlace(), 0];
@@ -93,16 +93,16 @@ test.each(storyNames)(
     });
 
     for (let kills = 0; kills < wanted;) {
-      // A few kills must be spread over the whole story.
-      const spared = Math.floor(random() * Math.max(2, course.length / wanted));
-      const { next, isInFlight } = await tellUntilKilled(await starting, place, { first, spared, course, random });
+      // A few kills must be spread over the whole scenario.
+      const spared = Math.floor(random() * Math.max(2, expected.length / wanted));
+      const { next, isInFlight } = await runUntilKilled(await starting, place, { first, spared, expected, random });
       kills += Number(isInFlight);
       // A server leaves the workspace alone until it is called, so the next one starts while this one's is checked.
       starting = kills < wanted ? startServer(place) : undefined;
 
       const context = `seed ${SEED}, kill ${kills}, step ${next}`;
       const { state, hadStrays } = await inspect(place, context);
-      const possible = isInFlight ? course[next] : { before: course[next - 1].after };
+      const possible = isInFlight ? expected[next] : { before: expected[next - 1].after };
       const outcome = ['after', 'halfway'].find((moment) => isDeepStrictEqual(state, possible[moment])) ?? 'before';
       expect(state, context).toEqual(possible[outcome]);
       if (isInFlight) {
@@ -111,8 +111,8 @@ test.each(storyNames)(
         outcomes['with files to sweep'] += Number(hadStrays);
       }
       first = next + Number(outcome === 'after');
-      if (first === course.length && kills < wanted) [place, first] = [await newPlace(), 0];
+      if (first === expected.length && kills < wanted) [place, first] = [await newPlace(), 0];
     }
-    if (KILLS > 1) console.log(`${story}: ${wanted} kills in ${killedIn.size} of ${course.length} steps`, outcomes);
+    console.log(`${scenario}: ${wanted} kills in ${killedIn.size} of ${expected.length} steps`, outcomes);
   },
 );

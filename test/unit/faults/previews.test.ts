@@ -6,7 +6,7 @@ import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { testApp } from '#test/support/test-app.ts';
 import { manyRows } from '#test/support/scratch.ts';
-import { IS_LONG } from './chance.ts';
+import { IS_LONG } from './random.ts';
 
 const PREVIEWS = IS_LONG ? 2000 : 100;
 const MEGABYTE = 2 ** 20;

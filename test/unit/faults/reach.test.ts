@@ -7,9 +7,9 @@ import { scriptName, scriptString } from '#shared/language/tokens.ts';
 import { connectTo, program, serving } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
-import { IS_LONG } from './chance.ts';
-import { storyNames } from './stories.ts';
-import { inputOf, tellings } from './telling.ts';
+import { IS_LONG } from './random.ts';
+import { scenarioNames } from './scenarios.ts';
+import { inputOf, scenarioRunner } from './run-scenario.ts';
 
 test('a script has no way to name a file', async () => {
   const app = testApp();
@@ -58,10 +58,10 @@ const TRACE = ['-f', '--seccomp-bpf', '-qq', '-e', 'trace=socket,bind,connect,se
 const canTrace = spawnSync('strace', [...TRACE, 'true']).status === 0;
 
 // The system calls show what the engine's native code does too. The browser's side is watched in every UI test.
-test.skipIf(!canTrace).each(IS_LONG ? storyNames : (['rows', 'dataflows'] as const))(
+test.skipIf(!canTrace).each(IS_LONG ? scenarioNames : (['rows', 'dataflows'] as const))(
   'the app opens no connection while it writes: %s',
-  async (story) => {
-    const place = await tellings(story).newPlace();
+  async (scenario) => {
+    const place = await scenarioRunner(scenario).newPlace();
     const log = join(place.folder, 'calls.txt');
     const serve = [process.execPath, program, '-w', place.workspace, 'serve'];
     const tracer = spawn('strace', [...TRACE, '-o', log, ...serve], { detached: true });

@@ -5,15 +5,15 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Client } from '#shared/client.ts';
 import { stateOf, withApp } from './state.ts';
-import { stories, type Step, type StoryName } from './stories.ts';
+import { scenarios, type Step, type ScenarioName } from './scenarios.ts';
 
-/** Holds one telling of a story. */
+/** The folders in which one scenario runs. */
 export type Place = { folder: string; workspace: string; out: string; steps: Step[] };
 
 export const inputOf = async (client: Client, [, input]: Step) => (typeof input === 'function' ? input(client) : input);
 
-/** A story's source files, and places to tell it in. All are removed when the test ends. */
-export function tellings(name: StoryName) {
+/** A scenario's source files, and folders to run it in. All are removed when the test ends. */
+export function scenarioRunner(name: ScenarioName) {
   const root = mkdtempSync(join(tmpdir(), 'colophon-faults-'));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
 
@@ -30,15 +30,15 @@ export function tellings(name: StoryName) {
     rmSync(folder, { recursive: true, force: true });
     const [workspace, out] = [join(folder, 'workspace'), join(folder, 'out')];
     mkdirSync(out, { recursive: true });
-    await stories[name].prepare?.(workspace);
-    return { folder, workspace, out, steps: stories[name].steps(file, out) };
+    await scenarios[name].prepare?.(workspace);
+    return { folder, workspace, out, steps: scenarios[name].steps(file, out) };
   }
 
   /** The states around each step, and how long it takes, when nothing goes wrong. */
   async function undisturbed() {
     const place = await newPlace();
     return withApp(place.workspace, async (app) => {
-      const course = [];
+      const expected = [];
       let before = await stateOf(app, place);
       for (const step of place.steps) {
         const input = await inputOf(app, step);
@@ -48,10 +48,10 @@ export function tellings(name: StoryName) {
         const duration = performance.now() - start;
         const after = await stateOf(app, place);
         expect(after, step[0]).not.toEqual(before);
-        course.push({ before, halfway, after, duration });
+        expected.push({ before, halfway, after, duration });
         before = after;
       }
-      return course;
+      return expected;
     });
   }
 

@@ -1,4 +1,4 @@
-// Short stories that between them make every kind of write. Each starts from a new workspace, so that checking one
+// Short scenarios that between them make every kind of write. Each starts from a new workspace, so that checking one
 // after a fault stays cheap, and each step changes what `stateOf` gives.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -11,7 +11,7 @@ import { linesOf, withApp } from './state.ts';
 /** An input that holds random IDs is looked up. A step that saves twice may leave the first save alone. */
 export type Step = [name: CommandName, input: object | ((client: Client) => Promise<object>), saves?: 'twice'];
 
-type Story = {
+type Scenario = {
   prepare?: (workspace: string) => Promise<void>;
   /** `file` writes a source file, and `out` is the folder for exports. */
   steps: (file: (name: string, text: string) => { path: string }, out: string) => Step[];
@@ -28,7 +28,7 @@ async function rowsOf(client: Client, dataset: string) {
   return (await linesOf(client, dataset)).map((line) => JSON.parse(line));
 }
 
-const rows: Story = {
+const rows: Scenario = {
   steps(file, out) {
     const into = (mode: string, text: string) => ({ files: [{ file: file(`${mode}.csv`, text), ...t }], mode });
     const edit = (n: number) => ({ row: { key: `1:${n}` }, values: [{ attribute: 'city', text: `edit ${n}` }] });
@@ -53,7 +53,7 @@ const rows: Story = {
   },
 };
 
-const dataflows: Story = {
+const dataflows: Scenario = {
   steps(file) {
     const share = dirname(file('share/a.csv', cities(0, 5, 'Lund')).path);
     file('share/b.csv', cities(5, 9, 'Riga'));
@@ -87,7 +87,7 @@ const dataflows: Story = {
   },
 };
 
-const projects: Story = {
+const projects: Scenario = {
   steps(file, out) {
     const files = [
       { file: file('t.csv', cities(0, 20, 'Oslo')), ...t },
@@ -125,7 +125,7 @@ const projects: Story = {
   },
 };
 
-const mastering: Story = {
+const mastering: Scenario = {
   steps() {
     const shops = { project: 'shops' };
     const decide = (make: (rowOf: (id: string) => { tamr_id: string; cluster_id: number }) => object): Step => [
@@ -151,7 +151,7 @@ const mastering: Story = {
   },
 };
 
-const categorization: Story = {
+const categorization: Scenario = {
   steps() {
     const inputs = ['expenses_labelled.csv', 'expenses_new.csv'];
     const change = (one: object): Step => ['taxonomy.change', { ...p, change: one }];
@@ -179,7 +179,7 @@ const categorization: Story = {
 };
 
 /** Someone else's workspace arrives with a damaged catalog. */
-const rescue: Story = {
+const rescue: Scenario = {
   async prepare(workspace) {
     const [home, catalog] = [`${workspace}-at-home`, join(workspace, 'workspace.sqlite')];
     const fill = async (app: Client) => {
@@ -198,6 +198,6 @@ const rescue: Story = {
   ],
 };
 
-export const stories = { rows, dataflows, projects, mastering, categorization, rescue };
-export type StoryName = keyof typeof stories;
-export const storyNames = Object.keys(stories) as StoryName[];
+export const scenarios = { rows, dataflows, projects, mastering, categorization, rescue };
+export type ScenarioName = keyof typeof scenarios;
+export const scenarioNames = Object.keys(scenarios) as ScenarioName[];
