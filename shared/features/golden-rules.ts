@@ -3,6 +3,8 @@ import { z } from 'zod';
 export const goldenRuleName = z.enum(['most-common', 'longest', 'newest', 'preferred-source']);
 export type GoldenRuleName = z.infer<typeof goldenRuleName>;
 
+export const MAX_PREFERRED_VALUES = 1_000;
+
 const attribute = z.string();
 
 /** Which of a cluster's values its golden record takes. Empty ones never win; ties go to the most common, then the first. */
@@ -15,7 +17,7 @@ export const goldenRule = z.discriminatedUnion('rule', [
     attribute,
     rule: z.literal('preferred-source'),
     property: z.string().min(1),
-    values: z.array(z.string()).max(1_000).optional(),
+    values: z.array(z.string()).max(MAX_PREFERRED_VALUES).optional(),
   }),
 ]);
 export type GoldenRule = z.infer<typeof goldenRule>;

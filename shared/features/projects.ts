@@ -5,13 +5,14 @@ import type { Finding } from '../view.ts';
 export const mappingRule = z.enum(['first', 'join', 'array']);
 export type MappingRule = z.infer<typeof mappingRule>;
 
+export const MAX_SEPARATOR_LENGTH = 100;
 export const MAX_DEFINITION_LENGTH = 4_000_000;
 export const DEFAULT_SEPARATOR = ' ';
 
 export const unifiedDefinition = z.object({
   name: z.string(),
   rule: mappingRule,
-  separator: z.string().max(100),
+  separator: z.string().max(MAX_SEPARATOR_LENGTH),
   /** It stays while nothing is mapped to it, as one made by hand does. */
   keep: z.boolean(),
 });

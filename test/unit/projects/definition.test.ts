@@ -87,17 +87,13 @@ test('a mistake is named with its line, and nothing is changed', async () => {
     ['dataset: ca.csv', 'dataset: cn.csv', 'Line 16: There is no dataset named "cn.csv".', 'dataset: cn.csv'],
     ['last: name', 'lsat: name', 'Line 9: "us.csv" has no attribute named "lsat".', 'lsat: name'],
     ['first: name', 'first: nmae', 'Line 8: "nmae" is not among the unified_attributes.', 'first: nmae'],
-    ['rule: join', 'rule: glue', 'Line 23: "rule" must be first or join or array.', 'rule: glue'],
-    [
-      'do_not_map',
-      'do_not_mpa',
-      'Line 11: "do_not_mpa" is not a setting here. Did you mean "do_not_map"?',
-      'do_not_mpa',
-    ],
+    ['rule: join', 'rule: glue', 'Line 23: "rule" cannot be "glue".', 'glue'],
+    ['do_not_map', 'do_not_mpa', 'Line 11: "inputs" has no key "do_not_mpa".', 'do_not_mpa'],
     ['upper(name)', 'upper(nom)', 'Line 32: There is no column named "nom" at this step.', 'nom'],
     ["property('version')", "matches('(?=a)', name)", 'Line 35: ', "'(?=a)'"],
-    ['last: name', 'first: name', 'Line 9: This is not valid YAML', 'f'],
-    [DEFINITION, 'a,b', 'Line 1: This is not a project definition', ''],
+    ['last: name', 'first: name', 'Line 9: Map keys must be unique', 'f'],
+    [DEFINITION, 'a,b', 'Line 1: This is not a project definition', 'a,b'],
+    ['inputs:', 'settings: { threshold: 80 }\ninputs:', 'must be a number between 0 and 1', '80'],
   ]) {
     const { failure } = await apply(app, DEFINITION.replace(right, wrong)).catch((error) => error);
     expect(failure.message).toContain(message);

@@ -130,7 +130,7 @@ function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {
 }
 
 function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): ResolvedChoice[] {
-  const names = file.definition.unified_attributes.map(({ name }) => name);
+  const names = file.definition.unified.map(({ name }) => name);
   const keys = new Set<string>();
   names.forEach((name, index) => {
     const path = ['unified_attributes', index];
@@ -138,7 +138,7 @@ function mappingsOf(file: DefinitionFile, inputs: readonly ListedInput[]): Resol
     if (keys.has(unifiedKey(name))) file.report(path, `The unified attribute "${name}" is listed twice.`);
     keys.add(unifiedKey(name));
   });
-  return inputs.flatMap(({ path, found, map, do_not_map: unmapped }) => {
+  return inputs.flatMap(({ path, found, map, unmapped }) => {
     const listed = [
       ...Array.from(map, ([name, unified]) => ({ place: [...path, 'map', name], name, unified })),
       ...unmapped.map((name, index) => ({ place: [...path, 'do_not_map', index], name, unified: null })),
@@ -175,7 +175,7 @@ function applyProperties(
     }
   };
   set([...path, 'properties'], null, input.properties);
-  for (const [name, properties] of input.attribute_properties) {
+  for (const [name, properties] of input.attributeProperties) {
     const place = [...path, 'attribute_properties', name];
     const attribute = file.at(place, () => requireAttribute(found, name));
     if (attribute) set(place, attribute.name, properties);
@@ -200,15 +200,15 @@ function applySchema(
   // The file is the whole truth: nothing mapped earlier may decide where an attribute goes.
   catalog.run('DELETE FROM mappings WHERE project_id = ?', project.id);
   const filled = new Set(choices.map(({ unified }) => unified && unifiedKey(unified)));
-  const attributes = definition.unified_attributes.map((one) => ({
+  const attributes = definition.unified.map((one) => ({
     ...one,
     name: normalName(one.name),
-    keep: one.keep === 'true' || !filled.has(unifiedKey(one.name)),
+    keep: one.keep || !filled.has(unifiedKey(one.name)),
   }));
   defineUnified(catalog, project.id, attributes);
   mapResolved(catalog, project.id, choices);
   const incomplete: Dataset[] = [];
-  for (const { found, map, do_not_map: unmapped } of inputs) {
+  for (const { found, map, unmapped } of inputs) {
     const listed = new Set([...map.keys(), ...unmapped].map(normalName));
     const others = found.attributes.map(({ name }) => name).filter((name) => !listed.has(normalName(name)));
     if (others.length === 0) continue;
@@ -219,7 +219,7 @@ function applySchema(
 }
 
 function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project): ListedScript[] {
-  const { input_scripts: listed, script: unified } = file.definition;
+  const { inputScripts: listed, script: unified } = file.definition;
   const saved = inputScripts(catalog, project.id);
   for (const { id } of saved.slice(listed.length)) markInputScript(catalog, project, id, 'deleted');
   const scripts = listed.flatMap(({ script, inputs: names }, index) => {

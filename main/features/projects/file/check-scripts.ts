@@ -25,7 +25,7 @@ export async function checkScripts(
     );
     const errors = problems.filter(({ severity }) => severity === 'error');
     const mistakes = errors.length > 0 ? errors : await patternProblems(context.patterns, engine, signal);
-    for (const problem of mistakes) file.reportInScript(path, script, problem);
+    for (const problem of mistakes) file.reportInScript(path, problem);
     if (mistakes.length > 0) return;
   }
 }

@@ -1,64 +1,93 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isMap, isNode, isScalar, isSeq, parseDocument, type Document } from 'yaml';
-import { z } from 'zod';
-import { UserError, type Problem, type Span } from '#shared/errors.ts';
+import { UserError, type Problem } from '#shared/errors.ts';
+import { projectKind, type ProjectKind, type ProjectSettings } from '#shared/features/project-kinds.ts';
+import {
+  DEFAULT_SEPARATOR,
+  MAX_DEFINITION_LENGTH,
+  MAX_SEPARATOR_LENGTH,
+  mappingRule,
+  type UnifiedDefinition,
+} from '#shared/features/projects.ts';
+import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf } from '#shared/names.ts';
-import { projectKind } from '#shared/features/project-kinds.ts';
-import { DEFAULT_SEPARATOR, MAX_DEFINITION_LENGTH, mappingRule, unifiedDefinition } from '#shared/features/projects.ts';
-import { isTooDeep, TOO_DEEP } from '#shared/yaml-depth.ts';
-import { settingsEntry } from './settings-entry.ts';
-import { byName, fields, listOf } from './yaml-shapes.ts';
+import { YamlValue } from '#main/features/yaml-value.ts';
+import { readSettings } from './settings-entry.ts';
 
 const MAX_PROBLEMS = 20;
 
-const text = z.string();
+type Texts = ReadonlyMap<string, string>;
 
-const definition = fields({
-  project: text,
-  kind: projectKind.default('schema-mapping'),
-  inputs: z
-    .array(
-      fields({
-        dataset: text,
-        properties: byName(text),
-        map: byName(text),
-        do_not_map: listOf(text),
-        attribute_properties: byName(byName(text)),
-      }),
-    )
-    .min(1, 'A project needs at least one input.'),
-  unified_attributes: listOf(
-    fields({
-      name: text,
-      rule: mappingRule.default('first'),
-      separator: unifiedDefinition.shape.separator.default(DEFAULT_SEPARATOR),
-      keep: z.enum(['true', 'false']).default('false'),
+type InputEntry = Readonly<{
+  dataset: string;
+  properties: Texts;
+  map: Texts;
+  unmapped: readonly string[];
+  attributeProperties: ReadonlyMap<string, Texts>;
+}>;
+
+export type Definition = Readonly<{
+  project: string;
+  kind: ProjectKind;
+  inputs: readonly InputEntry[];
+  unified: readonly UnifiedDefinition[];
+  inputScripts: readonly Readonly<{ inputs: readonly string[] | undefined; script: string }>[];
+  script: string;
+  settings: ProjectSettings;
+}>;
+
+/** Keys and list positions, from the top of the file. */
+export type Path = readonly (string | number)[];
+
+function readDefinition(file: YamlValue): Definition {
+  if (!file.isMap) throw file.error('This is not a project definition, which starts with "project:" and a name.');
+  const own = file.fields('project', 'kind', 'inputs', 'unified_attributes', 'input_scripts', 'script', 'settings');
+  const { project = file.missing('project'), inputs = file.missing('inputs') } = own;
+  if (inputs.items().length === 0) throw inputs.error('A project needs at least one input.');
+  return {
+    project: project.text(),
+    kind: own.kind?.choice(...projectKind.options) ?? 'schema-mapping',
+    inputs: inputs.items().map(readInput),
+    unified: own.unified_attributes?.items().map(readUnified) ?? [],
+    inputScripts: (own.input_scripts?.items() ?? []).map((item) => {
+      const given = item.fields('inputs', 'script');
+      return { inputs: given.inputs?.texts(), script: given.script?.text() ?? '' };
     }),
-  ),
-  input_scripts: listOf(fields({ inputs: z.array(text).optional(), script: text })),
-  script: text.default(''),
-  settings: settingsEntry,
-});
+    script: own.script?.text() ?? '',
+    settings: readSettings(own.settings),
+  };
+}
 
-export type Definition = z.output<typeof definition>;
-export type Path = readonly PropertyKey[];
+function readInput(input: YamlValue): InputEntry {
+  const own = input.fields('dataset', 'properties', 'map', 'do_not_map', 'attribute_properties');
+  const texts = (map: YamlValue | undefined): Texts => new Map(map?.entries().map((one) => [one.name, one.text()]));
+  return {
+    dataset: own.dataset?.text() ?? input.missing('dataset'),
+    properties: texts(own.properties),
+    map: texts(own.map),
+    unmapped: own.do_not_map?.texts() ?? [],
+    attributeProperties: new Map(own.attribute_properties?.entries().map((one) => [one.name, texts(one)])),
+  };
+}
 
-const expectations: Readonly<Record<string, string>> = { string: 'text', array: 'a list' };
-
-function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  const key = issue.path?.findLast((part) => typeof part === 'string');
-  if (issue.code === 'invalid_value') return `"${key}" must be ${issue.values.join(' or ')}.`;
-  if (issue.code !== 'invalid_type') return undefined;
-  if (key === undefined) return 'This is not a project definition, which starts with "project:" and a name.';
-  if (issue.input === undefined) return `"${key}" is missing.`;
-  return `Expected ${expectations[issue.expected] ?? 'lines of "name: value"'} in "${key}".`;
+/** A bare name is short for `name:`. */
+function readUnified(item: YamlValue): UnifiedDefinition {
+  const own = item.isMap ? item.fields('name', 'rule', 'separator', 'keep') : { name: item };
+  const separator = own.separator?.text() ?? DEFAULT_SEPARATOR;
+  if (separator.length > MAX_SEPARATOR_LENGTH)
+    throw item.error(`A separator can have at most ${MAX_SEPARATOR_LENGTH} characters.`);
+  return {
+    name: own.name?.text() ?? item.missing('name'),
+    rule: own.rule?.choice(...mappingRule.options) ?? 'first',
+    separator,
+    keep: own.keep?.flag() ?? false,
+  };
 }
 
 /** A parsed definition, which gathers what is wrong with it by its place in the text. */
 export class DefinitionFile {
   readonly definition: Definition;
   readonly #source: string;
-  readonly #document: Document;
+  readonly #root: YamlValue;
   readonly #problems: Problem[] = [];
 
   /** With hundreds of inputs each step takes a while, so other work gets a turn between them. */
@@ -69,33 +98,26 @@ export class DefinitionFile {
         `A project definition can have at most ${countOf(MAX_DEFINITION_LENGTH, 'character')}.`,
       );
     const source = text.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-    await nextTurn();
-    if (isTooDeep(source)) throw new UserError('bad-file', TOO_DEEP);
-    await nextTurn();
-    // Every value is text, so that a property such as 007 or 1.10 keeps its spelling.
-    const document = parseDocument(source, { schema: 'failsafe', prettyErrors: false });
-    await nextTurn();
-    return new DefinitionFile(source, document);
+    try {
+      await nextTurn();
+      const root = YamlValue.parse(source, 'failsafe');
+      await nextTurn();
+      return new DefinitionFile(source, root);
+    } catch (error) {
+      throw error instanceof ScriptError ? refusal(source, [error.problem]) : error;
+    }
   }
 
-  private constructor(source: string, document: Document) {
+  private constructor(source: string, root: YamlValue) {
     this.#source = source;
-    this.#document = document;
-    for (const { pos, message } of this.#document.errors.slice(0, 1))
-      this.#add({ from: pos[0], to: pos[1] }, `This is not valid YAML: ${message}.`);
-    this.refuseProblems();
-    const parsed = definition.safeParse(this.#contents(), { error: describeIssue });
-    for (const issue of parsed.error?.issues ?? [])
-      this.report(
-        [...issue.path, ...(issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : [])],
-        issue.message,
-      );
-    if (!parsed.success) throw this.#failure();
-    this.definition = parsed.data;
+    this.#root = root;
+    this.definition = readDefinition(root);
   }
 
   report(path: Path, message: string, hint?: string): void {
-    this.#add(this.#locate(path).span, message, hint);
+    if (this.#problems.length >= MAX_PROBLEMS) return;
+    const { keySpan, span } = this.#root.nearest(path);
+    this.#problems.push({ severity: 'error', span: { from: keySpan.from, to: span.to }, message, hint });
   }
 
   /** Does the work, and reports a refusal at that place. */
@@ -109,57 +131,22 @@ export class DefinitionFile {
     }
   }
 
-  /** The lines of block text are lines of the file. A script in any other style is pointed at as a whole. */
-  reportInScript(path: Path, script: string, { span, message, hint }: Problem): void {
-    const { node } = this.#locate(path);
-    if (!isScalar(node) || node.type !== 'BLOCK_LITERAL' || !node.range) return this.report(path, message, hint);
-    const line = script.slice(0, span.from).split('\n').length;
-    const lineEnd = (whole: string, from: number, count: number): number =>
-      from + whole.slice(from).split('\n', count).join('\n').length;
-    const from = lineEnd(this.#source, node.range[0], line + 1) - (lineEnd(script, 0, line) - span.from);
-    this.#add({ from, to: from + span.to - span.from }, message, hint);
+  reportInScript(path: Path, problem: Problem): void {
+    const script = this.#root.nearest(path);
+    this.#problems.push({ ...problem, span: script.spanWithin(problem.span) });
   }
 
   refuseProblems(): void {
-    if (this.#problems.length > 0) throw this.#failure();
+    if (this.#problems.length > 0) throw refusal(this.#source, this.#problems);
   }
+}
 
-  #contents(): unknown {
-    try {
-      return this.#document.toJS({ mapAsMap: true });
-    } catch (error) {
-      // An alias that leads nowhere, or too many of them.
-      if (!(error instanceof ReferenceError)) throw error;
-      throw new UserError('bad-file', `This is not valid YAML: ${error.message}.`);
-    }
-  }
-
-  #failure(): UserError {
-    const problems = this.#problems.toSorted((a, b) => a.span.from - b.span.from).slice(0, MAX_PROBLEMS);
-    const [first] = problems;
-    const line = this.#source.slice(0, first?.span.from).split('\n').length;
-    return new UserError('bad-file', `Line ${line}: ${first?.message}`, {
-      hint: first?.hint,
-      script: { source: this.#source, problems },
-    });
-  }
-
-  #add(span: Span, message: string, hint?: string): void {
-    this.#problems.push({ severity: 'error', span, message, hint });
-  }
-
-  /** As far along the path as the file goes. */
-  #locate(path: Path): { node: unknown; span: Span } {
-    let node: unknown = this.#document.contents;
-    let span: Span = { from: 0, to: 0 };
-    for (const part of path) {
-      const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && key.value === part) : undefined;
-      const next = pair ? pair.value : isSeq(node) ? node.items[Number(part)] : undefined;
-      const marked = pair ? pair.key : next;
-      if (!isNode(marked) || !marked.range) break;
-      span = { from: marked.range[0], to: (isScalar(next) && next.range ? next.range : marked.range)[1] };
-      node = next;
-    }
-    return { node, span };
-  }
+function refusal(source: string, found: readonly Problem[]): UserError {
+  const problems = found.toSorted((a, b) => a.span.from - b.span.from).slice(0, MAX_PROBLEMS);
+  const [first] = problems;
+  const line = source.slice(0, first?.span.from).split('\n').length;
+  return new UserError('bad-file', `Line ${line}: ${first?.message}`, {
+    hint: first?.hint,
+    script: { source, problems },
+  });
 }

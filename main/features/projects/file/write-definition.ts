@@ -11,8 +11,7 @@ import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '#main/store/catalog/project-settings.ts';
 import { keptUnified, targetsOf } from '#main/store/catalog/unified-attributes.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
-import { writeSettings } from './settings-entry.ts';
-import { unlessEmpty } from './yaml-shapes.ts';
+import { unlessEmpty, writeSettings } from './settings-entry.ts';
 
 /** It holds no ID or time, so equal projects give equal files. */
 export function definitionOf(catalog: Catalog, project: Project): object {

@@ -5,7 +5,7 @@ import { sql, type Sql } from '#shared/sql.ts';
 import { compileFormula, type Formula } from '#main/features/uploads/mapping/formula.ts';
 import { castTo, typeNamed } from './bigquery.ts';
 import { INPUT_NAME, parseLoadExpression } from './load-expression.ts';
-import type { YamlValue } from './yaml-value.ts';
+import type { YamlValue } from '#main/features/yaml-value.ts';
 
 /** One listed column. */
 export type ListedColumn = Readonly<{

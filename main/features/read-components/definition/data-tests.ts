@@ -8,7 +8,7 @@ import { isMoment } from '#shared/widen.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import type { YamlValue } from './yaml-value.ts';
+import type { YamlValue } from '#main/features/yaml-value.ts';
 
 /** What a test looks at: a column's value, its text, and a setting as a value to compare it with. */
 type Subject = Readonly<{

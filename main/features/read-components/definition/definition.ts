@@ -1,9 +1,12 @@
+import { ScriptError } from '#shared/language/script-error.ts';
 import { SCHEMA_CHANGE_RULES, SOURCE_BLOCKS } from '#shared/features/read-components.ts';
 import { looseName } from '#shared/names.ts';
 import { readColumns, type ColumnItem } from './column-items.ts';
 import { readTests, type DataTest } from './data-tests.ts';
 import { readParser, type Parser } from './parser-options.ts';
-import { YamlValue } from './yaml-value.ts';
+import { YamlValue } from '#main/features/yaml-value.ts';
+
+const MAX_LENGTH = 100_000;
 
 export type PathFilter = Readonly<{ kind: 'glob' | 'regex' | 'suffix'; pattern: string; at: YamlValue }>;
 /** In milliseconds since 1970. The start is included and the end is not. */
@@ -28,7 +31,14 @@ export type Definition = Readonly<{
 }>;
 
 export function parseDefinition(yaml: string): Definition {
-  const file = YamlValue.parse(yaml);
+  if (yaml.length > MAX_LENGTH)
+    throw new ScriptError({ from: 0, to: 1 }, 'A component can be at most 100,000 characters long.');
+  const file = YamlValue.parse(
+    // Text copied from a web page has no-break spaces in its indents and after its keys.
+    yaml
+      .replace(/^[-\u00A0 ]*(?:\w+:[\u00A0 ]+)?/gm, (start) => start.replaceAll('\u00A0', ' '))
+      .replace(/\r(?!\n)/g, '\n'),
+  );
   const component = file.fields('component').component ?? file.missing('component');
   const { read = component.missing('read'), tests } = component.fields(
     'read',
@@ -71,7 +81,7 @@ export function parseDefinition(yaml: string): Definition {
       normalize,
       letters: own.uppercase?.flag() ? 'upper' : normalize && !own.preserve_case?.flag() ? 'lower' : 'kept',
     },
-    key: own.key?.items().map((item) => item.text()),
+    key: own.key?.texts(),
     onSchemaChange:
       (own.on_schema_change ?? ruleIn(own.strategy ?? own.materialization))?.choice(...SCHEMA_CHANGE_RULES) ??
       'append_new_columns',

@@ -1,5 +1,5 @@
 import type { FileFormat, ReadOptions } from '#shared/features/import.ts';
-import type { YamlValue } from './yaml-value.ts';
+import type { YamlValue } from '#main/features/yaml-value.ts';
 
 export type Parser = Readonly<{
   /** What every file must be; anything, if absent. */

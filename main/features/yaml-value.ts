@@ -1,20 +1,24 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, visit, type Alias, type Node } from 'yaml';
 import type { Span } from '#shared/errors.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
-import { didYouMean } from '#shared/names.ts';
+import { countOf, didYouMean } from '#shared/names.ts';
 import { isTooDeep, TOO_DEEP } from '#shared/yaml-depth.ts';
 
 const ROOT_NAME = 'The file';
-const MAX_LENGTH = 100_000;
 /** An alias repeats what it names, so a short file can stand for billions of values. */
-const MAX_VALUES = 30_000;
+const MAX_EXTRA_VALUES = 30_000;
 
 const SYNTAX_HINTS: Readonly<Record<string, string>> = {
   BAD_ALIAS: 'Text that starts with * needs quotes, as in "*".',
   BAD_DQ_ESCAPE: "Between double quotes a backslash starts an escape. Use 'single quotes'.",
 };
 
-type Source = { readonly text: string; readonly targets: ReadonlyMap<Alias, Node | undefined>; valuesRead: number };
+type Source = {
+  readonly text: string;
+  readonly targets: ReadonlyMap<Alias, Node | undefined>;
+  readonly maxValues: number;
+  valuesRead: number;
+};
 
 /** A value in a YAML file that knows its place. Asked for what it is not, it throws a `ScriptError` that points there. */
 export class YamlValue {
@@ -24,18 +28,14 @@ export class YamlValue {
   readonly name: string;
   readonly keySpan: Span;
 
-  static parse(text: string): YamlValue {
+  /** Under the `failsafe` schema the word null is text like any other. */
+  static parse(text: string, schema: 'core' | 'failsafe' = 'core'): YamlValue {
     const start = { from: 0, to: 1 };
-    if (text.length > MAX_LENGTH) throw new ScriptError(start, 'A component can be at most 100,000 characters long.');
-    // Text copied from a web page has no-break spaces in its indents and after its keys.
-    const plain = text
-      .replace(/^[-\u00A0 ]*(?:\w+:[\u00A0 ]+)?/gm, (start) => start.replaceAll('\u00A0', ' '))
-      .replace(/\r(?!\n)/g, '\n');
-    if (isTooDeep(plain)) throw new ScriptError(start, TOO_DEEP);
-    const document = parseDocument(plain, { prettyErrors: false });
+    if (isTooDeep(text)) throw new ScriptError(start, TOO_DEEP);
+    const document = parseDocument(text, { schema, prettyErrors: false });
     const [error] = document.errors;
     if (error) {
-      const message = error.code === 'MULTIPLE_DOCS' ? 'A file can hold only one component' : error.message;
+      const message = error.code === 'MULTIPLE_DOCS' ? 'A file can hold only one definition' : error.message;
       throw new ScriptError({ from: error.pos[0], to: error.pos[1] }, `${message}.`, SYNTAX_HINTS[error.code]);
     }
     // The library's own `resolve` searches the whole document for each alias.
@@ -46,14 +46,16 @@ export class YamlValue {
         else if (node.anchor) anchors.set(node.anchor, node);
       },
     });
-    return new YamlValue({ text, targets, valuesRead: 0 }, document.contents, ROOT_NAME, start);
+    const maxValues = targets.size > 0 ? text.length + MAX_EXTRA_VALUES : Infinity;
+    return new YamlValue({ text, targets, maxValues, valuesRead: 0 }, document.contents, ROOT_NAME, start);
   }
 
   private constructor(source: Source, node: unknown, name: string, keySpan: Span) {
     this.#source = source;
     this.name = name;
     this.keySpan = keySpan;
-    if (++source.valuesRead > MAX_VALUES) throw new ScriptError(keySpan, 'The aliases stand for too many values.');
+    if (++source.valuesRead > source.maxValues)
+      throw new ScriptError(keySpan, 'The aliases stand for too many values.');
     this.#node = isAlias(node) ? source.targets.get(node) : isNode(node) ? node : undefined;
     if (isAlias(node) && this.#node === undefined)
       throw new ScriptError(
@@ -64,7 +66,10 @@ export class YamlValue {
   }
 
   get isEmpty(): boolean {
-    return this.#node === undefined || (isScalar(this.#node) && this.#node.value === null);
+    const node = this.#node;
+    return (
+      node === undefined || (isScalar(node) && (node.value === null || (node.type === 'PLAIN' && node.value === '')))
+    );
   }
 
   get isMap(): boolean {
@@ -107,17 +112,29 @@ export class YamlValue {
   }
 
   /** The items of a list. A single value counts as a list of one. */
-  items(): YamlValue[] {
+  items(most: number = Infinity): YamlValue[] {
     if (!isSeq(this.#node)) return this.isEmpty ? [] : [this];
+    if (this.#node.items.length > most) throw this.error(`This list can have at most ${countOf(most, 'item')}.`);
     return this.#node.items.map(
       (item) => new YamlValue(this.#source, item, this.name, (isNode(item) && spanOf(item)) || this.keySpan),
     );
+  }
+
+  /** The value at a path of keys and list positions, or the last one on the way that the file has. */
+  nearest([step, ...rest]: readonly (string | number)[]): YamlValue {
+    const next =
+      typeof step === 'number' ? this.items()[step] : this.isMap && this.entries().find(({ name }) => name === step);
+    return next ? next.nearest(rest) : this;
   }
 
   /** As it is written, so that 007 is not 7. */
   text(): string {
     if (!isScalar(this.#node) || this.isEmpty) throw this.error(`${this.#label} must be a single value.`);
     return this.#node.source ?? '';
+  }
+
+  texts(most?: number): string[] {
+    return this.items(most).map((item) => item.text());
   }
 
   flag(): boolean {
@@ -151,6 +168,7 @@ export class YamlValue {
 
   /** Where a stretch of `text()` lies in the file, in which it may be quoted, folded and indented. */
   spanWithin({ from, to }: Span): Span {
+    if (!isScalar(this.#node) || this.isEmpty) return this.span;
     const [file, own] = [this.#source.text, this.text()];
     let at = /[>|]/.test(file.charAt(this.span.from)) ? file.indexOf('\n', this.span.from) : this.span.from;
     let start = -1;
