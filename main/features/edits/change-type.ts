@@ -25,12 +25,7 @@ export async function retype(before: TableState, change: TypeChange, tools: Tool
   const old = requireAttribute(before.dataset, change.attribute);
   if (isNested(old.type) && change.type !== 'string')
     throw new UserError('refused', `"${old.name}" holds arrays or records, which can only become text.`);
-  // A compacted segment has one spelling for all its rows, so where the files differ it cannot tell how to read them.
-  const written = asWritten(before);
-  const segments: Segment[] = [];
-  for (const segment of spellingsOf(old, written).size > 1 ? written : before.segments)
-    segments.push(await respelt(before, segment, old, change, tools));
-
+  const segments = await respeltSegments(before, old, change, tools);
   const type = await chosenType({ ...before, segments }, old, change, tools);
   const attribute: Attribute = { ...old, type, untyped: false, typeChosen: true };
   const attributes = before.dataset.attributes.map((other) => (other === old ? attribute : other));
@@ -42,6 +37,21 @@ export async function retype(before: TableState, change: TypeChange, tools: Tool
     tools,
   );
   return { attribute, state, misfits: { type, count: Number(count), examples: (examples ?? []) as string[] } };
+}
+
+/** The dataset's segments, with what they need to read the attribute's text in the new type. */
+export async function respeltSegments(
+  state: TableState,
+  attribute: Attribute,
+  change: TypeChange,
+  tools: Tools,
+): Promise<Segment[]> {
+  // A compacted segment has one spelling for all its rows, so where the files differ it cannot tell how to read them.
+  const written = asWritten(state);
+  const segments: Segment[] = [];
+  for (const segment of spellingsOf(attribute, written).size > 1 ? written : state.segments)
+    segments.push(await respelt(state, segment, attribute, change, tools));
+  return segments;
 }
 
 /** Text that its import left as text has no date order or decimal mark yet, or one that the user now overrules. */

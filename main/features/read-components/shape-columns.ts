@@ -4,12 +4,14 @@ import { UserError } from '#shared/errors.ts';
 import { SOURCE_COLUMN } from '#shared/features/read-components.ts';
 import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { Writer } from '#main/commit/transaction.ts';
 import { constantCell } from '#main/engine/part.ts';
 import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { isMisfit, readAs } from '#main/store/values/stored-column.ts';
+import { wrongType } from '#main/store/values/typed-cells.ts';
 import type { Formula } from '#main/features/uploads/mapping/formula.ts';
-import { filesOf, type Incoming, type IncomingColumn } from '#main/features/uploads/upload.ts';
+import { filesOf, someFiles, type Incoming, type IncomingColumn } from '#main/features/uploads/upload.ts';
 import { FILE_INPUTS, formulaOf, type ListedColumn } from './definition/column-items.ts';
 import type { Definition } from './definition/definition.ts';
 import { inYamlTerms } from './definition/yaml-terms.ts';
@@ -34,7 +36,7 @@ export function shapeColumns(incoming: Incoming, definition: Definition, ingeste
   const columnOf = (item: ListedColumn): IncomingColumn[] => {
     const source = sources.get(item);
     if (source) {
-      const { formula, ...column } = fromColumn(item, source);
+      const { formula, ...column } = fromColumn(item, source, incoming.label);
       return [{ ...column, renamedFrom: source.name, formula: formula && { ...formula, reads: [source.name] } }];
     }
     const type = FILE_INPUTS.get(item.input);
@@ -72,6 +74,44 @@ export function refuseUnknownColumns(incoming: readonly Incoming[], definition: 
     const names = [...all.map(({ name }) => name), ...FILE_INPUTS.keys()];
     throw item.at.error(`No file has a column named "${item.input}".`, didYouMean(item.input, names));
   }
+}
+
+/**
+ * Checks the columns that come from a file's path, once a file and not once a row. A value that does not fit stops the
+ * read, and a path that gives none gets a note.
+ */
+export async function pathNotes(
+  incoming: readonly Incoming[],
+  { columns }: Definition,
+  { engine, signal }: Pick<Writer, 'engine' | 'signal'>,
+): Promise<string[]> {
+  const files = incoming.flatMap(filesOf);
+  const paths = sql`unnest(from_json(${JSON.stringify(files.map(({ source }) => source.uri))}, '["VARCHAR"]'))
+    WITH ORDINALITY AS paths(source_uri, place)`;
+  const notes: string[] = [];
+  for (const item of columns) {
+    if (item === '*' || item.input !== SOURCE_COLUMN || item.loadExpr === undefined) continue;
+    const { type, value, unreadable } = formulaOf(item, types.string, sql`source_uri`);
+    const lacking = (await engine.rows(
+      sql`SELECT CAST(place - 1 AS INTEGER), ${unreadable} AS text FROM ${paths} WHERE ${value} IS NULL ORDER BY place`,
+      { signal },
+    )) as [number, string | null][];
+    const named = (some: typeof lacking): string => someFiles(some.map(([place]) => files[place]?.label ?? ''));
+    const name = item.as ?? item.input;
+    const misfits = lacking.filter(([, text]) => text !== null);
+    if (misfits[0]) {
+      throw new UserError(
+        'bad-file',
+        `${named(misfits)}: In the path, ${wrongType({ name, type }, misfits[0][1] ?? '')}.`,
+        {
+          hint: 'Rename the file, or exclude it.',
+        },
+      );
+    }
+    if (lacking.length > 0)
+      notes.push(`${named(lacking)}: The path gives no value for "${name}", so that is null in its rows.`);
+  }
+  return notes;
 }
 
 function checkParser(incoming: Incoming, { parser: { formats, needsHeader } }: Definition): void {
@@ -120,7 +160,7 @@ function computed(name: string, formula: Formula): IncomingColumn {
   return { name, sourceName: name, field: '', type: formula.type, storedType: formula.type, empty: false, formula };
 }
 
-function fromColumn(item: ListedColumn, column: StagedColumn): IncomingColumn {
+function fromColumn(item: ListedColumn, column: StagedColumn, file: string): IncomingColumn {
   const { cast, loadExpr, as: name = column.name } = item;
   if (loadExpr) {
     const type = column.empty ? types.null : column.type;
@@ -133,7 +173,7 @@ function fromColumn(item: ListedColumn, column: StagedColumn): IncomingColumn {
     return computed(name, formulaOf(item, column.type, readAs(column, column.type)));
   if (column.question === (isNumeric(cast) ? 'decimalMark' : 'dateOrder'))
     throw item.at.error(
-      `The values of "${column.name}" can be read in two ways.`,
+      `${file}: The values of "${column.name}" can be read in two ways.`,
       inYamlTerms(HOW_TO_ANSWER[column.question]),
     );
   // The file's own spelling of numbers and dates holds for a cast.

@@ -1,12 +1,14 @@
+import { typeName } from '#shared/data-type.ts';
 import { countOf } from '#shared/names.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
+import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { Target } from './mapping/map-columns.ts';
-import { filesOf, someFiles, type Incoming } from './upload.ts';
+import { filesOf, someFiles, type Incoming, type Upload } from './upload.ts';
 
 const MAX_NOTES = 100;
 
 /** A column that would stay text on its own does not when it fills an attribute of another type. */
-export function uploadNotes(incoming: readonly Incoming[], { attributes, feeds, notes }: Target): string[] {
+export function uploadNotes({ incoming, state }: Upload, { attributes, feeds, notes }: Target): string[] {
   const typed = attributes.filter(({ type }) => type.kind !== 'string');
   const mapped = incoming.map((one, index) => {
     const untrue = typed.flatMap(({ id }) => {
@@ -15,7 +17,15 @@ export function uploadNotes(incoming: readonly Incoming[], { attributes, feeds, 
     });
     return { ...one, notes: one.notes.filter((note) => !untrue.some((start) => note.startsWith(start))) };
   });
-  return [...notesOf(mapped), ...notes];
+  return [...notesOf(mapped), ...notes, ...typeChanges(state?.dataset.attributes ?? [], attributes)];
+}
+
+export function typeChanges(before: readonly Attribute[], after: readonly Attribute[]): string[] {
+  const oldTypes = new Map(before.flatMap(({ id, type, untyped }) => (untyped ? [] : [[id, type] as const])));
+  return after.flatMap(({ id, name, type }) => {
+    const old = oldTypes.get(id) ?? type;
+    return old.kind === type.kind ? [] : [`"${name}" was ${typeName(old)} and is now ${typeName(type)}.`];
+  });
 }
 
 /** A note that many files share is given once. */

@@ -48,6 +48,8 @@ export type Refresh = Readonly<{
   keeps: (attribute: Attribute) => boolean;
   /** Whether the attributes take the files' order. */
   reorders: boolean;
+  /** Whether the state's segments are to be read in another way from now on, as after a change of type. */
+  isRespelt: boolean;
   summary: string;
   at: string;
 }>;

@@ -195,31 +195,23 @@ test('files that hold nothing are passed over, and read once they hold something
   });
   await expect(app.read(component())).rejects.toThrow('There is nothing to read in a.csv and 3 more files.');
   app.put('e.csv', 'id\n1\n');
-  const notes = ['a.csv and 3 more files: Empty, and so passed over.'];
+  const notes = ['a.csv and 3 more files: Empty, and so passed over. Any rows that it gave before stay.'];
   expect(await app.call('component.preview', { yaml: component() })).toMatchObject({ rows: [['1']], notes });
   expect(await app.read(component())).toMatchObject({ rowCount: 1, files: { added: ['e.csv'] }, notes });
   expect(await app.read()).toMatchObject({ writeIndex: null, files: { added: [], unchanged: 1 }, notes });
 
   app.put('a.csv', 'id\n2\n');
   app.put('e.csv', '');
-  expect((await app.read()).files).toMatchObject({
-    added: ['a.csv'],
-    changed: [],
-    removed: [`file://${app.share}/e.csv`],
-  });
-  expect(await app.select()).toEqual([{ id: 2 }]);
-  expect(await app.read()).toMatchObject({ writeIndex: null, files: { removed: [] } });
+  expect((await app.read()).files).toMatchObject({ added: ['a.csv'], changed: [], removed: [] });
+  expect(await app.select()).toEqual([{ id: 1 }, { id: 2 }]);
 });
 
-test.each([
-  ['empty', (app) => app.put('a.csv', '')],
-  ['missing', (app) => app.remove('a.csv')],
-])('a file that was %s for a while is read again, though one of its rows had been deleted by hand', async (_, lose) => {
+test('a file that was missing for a while is read again, though one of its rows had been deleted by hand', async () => {
   const app = await folderApp(FILES);
   await app.read(component());
   const [id] = pick(await app.select('_internal_id'), '_internal_id');
   await app.call('rows.edit', { dataset: 'visits', deletes: [{ id }] });
-  lose(app);
+  app.remove('a.csv');
   await app.read();
   app.put('a.csv', FILES['a.csv']);
   expect((await app.read()).files.added).toEqual(['a.csv']);

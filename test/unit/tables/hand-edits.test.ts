@@ -170,3 +170,22 @@ describe('the origin of a value', () => {
     expect([fileOf('total'), fileOf('name')]).toEqual(['orders', undefined]);
   });
 });
+
+describe('the review', () => {
+  test('tells of a file whose rows are there already, under any name', async () => {
+    const MAY = 'item\nnut\nbolt\n';
+    const app = await table('item\ngear\n');
+    const notes = async (text) => (await plan(app, text, { mode: 'append' })).notes;
+    expect(await notes(MAY)).toEqual([]);
+    await upload(app, MAY, { mode: 'append' });
+    expect(await notes(MAY)).toEqual([expect.stringMatching(/^next.csv: Already in "t", read from t on \d{4}-/)]);
+    await app.call('history.undo', { dataset: 't' });
+    expect(await notes(MAY)).toEqual([]);
+  });
+
+  test('tells of a change of type', async () => {
+    const app = await table('id,n\n1,999\n');
+    const { notes } = await plan(app, 'id,n\n1,ask Kim\n', { mode: 'replace' });
+    expect(notes).toEqual(['"n" was integer and is now string.']);
+  });
+});

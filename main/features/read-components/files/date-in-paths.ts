@@ -16,9 +16,10 @@ function isDay(year: number, month: number, day: number): boolean {
   return month >= 1 && month <= 12 && new Date(Date.UTC(year, month - 1, day)).getUTCDate() === day;
 }
 
-/** An expression for the date in the URIs, if all hold one and can be read in only one way. */
+/** An expression for the date in the URIs, if most hold one and they can be read in only one way. */
 export function dateInPaths(uris: readonly string[]): ComponentPreview['date'] {
-  if (FOLDERS.every((pattern) => uris.every((uri) => new RegExp(pattern).test(uri)))) {
+  const areMost = (some: readonly string[]): boolean => some.length * 2 > uris.length;
+  if (areMost(uris.filter((uri) => FOLDERS.every((pattern) => new RegExp(pattern).test(uri))))) {
     const parts = FOLDERS.map((pattern) => `CAST(REGEXP_EXTRACT(column, r'${pattern}') AS INT)`);
     return { from: 'folders', loadExpr: `DATE(${parts.join(',\n     ')})` };
   }
@@ -33,10 +34,14 @@ export function dateInPaths(uris: readonly string[]): ComponentPreview['date'] {
     })).filter(({ parts, pattern }) => {
       const expression = new RegExp(pattern);
       const pieces = new RegExp(Array.from(parts, (part) => `(?<${part}>\\d{${part === 'Y' ? 4 : 2}})`).join('\\D?'));
-      return uris.every((uri) => {
-        const found = pieces.exec(expression.exec(uri)?.[1] ?? '')?.groups;
-        return found !== undefined && isDay(Number(found['Y']), Number(found['m']), Number(found['d']));
-      });
+      const dated = uris.filter((uri) => expression.test(uri));
+      return (
+        areMost(dated) &&
+        dated.every((uri) => {
+          const found = pieces.exec(expression.exec(uri)?.[1] ?? '')?.groups;
+          return found !== undefined && isDay(Number(found['Y']), Number(found['m']), Number(found['d']));
+        })
+      );
     });
     const [only, rival] = fitting;
     if (only && !rival)

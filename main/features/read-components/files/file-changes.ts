@@ -1,18 +1,27 @@
+import type { DataType } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
 import type { UploadResult } from '#shared/features/dataflows.ts';
 import { joinedIn, sql } from '#shared/sql.ts';
 import { cellName } from '#main/engine/part.ts';
 import { hashOf, openFile } from '#main/ingest/source/source-file.ts';
 import type { Writer } from '#main/commit/transaction.ts';
-import { allOrdinals, latestChanges, liveRows, numbered } from '#main/store/tables/live-rows.ts';
+import { allOrdinals, latestChanges, numbered } from '#main/store/tables/live-rows.ts';
 import { writtenSegments } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { liveSourceFiles } from '#main/features/uploads/plan/known-files.ts';
 import type { ListedFile } from './list-files.ts';
 
-/** How a file was read: a digest of the settings that shape its rows, and the columns that it then gave. */
-export type Reading = Readonly<{ recipe: string; columns: readonly string[] }>;
+/** What a file gave when it was read. */
+export type FileSchema = Readonly<{
+  /** A digest of the settings that shaped its rows. */
+  recipe: string;
+  columns: readonly string[];
+  /** Of those columns, with null for one that was blank. Format 1 did not record them. */
+  types?: readonly (DataType | null)[];
+}>;
 
-/** One reading of one file into the dataset, whose rows may be long gone. */
+/** One time that a file was read into the dataset. Its rows may be long gone. */
 type FileRecord = Readonly<{
   id: number;
   uri: string;
@@ -20,7 +29,7 @@ type FileRecord = Readonly<{
   hash: string;
   rowCount: number;
   stamp: string;
-  readingId: number;
+  schema: FileSchema;
 }>;
 
 export type Changes = Readonly<{
@@ -30,12 +39,11 @@ export type Changes = Readonly<{
   toRead: readonly ListedFile[];
   /** URIs. */
   removed: readonly string[];
-  unchanged: readonly Reading[];
+  unchanged: readonly FileSchema[];
   /** Unchanged files that have been written to or copied, with the stamp that saves hashing them next time. */
   touched: readonly Readonly<{ id: number; stamp: string }>[];
   /** The source files whose rows go. */
-  outgoing: readonly number[];
-  outgoingUris: ReadonlySet<string>;
+  outgoing: readonly FileRecord[];
   /** Whether any row of the dataset stays. */
   leavesRows: boolean;
   /** Whether the dataset's rows were read with other settings. */
@@ -56,7 +64,7 @@ export async function findChanges(
   let deletions: ReadonlyMap<number, number> | undefined;
 
   const [added, changed, toRead]: [ListedFile[], ListedFile[], ListedFile[]] = [[], [], []];
-  const kept = new Map<number, Reading>();
+  const kept = new Map<number, FileSchema>();
   const touched: Changes['touched'][number][] = [];
   for (const file of files) {
     let record = inDataset?.get(file.uri);
@@ -66,8 +74,8 @@ export async function findChanges(
       const deleted = last.rowCount === 0 ? 0 : (deletions ??= await deletedByHand(state, writer)).get(last.id);
       if (deleted === last.rowCount) record = last;
     }
-    if (record?.reading.recipe === recipe && (await isSame(file, record, writer.signal))) {
-      kept.set(record.id, record.reading);
+    if (record?.schema.recipe === recipe && (await isSame(file, record, writer.signal))) {
+      kept.set(record.id, record.schema);
       if (record.stamp !== file.stamp) touched.push({ id: record.id, stamp: file.stamp });
     } else {
       (record ? changed : added).push(file);
@@ -83,40 +91,42 @@ export async function findChanges(
     removed: outgoing.map(({ uri }) => uri).filter((uri) => !listed.has(uri)),
     unchanged: [...kept.values()],
     touched,
-    outgoing: outgoing.map(({ id }) => id),
-    outgoingUris: new Set(outgoing.map(({ uri }) => uri)),
+    outgoing,
     leavesRows: live.size > outgoing.length || kept.size > 0,
-    isNewRecipe: outgoing.some(({ reading }) => reading.recipe !== recipe),
+    isNewRecipe: outgoing.some(({ schema }) => schema.recipe !== recipe),
   };
 }
 
-/** The changes as if those of the files to read were not in the folder. The others keep their places in `toRead`. */
-export function withoutFiles(changes: Changes, files: readonly ListedFile[]): Changes {
-  const gone = new Set(files);
-  const { added, changed, removed, outgoingUris } = changes;
+/**
+ * The changes without the files that turned out to be empty, as one is while a program writes it. The rows that they
+ * gave before stay. The other files keep their places in `toRead`.
+ */
+export function withoutEmpty(changes: Changes, empty: readonly ListedFile[]): Changes {
+  const uris = new Set(empty.map(({ uri }) => uri));
+  const isFull = ({ uri }: Readonly<{ uri: string }>): boolean => !uris.has(uri);
+  const staying = changes.outgoing.filter((record) => !isFull(record));
+  const stale = changes.changed.find((file) => !isFull(file));
+  if (stale && changes.isNewRecipe) {
+    throw new UserError('bad-file', `${stale.label} is empty now, so its rows cannot be read with the new settings.`, {
+      hint: 'Try again once it has been written, or remove it.',
+    });
+  }
   return {
     ...changes,
-    added: added.filter((file) => !gone.has(file)),
-    changed: changed.filter((file) => !gone.has(file)),
-    removed: [...removed, ...files.map(({ uri }) => uri).filter((uri) => outgoingUris.has(uri))],
+    added: changes.added.filter(isFull),
+    changed: changes.changed.filter(isFull),
+    unchanged: [...changes.unchanged, ...staying.map(({ schema }) => schema)],
+    outgoing: changes.outgoing.filter(isFull),
+    leavesRows: changes.leavesRows || staying.length > 0,
   };
 }
 
-function recordsOf(catalog: Catalog, dataset: number): (FileRecord & { reading: Reading })[] {
-  const query = `SELECT id, uri, size, hash, f.row_count AS rowCount, stamp, reading_id AS readingId
+function recordsOf(catalog: Catalog, dataset: number): FileRecord[] {
+  const query = `SELECT id, uri, size, hash, f.row_count AS rowCount, stamp, reading_id AS document
     FROM writes JOIN source_files f USING (write_index) JOIN read_files ON source_file_id = id WHERE dataset_id = ? ORDER BY id`;
   return catalog
-    .all<FileRecord>(query, dataset)
-    .map((record) => ({ ...record, reading: catalog.document<Reading>(record.readingId) }));
-}
-
-/** Null stands for rows that were typed in. */
-async function liveSourceFiles(state: TableState, { engine, signal }: Writer): Promise<Set<number | null>> {
-  const rows = await engine.rows(
-    sql`SELECT DISTINCT CAST(file AS INTEGER) FROM ${liveRows(state, { file: 'sourceFile' })}`,
-    { signal },
-  );
-  return new Set(rows.flat() as (number | null)[]);
+    .all<Omit<FileRecord, 'schema'> & { document: number }>(query, dataset)
+    .map(({ document, ...record }) => ({ ...record, schema: catalog.document<FileSchema>(document) }));
 }
 
 /** By file, how many rows' latest change is their deletion in an edit. Compaction forgets those. */
@@ -154,20 +164,20 @@ async function isSame({ path, size, stamp }: ListedFile, record: FileRecord, sig
   return hash === record.hash;
 }
 
-export function recordReadings(
+export function recordSchemas(
   catalog: Catalog,
   { writeIndex }: UploadResult,
-  byUri: ReadonlyMap<string, Readonly<{ stamp: string; reading: Reading }>>,
+  byUri: ReadonlyMap<string, Readonly<{ stamp: string; schema: FileSchema }>>,
 ): void {
-  const documents = new Map<Reading, number>();
+  const documents = new Map<FileSchema, number>();
   for (const { id, uri } of catalog.all<FileRecord>(
     'SELECT id, uri FROM source_files WHERE write_index = ?',
     writeIndex,
   )) {
     const read = byUri.get(uri);
     if (read === undefined) throw new Error('A refresh wrote a file that it had not listed.');
-    const document = documents.get(read.reading) ?? catalog.saveDocument(read.reading);
-    documents.set(read.reading, document);
+    const document = documents.get(read.schema) ?? catalog.saveDocument(read.schema);
+    documents.set(read.schema, document);
     catalog.run('INSERT INTO read_files VALUES (?, ?, ?)', id, read.stamp, document);
   }
 }

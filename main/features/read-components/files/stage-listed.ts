@@ -4,6 +4,7 @@ import { EmptyFileError, stageFile } from '#main/ingest/read-file.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import type { Definition } from '../definition/definition.ts';
 import { incomingOf, someFiles, type Incoming } from '#main/features/uploads/upload.ts';
+import { pathNotes } from '../shape-columns.ts';
 import type { ListedFile } from './list-files.ts';
 
 export type StagedListing = Readonly<{ incoming: Incoming[]; empty: ListedFile[]; notes: string[] }>;
@@ -11,12 +12,12 @@ export type StagedListing = Readonly<{ incoming: Incoming[]; empty: ListedFile[]
 /** Reads the files, and passes over those that hold nothing, as a scheduled export leaves on a day with no records. */
 export async function stageListed(
   files: readonly ListedFile[],
-  { parser }: Definition,
+  definition: Definition,
   context: IngestContext,
   stageAlone = stageFile,
 ): Promise<StagedListing> {
   const emptyPaths = new Set<string>();
-  const staged = await stageFiles(files, parser.options, context, (file, ...rest) =>
+  const staged = await stageFiles(files, definition.parser.options, context, (file, ...rest) =>
     stageAlone(file, ...rest).catch((error: unknown) => {
       if (!(error instanceof EmptyFileError)) throw error;
       emptyPaths.add(file.path);
@@ -24,11 +25,12 @@ export async function stageListed(
     }),
   );
   const empty = files.filter(({ path }) => emptyPaths.has(path));
-  return {
-    incoming: staged.map((one) => incomingOf(one, (index) => files[index]?.label ?? '')),
-    empty,
-    notes: empty.length === 0 ? [] : [`${namesOf(empty)}: Empty, and so passed over.`],
-  };
+  const incoming = staged.map((one) => incomingOf(one, (index) => files[index]?.label ?? ''));
+  const notes = [
+    ...(empty.length === 0 ? [] : [`${namesOf(empty)}: Empty, and so passed over. Any rows that it gave before stay.`]),
+    ...(await pathNotes(incoming, definition, context)),
+  ];
+  return { incoming, empty, notes };
 }
 
 export function allEmpty({ empty }: StagedListing): UserError {

@@ -7,7 +7,7 @@ import { incomingValues } from '#main/features/uploads/plan/incoming-values.ts';
 import { KIND, type StoredComponent } from '../component-store.ts';
 import { runTests } from '../definition/data-tests.ts';
 import type { Definition } from '../definition/definition.ts';
-import { recordReadings, recordStamps, type Changes } from '../files/file-changes.ts';
+import { recordSchemas, recordStamps, type Changes } from '../files/file-changes.ts';
 import { shapeColumns } from '../shape-columns.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
@@ -15,6 +15,7 @@ import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
 import type { Target } from '#main/features/uploads/mapping/map-columns.ts';
+import { typeChanges } from '#main/features/uploads/notes.ts';
 import { isOutgoing } from '#main/features/uploads/plan/match-rows.ts';
 import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
 import { filesOf, plainChoices, type Incoming, type Upload } from '#main/features/uploads/upload.ts';
@@ -23,6 +24,7 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
 import { driftNotes, refuseDrift } from './drift.ts';
 import { passOnProperties, respelt } from './new-settings.ts';
+import { schemaOf, withTypesRestored } from './restore-types.ts';
 
 export type RefreshPlan = Readonly<{
   name: string;
@@ -45,12 +47,18 @@ export function saveComponent(
 }
 
 /** A refresh as an upload. */
-export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], transaction: Transaction): Delivery {
+export async function deliveryOf(
+  plan: RefreshPlan,
+  staged: readonly Incoming[],
+  transaction: Transaction,
+): Promise<Delivery> {
   const { definition, changes, recipe } = plan;
   const { onSchemaChange } = definition;
   const at = new Date().toISOString();
   const incoming = staged.map((one) => shapeColumns(one, definition, at));
-  const { state, stored } = changes.isNewRecipe ? respelt(plan, incoming) : plan;
+  const schemas = incoming.map((one) => schemaOf(one, recipe));
+  const { state: named, stored } = changes.isNewRecipe ? respelt(plan, incoming) : plan;
+  const state = named && (await withTypesRestored(named, stored, changes, schemas, transaction));
 
   const columnOf = ({ id }: Attribute): string | undefined => stored.columns[id];
   const own = state?.dataset.attributes.filter((attribute) => columnOf(attribute) !== undefined) ?? [];
@@ -66,7 +74,8 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], trans
     return changes.isNewRecipe || onSchemaChange === 'sync_all_columns' ? stillRead.has(looseName(column)) : true;
   };
 
-  const { added, changed, removed, outgoing } = changes;
+  const { added, changed, removed } = changes;
+  const outgoing = changes.outgoing.map(({ id }) => id);
   const summary = `Read the folder: ${describeChanges({ added, changed, removed })}`;
   const upload: Upload = {
     ...plainChoices,
@@ -76,7 +85,8 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], trans
     key: definition.key ?? (changes.isNewRecipe && stored.hadKey ? [] : undefined),
     incoming: incoming.map((one) => ({ ...one, columns: one.columns.filter(({ name }) => !isIgnored(name)) })),
     earlier: own.map((attribute) => ({ attribute: attribute.name, column: columnOf(attribute) ?? '' })),
-    refresh: { outgoing, keeps, reorders: changes.isNewRecipe, summary, at },
+    refresh: { outgoing, keeps, reorders: changes.isNewRecipe, isRespelt: state !== named, summary, at },
+    notes: typeChanges(named?.dataset.attributes ?? [], state?.dataset.attributes ?? []),
     absent: 'delete',
   };
   const ignored = [...new Set(incoming.flatMap(({ columns }) => columns.map(({ name }) => name).filter(isIgnored)))];
@@ -98,7 +108,7 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], trans
           definition.tests,
           target.attributes,
           nameOf,
-          (some) => rowsAfter(prepared, changes, some),
+          (some) => rowsAfter(prepared, outgoing, some),
           transaction,
         )),
       ];
@@ -111,13 +121,12 @@ export function deliveryOf(plan: RefreshPlan, staged: readonly Incoming[], trans
       };
     },
     committed(catalog, result) {
-      const readings = incoming.flatMap((one) => {
-        const reading = { recipe, columns: one.columns.map(({ name }) => name) };
-        return filesOf(one).map(
-          ({ index, source }) => [source.uri, { stamp: changes.toRead[index]?.stamp ?? '', reading }] as const,
-        );
-      });
-      recordReadings(catalog, result, new Map(readings));
+      const read = schemas.flatMap((schema, place) =>
+        (incoming[place] ? filesOf(incoming[place]) : []).map(
+          ({ index, source }) => [source.uri, { stamp: changes.toRead[index]?.stamp ?? '', schema }] as const,
+        ),
+      );
+      recordSchemas(catalog, result, new Map(read));
       recordStamps(catalog, changes);
       if (changes.isNewRecipe) passOnProperties(catalog, plan, requireDataset(catalog, result.dataset));
     },
@@ -136,11 +145,15 @@ function filledColumns({ feeds }: Target): Map<number, string> {
 }
 
 /** The dataset as it will be. */
-function rowsAfter({ upload: { state }, files }: Prepared, changes: Changes, attributes: readonly Attribute[]): Sql {
+function rowsAfter(
+  { upload: { state }, files }: Prepared,
+  outgoing: readonly number[],
+  attributes: readonly Attribute[],
+): Sql {
   const values = sqlList(attributes.map((attribute) => valueIn(attribute)));
   const old = state && liveRows(state, { source_file: 'sourceFile', ...valueFields(attributes) });
   return sql`(${unionAll([
-    ...(old ? [sql`SELECT ${values} FROM ${old} WHERE NOT ${isOutgoing(changes)}`] : []),
+    ...(old ? [sql`SELECT ${values} FROM ${old} WHERE NOT ${isOutgoing(outgoing)}`] : []),
     ...(files.length > 0 ? [sql`SELECT ${values} FROM ${incomingValues(files, attributes)}`] : []),
   ])})`;
 }

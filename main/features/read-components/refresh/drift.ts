@@ -1,13 +1,13 @@
-import { typeName } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import type { Target } from '#main/features/uploads/mapping/map-columns.ts';
+import { typeChanges } from '#main/features/uploads/notes.ts';
 import { filesOf, someFiles, type Upload } from '#main/features/uploads/upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 
 const MAX_NOTES = 20;
 
-/** The files in which columns are missing, and the attributes whose type the files changed. */
+/** The files in which columns are missing, and the new attributes on whose type the files differ. */
 export function driftNotes({ incoming, state }: Upload, target: Target, expected: readonly Attribute[]): string[] {
   const byFiles = new Map<string, string[]>();
   for (const { id, name } of expected) {
@@ -17,16 +17,14 @@ export function driftNotes({ incoming, state }: Upload, target: Target, expected
     byFiles.set(files, [...(byFiles.get(files) ?? []), name]);
   }
   const missing = Array.from(byFiles, ([files, names]) => `${files}: No column for ${listNames(names)}.`);
-  const retyped = target.attributes.flatMap(({ id, name, type }) => {
-    const old = state?.dataset.attributes.find((attribute) => attribute.id === id && !attribute.untyped);
-    if (old)
-      return old.type.kind === type.kind ? [] : [`"${name}" was ${typeName(old.type)} and is now ${typeName(type)}.`];
+  const mixed = target.attributes.flatMap(({ id, name, type }) => {
+    if (state?.dataset.attributes.some((attribute) => attribute.id === id && !attribute.untyped)) return [];
     const kinds = new Set(givenKinds(target, id));
     return type.kind === 'string' && kinds.size > 1
       ? [`"${name}" is text, because the files have it as ${[...kinds].join(' and ')}.`]
       : [];
   });
-  const notes = [...retyped, ...missing];
+  const notes = [...mixed, ...missing];
   const more = notes.splice(MAX_NOTES).length;
   return more === 0 ? notes : [...notes, `And ${countOf(more, 'more difference')} between the files.`];
 }
@@ -50,6 +48,7 @@ export function refuseDrift(
   const added = old.length === 0 ? [] : expected.filter(({ id }) => !old.some((attribute) => attribute.id === id));
   const differences = [
     ...(added.length > 0 ? [`New columns: ${listNames(added.map(({ name }) => name))}.`] : []),
+    ...typeChanges(old, target.attributes),
     ...driftNotes(old.length === 0 ? { ...upload, state: null } : upload, target, expected),
   ];
   if (differences.length === 0) return;

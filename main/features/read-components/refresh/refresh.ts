@@ -9,7 +9,7 @@ import { runTests } from '../definition/data-tests.ts';
 import { parseDefinition } from '../definition/definition.ts';
 import { explained } from '../definition/yaml-terms.ts';
 import { inYamlTerms } from '../definition/yaml-terms.ts';
-import { findChanges, recordStamps, withoutFiles } from '../files/file-changes.ts';
+import { findChanges, recordStamps, withoutEmpty } from '../files/file-changes.ts';
 import { noFiles, openFolder } from '../files/open-folder.ts';
 import { allEmpty, stageListed } from '../files/stage-listed.ts';
 import { recipeOf, refuseUnknownColumns } from '../shape-columns.ts';
@@ -116,12 +116,12 @@ async function prepareRefresh(
   const { incoming, empty, notes } = staged;
   const isNew = state === null || saved?.definition.yaml !== stored.yaml;
   if (isNew && incoming.length + changes.unchanged.length === 0) throw allEmpty(staged);
-  const plan = { ...planned, changes: withoutFiles(changes, empty) };
-  if (incoming.length + changes.outgoing.length === 0) return keep(plan, transaction, notes);
+  const plan = { ...planned, changes: withoutEmpty(changes, empty) };
+  if (incoming.length + plan.changes.outgoing.length === 0) return keep(plan, transaction, notes);
 
   if (changes.unchanged.length === 0 && incoming.length > 0) refuseUnknownColumns(incoming, definition);
   report({ stage: 'Writing rows', fraction: 1 });
-  const change = await deliver(deliveryOf(plan, incoming, transaction), transaction);
+  const change = await deliver(await deliveryOf(plan, incoming, transaction), transaction);
   return (commit) => {
     const result = change(commit);
     const { rowCount } = requireDataset(commit.catalog, result.dataset);

@@ -186,7 +186,12 @@ function findKey(name: string, attributes: readonly Attribute[], feeds: Target['
  * An attribute widens where that loses nothing. Otherwise it keeps its type, and values that do not fit are issues;
  * but in a refresh it becomes text, as it would have if all the files had come at once.
  */
-function retyped(attribute: Attribute, feeds: readonly Feed[], { mode, refresh }: Upload, isKey: boolean): Attribute {
+function retyped(
+  attribute: Attribute,
+  feeds: readonly Feed[],
+  { mode, refresh, incoming }: Upload,
+  isKey: boolean,
+): Attribute {
   const columns = feeds.flatMap((feed) => ('column' in feed ? [feed.column] : []));
   const given = feeds.flatMap((feed) =>
     'formula' in feed ? [feed.formula.type] : feed.column.empty ? [] : [feed.column.type],
@@ -199,14 +204,14 @@ function retyped(attribute: Attribute, feeds: readonly Feed[], { mode, refresh }
     return { ...attribute, type: unionType([attribute.type, chosen]), typeChosen: true };
   }
 
-  const open = columns.find(
-    ({ question }) =>
-      question === (isMoment(attribute.type) ? 'dateOrder' : isNumeric(attribute.type) ? 'decimalMark' : null),
-  );
-  if (open?.question)
-    throw new UserError('bad-file', `The values of "${open.name}" can be read in two ways.`, {
+  const unclear = isMoment(attribute.type) ? 'dateOrder' : isNumeric(attribute.type) ? 'decimalMark' : null;
+  const open = columns.find(({ question }) => question === unclear);
+  if (open?.question) {
+    const file = incoming.find((one) => one.columns.includes(open));
+    throw new UserError('bad-file', `${file?.label}: The values of "${open.name}" can be read in two ways.`, {
       hint: HOW_TO_ANSWER[open.question],
     });
+  }
   const type = given.reduce((widest: DataType, next) => {
     const wider = widenedKeepingStyle(widest, next) ?? (refresh && types.string);
     return wider && (!attribute.typeChosen || wider.kind === widest.kind || wider.kind === 'long') ? wider : widest;

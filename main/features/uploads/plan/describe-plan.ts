@@ -38,6 +38,6 @@ export async function describePlan(
     absentEdits: await absentEdits(prepared, transaction),
     similarKeys: await similarKeys(prepared, transaction),
     issues,
-    notes: uploadNotes(upload.incoming, target),
+    notes: uploadNotes(upload, target),
   };
 }

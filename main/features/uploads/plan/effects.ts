@@ -91,7 +91,7 @@ export async function absentEdits(
   if (state === null || mode === 'append' || !state.segments.some(({ layout }) => layout.edited !== undefined))
     return 0;
   const rows = sql`(FROM ${liveRows(state, { ordinal: 'ordinal', edited: 'edited', source_file: 'sourceFile' })}
-    WHERE len(edited) > 0 AND ${refresh ? isOutgoing(refresh) : true})`;
+    WHERE len(edited) > 0 AND ${refresh ? isOutgoing(refresh.outgoing) : true})`;
   return engine.count(
     sql`SELECT coalesce(sum(len(edited)), 0) FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal)`,
     { signal },

@@ -42,7 +42,7 @@ const [OLD, NEW] = [sql`old`, sql`new`];
 const MATCH = sql`file, record, ordinal, created_by, serial, edited, baselines`;
 
 /** A condition on the field `source_file`. */
-export function isOutgoing({ outgoing }: Pick<Refresh, 'outgoing'>): Sql {
+export function isOutgoing(outgoing: Refresh['outgoing']): Sql {
   return sql`coalesce(${joinedIn(sql`source_file`, outgoing)}, FALSE)`;
 }
 
@@ -67,7 +67,7 @@ export async function matchRows(
   const { engine, signal } = transaction;
   const { edited, rowsWith } = await editedRows(state, target, mode === 'append', transaction);
   const existing = rowsWith({ source_file: 'sourceFile', uri: '_source_uri', ...valueFields(compared) });
-  const isOpen = refresh ? isOutgoing(refresh) : mode !== 'append';
+  const isOpen = refresh ? isOutgoing(refresh.outgoing) : mode !== 'append';
   const old = sql`(SELECT *, ${isOpen} AS is_open FROM ${existing})`;
   const query =
     by === 'key'

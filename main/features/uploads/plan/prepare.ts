@@ -15,6 +15,7 @@ import { withMixedNumbers } from '../mapping/mixed-numbers.ts';
 import type { Upload } from '../upload.ts';
 import { resolveHandEdits, type HandEdits, type Validated } from './hand-edits.ts';
 import { accepted, validate } from './issues.ts';
+import { repeatedFileNotes } from './known-files.ts';
 import { matchRows } from './match-rows.ts';
 
 /** An upload that has been mapped, matched against the dataset and validated. It can be described or written. */
@@ -27,7 +28,8 @@ export type Prepared = Validated &
 
 export async function prepareUpload(upload: Upload, transaction: Transaction): Promise<Prepared> {
   if (upload.state) requireCleared(upload.state.catalog, transaction.actor, upload.state.dataset);
-  const target = await withMixedNumbers(upload, mapColumns(upload), transaction);
+  const mapped = await withMixedNumbers(upload, mapColumns(upload), transaction);
+  const target = { ...mapped, notes: [...(await repeatedFileNotes(upload, transaction)), ...mapped.notes] };
   const prepared = await prepareFor(upload, target, transaction);
   const misfits = await keptMisfits(prepared, transaction);
   if (misfits.length === 0) return prepared;

@@ -31,7 +31,7 @@ export async function readyUpload(prepared: Prepared, transaction: Transaction):
   const { upload, target, issues } = prepared;
   if (issues.count > 0 && !upload.skipInvalid) throw issuesError(upload.name, issues);
   const pending = await writeSegments(prepared, transaction);
-  const notes = uploadNotes(upload.incoming, target);
+  const notes = uploadNotes(upload, target);
   if (issues.count > 0)
     notes.push(`Records were left out for ${countOf(issues.count, 'issue')}:\n${issueList(issues)}`);
 

@@ -57,7 +57,10 @@ export async function writeSegments(prepared: Prepared, transaction: Transaction
   const deletes = mode === 'replace' || (mode === 'upsert' && upload.absent === 'delete');
   const deletions = deletes ? await vacatedOrdinals(prepared, transaction) : [];
   const deleted = storedRowCount(deletions) - (isInPlace ? 0 : updated);
-  return { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
+  const written = { segments: [...segments, ...deletions], nextOrdinal, counts: { inserted, updated, deleted } };
+  return state && upload.refresh?.isRespelt
+    ? { ...written, segments: [...state.segments, ...written.segments], replaces: 'segments' }
+    : written;
 }
 
 type FileSegment = Readonly<{ segment: StagedSegment; fresh: number }>;
@@ -190,7 +193,7 @@ async function vacatedOrdinals(
   const segments: StagedSegment[] = [];
   for (const range of kept ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
     const all = liveRows(state, { ...identityFields, source_file: 'sourceFile' }, range);
-    const rows = sql`(SELECT ordinal, created_by, serial FROM ${all} WHERE ${refresh ? isOutgoing(refresh) : true})`;
+    const rows = sql`(SELECT ordinal, created_by, serial FROM ${all} WHERE ${refresh ? isOutgoing(refresh.outgoing) : true})`;
     const query = sql`FROM ${rows} ${kept ? sql`ANTI JOIN ${kept} USING (ordinal)` : sql``} ORDER BY ordinal`;
     const written = await writeOrderedRows(engine, query, newPath(), { signal });
     const layout = { attributes: {}, record: null };
