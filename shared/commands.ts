@@ -154,7 +154,7 @@ export const commands = {
   'dataset.setTags': command()('write', { dataset: name, tags: z.array(z.string()).max(100) }),
   /** What would stop working without these datasets, or under another name. */
   'dataset.dependents': command<Dependent[]>()('read', { datasets: z.array(name) }),
-  /** One write. It moves none of the rows' metadata. */
+  /** One write. The rows' metadata, such as their modification time, stays the same. */
   'dataset.alter': command<WriteResult>()('write', { dataset: name, change: schemaChange }),
   /** The values that would not fit another type. */
   'dataset.misfits': command<Misfits>()('read', { dataset: name, ...typeChange }, 'curator'),
@@ -165,7 +165,7 @@ export const commands = {
 
   /** All that can still be brought back, newest first. */
   'deleted.list': command<DeletedItem[]>()('read', {}),
-  /** Ends the wait, and returns once the files have left the disk. It cannot be undone. */
+  /** Removes them for good, and returns once their files have left the disk. It cannot be undone. */
   'deleted.purge': command()('write', { items: z.array(deletedRef).min(1) }, 'admin'),
 
   /** Without a dataset, every property in the workspace. */

@@ -1,7 +1,7 @@
 /** UTF-16 offsets into a script; `to` is exclusive. */
 export type Span = Readonly<{ from: number; to: number }>;
 
-/** Something to say about a stretch of a script. Only an error stops it from running. */
+/** An error or warning about a span of a script. Only an error stops it from running. */
 export type Problem = Readonly<{ severity: 'error' | 'warning'; span: Span; message: string; hint?: string }>;
 
 export type FailureCode =
@@ -19,7 +19,7 @@ export type FailureCode =
   | 'cancelled'
   | 'internal';
 
-/** What only the user can say about values that read in two ways. */
+/** What to ask the user when values are ambiguous, as 01/02/2025 is. */
 export type OpenQuestion = 'dateOrder' | 'decimalMark';
 
 /** An error as plain data, which is how it crosses a process boundary. */

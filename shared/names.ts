@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** A name with case, accents' encoding and punctuation set aside, so that `Postal Code` meets `postal_code`. */
+/** A name without case or punctuation, and in one Unicode form, so that `Postal Code` equals `postal_code`. */
 export function looseName(name: string): string {
   const folded = name.normalize('NFKC').toLowerCase();
   return folded.replace(/[^\p{L}\p{M}\p{N}]/gu, '') || folded;

@@ -38,8 +38,8 @@ export function unionType(all: readonly DataType[]): DataType {
 }
 
 /**
- * As `unionType`, but doubles and ordinary fractions meet as doubles, as they would within one file.
- * Their types cannot tell whether that keeps every digit, so the caller must check the values.
+ * Like `unionType`, but a double and a short decimal give a double, as within one file. That can lose digits, so the
+ * caller must check the values.
  */
 export function checkedUnionType(all: readonly DataType[]): DataType {
   if (!all.some(({ kind }) => kind === 'double')) return unionType(all);

@@ -18,7 +18,10 @@ export function aboveClearance(
   return `${what} is ${level}, above the clearance of ${name}, which is ${clearance}.`;
 }
 
-/** For work that bypasses scripts and may reach any of the dataset's versions, as writes and history do. */
+/**
+ * The attributes that the user may see in every readable version of the dataset. For writes and history, which read
+ * stored rows without passing the `Gate`.
+ */
 export function clearedAttributes(catalog: Catalog, actor: User, dataset: Dataset): readonly Attribute[] {
   if (actor.clearance === 'P4') return dataset.attributes;
   const levels = levelsOf(catalog);

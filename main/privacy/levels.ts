@@ -72,14 +72,17 @@ export class Levels {
     );
   }
 
-  /** As `of` gives them, but quickly for the many datasets in which nothing is computed. */
+  /** The level of each attribute, with a fast path for datasets that have no computed columns. */
   ofEach(dataset: number, attributes: readonly Readonly<{ id: number }>[], asOf: number): Level[] {
     const { intakes, derivations } = this.#making(dataset, asOf);
     const isComputed = derivations.length > 0 || intakes.some(({ formulas }) => Object.keys(formulas).length > 0);
     return attributes.map(({ id }) => (isComputed ? this.of(id, asOf) : this.#ownLevel(id, dataset)).level);
   }
 
-  /** What decided which rows the dataset has, and their order. To lower a column of a summary is to release its rows. */
+  /**
+   * The floor: the strictest level among the attributes that decided which rows the dataset has, or their order. In an
+   * aggregated dataset, lowering a column also lowers the floor to that level.
+   */
   floorOf(dataset: number, asOf: number = NOW): Verdict {
     return this.#remember(`released ${dataset} ${asOf}`, () => {
       let floor = this.#decidedBy(dataset, asOf);
@@ -92,7 +95,9 @@ export class Levels {
     });
   }
 
-  /** Otherwise each row says which row of a source it stands for, and so gives away what chose it. */
+  /**
+   * Whether the rows are aggregates. If not, each row identifies a source row, and so reveals what it was filtered on.
+   */
   isSummary(dataset: number, asOf: number = NOW): boolean {
     return this.#making(dataset, asOf).derivations.every(({ lineage }) => lineage.isSummary);
   }
@@ -133,7 +138,7 @@ export class Levels {
     return { ...found, source: attribute };
   }
 
-  /** What a lowering is tied to: it lapses when the attribute is computed in another way. */
+  /** A fingerprint of how the attribute is computed. A lowering lapses when this changes. */
   basisOf(attribute: number, asOf: number = NOW): string {
     const { derivations, intakes } = this.#making(this.datasetOf(attribute), asOf);
     const ways = [
@@ -172,7 +177,9 @@ export class Levels {
     return this.#datasetOf.get(source) ?? 0;
   }
 
-  /** Formulas may read each other's columns. Attributes in such a circle share their tags and what else they read. */
+  /**
+   * The levels of what an attribute's formulas read. Formulas can form a cycle, whose members then share their levels.
+   */
   #readByFormulas(attribute: number, intakes: readonly Intake[], asOf: number): Verdict[] {
     const readBy = (id: number): number[] => intakes.flatMap(({ formulas }) => formulas[id] ?? []);
     const reachedFrom = (start: number): Set<number> => {
@@ -216,7 +223,7 @@ export class Levels {
     };
   }
 
-  /** A raw record holds the whole source record: what attributes once took from it, and what none did. */
+  /** A raw record holds every column of the source, including those that no attribute took. */
   #ofRawRecords(dataset: number, asOf: number): Verdict {
     const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
     const held = [
@@ -239,7 +246,7 @@ export class Levels {
     return verdict;
   }
 
-  /** Those that are gone too. */
+  /** Includes attributes that have been removed. */
   attributesOf(dataset: number): number[] {
     let ids = this.#attributesOf.get(dataset);
     if (ids === undefined) {

@@ -19,7 +19,7 @@ type PropertyChange = Readonly<{
   after: string | null;
 }>;
 
-/** Sees every write of one command, whichever road a property took into the catalog. */
+/** Checks and audits the property changes of every write that one command makes, whichever code made them. */
 export function overseerFor(workspace: Workspace, actor: Actor): Overseer {
   return (catalog, change) => {
     userId(catalog, actor.account);

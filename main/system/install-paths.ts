@@ -8,7 +8,10 @@ export function installPath(...segments: string[]): string {
   return join(dirname(require.resolve('#package')), ...segments);
 }
 
-/** Like `installPath`, for what only a real file will do for. It must be under `asarUnpack` in electron-builder.yml. */
+/**
+ * Like `installPath`, for a file that cannot be read from inside the asar archive. List it under `asarUnpack` in
+ * electron-builder.yml.
+ */
 export function unpackedPath(...segments: string[]): string {
   return join(installPath().replace(/\.asar$/, '.asar.unpacked'), ...segments);
 }

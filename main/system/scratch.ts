@@ -11,7 +11,7 @@ export type TemporaryFolder = AsyncDisposable & Readonly<{ path: string }>;
 
 const LOCK_SUFFIX = '.lock';
 const SCRATCH_NAME = /^colophon-[0-9a-f-]{36}(?=$|\.lock$)/;
-/** Lists the folders that were made elsewhere. */
+/** A file that lists the temporary folders made outside the workspace, so that they can be removed after a crash. */
 const ELSEWHERE = 'elsewhere.txt';
 
 /**
@@ -102,7 +102,7 @@ export class Scratch implements AsyncDisposable {
 }
 
 function temporary(path: string): TemporaryFolder {
-  // What is still in use goes with the scratch folder. It is no reason to fail work that has been done.
+  // A file that Windows still has open is removed later with the scratch folder, and must not fail finished work.
   const dispose = (): Promise<void> =>
     remove(path).catch((error: unknown) => (isInUse(error) ? undefined : Promise.reject(error)));
   return { path, [Symbol.asyncDispose]: dispose };

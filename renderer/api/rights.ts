@@ -10,8 +10,8 @@ export function storageKey(...parts: readonly unknown[]): string {
 }
 
 /**
- * Why the current user may not do what takes this role, or undefined if they may. It only spares them a refusal by
- * the main process. No hook is needed, because the page starts afresh whenever the user's rights change.
+ * Why the current user lacks this role, or undefined if they have it. This only disables controls: the main process
+ * enforces roles. It is no hook, because the page reloads whenever the user's rights change.
  */
 export function refusalFor(needed: Role | undefined): string | undefined {
   const own = workspaceInfo()?.role;

@@ -18,7 +18,7 @@ type DialogProps = Readonly<{
   children: ReactNode;
 }>;
 
-/** The button that confirms can be dozens of fields away. */
+/** Ctrl+Enter submits, because the submit button can be dozens of fields away. */
 function submitOnShortcut(event: KeyboardEvent): void {
   if (event.key !== 'Enter' || !isShortcut(event.nativeEvent)) return;
   event.preventDefault();
@@ -46,7 +46,7 @@ export function Dialog({ title, shape = 'form', onClose, children }: DialogProps
             event.target instanceof Element && event.target.closest('[data-own-escape]') && event.preventDefault()
           }
           onCloseAutoFocus={() => {
-            // The library gives the focus back only to a trigger of its own.
+            // Radix restores the focus only to its own trigger component.
             if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
           }}
           onInteractOutside={(event) => shape !== 'palette' && event.preventDefault()}
@@ -81,7 +81,7 @@ type FormDialogProps = Omit<DialogProps, 'shape'> &
     canSubmit: boolean;
     /** For what destroys data. */
     isDangerous?: boolean;
-    /** For a form that gives way to its result. */
+    /** Keeps the dialog open after a successful submit, to show the result. */
     staysOpen?: boolean;
     onSubmit: () => Promise<unknown>;
   }>;

@@ -34,7 +34,7 @@ export function useKeys(actions: Readonly<Record<string, () => void>>): void {
     if (isTextField(target) || (target instanceof Element && target.closest(ownKeys))) return;
     if (isDialogOpen() || document.querySelector('[role=menu]')) return;
     event.preventDefault();
-    // A key that is held down must not decide on rows unseen.
+    // Auto-repeat is ignored, so that a held key cannot label rows that the user has not seen.
     if (!event.repeat || key.startsWith('Arrow')) action();
   });
 }

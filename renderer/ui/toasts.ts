@@ -39,7 +39,7 @@ export function dismissToast(id: number): void {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((toast) => toast.id !== id) }));
 }
 
-/** A warning does not follow the user from screen to screen, covering each. A failure does. */
+/** Warnings that have been seen are dismissed on navigation. Errors stay. */
 export function dismissReadWarnings(): void {
   for (const { id, tone, shownAt } of useToasts.getState().toasts)
     if (tone === 'warn' && Date.now() - shownAt > READING_TIME) dismissToast(id);

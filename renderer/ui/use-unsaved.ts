@@ -7,7 +7,7 @@ import { offerUndo } from './toasts.ts';
 const useTexts = create(
   persist((): { texts: Record<string, string | undefined> } => ({ texts: {} }), { name: 'unsaved' }),
 );
-// Each change stores all the texts, so a window that missed another's change would overwrite it.
+// Each change rewrites the whole store, so changes from other windows must be loaded first.
 window.addEventListener('storage', ({ key }) => key === 'unsaved' && void useTexts.persist.rehydrate());
 
 type Update = string | undefined | ((now: string | undefined) => string | undefined);

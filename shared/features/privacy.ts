@@ -8,7 +8,7 @@ export type Clearance = z.infer<typeof clearance>;
 
 export type Level = Clearance | 'Unclassified';
 
-/** From least to most strict. What nobody has classified could be anything, so only P4 outranks it. */
+/** From least to most strict. Unclassified data could be anything, so only P4 is stricter. */
 export const strictness: readonly Level[] = ['P1', 'P2', 'P3', 'Unclassified', 'P4'];
 
 export function isStricter(a: Level, b: Level): boolean {

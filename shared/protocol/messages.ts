@@ -47,7 +47,7 @@ const OTHER_EFFECTS: ReadonlySet<CommandName> = new Set([
   'job.cancel',
 ]);
 
-/** Whether a command leaves something behind, so that it matters even when nobody waits for its answer. */
+/** Whether a command has side effects, so that it must finish even if its caller has gone. */
 export function hasEffect(name: CommandName): boolean {
   return commands[name].access === 'write' || OTHER_EFFECTS.has(name);
 }

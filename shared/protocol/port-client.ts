@@ -42,7 +42,7 @@ export function portClient(port: Port): Client {
         reject(asUserError(error));
       }
 
-      // A write may be past the point of no return, so only the app can say whether it was cancelled.
+      // A write may have been committed already, so the call waits for the app to say whether it was cancelled.
       function cancel(): void {
         if (hasEffect(name)) send({ kind: 'cancel', id });
         else abandon(cancelled());

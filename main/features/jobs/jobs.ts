@@ -19,7 +19,7 @@ export class Jobs {
   readonly #announce: (job: Job) => void;
   readonly #running = new Map<string, { job: Job; controller: AbortController }>();
   readonly #started = new Set<string>();
-  /** Until the first write there is no log to hold them. */
+  /** Jobs that ended before the workspace existed, and so have no log file to go to. */
   readonly #unlogged: Job[] = [];
 
   constructor(workspace: Workspace, announce: (job: Job) => void) {

@@ -14,7 +14,7 @@ export const keptFiles = {
   pairs: 'pairs',
 } as const;
 
-/** Stands for a `tamr_id`, which a script may have filled with a value that must not outlive its data. */
+/** A salted hash of a `tamr_id`, because a script may have put a value there that must not survive erasing. */
 export function recordKey(salt: string, tamrId: Sql): Sql {
   return sql`CAST(md5(${salt} || ${tamrId}) AS UUID)`;
 }

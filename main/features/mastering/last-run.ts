@@ -35,8 +35,9 @@ export type LastRun = Readonly<{
 }>;
 
 /**
- * Every command starts here, and is refused to a reader who may not see the clusters. Scores and their reasons tell of
- * each attribute that the model looked at, so they need all those, even if a curator has lowered the clusters' level.
+ * Every mastering command starts here, and is refused unless the reader may see the clusters. Scores reveal each
+ * attribute that the model compared, so they need clearance for all of those, even if the clusters' level has been
+ * lowered.
  */
 export async function openLastRun(name: string, reader: Reader, needs: 'clusters' | 'scores'): Promise<LastRun> {
   const { workspace } = reader;

@@ -56,7 +56,8 @@ async function prepareStage(
     const { catalog } = commit;
     const written = outputs.map((output) => commitOutput(commit, id, stageOutput(output, dataset.id, definition)));
     for (const [name, kept] of Object.entries(files)) commit.keepFile(id, name, kept);
-    // As if it had been written again: otherwise no number of runs would remove values that were erased from an input.
+    // The unified dataset was not rewritten, so its previous version is dropped here. Otherwise values erased from an
+    // input would stay in it however often the project ran.
     if (lastStage(catalog, id)?.unified === dataset.writeIndex) forgetBefore(catalog, dataset.id, dataset.writeIndex);
     saveStage(catalog, id, { ...basis, summary });
     return {

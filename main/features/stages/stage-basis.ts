@@ -10,7 +10,7 @@ import type { Stage } from './stage.ts';
 export type StageBasis = Readonly<{
   /** The write of the unified dataset that it read. */
   unified: number;
-  /** By the sentence that says that one changed. */
+  /** Each is keyed by the message to show when it changes. */
   digests: Readonly<Record<string, string>>;
 }>;
 

@@ -11,7 +11,7 @@ const session = new Session(controller.signal);
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? exitCodes.success : exitCodes.wrongUsage;
-  // A reader that has seen enough, as `head` does, is no failure.
+  // A closed pipe, as when `head` has read enough, is not a failure.
   if (session.output.isClosedByReader) return exitCodes.success;
   reportFailure(asUserError(error).failure);
   return exitCodes.failed;
@@ -22,14 +22,14 @@ async function run(): Promise<void> {
     .parseAsync()
     .then(() => exitCodes.success, exitCodeFor);
   await session.close();
-  // Output that a stalled reader has not taken would keep a cancelled command alive.
+  // Exits at once, because output that a stalled pipe has not taken would keep a cancelled command alive.
   if (controller.signal.aborted) process.exit();
 }
 
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, () => controller.abort());
 process.on('uncaughtException', (error) => process.exit(exitCodeFor(error)));
-// With nobody to read the warnings, the work itself can still finish.
+// A closed standard error must not stop the work.
 process.stderr.on('error', () => {});
 
-// Not awaited: a lazily loaded chunk that shares code with this one would wait for it, and it for the chunk.
+// Not awaited: a top-level await would deadlock with any lazily loaded chunk that imports this one.
 void run();

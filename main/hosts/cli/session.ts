@@ -59,7 +59,7 @@ export class Session {
   }
 }
 
-/** Optimising sql.js would take longer than a command's few queries, so it waits until a command has made very many. */
+/** V8's optimising of sql.js's WebAssembly costs more than one command's few queries gain, so it is put off. */
 async function loadForOneCommand(): Promise<typeof import('#main/app.ts')> {
   const module = await import('#main/app.ts');
   setFlagsFromString('--wasm-tiering-budget=1000000000');

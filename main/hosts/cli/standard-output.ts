@@ -8,7 +8,7 @@ export class StandardOutput {
 
   constructor(signal: AbortSignal) {
     this.#signal = signal;
-    // Each write hears of its own failure.
+    // Errors reach the callback of each write, so the event needs no handling.
     process.stdout.on('error', () => {});
   }
 

@@ -53,7 +53,7 @@ export class Desktop {
     app.on('window-all-closed', () => app.quit());
     app.once('will-quit', (event) => {
       event.preventDefault();
-      // The page keeps unsaved forms there.
+      // The page keeps unsaved forms in localStorage, which must reach the disk before quitting.
       session.defaultSession.flushStorageData();
       void Promise.race([this.#workspaces.close(), sleep(QUIT_MILLISECONDS, null, { ref: false })]).finally(() => {
         log('Colophon quit');

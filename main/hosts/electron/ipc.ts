@@ -59,7 +59,7 @@ function portOf(port: MessagePortMain): Port {
     onClose: (listener) => (isClosed ? listener() : closeListeners.push(listener)),
     close() {
       port.close();
-      // Electron promises the event only when the other end closes.
+      // Electron documents the close event only for the remote end, so it is raised here too.
       notifyClosed();
     },
   };

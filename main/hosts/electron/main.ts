@@ -13,7 +13,7 @@ function start(paths: readonly string[]): void {
   process.on('uncaughtExceptionMonitor', (error) => logError('Uncaught error', error));
   process.on('unhandledRejection', (error) => logError('Unhandled rejection', error));
   if (process.platform === 'win32') app.setAppUserModelId(APP_ID);
-  // Linux has no defaults for it.
+  // Linux does not fill in the About panel by itself.
   app.setAboutPanelOptions({ applicationName: 'Colophon', applicationVersion: app.getVersion() });
   registerPageScheme();
   const opened = new OpenedPaths(paths);
@@ -29,6 +29,6 @@ function start(paths: readonly string[]): void {
 }
 
 const paths = pathsInArguments();
-// The first instance is told this one's arguments too, but Chromium reorders and adds to those.
+// The arguments travel as additional data, because Chromium reorders and adds to the argv that it forwards.
 if (app.requestSingleInstanceLock({ paths })) start(paths);
 else app.quit();

@@ -16,7 +16,7 @@ export class OpenWorkspace {
   constructor(app: App) {
     this.#app = app;
     this.#unsubscribe = app.subscribe((notice) => this.#follow(notice));
-    // The catalog loads while the page does, which is the one to show a failure.
+    // Starts loading the catalog while the page loads. The page's own call will report any failure.
     app.call('workspace.info', {}).catch(() => undefined);
   }
 

@@ -52,7 +52,7 @@ export class Page {
     });
     contents.on('preload-error', (_event, _path, error) => {
       logError('The preload failed', error);
-      // It fails under the error screen too, which does not need it.
+      // The preload script also fails under the error screen, which does not need it.
       if (!this.#trouble) this.#fail('The page has no bridge', notLoaded);
     });
     contents.on('render-process-gone', (_event, { reason, exitCode }) => {
@@ -73,7 +73,7 @@ export class Page {
 
   showTrouble(trouble: Trouble): void {
     this.#trouble = trouble;
-    // Not from within an event of the page that is being replaced.
+    // Deferred, because loading a page from within an event of the old one is unsafe.
     setImmediate(() => this.#trouble === trouble && this.#load(errorUrl(trouble)));
   }
 
@@ -83,7 +83,7 @@ export class Page {
   }
 
   #load(url: string): void {
-    // A failure is also an event.
+    // A failed load also raises an event, which is where it is handled.
     if (!this.#window.isDestroyed()) this.#window.loadURL(url).catch(() => undefined);
   }
 

@@ -61,7 +61,7 @@ export class Workspaces {
       log(`${CANNOT_OPEN}: ${kind}`);
       return this.#page.showTrouble({ title: CANNOT_OPEN, text: obstacle });
     }
-    // The page has a process of its own, so it loads while the product does.
+    // The page has its own process, so it loads in parallel with the main process's code.
     this.#page.showApp();
     this.#opening = this.#load(folder);
     await this.#opening;

@@ -57,7 +57,7 @@ export class Catalog {
         database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${this.#migrations.length}`);
       }
       database.exec('PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON');
-      // Its file is this process's own and only imitated, and locks and journals there cost more than most queries.
+      // The database file exists only in sql.js's memory, so locks and journal files would only cost time.
       database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = MEMORY; PRAGMA temp_store = MEMORY');
       database.exec(`PRAGMA cache_size = -${CACHE_KILOBYTES}`);
       database.exec(WATCH_PROPERTIES);
@@ -98,7 +98,7 @@ export class Catalog {
     }
   }
 
-  /** Makes a change and takes it back, to see what comes of it. */
+  /** A dry run: makes a change in a transaction, returns its result, and rolls back. */
   rehearse<Result>(change: () => Result): Result {
     this.#database.exec('BEGIN');
     try {

@@ -69,7 +69,7 @@ export function findDataset(catalog: Catalog, nameOrId: string | number): Datase
         : catalog.first<DatasetRow>(`${LATEST} AND d.name = ?`, normalName(nameOrId));
     return row && fromRow(catalog, row);
   };
-  // Tagging and mapping ask once for each attribute.
+  // Cached, because bulk tagging and mapping look the dataset up once for each attribute.
   return catalog.memo(`${typeof nameOrId} ${nameOrId}`, find, DATASET_TABLES);
 }
 
@@ -133,7 +133,7 @@ export function freeDatasetName(catalog: Catalog, name: string): string {
   throw new UserError('conflict', `There is already a dataset named "${clean}".`);
 }
 
-/** It shows once it has been written to, which must happen in the same transaction. */
+/** A dataset is listed only once it has a write, which must follow in the same transaction. */
 export function createDataset(catalog: Catalog, name: string, derived: boolean): number {
   return catalog.insert('datasets', { name: freeDatasetName(catalog, name), derived: Number(derived) });
 }

@@ -4,10 +4,10 @@ import { freeName, looseName } from '#shared/names.ts';
 import type { Catalog } from './catalog.ts';
 import { insertUnified, storedUnified, unifiedKey } from './unified-attributes.ts';
 
-/** The closer match goes first, so that `a_b` and `ab` each find their own. */
+/** Exact names are tried before loose ones, so that `a_b` and `ab` each find their own match. */
 const keyings = [(name: string): string => name, (name: string): string => name.toLowerCase(), looseName];
 
-/** Where names have gone in a project. Null is "do not map". */
+/** How attributes of each name were mapped earlier in a project. Null is "do not map". */
 class Precedents {
   readonly levels = keyings.map((keyOf) => ({ keyOf, targets: new Map<string, Set<number | null>>() }));
   readonly unifiedNames: Set<string>;
@@ -65,8 +65,8 @@ function wereMerged(catalog: Catalog, unified: number, names: readonly [string, 
 }
 
 /**
- * Maps the inputs' attributes that nothing has been decided for: as the last of the same name was, or else by name.
- * Two of one input share a unified attribute only if a user has merged the same two before.
+ * Maps each input attribute that has no mapping yet: like the last attribute of the same name, or else to the unified
+ * attribute of that name. Two attributes of one input share a target only if a user has merged those two names before.
  */
 export function mapByName(catalog: Catalog, project: number, inputs: readonly DatasetSchema[]): void {
   let precedents: Precedents | undefined;
@@ -94,7 +94,7 @@ function mapWaiting(
   precedents: Precedents,
 ): void {
   const { levels, unifiedNames } = precedents;
-  // Of two that want one unified attribute, the one that has its name gets it.
+  // If two attributes compete for a unified attribute, the one with exactly its name wins.
   const rank = ({ name }: { name: string }): number => Number(!unifiedNames.has(unifiedKey(name)));
   const waiting = new Set(attributes.toSorted((a, b) => rank(a) - rank(b)));
   for (const { keyOf, targets } of levels) {

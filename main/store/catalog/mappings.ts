@@ -47,7 +47,7 @@ export function mapResolved(catalog: Catalog, project: number, choices: readonly
   dropUnused(catalog, project);
 }
 
-/** Moves what is mapped to each `from`, which then goes. With no `to`, it is no longer mapped. */
+/** Merges each unified attribute `from` into `to`, and deletes it. With no `to`, its inputs become unmapped. */
 export function dissolveUnified(
   catalog: Catalog,
   project: number,

@@ -56,7 +56,7 @@ export function refuseNewestByText(attribute: string, by: Pick<AttributeInfo, 'n
   );
 }
 
-/** One that a script drops counts too, as its settings are kept for when it returns. */
+/** Includes attributes that a script drops, since their settings are kept in case they return. */
 function nameableAttributes(catalog: Catalog, project: Project): string[] {
   return [...settableAttributes(catalog, project), ...unifiedAttributes(catalog, project.id)].map(({ name }) => name);
 }

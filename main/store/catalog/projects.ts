@@ -62,7 +62,7 @@ export function inputIds(catalog: Catalog, project: number): number[] {
 
 export type Unified = Readonly<UnifiedDefinition & { id: number; mapped: ReadonlySet<number> }>;
 
-/** In order. One that only removed inputs are mapped to is left out until an input fills it again. */
+/** In order. One that only removed inputs were mapped to is hidden until an input fills it again. */
 export function unifiedAttributes(catalog: Catalog, project: number): Unified[] {
   return catalog
     .all<Omit<Unified, 'keep' | 'mapped'> & { keep: number; mapped: string }>(

@@ -14,7 +14,7 @@ export function unifiedKey(name: string): string {
   return normalName(name).toLowerCase();
 }
 
-/** Those too that only removed inputs are mapped to. */
+/** Includes those that only removed inputs were mapped to. */
 export function storedUnified(catalog: Catalog, project: number): NamedUnified[] {
   return catalog.all('SELECT id, name FROM unified_attributes WHERE project_id = ? ORDER BY position, id', project);
 }

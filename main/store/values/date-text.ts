@@ -85,7 +85,7 @@ export function parseTime(text: Sql, plain: boolean): Sql {
 }
 
 function offsetMinutes(zone: Sql): Sql {
-  // As a number, -05:30 is -530. Its hundreds are hours, each 40 more than its minutes.
+  // Read as a number, -05:30 is -530. Each hundred is an hour of 60 minutes, so 40 is subtracted for each.
   const hhmm = sql`coalesce(TRY_CAST(rpad(replace(ltrim(${zone}), ':', ''), 5, '0') AS BIGINT), 0)`;
   return sql`(${hhmm} - ${hhmm} // 100 * 40)`;
 }

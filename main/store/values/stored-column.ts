@@ -52,7 +52,10 @@ export function castsSafely(from: DataType, to: DataType): boolean {
   return sameType(from, to);
 }
 
-/** The digits either side of the point. An integer type holds only some numbers of its full length, hence the halves. */
+/**
+ * The digits before and after the point. An integer type holds only some numbers of its full length, so it counts a
+ * half.
+ */
 function placesOf(type: DataType): Readonly<{ whole: number; scale: number }> | undefined {
   if (type.kind === 'integer') return { whole: 9.5, scale: 0 };
   if (type.kind === 'long') return { whole: 18.5, scale: 0 };

@@ -32,7 +32,8 @@ export function readValue({ column, spelt, reread }: StoredValue, type: DataType
   const fromSource = parseText(sqlName(spelt), type, spelling);
   const either = sql`coalesce(${value}, ${fromSource})`;
   if (castsSafely(storedType, type)) return either;
-  // The source's text may have digits that the value lost. It counts only where it reads as it did in its own file.
+  // The source's text may hold digits that the typed value lost. It is used only if it parses to the same value as
+  // before.
   const readsAlike = sql`${parseText(sqlName(spelt), storedType, spelling)} = ${sqlName(field)}`;
   return sql`CASE WHEN ${readsAlike} THEN ${fromSource} ELSE ${either} END`;
 }

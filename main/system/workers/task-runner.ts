@@ -10,7 +10,7 @@ export type TaskRunner<T extends Tasks> = <N extends keyof T & string>(
   options: Readonly<{ signal?: AbortSignal; onProgress?: (fraction: number) => void }>,
 ) => Promise<TaskOutput<T, N>>;
 
-/** A thread that holds more is ended, which alone gives its memory back. */
+/** An idle thread that holds more than this is ended, as nothing else frees its memory. */
 const MAX_IDLE_BYTES = 64 << 20;
 
 function isOutOfMemory(error: unknown): boolean {

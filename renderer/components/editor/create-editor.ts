@@ -53,7 +53,7 @@ export function createEditor(
       embedding()?.formulaOver ? [] : lineNumbers(),
       highlightActiveLineGutter(),
       history(),
-      // A template can have the same place twice.
+      // A snippet may repeat a placeholder, which needs several cursors.
       EditorState.allowMultipleSelections.of(true),
       drawSelection(),
       bracketMatching(),
@@ -66,7 +66,7 @@ export function createEditor(
       keymap.of([
         { key: 'Enter', run: insertNewline, shift: insertNewline },
         ...closeBracketsKeymap,
-        // That key runs the project.
+        // Mod-Enter is left out, because it runs the project.
         ...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'),
         ...historyKeymap,
         ...searchKeymap,

@@ -20,7 +20,7 @@ import styles from './script-editor.module.css';
 import type { EditorHandle } from './steps/editor-handle.ts';
 import type { Edited } from './steps/steps.ts';
 
-/** Some commands, such as the one for Enter, pay no heed to the flag. */
+/** Blocks changes outright, because some CodeMirror commands, such as that for Enter, ignore `readOnly`. */
 const READ_ONLY = [
   EditorState.readOnly.of(true),
   EditorState.changeFilter.of((change) => change.isUserEvent('reload')),

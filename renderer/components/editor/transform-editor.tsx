@@ -23,7 +23,7 @@ import styles from './transform-editor.module.css';
 import type { Draft } from './use-draft.ts';
 import { useScriptEdits } from './use-script-edits.ts';
 
-/** Half a word is not worth an error. */
+/** Errors wait this long, so that none is shown for a half-typed word. */
 const PROBLEM_DELAY = 250;
 const STEPS_HIDDEN_KEY = 'editor-steps-hidden';
 

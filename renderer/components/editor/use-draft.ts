@@ -36,7 +36,7 @@ function setText(address: DraftAddress, text: string | null, shown: string | nul
   useOwnDrafts.setState({ [keyOf(address)]: { sent: shown, ...ownDraft(address), text } });
 }
 
-/** Stores the text even if it was sent before, because another window may have taken that draft over. */
+/** Saves even text that was saved before, because another window may have replaced that draft since. */
 async function store(address: DraftAddress): Promise<void> {
   const own = ownDraft(address);
   // An analyst may try out a change to a project's script, but the workspace does not keep it.

@@ -41,7 +41,7 @@ export type DataGridProps = Readonly<{
   label: string;
   table: GridTable;
   rows: RowSet;
-  /** When this changes the rows are other rows, so the grid returns to the top and drops its selection. */
+  /** A new value means a different set of rows, so the grid scrolls to the top and clears its selection. */
   rowsKey?: string;
   /** The dataset that the rows are from, if they are from just one. */
   dataset?: string;

@@ -48,7 +48,7 @@ export type Slot = Readonly<{
   gap?: number;
 }>;
 
-// The table arranges columns. Rows are far too many for it, and come from a RowSet.
+// TanStack Table manages only the columns. There are too many rows for it, so they come from a RowSet.
 const NO_ROWS: NoRow[] = [];
 const CHARACTER_WIDTH = 7.3;
 /** Tabular digits are wider than most letters, and a number that is cut short misleads. */

@@ -21,7 +21,7 @@ export type PagerOptions = Readonly<{
   isRefresh?: boolean;
 }>;
 
-/** One strip of consecutive pages, which cost little more than one page. */
+/** A range of pages for one strip of columns. Fetching several pages costs little more than one. */
 type Request = Readonly<{ strip: number; pages: readonly number[]; controller: AbortController }>;
 
 /** One strip of one page: the rows of `block` from the row numbered `offset`. */
@@ -136,7 +136,9 @@ export class RowPager {
     this.#tiles.delete(farthest);
   }
 
-  /** Columns hold still: each is sized by its first values, and widens only for the first of other rows. */
+  /**
+   * To keep columns from jumping, each is sized once from its first values, and may widen only when the view changes.
+   */
   #measure(strip: number, block: RowBlock): void {
     const { from, to } = spanOf(strip);
     const mayWiden = !this.#head && !this.#options.isRefresh;

@@ -44,7 +44,7 @@ export function useRows(view: View, countDelay: number, levelsKey = ''): LiveRow
       onError(error) {
         if (!current) return;
         const failure = failureOf(error);
-        // Rows that may no longer be seen do not stay as the last good result.
+        // After a refusal for lack of clearance, the previous rows must not stay on screen.
         const isForbidden = failure.code === 'forbidden';
         if (isForbidden) shownPager.current?.stop();
         setState(({ shown }) => ({ shown: isForbidden ? null : shown, failure, answered }));
@@ -52,7 +52,7 @@ export function useRows(view: View, countDelay: number, levelsKey = ''): LiveRow
     });
     return () => {
       current = false;
-      // The rows on screen can be scrolled through until others replace them, which a broken script's never do.
+      // The previous rows stay scrollable until new ones arrive, which never happens while a script is broken.
       if (shownPager.current === pager) pager.stopCounting();
       else pager.stop();
     };

@@ -8,7 +8,7 @@ export async function stepHistory(dataset: string, step: 'undo' | 'redo'): Promi
     const { subject } = await call(`history.${step}`, { dataset });
     showToast(`${step === 'undo' ? 'Undone' : 'Redone'}: ${subject}`);
   } catch (error) {
-    // Pressing the key once too often is no failure.
+    // Having nothing left to undo is not shown as an error.
     const { code, message } = failureOf(error);
     if (code !== 'refused') throw error;
     showToast(message, { tone: 'warn' });

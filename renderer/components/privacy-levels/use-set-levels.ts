@@ -43,7 +43,7 @@ async function setLevels(changes: readonly LevelChange[]): Promise<boolean> {
   return editProperties(editsOf(changes), () => describe(changes));
 }
 
-/** The tags are already as asked. One whose lowering has lapsed holds again only with a new reason. */
+/** The tags have these values already, but a lapsed lowering needs a new reason to apply again. */
 async function renew(changes: readonly LevelChange[]): Promise<boolean> {
   const asked = new Set(changes.map(addressOf));
   const levels = await call('privacy.attributes', { datasets: [...new Set(changes.map(({ dataset }) => dataset))] });

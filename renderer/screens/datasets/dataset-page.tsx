@@ -47,7 +47,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
     { dataset: name, writeIndex: viewed?.writeIndex },
     { enabled: viewed !== null, live: true },
   );
-  // A state that has been erased meanwhile gives way to the latest.
+  // If the requested write has been erased meanwhile, the latest state is shown instead.
   const past =
     viewed && earlier.isSuccess && earlier.data.summary.writeIndex !== summary.writeIndex ? earlier.data : null;
   const attributes = useAttributeActions(latest);

@@ -32,7 +32,7 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
       offerUndo(`Deleted ${what}`, () => call('dataset.undelete', { ids }));
     }
     const dependents = await call('dataset.dependents', { datasets });
-    // Every import leaves an uploader, which is no reason to ask.
+    // Every import creates an uploader, so uploaders alone do not call for a confirmation.
     if (dependents.every(({ kind }) => kind === 'uploader')) return confirmed();
     const readers = dependents.filter(({ use }) => use === 'input');
     const blocked = readers.length > 0;

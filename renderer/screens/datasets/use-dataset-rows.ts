@@ -31,7 +31,7 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
   const clearance = useCommand('workspace.info', {}).data?.clearance ?? 'P4';
   const columns = useMemo(() => {
     const cleared = attributes.filter(({ privacy }) => isCleared(clearance, privacy)).map(({ name }) => name);
-    // Asking for all of them gets the refusal that says why there are none.
+    // If every attribute is withheld, all are requested anyway, to get the error that explains why.
     if (cleared.length === 0 && attributes.length > 0) return undefined;
     const names = attributes.map(({ name }) => name);
     return [...cleared, ...chosen.map((hidden) => hiddenNameIn(hidden, (name) => names.includes(name)))];

@@ -29,7 +29,7 @@ function arrange(
   const extent = { x: 0, y: 0 };
   const flows = graphlib.alg.components(graph);
   for (const ids of flows.toSorted((a, b) => b.length - a.length)) {
-    // It shares its labels with the whole graph, which so gets the positions.
+    // The subgraph shares its label objects with the whole graph, so the positions appear there too.
     const flow: Layout = new Graph();
     // Other things being equal, dagre puts later nodes first.
     for (const id of ids.toSorted((a, b) => (places.get(b) ?? 0) - (places.get(a) ?? 0)))

@@ -22,7 +22,7 @@ export function SuggestionsTab({ attributes }: { attributes: readonly Entry[] })
   return (
     <Loaded query={suggestions}>
       {(all) => {
-        // An accepted one goes at once, before the datasets have been sampled again.
+        // An accepted suggestion is hidden at once, without waiting for the datasets to be sampled again.
         const open = all.filter(({ dataset, attribute, level }) => tags.get(entryId(dataset, attribute)) !== level);
         return open.length > 0 ? (
           <Suggestions suggestions={open} onAccept={(accepted) => attempt(setLevels(accepted))} />

@@ -7,7 +7,7 @@ import list from '#renderer/ui/list.module.css';
 import { toggled } from '#renderer/ui/toggled.ts';
 import styles from './projects.module.css';
 
-/** Fewer than this are taken in at a glance. */
+/** A shorter list needs no search box. */
 const SEARCH_FROM = 8;
 
 type DatasetChecklistProps = Readonly<{

@@ -49,7 +49,7 @@ type DataflowCellsProps = Readonly<{
   kind: DataflowRef['kind'];
   icon: LucideIcon;
   dataflow: Pick<Uploader, 'id' | 'name' | 'dataset' | 'mode' | 'lastRunAt'>;
-  /** The button that sets it to work. */
+  /** The button that runs it. */
   children: ReactNode;
 }>;
 

@@ -6,11 +6,11 @@ import type { Values } from './terms.ts';
 const MAX_PAIRS = 2000;
 /** An attribute with a smaller share is left out. */
 const MIN_SHARE = 0.02;
-/** Random draws from a range this much smaller than the square of their count repeat 98 times in 100. */
+/** Of n random draws from a range of n² / this, two are equal 98% of the time (the birthday bound). */
 const REPEAT_FACTOR = 8;
 const MIN_RESTARTED_SERIALS = 200;
 const MAX_RESTARTS = 5;
-/** An attribute counts in full if it tells categories apart this well, next to the best one. */
+/** An attribute gets full weight if its effect size reaches this share of the best attribute's. */
 const FULL_AT = 0.6;
 
 function dot(a: Vector, b: Vector): number {
@@ -24,8 +24,8 @@ function dot(a: Vector, b: Vector): number {
 }
 
 /**
- * Like 17 or PO-17: too close together to be all different by chance, as amounts are, or counted off anew in each of a few
- * inputs. In a file sorted by category these predict the examples and nothing else.
+ * Detects serial numbers such as 17 or PO-17: values too dense to be all different by chance, or that restart in each
+ * of a few inputs. In a file sorted by category they would predict the training rows and nothing else.
  */
 function isSerial(values: readonly string[]): boolean {
   if (new Set(values.map((value) => value.replace(/\d+/, ''))).size !== 1) return false;
@@ -45,8 +45,8 @@ function expectedEffect(values: readonly string[]): number {
 }
 
 /**
- * How much each attribute counts, by whether records of one category are more alike in it than records of two. This
- * keeps IDs, dates and amounts that say nothing from blurring the attributes that do.
+ * Weights each attribute by how much more alike two records are in it when they share a category. This keeps
+ * uninformative IDs, dates and amounts from diluting the useful attributes.
  */
 export function attributeShares(encoder: Encoder, records: readonly Values[], categories: readonly number[]): number[] {
   const width = records[0]?.length ?? 0;
@@ -77,7 +77,7 @@ export function attributeShares(encoder: Encoder, records: readonly Values[], ca
       sum += gap;
       squares += gap * gap;
     }
-    // In standard errors beyond the first, so that a few pairs prove little.
+    // Subtracts one standard error, so that a handful of pairs cannot give a large effect.
     return expectedEffect(columns[attribute]!) + (squares < 1e-9 ? 0 : Math.max(0, sum / Math.sqrt(squares) - 1));
   });
   const full = FULL_AT * Math.max(...effects);

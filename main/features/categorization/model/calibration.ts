@@ -1,15 +1,15 @@
-/** The best scores for a record that the model did not learn from, and the place of its true category among them, or -1. */
+/** A held-out record's top scores, and the index of its true category among them, or -1. */
 export type Trial = Readonly<{ scores: readonly number[]; truth: number }>;
 
 /** A softmax over the best scores, times `sharpness`, and over `rest`, which stands for every other answer. */
 type Softmax = Readonly<{ sharpness: number; rest: number }>;
 
-/** What a handful of trials is drawn towards, and how hard. */
+/** Regularises the fit: the parameters to shrink towards when there are few trials, and how strongly. */
 type Prior = Softmax & Readonly<{ precision: number }>;
 
 /** A little more cautious than most data proves to be. */
 const OF_SCORES: Prior = { sharpness: 6, rest: 1, precision: 0.1 };
-/** No correction. */
+/** The prior for Platt scaling, which is the identity. */
 const OF_ODDS: Prior = { sharpness: 1, rest: 0, precision: 2 };
 const MIN_SHARPNESS = 0.1;
 const NEAR_CERTAIN = 1e-9;
@@ -22,7 +22,7 @@ function probabilities(scores: readonly number[], { sharpness, rest }: Softmax):
   return odds.map((one) => one / total);
 }
 
-/** The most likely softmax. The problem is convex, and Newton's steps are kept short. */
+/** Maximum-likelihood fit by damped Newton steps. The problem is convex. */
 function fitSoftmax(trials: readonly Trial[], prior: Prior): Softmax {
   let { sharpness, rest } = prior;
   for (let step = 0; step < NEWTON_STEPS; step++) {

@@ -25,18 +25,19 @@ const FOLDS = 5;
 const ENOUGH_TRIALS = 4000;
 const GUESSES = 5;
 const USUAL_COST = 2;
-/** Fits each example less closely, which pays where labels are often wrong or categories overlap. */
+/** Stronger regularisation, which pays where labels are often wrong or categories overlap. */
 const DOUBTING_COST = 0.2;
-/** Doubting is tried only below this accuracy, and where a category has enough examples to outvote a wrong one. */
+/** That is tried only below this accuracy, and where a category has enough examples to outvote a wrong one. */
 const CLEAN_ACCURACY = 0.85;
 const MIN_EXAMPLES_TO_DOUBT = 15;
 
 const rightIn = (trials: readonly Trial[]): number => trials.filter(({ truth }) => truth === 0).length;
 
-/** Each category is dealt evenly over the folds. */
+/** Stratified folds: each category is spread evenly over them. */
 function foldsOf(categories: readonly number[]): number[][] {
   const groups = [...groupBy(shuffled([...categories.keys()], 0), (example) => categories[example]).values()];
-  // In a sample, lone examples stand for the categories that it missed. Where they are the rule, they were picked.
+  // Categories with one example are held out too, as they stand for unseen ones. But if most have only one, the
+  // examples are hand-picked seeds, and holding them out would understate the accuracy.
   const areSeeds = 2 * groups.filter((group) => group.length === 1).length > categories.length;
   const dealt = groups.filter((group) => !areSeeds || group.length > 1).flat();
   const folds = [...groupBy(dealt.entries(), ([place]) => place % FOLDS).values()];

@@ -5,7 +5,7 @@ import { gramsOf } from './words.ts';
 /** A sparse vector, in order of feature. */
 export type Vector = Readonly<{ features: Int32Array; values: Float32Array }>;
 
-/** A word's character n-grams. `scores` is for whoever keeps their sum. */
+/** A word's character n-grams. `scores` is the scorer's cache of their summed weights. */
 export type Word = {
   readonly features: readonly number[];
   readonly squares: number;
@@ -24,7 +24,7 @@ const BIAS_VALUE = 0.2;
 const GRAM_SHARE = 0.7;
 const MAX_REMEMBERED_WORDS = 100_000;
 
-/** Each item once, with a weight that grows slowly as it repeats. */
+/** Each distinct item with its sublinear term frequency. */
 function damped<Item>(items: readonly Item[]): Readonly<{ distinct: Item[]; weights: number[] }> {
   const distinct: Item[] = [];
   const weights: number[] = [];

@@ -4,7 +4,7 @@ import { scoreLikely } from './svm.ts';
 import type { Values } from './terms.ts';
 import type { Weights } from './weights.ts';
 
-/** The summed rows of words together hold at most this many numbers. */
+/** The cache of word scores holds at most this many numbers. */
 const MAX_REMEMBERED_SCORES = 16_000_000;
 /** With more categories than this, a shortlist is faster. */
 const MAX_SCORED_IN_FULL = 700;

@@ -4,7 +4,7 @@ import type { Weights } from './weights.ts';
 
 export type Example = Readonly<{ vector: Vector; category: number }>;
 
-/** An example pushes against at most this many other categories, which keeps the weights sparse. */
+/** An example has dual variables for at most this many wrong categories, which keeps the weights sparse. */
 const MAX_RIVALS = 4;
 const PASSES = 3;
 /** With many categories, this many multiplications choose a shortlist, and only that is scored in full. */
@@ -31,7 +31,7 @@ export function scoreLikely(
   return likely;
 }
 
-/** An example, with the categories that it pushes against and how hard. */
+/** An example with its dual variables, one for each wrong category that violates its margin. */
 type Pusher = Example & { readonly squares: number; rivals: number[]; multipliers: number[] };
 
 function pusherOf({ vector, category }: Example): Pusher {
@@ -65,7 +65,7 @@ export class Svm {
     }
   }
 
-  /** Learns a few examples more. The others are nearly settled, so one pass over them will do. */
+  /** Warm start with a few more examples. The others have nearly converged, so one pass over them will do. */
   extend(examples: readonly Example[], cost: number): void {
     const added = examples.map(pusherOf);
     this.#pushers = [...this.#pushers, ...added];
@@ -77,7 +77,7 @@ export class Svm {
     for (const pusher of shuffled(pushers, seed)) this.#step(pusher, 1 / (2 * cost));
   }
 
-  /** Finds the best multipliers of one example while the others stand. */
+  /** One coordinate-descent step: optimises one example's dual variables with all others fixed. */
   #step(pusher: Pusher, slack: number): void {
     const [weights, scores, steps] = [this.#weights, this.#scores, this.#steps];
     const { vector, category, squares } = pusher;

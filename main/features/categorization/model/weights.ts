@@ -2,7 +2,7 @@ import type { Vector } from './encoder.ts';
 
 /** The dense rows together hold at most this many numbers. */
 const MAX_DENSE = 32_000_000;
-/** A feature gets a full row from one example for every so many categories. A list costs more for each that it holds. */
+/** A feature is stored densely once it has one example for every so many categories, as a sparse entry costs more. */
 const CATEGORIES_PER_EXAMPLE = 20;
 const FIRST_CAPACITY = 8;
 

@@ -46,7 +46,7 @@ export async function clusterLinks(input: ClusterInput): Promise<void> {
   for (const label of labels)
     if (label.match && !clusters.areApart(label.left, label.right)) unite(free([label.left, label.right]));
 
-  // What is decided is not in doubt, and takes no place from a rival.
+  // A pair that a user decided is certain, and does not compete with other links.
   const bits = links.bits.map((own, link) => {
     const [one, other] = [left[link]!, right[link]!];
     if (clusters.rootOf(one) === clusters.rootOf(other)) return Infinity;
@@ -78,7 +78,7 @@ export async function clusterLinks(input: ClusterInput): Promise<void> {
     const size = clusters.sizeOf(small);
     return support >= MIN_SUPPORT * threshold * size * Math.min(least + perRecord * size, most, clusters.sizeOf(large));
   };
-  // Equal rivals split a probability. If each would be a clear match on its own, one of them is still taken.
+  // Equally good candidates share one probability. If each would be a clear match alone, one is still accepted.
   const isStrong = (link: number): boolean =>
     probabilities[link]! >= (sources && bits[link]! >= bitsOf(threshold) + CLEAR_BITS ? threshold ** 2 : threshold);
   const strong = Int32Array.from(bits.keys())
@@ -95,7 +95,7 @@ export async function clusterLinks(input: ClusterInput): Promise<void> {
       else joined = clusters.join(one, other);
     }
   }
-  // Last, because a copy has one link and would only thin out its cluster's support.
+  // Exact copies join last. Each has only one link, which would lower its cluster's average support.
   for (const link of strong) if (links.isCopy[link]) clusters.join(left[link]!, right[link]!);
 
   const lowest = new Int32Array(recordCount).fill(-1);

@@ -23,7 +23,7 @@ export type SeenProperties = Readonly<{
   found: readonly Omit<Property, 'dataset'>[];
 }>;
 
-/** All that a run's output was made from. */
+/** The inputs of a run, stored to tell later whether its output is out of date. */
 export type RunBasis = Recipe &
   Readonly<{
     /** `writeIndex` is null for a dataset of which only properties were read. */
@@ -49,7 +49,7 @@ export function recipeOf({ name, inputs, unified, inputScripts }: ProjectSchema,
   };
 }
 
-/** A part that is left out stands for any. */
+/** Encodes which properties a script read. An omitted argument is a wildcard. */
 function scopeOf(attribute?: string | null, key?: string | null): string {
   return JSON.stringify([attribute === undefined ? 0 : attribute, key === undefined ? 0 : key]);
 }

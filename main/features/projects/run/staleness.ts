@@ -19,7 +19,7 @@ export function staleness(catalog: Catalog): StaleReasons {
   return function reasonsOf(project): readonly StaleReason[] {
     const earlier = known.get(project.id);
     if (earlier) return earlier;
-    // What two projects last read can form a circle, though their definitions cannot.
+    // Guards against recursion: the last runs of two projects can form a cycle, though their definitions cannot.
     known.set(project.id, []);
     const basis = basisOf(catalog, project);
     if (!basis) return [];

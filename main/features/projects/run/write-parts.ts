@@ -16,7 +16,7 @@ import { isUnifiedCurrent } from './staleness.ts';
 
 type Stored = Readonly<{ rowCount: number } & ({ path: string } | { file: string })>;
 
-/** What the last run worked out, by the fingerprints of its queries. */
+/** The results of the last run that can be reused, keyed by the fingerprints of their queries. */
 export type EarlierWork = Readonly<{ segments: ReadonlyMap<string, Stored>; passedChecks: ReadonlySet<string> }>;
 
 /** Running a project that is up to date computes everything again, which also replaces a damaged segment. */

@@ -24,7 +24,7 @@ export type ValueMatch = Readonly<{
   kind:
     /** They share values that unrelated attributes would not. */
     | 'shared'
-    /** Text of one telling pattern, or numbers of one range. */
+    /** Text of one distinctive pattern, or numbers of one range. */
     | 'alike'
     /** Nothing speaks against it. */
     | 'possible'

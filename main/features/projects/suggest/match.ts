@@ -41,7 +41,7 @@ function scoreOf(names: NameMatch, values: ValueMatch, { family }: Values): numb
 }
 
 function matchOf<Item extends Candidate>(a: Item, b: Item): Match<Item> | null {
-  // Attributes that occur together are not the same. Those of one name that are apart were parted on purpose.
+  // Attributes of one input are never the same. Those that share a source name but are apart were separated on purpose.
   if ((a.inputs & b.inputs) !== 0n || (a.inputs | b.inputs) === 0n) return null;
   const names = compareNames(a.name, b.name);
   if (names === null || (names.kind === 'unrelated' && (a.values.family !== 'text' || b.values.family !== 'text')))

@@ -56,7 +56,7 @@ export function ClusterPane(props: PaneProps): ReactNode {
   );
 }
 
-/** Removing it cancels the search. */
+/** Unmounting it cancels the search. */
 function ClusterSearch({
   subject,
   changes,
@@ -79,7 +79,7 @@ function Clusters({ list, changes }: Readonly<{ list: ClusterList; changes: Chan
   if (clusterCount === 0) {
     return <EmptyState icon={CircleCheck} title="No values are alike" text="Another method may find more." />;
   }
-  // What an earlier merge or a typed value made of the most frequent spelling comes before that spelling.
+  // If the most frequent spelling has been recoded already, its new value is the default target.
   const targetOf = (cluster: Cluster): string =>
     typed.get(cluster) ?? changes.outcome(cluster.values[0]?.value ?? null) ?? '';
   const isAllMerged = clusters.every((cluster) => isMerged(cluster, targetOf(cluster), changes));

@@ -24,7 +24,7 @@ type StepDialogProps = Pick<ColumnDialogProps, 'onAdd' | 'onClose'> &
     children: ReactNode;
   }>;
 
-/** Fields, above the statement that they make. */
+/** A dialog with form fields, and below them the statement that they generate. */
 export function StepDialog({
   title,
   statement,

@@ -26,7 +26,7 @@ export const StepList = memo(function StepList({ steps, stop, errorAt, edit, onS
 
   const focusStep = (index: number): void => list.current?.children[index]?.querySelector('button')?.focus();
 
-  /** The list can be a moment behind the text, so the step is read again. */
+  /** The list may lag behind the text, so the step is looked up again before it is changed. */
   function change(index: number, how: (script: string, step: Step) => Edited): void {
     edit((now) => {
       const step = readSteps(now.script)[index];

@@ -2,14 +2,14 @@ import type { Span } from '#shared/errors.ts';
 import { parseScript } from '#shared/language/parse/parse-script.ts';
 import { tokenize, type Token } from '#shared/language/tokens.ts';
 
-/** What the first line of a step that is off starts with, and each further line. */
+/** The comment prefixes of a disabled step: for its first line, and for each further line. */
 const OFF = '//off ';
 const MORE = '//...';
 
 export type Step = Readonly<{
   /** The statement, or the comments that hold it while it is off. */
   span: Span;
-  /** That, with the comments above it and on its last line. */
+  /** The span, extended to the comments above the statement and on its last line. */
   extent: Span;
   statement: string;
   off: boolean;
@@ -34,7 +34,7 @@ export function readSteps(script: string): Step[] {
   return found.map((step, index) => {
     const { span } = step;
     const above = script.slice(previous, span.from);
-    // What stands at the top, apart from the first step, is about the whole script.
+    // A comment at the top with a blank line after it belongs to the whole script, not to the first step.
     const heading = index === 0 ? headingLength(above, comments) : 0;
     const from = span.from - above.slice(heading).trimStart().length;
     const limit = found[index + 1]?.span.from ?? script.length;

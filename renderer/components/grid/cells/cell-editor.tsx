@@ -3,7 +3,7 @@ import styles from './cell-editor.module.css';
 import type { Slot } from '../grid-table.ts';
 import type { Draft, EditorHandlers } from './use-cell-editor.ts';
 
-/** What the reason for a refusal needs below or beside the cell. */
+/** The space that a validation message needs below or beside the cell. */
 const ROOM = { height: 110, width: 320 };
 
 type CellEditorProps = EditorHandlers &
@@ -23,7 +23,7 @@ export function CellEditor(props: CellEditorProps): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const reasonId = useId();
   const [frame, setFrame] = useState({ scrollLeft: 0, width: Infinity });
-  // Set by a key that has already kept or dropped the text, and now moves the focus.
+  // True while a key handler commits or cancels and moves the focus, so that the blur does not commit again.
   const handlingKey = useRef(false);
 
   useLayoutEffect(() => {

@@ -9,7 +9,7 @@ import type { RowSet } from '../row-set.ts';
 import { cellAfterKey, clampCell, findRow, rangeOf, type Cell, type Selection } from './selection.ts';
 import { parseTabSeparated } from './tab-separated.ts';
 
-/** A refused value reopens only if the user has done nothing for this long, or it would catch the next cell's keys. */
+/** A refused value is reopened only after this much idle time, or it would capture keys meant for the next cell. */
 const REOPEN_DELAY = 350;
 
 export type Draft = Readonly<{
@@ -66,7 +66,8 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
   const arrivedKey = draft && draft.rowKey === undefined ? rows.key?.(draft.row) : undefined;
   if (draft && arrivedKey !== undefined) setDraft({ ...draft, rowKey: arrivedKey });
 
-  // Other rows came, as after a slow sort. The draft would otherwise open again over the next cell that is chosen.
+  // The draft's row has been replaced, as after a slow sort. Drop the draft, or it would reopen over the next selected
+  // cell.
   const [stranded, setStranded] = useState<Draft | null>(null);
   if (draft && !anchor) {
     setStranded(draft);

@@ -31,7 +31,7 @@ export function revealing(position: number, windowSize: number, start: number, s
   return Math.min(start, Math.max(position, start + size - windowSize));
 }
 
-/** Rows are drawn this many at a time, so that most frames of a scroll only slide the sheet. */
+/** Rows are drawn in bands of this many, so that most scroll frames only move the sheet (the layer that holds them). */
 const BAND_ROWS = 8;
 const SHEET_ROWS = 32 * BAND_ROWS;
 
@@ -45,7 +45,7 @@ export type Placement = Readonly<{
   slid: number;
 }>;
 
-/** Rows keep their places on a sheet, and so need no repainting, until it runs out and another begins. */
+/** Rows keep their positions on the sheet, so they need no repaint until scrolling leaves it and a new one starts. */
 export function placeRows(offset: number, bodyHeight: number, rowCount: number): Placement {
   const from = Math.floor(offset / ROW_HEIGHT / BAND_ROWS) * BAND_ROWS;
   const length = Math.ceil(bodyHeight / ROW_HEIGHT) + BAND_ROWS;

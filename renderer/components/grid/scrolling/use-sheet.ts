@@ -3,13 +3,13 @@ import { formatCount } from '#renderer/ui/format.ts';
 import type { RowSet } from '../row-set.ts';
 import { placeRows, ROW_HEIGHT } from './scroll-geometry.ts';
 
-/** After a jump the old rows stay this long, since placeholders would flash and delay the rows that are on their way. */
+/** After a jump the old rows stay for this many milliseconds, since placeholders would flash and delay the new rows. */
 const PATIENCE = 100;
 
 type Sheet = Readonly<{
   /** The numbers of the rows to draw. */
   rows: readonly number[];
-  /** A row's number less this is its React key. After a jump it gives the new rows the elements of the old. */
+  /** Subtracted from a row's number to give its React key, so that rows reuse the old elements after a jump. */
   keyShift: number;
   /** The width of the row numbers. It suits those drawn, so that the columns do not jump when the count arrives. */
   gutter: number;

@@ -46,7 +46,7 @@ export function SuggestionStatus({ project }: { project: string }): ReactNode {
 export function Suggestions({ project: { name: project, unifiedAttributes } }: { project: ProjectDetail }): ReactNode {
   const query = useCommand('project.suggestions', { project });
   if (query.isError) return <FailureNote failure={failureOf(query.error)} />;
-  // An accepted one goes at once, before the next answer arrives.
+  // An accepted suggestion is hidden at once, without waiting for the next response.
   const names = new Set(unifiedAttributes.map(({ name }) => name));
   const suggestions = query.data?.filter(({ from, to }) => names.has(from) && names.has(to)) ?? [];
   if (suggestions.length === 0) return null;

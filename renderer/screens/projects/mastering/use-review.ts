@@ -4,7 +4,7 @@ import { call } from '#renderer/api/connection.ts';
 import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { describeOverruled, MAX_PAGE, type ReviewPair, type ReviewPairs } from '#shared/features/mastering.ts';
 
-/** After so many answers the model has better questions to ask. */
+/** Pairs are fetched this many at a time, because earlier answers change which are worth asking about. */
 const ROUND = 20;
 
 export type Verdict = 'match' | 'not-match' | 'skip';

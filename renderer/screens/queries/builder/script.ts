@@ -87,7 +87,7 @@ function ordered({ order }: BuilderModel, textOf: (term: Term) => string): strin
 
 type Output = Readonly<{ id: string; name: string; item: string }>;
 
-/** Gives each term a name that no other has. Only a joined column or an aggregate ever has to give way. */
+/** Gives each term a unique name. Only joined columns and aggregates are ever renamed. */
 function outputsOf(terms: readonly Term[], columns: BuilderColumns, reserved: readonly string[]): Output[] {
   const own = terms.flatMap((term) => ('function' in term || term.table !== null ? [] : spellingOf(term, columns)));
   const taken = new Set([...reserved, ...own]);

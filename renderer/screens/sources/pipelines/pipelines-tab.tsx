@@ -12,7 +12,7 @@ import { MissingDataflow } from '../dataflows.tsx';
 import type { SourceTabProps } from '../source-tab.ts';
 import { RunStatus, usePipelineRun } from './pipeline-run.tsx';
 
-/** It brings the script editor with it. */
+/** Loaded lazily, because it imports the script editor. */
 const PipelinePage = lazy(async () => ({ default: (await import('./pipeline-page.tsx')).PipelinePage }));
 
 export function PipelinesTab({ id, frame }: SourceTabProps): ReactNode {

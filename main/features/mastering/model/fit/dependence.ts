@@ -10,7 +10,10 @@ const MIN_LIFT = 1.5;
 /** Fewer such pairs than this share of the matches are more likely to be matches that were missed. */
 const MIN_SHARE_OF_MATCHES = 0.1;
 
-/** Of the pairs with a parent at one grade and a child present: the non-matches, and those of each sort where the child agrees. */
+/**
+ * Among pairs whose parent field has one grade of agreement and whose child field is present: the non-matches, and the
+ * matches and non-matches in which the child agrees.
+ */
 type Tally = { others: number; agreeingOthers: number; agreeingMatches: number };
 
 /**

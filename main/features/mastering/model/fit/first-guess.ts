@@ -14,7 +14,7 @@ const LONG_TEXT_WORDS = 10;
 /** A field that is part of another adds little to it. */
 const REPEATED_SHARE = 0.3;
 
-/** The odds of each candidate, in bits, from how alike its records are and nothing that was learnt. */
+/** Initial log odds for each candidate pair, in bits, from similarity alone. They seed expectation-maximisation. */
 export function firstGuess(sample: PairSample, fields: readonly FieldFacts[], bits: readonly number[]): Float64Array {
   const oddsAt = (needed: number): Float64Array =>
     agreeingShares(sample, fields, bits, needed).map((share) => BITS_PER_SHARE * (share - needed));

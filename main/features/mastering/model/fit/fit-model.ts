@@ -14,14 +14,14 @@ import { cellsOf, evidence, fieldWeights, lowered, type Weights } from './weight
 export type FitInput = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; labels: readonly PairLabel[] }>;
 
 const RIVALRY_STEPS = 10;
-/** The mixture keeps this much say, which decides whatever the data leaves open. */
+/** The weight that the mixture's estimate keeps in each round, which settles what the data leaves undetermined. */
 const ANCHOR = 0.3;
-/** Data in which no duplicate is seen gets odds so low that none is found. */
+/** A pseudo-count of matches, small enough that data without duplicates gives none. */
 const IMAGINED_MATCHES = 0.001;
-/** A label may be a slip, so none counts as wrong by more than this. */
+/** A label may be a mistake, so its error is clipped to this many bits. */
 const MAX_LABEL_BITS = 8;
 const CERTAIN_BITS = 100;
-/** However many records have found a match, this share is taken to be still free. */
+/** A floor on the share of records that count as still unmatched. */
 const MIN_FREE_SHARE = 0.1;
 
 /** Fellegi-Sunter weights by expectation-maximisation, over all pairs of records as the sample stands for them. */
@@ -53,7 +53,7 @@ export function fitModel({ sample, fields, labels }: FitInput): Weights {
     };
   };
   let weights = weigh(guessed);
-  // With few fields the mixture learns little, but rivalry still tells matches from near misses.
+  // With few fields the mixture learns little, but the one-to-one constraint still separates matches from near misses.
   for (let round = 0; rivalry && !isOpen && round < RIVALRY_STEPS; round += 1) {
     weights = weigh(probabilities(evidence(sample, cells, weights), 4));
   }
@@ -93,7 +93,9 @@ function findLabelled({ ends, candidateCount }: PairSample, labels: readonly Pai
   return found;
 }
 
-/** The odds of a match in bits, always against. With rivalry, they are those of two records that have no other match. */
+/**
+ * The prior log odds of a match, always negative. Under the one-to-one constraint they are for two unmatched records.
+ */
 function priorOf({ rivalry, allPairs, ends }: PairSample, matches: Float64Array): number {
   const found = sum(matches) + IMAGINED_MATCHES;
   if (rivalry === null) return Math.log2(found / Math.max(2 * found, allPairs - found));

@@ -11,18 +11,23 @@ import {
   type PairSample,
 } from './sample.ts';
 
-/** Agreement that is more surprising than this is telling. */
+/** A field is informative if agreement on it carries more bits than this. */
 export const TELLING_BITS = 6;
 const MAX_BITS = 16;
 const MIN_NAME_BITS = 5;
 const MIN_NAME_FILLED = 0.3;
-/** Of a name that may be only part of the whole, on average. */
+/** A field with at most this many words, on average, may be one part of a name. */
 const MAX_PART_WORDS = 1.8;
-/** Two fields vouch for a set of pairs if at least so many agree on both, so many times more than chance explains. */
+/**
+ * Two fields identify a set of likely duplicates if at least this many pairs agree on both, with this lift over chance.
+ */
 const VOUCHING = { pairs: 5, lift: 6 };
 const MIN_AGREEMENT = 0.08;
 
-/** How surprising it is, in bits, that two records agree on each field; or 0 if the field says nothing of the thing. */
+/**
+ * For each field, the information in bits that two records agree on it; 0 for a field that does not describe the
+ * entity.
+ */
 export function information(sample: PairSample, fields: readonly FieldFacts[]): number[] {
   const bits = fields.map((field, index) => {
     const totals = levelTotals(sample.levels[index]!, field.levels.length, sample.standsFor);
@@ -32,7 +37,10 @@ export function information(sample: PairSample, fields: readonly FieldFacts[]): 
   return bits.map((own, index) => (idle.includes(index) ? 0 : own));
 }
 
-/** What names the thing, going by headings and then by worth: one name, or two parts such as surname and given name. */
+/**
+ * The fields that name the entity, by heading and then by information: one name, or two parts such as surname and given
+ * name.
+ */
 export function leadingNames(fields: readonly FieldFacts[], bits: readonly number[]): number[] {
   const names = [...fields.keys()].filter((index) => {
     const { isName, filled } = fields[index]!;

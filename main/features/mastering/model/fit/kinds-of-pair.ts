@@ -21,15 +21,15 @@ const MIN_WITNESS_BITS = 4;
 const MIN_WITNESS_RATE = 0.4;
 /** Duplicates are taken to agree this often on a name or a title, even if none are seen to. */
 const PRESUMED_RATE = 0.6;
-/** With fewer telling fields than this, the data cannot say how unlike two duplicates may be. */
+/** With fewer informative fields than this, the data cannot say how unlike two duplicates may be. */
 const MIN_TELLING_FIELDS = 3;
-/** Of a kind that is duplicates: the least agreement on each witness, and over all of them. */
+/** For a mixture component to count as duplicates: the least agreement on each witness, and on all of them together. */
 const MIN_AGREEMENT = { witness: 0.25, overall: 0.4 };
-/** A kind that differs in, say, the whole address is duplicates too if it agrees on the names and enough else. */
+/** A component that differs in, say, the whole address is duplicates too if it agrees on the names and enough else. */
 const CHANGED = { smallShare: 0.4, nameAgreement: 0.7 };
-/** Pairs leave the clearest kind if they differ in two fields at once this much more often than by accident. */
+/** The clearest component is split if its pairs differ in two fields at once this much more often than by chance. */
 const SPLIT = { minLift: 1.5, minShare: 0.01 };
-/** Where the data is explained as well either way, pairs drift to the clearest kind. */
+/** Breaks ties in likelihood in favour of the clearest component. */
 const FAVOUR = 1.2;
 const MAX_RENAMED_SHARE = 0.01;
 const PLAIN_GUESS = { alone: 0.998, withNames: 0.95 };
@@ -39,7 +39,7 @@ type Role = Readonly<{
   bits: number;
   amongMatches: number;
   isWitness: boolean;
-  /** A witness that is rare and says something of its own. */
+  /** A witness whose agreement is rare and does not follow from another field's. */
   isTelling: boolean;
   isLeadingName: boolean;
 }>;
@@ -47,11 +47,11 @@ type Role = Readonly<{
 type Study = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; mixture: Mixture; roles: readonly Role[] }>;
 
 /**
- * The probability that each candidate is a match, from a mixture with more kinds of pair than matches and strangers.
- * Neighbours, relatives, branches and product variants agree on some fields and not on others. Given only two kinds,
- * expectation-maximisation takes them for matches. Here they get kinds of their own, which are then told from
- * duplicates by a field on which they hardly ever agree. The first kind is always that of the clearest duplicates.
- * `ofAnyKind` is the mixture's word alone, and `isOpen` says whether there were fields enough to learn more than the guess.
+ * The probability that each candidate is a match, from a mixture with more components (kinds of pair) than match and
+ * non-match. Neighbours, relatives, branches and product variants agree on some fields and not on others, so two-class
+ * expectation-maximisation takes them for matches. Here they get components of their own, which differ from duplicates
+ * by a field on which they hardly ever agree. The first component is always the clearest duplicates. `ofAnyKind` is the
+ * mixture's unadjusted estimate, and `isOpen` says whether there were enough fields to improve on the initial guess.
  */
 export function matchChances(
   sample: PairSample,
@@ -82,9 +82,9 @@ export function matchChances(
   const ofClearest = mixture.chances(kinds, chosen.slice(0, 1), guessed.length);
   const ofAnyKind = mixture.chances(kinds, chosen, guessed.length);
   const chances = ofAnyKind.map((ofAny, pair) => {
-    // The other kinds are often mixed, and their pairs with different names are the likeliest to be strays.
+    // The other components are often impure, and their pairs with different names are the likeliest non-matches.
     const chance = namesAll(study, pair, 0) ? ofClearest[pair]! : ofAny;
-    // A handful of duplicates is too few to make a kind.
+    // A handful of duplicates is too few to form a component.
     const guess = guessed[pair]!;
     const isPlain = guess > PLAIN_GUESS.alone || (guess > PLAIN_GUESS.withNames && namesAll(study, pair, 1));
     return isPlain ? Math.max(chance, guess) : chance;
@@ -158,7 +158,7 @@ function holdToName({ fields, mixture, roles }: Study, clearest: Kind): void {
   field.levels.forEach(({ closeness }, level) => (totals[level]! *= closeness < CLOSE ? scale : 1));
 }
 
-/** Errors strike fields one at a time. Pairs that differ in the same two, as relatives do, start a new kind. */
+/** Typos hit fields independently. Pairs that differ in the same two fields, as relatives do, start a new component. */
 function splitClearest({ sample, fields, mixture, roles }: Study, kinds: readonly Kind[]): Kind[] {
   const chances = mixture.chances(kinds, [true], sample.candidateCount);
   const members = [...chances.keys()].filter((pair) => chances[pair]! > 0.01);
@@ -180,7 +180,7 @@ function splitClearest({ sample, fields, mixture, roles }: Study, kinds: readonl
   const [clearest, split] = [mixture.newKind(), mixture.newKind()];
   for (const pair of members) {
     const [a, b] = [agreement(sample, fields, worst.one, pair), agreement(sample, fields, worst.other, pair)];
-    // Some of those that differ in only one go too, so that the new kind may turn out to be merely untidy duplicates.
+    // Some pairs that differ in only one move too, so that the new component can still turn out to be noisy duplicates.
     const part = a !== 0 && b !== 0 ? 0.02 : a === 1 || b === 1 ? 0.3 : 0.95;
     mixture.addPair(split, pair, part * amountOf(pair));
     mixture.addPair(clearest, pair, (1 - part) * amountOf(pair));

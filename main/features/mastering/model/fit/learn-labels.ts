@@ -5,12 +5,12 @@ import type { Weights } from './weights.ts';
 /** A labelled candidate of the sample, 1 if it is a match or else 0, and its odds in bits under the weights so far. */
 export type Example = Readonly<{ pair: number; target: number; bits: number }>;
 
-/** How far, in bits, the examples are expected to move the prior, a field's slope, and a single level. */
+/** The standard deviations, in bits, of the Gaussian priors on the intercept, a field's slope, and a single level. */
 const SPREADS = { prior: 2, slope: 3, level: 2 };
 
 const ROUNDS = 60;
 
-/** One thing that can change, and by how much a bit of change moves each example that it touches. */
+/** One regression coefficient, with its feature value in each example that has it. */
 type Term = { readonly spread: number; readonly places: number[]; readonly values: number[]; change: number };
 
 /**

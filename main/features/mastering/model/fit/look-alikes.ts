@@ -3,9 +3,9 @@ import { leadingNames, TELLING_BITS } from './information.ts';
 import { agreement, isRepeated, sum, type FieldFacts, type PairSample } from './sample.ts';
 import { lowered, type Weights } from './weights.ts';
 
-/** Values from this closeness on are the same, but for a slip of the hand. */
+/** From this closeness on, two values are the same but for a typo. */
 const INTACT = { words: 0.9, other: 0.85 };
-/** The most matches with an altered name that one match accounts for. Each source has its own wording. */
+/** How many matches with an altered name are plausible for each with an intact one. Sources word names differently. */
 const ALTERED_PER_MATCH = { intact: 2, intactBetweenSources: 9, labelled: 9 };
 /** So few sampled duplicates may all be altered by chance. */
 const FEW = 10;
@@ -46,8 +46,8 @@ export function discountLookAlikes(
     if (labelled.get(pair)) return ALTERED_PER_MATCH.labelled;
     if (isIntact(index, levels[index]![pair]!)) return ALTERED_PER_MATCH[isBetween ? 'intactBetweenSources' : 'intact'];
     if (names.length > 0 && agreement(sample, fields, index, pair) === 0) return 0;
-    // A name may always be written in two ways. Then a pair speaks for itself by a phone number or the like, but within
-    // one source not by an address or a town, which neighbours share.
+    // A name may be spelt differently in every duplicate. A pair then counts as intact if it shares a phone number or
+    // the like. Within one source an address or town does not count, since neighbours share those.
     return Number(others.some((other) => levels[other]![pair] === SAME && (isBetween || !isShared(fields[other]!))));
   };
 
@@ -59,7 +59,7 @@ export function discountLookAlikes(
     if (sum(altered.slice(FEW).map((pair) => standsFor[pair]!)) <= room) return sofar;
     const firstOut = altered.sort((a, b) => odds[b]! - odds[a]!).find((pair) => (room -= standsFor[pair]!) < 0)!;
     const penalty = Math.floor(odds[firstOut]!) + 1;
-    // By way of the prior, so that it reaches the pairs that lack the name too.
+    // Lowers the prior and not only the name's weights, so that pairs without a name are affected too.
     return { ...lowered(sofar, index, (level) => isIntact(index, level), -penalty), prior: sofar.prior - penalty };
   }, weights);
 }

@@ -1,7 +1,7 @@
 import { MISSING } from '../pairs/levels.ts';
 import { sum, type FieldFacts, type PairSample } from './sample.ts';
 
-/** A kind of pair, within which the fields are independent: how many pairs it has, and how many of them in each cell. */
+/** A mixture component, within which fields are independent: its expected number of pairs, in all and in each cell. */
 export type Kind = { size: number; readonly totals: Float64Array };
 
 const SMOOTHING = 0.01;

@@ -1,12 +1,12 @@
 import type { Ends } from './sample.ts';
 
-/** Odds beyond this are squeezed, so that a sum of them still holds its small terms. */
+/** Log odds beyond this are compressed, so that small terms survive in a floating-point sum. */
 const SQUEEZED_BITS = 30;
 const MAX_BITS = 46;
 
 /**
- * Turns the odds of single pairs into probabilities under the rule that a record has at most one match in each other
- * source, by belief propagation. It remembers its messages, so that a call with similar odds needs few rounds.
+ * The one-to-one constraint: turns the odds of single pairs into probabilities, given that a record has at most one
+ * match in each other source. It uses belief propagation, and keeps its messages as a warm start for the next call.
  */
 export class Rivalry {
   /** For each side, and each pair: the place that it competes for, which is a record's match in one source. */

@@ -9,7 +9,7 @@ export type Ends = Readonly<Record<'left' | 'right' | 'leftSource' | 'rightSourc
 export type PairSample = Readonly<{
   ends: Ends;
   candidateCount: number;
-  /** How many pairs of records each one stands for. */
+  /** Each pair's sampling weight: how many pairs of records it stands for. */
   standsFor: Float64Array;
   /** By field. */
   levels: readonly Float64Array[];
@@ -82,7 +82,7 @@ export function isComposite(fields: readonly FieldFacts[], index: number): boole
   return words <= MAX_COMPOSITE_WORDS && holds.filter((part) => fields[part]!.isName).length >= 2;
 }
 
-/** Whether the field says little of its own: it is a composite, or part of a more telling name, as a brand is of a title. */
+/** Whether the field is redundant: a composite, or part of a more informative name, as a brand is of a title. */
 export function isRepeated(fields: readonly FieldFacts[], bits: readonly number[], index: number): boolean {
   const isIn = ({ holds, isName }: FieldFacts, whole: number): boolean =>
     isName && holds.includes(index) && bits[whole]! > bits[index]! && !isComposite(fields, whole);

@@ -13,7 +13,7 @@ export type FieldWeights = Readonly<{
 
 export type Weights = Readonly<{ prior: number; fields: readonly FieldWeights[] }>;
 
-/** How many imagined pairs a context starts with, which behave as the field does in general. */
+/** Pseudo-counts that smooth a context's weights towards those of the field as a whole. */
 const CONTEXT_PAIRS = 2;
 
 /** For each pair, its place in the field's tables laid end to end, or MISSING. */
@@ -30,7 +30,7 @@ export function cellsOf(
   });
 }
 
-/** The evidence of each candidate, in bits. pairs/score-pairs.ts does the same in SQL. */
+/** The evidence of each candidate, in bits. score-pairs.ts does the same in SQL. */
 export function evidence(sample: PairSample, cells: readonly Int16Array[], weights: Weights): Float64Array {
   const bits = new Float64Array(sample.candidateCount).fill(weights.prior);
   weights.fields.forEach(({ tables }, index) => {
@@ -62,7 +62,8 @@ export function fieldWeights(
     field.levels.map((_, level) => sum(slices(totals).map((slice) => slice[level]!)));
   const usual = shares(field.levels.map(({ closeness }) => (closeness === 0 ? 0.1 : 0.02 + closeness ** 4)));
   const m = shares(overall(matches).map((total, level) => total + usual[level]!));
-  // One imagined match, and as many other pairs as give an unseen level a weight in line with its closeness.
+  // Smoothing: one pseudo-match, and enough pseudo-non-matches to give an unseen level a weight that suits its
+  // closeness.
   const ratio = (sum(others) + 1) / (sum(matches) + 1);
   const imagined = field.levels.map(
     ({ closeness }, level) => (usual[level]! * ratio) / 2 ** (closeness * (bits + 5) - 4),
@@ -88,7 +89,7 @@ function shares(totals: readonly number[]): number[] {
   return totals.map((total) => total / all);
 }
 
-/** The weights m / u, after pooling neighbours on a ladder until closer agreement never counts for less. */
+/** The weights m / u, made monotonic by pooling adjacent levels, so that closer agreement never counts for less. */
 function ordered({ levels }: FieldFacts, m: readonly number[], u: readonly number[]): number[] {
   const weights = m.map((share, level) => Math.log2(share / u[level]!));
   for (const name of ['main', 'conflict']) {

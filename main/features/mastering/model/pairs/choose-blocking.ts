@@ -61,7 +61,9 @@ export function resolveRules(rules: readonly BlockingRule[], fields: readonly Pr
 
 type Option = Readonly<{ rule: Rule; pairs: number }>;
 
-/** Takes, one after another, the rule that should find the most duplicates not yet found, for the pairs it costs. */
+/**
+ * Greedy set cover: repeatedly takes the rule expected to find the most new duplicates for each pair that it proposes.
+ */
 export async function chooseBlocking(shop: Workshop, prepared: Prepared): Promise<Rule[]> {
   const { fields, count } = prepared;
   const worth = ({ filled, namesakes }: PreparedField): number => filled * Math.log2(1 + count / (1 + namesakes));

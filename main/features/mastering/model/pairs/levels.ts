@@ -7,7 +7,7 @@ export type Level = Readonly<{
   label: string;
   /** How alike such values are, from 0 to 1, before anything is learnt. */
   closeness: number;
-  /** Along one ladder, a later level never counts for more than an earlier one. */
+  /** Levels of one ladder are ordered: a later one never gets a higher weight than an earlier one. */
   ladder: 'main' | 'conflict' | 'none';
 }>;
 
@@ -199,7 +199,7 @@ export type Compared = Readonly<{ kind: ComparisonKind; partner: number | undefi
 function testedLevels({ kind, partner }: Compared): readonly TestedLevel[] {
   const levels = levelsByKind[kind];
   if (partner === undefined) return levels;
-  // One value must have moved, and the other must not speak against it.
+  // One value must appear in the partner field, and the other must not contradict the swap.
   const swapped = ({ a, b, of }: Sides): Sql => {
     const fits = (value: Sql, side: string): Sql =>
       sql`coalesce(jaro_winkler_similarity(${value}, ${numbered(`${side}_value`, partner)}), 1) >= ${SWAPPED_SIMILARITY}`;

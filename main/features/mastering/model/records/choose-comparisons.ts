@@ -160,7 +160,7 @@ function kindOf({ type }: MatchAttribute, found: Profile): ComparisonKind {
 
 function mayIdentifyRows(found: Profile | undefined): boolean {
   if (found === undefined || found.filled < MIN_IDENTIFIERS || found.emails >= MOST) return false;
-  // Phone numbers and days are facts about the thing, however seldom they repeat. A moment is about the row.
+  // Phone numbers and dates describe the entity, even if all differ. A timestamp describes the row.
   if (found.dates >= MOST) return found.times >= MOST;
   if (found.phones >= MOST && found.amounts < MOST) return false;
   const isMeasured = found.amounts >= MOST && found.fractions >= 0.3;

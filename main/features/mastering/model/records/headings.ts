@@ -1,14 +1,14 @@
 import { parseName } from '#main/features/attribute-names/compare-names.ts';
 
-/** What an attribute's heading says that it holds, from the likeliest to name the thing to the least likely. */
+/** What a column's heading suggests that it holds, from the likeliest to name the entity to the least likely. */
 export const HEADINGS = ['name', 'title', 'unknown', 'detail'] as const;
 export type Heading = (typeof HEADINGS)[number];
 
 const wordsIn = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 
-/** Codes that a public body gives to a thing, and so not to a row. */
+/** Official codes, which identify an entity and not just a row. */
 const PUBLIC_CODES = wordsIn('postal fips iso iata icao isbn issn doi ean upc gtin isin iban vin');
-/** What different things share. A `street_name` is one of these, and not a name. */
+/** Details that different entities share. A `street_name` is one of these, and not a name. */
 const DETAILS = wordsIn(`address addr street postal suburb city district county state province region country
   category type brand description note notes comment comments file`);
 const NAMES = wordsIn('given nom prenom nombre apellido nome cognome sobrenome naam navn namn');
