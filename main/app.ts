@@ -19,7 +19,7 @@ import { Jobs } from './features/jobs/jobs.ts';
 import { Notices } from './notices.ts';
 import type { Actor } from './privacy/actor.ts';
 import { authorize } from './privacy/guards.ts';
-import { overseerFor } from './privacy/oversee.ts';
+import { writeHookFor } from '#main/privacy/write-hook.ts';
 import { ResultCache } from './query/result-cache.ts';
 import type { Services } from './features/services.ts';
 import { explainError, toUserError } from './features/to-user-error.ts';
@@ -98,7 +98,7 @@ export function openApp(folder: string, account: string = accountName(), setting
       });
       const describeFile = (path: string): string => (options.isDownload ? `the download "${basename(path)}"` : path);
       const call = { ...services, actor, signal, emit, describeFile, removeUnusedFiles };
-      return await workspace.overseen(overseerFor(workspace, actor), () => handlers[name](input, call));
+      return await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
     } catch (error) {
       throw await explainError(error, workspace, signal);
     } finally {

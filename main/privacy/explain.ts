@@ -1,6 +1,6 @@
 import type { LevelStep } from '#shared/features/privacy.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { levelsOf, type Verdict } from './levels.ts';
+import { levelsOf, type ExplainedLevel } from './levels.ts';
 
 export type SourceName = Pick<LevelStep, 'dataset' | 'attribute' | 'deleted'>;
 
@@ -14,9 +14,9 @@ export function sourceName(catalog: Catalog, source: number): SourceName {
   return { dataset: row?.dataset ?? '', attribute: row?.attribute ?? null, deleted: row?.deleted === 1 };
 }
 
-/** From the verdict's own source back to where the level was set. */
-export function stepsOf(catalog: Catalog, verdict: Verdict): LevelStep[] {
-  const { source, level, because, from } = verdict;
+/** From the level's own source back to where the level was set. */
+export function stepsOf(catalog: Catalog, explained: ExplainedLevel): LevelStep[] {
+  const { source, level, because, from } = explained;
   if (source === 0) return from ? stepsOf(catalog, from) : [];
   const step = { ...sourceName(catalog, source), level, because };
   const found = because === 'lowered' ? levelsOf(catalog).loweringOf(source) : undefined;

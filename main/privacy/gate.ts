@@ -17,7 +17,7 @@ import type { View } from '#shared/view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
-import { levelsOf, strictestOf, taggedLevelsOf, type Levels, type Verdict } from './levels.ts';
+import { levelsOf, strictestOf, taggedLevelsOf, type Levels, type ExplainedLevel } from './levels.ts';
 
 /** The levels of one checked script's columns, and what a reader may see of them. */
 export class Gate {
@@ -26,9 +26,9 @@ export class Gate {
   readonly #script: CheckedScript;
   readonly #actor: Actor;
   readonly #asOf: number;
-  readonly #known = new Map<Sources, Verdict>();
+  readonly #known = new Map<Sources, ExplainedLevel>();
   /** Stands in for the stored levels of a dataset's attributes, when only some of its rows are read. */
-  #narrowed: ReadonlyMap<number, Verdict> | undefined;
+  #narrowed: ReadonlyMap<number, ExplainedLevel> | undefined;
 
   constructor(catalog: Catalog, script: CheckedScript, actor: Actor, asOf: number) {
     this.#catalog = catalog;
@@ -38,13 +38,13 @@ export class Gate {
     this.#asOf = asOf;
   }
 
-  narrow(verdicts: ReadonlyMap<number, Verdict>): void {
-    this.#narrowed = verdicts;
+  narrow(explainedLevels: ReadonlyMap<number, ExplainedLevel>): void {
+    this.#narrowed = explainedLevels;
     this.#known.clear();
   }
 
   /** What decided the table's rows and their order. */
-  floorOf({ rowSources, orderSources }: Table, levels: Levels = this.#levels): Verdict {
+  floorOf({ rowSources, orderSources }: Table, levels: Levels = this.#levels): ExplainedLevel {
     const lineage = {
       rows: [...rowSources],
       order: [...orderSources],
@@ -53,7 +53,7 @@ export class Gate {
     return levels.floorOfLineage(lineage, this.#asOf);
   }
 
-  verdictOf({ sources }: Pick<Column, 'sources'>, floor?: Verdict): Verdict {
+  levelOf({ sources }: Pick<Column, 'sources'>, floor?: ExplainedLevel): ExplainedLevel {
     let own = this.#known.get(sources);
     if (own === undefined) {
       own = strictestOf(
@@ -74,13 +74,13 @@ export class Gate {
       locate(frame, {
         severity: 'error',
         span,
-        message: aboveClearance(`"${name}"`, this.verdictOf(column).level, this.#actor),
+        message: aboveClearance(`"${name}"`, this.levelOf(column).level, this.#actor),
       }),
     ];
   }
 
   isVisible(column: Pick<Column, 'sources'>): boolean {
-    return isCleared(this.#actor.clearance, this.verdictOf(column).level);
+    return isCleared(this.#actor.clearance, this.levelOf(column).level);
   }
 
   /** Findings quote values, so none is made about those that may not be seen. */
@@ -108,7 +108,7 @@ export class Gate {
     for (const name of named) {
       const column = table.columns.get(name) ?? table.hidden.get(name);
       if (column && !this.isVisible(column))
-        throw new UserError('forbidden', aboveClearance(`"${name}"`, this.verdictOf(column).level, actor));
+        throw new UserError('forbidden', aboveClearance(`"${name}"`, this.levelOf(column).level, actor));
     }
     const { columns, withheld } = this.#split(table.columns, actor.clearance);
     if (columns.size === 0 && view.columns === undefined) {
@@ -139,11 +139,11 @@ export class Gate {
 
   describe(table: Table, withheld: ViewPrivacy['withheld']): ViewPrivacy {
     const floor = this.floorOf(table);
-    const level = strictest(Array.from(table.columns.values(), (column) => this.verdictOf(column, floor).level));
+    const level = strictest(Array.from(table.columns.values(), (column) => this.levelOf(column, floor).level));
     if (floor.level === 'P1' || floor.from === undefined) return { level, withheld, floor: null };
     const { dataset, attribute } = sourceName(this.#catalog, floor.from.source);
     const raises = [...table.columns.values()]
-      .map((column) => this.verdictOf(column))
+      .map((column) => this.levelOf(column))
       .some((own) => isStricter(floor.level, own.level) && (floor.level !== 'Unclassified' || !isConstant(own)));
     return {
       level,
@@ -161,13 +161,13 @@ export class Gate {
   }
 
   /** The start of a sentence about a floor. */
-  #decider({ from, because }: Verdict): string {
+  #decider({ from, because }: ExplainedLevel): string {
     const source = describeSource(sourceName(this.#catalog, from?.source ?? 0));
     return `${because === 'order' ? 'The order of these rows' : 'Which rows are here'} depends on ${source}, which`;
   }
 
   #split(all: Columns, cleared: Clearance): Readonly<{ columns: Columns; withheld: ViewPrivacy['withheld'] }> {
-    const levels = Array.from(all, ([name, column]) => ({ name, column, level: this.verdictOf(column).level }));
+    const levels = Array.from(all, ([name, column]) => ({ name, column, level: this.levelOf(column).level }));
     return {
       columns: new Map(
         levels.filter(({ level }) => isCleared(cleared, level)).map(({ name, column }) => [name, column]),
@@ -177,6 +177,6 @@ export class Gate {
   }
 }
 
-function isConstant({ because, from }: Verdict): boolean {
+function isConstant({ because, from }: ExplainedLevel): boolean {
   return from ? isConstant(from) : because === 'constant';
 }

@@ -18,7 +18,7 @@ import { aboveClearance, requireCleared, type Actor } from './actor.ts';
  * - `gate`: it reads rows only through the `Gate`, which leaves out what the user may not see.
  * - `in handler`: what it needs is known only as it runs, so the handler checks, with the functions of `actor.ts`.
  * - `no stored values`: it reads only a file that the user names, or only counts rows.
- * - `catalog only`: it reads no rows. Everyone may see names, counts, properties and scripts, and the overseer checks
+ * - `catalog only`: it reads no rows. Everyone may see names, counts, properties and scripts, and the write hook checks
  *   every change to a privacy level.
  */
 type Guard<Name extends CommandName> =

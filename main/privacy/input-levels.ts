@@ -4,11 +4,11 @@ import { isCleared, type Clearance } from '#shared/features/privacy.ts';
 import { storedRowCount, type TableState } from '#main/store/tables/table-state.ts';
 import type { Lineage } from '#main/store/tables/writes.ts';
 import { sourceName } from './explain.ts';
-import { levelsOf, strictestOf, type Verdict } from './levels.ts';
+import { levelsOf, strictestOf, type ExplainedLevel } from './levels.ts';
 
 export type KeptInputs = Readonly<{
   state: TableState;
-  verdicts: ReadonlyMap<number, Verdict>;
+  explainedLevels: ReadonlyMap<number, ExplainedLevel>;
   withheld: readonly string[];
 }>;
 
@@ -29,7 +29,7 @@ export function keepInputs(state: TableState | undefined, table: Table, level: C
   }
   const { catalog, dataset } = state;
   const levels = levelsOf(catalog);
-  const verdictIn = (columns: Lineage['columns'], attribute: number): Verdict => {
+  const levelIn = (columns: Lineage['columns'], attribute: number): ExplainedLevel => {
     const stored = levels.of(attribute, dataset.writeIndex);
     // A tag on the output itself holds for all its rows.
     if (stored.because === 'lowered' || columns[attribute] === undefined) return stored;
@@ -42,15 +42,15 @@ export function keepInputs(state: TableState | undefined, table: Table, level: C
     .map(([id, columns]) => ({ id: Number(id), columns }))
     .filter(({ id }) => state.segments.some(({ layout }) => layout.input === id));
   const kept = inputs.filter(({ columns }) =>
-    shown.every((attribute) => isCleared(level, verdictIn(columns, attribute).level)),
+    shown.every((attribute) => isCleared(level, levelIn(columns, attribute).level)),
   );
   const segments = state.segments.filter(({ layout }) => kept.some(({ id }) => id === layout.input));
   if (kept.length === 0)
     throw new UserError('refused', `Every input holds values stricter than ${level}, so there is nothing to export.`);
   return {
     state: { ...state, segments, dataset: { ...dataset, rowCount: storedRowCount(segments) } },
-    verdicts: new Map(
-      shown.map((attribute) => [attribute, strictestOf(kept.map(({ columns }) => verdictIn(columns, attribute)))]),
+    explainedLevels: new Map(
+      shown.map((attribute) => [attribute, strictestOf(kept.map(({ columns }) => levelIn(columns, attribute)))]),
     ),
     withheld: inputs.filter((input) => !kept.includes(input)).map(({ id }) => sourceName(catalog, -id).dataset),
   };

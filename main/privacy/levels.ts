@@ -11,18 +11,24 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { makingOf, NOW, type Making } from './making.ts';
 
 /** A level, with the chain of reasons for it. A source is an attribute's ID, or a dataset's ID negated for its raw records. */
-export type Verdict = Readonly<{ level: Level; source: number; because: LevelStep['because']; from?: Verdict }>;
+export type ExplainedLevel = Readonly<{
+  level: Level;
+  source: number;
+  because: LevelStep['because'];
+  from?: ExplainedLevel;
+}>;
 
 /** One dataset's tags, by an attribute's ID, or by the dataset's ID negated for its default. */
 export type Tags = ReadonlyMap<number, Clearance>;
 
 export type Lowering = Readonly<{ fromLevel: Level; basis: string; reason: string; user: string; at: string }>;
 
-const PUBLIC: Verdict = { level: 'P1', source: 0, because: 'constant' };
+const PUBLIC: ExplainedLevel = { level: 'P1', source: 0, because: 'constant' };
 
-export function strictestOf(verdicts: Iterable<Verdict>): Verdict {
+export function strictestOf(explainedLevels: Iterable<ExplainedLevel>): ExplainedLevel {
   let found = PUBLIC;
-  for (const verdict of verdicts) if (found === PUBLIC || isStricter(verdict.level, found.level)) found = verdict;
+  for (const explained of explainedLevels)
+    if (found === PUBLIC || isStricter(explained.level, found.level)) found = explained;
   return found;
 }
 
@@ -49,7 +55,7 @@ export class Levels {
   readonly #catalog: Catalog;
   readonly #tagsOf: (dataset: number) => Tags;
   readonly #tags = new Map<number, Tags>();
-  readonly #verdicts = new Map<string, Verdict>();
+  readonly #explainedLevels = new Map<string, ExplainedLevel>();
   readonly #makings = new Map<string, Making>();
   readonly #datasetOf = new Map<number, number>();
   readonly #attributesOf = new Map<number, number[]>();
@@ -66,7 +72,7 @@ export class Levels {
   }
 
   /** Of a source, in its dataset as of a write. */
-  of(source: number, asOf: number = NOW): Verdict {
+  of(source: number, asOf: number = NOW): ExplainedLevel {
     return this.#remember(`${source} ${asOf}`, () =>
       source < 0 ? this.#ofRawRecords(-source, asOf) : this.#ofAttribute(source, asOf),
     );
@@ -83,7 +89,7 @@ export class Levels {
    * The floor: the strictest level among the attributes that decided which rows the dataset has, or their order. In an
    * aggregated dataset, lowering a column also lowers the floor to that level.
    */
-  floorOf(dataset: number, asOf: number = NOW): Verdict {
+  floorOf(dataset: number, asOf: number = NOW): ExplainedLevel {
     return this.#remember(`released ${dataset} ${asOf}`, () => {
       let floor = this.#decidedBy(dataset, asOf);
       if (floor.level === 'P1' || !this.isSummary(dataset, asOf)) return floor;
@@ -102,7 +108,7 @@ export class Levels {
     return this.#making(dataset, asOf).derivations.every(({ lineage }) => lineage.isSummary);
   }
 
-  #decidedBy(dataset: number, asOf: number): Verdict {
+  #decidedBy(dataset: number, asOf: number): ExplainedLevel {
     return this.#remember(`floor ${dataset} ${asOf}`, () =>
       strictestOf(
         this.#making(dataset, asOf).derivations.map(({ lineage, readAt }) => this.floorOfLineage(lineage, readAt)),
@@ -110,8 +116,11 @@ export class Levels {
     );
   }
 
-  floorOfLineage({ rows, order, datasets }: Pick<Lineage, 'rows' | 'order' | 'datasets'>, readAt: number): Verdict {
-    const deciding = (because: 'rows' | 'order', sources: readonly number[]): Verdict[] =>
+  floorOfLineage(
+    { rows, order, datasets }: Pick<Lineage, 'rows' | 'order' | 'datasets'>,
+    readAt: number,
+  ): ExplainedLevel {
+    const deciding = (because: 'rows' | 'order', sources: readonly number[]): ExplainedLevel[] =>
       sources.map((source) => this.of(source, readAt)).map((from) => ({ level: from.level, source: 0, because, from }));
     return strictestOf([
       ...deciding('rows', rows),
@@ -121,7 +130,7 @@ export class Levels {
   }
 
   /** The level that an attribute takes from what it was computed from, whatever its own tag says. Null if it was not computed. */
-  inherited(attribute: number, asOf: number = NOW): Verdict | null {
+  inherited(attribute: number, asOf: number = NOW): ExplainedLevel | null {
     const dataset = this.datasetOf(attribute);
     const { derivations, intakes } = this.#making(dataset, asOf);
     const values = [
@@ -132,7 +141,7 @@ export class Levels {
     ];
     if (values.length === 0 && derivations.length === 0) return null;
     const found = strictestOf([
-      ...values.map((from): Verdict => ({ level: from.level, source: 0, because: 'values', from })),
+      ...values.map((from): ExplainedLevel => ({ level: from.level, source: 0, because: 'values', from })),
       this.#decidedBy(dataset, asOf),
     ]);
     return { ...found, source: attribute };
@@ -180,7 +189,7 @@ export class Levels {
   /**
    * The levels of what an attribute's formulas read. Formulas can form a cycle, whose members then share their levels.
    */
-  #readByFormulas(attribute: number, intakes: readonly Intake[], asOf: number): Verdict[] {
+  #readByFormulas(attribute: number, intakes: readonly Intake[], asOf: number): ExplainedLevel[] {
     const readBy = (id: number): number[] => intakes.flatMap(({ formulas }) => formulas[id] ?? []);
     const reachedFrom = (start: number): Set<number> => {
       const reached = new Set([start]);
@@ -193,7 +202,7 @@ export class Levels {
       .map((id) => (circle.includes(id) ? this.#ownLevel(id, this.datasetOf(id)) : this.of(id, asOf)));
   }
 
-  #ofAttribute(attribute: number, asOf: number): Verdict {
+  #ofAttribute(attribute: number, asOf: number): ExplainedLevel {
     const dataset = this.datasetOf(attribute);
     const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
     const inherited = this.inherited(attribute, asOf);
@@ -214,7 +223,7 @@ export class Levels {
     return own.because === 'untagged' && isComputed ? inherited : strictestOf([own, inherited]);
   }
 
-  #ownLevel(source: number, dataset: number): Verdict {
+  #ownLevel(source: number, dataset: number): ExplainedLevel {
     const [tag, fallback] = [source > 0 ? this.tagOf(source, dataset) : null, this.tagOf(-dataset)];
     return {
       source,
@@ -224,26 +233,26 @@ export class Levels {
   }
 
   /** A raw record holds every column of the source, including those that no attribute took. */
-  #ofRawRecords(dataset: number, asOf: number): Verdict {
+  #ofRawRecords(dataset: number, asOf: number): ExplainedLevel {
     const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
     const held = [
       ...(hasUploads ? this.attributesOf(dataset).map((attribute) => this.of(attribute, asOf)) : []),
       ...derivations.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
-    ].map((from): Verdict => ({ level: from.level, source: -dataset, because: 'values', from }));
+    ].map((from): ExplainedLevel => ({ level: from.level, source: -dataset, because: 'values', from }));
     const stated = intakes.flatMap(({ unmapped }) => unmapped ?? []);
-    const unmapped: Verdict[] =
+    const unmapped: ExplainedLevel[] =
       stated.length === 0
         ? []
         : [this.#ownLevel(-dataset, dataset), { level: strictest(stated), source: -dataset, because: 'tag' }];
     return strictestOf([...held, ...unmapped, { ...this.#decidedBy(dataset, asOf), source: -dataset }]);
   }
 
-  #remember(key: string, work: () => Verdict): Verdict {
-    const known = this.#verdicts.get(key);
+  #remember(key: string, work: () => ExplainedLevel): ExplainedLevel {
+    const known = this.#explainedLevels.get(key);
     if (known !== undefined) return known;
-    const verdict = work();
-    this.#verdicts.set(key, verdict);
-    return verdict;
+    const explained = work();
+    this.#explainedLevels.set(key, explained);
+    return explained;
   }
 
   /** Includes attributes that have been removed. */

@@ -41,7 +41,7 @@ export async function openView(view: View, reader: Reader, limit?: PrivacyLimit)
   const arranged = checkView(admitted.table, view);
   const own = view.source.kind === 'dataset' ? [...checked.states.values()][0] : undefined;
   const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
-  if (kept) gate.narrow(kept.verdicts);
+  if (kept) gate.narrow(kept.explainedLevels);
   const { table, withheld } = limit ? gate.limit(arranged, limit.level) : { table: arranged, withheld: [] };
   const { engine, results, signal } = reader;
   const scanner =
@@ -133,7 +133,7 @@ export function resultColumns({ context, table, start, gate }: CheckedView): Res
     return {
       name,
       type,
-      privacy: gate.verdictOf({ sources }, floor).level,
+      privacy: gate.levelOf({ sources }, floor).level,
       change,
       sources: namesOf(sources),
       ...(metadata && { metadata }),

@@ -1,7 +1,7 @@
 import type { Utf8 } from 'apache-arrow';
 import type { ResultColumn, View } from '#shared/view.ts';
 import { call } from './connection.ts';
-import type { RowBlock, Stretch } from './row-block.ts';
+import type { RowBlock, IndexRange } from './row-block.ts';
 
 /** With `columnSpan`, the block names every column but has the values of only those. */
 export async function readRows(
@@ -9,7 +9,7 @@ export async function readRows(
   offset: number,
   limit: number,
   signal?: AbortSignal,
-  columnSpan?: Stretch,
+  columnSpan?: IndexRange,
 ): Promise<RowBlock> {
   let columns: readonly ResultColumn[] = [];
   let privacy: RowBlock['privacy'];

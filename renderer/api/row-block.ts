@@ -2,7 +2,7 @@ import type { ViewPrivacy } from '#shared/features/privacy.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** Positions from 0; `to` is exclusive. */
-export type Stretch = Readonly<{ from: number; to: number }>;
+export type IndexRange = Readonly<{ from: number; to: number }>;
 
 /** Consecutive rows. A value is decoded only when it is asked for. */
 export type RowBlock = Readonly<{

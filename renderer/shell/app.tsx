@@ -1,7 +1,7 @@
-import { Suspense, useDeferredValue, useEffect, type ReactNode } from 'react';
+import { Suspense, useDeferredValue, useEffect, useState, type ReactNode } from 'react';
 import { host, useConnection } from '#renderer/api/connection.ts';
 import { ReasonDialog } from '#renderer/components/privacy-levels/reason-dialog.tsx';
-import { actions } from '#renderer/navigation/actions.ts';
+import { actions, useShell } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
 import { href, sections, useRoute } from '#renderer/navigation/route.ts';
 import { DatasetsPage } from '#renderer/screens/datasets/datasets-page.tsx';
@@ -10,13 +10,14 @@ import { ViewAsBanner } from '#renderer/screens/settings/users/view-as-banner.ts
 import { Loading } from '#renderer/ui/feedback.tsx';
 import { isDialogOpen, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { Toaster } from '#renderer/ui/toaster.tsx';
-import { dismissReadWarnings, undoLast } from '#renderer/ui/toasts.ts';
+import { dismissReadWarnings, undoLast, attempt } from '#renderer/ui/toasts.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
 import { Disconnected } from './disconnected.tsx';
 import { DropTarget } from './drop-target.tsx';
 import { ErrorBoundary } from './error-boundary.tsx';
-import styles from './shell.module.css';
 import { Sidebar } from './sidebar.tsx';
-import { useScreens } from './use-screens.ts';
+import styles from './shell.module.css';
+import type * as Screens from './screens.tsx';
 
 const shortcuts = {
   k: actions['command-palette'],
@@ -61,4 +62,19 @@ export function App(): ReactNode {
       )}
     </>
   );
+}
+
+/**
+ * All but the first screen, loaded as soon as that is drawn or another is wanted. `lazy` would hold each back behind
+ * its fallback for 300 ms.
+ */
+function useScreens(isFirstScreen: boolean): typeof Screens | undefined {
+  const [screens, setScreens] = useState<typeof Screens>();
+  const isListed = !useCommand('dataset.list', {}).isPending;
+  const hasOverlay = useShell(({ overlay }) => overlay !== null);
+  const isDue = isListed || hasOverlay || !isFirstScreen;
+  useEffect(() => {
+    if (isDue) attempt(import('./screens.tsx').then(setScreens));
+  }, [isDue]);
+  return screens;
 }

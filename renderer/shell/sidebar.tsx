@@ -1,14 +1,16 @@
-import { Search } from 'lucide-react';
+import { Search, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { actions } from '#renderer/navigation/actions.ts';
+import { actions, useShell } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
 import { href, sections, useRoute, type Section } from '#renderer/navigation/route.ts';
 import { describeRights, roleNames } from '#renderer/screens/settings/users/rights-text.ts';
-import { baseName, formatCount } from '#renderer/ui/format.ts';
+import { baseName, formatCount, plural } from '#renderer/ui/format.ts';
 import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
-import { Activity } from './activity.tsx';
+import { useUploads } from '#renderer/host/uploads.ts';
+import { IconButton } from '#renderer/ui/button.tsx';
+import { ProgressBar, Spinner } from '#renderer/ui/feedback.tsx';
 import logo from './logo.svg?no-inline';
 import styles from './shell.module.css';
 
@@ -57,5 +59,37 @@ export function Sidebar(): ReactNode {
         </div>
       )}
     </nav>
+  );
+}
+
+/** What is going on in the background, for the foot of the sidebar. */
+function Activity(): ReactNode {
+  const { uploads } = useUploads();
+  const busy = useShell((state) => state.busy);
+  const running = useCommand('job.list', {}).data?.filter(({ status }) => status === 'running') ?? [];
+  const [job] = running;
+  return (
+    <>
+      {uploads.map(({ id, name, fraction, cancel }) => (
+        <div key={id} className={styles.upload}>
+          <span title={name}>{name}</span>
+          <IconButton icon={X} label={`Cancel the upload of ${name}`} onClick={cancel} />
+          <ProgressBar progress={{ stage: 'Uploading', fraction }} />
+        </div>
+      ))}
+      {job && (
+        <a className={styles.activity} href={href({ section: 'jobs' })}>
+          <span>{running.length > 1 ? `${plural(running.length, 'job')} running` : job.title}</span>
+          <ProgressBar progress={job.progress ?? { stage: 'Starting', fraction: null }} />
+        </a>
+      )}
+      {busy && !job && uploads.length === 0 && (
+        <div className={styles.activity} role="status">
+          <span>
+            <Spinner /> {busy}
+          </span>
+        </div>
+      )}
+    </>
   );
 }

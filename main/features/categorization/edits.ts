@@ -3,7 +3,7 @@ import type { Input, Output } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { changeProjectFile } from '#main/features/stages/kept-files.ts';
+import { changeProjectFile } from '#main/features/stages/project-files.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { changeTaxonomy } from './taxonomy/change-taxonomy.ts';
 import { FILES, idOf, listOf, loadLabels, NO_HAND_LABELS } from './labels.ts';
@@ -47,15 +47,17 @@ export async function setHandLabels(opened: OpenProject, given: HandLabels, read
 
   await changeProjectFile(reader, opened.project, FILES.handLabels, async (file) => {
     const before = file ?? NO_HAND_LABELS;
-    const strangerTo = async (known: Sql): Promise<string | undefined> => {
+    const firstUnknownId = async (known: Sql): Promise<string | undefined> => {
       const query = sql`SELECT id FROM ${changes} ANTI JOIN (SELECT id FROM ${before} UNION ALL ${known}) USING (id) LIMIT 1`;
       return (await reader.engine.rows(query, { signal: reader.signal }))[0]?.[0] as string | undefined;
     };
     // The last run stored the IDs of the rows under review, while the unified dataset must work out every one.
     const wereGuessed =
-      opened.lastRun && (await strangerTo(sql`SELECT id FROM ${opened.lastRun.guesses}`)) === undefined;
-    const stranger = wereGuessed ? undefined : await strangerTo(sql`SELECT ${idOf(unified)} FROM (${unified.query})`);
-    if (stranger !== undefined) throw new UserError('not-found', `No row has the tamr_id "${stranger}".`);
+      opened.lastRun && (await firstUnknownId(sql`SELECT id FROM ${opened.lastRun.guesses}`)) === undefined;
+    const unknownId = wereGuessed
+      ? undefined
+      : await firstUnknownId(sql`SELECT ${idOf(unified)} FROM (${unified.query})`);
+    if (unknownId !== undefined) throw new UserError('not-found', `No row has the tamr_id "${unknownId}".`);
     return sql`FROM ${before} ANTI JOIN ${changes} USING (id) UNION ALL FROM ${changes} WHERE label IS NOT NULL`;
   });
 }

@@ -6,7 +6,7 @@ import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import type { GatedRows, RowAttribute } from '#main/features/stages/gated-rows.ts';
-import { scanProjectFile } from '#main/features/stages/kept-files.ts';
+import { scanProjectFile } from '#main/features/stages/project-files.ts';
 import { Taxonomy, unrenamed } from './taxonomy/taxonomy.ts';
 
 /** The project's files. Labels and predictions keep the names that they were given, and the taxonomy says what those mean now. */

@@ -9,7 +9,7 @@ import { requireProject } from '#main/store/catalog/projects.ts';
 import { findOutput } from '#main/store/catalog/project-outputs.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
 import { gatedRows, type GatedRows } from '#main/features/stages/gated-rows.ts';
-import { scanProjectFile } from '#main/features/stages/kept-files.ts';
+import { scanProjectFile } from '#main/features/stages/project-files.ts';
 import { stageSummary } from '#main/features/stages/stage-basis.ts';
 import { formerSources, labelSources, rememberedSources, rememberSources } from './label-sources.ts';
 import { FILES, type LabelInputs } from './labels.ts';

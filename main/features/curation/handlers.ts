@@ -33,7 +33,7 @@ export const privacyHandlers: HandlersOf<'privacy'> &
     workspace.write((catalog) => {
       if (reason !== undefined) recordLowering(catalog, actor, property, reason);
       setProperty(catalog, property, previousKey);
-      // Setting the tag of a lapsed lowering again changes no property, so the overseer would not see it.
+      // Setting the tag of a lapsed lowering again changes no property, so the write hook would not see it.
       if (isPrivacyKey(property.key) && property.attribute !== null)
         requireReasonIfLowered(
           catalog,
@@ -70,9 +70,13 @@ export const privacyHandlers: HandlersOf<'privacy'> &
     const { table, gate } = await openView(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
     const column = table.columns.get(name) ?? table.hidden.get(name);
     if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
-    const verdict = gate.verdictOf(column, gate.floorOf(table));
-    const because = verdict.source !== 0 ? 'values' : verdict.because;
-    return { level: verdict.level, because, steps: await call.workspace.read((catalog) => stepsOf(catalog, verdict)) };
+    const explained = gate.levelOf(column, gate.floorOf(table));
+    const because = explained.source !== 0 ? 'values' : explained.because;
+    return {
+      level: explained.level,
+      because,
+      steps: await call.workspace.read((catalog) => stepsOf(catalog, explained)),
+    };
   },
 
   'privacy.suggest': async ({ datasets }, call) => {

@@ -5,19 +5,15 @@ import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { placesOf, readLog, standing } from './decisions/decision-log.ts';
-import { openOutput, readLabels, readRecords, valueTexts, type LastRun } from './last-run.ts';
+import { placesOf, readLog, notUndone } from './decisions/decision-log.ts';
+import { noSuchCluster, openOutput, readLabels, readRecords, valueTexts, type LastRun } from './last-run.ts';
 
-type Marks = Readonly<{ locks: ReadonlyMap<number, number>; changing: ReadonlySet<number> }>;
+type ClusterFlags = Readonly<{ locks: ReadonlyMap<number, number>; changing: ReadonlySet<number> }>;
 
 const orders = { size: sql`size DESC, cluster_id`, confidence: sql`confidence, cluster_id`, id: sql`cluster_id` };
 
-export function noSuchCluster(id: number): UserError {
-  return new UserError('not-found', `There is no cluster ${id}.`, { hint: 'A run may have merged it into another.' });
-}
-
-async function marksOf(last: LastRun, reader: Reader): Promise<Marks> {
-  const decisions = standing(await readLog(last.decisions, reader)).filter(
+async function flagsOf(last: LastRun, reader: Reader): Promise<ClusterFlags> {
+  const decisions = notUndone(await readLog(last.decisions, reader)).filter(
     ({ id, kind }) => kind === 'lock' || id > last.summary.lastDecision,
   );
   const places = await placesOf(decisions, last.members, reader);
@@ -38,7 +34,7 @@ async function marksOf(last: LastRun, reader: Reader): Promise<Marks> {
 async function summaries(
   last: LastRun,
   query: Sql,
-  { locks, changing }: Marks,
+  { locks, changing }: ClusterFlags,
   reader: Reader,
 ): Promise<ClusterSummary[]> {
   const found = await reader.engine.rows(sql`SELECT cluster_id, size, confidence, first_row ${query}`, {
@@ -77,17 +73,17 @@ export async function listClusters(
   reader: Reader,
 ): Promise<ClusterPage> {
   const { results, signal } = reader;
-  const marks = await marksOf(last, reader);
+  const flags = await flagsOf(last, reader);
   const kept = {
     all: sql`TRUE`,
     duplicates: sql`size > 1`,
-    locked: joinedIn(sql`cluster_id`, [...marks.locks.keys()]),
+    locked: joinedIn(sql`cluster_id`, [...flags.locks.keys()]),
   }[show];
   const page = async (found: Sql): Promise<ClusterPage> => {
     const from = sql`FROM ${last.clusters} WHERE ${kept} AND ${found}`;
     const [total, clusters] = await Promise.all([
       results.count(sql`SELECT count(*) ${from}`, signal),
-      summaries(last, sql`${from} ORDER BY ${orders[sort]} LIMIT ${limit} OFFSET ${offset}`, marks, reader),
+      summaries(last, sql`${from} ORDER BY ${orders[sort]} LIMIT ${limit} OFFSET ${offset}`, flags, reader),
     ]);
     return { total, clusters };
   };
@@ -113,9 +109,9 @@ export async function rowsIn(
 }
 
 export async function describeCluster(last: LastRun, id: number, reader: Reader): Promise<ClusterDetail> {
-  const [rows, marks] = await Promise.all([rowsIn(last, id, MAX_PAGE, reader), marksOf(last, reader)]);
+  const [rows, flags] = await Promise.all([rowsIn(last, id, MAX_PAGE, reader), flagsOf(last, reader)]);
   const [[summary], records, golden] = await Promise.all([
-    summaries(last, sql`FROM ${last.clusters} WHERE cluster_id = ${id}`, marks, reader),
+    summaries(last, sql`FROM ${last.clusters} WHERE cluster_id = ${id}`, flags, reader),
     readRecords(last, rows, reader),
     goldenValues(last, id, reader),
   ]);

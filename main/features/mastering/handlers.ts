@@ -1,7 +1,7 @@
 import type { HandlersOf } from '#main/features/services.ts';
 import { describeCluster, listClusters } from './clusters.ts';
 import { decide, listDecisions, undoDecision } from './decisions/decide.ts';
-import { readLog, standing } from './decisions/decision-log.ts';
+import { readLog, notUndone } from './decisions/decision-log.ts';
 import { openLastRun } from './last-run.ts';
 import { pairsWithin, reviewPairs } from './review-pairs.ts';
 
@@ -11,7 +11,7 @@ export const masteringHandlers: HandlersOf<'mastering'> = {
   'mastering.overview': async ({ project }, call) => {
     const last = await openLastRun(project, call, 'scores');
     const { model, clusterCount, duplicateCount, lastDecision } = last.summary;
-    const decisions = standing(await readLog(last.decisions, call));
+    const decisions = notUndone(await readLog(last.decisions, call));
     const waitingCount = decisions.filter(({ id }) => id > lastDecision).length;
     return { model, clusterCount, duplicateCount, decisionCount: decisions.length, waitingCount };
   },

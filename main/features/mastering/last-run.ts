@@ -12,7 +12,7 @@ import { requireProject, type Project } from '#main/store/catalog/projects.ts';
 import { findOutput } from '#main/store/catalog/project-outputs.ts';
 import { gatedRows, type GatedRows, type RowAttribute } from '#main/features/stages/gated-rows.ts';
 import { stageSummary } from '#main/features/stages/stage-basis.ts';
-import { keptFiles, type MasteringSummary } from './kept.ts';
+import { runFiles, type MasteringSummary } from './run-files.ts';
 import type { ScoredPairs } from './model/pairs/scored-pairs.ts';
 
 const MAX_VALUE_LENGTH = 2_000;
@@ -52,16 +52,16 @@ export async function openLastRun(name: string, reader: Reader, needs: 'clusters
       const found = findProjectFile(catalog, project.id, kept);
       return found && workspace.segmentPath(found.file);
     };
-    const log = pathOf(keptFiles.decisions);
+    const log = pathOf(runFiles.decisions);
     return {
       project,
       summary,
       dataset: output,
       golden: findOutput(catalog, project.id, 'golden_records'),
-      members: parquetScan(pathOf(keptFiles.members)!),
-      clusters: parquetScan(pathOf(keptFiles.clusters)!),
+      members: parquetScan(pathOf(runFiles.members)!),
+      clusters: parquetScan(pathOf(runFiles.clusters)!),
       decisions: log === undefined ? null : parquetScan(log),
-      scored: { model: summary.model, pairsFile: pathOf(keptFiles.pairs)! },
+      scored: { model: summary.model, pairsFile: pathOf(runFiles.pairs)! },
     };
   });
   const used = last.summary.attributes.filter(({ isUsed }) => isUsed).map(({ inClusters }) => inClusters);
@@ -75,6 +75,10 @@ export async function openLastRun(name: string, reader: Reader, needs: 'clusters
     rows.attributes.filter((one) => one.name === inClusters).map((one) => ({ ...one, name: unified, isUsed })),
   );
   return { ...last, rows, shown };
+}
+
+export function noSuchCluster(id: number): UserError {
+  return new UserError('not-found', `There is no cluster ${id}.`, { hint: 'A run may have merged it into another.' });
 }
 
 /** Refused if one of the `needed` columns is above the reader's clearance. */

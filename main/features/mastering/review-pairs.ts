@@ -3,7 +3,7 @@ import type { ScoredPair } from '#shared/features/matching.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { rowsIn } from './clusters.ts';
 import { pairOf } from './decisions/constraints.ts';
-import { placesOf, readLog, standing } from './decisions/decision-log.ts';
+import { placesOf, readLog, notUndone } from './decisions/decision-log.ts';
 import { readRecords, type LastRun } from './last-run.ts';
 import { explainPairs, informativePairs } from './model/pairs/scored-pairs.ts';
 import { Resolution } from './decisions/resolve-decisions.ts';
@@ -14,7 +14,7 @@ const MAX_EXPLAINED_RECORDS = 100;
 /** The most informative pairs that no decision settles, directly or through others. */
 export async function reviewPairs(last: LastRun, limit: number, reader: Reader): Promise<ReviewPairs> {
   const { engine, signal } = reader;
-  const decisions = standing(await readLog(last.decisions, reader));
+  const decisions = notUndone(await readLog(last.decisions, reader));
   const places = await placesOf(decisions, last.members, reader);
   const keyOf = new Map(Array.from(places, ([key, { row }]) => [row, key]));
   const resolution = new Resolution(decisions);

@@ -6,15 +6,15 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import { move } from '#main/system/files.ts';
-import { scanProjectFile } from '#main/features/stages/kept-files.ts';
+import { scanProjectFile } from '#main/features/stages/project-files.ts';
 import { stageSummary } from '#main/features/stages/stage-basis.ts';
 import type { StageResult, StageRun } from '#main/features/stages/stage.ts';
 import { unifiedPlus, type OutputColumn } from '#main/features/stages/write-output.ts';
 import { numberedMembers } from './cluster-ids.ts';
 import { constraintsOf } from './decisions/constraints.ts';
-import { isMoot, placesOf, readLog, standing } from './decisions/decision-log.ts';
+import { lacksRecords, placesOf, readLog, notUndone } from './decisions/decision-log.ts';
 import { choiceOf, writeGoldenRecords } from './golden-records.ts';
-import { keptFiles, recordKey, type MasteringSummary } from './kept.ts';
+import { runFiles, recordKey, type MasteringSummary } from './run-files.ts';
 import { matchRecords } from './model/match-records.ts';
 
 export async function runMastering(run: StageRun): Promise<StageResult> {
@@ -31,8 +31,8 @@ export async function runMastering(run: StageRun): Promise<StageResult> {
 
   const keyed = sql`(SELECT ${recordKey(project.salt, unified.columnOf('tamr_id'))} AS key, row, 0 AS cluster_id
     FROM (${unified.query}))`;
-  const log = await readLog(await scanProjectFile(workspace, project.id, keptFiles.decisions), run);
-  const decisions = standing(log);
+  const log = await readLog(await scanProjectFile(workspace, project.id, runFiles.decisions), run);
+  const decisions = notUndone(log);
   const places = await placesOf(decisions, keyed, run);
   await using working = await workspace.scratch.newFolder();
   const matched = await matchRecords({
@@ -52,7 +52,7 @@ export async function runMastering(run: StageRun): Promise<StageResult> {
   const last = await workspace.read((catalog) => stageSummary<MasteringSummary>(catalog, project.id));
   const numbering = {
     found: sql`SELECT key, row, cluster FROM ${keyed} JOIN ${found} USING (row)`,
-    before: await scanProjectFile(workspace, project.id, keptFiles.members),
+    before: await scanProjectFile(workspace, project.id, runFiles.members),
     run: (last?.run ?? 0) + 1,
     nextId: last?.nextClusterId ?? 1,
     recordCount: unified.dataset.rowCount,
@@ -97,17 +97,17 @@ export async function runMastering(run: StageRun): Promise<StageResult> {
     })),
   };
   const pairCount = await engine.count(sql`SELECT count(*) FROM ${parquetScan(pairsFile)}`, { signal });
-  const moot = decisions.filter((decision) => isMoot(decision, places)).length;
-  const mootWarning = `The records of ${countOf(moot, 'decision')} are no longer in the unified dataset. A row keeps its identity from one import to the next only if its dataset has a key.`;
+  const orphaned = decisions.filter((decision) => lacksRecords(decision, places)).length;
+  const orphanWarning = `The records of ${countOf(orphaned, 'decision')} are no longer in the unified dataset. A row keeps its identity from one import to the next only if its dataset has a key.`;
   return {
     outputs: [clusters, golden.output],
     files: {
-      [keptFiles.members]: { path: membersFile, rowCount: memberCount },
-      [keptFiles.clusters]: { path: golden.clustersFile, rowCount: golden.output.rowCount },
-      [keptFiles.pairs]: { path: pairsFile, rowCount: pairCount },
+      [runFiles.members]: { path: membersFile, rowCount: memberCount },
+      [runFiles.clusters]: { path: golden.clustersFile, rowCount: golden.output.rowCount },
+      [runFiles.pairs]: { path: pairsFile, rowCount: pairCount },
     },
     summary,
-    warnings: moot > 0 ? [mootWarning] : [],
+    warnings: orphaned > 0 ? [orphanWarning] : [],
   };
 }
 

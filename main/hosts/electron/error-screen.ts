@@ -1,5 +1,5 @@
 /** Why the window cannot show the app. */
-export type Trouble = Readonly<{ title: string; text: string }>;
+export type PageFailure = Readonly<{ title: string; text: string }>;
 
 /** Each is a link to /<action>, which the host follows in the page's place. */
 export const screenActions = {
@@ -26,7 +26,7 @@ function asHtml(text: string): string {
 }
 
 /** It has no script and needs no file, because those may be what has failed. */
-export function errorScreen({ title, text }: Trouble): string {
+export function errorScreen({ title, text }: PageFailure): string {
   const links = Object.entries(screenActions).map(([action, label]) => `<a href="/${action}">${label}</a>`);
   return `<!doctype html><html lang="en"><meta charset="utf-8"><title>Colophon</title><style>${STYLE}</style>
     <main><h1>${asHtml(title)}</h1><p>${asHtml(text)}</p><nav>${links.join('')}</nav></main></html>`;

@@ -1,14 +1,14 @@
 import { protocol } from 'electron';
 import { readAsset, securityHeaders } from '../page-assets.ts';
-import { errorScreen, type Trouble } from './error-screen.ts';
+import { errorScreen, type PageFailure } from './error-screen.ts';
 
 const SCHEME = 'app';
 const HOST = 'colophon';
 const ERROR_PATH = '/error';
 export const PAGE_URL = `${SCHEME}://${HOST}/`;
 
-export function errorUrl(trouble: Trouble): string {
-  return new URL(`${ERROR_PATH}?${new URLSearchParams(trouble).toString()}`, PAGE_URL).href;
+export function errorUrl(failure: PageFailure): string {
+  return new URL(`${ERROR_PATH}?${new URLSearchParams(failure).toString()}`, PAGE_URL).href;
 }
 
 export function isOwnUrl(address: string): boolean {

@@ -1,6 +1,6 @@
 import { dialog, type BrowserWindow } from 'electron';
 import { confirm } from './dialogs.ts';
-import { screenActions, type ScreenAction, type Trouble } from './error-screen.ts';
+import { screenActions, type ScreenAction, type PageFailure } from './error-screen.ts';
 import { log, logError, logPath } from './log.ts';
 import { errorUrl, isOwnUrl, PAGE_URL } from './page-protocol.ts';
 
@@ -9,19 +9,19 @@ const CONNECT_MILLISECONDS = 5000;
 /** Chromium's code for a load that another load, or a quit, has interrupted. */
 const ABORTED = -3;
 
-const notLoaded: Trouble = {
+const notLoaded: PageFailure = {
   title: 'Colophon could not show its window',
   text: 'Your datasets and projects are safe. If this happens again, install Colophon again.',
 };
 
-function stopped(how: string): Trouble {
+function stopped(how: string): PageFailure {
   return { title: `The window ${how}`, text: 'Your datasets and projects are safe, and running jobs carry on.' };
 }
 
 /** What the window shows: the app or, whenever that would be blank, an error screen. */
 export class Page {
   readonly #window: BrowserWindow;
-  #trouble: Trouble | undefined;
+  #failure: PageFailure | undefined;
   #isConnected = false;
   #deadline: NodeJS.Timeout | undefined;
   #hang: AbortController | undefined;
@@ -42,18 +42,18 @@ export class Page {
       clearTimeout(this.#deadline);
     });
     contents.on('did-finish-load', () => {
-      if (this.#isConnected || this.#trouble) return;
+      if (this.#isConnected || this.#failure) return;
       clearTimeout(this.#deadline);
       this.#deadline = setTimeout(() => this.#fail('The page did not connect', notLoaded), CONNECT_MILLISECONDS);
     });
     contents.on('did-fail-load', (_event, code, description, url, isMainFrame) => {
-      const isKnown = this.#trouble !== undefined && url === PAGE_URL;
+      const isKnown = this.#failure !== undefined && url === PAGE_URL;
       if (isMainFrame && code !== ABORTED && !isKnown) this.#fail(`The page did not load: ${description}`, notLoaded);
     });
     contents.on('preload-error', (_event, _path, error) => {
       logError('The preload failed', error);
       // The preload script also fails under the error screen, which does not need it.
-      if (!this.#trouble) this.#fail('The page has no bridge', notLoaded);
+      if (!this.#failure) this.#fail('The page has no bridge', notLoaded);
     });
     contents.on('render-process-gone', (_event, { reason, exitCode }) => {
       const how = this.#wasStopped ? 'was stopped' : reason === 'oom' ? 'ran out of memory' : 'stopped unexpectedly';
@@ -67,14 +67,14 @@ export class Page {
   }
 
   showApp(): void {
-    this.#trouble = undefined;
+    this.#failure = undefined;
     this.#load(PAGE_URL);
   }
 
-  showTrouble(trouble: Trouble): void {
-    this.#trouble = trouble;
+  showTrouble(failure: PageFailure): void {
+    this.#failure = failure;
     // Deferred, because loading a page from within an event of the old one is unsafe.
-    setImmediate(() => this.#trouble === trouble && this.#load(errorUrl(trouble)));
+    setImmediate(() => this.#failure === failure && this.#load(errorUrl(failure)));
   }
 
   connected(): void {
@@ -87,12 +87,12 @@ export class Page {
     if (!this.#window.isDestroyed()) this.#window.loadURL(url).catch(() => undefined);
   }
 
-  #fail(cause: string, trouble: Trouble): void {
+  #fail(cause: string, failure: PageFailure): void {
     if (this.#window.isDestroyed()) return;
     log(cause);
-    if (!this.#trouble) return this.showTrouble(trouble);
+    if (!this.#failure) return this.showTrouble(failure);
     // The error screen itself has failed.
-    dialog.showErrorBox(this.#trouble.title, `${this.#trouble.text}\n\nThe log file is ${logPath()}.`);
+    dialog.showErrorBox(this.#failure.title, `${this.#failure.text}\n\nThe log file is ${logPath()}.`);
   }
 
   /** A page that hangs can show nothing, so the question is a native one. It goes when the page recovers. */

@@ -99,7 +99,7 @@ export class Catalog {
   }
 
   /** A dry run: makes a change in a transaction, returns its result, and rolls back. */
-  rehearse<Result>(change: () => Result): Result {
+  dryRun<Result>(change: () => Result): Result {
     this.#database.exec('BEGIN');
     try {
       return change();

@@ -3,7 +3,7 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { memberOf, quoteNumbers } from './json-text.ts';
 import { parseText } from './stored-column.ts';
 
-type Reading = Readonly<{ value: Sql; fits: Sql }>;
+type ParsedJson = Readonly<{ value: Sql; fits: Sql }>;
 
 /** Typed JSON as an array or record; null unless all of it fits. The engine's own cast rounds and drops what does not. */
 export function typedJson(text: Sql, type: DataType): Sql {
@@ -11,9 +11,9 @@ export function typedJson(text: Sql, type: DataType): Sql {
   return sql`CASE WHEN ${fits} THEN ${value} END`;
 }
 
-function read(json: Sql, type: DataType): Reading {
+function read(json: Sql, type: DataType): ParsedJson {
   const kind = sql`coalesce(json_type(${json}), 'NULL')`;
-  const unlessNull = (isOfKind: Sql, { value, fits }: Reading): Reading => ({
+  const unlessNull = (isOfKind: Sql, { value, fits }: ParsedJson): ParsedJson => ({
     value: sql`CASE WHEN ${isOfKind} THEN ${value} END`,
     fits: sql`(${kind} = 'NULL' OR ${isOfKind} AND ${fits})`,
   });

@@ -22,7 +22,7 @@ import { releaseCount, SegmentFolder, type Adopted } from './segment-folder.ts';
 export type AdoptSegment = (stagedPath: string) => string;
 
 /** Runs a write's change inside its transaction, and may refuse it by throwing. */
-export type Overseer = <Result>(
+export type WriteHook = <Result>(
   catalog: Catalog,
   change: () => Result,
 ) => Readonly<{ result: Result; auditLines: string }>;
@@ -40,7 +40,7 @@ type Save = Readonly<{
 const WRITES_AFTER = `SELECT name AS dataset, summary FROM writes JOIN datasets ON id = dataset_id
   WHERE write_index > ? ORDER BY write_index`;
 
-const unseen: Overseer = (_, change) => ({ result: change(), auditLines: '' });
+const noHook: WriteHook = (_, change) => ({ result: change(), auditLines: '' });
 
 /** A workspace folder: its catalog, its segments, and the locks that let several processes share them. */
 export class Workspace {
@@ -58,7 +58,7 @@ export class Workspace {
   readonly #migrations: readonly string[] | undefined;
   /** Loading and saving take turns, so that no reader sees a change that is not on disk yet. */
   readonly #turn = pLimit(1);
-  readonly #overseer = new AsyncLocalStorage<Overseer>();
+  readonly #writeHook = new AsyncLocalStorage<WriteHook>();
   #catalog: Catalog | undefined;
   /** `releaseCount` at this process's last sweep. Its first sweep also finds what a crash left. */
   #sweptAt: number | undefined;
@@ -116,9 +116,9 @@ export class Workspace {
     return { [Symbol.asyncDispose]: release };
   }
 
-  /** Every write that `work` makes, however deep inside it, passes the overseer. */
-  overseen<Result>(overseer: Overseer, work: () => Result): Result {
-    return this.#overseer.run(overseer, work);
+  /** Every write that `work` makes, however deep inside it, passes the write hook. */
+  withWriteHook<Result>(writeHook: WriteHook, work: () => Result): Result {
+    return this.#writeHook.run(writeHook, work);
   }
 
   /** One atomic write: if `change` throws or the save fails, nothing has changed. */
@@ -126,11 +126,11 @@ export class Workspace {
     change: (catalog: Catalog, adopt: AdoptSegment) => Result,
     signal?: AbortSignal,
   ): Promise<Result> {
-    const oversee = this.#overseer.getStore() ?? unseen;
+    const hook = this.#writeHook.getStore() ?? noHook;
     // The scratch folder comes first: it keeps an exiting process from removing a new, still empty workspace.
     await this.scratch.path();
     // A first write that is refused must not create the workspace, so it is tried in memory.
-    if (!this.exists) await this.read((catalog) => catalog.rehearse(() => change(catalog, (staged) => staged)));
+    if (!this.exists) await this.read((catalog) => catalog.dryRun(() => change(catalog, (staged) => staged)));
     await using _lock = await this.lock(['write'], signal);
     return await this.#turn(async () => {
       const catalog = await this.#current(true);
@@ -147,7 +147,7 @@ export class Workspace {
       };
       const { result, auditLines } = catalog.transaction(() => {
         purgeExpired(catalog);
-        return oversee(catalog, () => change(catalog, adopt));
+        return hook(catalog, () => change(catalog, adopt));
       });
       this.#loaded = undefined;
       const sweptAt = this.#sweptAt;
@@ -163,7 +163,7 @@ export class Workspace {
         isAudited: auditLines !== '',
       };
       // Only compaction writes outside a command, and to lose that is to lose nothing.
-      await this.#save(bytes, auditLines, oversee === unseen ? null : save);
+      await this.#save(bytes, auditLines, hook === noHook ? null : save);
       catalog.markSaved();
       this.#sweptAt = sweptAt;
       this.#loaded = { stamp: await this.files.stamp(), bytes };

@@ -21,7 +21,7 @@ type PreviewProps = Readonly<{
 export const Preview = memo(function Preview({ source, scannable, onShown, onAdd }: PreviewProps): ReactNode {
   const rows = useArrangedRows(source);
   const columns = rows.shown?.rows.columns;
-  const spotlight = useNewestChange(columns);
+  const revealedColumn = useNewestChange(columns);
   const current = !rows.pending && !rows.failure;
   useEffect(() => {
     if (current) onShown(source);
@@ -41,7 +41,7 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
         label="Preview"
         exportName={source.project ?? 'query'}
         rows={rows}
-        spotlight={spotlight}
+        revealedColumn={revealedColumn}
         menus={onAdd && rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus}
       >
         {scannable && <StepCounts source={source} />}

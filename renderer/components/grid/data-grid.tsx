@@ -46,7 +46,7 @@ export type DataGridProps = Readonly<{
   /** The dataset that the rows are from, if they are from just one. */
   dataset?: string;
   /** A column to bring into sight. */
-  spotlight?: string;
+  revealedColumn?: string;
   stale?: boolean;
   menus?: GridMenus;
   marks?: ColumnMarks;
@@ -66,7 +66,7 @@ export type Selected = Readonly<{ top: number; bottom: number; rowKey?: string; 
 const ORIGIN: Cell = { row: 0, column: 0 };
 
 export function DataGrid(props: DataGridProps): ReactNode {
-  const { ref, label, table, rows, rowsKey, spotlight, stale, menus, marks, editing, onFilter, onProfile, empty } =
+  const { ref, label, table, rows, rowsKey, revealedColumn, stale, menus, marks, editing, onFilter, onProfile, empty } =
     props;
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
@@ -94,7 +94,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
   const sheet = useSheet(offset, bodyHeight, rows);
   const { gutter } = sheet;
   const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, {
-    spotlight,
+    revealedColumn,
     columns: rows.columns,
     active: picked?.anchor.column,
   });

@@ -1,4 +1,4 @@
-import type { RowBlock, Stretch } from '#renderer/api/row-block.ts';
+import type { RowBlock, IndexRange } from '#renderer/api/row-block.ts';
 import { measureText, type RowSet } from './row-set.ts';
 
 export const PAGE_ROWS = 128;
@@ -9,7 +9,7 @@ const MAX_PAGES = 64;
 const LOOK_AHEAD = { rows: 32, columns: 8 };
 
 export type PagerOptions = Readonly<{
-  read: (offset: number, limit: number, signal?: AbortSignal, columns?: Stretch) => Promise<RowBlock>;
+  read: (offset: number, limit: number, signal?: AbortSignal, columns?: IndexRange) => Promise<RowBlock>;
   count: (signal: AbortSignal) => Promise<number>;
   /** Counting scans everything, so it waits this many milliseconds after the first rows. */
   countDelay: number;
@@ -31,7 +31,7 @@ type Head = Pick<RowSet, 'columns' | 'privacy'> & Readonly<{ positions: Readonly
 
 const pageOf = (row: number): number => Math.floor(row / PAGE_ROWS);
 const stripOf = (position: number): number => Math.floor(position / STRIP_COLUMNS);
-const spanOf = (strip: number): Stretch => ({ from: strip * STRIP_COLUMNS, to: (strip + 1) * STRIP_COLUMNS });
+const spanOf = (strip: number): IndexRange => ({ from: strip * STRIP_COLUMNS, to: (strip + 1) * STRIP_COLUMNS });
 
 /** Fetches the values of one view as they come into sight. After `stop` it reports nothing. */
 export class RowPager {
@@ -42,7 +42,7 @@ export class RowPager {
   readonly #requests = new Set<Request>();
   #head: Head | null = null;
   #textLengths: ReadonlyMap<string, number> = new Map();
-  #rowsInSight: Stretch = { from: 0, to: 1 };
+  #rowsInSight: IndexRange = { from: 0, to: 1 };
   #positionsInSight: readonly number[] = [0];
   #known = 0;
   #total: number | null = null;

@@ -1,4 +1,4 @@
-import type { RowBlock, Stretch } from '#renderer/api/row-block.ts';
+import type { RowBlock, IndexRange } from '#renderer/api/row-block.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** What the grid draws. It is a snapshot: a new one is made whenever more rows arrive. */
@@ -16,7 +16,7 @@ export type RowSet = Readonly<{
   cell: RowBlock['cell'];
   key?: RowBlock['key'];
   /** Says which rows and columns are in sight. */
-  show: (rows: Stretch, columns: readonly string[]) => void;
+  show: (rows: IndexRange, columns: readonly string[]) => void;
   read: (offset: number, limit: number) => Promise<RowBlock>;
 }>;
 

@@ -16,7 +16,7 @@ import { FilterChips, FilterForm } from './filter-bar.tsx';
 import styles from './rows-panel.module.css';
 import type { ArrangedRows } from './use-arranged-rows.ts';
 
-type RowsPanelProps = Pick<DataGridProps, 'ref' | 'spotlight' | 'menus' | 'marks' | 'editing' | 'onSelect'> &
+type RowsPanelProps = Pick<DataGridProps, 'ref' | 'revealedColumn' | 'menus' | 'marks' | 'editing' | 'onSelect'> &
   Readonly<{
     label: string;
     /** The name that an export is offered, without its extension. */

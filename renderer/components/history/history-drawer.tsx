@@ -1,18 +1,22 @@
 import { Eraser } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { WriteEntry } from '#shared/features/history.ts';
+import type { DatasetSummary } from '#shared/model.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { dataflowRoute, href } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { Badge, Loaded } from '#renderer/ui/feedback.tsx';
+import { Badge, Loaded, Note, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
-import type { WriteEntry } from '#shared/features/history.ts';
-import type { DatasetSummary } from '#shared/model.ts';
+import { call } from '#renderer/api/connection.ts';
+import { useTask } from '#renderer/api/use-task.ts';
+import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Checkbox } from '#renderer/ui/fields.tsx';
+import { showToast } from '#renderer/ui/toasts.ts';
 import { CompareDialog } from './compare-dialog.tsx';
-import { EraseDialog } from './erase-dialog.tsx';
-import styles from './history.module.css';
 import { RestoreButton } from './restore-button.tsx';
 import { byline, countsText } from './write-text.tsx';
+import styles from './history.module.css';
 
 const PAGE = 100;
 /** The most that one request lists. */
@@ -149,5 +153,35 @@ function WriteItem({ write, badge, onOpen, children }: WriteItemProps): ReactNod
         </div>
       )}
     </li>
+  );
+}
+
+function EraseDialog({ dataset, onClose }: { dataset: string; onClose: () => void }): ReactNode {
+  const [understood, setUnderstood] = useState(false);
+  const task = useTask();
+  async function erase(): Promise<void> {
+    await task.run((options) => call('history.erase', { dataset }, options));
+    showToast(`Erased the history of ${dataset}`);
+  }
+  return (
+    <FormDialog
+      title={`Erase the history of ${dataset}`}
+      submitLabel="Erase history"
+      canSubmit={understood}
+      isDangerous
+      onSubmit={erase}
+      onClose={onClose}
+    >
+      <Note tone="warn">This removes every deleted and replaced value from the disk. It cannot be undone.</Note>
+      <ul className={styles.consequences}>
+        <li>The rows stay as they are now. Earlier states can no longer be viewed, compared or restored.</li>
+        <li>Rows that were edited by hand lose their raw source record.</li>
+        <li>Project outputs, exports and your source files keep their own copies.</li>
+      </ul>
+      <Checkbox checked={understood} onChange={setUnderstood}>
+        I understand that this is permanent
+      </Checkbox>
+      {task.progress && <ProgressBar progress={task.progress} />}
+    </FormDialog>
   );
 }

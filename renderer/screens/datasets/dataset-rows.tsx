@@ -58,7 +58,7 @@ export function DatasetRows({
   const [selected, setSelected] = useState<Selected | null>(null);
   const [inspecting, setInspecting] = useState(false);
   const queue = useEditQueue(name);
-  const { rows, target, metadata, withheld, spotlight, writeIndex } = useDatasetRows(
+  const { rows, target, metadata, withheld, revealedColumn, writeIndex } = useDatasetRows(
     detail,
     queue,
     isPast ? undefined : selected?.rowKey,
@@ -119,7 +119,7 @@ export function DatasetRows({
           ref={grid}
           label="Rows"
           exportName={isPast ? `${name} as of write ${detail.summary.writeIndex}` : name}
-          {...{ rows, spotlight, metadata, withheld, menus, marks, editing }}
+          {...{ rows, revealedColumn, metadata, withheld, menus, marks, editing }}
           onSelect={setSelected}
           notice={
             !readOnly && <RefusalBanner queue={queue} onEdit={(row, column) => grid.current?.edit(row, column)} />

@@ -1,16 +1,22 @@
-import { ArchiveRestore, Pencil, Tag, Trash2, Workflow } from 'lucide-react';
+import { ArchiveRestore, Pencil, Tag, Trash2, Workflow, BookOpen, FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
-import { openOverlay } from '#renderer/navigation/actions.ts';
+import { openOverlay, actions } from '#renderer/navigation/actions.ts';
 import { navigate } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
-import { Badge, Loaded } from '#renderer/ui/feedback.tsx';
+import { Badge, Loaded, EmptyState } from '#renderer/ui/feedback.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
 import { Page, WideLabel } from '#renderer/ui/layout.tsx';
 import { DatasetBrowser } from './dataset-browser.tsx';
-import { FirstRun } from './first-run.tsx';
 import { useDatasetActions } from './use-dataset-actions.tsx';
+import styles from './datasets.module.css';
+
+const steps = [
+  ['Import', 'Every row remembers the file and record it came from.'],
+  ['Describe', 'Give datasets and attributes properties, such as a country.'],
+  ['Transform', 'Write scripts that read them, with a live preview.'],
+] as const;
 
 export function DatasetsPage(): ReactNode {
   const datasets = useCommand('dataset.list', {});
@@ -83,5 +89,33 @@ export function DatasetsPage(): ReactNode {
       </Loaded>
       {dialog}
     </Page>
+  );
+}
+
+function FirstRun(): ReactNode {
+  return (
+    <div className={styles.firstRun}>
+      <div className={styles.dropZone}>
+        <EmptyState
+          icon={FileUp}
+          tone="accent"
+          title="Drop files here to begin"
+          text="CSV, TSV, Excel, JSON or Parquet. Your files stay on this computer and are never changed."
+        >
+          <ImportButton />
+          <Button icon={BookOpen} needs="curator" onClick={actions['open-example']}>
+            Open the example
+          </Button>
+        </EmptyState>
+      </div>
+      <dl>
+        {steps.map(([name, about]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{about}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
   );
 }

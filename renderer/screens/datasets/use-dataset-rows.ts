@@ -17,7 +17,7 @@ type DatasetRows = Readonly<{
   /** The attributes above the user's clearance, which are not asked for. */
   withheld: ViewPrivacy['withheld'];
   /** The metadata column that was added last. */
-  spotlight: string | undefined;
+  revealedColumn: string | undefined;
   /** The write as of which the active row exists and has the values shown. */
   writeIndex: number;
 }>;
@@ -74,7 +74,7 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
     withheld: attributes
       .filter(({ privacy }) => !isCleared(clearance, privacy))
       .map(({ name, privacy }) => ({ name, level: privacy })),
-    spotlight: chosen.length > 0 ? columns?.at(-1) : undefined,
+    revealedColumn: chosen.length > 0 ? columns?.at(-1) : undefined,
     writeIndex: holding ? latest : writeIndex,
   };
 }

@@ -1,5 +1,7 @@
 import { Lock, SearchX, Shield, ShieldCheck } from 'lucide-react';
 import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
+import { isPrivacyKey } from '#shared/features/privacy.ts';
+import type { KeyAndValue } from '#shared/features/property-keys.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
@@ -9,11 +11,14 @@ import { Badge, EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { SearchInput } from '#renderer/ui/fields.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
-import { attributeEntries, datasetEntries } from './entries.ts';
+import { attributeEntries, datasetEntries, type Entry } from './entries.ts';
 import { EntryBrowser } from './entry-browser.tsx';
-import { matcherOf } from './entry-search.ts';
 import { PropertyFileButtons } from './property-file-buttons.tsx';
 import { SuggestionsTab } from './suggestions-tab.tsx';
+
+type Searched = Pick<Entry, 'dataset' | 'attribute' | 'level' | 'properties' | 'inherited'>;
+
+const TERM = /("[^"]*"?|[^\s="]+)(?:\s*(=)\s*("[^"]*"?|\S*))?/g;
 
 const labels: readonly (readonly [PrivacyTab, string])[] = [
   ['attributes', 'Attributes'],
@@ -101,4 +106,33 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
       {content()}
     </Page>
   );
+}
+
+function unquoted(text: string): string {
+  return text.replace(/^"|"$/g, '');
+}
+
+/**
+ * Every term must hold. A word is looked for in names and property values. `key=value` takes the whole value, `key=`
+ * any, and `privacy=` goes by the level that applies, tagged or not. Quotes keep spaces; letter case does not matter.
+ */
+function matcherOf(search: string): (entry: Searched) => boolean {
+  const tests = Array.from(search.toLowerCase().matchAll(TERM), ([, first = '', equals, second = '']) =>
+    equals ? hasProperty(unquoted(first), unquoted(second)) : hasWord(unquoted(first)),
+  );
+  return (entry) => tests.every((test) => test(entry));
+}
+
+function hasWord(word: string): (entry: Searched) => boolean {
+  const holds = (text: string | null): boolean => text?.toLowerCase().includes(word) ?? false;
+  return ({ dataset, attribute, properties }) =>
+    holds(attribute) || holds(dataset) || properties.some(({ value }) => holds(value));
+}
+
+function hasProperty(key: string, value: string): (entry: Searched) => boolean {
+  const fits = (text: string): boolean => value === '' || text.toLowerCase() === value;
+  if (isPrivacyKey(key)) return ({ level }) => fits(level);
+  const hasKey = (property: KeyAndValue): boolean => property.key.toLowerCase() === key;
+  return ({ properties, inherited }) =>
+    (properties.some(hasKey) ? properties : inherited).some((property) => hasKey(property) && fits(property.value));
 }

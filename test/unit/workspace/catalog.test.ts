@@ -29,7 +29,7 @@ test('a memo lasts until one of its tables changes, or a change is taken back', 
   const before = settings();
   catalog.run("INSERT INTO property_rules VALUES ('settings', '')");
   expect(settings()).toBe(before);
-  catalog.rehearse(() => {
+  catalog.dryRun(() => {
     catalog.insert('settings', { key: 'a', value: 'b' });
     expect(settings()).toEqual([{ key: 'a' }]);
   });

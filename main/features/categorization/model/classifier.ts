@@ -26,10 +26,10 @@ const ENOUGH_TRIALS = 4000;
 const GUESSES = 5;
 const USUAL_COST = 2;
 /** Stronger regularisation, which pays where labels are often wrong or categories overlap. */
-const DOUBTING_COST = 0.2;
+const REGULARISED_COST = 0.2;
 /** That is tried only below this accuracy, and where a category has enough examples to outvote a wrong one. */
 const CLEAN_ACCURACY = 0.85;
-const MIN_EXAMPLES_TO_DOUBT = 15;
+const MIN_EXAMPLES_TO_REGULARISE = 15;
 
 const rightIn = (trials: readonly Trial[]): number => trials.filter(({ truth }) => truth === 0).length;
 
@@ -85,9 +85,9 @@ export class Classifier {
     let trials = holdOut(first, cost, 0);
     const mayBeNoisy =
       rightIn(trials) < CLEAN_ACCURACY * first.length &&
-      examples.length >= MIN_EXAMPLES_TO_DOUBT * Math.max(count, MIN_EXAMPLES_TO_DOUBT);
-    const doubting = mayBeNoisy ? holdOut(first, DOUBTING_COST, 1) : [];
-    if (rightIn(doubting) > rightIn(trials)) [cost, trials] = [DOUBTING_COST, doubting];
+      examples.length >= MIN_EXAMPLES_TO_REGULARISE * Math.max(count, MIN_EXAMPLES_TO_REGULARISE);
+    const doubting = mayBeNoisy ? holdOut(first, REGULARISED_COST, 1) : [];
+    if (rightIn(doubting) > rightIn(trials)) [cost, trials] = [REGULARISED_COST, doubting];
     trials = [...trials, ...others.flatMap((fold, at) => holdOut(fold, cost, at + 2))];
 
     this.validation = { tested: Array<number>(count).fill(0), correct: Array<number>(count).fill(0) };

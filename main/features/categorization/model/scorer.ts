@@ -5,7 +5,7 @@ import type { Values } from './terms.ts';
 import type { Weights } from './weights.ts';
 
 /** The cache of word scores holds at most this many numbers. */
-const MAX_REMEMBERED_SCORES = 16_000_000;
+const MAX_CACHED_SCORES = 16_000_000;
 /** With more categories than this, a shortlist is faster. */
 const MAX_SCORED_IN_FULL = 700;
 const BATCH = 64;
@@ -82,7 +82,7 @@ export class Scorer {
     const sums = this.#wordScores.fill(0);
     for (const feature of word.features)
       this.#weights.addRow(feature, this.#encoder.vocabulary.rarityOf(feature), sums);
-    if (this.#summed.length * sums.length > MAX_REMEMBERED_SCORES) this.forgetWords();
+    if (this.#summed.length * sums.length > MAX_CACHED_SCORES) this.forgetWords();
     this.#summed.push(word);
     word.uses = 0;
     return (word.scores = new Float32Array(sums));

@@ -32,9 +32,9 @@ export function scoreLikely(
 }
 
 /** An example with its dual variables, one for each wrong category that violates its margin. */
-type Pusher = Example & { readonly squares: number; rivals: number[]; multipliers: number[] };
+type DualExample = Example & { readonly squares: number; rivals: number[]; multipliers: number[] };
 
-function pusherOf({ vector, category }: Example): Pusher {
+function pusherOf({ vector, category }: Example): DualExample {
   const squares = vector.values.reduce((sum, value) => sum + value * value, 0);
   return { vector, category, squares, rivals: [], multipliers: [] };
 }
@@ -47,7 +47,7 @@ export class Svm {
   readonly #weights: Weights;
   readonly #scores: Float64Array;
   readonly #steps: Float64Array;
-  #pushers: Pusher[] = [];
+  #duals: DualExample[] = [];
 
   constructor(weights: Weights) {
     this.#weights = weights;
@@ -58,9 +58,9 @@ export class Svm {
   /** Learns anew. */
   fit(examples: readonly Example[], cost: number, onPass: (fraction: number) => void): void {
     this.#weights.clear();
-    this.#pushers = examples.map(pusherOf);
+    this.#duals = examples.map(pusherOf);
     for (let pass = 0; pass < PASSES; pass++) {
-      this.#pass(this.#pushers, cost, pass);
+      this.#pass(this.#duals, cost, pass);
       onPass((pass + 1) / PASSES);
     }
   }
@@ -68,24 +68,24 @@ export class Svm {
   /** Warm start with a few more examples. The others have nearly converged, so one pass over them will do. */
   extend(examples: readonly Example[], cost: number): void {
     const added = examples.map(pusherOf);
-    this.#pushers = [...this.#pushers, ...added];
+    this.#duals = [...this.#duals, ...added];
     this.#pass(added, cost, 0);
-    this.#pass(this.#pushers, cost, PASSES);
+    this.#pass(this.#duals, cost, PASSES);
   }
 
-  #pass(pushers: readonly Pusher[], cost: number, seed: number): void {
-    for (const pusher of shuffled(pushers, seed)) this.#step(pusher, 1 / (2 * cost));
+  #pass(duals: readonly DualExample[], cost: number, seed: number): void {
+    for (const dual of shuffled(duals, seed)) this.#step(dual, 1 / (2 * cost));
   }
 
   /** One coordinate-descent step: optimises one example's dual variables with all others fixed. */
-  #step(pusher: Pusher, slack: number): void {
+  #step(dual: DualExample, slack: number): void {
     const [weights, scores, steps] = [this.#weights, this.#scores, this.#steps];
-    const { vector, category, squares } = pusher;
-    const moved = [category, ...pusher.rivals];
+    const { vector, category, squares } = dual;
+    const moved = [category, ...dual.rivals];
     const likely = scoreLikely(weights, vector, moved, scores);
     // The example's own part is taken out of the scores first.
-    pusher.rivals.forEach((rival, at) => {
-      const multiplier = pusher.multipliers[at]!;
+    dual.rivals.forEach((rival, at) => {
+      const multiplier = dual.multipliers[at]!;
       scores[rival]! += squares * multiplier;
       scores[category]! -= squares * multiplier;
       steps[rival] = multiplier;
@@ -102,11 +102,11 @@ export class Svm {
       shortfall += margin + scores[rival]!;
       total = shortfall / (squares * (rivals.length + 1) + slack);
     }
-    pusher.rivals = rivals;
-    pusher.multipliers = rivals.map((rival) => (margin + scores[rival]! - squares * total) / (squares + slack));
+    dual.rivals = rivals;
+    dual.multipliers = rivals.map((rival) => (margin + scores[rival]! - squares * total) / (squares + slack));
     steps[category]! += total;
     rivals.forEach((rival, at) => {
-      steps[rival]! -= pusher.multipliers[at]!;
+      steps[rival]! -= dual.multipliers[at]!;
       if (!moved.includes(rival)) moved.push(rival);
     });
     for (const one of moved) {

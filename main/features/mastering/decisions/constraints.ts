@@ -1,12 +1,12 @@
 import type { Place } from './decision-log.ts';
 import type { MatchTask, PairLabel } from '../model/task.ts';
 import type { RowPair } from '../model/pairs/scored-pairs.ts';
-import { Resolution, type Statement } from './resolve-decisions.ts';
+import { Resolution, type DecisionFacts } from './resolve-decisions.ts';
 
 type Places = ReadonlyMap<string, Place>;
 
 /** The rows of a decision about a pair, if it is one and both are there. */
-export function pairOf({ kind, records, others }: Statement, places: Places): RowPair | undefined {
+export function pairOf({ kind, records, others }: DecisionFacts, places: Places): RowPair | undefined {
   if (kind !== 'match' && kind !== 'not-match') return undefined;
   const [a, b] = [...records, ...others].map((key) => places.get(key)?.row);
   return a === undefined || b === undefined ? undefined : { left: Math.min(a, b), right: Math.max(a, b) };
@@ -14,7 +14,7 @@ export function pairOf({ kind, records, others }: Statement, places: Places): Ro
 
 /** The decisions as the model takes them: by row number, and free of contradictions. */
 export function constraintsOf(
-  decisions: readonly Statement[],
+  decisions: readonly DecisionFacts[],
   places: Places,
 ): Pick<MatchTask, 'labels' | 'constraints'> {
   const { groups, overruled } = new Resolution(decisions);

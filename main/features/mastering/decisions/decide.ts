@@ -3,12 +3,11 @@ import { MAX_DECIDED_RECORDS, type Decided, type DecisionInfo, type NewDecision 
 import { countOf } from '#shared/names.ts';
 import { joinedIn, sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { changeProjectFile } from '#main/features/stages/kept-files.ts';
-import { noSuchCluster } from '../clusters.ts';
-import { isMoot, placesOf, readLog, standing, withDecision, withUndone, type Decision } from './decision-log.ts';
-import { keptFiles, recordKey } from '../kept.ts';
-import { readLabels, type LastRun } from '../last-run.ts';
-import { Resolution, type Statement } from './resolve-decisions.ts';
+import { changeProjectFile } from '#main/features/stages/project-files.ts';
+import { lacksRecords, placesOf, readLog, notUndone, withDecision, withUndone, type Decision } from './decision-log.ts';
+import { runFiles, recordKey } from '../run-files.ts';
+import { noSuchCluster, readLabels, type LastRun } from '../last-run.ts';
+import { Resolution, type DecisionFacts } from './resolve-decisions.ts';
 
 const LISTED_RECORDS = 2;
 
@@ -41,7 +40,7 @@ async function keysIn(last: LastRun, clusters: readonly number[], { engine, sign
   return rows.map(([key]) => key as string);
 }
 
-async function statementOf(last: LastRun, decision: NewDecision, reader: Reader): Promise<Omit<Statement, 'id'>> {
+async function factsOf(last: LastRun, decision: NewDecision, reader: Reader): Promise<Omit<DecisionFacts, 'id'>> {
   const { kind } = decision;
   if (kind === 'lock') return { kind, records: await keysIn(last, [decision.cluster], reader), others: [] };
   if (kind === 'merge') {
@@ -65,19 +64,19 @@ async function statementOf(last: LastRun, decision: NewDecision, reader: Reader)
 }
 
 export async function decide(last: LastRun, decision: NewDecision, reader: Reader): Promise<Decided> {
-  const statement = await statementOf(last, decision, reader);
+  const facts = await factsOf(last, decision, reader);
   let decided: Decided = { id: 0, overruled: [] };
-  await changeProjectFile(reader, last.project.id, keptFiles.decisions, async (file) => {
+  await changeProjectFile(reader, last.project.id, runFiles.decisions, async (file) => {
     const log = await readLog(file, reader);
-    const made = { ...statement, id: (log.at(-1)?.id ?? 0) + 1, user: reader.actor.name, at: new Date().toISOString() };
-    decided = { id: made.id, overruled: overruledBy(made, standing(log)) };
+    const made = { ...facts, id: (log.at(-1)?.id ?? 0) + 1, user: reader.actor.name, at: new Date().toISOString() };
+    decided = { id: made.id, overruled: overruledBy(made, notUndone(log)) };
     return withDecision(file, made);
   });
   return decided;
 }
 
 /** Refuses what would not hold. */
-function overruledBy(made: Statement, earlier: readonly Decision[]): number[] {
+function overruledBy(made: DecisionFacts, earlier: readonly Decision[]): number[] {
   const own = new Set(made.records);
   if (
     made.kind === 'lock' &&
@@ -106,8 +105,8 @@ export async function undoDecision(
     (!keys ||
       ((kind === 'match' || kind === 'not-match') && [...records, ...others].every((key) => keys.includes(key))));
   let undone = 0;
-  await changeProjectFile(reader, last.project.id, keptFiles.decisions, async (file) => {
-    const decision = standing(await readLog(file, reader)).findLast(fits);
+  await changeProjectFile(reader, last.project.id, runFiles.decisions, async (file) => {
+    const decision = notUndone(await readLog(file, reader)).findLast(fits);
     if (file === null || decision === undefined)
       throw new UserError('not-found', `There is no decision ${wanted === undefined ? '' : `${wanted} `}to undo.`);
     undone = decision.id;
@@ -122,7 +121,7 @@ export async function listDecisions(
   { offset = 0, limit }: Readonly<{ offset?: number; limit: number }>,
   reader: Reader,
 ): Promise<{ total: number; decisions: DecisionInfo[] }> {
-  const all = standing(await readLog(last.decisions, reader));
+  const all = notUndone(await readLog(last.decisions, reader));
   const { overruled } = new Resolution(all);
   const page = all.toReversed().slice(offset, offset + limit);
   const places = await placesOf(page, last.members, reader);
@@ -134,7 +133,7 @@ export async function listDecisions(
   const labels = await readLabels(last, listed.flat(), reader);
   const statusOf = (decision: Decision): DecisionInfo['status'] => {
     if (overruled.has(decision.id)) return 'overruled';
-    if (isMoot(decision, places)) return 'records-gone';
+    if (lacksRecords(decision, places)) return 'records-gone';
     return decision.id > last.summary.lastDecision ? 'waiting' : 'applied';
   };
   const decisions = page.map((decision, index) => {

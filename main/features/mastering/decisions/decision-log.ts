@@ -1,9 +1,9 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import type { Statement } from './resolve-decisions.ts';
+import type { DecisionFacts } from './resolve-decisions.ts';
 
 /** One that is undone stays in the log, so that its ID is not used again. */
-export type Decision = Statement & Readonly<{ user: string; at: string; undone: boolean }>;
+export type Decision = DecisionFacts & Readonly<{ user: string; at: string; undone: boolean }>;
 
 type Runner = Pick<Reader, 'engine' | 'signal'>;
 
@@ -18,7 +18,7 @@ export async function readLog(log: Sql | null, { engine, signal }: Runner): Prom
   return decisions;
 }
 
-export function standing(decisions: readonly Decision[]): Decision[] {
+export function notUndone(decisions: readonly Decision[]): Decision[] {
   return decisions.filter(({ undone }) => !undone);
 }
 
@@ -41,7 +41,7 @@ export type Place = Readonly<{ row: number; cluster: number }>;
 
 /** Where the decisions' records are among `members`, which gives `key`, `row` and `cluster_id`. Some may be gone. */
 export async function placesOf(
-  decisions: readonly Statement[],
+  decisions: readonly DecisionFacts[],
   members: Sql,
   { engine, signal }: Runner,
 ): Promise<Map<string, Place>> {
@@ -55,6 +55,6 @@ export async function placesOf(
 }
 
 /** Whether too few of its records are left for it to say anything. */
-export function isMoot({ kind, records, others }: Statement, places: ReadonlyMap<string, Place>): boolean {
+export function lacksRecords({ kind, records, others }: DecisionFacts, places: ReadonlyMap<string, Place>): boolean {
   return [...records, ...others].filter((key) => places.has(key)).length < (kind === 'lock' ? 1 : 2);
 }

@@ -1,7 +1,7 @@
 import type { DecisionKind } from '#shared/features/mastering.ts';
 
 /** Records are keys. `others` are those that `records` must not join: the second of a pair, or the rest of a split. */
-export type Statement = Readonly<{
+export type DecisionFacts = Readonly<{
   id: number;
   kind: DecisionKind;
   records: readonly string[];
@@ -17,8 +17,8 @@ export class Resolution {
   readonly overruled = new Set<number>();
   readonly #groupOf = new Map<string, Group>();
 
-  constructor(decisions: readonly Statement[]) {
-    const isLock = ({ kind }: Statement): number => Number(kind === 'lock');
+  constructor(decisions: readonly DecisionFacts[]) {
+    const isLock = ({ kind }: DecisionFacts): number => Number(kind === 'lock');
     for (const decision of decisions.toSorted((a, b) => isLock(b) - isLock(a) || b.id - a.id)) {
       const holds = [this.#join(decision.records), this.#part(decision.records, decision.others)];
       if (holds.includes(false)) this.overruled.add(decision.id);

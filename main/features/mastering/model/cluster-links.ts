@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { Clusters } from './clusters.ts';
-import { Rivalry } from './fit/rivalry.ts';
+import { OneToOne } from './fit/one-to-one.ts';
 import { bitsOf, probabilityOf } from './fit/sample.ts';
 import type { Constraints, PairLabel } from './task.ts';
 
@@ -54,7 +54,7 @@ export async function clusterLinks(input: ClusterInput): Promise<void> {
   });
   const sourcesOf = (rows: Float64Array): Float64Array => rows.map((row) => sources![row]!);
   const probabilities = sources
-    ? new Rivalry(
+    ? new OneToOne(
         { left, right, leftSource: sourcesOf(left), rightSource: sourcesOf(right) },
         bits.length,
       ).probabilities(bits, RIVALRY_ROUNDS)

@@ -9,14 +9,14 @@ import { chooseComparisons } from './records/choose-comparisons.ts';
 import { comparePairs } from './pairs/compare-pairs.ts';
 import type { Weights } from './fit/weights.ts';
 import { readHeading } from './records/headings.ts';
-import { levelsOf } from './pairs/levels.ts';
+import { levelsOf } from './levels.ts';
 import { prepareRecords, type PreparedField } from './records/prepare-records.ts';
-import { samplePairs } from './pairs/sample-pairs.ts';
-import { scorePairs } from './pairs/score-pairs.ts';
+import { samplePairs } from './fit/sample-pairs.ts';
+import { scorePairs } from './score-pairs.ts';
 import { isAmong } from './pairs/scored-pairs.ts';
 import type { MatchResult, MatchTask } from './task.ts';
 import type { tasks } from './tasks.ts';
-import { Workshop, type Saved } from './workshop.ts';
+import { StepRunner, type WorkFile } from './step-runner.ts';
 
 const MIN_RECORDS = 2;
 const AUTOMATIC_THRESHOLD = 0.5;
@@ -30,7 +30,7 @@ const runInWorker = taskRunner<typeof tasks>(workerPath('matching'));
 /** Finds the records that are the same thing. docs/matching.md describes the steps. */
 export async function matchRecords(task: MatchTask): Promise<MatchResult> {
   const { settings, labels } = task;
-  const shop = new Workshop(task.engine, task.folder, { signal: task.signal, onProgress: task.onProgress });
+  const shop = new StepRunner(task.engine, task.folder, { signal: task.signal, onProgress: task.onProgress });
   const sourceSizes = await countRecords(shop, task);
   const recordCount = sourceSizes.reduce((sum, size) => sum + size);
   const choice = await chooseComparisons(shop, task, recordCount);
@@ -86,7 +86,7 @@ export async function matchRecords(task: MatchTask): Promise<MatchResult> {
 }
 
 /** By source. */
-async function countRecords(shop: Workshop, { records, settings }: MatchTask): Promise<number[]> {
+async function countRecords(shop: StepRunner, { records, settings }: MatchTask): Promise<number[]> {
   const counts = new Map(
     (await shop.numbers(sql`SELECT source, count(*) FROM (${records}) GROUP BY source`)) as [number, number][],
   );
@@ -108,9 +108,9 @@ async function countRecords(shop: Workshop, { records, settings }: MatchTask): P
 }
 
 async function cluster(
-  shop: Workshop,
+  shop: StepRunner,
   { records, settings, labels, constraints }: MatchTask,
-  scored: Saved,
+  scored: WorkFile,
   recordCount: number,
   threshold: number,
 ): Promise<Omit<MatchResult, 'model'>> {

@@ -4,6 +4,8 @@ import { groupBy } from '#shared/group-by.ts';
 import type { Property } from '#shared/model.ts';
 import { didYouMean, listNames } from '#shared/names.ts';
 import { propertyLabel, type AppliedDefinition, type PropertyChange } from '#shared/features/projects.ts';
+import { checkScript } from '#shared/language/check/check-script.ts';
+import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
@@ -17,17 +19,23 @@ import {
 } from '#main/store/catalog/projects.ts';
 import { listProperties, setProperty } from '#main/store/catalog/properties.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
-import { createProject, listInputs } from '../definition.ts';
-import { readDraft } from '../drafts.ts';
-import { markInputScript, saveInputScript } from '../input-scripts.ts';
 import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { mapResolved, type ResolvedChoice } from '#main/store/catalog/mappings.ts';
 import { configure } from '#main/store/catalog/project-settings.ts';
 import { cleanUnifiedName, defineUnified, unifiedKey } from '#main/store/catalog/unified-attributes.ts';
+import { patternProblems } from '#main/query/patterns.ts';
+import { schemasOf } from '#main/store/catalog/check-source.ts';
+import { createProject, listInputs } from '../definition.ts';
+import { readDraft } from '../drafts.ts';
+import { markInputScript, saveInputScript } from '../input-scripts.ts';
 import { refuseCycle } from '../run/upstream.ts';
-import { checkScripts, type ListedScript } from './check-scripts.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
 import { asYaml, definitionOf, requireDefinition } from './write-definition.ts';
+
+type ListedScript = Readonly<{ path: Path; script: string; inputScript?: { id: number; inputs: string[] } }>;
+
+/** The project and the workspace's properties as the file would leave them. */
+type DryRun = Readonly<{ scripts: readonly ListedScript[]; schema: ProjectSchema; properties: readonly Property[] }>;
 
 type ListedInput = Definition['inputs'][number] & Readonly<{ path: Path; found: Dataset }>;
 /** The file's inputs and mappings, with their names looked up. */
@@ -50,9 +58,9 @@ export async function applyDefinition(
     return { before: existing && definitionOf(catalog, existing), listed: lookUp(catalog, file) };
   });
   await nextTurn();
-  // Only the engine can judge a regular expression, and a write cannot wait for it. So a rehearsal comes first.
-  const { result, after, ...rehearsed } = await workspace.readLatest((catalog) =>
-    catalog.rehearse(() => {
+  // Only the engine can judge a regular expression, and a write cannot wait for it. So a dry run comes first.
+  const { result, after, ...planned } = await workspace.readLatest((catalog) =>
+    catalog.dryRun(() => {
       const applied = apply(catalog, file, project, listed);
       const mayBeSame = before !== undefined && applied.result.properties.length === 0;
       return {
@@ -63,7 +71,7 @@ export async function applyDefinition(
       };
     }),
   );
-  await checkScripts(file, rehearsed, reader);
+  await checkScripts(file, planned, reader);
   file.refuseProblems();
   const previous = before ? await asYaml(before) : null;
   const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
@@ -236,4 +244,22 @@ function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project):
   });
   catalog.run('UPDATE projects SET script = ? WHERE id = ?', unified, project.id);
   return [...scripts, { path: ['script'], script: unified }];
+}
+
+/** Reports the mistakes of the first script that has any, as those after it read its result. */
+async function checkScripts(
+  file: DefinitionFile,
+  { scripts, schema, properties }: DryRun,
+  { workspace, engine, signal }: Reader,
+): Promise<void> {
+  for (const { path, script, inputScript } of scripts) {
+    await nextTurn();
+    const { context, problems } = await workspace.readLatest((catalog) =>
+      checkScript(script, { ...schemasOf(catalog), properties: () => properties }, schema, undefined, inputScript),
+    );
+    const errors = problems.filter(({ severity }) => severity === 'error');
+    const mistakes = errors.length > 0 ? errors : await patternProblems(context.patterns, engine, signal);
+    for (const problem of mistakes) file.reportInScript(path, problem);
+    if (mistakes.length > 0) return;
+  }
 }

@@ -6,7 +6,7 @@ import type { Dataset } from '#main/store/catalog/datasets.ts';
 import { digestOf } from '#main/system/digest.ts';
 
 /** A project's definition, reduced to what decides its output. */
-export type Recipe = Readonly<{
+export type DefinitionDigest = Readonly<{
   name: string;
   inputs: readonly number[];
   /** The highest ID among the inputs' attributes, by which later ones are known. */
@@ -24,7 +24,7 @@ export type SeenProperties = Readonly<{
 }>;
 
 /** The inputs of a run, stored to tell later whether its output is out of date. */
-export type RunBasis = Recipe &
+export type RunBasis = DefinitionDigest &
   Readonly<{
     /** `writeIndex` is null for a dataset of which only properties were read. */
     datasets: readonly Readonly<{ id: number; name: string; writeIndex: number | null; properties: SeenProperties }>[];
@@ -32,7 +32,10 @@ export type RunBasis = Recipe &
     passedChecks: readonly string[];
   }>;
 
-export function recipeOf({ name, inputs, unified, inputScripts }: ProjectSchema, script: string): Recipe {
+export function definitionDigestOf(
+  { name, inputs, unified, inputScripts }: ProjectSchema,
+  script: string,
+): DefinitionDigest {
   return {
     name,
     inputs: inputs.map(({ id }) => id),
@@ -83,7 +86,7 @@ export function saveBasis(
     ...before.filter(({ id, name }) => scopes.has(name) && !context.datasets.has(id)),
   ];
   const basis: RunBasis = {
-    ...recipeOf(context.project, context.source),
+    ...definitionDigestOf(context.project, context.source),
     passedChecks: [...passedChecks],
     datasets: read.map(({ id, name }) => {
       const own = [...(scopes.get(name) ?? [])];

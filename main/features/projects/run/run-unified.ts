@@ -34,7 +34,7 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
     // Renaming a dataset can close a circle that no saved script had.
     refuseCycle(catalog, project);
     // A name that is taken is refused now, and not after the work.
-    catalog.rehearse(() => claimOutput(catalog, project, 'unified_dataset'));
+    catalog.dryRun(() => claimOutput(catalog, project, 'unified_dataset'));
     return { started: project, datasets: listDatasets(catalog), earlier: earlierWork(reader, catalog, project) };
   });
   const { script } = started;

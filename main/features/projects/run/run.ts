@@ -26,7 +26,7 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
     const project = requireProject(catalog, name);
     refuseCycle(catalog, project);
     // A name that is taken is refused now, and not after the work.
-    catalog.rehearse(() => projectKinds[kind].outputs.forEach((role) => claimOutput(catalog, project, role)));
+    catalog.dryRun(() => projectKinds[kind].outputs.forEach((role) => claimOutput(catalog, project, role)));
     const output = isUnifiedCurrent(catalog, project) && findOutput(catalog, id, 'unified_dataset');
     return output ? { project: project.name, dataset: output.name, rowCount: output.rowCount, findings: [] } : null;
   });

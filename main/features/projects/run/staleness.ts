@@ -6,7 +6,14 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { projectSchema, projectWriting, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
-import { loadBasis, propertiesWithin, recipeOf, type Recipe, type RunBasis, type SeenProperties } from './run-basis.ts';
+import {
+  loadBasis,
+  propertiesWithin,
+  definitionDigestOf,
+  type DefinitionDigest,
+  type RunBasis,
+  type SeenProperties,
+} from './run-basis.ts';
 import { stageChanges } from '#main/features/stages/stage-basis.ts';
 import { stages } from './stages.ts';
 import { targetsOf } from '#main/store/catalog/unified-attributes.ts';
@@ -24,9 +31,11 @@ export function staleness(catalog: Catalog): StaleReasons {
     const basis = basisOf(catalog, project);
     if (!basis) return [];
     const behind = basis.datasets.flatMap(({ id, writeIndex }) => {
-      const maker = writeIndex === null ? undefined : projectWriting(catalog, id);
+      const producer = writeIndex === null ? undefined : projectWriting(catalog, id);
       // A stage has no bearing on the unified dataset before it.
-      return maker && reasonsOf(maker).some(({ kind }) => kind !== 'stage' || id !== maker.outputId) ? maker.name : [];
+      return producer && reasonsOf(producer).some(({ kind }) => kind !== 'stage' || id !== producer.outputId)
+        ? producer.name
+        : [];
     });
     const stage = stages[project.kind];
     const reasons = [
@@ -61,7 +70,7 @@ function about(kind: StaleReason['kind'], names: readonly string[], say: (list: 
 
 function changesSince(catalog: Catalog, project: Project, basis: RunBasis): StaleReason[] {
   const schema = projectSchema(catalog, project);
-  const now = recipeOf(schema, project.script);
+  const now = definitionDigestOf(schema, project.script);
   const removed = basis.inputs.filter((id) => !now.inputs.includes(id));
   const read = basis.datasets
     .filter(({ id }) => !removed.includes(id))
@@ -88,7 +97,7 @@ function changesSince(catalog: Catalog, project: Project, basis: RunBasis): Stal
   return [...reasons, ...scriptChanges(basis, now)];
 }
 
-function unifiedNames({ unified }: Recipe): string[] {
+function unifiedNames({ unified }: DefinitionDigest): string[] {
   return unified.map(({ name }) => name);
 }
 
@@ -107,7 +116,7 @@ function inputChanges(basis: RunBasis, { inputs }: ProjectSchema): StaleReason[]
 }
 
 /** Of the input attributes that were there at the run and still are. The others have reasons of their own. */
-function mappingChanges(basis: RunBasis, now: Recipe, { inputs }: ProjectSchema): StaleReason[] {
+function mappingChanges(basis: RunBasis, now: DefinitionDigest, { inputs }: ProjectSchema): StaleReason[] {
   const [before, after] = [targetsOf(basis.unified), targetsOf(now.unified)];
   const remapped = inputs
     .filter(({ id }) => basis.inputs.includes(id))
@@ -135,7 +144,7 @@ function propertyChanges(catalog: Catalog, { id, name }: Dataset, { scopes, foun
     });
 }
 
-function scriptChanges(basis: Recipe, now: Recipe): StaleReason[] {
+function scriptChanges(basis: DefinitionDigest, now: DefinitionDigest): StaleReason[] {
   const before = basis.inputScripts.map(({ digest }) => digest);
   const messages = now.inputScripts
     .filter(({ digest }) => !before.includes(digest))

@@ -30,10 +30,10 @@ export function datasetsReadBy(catalog: Catalog, project: Project): number[] {
 }
 
 /** A project or a pipeline: what it is called in a message, and the datasets that it reads. */
-type Maker = Readonly<{ label: string; reads: readonly number[]; project?: Project }>;
+type Producer = Readonly<{ label: string; reads: readonly number[]; project?: Project }>;
 
 /** Gives the project or the pipelines that write a dataset. */
-function makersIn(catalog: Catalog, pipelines: readonly SavedPipeline[]): (dataset: number) => Maker[] {
+function producersIn(catalog: Catalog, pipelines: readonly SavedPipeline[]): (dataset: number) => Producer[] {
   const byDestination = groupBy(pipelines, ({ dataset }) => findDataset(catalog, dataset)?.id);
   return (dataset) => {
     const project = projectWriting(catalog, dataset);
@@ -47,20 +47,20 @@ function makersIn(catalog: Catalog, pipelines: readonly SavedPipeline[]): (datas
 
 /** The projects whose outputs it reads, however indirectly, each after those that it reads. */
 export function upstreamOf(catalog: Catalog, start: Project, pipelines: readonly SavedPipeline[] = []): Project[] {
-  const makersOf = makersIn(catalog, pipelines);
+  const producersOf = producersIn(catalog, pipelines);
   const [seen, order] = [new Set<number>(), new Map<number, Project>()];
-  const visit = (dataset: number, first: number, reader: Maker | null): void => {
+  const visit = (dataset: number, first: number, reader: Producer | null): void => {
     if (seen.has(dataset)) return;
     seen.add(dataset);
-    for (const maker of makersOf(dataset)) {
-      if (maker.project?.id === start.id) {
+    for (const producer of producersOf(dataset)) {
+      if (producer.project?.id === start.id) {
         const name = findDataset(catalog, first)?.name;
         throw new UserError('refused', `"${name}" is made from this project, so "${start.name}" cannot read it.`, {
           hint: reader ? `${reader.label} reads the output of "${start.name}".` : undefined,
         });
       }
-      for (const read of maker.reads) visit(read, first, maker);
-      if (maker.project) order.set(maker.project.id, maker.project);
+      for (const read of producer.reads) visit(read, first, producer);
+      if (producer.project) order.set(producer.project.id, producer.project);
     }
   };
   for (const dataset of datasetsReadBy(catalog, start)) visit(dataset, dataset, null);
@@ -81,10 +81,10 @@ export function refuseFeedback(catalog: Catalog, pipelineId: number): void {
   const pipeline = pipelines.find(({ id }) => id === pipelineId);
   const destination = pipeline && findDataset(catalog, pipeline.dataset);
   if (!pipeline || !destination) return;
-  const makersOf = makersIn(catalog, pipelines);
+  const producersOf = producersIn(catalog, pipelines);
   const upstream = (datasets: readonly number[]): Set<number> => {
     const reached = new Set(datasets);
-    for (const dataset of reached) for (const id of makersOf(dataset).flatMap(({ reads }) => reads)) reached.add(id);
+    for (const dataset of reached) for (const id of producersOf(dataset).flatMap(({ reads }) => reads)) reached.add(id);
     return reached;
   };
   for (const dataset of upstream(datasetsNamedIn(catalog, wholeScript(pipeline).script))) {

@@ -112,9 +112,9 @@ export function compareValues(a: Values, b: Values): ValueMatch | null {
       evidence: `${Math.round(overlap * 100)}% of sampled values are in both, such as ${examples}`,
     };
   }
-  let telling = 0;
-  for (const [shape, share] of a.shapes) if (shape !== 'a') telling += Math.min(share, b.shapes.get(shape) ?? 0);
-  if (telling >= 0.6) {
+  let patternShare = 0;
+  for (const [shape, share] of a.shapes) if (shape !== 'a') patternShare += Math.min(share, b.shapes.get(shape) ?? 0);
+  if (patternShare >= 0.6) {
     const examples = listNames(
       [a, b].map(
         ({ sample }) => sample.find(({ text }) => [a, b].every(({ shapes }) => shapes.has(shapeOf(text))))?.text ?? '',

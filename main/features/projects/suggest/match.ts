@@ -62,7 +62,7 @@ export async function findMatches<Item extends Candidate>(
   signal: AbortSignal,
 ): Promise<Match<Item>[]> {
   let turnStart = performance.now();
-  const breathe = async (): Promise<void> => {
+  const yieldToOthers = async (): Promise<void> => {
     if (performance.now() - turnStart < TURN_MILLISECONDS) return;
     await setImmediate(undefined, { signal });
     turnStart = performance.now();
@@ -73,7 +73,7 @@ export async function findMatches<Item extends Candidate>(
       const match = matchOf(a, b);
       if (match) for (const item of match.pair) byItem.get(item)?.push(match);
     }
-    await breathe();
+    await yieldToOthers();
   }
 
   const otherIn = ({ pair }: Match<Item>, item: Item): Item => (pair[0] === item ? pair[1] : pair[0]);
@@ -87,7 +87,7 @@ export async function findMatches<Item extends Candidate>(
   for (const [item, matches] of byItem) {
     const own = matches.filter(({ pair, score }) => pair[0] === item && score >= SUGGEST_FROM);
     clear.push(...own.filter((match) => !match.pair.some((end) => isContested(match, end))));
-    await breathe();
+    await yieldToOthers();
   }
   return clear.sort((a, b) => b.score - a.score);
 }

@@ -16,7 +16,7 @@ import { sampleValues, type Sampled } from '#main/query/sample-values.ts';
 const SAMPLED_INPUTS = 2;
 
 type Source = Readonly<{ input: DatasetSchema; place: number; attribute: AttributeSchema }>;
-type PartlyFilled = TypedAttribute & Readonly<{ sources: readonly Source[]; standing: number }>;
+type PartlyFilled = TypedAttribute & Readonly<{ sources: readonly Source[]; priority: number }>;
 type Item = Candidate & Readonly<{ unified: PartlyFilled }>;
 
 /** Pairs of unified attributes that seem to be one. Any of them can be accepted, in any order. */
@@ -72,7 +72,7 @@ function partlyFilled(catalog: Catalog, name: string): PartlyFilled[] {
       ...unified,
       sources: [...unified.mapped].flatMap((id) => sourceOf.get(id) ?? []).sort((a, b) => a.place - b.place),
       // The name that survives a merge is one that a user made or that a script needs.
-      standing: Number(kept.has(unified.id)) + 2 * Number(inScripts.has(unified.name)),
+      priority: Number(kept.has(unified.id)) + 2 * Number(inScripts.has(unified.name)),
     }))
     .filter(({ sources }) => new Set(sources.map(({ place }) => place)).size < schema.inputs.length);
 }
@@ -114,7 +114,7 @@ function gather(
   }
   return items.flatMap((item) => {
     const [target] = (groups.get(item) ?? []).toSorted(
-      (a, b) => b.unified.standing - a.unified.standing || items.indexOf(a) - items.indexOf(b),
+      (a, b) => b.unified.priority - a.unified.priority || items.indexOf(a) - items.indexOf(b),
     );
     if (target === undefined || target === item) return [];
     const match =

@@ -3,13 +3,16 @@ import { UserError } from '#shared/errors.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { ScriptSource, View } from '#shared/view.ts';
 import type { Clearance } from '#shared/features/privacy.ts';
+import { isNumeric } from '#shared/data-type.ts';
 import { jsonOption, maxPrivacyOption, parsePath, verbatimOption, type ListingOptions } from '../arguments.ts';
 import { reportFindings, reportGuardedCells, reportWithheld } from '../diagnostics.ts';
-import { printRows } from '../print-rows.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
-import { formatTable } from '../table.ts';
+import { formatTable, TableLayout, type Heading, type Row } from '../table.ts';
 import { exportView } from './export.ts';
+
+/** The columns are sized for this many rows; the rest stream through. */
+const SAMPLE_ROWS = 1000;
 
 const formats = ['table', 'csv', 'jsonl'] as const;
 
@@ -91,4 +94,30 @@ async function writeRows(
   const printed = await session.call('rows.print', { view, format, verbatim }, (bytes) => session.output.write(bytes));
   reportWithheld(printed.privacy);
   reportGuardedCells(printed.guardedCells);
+}
+
+async function printRows(session: Session, view: View): Promise<void> {
+  let headings: Heading[] = [];
+  let waiting: Row[] = [];
+  let layout: TableLayout | undefined;
+
+  async function flush(): Promise<void> {
+    if (!layout) {
+      layout = new TableLayout(headings, waiting);
+      await session.output.write(layout.header());
+    }
+    await session.output.write(layout.lines(waiting.splice(0)));
+  }
+
+  await session.call('rows.read', { view, unpacked: true }, async (event) => {
+    if (event.kind === 'columns') {
+      headings = event.columns.map(({ name, type }) => ({ title: name, alignRight: isNumeric(type) }));
+      reportWithheld(event.privacy);
+    } else if (event.kind === 'texts') {
+      const { columns } = event;
+      waiting = waiting.concat((columns[0] ?? []).map((_, row) => columns.map((column) => column[row] ?? null)));
+      if (layout || waiting.length >= SAMPLE_ROWS) await flush();
+    }
+  });
+  await flush();
 }

@@ -14,7 +14,7 @@ type ColumnWindow = Readonly<{
 }>;
 
 type Watched = Readonly<{
-  spotlight: string | undefined;
+  revealedColumn: string | undefined;
   columns: readonly ResultColumn[];
   /** The index of the selected cell's column. */
   active: number | undefined;
@@ -24,7 +24,7 @@ export function useColumnWindow(
   scroller: RefObject<HTMLElement | null>,
   table: GridTable,
   gutter: number,
-  { spotlight, columns, active }: Watched,
+  { revealedColumn, columns, active }: Watched,
 ): ColumnWindow {
   const slots = useMemo(() => slotsOf(table), [table]);
   const pinned = useMemo(() => slots.filter((slot) => slot.pinned), [slots]);
@@ -83,14 +83,14 @@ export function useColumnWindow(
   });
   useLayoutEffect(() => keepPlace(), [slots, frame.width]);
 
-  // The spotlight stays in sight as the grid narrows or columns widen, until the user scrolls away from it.
+  // The revealed column stays in sight as the grid narrows or columns widen, until the user scrolls away from it.
   const lit = useRef<{ name?: string; scrollLeft?: number }>({});
-  const followSpotlight = useEffectEvent(() => {
-    if (lit.current.name === spotlight && lit.current.scrollLeft !== scroller.current?.scrollLeft) return;
-    revealColumn(slots.findIndex(({ column }) => column.name === spotlight));
-    lit.current = { name: spotlight, scrollLeft: scroller.current?.scrollLeft };
+  const keepRevealed = useEffectEvent(() => {
+    if (lit.current.name === revealedColumn && lit.current.scrollLeft !== scroller.current?.scrollLeft) return;
+    revealColumn(slots.findIndex(({ column }) => column.name === revealedColumn));
+    lit.current = { name: revealedColumn, scrollLeft: scroller.current?.scrollLeft };
   });
-  useLayoutEffect(() => followSpotlight(), [spotlight, frame.width, columns]);
+  useLayoutEffect(() => keepRevealed(), [revealedColumn, frame.width, columns]);
 
   return { slots, drawn, revealColumn };
 }

@@ -4,7 +4,7 @@ import type { RowSet } from '../row-set.ts';
 import { placeRows, ROW_HEIGHT } from './scroll-geometry.ts';
 
 /** After a jump the old rows stay for this many milliseconds, since placeholders would flash and delay the new rows. */
-const PATIENCE = 100;
+const KEEP_ROWS_MILLISECONDS = 100;
 
 type Sheet = Readonly<{
   /** The numbers of the rows to draw. */
@@ -45,7 +45,7 @@ function usePatientOffset(wanted: number, bodyHeight: number, { has }: RowSet): 
   const giveUp = useEffectEvent(() => setDrawn(wanted));
   useEffect(() => {
     if (!isWaiting) return undefined;
-    const timer = setTimeout(() => giveUp(), PATIENCE);
+    const timer = setTimeout(() => giveUp(), KEEP_ROWS_MILLISECONDS);
     return () => clearTimeout(timer);
   }, [isWaiting]);
   return isWaiting ? drawn : wanted;

@@ -1,14 +1,24 @@
 import { ListPlus, ListX } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react';
+import type { CellValue } from '#shared/features/history.ts';
+import type { DatasetDetail, AttributeInfo } from '#shared/model.ts';
+import { typeName } from '#shared/data-type.ts';
 import type { GridHandle, Selected } from '#renderer/components/grid/data-grid.tsx';
 import { offerUndoOf } from '#renderer/components/history/undo.ts';
 import type { MenuAction } from '#renderer/ui/action-menu.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { CellValue } from '#shared/features/history.ts';
-import type { DatasetDetail } from '#shared/model.ts';
+import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Note } from '#renderer/ui/feedback.tsx';
+import { Field, TextInput } from '#renderer/ui/fields.tsx';
 import { deleteRows, type EditedRows } from './dataset-editing.ts';
-import { InsertRowDialog } from './insert-row-dialog.tsx';
+
+type InsertRowDialogProps = Readonly<{
+  /** The attributes that no row can be without. */
+  needed: readonly AttributeInfo[];
+  onInsert: (values: CellValue[]) => Promise<void>;
+  onClose: () => void;
+}>;
 
 type Options = Readonly<{
   detail: DatasetDetail;
@@ -60,4 +70,34 @@ export function useRowActions({ detail, target, selected, arranged, grid }: Opti
     ],
     dialog: asking && <InsertRowDialog needed={needed} onInsert={insert} onClose={() => setAsking(false)} />,
   };
+}
+
+function InsertRowDialog({ needed, onInsert, onClose }: InsertRowDialogProps): ReactNode {
+  const [texts, setTexts] = useState<Readonly<Record<number, string>>>({});
+  const values = needed.map(({ id, name }) => ({ attribute: name, text: texts[id] ?? '' }));
+  return (
+    <FormDialog
+      title="Insert row"
+      submitLabel="Insert"
+      canSubmit={values.every(({ text }) => text.trim() !== '')}
+      onSubmit={() => onInsert(values)}
+      onClose={onClose}
+    >
+      {needed.map(({ id, name, type }) => (
+        <Field key={id} label={name}>
+          {(field) => (
+            <TextInput
+              id={field}
+              placeholder={typeName(type)}
+              value={texts[id] ?? ''}
+              onChange={(text) => setTexts({ ...texts, [id]: text })}
+            />
+          )}
+        </Field>
+      ))}
+      <Note tone="neutral">
+        A row cannot be without {needed.length === 1 ? 'this value' : 'these values'}. Type any others into the grid.
+      </Note>
+    </FormDialog>
+  );
 }

@@ -1,21 +1,22 @@
 import { CircleHelp, Clock, Lock, LockOpen, Split } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { describeGoldenRule } from '#shared/features/golden-rules.ts';
+import { formatChance, type ClusterDetail, type ClusterSummary } from '#shared/features/mastering.ts';
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Banner } from '#renderer/ui/banner.tsx';
-import { Loaded } from '#renderer/ui/feedback.tsx';
+import { Loaded, EmptyState } from '#renderer/ui/feedback.tsx';
 import { Checkbox } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { toggled } from '#renderer/ui/toggled.ts';
-import { describeGoldenRule } from '#shared/features/golden-rules.ts';
-import { formatChance, type ClusterDetail, type ClusterSummary } from '#shared/features/mastering.ts';
+import { Dialog } from '#renderer/ui/dialog.tsx';
 import { decideWithUndo } from './decisions.ts';
-import styles from './mastering.module.css';
 import { Origin, Value } from './parts.tsx';
-import { ReasonsDialog } from './reasons-dialog.tsx';
+import { PairView } from './pair-view.tsx';
+import styles from './mastering.module.css';
 
 type ClusterViewProps = Readonly<{ project: string; ignored: readonly string[]; cluster: ClusterSummary }>;
 
@@ -169,5 +170,35 @@ function GoldenRecord({ cluster }: { cluster: ClusterDetail }): ReactNode {
         ))}
       </tbody>
     </table>
+  );
+}
+
+function ReasonsDialog({
+  project,
+  cluster,
+  onClose,
+}: {
+  project: string;
+  cluster: number;
+  onClose: () => void;
+}): ReactNode {
+  return (
+    <Dialog title={`Scored pairs in cluster ${cluster}, the weakest first`} shape="wide" onClose={onClose}>
+      <div className={styles.sections} role="group" aria-label="Pairs" tabIndex={0}>
+        <Loaded query={useCommand('mastering.pairs', { project, cluster })}>
+          {(review) =>
+            review.pairs.length === 0 ? (
+              <EmptyState
+                icon={CircleHelp}
+                title="The model scored no pair here"
+                text="A decision put these records together."
+              />
+            ) : (
+              review.pairs.map((pair, index) => <PairView key={index} review={review} pair={pair} />)
+            )
+          }
+        </Loaded>
+      </div>
+    </Dialog>
   );
 }

@@ -1,18 +1,39 @@
-import { ArrowLeft, ArrowRight, ChevronRight, Ellipsis, ListChecks, Merge, Plus, Trash2, Unplug } from 'lucide-react';
-import { useImperativeHandle, useMemo, useState, type ReactNode, type Ref } from 'react';
-import { call } from '#renderer/api/connection.ts';
-import { useDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
-import { Button, IconButton } from '#renderer/ui/button.tsx';
-import { EmptyState } from '#renderer/ui/feedback.tsx';
-import { plural } from '#renderer/ui/format.ts';
-import list from '#renderer/ui/list.module.css';
-import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
-import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import {
+  ArrowLeft,
+  ArrowRight,
+  ChevronRight,
+  Ellipsis,
+  ListChecks,
+  Merge,
+  Plus,
+  Trash2,
+  Unplug,
+  Save,
+  Undo2,
+} from 'lucide-react';
+import { useImperativeHandle, useMemo, useState, Suspense, type ReactNode, type Ref } from 'react';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { ProjectDetail } from '#shared/model.ts';
-import styles from '../projects.module.css';
-import { SavedEditor } from './saved-editor.tsx';
+import type { ScriptSource } from '#shared/view.ts';
+import { call } from '#renderer/api/connection.ts';
+import { useDraft, replaceDraft, saveDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { EmptyState, Loaded, Loading } from '#renderer/ui/feedback.tsx';
+import { plural } from '#renderer/ui/format.ts';
+import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
+import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
+import { LazyEditor } from '#renderer/components/editor/lazy-editor.ts';
+import { WideLabel } from '#renderer/ui/layout.tsx';
+import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { ScriptInputsDialog } from './script-inputs-dialog.tsx';
+import list from '#renderer/ui/list.module.css';
+import styles from '../projects.module.css';
+
+type SavedEditorProps = Readonly<{
+  project: ProjectDetail;
+  draft: Draft;
+  inputScript?: ScriptSource['inputScript'];
+}>;
 
 type TransformationsTabProps = Readonly<{
   project: ProjectDetail;
@@ -137,5 +158,38 @@ function ScriptMenu({
         Delete
       </MenuItem>
     </Menu>
+  );
+}
+
+/** The editor for one of a project's scripts, which has a saved text to return to. */
+function SavedEditor({ project, draft, inputScript }: SavedEditorProps): ReactNode {
+  const address = { project, inputScript: inputScript?.id };
+  const save = (): void => attempt(saveDraft(address));
+  const revert = (): void => attempt(replaceDraft(address, null, 'Went back to the saved script'));
+  useShortcuts({ s: save });
+
+  return (
+    <Suspense fallback={<Loading />}>
+      <Loaded query={draft.stored}>
+        {() => (
+          <LazyEditor project={project.name} inputScript={inputScript} draft={draft} datasets={project.inputs}>
+            {draft.dirty && (
+              <>
+                <IconButton icon={Undo2} label="Go back to the saved script" onClick={revert} />
+                <Button
+                  needs="curator"
+                  variant="ghost"
+                  icon={Save}
+                  title={`Save (${shortcutLabel('S')})`}
+                  onClick={save}
+                >
+                  <WideLabel>Save</WideLabel>
+                </Button>
+              </>
+            )}
+          </LazyEditor>
+        )}
+      </Loaded>
+    </Suspense>
   );
 }

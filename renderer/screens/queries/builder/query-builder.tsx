@@ -1,5 +1,8 @@
 import { CircleAlert, SquareTerminal } from 'lucide-react';
 import { memo, useMemo, useState, type ReactNode } from 'react';
+import { listNames } from '#shared/names.ts';
+import type { ScriptSource } from '#shared/view.ts';
+import { keywords, tokenize, type Token } from '#shared/language/tokens.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -8,20 +11,18 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import { PickerButton } from '#renderer/ui/menu.tsx';
 import { Picker } from '#renderer/ui/picker.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { listNames } from '#shared/names.ts';
-import type { ScriptSource } from '#shared/view.ts';
-import { openInEditor } from '../scratch.ts';
-import styles from './builder.module.css';
+import { replaceDraft } from '#renderer/components/editor/use-draft.ts';
+import { navigate } from '#renderer/navigation/route.ts';
 import { ColumnsSection } from './columns-section.tsx';
 import { builderColumns, type Schemas } from './columns.ts';
 import { FiltersSection } from './filters-section.tsx';
 import { JoinsSection } from './joins-section.tsx';
 import { termId, withoutColumns, withValidOrder, type BuilderModel } from './model.ts';
-import { ScriptView } from './script-view.tsx';
 import type { BuiltQuery } from './script.ts';
 import { datasetOptions, Section, type SectionProps } from './section.tsx';
 import { GroupingSection, LimitSection, OrderSection } from './summary-sections.tsx';
 import { withDataset } from './use-builder.ts';
+import styles from './builder.module.css';
 
 type QueryBuilderProps = Readonly<{
   /** What an export is called. */
@@ -146,3 +147,32 @@ const Results = memo(function Results({ name, script }: { name: string; script: 
     </>
   );
 });
+
+function colourOf({ kind, text }: Token, next: Token | undefined): string | undefined {
+  if (kind === 'string' || kind === 'number') return kind;
+  if (kind === 'quoted-name') return 'name';
+  if (kind !== 'word') return undefined;
+  return keywords.has(text.toUpperCase()) ? 'keyword' : next?.text === '(' ? 'function' : undefined;
+}
+
+/** A script to read, coloured as the editor would, without loading the editor. */
+function ScriptView({ label, script }: { label: string; script: string }): ReactNode {
+  const tokens = tokenize(script);
+  return (
+    <pre className={styles.script} role="group" aria-label={label} tabIndex={0}>
+      {tokens.map((token, index) => {
+        const colour = colourOf(token, tokens[index + 1]);
+        return (
+          <span key={index} style={{ color: colour && `var(--syntax-${colour})` }}>
+            {script.slice(tokens[index - 1]?.to ?? 0, token.to)}
+          </span>
+        );
+      })}
+    </pre>
+  );
+}
+
+async function openInEditor(script: string): Promise<void> {
+  await replaceDraft({}, script, 'Replaced the script in the editor');
+  navigate({ section: 'queries' });
+}

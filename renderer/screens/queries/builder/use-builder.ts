@@ -1,9 +1,9 @@
+import { useQueries } from '@tanstack/react-query';
 import { queryClient } from '#renderer/api/connection.ts';
 import { commandQuery } from '#renderer/api/use-command.ts';
 import { builderColumns, type Schemas } from './columns.ts';
 import { columnsUsed, termId, withoutColumns, type BuilderModel, type ColumnRef } from './model.ts';
 import { buildQuery, type BuiltQuery } from './script.ts';
-import { useSchemas } from './use-schemas.ts';
 
 /** A model's script, once its datasets have been described. */
 export function useBuilder(model: BuilderModel): Readonly<{ schemas: Schemas; query: BuiltQuery }> | null {
@@ -28,4 +28,13 @@ export async function withDataset(
     kept.allAttributes ||
     (kept.columns.length < model.columns.length && kept.columns.every(({ metadata }) => metadata));
   return { next: { ...kept, allAttributes }, lost: columnsUsed(moved).some(isGone) };
+}
+
+/** Those of the datasets that exist; null until all have answered. */
+function useSchemas(datasets: readonly string[]): Schemas | null {
+  const answers = useQueries({
+    queries: [...new Set(datasets)].map((dataset) => commandQuery('dataset.describe', { dataset })),
+  });
+  if (answers.some(({ isPending }) => isPending)) return null;
+  return new Map(answers.flatMap(({ data, isSuccess }) => (isSuccess ? [[data.summary.name, data]] : [])));
 }

@@ -1,4 +1,4 @@
-import { MISSING } from '../pairs/levels.ts';
+import { MISSING } from '../levels.ts';
 import { CLOSE, gradeOf, type FieldFacts, type PairSample } from './sample.ts';
 
 /** The pairs in which the field `parent` is at one of these levels. */
@@ -19,7 +19,7 @@ type Tally = { others: number; agreeingOthers: number; agreeingMatches: number }
 /**
  * Finds, for each field, the contexts in which it agrees between different things far more often than by chance, as a
  * city does when the postal code is the same. Counting both in full would make neighbours look like duplicates.
- * A field depends only on more telling ones, so that there are no cycles.
+ * A field depends only on more informative ones, so that there are no cycles.
  */
 export function findContexts(
   sample: PairSample,

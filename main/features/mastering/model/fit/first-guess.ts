@@ -1,6 +1,6 @@
-import { MISSING } from '../pairs/levels.ts';
+import { MISSING } from '../levels.ts';
 import { leadingNames } from './information.ts';
-import { Rivalry } from './rivalry.ts';
+import { OneToOne } from './one-to-one.ts';
 import { bitsOf, isRepeated, sum, type FieldFacts, type PairSample } from './sample.ts';
 
 /** A pair is guessed to match if it agrees on this share of the information that it has. */
@@ -18,7 +18,7 @@ const REPEATED_SHARE = 0.3;
 export function firstGuess(sample: PairSample, fields: readonly FieldFacts[], bits: readonly number[]): Float64Array {
   const oddsAt = (needed: number): Float64Array =>
     agreeingShares(sample, fields, bits, needed).map((share) => BITS_PER_SHARE * (share - needed));
-  if (sample.rivalry) return oddsAt(AGREEING_SHARE_WITH_RIVALS);
+  if (sample.oneToOne) return oddsAt(AGREEING_SHARE_WITH_RIVALS);
   const plain = oddsAt(AGREEING_SHARE);
   if (!sample.hasRivals) return plain;
   // Sources word things differently, so records that are each other's best match in another source get the benefit.
@@ -26,7 +26,7 @@ export function firstGuess(sample: PairSample, fields: readonly FieldFacts[], bi
   const between = oddsAt(AGREEING_SHARE_WITH_RIVALS).map((odds, pair) =>
     leftSource[pair] === rightSource[pair] ? -Infinity : odds,
   );
-  const chances = new Rivalry(sample.ends, plain.length).probabilities(between, 10);
+  const chances = new OneToOne(sample.ends, plain.length).probabilities(between, 10);
   return plain.map((odds, pair) => Math.max(odds, bitsOf(chances[pair]!)));
 }
 

@@ -1,15 +1,19 @@
-import { SAME } from '../pairs/levels.ts';
+import { SAME, MISSING } from '../levels.ts';
 import type { PairLabel } from '../task.ts';
 import { findContexts } from './dependence.ts';
-import { penaliseDifferentName } from './different-names.ts';
 import { firstGuess } from './first-guess.ts';
 import { information, leadingNames } from './information.ts';
 import { matchChances } from './kinds-of-pair.ts';
 import { learnFromLabels } from './learn-labels.ts';
 import { discountLookAlikes } from './look-alikes.ts';
-import { Rivalry } from './rivalry.ts';
+import { OneToOne } from './one-to-one.ts';
 import { bitsOf, levelTotals, probabilityOf, sum, type FieldFacts, type PairSample } from './sample.ts';
 import { cellsOf, evidence, fieldWeights, lowered, type Weights } from './weights.ts';
+
+const DIFFERENT = 0.3;
+/** The weights may find this many more such matches than the mixture does. */
+const SLACK = 1.25;
+const MAX_PENALTY = 30;
 
 export type FitInput = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; labels: readonly PairLabel[] }>;
 
@@ -17,7 +21,7 @@ const RIVALRY_STEPS = 10;
 /** The weight that the mixture's estimate keeps in each round, which settles what the data leaves undetermined. */
 const ANCHOR = 0.3;
 /** A pseudo-count of matches, small enough that data without duplicates gives none. */
-const IMAGINED_MATCHES = 0.001;
+const PSEUDO_MATCHES = 0.001;
 /** A label may be a mistake, so its error is clipped to this many bits. */
 const MAX_LABEL_BITS = 8;
 const CERTAIN_BITS = 100;
@@ -28,10 +32,10 @@ const MIN_FREE_SHARE = 0.1;
 export function fitModel({ sample, fields, labels }: FitInput): Weights {
   const { candidateCount, standsFor } = sample;
   const labelled = findLabelled(sample, labels);
-  const rivalry = sample.rivalry && new Rivalry(sample.ends, candidateCount);
+  const oneToOne = sample.oneToOne && new OneToOne(sample.ends, candidateCount);
   const probabilities = (bits: Float64Array, rounds: number): Float64Array => {
     for (const [pair, match] of labelled) bits[pair] = match ? CERTAIN_BITS : -CERTAIN_BITS;
-    return rivalry ? rivalry.probabilities(bits, rounds) : bits.map(probabilityOf);
+    return oneToOne ? oneToOne.probabilities(bits, rounds) : bits.map(probabilityOf);
   };
   const bits = information(sample, fields);
   const first = probabilities(firstGuess(sample, fields, bits), 10);
@@ -54,12 +58,12 @@ export function fitModel({ sample, fields, labels }: FitInput): Weights {
   };
   let weights = weigh(guessed);
   // With few fields the mixture learns little, but the one-to-one constraint still separates matches from near misses.
-  for (let round = 0; rivalry && !isOpen && round < RIVALRY_STEPS; round += 1) {
+  for (let round = 0; oneToOne && !isOpen && round < RIVALRY_STEPS; round += 1) {
     weights = weigh(probabilities(evidence(sample, cells, weights), 4));
   }
   const oddsUnder = (given: Weights): Float64Array => {
     const own = evidence(sample, cells, given);
-    return rivalry ? rivalry.probabilities(own, 10).map(bitsOf) : own;
+    return oneToOne ? oneToOne.probabilities(own, 10).map(bitsOf) : own;
   };
   for (const name of isOpen ? leadingNames(fields, bits) : []) {
     weights = penaliseDifferentName(sample, fields[name]!, name, weights, {
@@ -96,20 +100,43 @@ function findLabelled({ ends, candidateCount }: PairSample, labels: readonly Pai
 /**
  * The prior log odds of a match, always negative. Under the one-to-one constraint they are for two unmatched records.
  */
-function priorOf({ rivalry, allPairs, ends }: PairSample, matches: Float64Array): number {
-  const found = sum(matches) + IMAGINED_MATCHES;
-  if (rivalry === null) return Math.log2(found / Math.max(2 * found, allPairs - found));
+function priorOf({ oneToOne, allPairs, ends }: PairSample, matches: Float64Array): number {
+  const found = sum(matches) + PSEUDO_MATCHES;
+  if (oneToOne === null) return Math.log2(found / Math.max(2 * found, allPairs - found));
   const between = new Map<number, number>();
   matches.forEach((amount, pair) => {
     const [one, other] = [ends.leftSource[pair]!, ends.rightSource[pair]!];
-    const key = Math.min(one, other) * rivalry.length + Math.max(one, other);
+    const key = Math.min(one, other) * oneToOne.length + Math.max(one, other);
     between.set(key, (between.get(key) ?? 0) + amount);
   });
   let open = allPairs;
   for (const [key, matched] of between) {
-    const [one, other] = [rivalry[Math.floor(key / rivalry.length)]!, rivalry[key % rivalry.length]!];
+    const [one, other] = [oneToOne[Math.floor(key / oneToOne.length)]!, oneToOne[key % oneToOne.length]!];
     const free = (size: number): number => Math.max(size - matched, MIN_FREE_SHARE * size, 1);
     open -= one * other - free(one) * free(other);
   }
   return Math.log2(found / Math.max(2 * found, open));
+}
+
+/**
+ * An address in ten columns can outweigh a different name, although the mixture knows those pairs for neighbours.
+ * This lowers the weight of a different name until about as many such pairs match as the mixture found.
+ */
+function penaliseDifferentName(
+  sample: PairSample,
+  { levels }: FieldFacts,
+  index: number,
+  weights: Weights,
+  found: Readonly<{ odds: Float64Array; chances: Float64Array }>,
+): Weights {
+  const isDifferent = (level: number): boolean => level !== MISSING && levels[level]!.closeness < DIFFERENT;
+  const pairs = Int32Array.from(found.odds.keys()).filter((pair) => isDifferent(sample.levels[index]![pair]!));
+  const matches = (among: Int32Array, chanceOf: (pair: number) => number): number =>
+    sum(Float64Array.from(among, (pair) => chanceOf(pair) * sample.standsFor[pair]!));
+  const allowed = SLACK * matches(pairs, (pair) => found.chances[pair]!) + 1;
+  const likely = pairs.filter((pair) => found.odds[pair]! > 0);
+  let penalty = 0;
+  while (penalty < MAX_PENALTY && matches(likely, (pair) => probabilityOf(found.odds[pair]! - penalty)) > allowed)
+    penalty += 1;
+  return lowered(weights, index, isDifferent, penalty);
 }

@@ -1,5 +1,5 @@
 import { HEADINGS } from '../records/headings.ts';
-import { MISSING } from '../pairs/levels.ts';
+import { MISSING } from '../levels.ts';
 import {
   agreement,
   CLOSE,
@@ -12,7 +12,7 @@ import {
 } from './sample.ts';
 
 /** A field is informative if agreement on it carries more bits than this. */
-export const TELLING_BITS = 6;
+export const INFORMATIVE_BITS = 6;
 const MAX_BITS = 16;
 const MIN_NAME_BITS = 5;
 const MIN_NAME_FILLED = 0.3;
@@ -21,7 +21,7 @@ const MAX_PART_WORDS = 1.8;
 /**
  * Two fields identify a set of likely duplicates if at least this many pairs agree on both, with this lift over chance.
  */
-const VOUCHING = { pairs: 5, lift: 6 };
+const LIKELY_DUPLICATES = { pairs: 5, lift: 6 };
 const MIN_AGREEMENT = 0.08;
 
 /**
@@ -33,7 +33,7 @@ export function information(sample: PairSample, fields: readonly FieldFacts[]): 
     const totals = levelTotals(sample.levels[index]!, field.levels.length, sample.standsFor);
     return Math.min(MAX_BITS, -Math.log2((shareFrom(CLOSE, field, totals) * sum(totals) + 0.5) / (sum(totals) + 1)));
   });
-  const idle = findIdle(sample, fields, bits);
+  const idle = findUninformative(sample, fields, bits);
   return bits.map((own, index) => (idle.includes(index) ? 0 : own));
 }
 
@@ -60,7 +60,7 @@ export function leadingNames(fields: readonly FieldFacts[], bits: readonly numbe
  * The fields, such as a date of entry or a note, on which even the pairs that agree on the name and on another field
  * agree only by chance. Duplicates differ in them, and that must not count against them.
  */
-function findIdle(sample: PairSample, fields: readonly FieldFacts[], bits: readonly number[]): number[] {
+function findUninformative(sample: PairSample, fields: readonly FieldFacts[], bits: readonly number[]): number[] {
   const names = leadingNames(fields, bits);
   const lead = names[0] ?? bits.indexOf(Math.max(...bits));
   const tallies = fields.map(() => ({ seen: fields.map(() => 0), agreed: fields.map(() => 0), chances: 0 }));
@@ -86,7 +86,7 @@ function findIdle(sample: PairSample, fields: readonly FieldFacts[], bits: reado
       !names.includes(other) &&
       !fields[other]!.holds.includes(lead) &&
       !fields[lead]!.holds.includes(other);
-    return isOwn && agreed[other]! >= VOUCHING.pairs + VOUCHING.lift * chances * 2 ** -bits[other]!;
+    return isOwn && agreed[other]! >= LIKELY_DUPLICATES.pairs + LIKELY_DUPLICATES.lift * chances * 2 ** -bits[other]!;
   });
   if (vouching.length === 0) return [];
   return [...fields.keys()].filter(

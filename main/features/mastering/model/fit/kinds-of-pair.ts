@@ -1,5 +1,5 @@
-import { MISSING } from '../pairs/levels.ts';
-import { leadingNames, TELLING_BITS } from './information.ts';
+import { MISSING } from '../levels.ts';
+import { leadingNames, INFORMATIVE_BITS } from './information.ts';
 import { Mixture, type Kind } from './mixture.ts';
 import {
   agreement,
@@ -22,7 +22,7 @@ const MIN_WITNESS_RATE = 0.4;
 /** Duplicates are taken to agree this often on a name or a title, even if none are seen to. */
 const PRESUMED_RATE = 0.6;
 /** With fewer informative fields than this, the data cannot say how unlike two duplicates may be. */
-const MIN_TELLING_FIELDS = 3;
+const MIN_INFORMATIVE_FIELDS = 3;
 /** For a mixture component to count as duplicates: the least agreement on each witness, and on all of them together. */
 const MIN_AGREEMENT = { witness: 0.25, overall: 0.4 };
 /** A component that differs in, say, the whole address is duplicates too if it agrees on the names and enough else. */
@@ -40,11 +40,16 @@ type Role = Readonly<{
   amongMatches: number;
   isWitness: boolean;
   /** A witness whose agreement is rare and does not follow from another field's. */
-  isTelling: boolean;
+  isInformative: boolean;
   isLeadingName: boolean;
 }>;
 
-type Study = Readonly<{ sample: PairSample; fields: readonly FieldFacts[]; mixture: Mixture; roles: readonly Role[] }>;
+type MixtureFit = Readonly<{
+  sample: PairSample;
+  fields: readonly FieldFacts[];
+  mixture: Mixture;
+  roles: readonly Role[];
+}>;
 
 /**
  * The probability that each candidate is a match, from a mixture with more components (kinds of pair) than match and
@@ -63,37 +68,37 @@ export function matchChances(
   const seed = mixture.newKind();
   guessed.forEach((guess, pair) => mixture.addPair(seed, pair, guess * sample.standsFor[pair]!));
   const roles = findRoles(fields, bits, (index) => mixture.totalsOf(seed, index));
-  const study = { sample, fields, mixture, roles };
-  let kinds = [seed, ...seedKinds(study, guessed)];
-  const telling = roles.filter(({ isTelling }) => isTelling);
-  const isOpen = telling.length >= MIN_TELLING_FIELDS;
+  const fit = { sample, fields, mixture, roles };
+  let kinds = [seed, ...seedKinds(fit, guessed)];
+  const informative = roles.filter(({ isInformative }) => isInformative);
+  const isOpen = informative.length >= MIN_INFORMATIVE_FIELDS;
   for (let stage = 0; stage < STAGES; stage += 1) {
-    if (stage > 0 && isOpen) kinds = splitClearest(study, kinds);
+    if (stage > 0 && isOpen) kinds = splitClearest(fit, kinds);
     for (let round = 0; round < ROUNDS_PER_STAGE; round += 1) {
       if (isOpen) kinds[0]!.size *= FAVOUR;
       kinds = mixture.refit(kinds);
-      for (const { index } of isOpen ? [] : telling)
+      for (const { index } of isOpen ? [] : informative)
         mixture.totalsOf(kinds[0]!, index).set(mixture.totalsOf(seed, index));
-      holdToName(study, kinds[0]!);
+      requireSameName(fit, kinds[0]!);
     }
   }
-  const chosen = kinds.map((kind, place) => (place === 0 || isOpen) && areDuplicates(study, kind, kinds[0]!.size));
+  const chosen = kinds.map((kind, place) => (place === 0 || isOpen) && areDuplicates(fit, kind, kinds[0]!.size));
 
   const ofClearest = mixture.chances(kinds, chosen.slice(0, 1), guessed.length);
   const ofAnyKind = mixture.chances(kinds, chosen, guessed.length);
   const chances = ofAnyKind.map((ofAny, pair) => {
     // The other components are often impure, and their pairs with different names are the likeliest non-matches.
-    const chance = namesAll(study, pair, 0) ? ofClearest[pair]! : ofAny;
+    const chance = namesAll(fit, pair, 0) ? ofClearest[pair]! : ofAny;
     // A handful of duplicates is too few to form a component.
     const guess = guessed[pair]!;
-    const isPlain = guess > PLAIN_GUESS.alone || (guess > PLAIN_GUESS.withNames && namesAll(study, pair, 1));
+    const isPlain = guess > PLAIN_GUESS.alone || (guess > PLAIN_GUESS.withNames && namesAll(fit, pair, 1));
     return isPlain ? Math.max(chance, guess) : chance;
   });
   return { chances, ofAnyKind, isOpen };
 }
 
 /** Whether there are leading names, and the pair has this agreement on each. */
-function namesAll({ sample, fields, roles }: Study, pair: number, wanted: number): boolean {
+function namesAll({ sample, fields, roles }: MixtureFit, pair: number, wanted: number): boolean {
   const names = roles.filter(({ isLeadingName }) => isLeadingName);
   return names.length > 0 && names.every(({ index }) => agreement(sample, fields, index, pair) === wanted);
 }
@@ -102,8 +107,8 @@ function namesAll({ sample, fields, roles }: Study, pair: number, wanted: number
  * Divides the pairs that are not guessed to match among: strangers; those that agree on too much for chance, with the
  * same names or not; and for each field, those that agree on it, strongly or weakly.
  */
-function seedKinds(study: Study, guessed: Float64Array): Kind[] {
-  const { sample, fields, mixture, roles } = study;
+function seedKinds(fit: MixtureFit, guessed: Float64Array): Kind[] {
+  const { sample, fields, mixture, roles } = fit;
   const seeded = roles.toSorted((a, b) => b.bits - a.bits).slice(0, MAX_SEEDED_FIELDS);
   const [strangers, namesakes, relatives] = [mixture.newKind(), mixture.newKind(), mixture.newKind()];
   const byField = seeded.map(() => [mixture.newKind(), mixture.newKind()]);
@@ -115,7 +120,7 @@ function seedKinds(study: Study, guessed: Float64Array): Kind[] {
       if (grade === 0) surprise += bits;
     });
     if (homes.length === 0) homes = [strangers];
-    else if (surprise > Math.log2(sample.allPairs)) homes.push(namesAll(study, pair, 1) ? namesakes : relatives);
+    else if (surprise > Math.log2(sample.allPairs)) homes.push(namesAll(fit, pair, 1) ? namesakes : relatives);
     const others = pair < guessed.length ? amount * (1 - guessed[pair]!) : amount;
     for (const home of homes) mixture.addPair(home, pair, others / homes.length);
   });
@@ -140,7 +145,7 @@ function findRoles(
       bits: bits[index]!,
       amongMatches,
       isWitness,
-      isTelling: isWitness && bits[index]! > TELLING_BITS && !isRepeated(fields, bits, index),
+      isInformative: isWitness && bits[index]! > INFORMATIVE_BITS && !isRepeated(fields, bits, index),
       isLeadingName: names.includes(index),
     };
   });
@@ -150,7 +155,7 @@ function findRoles(
  * Where the name alone differs, the data cannot tell a renamed business from its neighbour. The clearest
  * duplicates are taken to share a name of several words, which a typo cannot wholly spoil.
  */
-function holdToName({ fields, mixture, roles }: Study, clearest: Kind): void {
+function requireSameName({ fields, mixture, roles }: MixtureFit, clearest: Kind): void {
   const name = roles.find(({ isLeadingName }) => isLeadingName);
   if (name === undefined || fields[name.index]!.kind !== 'words') return;
   const [field, totals] = [fields[name.index]!, mixture.totalsOf(clearest, name.index)];
@@ -159,7 +164,7 @@ function holdToName({ fields, mixture, roles }: Study, clearest: Kind): void {
 }
 
 /** Typos hit fields independently. Pairs that differ in the same two fields, as relatives do, start a new component. */
-function splitClearest({ sample, fields, mixture, roles }: Study, kinds: readonly Kind[]): Kind[] {
+function splitClearest({ sample, fields, mixture, roles }: MixtureFit, kinds: readonly Kind[]): Kind[] {
   const chances = mixture.chances(kinds, [true], sample.candidateCount);
   const members = [...chances.keys()].filter((pair) => chances[pair]! > 0.01);
   const amountOf = (pair: number): number => chances[pair]! * sample.standsFor[pair]!;
@@ -188,7 +193,7 @@ function splitClearest({ sample, fields, mixture, roles }: Study, kinds: readonl
   return [clearest, ...kinds.slice(1), split];
 }
 
-function areDuplicates({ sample, fields, mixture, roles }: Study, kind: Kind, clearest: number): boolean {
+function areDuplicates({ sample, fields, mixture, roles }: MixtureFit, kind: Kind, clearest: number): boolean {
   const seen = roles.map((role) => {
     const totals = mixture.totalsOf(kind, role.index);
     const [present, chance] = [sum(totals) / (kind.size || 1), 2 ** -role.bits];

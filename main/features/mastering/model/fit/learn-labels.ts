@@ -1,4 +1,4 @@
-import { MISSING } from '../pairs/levels.ts';
+import { MISSING } from '../levels.ts';
 import { probabilityOf, type FieldFacts, type PairSample } from './sample.ts';
 import type { Weights } from './weights.ts';
 

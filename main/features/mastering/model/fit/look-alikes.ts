@@ -1,5 +1,5 @@
-import { MISSING, SAME } from '../pairs/levels.ts';
-import { leadingNames, TELLING_BITS } from './information.ts';
+import { MISSING, SAME } from '../levels.ts';
+import { leadingNames, INFORMATIVE_BITS } from './information.ts';
 import { agreement, isRepeated, sum, type FieldFacts, type PairSample } from './sample.ts';
 import { lowered, type Weights } from './weights.ts';
 
@@ -32,10 +32,10 @@ export function discountLookAlikes(
 ): Weights {
   const { standsFor, levels, ends } = sample;
   const names = leadingNames(fields, bits);
-  // In a table without names, the most telling field stands in for one.
+  // In a table without names, the most informative field stands in for one.
   const judged = names.length > 0 ? names : [bits.indexOf(Math.max(...bits))];
   const others = [...fields.keys()].filter(
-    (index) => !judged.includes(index) && bits[index]! > TELLING_BITS && !isRepeated(fields, bits, index),
+    (index) => !judged.includes(index) && bits[index]! > INFORMATIVE_BITS && !isRepeated(fields, bits, index),
   );
   const isIntact = (index: number, level: number): boolean => {
     const field = fields[index]!;

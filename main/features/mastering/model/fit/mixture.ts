@@ -1,4 +1,4 @@
-import { MISSING } from '../pairs/levels.ts';
+import { MISSING } from '../levels.ts';
 import { sum, type FieldFacts, type PairSample } from './sample.ts';
 
 /** A mixture component, within which fields are independent: its expected number of pairs, in all and in each cell. */

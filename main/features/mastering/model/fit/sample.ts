@@ -1,6 +1,6 @@
 import type { ComparisonKind } from '#shared/features/matching.ts';
 import type { Heading } from '../records/headings.ts';
-import { MISSING, type Level } from '../pairs/levels.ts';
+import { MISSING, type Level } from '../levels.ts';
 
 /** The two records of each pair. */
 export type Ends = Readonly<Record<'left' | 'right' | 'leftSource' | 'rightSource', Float64Array>>;
@@ -17,7 +17,7 @@ export type PairSample = Readonly<{
   /** Whether there are several sources, and no candidate was left out. */
   hasRivals: boolean;
   /** The size of each source, if a record has at most one match in each and the sample holds all its rivals. */
-  rivalry: readonly number[] | null;
+  oneToOne: readonly number[] | null;
   allPairs: number;
 }>;
 

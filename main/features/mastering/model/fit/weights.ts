@@ -1,4 +1,4 @@
-import { MISSING, SAME } from '../pairs/levels.ts';
+import { MISSING, SAME } from '../levels.ts';
 import type { Context } from './dependence.ts';
 import { sum, type FieldFacts, type PairSample } from './sample.ts';
 

@@ -3,11 +3,11 @@ import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { pairBudgets, termsKey, usesWords, type Rule } from './choose-blocking.ts';
 import type { Prepared } from '../records/prepare-records.ts';
 import type { MatchTask } from '../task.ts';
-import { numbered, type Saved, type Workshop } from '../workshop.ts';
+import { numbered, type WorkFile, type StepRunner } from '../step-runner.ts';
 
 export type Candidates = Readonly<{
   /** `left_row` and `right_row`, each pair once. A record that has copies is paired with itself. */
-  pairs: Saved;
+  pairs: WorkFile;
   countsByRule: readonly number[];
 }>;
 
@@ -18,7 +18,7 @@ const NEIGHBOURS = 2;
 
 /** A block is compared whole if the budget allows, smallest first, so the work is linear however common a value is. */
 export async function candidatePairs(
-  shop: Workshop,
+  shop: StepRunner,
   { settings, labels }: MatchTask,
   prepared: Prepared,
   rules: readonly Rule[],
@@ -28,7 +28,7 @@ export async function candidatePairs(
       (size * size - ${across ? sql`sum(held * held)` : sql`size`}) // 2 AS pairs
     FROM (SELECT key, count(*) AS held FROM (${keyed(prepared, rule)}) GROUP BY key${across ? sql`, source` : sql``})
     GROUP BY key HAVING pairs > 0`;
-  const sized: Readonly<{ blocks: Saved; histogram: number[][] }>[] = [];
+  const sized: Readonly<{ blocks: WorkFile; histogram: number[][] }>[] = [];
   for (const [place, rule] of rules.entries()) {
     const saved = await shop
       .step((0.3 * place) / rules.length, (0.3 * (place + 1)) / rules.length)
@@ -48,7 +48,7 @@ export async function candidatePairs(
       words ? budgets.words : budgets.values,
     ),
   );
-  const found: Saved[] = [];
+  const found: WorkFile[] = [];
   for (const [place, rule] of rules.entries()) {
     const largest = usesWords(rule) ? byWord! : byValue!;
     const members = (sizes: Sql, columns?: Sql): Sql =>

@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors.ts';
 import type { BlockingPart, BlockingRule } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Prepared, PreparedField } from '../records/prepare-records.ts';
-import { numbered, sampled, type Workshop } from '../workshop.ts';
+import { numbered, sampled, type StepRunner } from '../step-runner.ts';
 
 type Term = Readonly<{ field: number; part: BlockingPart }>;
 export type Rule = readonly Term[];
@@ -64,7 +64,7 @@ type Option = Readonly<{ rule: Rule; pairs: number }>;
 /**
  * Greedy set cover: repeatedly takes the rule expected to find the most new duplicates for each pair that it proposes.
  */
-export async function chooseBlocking(shop: Workshop, prepared: Prepared): Promise<Rule[]> {
+export async function chooseBlocking(shop: StepRunner, prepared: Prepared): Promise<Rule[]> {
   const { fields, count } = prepared;
   const worth = ({ filled, namesakes }: PreparedField): number => filled * Math.log2(1 + count / (1 + namesakes));
   const ranked = [...fields.keys()].sort((a, b) => worth(fields[b]!) - worth(fields[a]!)).slice(0, MAX_BLOCKED_FIELDS);
@@ -114,7 +114,7 @@ export async function chooseBlocking(shop: Workshop, prepared: Prepared): Promis
 
 /** Rules of one to three terms, and the pairs that each would propose, as a sample tells. */
 async function measureOptions(
-  shop: Workshop,
+  shop: StepRunner,
   { fields, records, count }: Prepared,
   ranked: readonly number[],
 ): Promise<Option[]> {

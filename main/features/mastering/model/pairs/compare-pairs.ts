@@ -1,7 +1,7 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
-import { BAND_WIDTH, comparisonStages, MISSING, SAME } from './levels.ts';
+import { BAND_WIDTH, comparisonStages, MISSING, SAME } from '../levels.ts';
 import type { Prepared } from '../records/prepare-records.ts';
-import { numbered } from '../workshop.ts';
+import { numbered } from '../step-runner.ts';
 
 /** Within a band of similarity, the weight rises by this many bits, so that the closer of two rivals wins. */
 const BITS_PER_BAND = 1.5;

@@ -5,7 +5,7 @@ import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { amount, cleanValue, dateDigits, isPhone, rawText } from './clean-values.ts';
 import { HEADINGS, isPublicCode, readHeading } from './headings.ts';
 import type { MatchAttribute, MatchTask } from '../task.ts';
-import { sampled, type Workshop } from '../workshop.ts';
+import { sampled, type StepRunner } from '../step-runner.ts';
 
 /** An attribute that is compared. */
 export type Field = Readonly<{
@@ -67,7 +67,7 @@ function textOf({ column, type }: MatchAttribute): Sql {
 }
 
 /** Decides how to compare each attribute from its values alone. */
-export async function chooseComparisons(shop: Workshop, task: MatchTask, recordCount: number): Promise<Choice> {
+export async function chooseComparisons(shop: StepRunner, task: MatchTask, recordCount: number): Promise<Choice> {
   const asked = new Map(task.settings.comparisons.map(({ attribute, kind }) => [attribute, kind]));
   const blockedOn = new Set(task.settings.blocking?.flat().map(({ attribute }) => attribute));
   const reasons = new Map<string, string>();
@@ -93,7 +93,10 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
   };
   const ranked = usable.sort((a, b) => worth(b) - worth(a) || (a.name < b.name ? -1 : 1));
   for (const { name } of ranked.filter(isAutomatic).slice(MAX_AUTOMATIC_FIELDS)) {
-    reasons.set(name, `Only the ${MAX_AUTOMATIC_FIELDS} most telling attributes are compared unless you choose more.`);
+    reasons.set(
+      name,
+      `Only the ${MAX_AUTOMATIC_FIELDS} most informative attributes are compared unless you choose more.`,
+    );
   }
   const rank = ({ name }: MatchAttribute): number => HEADINGS.indexOf(readHeading(name));
   const fields = ranked
@@ -125,7 +128,7 @@ export async function chooseComparisons(shop: Workshop, task: MatchTask, recordC
 }
 
 async function profile(
-  shop: Workshop,
+  shop: StepRunner,
   records: Sql,
   attributes: readonly MatchAttribute[],
   recordCount: number,
@@ -173,7 +176,7 @@ function mayBeKey(found: Profile | undefined): boolean {
 
 /** Those attributes in which no value repeats, whatever its case and punctuation. */
 async function findUnique(
-  shop: Workshop,
+  shop: StepRunner,
   records: Sql,
   suspects: readonly MatchAttribute[],
 ): Promise<Set<MatchAttribute>> {
@@ -186,7 +189,7 @@ async function findUnique(
 
 /** Those attributes in which no value repeats, or that count the rows of each source, perhaps after a prefix. */
 async function findIdentifiers(
-  shop: Workshop,
+  shop: StepRunner,
   records: Sql,
   suspects: readonly MatchAttribute[],
 ): Promise<Set<MatchAttribute>> {

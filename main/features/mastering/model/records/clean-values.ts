@@ -1,7 +1,7 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { ComparisonKind } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { numbered } from '../workshop.ts';
+import { numbered } from '../step-runner.ts';
 
 /** Only the start of a longer value is compared. */
 const MAX_CHARACTERS = 600;

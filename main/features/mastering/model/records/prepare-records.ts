@@ -2,10 +2,10 @@ import { joinedIn, sql, sqlList, type Sql } from '#shared/sql.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { Field } from './choose-comparisons.ts';
 import { cleanValue } from './clean-values.ts';
-import type { Compared } from '../pairs/levels.ts';
+import type { Compared } from '../levels.ts';
 import type { MatchTask } from '../task.ts';
 import { countTerms, variantColumns, wordFeatures } from './word-features.ts';
-import { numbered, sampled, type Saved, type Workshop } from '../workshop.ts';
+import { numbered, sampled, type WorkFile, type StepRunner } from '../step-runner.ts';
 
 export type PreparedField = Field &
   Compared &
@@ -25,7 +25,7 @@ export type Prepared = Readonly<{
   /** How many records are not copies. */
   count: number;
   /** Each `row` that repeats an `original` in every field. */
-  copies: Saved;
+  copies: WorkFile;
 }>;
 
 /** The engine cannot spill the lists that it is building, so they are built for this many words at a time. */
@@ -36,7 +36,7 @@ const MIN_SWAPS = 2;
 const MIN_HELD_SHARE = 0.3;
 
 export async function prepareRecords(
-  shop: Workshop,
+  shop: StepRunner,
   task: MatchTask,
   fields: readonly Field[],
   recordCount: number,
@@ -80,7 +80,7 @@ export async function prepareRecords(
   );
   const partners = await findSwaps(shop, originals, fields);
   const holds = await findHeld(shop, originals, fields, count);
-  const termCounts = new Map<number, Saved>();
+  const termCounts = new Map<number, WorkFile>();
   for (const [index, field] of fields.entries()) {
     if (field.kind === 'words') termCounts.set(index, await countTerms(counting, originals, field, index));
   }
@@ -125,11 +125,11 @@ export async function prepareRecords(
  * own values look common. Empty records are not copies, nor are those that a decision or the sources may keep apart.
  */
 function findCopies(
-  shop: Workshop,
+  shop: StepRunner,
   { constraints, labels, settings }: MatchTask,
-  cleaned: Saved,
+  cleaned: WorkFile,
   whole: Sql,
-): Promise<Saved> {
+): Promise<WorkFile> {
   const decided = [...Object.values(constraints).flat(2), ...labels.flatMap(({ left, right }) => [left, right])];
   return shop.save(
     'copies',
@@ -143,7 +143,7 @@ function findCopies(
 }
 
 /** Pairs up the fields, such as given name and surname, whose two values some records hold the other way round. */
-async function findSwaps(shop: Workshop, records: Sql, fields: readonly Field[]): Promise<Map<number, number>> {
+async function findSwaps(shop: StepRunner, records: Sql, fields: readonly Field[]): Promise<Map<number, number>> {
   const texts = [...fields.keys()]
     .filter((index) => ['spelling', 'words', 'code'].includes(fields[index]!.kind))
     .filter((index) => fields[index]!.kind !== 'code' || fields[index]!.phones)
@@ -166,7 +166,7 @@ async function findSwaps(shop: Workshop, records: Sql, fields: readonly Field[])
   return partners;
 }
 
-async function findHeld(shop: Workshop, records: Sql, fields: readonly Field[], count: number): Promise<number[][]> {
+async function findHeld(shop: StepRunner, records: Sql, fields: readonly Field[], count: number): Promise<number[][]> {
   const texts = fields.map((_, index) => sql`{place: ${index}, text: replace(${numbered('value', index)}, ' ', '')}`);
   const rows = await shop.numbers(sql`WITH cells AS MATERIALIZED (
       SELECT row, unnest([${sqlList(texts)}], recursive := true) FROM ${records} WHERE ${sampled(sql`row`, SAMPLED_RECORDS / count)})

@@ -1,6 +1,6 @@
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Field } from './choose-comparisons.ts';
-import { numbered, type Saved, type Workshop } from '../workshop.ts';
+import { numbered, type WorkFile, type StepRunner } from '../step-runner.ts';
 
 /** Longer texts have enough words to do without pieces of words. */
 const MAX_WORDS_FOR_TRIGRAMS = 16;
@@ -21,7 +21,7 @@ function terms(records: Sql, field: Field, index: number): Sql {
 }
 
 /** How often each term occurs. Those that occur once are left out. */
-export function countTerms(shop: Workshop, originals: Sql, field: Field, index: number): Promise<Saved> {
+export function countTerms(shop: StepRunner, originals: Sql, field: Field, index: number): Promise<WorkFile> {
   return shop.save(
     `terms${index}`,
     sql`SELECT hash(term) AS id, count(*) AS uses FROM (${terms(originals, field, index)}) GROUP BY id HAVING uses > 1`,
@@ -29,7 +29,7 @@ export function countTerms(shop: Workshop, originals: Sql, field: Field, index: 
 }
 
 /** For each row: its TF-IDF vector, the rarest words that it shares with others, and its rarest code. */
-export function wordFeatures(records: Sql, field: Field, index: number, counts: Saved, recordCount: number): Sql {
+export function wordFeatures(records: Sql, field: Field, index: number, counts: WorkFile, recordCount: number): Sql {
   // A term that no other record has is probably a typo, so it counts no more than one that two share.
   const weight = sql`CAST(least(255, ${WEIGHT_SCALE} * ln(1 + ${recordCount} / greatest(uses, 2))) AS INTEGER)`;
   // 16gb is an amount, and not a code.

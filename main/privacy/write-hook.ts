@@ -4,7 +4,7 @@ import { describeSource, isCleared, PRIVACY_KEY, type Clearance } from '#shared/
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { recordPlace } from '#main/store/workspace/place.ts';
 import { userId } from '#main/store/catalog/users.ts';
-import type { Overseer, Workspace } from '#main/store/workspace/workspace.ts';
+import type { WriteHook, Workspace } from '#main/store/workspace/workspace.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { auditLines, type NewEvent } from './audit-log.ts';
 import { sourceName } from './explain.ts';
@@ -20,7 +20,7 @@ type PropertyChange = Readonly<{
 }>;
 
 /** Checks and audits the property changes of every write that one command makes, whichever code made them. */
-export function overseerFor(workspace: Workspace, actor: Actor): Overseer {
+export function writeHookFor(workspace: Workspace, actor: Actor): WriteHook {
   return (catalog, change) => {
     userId(catalog, actor.account);
     if (actor.role === 'admin') recordPlace(catalog, workspace.folder);

@@ -5,10 +5,10 @@ import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 
 /** A working file, and the SQL that reads it. */
-export type Saved = Readonly<{ path: string; scan: Sql; count: number }>;
+export type WorkFile = Readonly<{ path: string; scan: Sql; count: number }>;
 
 /** Runs the queries of one step of matching, and keeps their results in files. */
-export class Workshop {
+export class StepRunner {
   readonly #engine: Engine;
   readonly #folder: string;
   readonly options: QueryOptions;
@@ -20,10 +20,10 @@ export class Workshop {
   }
 
   /** The same, for work that makes up the stretch of this one's progress between two fractions. */
-  step(from: number, to: number): Workshop {
+  step(from: number, to: number): StepRunner {
     const { signal, onProgress } = this.options;
     onProgress?.(from);
-    return new Workshop(this.#engine, this.#folder, {
+    return new StepRunner(this.#engine, this.#folder, {
       signal,
       onProgress: onProgress && ((fraction) => onProgress(from + (to - from) * fraction)),
     });
@@ -33,7 +33,7 @@ export class Workshop {
     return join(this.#folder, name);
   }
 
-  async save(name: string, query: Sql, columns = 8): Promise<Saved> {
+  async save(name: string, query: Sql, columns = 8): Promise<WorkFile> {
     const path = this.path(`${name}.parquet`);
     const count = await writeParquet(this.#engine, query, path, { ...this.options, columns });
     return { path, scan: parquetScan(path), count };

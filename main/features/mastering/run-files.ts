@@ -4,7 +4,7 @@ import { sql, type Sql } from '#shared/sql.ts';
 
 // What a mastering project keeps from run to run. None of it holds a value from the data.
 
-export const keptFiles = {
+export const runFiles = {
   /** `id`, `kind`, `records`, `others`, `author`, `made_at`, `undone`. */
   decisions: 'decisions',
   /** `key`, `row`, `cluster_id`, `last_run`. `row` is the place in NAME_clusters, or null for a record that has gone. */

@@ -1,6 +1,6 @@
 import type { ComparisonKind } from '#shared/features/matching.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { numbered } from '../workshop.ts';
+import { numbered } from './step-runner.ts';
 
 /** One outcome of a comparison, as the fitting sees it. */
 export type Level = Readonly<{

@@ -1,11 +1,11 @@
 import { sql, sqlList } from '#shared/sql.ts';
-import { comparePairs, outcomeColumns } from './compare-pairs.ts';
-import type { PairSample } from '../fit/sample.ts';
-import { SAME } from './levels.ts';
+import { comparePairs, outcomeColumns } from '../pairs/compare-pairs.ts';
+import type { PairSample } from './sample.ts';
+import { SAME } from '../levels.ts';
 import type { Prepared } from '../records/prepare-records.ts';
-import { isAmong } from './scored-pairs.ts';
+import { isAmong } from '../pairs/scored-pairs.ts';
 import type { MatchTask } from '../task.ts';
-import { numbered, sampled, type Saved, type Workshop } from '../workshop.ts';
+import { numbered, sampled, type WorkFile, type StepRunner } from '../step-runner.ts';
 
 const MAX_CANDIDATES = 150_000;
 /** With several sources, rivals for one record teach much, and they are seen only if no pair is left out. */
@@ -19,10 +19,10 @@ const AGREEING_PAIRS = 40_000;
  * has random pairs, and pairs that agree on one field, which show what else then agrees by chance.
  */
 export async function samplePairs(
-  shop: Workshop,
+  shop: StepRunner,
   { settings, labels }: MatchTask,
   prepared: Prepared,
-  compared: Saved,
+  compared: WorkFile,
   sourceSizes: readonly number[],
 ): Promise<PairSample> {
   const { fields, records, count } = prepared;
@@ -73,7 +73,7 @@ export async function samplePairs(
       ORDER BY candidate DESC, left_row, right_row`,
     2 * fields.length,
   );
-  const [candidate, left, right, leftSource, rightSource, standing, ...rest] = await shop.columns(
+  const [candidate, left, right, leftSource, rightSource, notUndone, ...rest] = await shop.columns(
     sql`SELECT * REPLACE (CAST(candidate AS INTEGER) AS candidate) FROM ${sample.scan}`,
     sample.count,
     6 + 2 * fields.length,
@@ -81,11 +81,11 @@ export async function samplePairs(
   return {
     ends: { left: left!, right: right!, leftSource: leftSource!, rightSource: rightSource! },
     candidateCount: candidate!.lastIndexOf(1) + 1,
-    standsFor: standing!,
+    standsFor: notUndone!,
     levels: rest.slice(0, fields.length),
     shifts: rest.slice(fields.length),
     hasRivals: keepsRivals,
-    rivalry: across && keepsRivals ? sourceSizes : null,
+    oneToOne: across && keepsRivals ? sourceSizes : null,
     allPairs,
   };
 }

@@ -1,14 +1,14 @@
 import type { Ends } from './sample.ts';
 
 /** Log odds beyond this are compressed, so that small terms survive in a floating-point sum. */
-const SQUEEZED_BITS = 30;
+const COMPRESSED_BITS = 30;
 const MAX_BITS = 46;
 
 /**
  * The one-to-one constraint: turns the odds of single pairs into probabilities, given that a record has at most one
  * match in each other source. It uses belief propagation, and keeps its messages as a warm start for the next call.
  */
-export class Rivalry {
+export class OneToOne {
   /** For each side, and each pair: the place that it competes for, which is a record's match in one source. */
   readonly #places: readonly [Int32Array, Int32Array];
   /** For each side, and each pair: the chance that no rival takes that place. */
@@ -29,7 +29,7 @@ export class Rivalry {
   }
 
   probabilities(bits: Float64Array, rounds: number): Float64Array {
-    const odds = bits.map((b) => 2 ** Math.min(b, SQUEEZED_BITS + (b - SQUEEZED_BITS) / 5, MAX_BITS));
+    const odds = bits.map((b) => 2 ** Math.min(b, COMPRESSED_BITS + (b - COMPRESSED_BITS) / 5, MAX_BITS));
     const [leftPlaces, rightPlaces] = this.#places;
     const [leftFree, rightFree] = this.#free;
     const demand = this.#demand;

@@ -1,7 +1,7 @@
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import type { Weights } from '../fit/weights.ts';
+import type { Weights } from './fit/weights.ts';
 import { MISSING, SAME } from './levels.ts';
-import { numbered } from '../workshop.ts';
+import { numbered } from './step-runner.ts';
 
 /**
  * Compared pairs with their `bits`, and the `levels` and `weights` that explain them, which list the fields in the
