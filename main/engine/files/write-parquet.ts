@@ -5,6 +5,8 @@ import { ROW_GROUP_BYTES } from '../settings.ts';
 import { unionAll } from '../part.ts';
 import { writePieces, type Piece } from './pieces.ts';
 
+/** A row group is what one thread scans, and what a slice can skip. */
+const ROW_GROUPS_PER_SLICE = 4;
 /** Giving up early on a dictionary for a column of distinct values saves a fifth of the time. */
 const DICTIONARY_ENTRIES = 4096;
 /** Room for each column's dictionary is set aside in advance, which exhausts memory in a wide file. */
@@ -27,7 +29,7 @@ export async function writeParquet(
 ): Promise<number> {
   const pieces = [query].flat();
   const columns = options.columns ?? (await engine.columns(unionAll(pieces.slice(0, 1)))).length;
-  const groups = rowGroupOptions(columns);
+  const groups = sql`ROW_GROUP_SIZE ${Math.ceil(engine.settings.sliceRows / ROW_GROUPS_PER_SLICE)}, ${rowGroupOptions(columns)}`;
   // Version 2 packs rising ordinals into almost nothing, but is slower for a source's text.
   const version = options.isPlain ? sql`v1` : sql`v2`;
   const format = sql`FORMAT parquet, COMPRESSION lz4_raw, PARQUET_VERSION ${version}, ${groups}`;

@@ -2,6 +2,7 @@ import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import type { Definition, RelationOf, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitIn } from './emit-value.ts';
+import { exactSum } from './exact-sum.ts';
 import { cellName, cellOf, merge, partOver, selectFrom, type Part } from '#main/engine/part.ts';
 import { orderTerms } from '#main/engine/row-order.ts';
 
@@ -12,9 +13,7 @@ export function dependsOnOrder(definitions: readonly Definition[]): boolean {
 const engineAggregates = {
   count: sql`count`,
   sum: sql`sum`,
-  fsum: sql`fsum`,
   avg: sql`avg`,
-  favg: sql`favg`,
   min: sql`min`,
   max: sql`max`,
   median: sql`median`,
@@ -44,7 +43,11 @@ export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet
   };
   return {
     ...noRows,
-    aggregate: (name, value) => sql`${engineAggregates[name]}(${value})${over}`,
+    aggregate(name, value) {
+      if (name === 'fsum') return exactSum(value, over);
+      if (name === 'favg') return sql`(${exactSum(value, over)} / count(${value})${over})`;
+      return sql`${engineAggregates[name]}(${value})${over}`;
+    },
     countDistinct: (value) => sql`count(DISTINCT ${value})${over}`,
     distinct: (value) => sql`coalesce(list_distinct(list(${value})${over}), [])`,
     values: (value) =>

@@ -118,7 +118,6 @@ export const aggregateFunctions = [
     params: { number: 'number' },
     aggregate: true,
     returns: ({ number }) => totalType(number.type),
-    // Compensated summation keeps the order in which threads finish out of a double's visible digits.
     toSql: ({ number }, type, rows) =>
       sql`CAST(${rows.aggregate(type.kind === 'double' ? 'fsum' : 'sum', number.sql)} AS ${sqlType(type)})`,
     examples: [
