@@ -15,9 +15,10 @@ import {
   type NumberSource,
 } from '#main/store/tables/segments.ts';
 import type { ReadSet } from '#main/store/tables/table-state.ts';
-import { forgetBefore, type Author, type Intake, type Lineage, type MembersUsed } from '#main/store/tables/writes.ts';
+import { forgetBefore, type Author } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { AdoptSegment } from '#main/store/workspace/workspace.ts';
-import { followRenames } from './follow-renames.ts';
+import { carryTags, type TracedFile } from '#main/privacy/carry-tags.ts';
 
 /** A segment that a write adds: a staged file, or one that the workspace has already. */
 export type StagedSegment = Omit<NewSegment, 'file'> &
@@ -45,8 +46,8 @@ export type TableWrite = Readonly<{
   /** The cells that were given another value than their files had. */
   corrections?: readonly Readonly<{ uri: string; record: number; attribute: number }>[];
   lineage?: Lineage;
-  intake?: Intake;
-  members?: MembersUsed;
+  /** For an upload: how the columns of its files fill the attributes, so that tags can follow them. */
+  files?: readonly TracedFile[];
 }>;
 
 /** Another write came between a transaction's reading and its commit. */
@@ -99,8 +100,6 @@ export class Commit {
       seed: randomBytes(12).toString('base64url'),
       schema_id: saveSchema(catalog, dataset, after),
       lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
-      intake_id: write.intake ? catalog.saveDocument(write.intake) : null,
-      members_id: write.members ? catalog.saveDocument(write.members) : null,
       row_count: (before?.rowCount ?? 0) + counts.inserted - counts.deleted,
       next_ordinal: after.nextOrdinal,
     });
@@ -120,7 +119,7 @@ export class Commit {
     if (write.kind === 'erase') forgetBefore(catalog, dataset, writeIndex);
     // A project keeps the output before this one, and no older.
     if (write.kind === 'run' && before) forgetBefore(catalog, dataset, before.writeIndex);
-    if (write.lineage) followRenames(catalog, dataset);
+    if (write.lineage) carryTags(catalog, dataset, before, write.files);
     if (write.kind !== 'edit') mapNewAttributes(catalog, dataset);
     return { ...counts, writeIndex };
   }

@@ -4,7 +4,7 @@ import type { User } from '#shared/features/users.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset, type Attribute, type Dataset } from '#main/store/catalog/datasets.ts';
 import { levelsOf } from './levels.ts';
-import { EVER } from './making.ts';
+import { EVER } from './provenance.ts';
 
 /** Whose rights a command runs with. `account` is who is really there: another name when an admin acts as someone. */
 export type Actor = User & Readonly<{ account: string }>;

@@ -2,7 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { isCleared, type Clearance } from '#shared/features/privacy.ts';
 import { storedRowCount, type TableState } from '#main/store/tables/table-state.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import { lineageAt, type Lineage } from '#main/store/tables/lineage.ts';
 import { sourceName } from './explain.ts';
 import { levelsOf, strictestOf, type ExplainedLevel } from './levels.ts';
 
@@ -14,9 +14,7 @@ export type KeptInputs = Readonly<{
 
 /** What each input gave each column, for a project's output whose every row stands for a row of one input. */
 export function lineageByInput({ catalog, dataset }: TableState): Lineage['byInput'] {
-  const query = 'SELECT lineage_id AS id FROM writes WHERE write_index = ? AND lineage_id IS NOT NULL';
-  const row = dataset.derived ? catalog.first<{ id: number }>(query, dataset.writeIndex) : undefined;
-  return row && catalog.document<Lineage>(row.id).byInput;
+  return dataset.derived ? lineageAt(catalog, dataset.writeIndex)?.byInput : undefined;
 }
 
 /** Leaves out the rows of each input that gave one of the table's columns a value stricter than the level. */

@@ -6,9 +6,9 @@ import {
   type Level,
   type LevelStep,
 } from '#shared/features/privacy.ts';
-import type { Intake, Lineage } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { makingOf, NOW, type Making } from './making.ts';
+import { provenanceOf, NOW, type Provenance } from './provenance.ts';
 
 /** A level, with the chain of reasons for it. A source is an attribute's ID, or a dataset's ID negated for its raw records. */
 export type ExplainedLevel = Readonly<{
@@ -56,7 +56,7 @@ export class Levels {
   readonly #tagsOf: (dataset: number) => Tags;
   readonly #tags = new Map<number, Tags>();
   readonly #explainedLevels = new Map<string, ExplainedLevel>();
-  readonly #makings = new Map<string, Making>();
+  readonly #provenances = new Map<string, Provenance>();
   readonly #datasetOf = new Map<number, number>();
   readonly #attributesOf = new Map<number, number[]>();
 
@@ -80,8 +80,8 @@ export class Levels {
 
   /** The level of each attribute, with a fast path for datasets that have no computed columns. */
   ofEach(dataset: number, attributes: readonly Readonly<{ id: number }>[], asOf: number): Level[] {
-    const { intakes, derivations } = this.#making(dataset, asOf);
-    const isComputed = derivations.length > 0 || intakes.some(({ formulas }) => Object.keys(formulas).length > 0);
+    const { uploads, scripts } = this.#provenance(dataset, asOf);
+    const isComputed = scripts.length > 0 || uploads.some(({ columns }) => Object.keys(columns).length > 0);
     return attributes.map(({ id }) => (isComputed ? this.of(id, asOf) : this.#ownLevel(id, dataset)).level);
   }
 
@@ -105,13 +105,13 @@ export class Levels {
    * Whether the rows are aggregates. If not, each row identifies a source row, and so reveals what it was filtered on.
    */
   isSummary(dataset: number, asOf: number = NOW): boolean {
-    return this.#making(dataset, asOf).derivations.every(({ lineage }) => lineage.isSummary);
+    return this.#provenance(dataset, asOf).scripts.every(({ lineage }) => lineage.isSummary);
   }
 
   #decidedBy(dataset: number, asOf: number): ExplainedLevel {
     return this.#remember(`floor ${dataset} ${asOf}`, () =>
       strictestOf(
-        this.#making(dataset, asOf).derivations.map(({ lineage, readAt }) => this.floorOfLineage(lineage, readAt)),
+        this.#provenance(dataset, asOf).scripts.map(({ lineage, readAt }) => this.floorOfLineage(lineage, readAt)),
       ),
     );
   }
@@ -132,14 +132,14 @@ export class Levels {
   /** The level that an attribute takes from what it was computed from, whatever its own tag says. Null if it was not computed. */
   inherited(attribute: number, asOf: number = NOW): ExplainedLevel | null {
     const dataset = this.datasetOf(attribute);
-    const { derivations, intakes } = this.#making(dataset, asOf);
+    const { scripts, uploads } = this.#provenance(dataset, asOf);
     const values = [
-      ...derivations.flatMap(({ lineage, readAt }) =>
+      ...scripts.flatMap(({ lineage, readAt }) =>
         (lineage.columns[attribute] ?? []).map((source) => this.of(source, readAt)),
       ),
-      ...this.#readByFormulas(attribute, intakes, asOf),
+      ...this.#readByFormulas(attribute, uploads, asOf),
     ];
-    if (values.length === 0 && derivations.length === 0) return null;
+    if (values.length === 0 && scripts.length === 0) return null;
     const found = strictestOf([
       ...values.map((from): ExplainedLevel => ({ level: from.level, source: 0, because: 'values', from })),
       this.#decidedBy(dataset, asOf),
@@ -149,14 +149,14 @@ export class Levels {
 
   /** A fingerprint of how the attribute is computed. A lowering lapses when this changes. */
   basisOf(attribute: number, asOf: number = NOW): string {
-    const { derivations, intakes } = this.#making(this.datasetOf(attribute), asOf);
-    const ways = [
-      ...derivations.map(({ lineage }) => [lineage.definition, lineage.columns[attribute]]),
-      ...intakes
-        .filter(({ formulas }) => attribute in formulas)
-        .map(({ definition, formulas }) => [definition, formulas[attribute]]),
+    const { scripts, uploads } = this.#provenance(this.datasetOf(attribute), asOf);
+    const lineages = [
+      ...scripts.map(({ lineage }) => lineage),
+      ...uploads.filter(({ columns }) => attribute in columns),
     ];
-    return [...new Set(ways.map((way) => JSON.stringify(way)))].sort().join();
+    return [...new Set(lineages.map(({ definition, columns }) => JSON.stringify([definition, columns[attribute]])))]
+      .sort()
+      .join();
   }
 
   /** The lowering that holds for the attribute, if any. Raising a source above what was reviewed ends it. */
@@ -189,8 +189,8 @@ export class Levels {
   /**
    * The levels of what an attribute's formulas read. Formulas can form a cycle, whose members then share their levels.
    */
-  #readByFormulas(attribute: number, intakes: readonly Intake[], asOf: number): ExplainedLevel[] {
-    const readBy = (id: number): number[] => intakes.flatMap(({ formulas }) => formulas[id] ?? []);
+  #readByFormulas(attribute: number, uploads: readonly Lineage[], asOf: number): ExplainedLevel[] {
+    const readBy = (id: number): number[] => uploads.flatMap(({ columns }) => columns[id] ?? []);
     const reachedFrom = (start: number): Set<number> => {
       const reached = new Set([start]);
       for (const id of reached) for (const other of readBy(id)) reached.add(other);
@@ -204,7 +204,7 @@ export class Levels {
 
   #ofAttribute(attribute: number, asOf: number): ExplainedLevel {
     const dataset = this.datasetOf(attribute);
-    const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
+    const { uploads, scripts } = this.#provenance(dataset, asOf);
     const inherited = this.inherited(attribute, asOf);
     const own = this.#ownLevel(attribute, dataset);
     if (inherited === null) return own;
@@ -216,10 +216,11 @@ export class Levels {
       ]);
     }
     // An attribute that only scripts or formulas have filled needs no tag of its own.
-    const isComputed = hasUploads
-      ? intakes.some(({ formulas }) => attribute in formulas) &&
-        !intakes.some(({ filled }) => filled.includes(attribute))
-      : derivations.some(({ lineage }) => attribute in lineage.columns);
+    const isComputed =
+      uploads.length > 0
+        ? uploads.some(({ columns }) => attribute in columns) &&
+          !uploads.some(({ files }) => files?.filled.includes(attribute))
+        : scripts.some(({ lineage }) => attribute in lineage.columns);
     return own.because === 'untagged' && isComputed ? inherited : strictestOf([own, inherited]);
   }
 
@@ -234,12 +235,12 @@ export class Levels {
 
   /** A raw record holds every column of the source, including those that no attribute took. */
   #ofRawRecords(dataset: number, asOf: number): ExplainedLevel {
-    const { hasUploads, intakes, derivations } = this.#making(dataset, asOf);
+    const { uploads, scripts } = this.#provenance(dataset, asOf);
     const held = [
-      ...(hasUploads ? this.attributesOf(dataset).map((attribute) => this.of(attribute, asOf)) : []),
-      ...derivations.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
+      ...(uploads.length > 0 ? this.attributesOf(dataset).map((attribute) => this.of(attribute, asOf)) : []),
+      ...scripts.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
     ].map((from): ExplainedLevel => ({ level: from.level, source: -dataset, because: 'values', from }));
-    const stated = intakes.flatMap(({ unmapped }) => unmapped ?? []);
+    const stated = uploads.flatMap(({ files }) => files?.unmapped ?? []);
     const unmapped: ExplainedLevel[] =
       stated.length === 0
         ? []
@@ -268,10 +269,10 @@ export class Levels {
     return ids;
   }
 
-  #making(dataset: number, asOf: number): Making {
+  #provenance(dataset: number, asOf: number): Provenance {
     const key = `${dataset} ${asOf}`;
-    let making = this.#makings.get(key);
-    if (making === undefined) this.#makings.set(key, (making = makingOf(this.#catalog, dataset, asOf)));
-    return making;
+    let provenance = this.#provenances.get(key);
+    if (provenance === undefined) this.#provenances.set(key, (provenance = provenanceOf(this.#catalog, dataset, asOf)));
+    return provenance;
   }
 }

@@ -12,7 +12,7 @@ import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Gate } from '#main/privacy/gate.ts';
 import { keepInputs, lineageByInput } from '#main/privacy/input-levels.ts';
 import { scanTable } from '#main/store/tables/scan.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 

@@ -2,7 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import { isCleared } from '#shared/features/privacy.ts';
 import { aboveClearance, type Actor } from '#main/privacy/actor.ts';
 import { levelsOf, strictestOf } from '#main/privacy/levels.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import { lineageAt } from '#main/store/tables/lineage.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findOutput } from '#main/store/catalog/project-outputs.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
@@ -16,11 +16,7 @@ export function labelSources(catalog: Catalog, project: number): readonly number
   const { labelAttribute } = settingsOf(catalog, project);
   const attribute = unified?.attributes.find(({ name }) => name === labelAttribute);
   if (unified === undefined || attribute === undefined) return [];
-  const write = catalog.first<{ id: number }>(
-    'SELECT lineage_id AS id FROM writes WHERE dataset_id = ? AND id IS NOT NULL ORDER BY write_index DESC',
-    unified.id,
-  );
-  return (write && catalog.document<Lineage>(write.id).columns[attribute.id]) ?? [];
+  return lineageAt(catalog, unified.writeIndex)?.columns[attribute.id] ?? [];
 }
 
 export function rememberedSources(catalog: Catalog, project: number): number[] {

@@ -2,7 +2,7 @@ import type { CellOrigin, WriteEntry, WriteKind } from '#shared/features/history
 import { isMadeOnlyFrom } from '#main/features/lineage/column.ts';
 import { readableFrom } from '#main/store/catalog/datasets.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { membersUsedBy } from '#main/store/tables/writes.ts';
+import { lineageAt } from '#main/store/tables/lineage.ts';
 import { writeEntry } from './write-log.ts';
 
 /** A row as one write left it. `values` and `texts`, its sources' spellings, are in the order of the attributes. */
@@ -68,7 +68,7 @@ function originsWithin(
   );
   const source = file ? { uri: file.uri, record: version.record } : null;
   const upload = version.upload === 0 ? write : writeEntry(catalog, version.upload);
-  const { taken = {}, computed = {} } = membersUsedBy(catalog, version.upload) ?? {};
+  const { taken = {}, computed = {} } = lineageAt(catalog, version.upload)?.members ?? {};
   const members = JSON.parse(version.raw ?? 'null') as Record<string, unknown> | null;
   const nowhere = { write, source: null, raw: null };
 

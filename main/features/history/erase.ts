@@ -4,7 +4,7 @@ import { sql, sqlType, type Sql } from '#shared/sql.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { rewriteRows } from '#main/commit/compaction.ts';
 import { baselinesType } from '#main/store/tables/baselines.ts';
-import { sourceNamesOf } from '#main/store/tables/writes.ts';
+import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import { memberOf, withoutMembers } from '#main/store/values/json-text.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';

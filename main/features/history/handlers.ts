@@ -3,7 +3,7 @@ import type { Input, Output } from '#shared/commands.ts';
 import { isCleared } from '#shared/features/privacy.ts';
 import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
-import { EVER } from '#main/privacy/making.ts';
+import { EVER } from '#main/privacy/provenance.ts';
 import type { Call, Handlers, HandlersOf, Services } from '#main/features/services.ts';
 import { changeTable } from '#main/commit/transaction.ts';
 import { tableState, type TableState } from '#main/store/tables/table-state.ts';

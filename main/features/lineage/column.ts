@@ -1,5 +1,6 @@
 import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/features/lineage.ts';
-import { contributingWrites, type WriteRange, type Lineage } from '#main/store/tables/writes.ts';
+import { contributingWrites, type WriteRange } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { filesOf } from './source-files.ts';
 
@@ -12,7 +13,7 @@ type DerivedWrite = Readonly<{
 }>;
 type Origins = Readonly<{ files: SourceFiles; writes: readonly DerivedWrite[] }>;
 
-/** From the write log, so it tells of the stored rows and not of scripts as they are now. */
+/** Reads the write log, so it describes the stored rows and not the scripts as they are now. */
 export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
   const attributes: Record<number, TracedAttribute> = {};
   const known = new Map<string, Origins>();
@@ -81,7 +82,7 @@ function originsOf(catalog: Catalog, dataset: number, range: WriteRange): Origin
 }
 
 function derivedWrites(catalog: Catalog, dataset: number, range: WriteRange): DerivedWrite[] {
-  return catalog.all<DerivedWrite>(
+  const writes = catalog.all<DerivedWrite>(
     `SELECT lineage_id AS lineageId, max(write_index) AS writeIndex, iif(f.id IS NULL, 'project', 'pipeline') AS kind,
        coalesce(f.name, p.name, w.summary) AS name, iif(f.id IS NULL, p.id IS NULL OR p.deleted_at IS NOT NULL, f.deleted_at IS NOT NULL) AS deleted
      FROM writes w LEFT JOIN dataflows f ON f.id = dataflow_id
@@ -91,4 +92,5 @@ function derivedWrites(catalog: Catalog, dataset: number, range: WriteRange): De
     dataset,
     ...range,
   );
+  return writes.filter(({ lineageId }) => !catalog.document<Lineage>(lineageId).files);
 }

@@ -18,7 +18,7 @@ import type { Services } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
 import { plainChoices, type Incoming } from '#main/features/uploads/upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';

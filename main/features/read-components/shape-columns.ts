@@ -10,7 +10,7 @@ import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { isMisfit, readAs } from '#main/store/values/stored-column.ts';
 import { wrongType } from '#main/store/values/typed-cells.ts';
-import type { Formula } from '#main/features/uploads/mapping/formula.ts';
+import type { Formula } from '#main/features/uploads/formula.ts';
 import { filesOf, someFiles, type Incoming, type IncomingColumn } from '#main/features/uploads/upload.ts';
 import { FILE_INPUTS, formulaOf, type ListedColumn } from './definition/column-items.ts';
 import type { Definition } from './definition/definition.ts';

@@ -12,7 +12,7 @@ import { attributeId, findDataset, requireDataset, type Dataset } from '#main/st
 import { listProjects, type Project } from '#main/store/catalog/projects.ts';
 import { claimOutput } from '#main/store/catalog/project-outputs.ts';
 import type { Layout, SegmentFacts, ValueSource } from '#main/store/tables/segments.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { GatedRows, RowAttribute } from './gated-rows.ts';
 
 /** `column` is its name in the file. Its privacy level is that of the unified attributes that it is made `from`. */

@@ -6,7 +6,7 @@ import { BATCH_FIELDS, type BatchMember, type StagedColumn, type StagedFile } fr
 import type { SegmentFacts } from '#main/store/tables/segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import type { Formula } from './mapping/formula.ts';
+import type { Formula } from './formula.ts';
 
 /** With a formula, its values are computed and it has no field of its own. */
 export type IncomingColumn = StagedColumn &

@@ -21,6 +21,14 @@ function planOnce(query: string): string {
   return query.replaceAll(/\?\d*/g, 'ifnull($&, NULL)');
 }
 
+function pack(json: string): string | Uint8Array {
+  return json.length < MIN_DEFLATED_LENGTH ? json : deflateRawSync(json);
+}
+
+function unpack(content: string | Uint8Array): string {
+  return typeof content === 'string' ? content : inflateRawSync(content).toString();
+}
+
 /** The sql.js database that records everything but rows. It is held in memory; `Workspace` loads and saves it. */
 export class Catalog {
   readonly #sqlJs: SqlJsStatic;
@@ -52,8 +60,11 @@ export class Catalog {
     const database = new this.#sqlJs.Database(bytes && new Uint8Array(unsealed(bytes)));
     try {
       const format = bytes === null ? 0 : this.#formatOf(database);
-      for (const step of this.#migrations.slice(format)) database.exec(step);
       if (format < this.#migrations.length) {
+        database.create_function('pack', pack);
+        database.create_function('unpack', unpack);
+        database.create_function('checksum', (json: string) => crc32(json));
+        for (const step of this.#migrations.slice(format)) database.exec(step);
         database.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${this.#migrations.length}`);
       }
       database.exec('PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON');
@@ -162,8 +173,7 @@ export class Catalog {
     const checksum = crc32(json);
     const alike = this.all<{ id: number }>('SELECT id FROM documents WHERE checksum = ?', checksum);
     return (
-      alike.find(({ id }) => this.#json(id) === json)?.id ??
-      this.insert('documents', { checksum, content: json.length < MIN_DEFLATED_LENGTH ? json : deflateRawSync(json) })
+      alike.find(({ id }) => this.#json(id) === json)?.id ?? this.insert('documents', { checksum, content: pack(json) })
     );
   }
 
@@ -179,7 +189,7 @@ export class Catalog {
   #json(id: number): string {
     const { content = 'null' } =
       this.first<{ content?: string | Uint8Array }>('SELECT content FROM documents WHERE id = ?', id) ?? {};
-    return typeof content === 'string' ? content : inflateRawSync(content).toString();
+    return unpack(content);
   }
 
   #rollBack(): void {

@@ -1,7 +1,10 @@
 /** "Colo" in ASCII. It tells a catalog from any other SQLite file. */
 export const APPLICATION_ID = 0x436f6c6f;
 
-/** Entry N takes a catalog from format N to N + 1. Once released, an entry never changes. */
+/**
+ * Entry N takes a catalog from format N to N + 1. Once released, an entry never changes.
+ * It can call `pack`, `unpack` and `checksum` for the JSON in `documents`.
+ */
 export const migrations: readonly string[] = [
   `
   CREATE TABLE users (
@@ -275,6 +278,24 @@ export const migrations: readonly string[] = [
     attribute_id INTEGER NOT NULL REFERENCES attributes,
     PRIMARY KEY (write_index, uri, record, attribute_id)
   ) STRICT, WITHOUT ROWID;
+
+  -- Format 1 had three documents for a write: a script's lineage, an upload's intake, and the members that it used.
+  CREATE TEMP TABLE merged AS
+  SELECT *, (SELECT ifnull(max(id), 0) FROM documents) + row_number() OVER () AS id, json_set(
+    ifnull((SELECT unpack(content) FROM documents WHERE id = lineage_id), (
+      SELECT json_object(
+        'columns', intake -> 'formulas', 'rows', json_array(), 'order', json_array(), 'datasets', json_array(),
+        'definition', intake -> 'definition',
+        'files', json_object('filled', intake -> 'filled', 'unmapped', intake -> 'unmapped'))
+      FROM (SELECT unpack(content) AS intake FROM documents WHERE id = intake_id))),
+    '$.members', json((SELECT unpack(content) FROM documents WHERE id = members_id))) AS json
+  FROM (SELECT DISTINCT lineage_id, intake_id, members_id FROM writes WHERE ifnull(intake_id, members_id) IS NOT NULL);
+  INSERT INTO documents SELECT id, checksum(json), pack(json) FROM merged;
+  UPDATE writes SET lineage_id = merged.id FROM merged
+  WHERE (writes.lineage_id, writes.intake_id, writes.members_id) IS (merged.lineage_id, merged.intake_id, merged.members_id);
+  DROP TABLE merged;
+  ALTER TABLE writes DROP COLUMN intake_id;
+  ALTER TABLE writes DROP COLUMN members_id;
   `,
 ];
 

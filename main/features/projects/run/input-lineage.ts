@@ -4,7 +4,7 @@ import type { Context } from '#shared/language/check/context.ts';
 import type { Columns } from '#shared/language/check/table.ts';
 import type { Column } from '#shared/language/plan.ts';
 import type { Property } from '#shared/model.ts';
-import type { Lineage } from '#main/store/tables/writes.ts';
+import type { Lineage } from '#main/store/tables/lineage.ts';
 
 /** Takes the attributes that the columns became. */
 type ByInput = (outputs: readonly Readonly<{ id: number; name: string }>[]) => Lineage['byInput'];

@@ -2,7 +2,7 @@ import { types, type DataType } from '#shared/data-type.ts';
 import { INGESTED_COLUMN, SOURCE_COLUMN } from '#shared/features/read-components.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import { sql, type Sql } from '#shared/sql.ts';
-import { compileFormula, type Formula } from '#main/features/uploads/mapping/formula.ts';
+import { compileFormula, type Formula } from '#main/features/uploads/formula.ts';
 import { castTo, typeNamed } from './bigquery.ts';
 import { INPUT_NAME, parseLoadExpression } from './load-expression.ts';
 import type { YamlValue } from '#main/features/yaml-value.ts';

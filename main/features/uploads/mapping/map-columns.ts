@@ -5,12 +5,12 @@ import { didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
-import { sourceNamesOf } from '#main/store/tables/writes.ts';
+import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import { castsSafely } from '#main/store/values/stored-column.ts';
 import type { Incoming, IncomingColumn, Upload } from '../upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
-import { checkFormula, type Formula } from './formula.ts';
+import { checkFormula, type Formula } from '../formula.ts';
 
 /** `source` is a formula's text, or the name of the computed column that it stands for. */
 export type Feed = Readonly<{ column: IncomingColumn } | { formula: Formula; source: string }>;

@@ -7,7 +7,7 @@ import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import { sourceNamesOf } from '#main/store/tables/writes.ts';
+import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import type { Target } from '../mapping/map-columns.ts';
 import type { MappedRows } from '../mapping/mapped-rows.ts';
 import { filesOf, type Incoming, type Refresh, type Upload } from '../upload.ts';

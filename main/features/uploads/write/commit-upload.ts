@@ -1,18 +1,24 @@
 import type { UploadResult } from '#shared/features/dataflows.ts';
+import { isPrivacyKey, parseClearance } from '#shared/features/privacy.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import type { Commit, TableWrite } from '#main/commit/commit.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
+import type { TracedFile } from '#main/privacy/carry-tags.ts';
 import { uploadNotes } from '../notes.ts';
 import { absentEdits, similarKeys } from '../plan/effects.ts';
 import { issueList, issuesError } from '../plan/issues.ts';
 import type { Prepared } from '../plan/prepare.ts';
 import { filesOf } from '../upload.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { attributeId, requireAttribute, requireDataset, type Attribute } from '#main/store/catalog/datasets.ts';
-import { addCarriedProperties } from './carried-properties.ts';
-import { columnLevels, type IdOf } from './column-levels.ts';
-import { intakeOf } from './intake.ts';
-import { membersUsed } from './members-used.ts';
+import {
+  attributeId,
+  requireAttribute,
+  requireDataset,
+  type Attribute,
+  type Dataset,
+} from '#main/store/catalog/datasets.ts';
+import { propertyValue, setProperty } from '#main/store/catalog/properties.ts';
+import { fileLineage, membersUsed, traceUpload, type IdOf } from './upload-lineage.ts';
 import { writeSegments, type PendingWrite } from './write-segments.ts';
 
 export type ReadyUpload = PendingWrite & Readonly<{ prepared: Prepared; notes: readonly string[] }>;
@@ -86,9 +92,9 @@ export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: S
   const fileCount = incoming.flatMap(filesOf).length;
   const what =
     upload.refresh?.summary ?? `${verbs[kind]} ${only && fileCount <= 1 ? only.label : countOf(fileCount, 'file')}`;
-  // First, as the uploader then forgets where the columns went before.
-  const files = columnLevels(catalog, prepared, idOf);
-  const flow = saveDataflow(catalog, dataset, idOf, prepared);
+  const files = traceUpload(catalog, dataset, prepared, idOf);
+  // A pipeline's rows come from its script, and it gives that lineage.
+  const { dataflow, lineage } = saveDataflow(catalog, dataset, idOf, prepared);
   const write = commit.write(dataset, {
     kind,
     summary: `${what}${overwritten.length > 0 ? `, overwriting ${countOf(review.overwritten, 'hand edit')} of ${listNames(overwritten.map((one) => one.name))}` : ''}`,
@@ -112,18 +118,39 @@ export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: S
         ? [{ uri: source.source.uri, record, attribute: idOf(requireAttribute({ name, ...target }, attribute)) }]
         : [];
     }),
-    intake: flow.lineage ? undefined : intakeOf(upload, files),
-    members: membersUsed(prepared, idOf),
-    ...flow,
+    dataflow,
+    lineage: { ...(lineage ?? fileLineage(prepared, files, idOf)), members: membersUsed(prepared, idOf) },
+    files: lineage ? undefined : files,
   });
 
-  const current = requireDataset(catalog, dataset).name;
-  if (!flow.lineage) addCarriedProperties(catalog, current, prepared, files, idOf);
+  const current = requireDataset(catalog, dataset);
+  addFileProperties(catalog, current, prepared, files);
   return {
     ...write,
-    dataset: current,
+    dataset: current.name,
     rowCount: counts.inserted + counts.updated,
     attributeCount: target.attributes.length,
     notes: ready.notes,
   };
+}
+
+/** Adds the properties that the files hold, unless they are set already. The commit has carried their privacy levels. */
+function addFileProperties(
+  catalog: Catalog,
+  dataset: Dataset,
+  { upload }: Prepared,
+  files: readonly TracedFile[],
+): void {
+  const names = new Map(dataset.attributes.map(({ id, name }) => [id, name]));
+  upload.incoming.forEach(({ properties }, index) => {
+    for (const { attribute: column, key, value } of properties) {
+      if (isPrivacyKey(key) && parseClearance(value)) continue;
+      const owners =
+        column === null ? [null] : (files[index]?.holders(column) ?? []).map((id) => names.get(id) ?? column);
+      for (const attribute of owners) {
+        const address = { dataset: dataset.name, attribute, key };
+        if (propertyValue(catalog, address) === null) setProperty(catalog, { ...address, value });
+      }
+    }
+  });
 }

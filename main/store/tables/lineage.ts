@@ -1,0 +1,81 @@
+import type { Level } from '#shared/features/privacy.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import type { WriteRange } from './writes.ts';
+
+type ByAttribute<Item> = Readonly<Record<number, readonly Item[]>>;
+
+/**
+ * Where the values of one write came from, whether files or a script gave them. Attributes are named by ID. Privacy
+ * levels, column lineage, the origin of a cell and erasing all read this record. A hand edit has none.
+ */
+export type Lineage = Readonly<{
+  /** What each attribute was computed from: a script's source attributes, or the other attributes that a formula read. */
+  columns: ByAttribute<number>;
+  /** The attributes that decided which rows there are, and their order. */
+  rows: readonly number[];
+  order: readonly number[];
+  /** The datasets that it read. What decided their rows has decided these too. */
+  datasets: readonly number[];
+  /** A digest of its scripts or formulas. */
+  definition: string;
+  /** Its rows are aggregates, as after GROUP. */
+  isSummary?: true;
+  /** The source attributes whose values a pipeline's raw records hold. */
+  record?: readonly number[];
+  /** By dataset ID, where each row stands for a row of one input: `columns` for the rows of that input. */
+  byInput?: Readonly<Record<number, ByAttribute<number>>>;
+  /** The members of the raw record that each attribute took as they are, and those that it computed from, even if none. */
+  members?: Readonly<{ taken: ByAttribute<string>; computed: ByAttribute<string> }>;
+  /** Present if the rows came from files, and not from a script. */
+  files?: Readonly<{
+    /** The attributes that took values which no other attribute holds. */
+    filled: readonly number[];
+    /** If some columns went into no attribute: the strictest level that their files gave them. */
+    unmapped: Level | null;
+  }>;
+}>;
+
+export type WriteLineage = Readonly<{ writeIndex: number; lineage: Lineage }>;
+
+export function lineageAt(catalog: Catalog, write: number): Lineage | undefined {
+  const query = 'SELECT lineage_id AS id FROM writes WHERE write_index = ? AND id IS NOT NULL';
+  const row = catalog.first<{ id: number }>(query, write);
+  return row && catalog.document<Lineage>(row.id);
+}
+
+/** Oldest first. Writes with equal lineage share one object. */
+export function lineagesOf(
+  catalog: Catalog,
+  dataset: number,
+  range: WriteRange = [0, Number.MAX_SAFE_INTEGER],
+): WriteLineage[] {
+  // The test for edits lets SQLite use the index that leaves them out.
+  const writes = catalog.all<{ id: number; writeIndex: number }>(
+    `SELECT lineage_id AS id, write_index AS writeIndex FROM writes
+     WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND kind <> 'edit' AND id IS NOT NULL ORDER BY write_index`,
+    dataset,
+    ...range,
+  );
+  return writes.map(({ id, writeIndex }) => ({ writeIndex, lineage: catalog.document<Lineage>(id) }));
+}
+
+export function distinctLineages(writes: readonly WriteLineage[]): Lineage[] {
+  return [...new Set(writes.map(({ lineage }) => lineage))];
+}
+
+type NamesById = Map<number, Set<string>>;
+
+/** The members of the raw records that each attribute has ever taken as they are, and all that went into it. */
+export function sourceNamesOf(catalog: Catalog, dataset: number): Readonly<{ taken: NamesById; used: NamesById }> {
+  const uploads = distinctLineages(lineagesOf(catalog, dataset)).flatMap(({ members }) => members ?? []);
+  const merged = (all: readonly ByAttribute<string>[]): NamesById => {
+    const names: NamesById = new Map();
+    for (const [id, members] of all.flatMap((one) => Object.entries(one)))
+      names.set(Number(id), new Set([...(names.get(Number(id)) ?? []), ...members]));
+    return names;
+  };
+  return {
+    taken: merged(uploads.map(({ taken }) => taken)),
+    used: merged(uploads.flatMap(({ taken, computed }) => [taken, computed])),
+  };
+}
