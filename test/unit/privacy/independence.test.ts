@@ -2,6 +2,8 @@ import { copyFileSync, cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { checksumOf } from '#main/store/workspace/segment-files.ts';
+import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { acceptedScript, chooser, seeded } from '#test/unit/language/random-scripts.ts';
 import { files, stockShop } from '#test/unit/language/shop.ts';
@@ -40,11 +42,18 @@ async function twins() {
   await one.reopen();
   cpSync(one.folder, other.folder, { recursive: true });
   const given = [];
+  const workspace = new Workspace(other.folder);
   for (const [name, text] of Object.entries(CHANGED)) {
     await donor.import(name, text);
     given.push(segments(donor).find((file) => !given.includes(file)));
     copyFileSync(join(donor.folder, 'segments', given.at(-1)), join(other.folder, 'segments', fileOf.get(name)));
+    // Otherwise the swapped segment would be refused as damaged.
+    const checksum = await checksumOf(workspace.segmentPath(fileOf.get(name)));
+    await workspace.write((catalog) =>
+      catalog.run('UPDATE checksums SET checksum = ? WHERE file = ?', checksum, fileOf.get(name)),
+    );
   }
+  await workspace.close();
   return [one, other];
 }
 

@@ -51,7 +51,7 @@ describe('a tag on a column', () => {
     ['one of two formulas', { mapping: ['c', 'email'].map((attribute) => ({ attribute, formula: 'trim(email)' })) }],
   ])('follows it into %s, upload after upload', async (_, choices) => {
     const app = await people();
-    for (const request of [choices, {}]) {
+    for (const request of [{ ...choices, updateUploader: true }, {}]) {
       await app.import('t', PEOPLE, { mode: 'replace', ...request });
       expect(await app.levels(whole('t'))).toMatchObject({ city: 'P1', c: 'P3' });
     }
