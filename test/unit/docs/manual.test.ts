@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -81,4 +81,9 @@ test('the command-line page names every command and option', () => {
   const names = namesIn(createProgram(new Session(new AbortController().signal)), []);
   expect(names.length).toBeGreaterThan(200);
   expect(names.filter((name) => !new RegExp(`${name}(?![\\w-])`).test(page))).toEqual([]);
+});
+
+test.for(pages)('each source path that $name names exists', ({ name }) => {
+  const paths = read(name).match(/(?<=`)(?:bin|main|preload|renderer|scripts|shared|test)\/[\w./-]*(?=`)/g) ?? [];
+  expect(paths.filter((path) => !existsSync(join(root, path)))).toEqual([]);
 });
