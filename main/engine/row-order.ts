@@ -15,6 +15,7 @@ import {
   type Part,
   type Window,
 } from './part.ts';
+import { sortExpressions } from '#shared/text-order.ts';
 
 // DuckDB keeps the order of rows through a scan, SELECT, WHERE, LIMIT and COPY, and loses it in a join or a group:
 // see "Order Preservation" in its manual. So a part's query is a plain scan or ends in a sort, and `inTurn` runs
@@ -88,8 +89,7 @@ function withHeadsOnly(part: Part, order: readonly SortKey[], limit: number): Pa
 export function orderTerms(part: Part, order: readonly SortKey[]): Sql[] {
   return order.flatMap(({ column, descending, nullsFirst }) => {
     const cell = cellOf(part, column.id);
-    return cell.form === 'constant'
-      ? []
-      : sql`${cell.sql} ${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
+    const direction = sql`${descending ? sql`DESC` : sql`ASC`} NULLS ${nullsFirst ? sql`FIRST` : sql`LAST`}`;
+    return cell.form === 'constant' ? [] : sortExpressions(cell.sql, column.type).map((by) => sql`${by} ${direction}`);
   });
 }

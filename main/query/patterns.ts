@@ -46,6 +46,7 @@ function explain(pattern: string, fault: string): string {
   if (/missing (closing )?\)/.test(fault)) return 'a "(" is never closed';
   if (/missing (closing )?\]/.test(fault)) return 'a "[" is never closed';
   if (/unexpected \)/.test(fault)) return 'a ")" closes nothing';
+  if (/too large/.test(fault)) return 'it is too large. Write + or * in place of a long count such as {1,1000}';
   if (/repetition/.test(fault)) return 'a *, +, ? or {…} has nothing to repeat, is possessive, or counts past 1,000';
   if (/escape|trailing \\/.test(fault)) return 'a backslash starts no known escape';
   return 'it is not a regular expression that RE2 can run';

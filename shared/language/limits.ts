@@ -3,6 +3,8 @@ export const MAX_STATEMENTS = 500;
 /** Of brackets, calls and operators within one expression. The engine's own limit is 1,000, and we add levels. */
 export const MAX_NESTING = 100;
 export const MAX_CHECKED_NODES = 500_000;
+/** Of the array that `range` or `date_range` makes for one row. */
+export const MAX_SERIES_LENGTH = 1_000_000;
 export const MAX_BLOCK_NESTING = 20;
 /** Each use of a label repeats the steps that made it, so labels that use labels can double the work each time. */
 export const MAX_REPEATED_STEPS = 5_000;

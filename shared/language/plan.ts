@@ -17,7 +17,23 @@ export type Column = Readonly<{
   standsFor?: Sources;
   /** For a group's key: the ID of the column whose values it has, unchanged. */
   original?: number;
+  /** Its exact value, over columns that are defined beside it. */
+  fraction?: Fraction;
 }>;
+
+/** A whole number, computed from exact values. */
+export type Term = Readonly<
+  /** The value without its point: 12.50 is 1250. */
+  | { kind: 'unscaled'; value: Value }
+  /** Of ten. */
+  | { kind: 'power'; exponent: number }
+  /** `nonzero` makes a zero null. */
+  | { kind: 'nonzero' | 'negative' | 'absolute'; term: Term }
+  | { kind: '+' | '-' | '*'; left: Term; right: Term }
+>;
+
+/** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
+export type Fraction = Readonly<{ numerator: Term; denominator: Term; scale: number }>;
 
 export type Operation = Pick<Implementation, 'toSql' | 'streams'> &
   Readonly<{
@@ -31,7 +47,7 @@ export type Operation = Pick<Implementation, 'toSql' | 'streams'> &
     fold?: (known: readonly (string | null)[]) => string | null;
   }>;
 
-export type Value = Readonly<{ type: DataType }> &
+export type Value = Readonly<{ type: DataType; fraction?: Fraction }> &
   Readonly<
     | { kind: 'column'; column: Column }
     | { kind: 'literal'; text: string | null }
@@ -87,7 +103,33 @@ export type Relation = Step & Readonly<{ order: readonly SortKey[] }>;
 export type RelationOf<Op extends Relation['op']> = Extract<Relation, { op: Op }>;
 
 export function read(column: Column): Value {
-  return { kind: 'column', column, type: column.type };
+  const { type, fraction, sources } = column;
+  if (fraction === undefined) return { kind: 'column', column, type };
+  // A join or a filter may have changed the column's lineage since its operands were defined.
+  const traced = mapOperands(fraction, (one) => (one.kind === 'column' ? read({ ...one.column, sources }) : one));
+  return { kind: 'column', column, type, fraction: traced };
+}
+
+/** With repeats. */
+export function operandsOf({ numerator, denominator }: Fraction): Value[] {
+  const within = (term: Term): Value[] => {
+    if (term.kind === 'power') return [];
+    if (term.kind === 'unscaled') return [term.value];
+    return 'term' in term ? within(term.term) : [...within(term.left), ...within(term.right)];
+  };
+  return [...within(numerator), ...within(denominator)];
+}
+
+export function mapOperands(fraction: Fraction, change: (operand: Value) => Value): Fraction {
+  const changed = new Map(Array.from(new Set(operandsOf(fraction)), (operand) => [operand, change(operand)]));
+  const map = (term: Term): Term => {
+    if (term.kind === 'power') return term;
+    if (term.kind === 'unscaled') return { ...term, value: changed.get(term.value) ?? term.value };
+    return 'term' in term
+      ? { ...term, term: map(term.term) }
+      : { ...term, left: map(term.left), right: map(term.right) };
+  };
+  return { ...fraction, numerator: map(fraction.numerator), denominator: map(fraction.denominator) };
 }
 
 export function literal(text: string | null, type: DataType): Value {

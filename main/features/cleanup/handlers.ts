@@ -1,9 +1,10 @@
 import { MAX_CLUSTER_VALUES, MAX_CLUSTERS, MAX_LISTED_VALUES, clusterLimits } from '#shared/features/cleanup.ts';
-import { isNested } from '#shared/data-type.ts';
+import { isNested, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf, didYouMean } from '#shared/names.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
+import { collationKey } from '#shared/text-order.ts';
 import type { View } from '#shared/view.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
@@ -16,10 +17,12 @@ type Counted<Value> = [value: Value, count: string];
 export const cleanupHandlers: HandlersOf<'values'> = {
   'values.list': async ({ view, column, search = '', order, limit = MAX_LISTED_VALUES }, call) => {
     const { by, descending } = order ?? { by: 'count', descending: true };
+    const { counted, type } = await countedValues(view, column, call);
+    const inOrder = collationKey(sql`typed`, type);
     const rows = (await call.engine.rows(
-      sql`SELECT value, n, count(*) OVER () FROM (${await countedValues(view, column, call)})
+      sql`SELECT value, n, count(*) OVER () FROM (${counted})
         WHERE ${search === '' || sql`contains(lower(value), lower(${search}))`}
-        ORDER BY ${by === 'count' ? sql`n` : sql`typed`} ${descending ? sql`DESC` : sql`ASC`}, typed LIMIT ${limit}`,
+        ORDER BY ${by === 'count' ? sql`n` : inOrder} ${descending ? sql`DESC` : sql`ASC`}, ${inOrder} LIMIT ${limit}`,
       { signal: call.signal },
     )) as [...Counted<string | null>, total: string][];
     return { valueCount: Number(rows[0]?.[2] ?? 0), values: rows.map(([value, n]) => ({ value, count: Number(n) })) };
@@ -27,8 +30,9 @@ export const cleanupHandlers: HandlersOf<'values'> = {
 
   'values.cluster': async ({ view, column, method }, call) => {
     const limit = clusterLimits[method];
+    const { counted } = await countedValues(view, column, call);
     const [[distinct, clusterCount, clusters] = []] = await call.engine.rows(
-      sql`WITH counted AS MATERIALIZED (FROM (${await countedValues(view, column, call)}) WHERE value IS NOT NULL),
+      sql`WITH counted AS MATERIALIZED (FROM (${counted}) WHERE value IS NOT NULL),
         allowed AS MATERIALIZED (SELECT value, n FROM counted WHERE (SELECT count(*) FROM counted) <= ${limit}),
         keyed AS MATERIALIZED (${keyedValues(sql`allowed`, method)}),
         clusters AS MATERIALIZED (
@@ -56,7 +60,7 @@ export const cleanupHandlers: HandlersOf<'values'> = {
 };
 
 /** One row for each different value: `typed`, its text as `value`, and the number of its rows as `n`. */
-async function countedValues(view: View, name: string, reader: Reader): Promise<Sql> {
+async function countedValues(view: View, name: string, reader: Reader): Promise<{ counted: Sql; type: DataType }> {
   const checked = await openView(view, reader);
   const { columns, hidden } = checked.table;
   const column = columns.get(name) ?? hidden.get(name);
@@ -68,5 +72,6 @@ async function countedValues(view: View, name: string, reader: Reader): Promise<
     });
   }
   const cells = selectFrom(merge(await checked.emit([column], 'unordered')), [sql`${cellName(column.id)} AS typed`]);
-  return sql`SELECT typed, ${textOf(sql`typed`, column.type)} AS value, count(*) AS n FROM (${cells}) GROUP BY typed`;
+  const counted = sql`SELECT typed, ${textOf(sql`typed`, column.type)} AS value, count(*) AS n FROM (${cells}) GROUP BY typed`;
+  return { counted, type: column.type };
 }

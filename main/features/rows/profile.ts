@@ -7,6 +7,7 @@ import { isMoment } from '#shared/widen.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { CheckedView } from '#main/query/checked-view.ts';
+import { collationKey } from '#shared/text-order.ts';
 
 const MOST_BARS = 20;
 const DAY = 86_400_000;
@@ -35,6 +36,8 @@ export async function profileColumn(
 }
 
 function rangeOf(type: DataType): Sql {
+  if (type.kind === 'string')
+    return sql`arg_min(value, ${collationKey(sql`value`, type)}), arg_max(value, ${collationKey(sql`value`, type)})`;
   const finite = type.kind === 'double' ? sql`FILTER (isfinite(value))` : sql``;
   return sql`${textOf(sql`min(value) ${finite}`, type)}, ${textOf(sql`max(value) ${finite}`, type)}`;
 }

@@ -5,6 +5,7 @@ import { emitIn } from './emit-value.ts';
 import { exactSum } from './exact-sum.ts';
 import { cellName, cellOf, merge, partOver, selectFrom, type Part } from '#main/engine/part.ts';
 import { orderTerms } from '#main/engine/row-order.ts';
+import { collationKey, holdsText } from '#shared/text-order.ts';
 
 export function dependsOnOrder(definitions: readonly Definition[]): boolean {
   return definitions.some(({ value }) => value.kind === 'call' && value.operation.ordered === true);
@@ -13,10 +14,6 @@ export function dependsOnOrder(definitions: readonly Definition[]): boolean {
 const engineAggregates = {
   count: sql`count`,
   sum: sql`sum`,
-  avg: sql`avg`,
-  min: sql`min`,
-  max: sql`max`,
-  median: sql`median`,
   stddev_samp: sql`stddev_samp`,
   histogram: sql`histogram`,
   bool_and: sql`bool_and`,
@@ -37,7 +34,7 @@ export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet
   const sortKey = (): Sql => {
     const pairs = varying(part, order).map(
       ({ column, descending, nullsFirst }) =>
-        sql`${cellOf(part, column.id).sql}, ${`${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`}`,
+        sql`${collationKey(cellOf(part, column.id).sql, column.type)}, ${`${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`}`,
     );
     return pairs.length === 0 ? sql`0` : sql`create_sort_key(${sqlList(pairs)})`;
   };
@@ -48,6 +45,11 @@ export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet
       if (name === 'favg') return sql`(${exactSum(value, over)} / count(${value})${over})`;
       return sql`${engineAggregates[name]}(${value})${over}`;
     },
+    extreme: (value, type, isGreatest) =>
+      holdsText(type)
+        ? sql`${isGreatest ? sql`arg_max` : sql`arg_min`}(${value}, ${collationKey(value, type)})${over}`
+        : sql`${isGreatest ? sql`max` : sql`min`}(${value})${over}`,
+    quantile: (value, toDouble, fraction) => sql`quantile_cont(${toDouble(value)}, ${fraction})${over}`,
     countDistinct: (value) => sql`count(DISTINCT ${value})${over}`,
     distinct: (value) => sql`coalesce(list_distinct(list(${value})${over}), [])`,
     values: (value) =>

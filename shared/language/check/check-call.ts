@@ -2,18 +2,21 @@ import { arrayOf, elementOf, types } from '../../data-type.ts';
 import { closestName, countOf } from '../../names.ts';
 import { sql } from '../../sql.ts';
 import type { Accepts, ArgumentShape, Implementation } from '../functions/define.ts';
-import { findFunction, functions, type FunctionDefinition } from '../functions/index.ts';
+import { findFunction, functions, implementationOf, type FunctionDefinition } from '../functions/index.ts';
 import { coalesce } from '../functions/nulls.ts';
 import { overElements } from '../functions/row-set.ts';
 import { call, literal, read, unary, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression, ExpressionOf } from '../syntax.ts';
 import { coerce, unifyElements, unifyResults, widen, type Operand } from './coerce.ts';
-import type { Conversion } from './context.ts';
+import type { Context, Conversion } from './context.ts';
 import { checkHigherOrder } from './lambdas.ts';
 import { isNull } from './operators.ts';
 import { checkProperty } from './properties.ts';
 import type { Scope } from './scope.ts';
+import { asDecimal } from '../../widen.ts';
+import { localDay } from '../functions/dates.ts';
+import { absoluteFraction, combineFractions, roundFraction } from './fractions.ts';
 
 type Check = (expression: Expression, scope: Scope) => Operand;
 type Callable = FunctionDefinition & Readonly<{ implementation: Implementation }>;
@@ -29,6 +32,7 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   const found = functionFor(expression);
   const { name, implementation } = found;
   if (implementation === null) {
+    if (name === 'today' || name === 'now') return readClock(name, scope.context);
     return name === 'property' ? checkProperty(expression, scope) : checkHigherOrder(name, expression, scope, check);
   }
   const definition = { ...found, implementation };
@@ -41,6 +45,8 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   const shapes = args.map(shapeOf);
   const fault = implementation.fault(shapes);
   if (fault !== undefined) throw new ScriptError(expression.span, fault, `Write ${definition.signature}.`);
+  const exact = checkExactCall(name, args, grouping);
+  if (exact !== null) return exact;
   const result: Value = { kind: 'call', operation: implementation, args, type: implementation.returns(shapes) };
   const [input] = args;
   if (input !== undefined && implementation.canFail(shapes)) {
@@ -48,6 +54,26 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   }
   if (result.type.kind === 'null') return literal(null, types.null);
   return grouping ? read(grouping.add(result)) : result;
+}
+
+function readClock(name: 'today' | 'now', context: Context): Value {
+  context.readsClock = true;
+  const { now } = context;
+  return name === 'today' ? literal(localDay(now), types.date) : literal(now.toISOString().slice(0, -1), types.instant);
+}
+
+/** The calls that make a fraction, or that use one in place of its double. Null for any other. */
+function checkExactCall(name: string, [number, places]: readonly Value[], grouping: Scope['grouping']): Value | null {
+  if (name === 'avg' && grouping && number && asDecimal(number.type)) {
+    const aggregate = (operation: Implementation): Value =>
+      read(grouping.add({ kind: 'call', operation, args: [number], type: operation.returns([shapeOf(number)]) }));
+    return combineFractions('/', aggregate(implementationOf('sum')), aggregate(implementationOf('count')));
+  }
+  const fraction = number?.fraction;
+  if (fraction === undefined) return null;
+  if (name === 'abs') return absoluteFraction(fraction);
+  const isRounding = name === 'round' || name === 'floor' || name === 'ceil' || name === 'trunc';
+  return isRounding ? roundFraction(fraction, name, Number(places?.kind === 'literal' ? places.text : 0)) : null;
 }
 
 /** `array(x, ...rest)` is `array.concat(array(x), rest)`. */
@@ -147,7 +173,7 @@ function checkArguments(
       accepts === 'array' && element.kind !== 'array'
         ? unary(given, arrayOf(type), (all) => sql`[${all}]`)
         : widen(given, arrayOf(type));
-    return { value: unary(array, type, spread), span: argument.span };
+    return { value: unary(array, type, (all) => spread(all, type)), span: argument.span };
   };
   const operands =
     name === coalesce.name ? checkFallbacks(args, scope, checkOne) : args.map((argument) => checkOne(argument, scope));

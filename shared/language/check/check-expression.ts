@@ -9,6 +9,7 @@ import { coerce, unifyResults, type Operand } from './coerce.ts';
 import { numberLiteral } from './literals.ts';
 import { checkBinary, checkIn, checkUnary, isNotTrue } from './operators.ts';
 import type { Scope } from './scope.ts';
+import { ruleOfExpression } from './revised-rules.ts';
 
 export function checkCondition(expression: Expression, scope: Scope, user: string): Value {
   return coerce(operandOf(expression, scope), 'boolean', user);
@@ -19,6 +20,12 @@ export function operandOf(expression: Expression, scope: Scope): Operand {
 }
 
 export function checkExpression(expression: Expression, scope: Scope): Value {
+  const value = valueOf(expression, scope);
+  scope.context.revisedRules.add(ruleOfExpression(expression, value));
+  return value;
+}
+
+function valueOf(expression: Expression, scope: Scope): Value {
   const { span } = expression;
   // BETWEEN and CASE repeat their subject, so nesting them doubles the work at each level.
   scope.context.spend(span, 1);

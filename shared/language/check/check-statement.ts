@@ -13,6 +13,7 @@ import { checkRows, checkUnion, checkUse } from './source-table.ts';
 import type { Table } from './table.ts';
 import { checkExplode, checkUnpivot } from './unnest.ts';
 import { checkFillAlong, checkWindow } from './window.ts';
+import { ruleOfStatement } from './revised-rules.ts';
 
 export const START_WITH_USE = 'Outside a project, a script starts by choosing its rows: USE "dataset";';
 
@@ -21,6 +22,7 @@ export function checkStatement(statement: Statement, table: Table | null, contex
   context.manualIds = statement.manualIds ?? manualIds;
   try {
     const result = checkBody(statement, table, context);
+    context.revisedRules.add(ruleOfStatement(statement, result));
     if (statement.label)
       context.frame.labels.set(statement.label.text, { table: result, assignedId: context.assignedId });
     return result;

@@ -9,6 +9,7 @@ import { call, literal, ownName, unary, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import { literalAs, resultAs } from './literals.ts';
 import { areMixedNumbers, exactDouble } from './mixed-numbers.ts';
+import { withUnicodeClasses, withUnicodeClassesSql } from '../functions/unicode-classes.ts';
 
 /** A checked expression, with the place to blame. */
 export type Operand = Readonly<{ value: Value; span: Span }>;
@@ -77,13 +78,18 @@ export function coerce({ value, span }: Operand, accepts: Accepts, user: string)
     case 'scalar':
       return demand(!isNested(type), types.string, 'a single value');
     case 'string':
-    case 'regex':
       return widen(demand(!isNested(type), types.string, 'text'), types.string);
+    case 'regex': {
+      const pattern = coerce({ value, span }, 'string', user);
+      if (pattern.kind !== 'literal') return unary(pattern, types.string, withUnicodeClassesSql);
+      return literal(pattern.text && withUnicodeClasses(pattern.text), types.string);
+    }
     case 'boolean':
       return demand(type.kind === 'boolean', types.boolean, 'true or false');
     case 'number':
       return demand(isNumeric(type), types.integer, 'a number');
     case 'whole': {
+      if (type.kind === 'decimal' && type.scale === 0) return widen(value, types.long);
       const isWhole = (kind: DataType['kind']): boolean => kind === 'integer' || kind === 'long';
       const whole = demand(isWhole(type.kind), types.integer, 'a whole number');
       if (isWhole(whole.type.kind)) return whole;
@@ -115,7 +121,8 @@ export function meet(
 ): { type: DataType; values: Value[] } {
   const isText = ({ value }: Operand): boolean => value.kind === 'literal' && value.type.kind === 'string';
   const typed = operands.filter((operand) => !isText(operand) && operand.value.type.kind !== 'null');
-  const anchor = (typed.find(({ value }) => value.kind !== 'literal') ?? typed[0])?.value.type;
+  const anchor = (typed.find(({ value }) => value.kind !== 'literal' || value.type.kind === 'double') ?? typed[0])
+    ?.value.type;
   const read = operands.map(({ value, span }) => ({ value: (anchor && readAs(value, anchor)) ?? value, span }));
   let type: DataType = types.null;
   for (const operand of read) {

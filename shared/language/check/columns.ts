@@ -1,6 +1,6 @@
 import { listNames } from '../../names.ts';
 import { isSystemAttribute } from '../hidden-columns.ts';
-import { columnsIn, compute, type Column, type Definition, type Value } from '../plan.ts';
+import { columnsIn, compute, operandsOf, type Column, type Definition, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { ColumnChoice, ExpressionOf, Name, StatementOf } from '../syntax.ts';
 import type { Context } from './context.ts';
@@ -62,7 +62,10 @@ export function chooseColumns(context: Context, table: Table, choices: readonly 
 /** A column that takes the place of one that it was computed from keeps that one's properties. */
 export function successor(column: Column, value: Value, before: Column | undefined): Column {
   if (before?.standsFor === undefined || value.kind === 'column') return column;
-  return columnsIn(value).some(({ id }) => id === before.id) ? { ...column, standsFor: before.standsFor } : column;
+  const own = [before, ...(before.fraction ? operandsOf(before.fraction).flatMap(columnsIn) : [])];
+  return columnsIn(value).some(({ id }) => own.some((one) => one.id === id))
+    ? { ...column, standsFor: before.standsFor }
+    : column;
 }
 
 /** Gives each chosen column a new value, in its place and under its alias. */

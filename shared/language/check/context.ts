@@ -4,7 +4,9 @@ import type { Property } from '../../model.ts';
 import type { Finding } from '../../view.ts';
 import {
   literal,
+  mapOperands,
   noSources,
+  read,
   sourcesOf,
   type Column,
   type Definition,
@@ -17,6 +19,7 @@ import type { SystemAttribute } from '../hidden-columns.ts';
 import { MAX_CHECKED_NODES } from '../limits.ts';
 import { ScriptError } from '../script-error.ts';
 import { locate, newFrame, NOWHERE, type Frame } from './frame.ts';
+import type { RevisedRule } from './revised-rules.ts';
 
 /** A conversion that may turn values into null, in the rows where all of `reached` hold. */
 export type Conversion = Readonly<{ name: string; span: Span; input: Value; result: Value; reached: readonly Value[] }>;
@@ -36,6 +39,8 @@ export class Context {
   readonly schemas: Schemas;
   readonly project: ProjectSchema | null;
   readonly source: string;
+  /** What `today` and `now` give throughout the script. */
+  readonly now = new Date();
 
   /** Every dataset that the script reads rows from. */
   readonly datasets = new Map<number, DatasetSchema>();
@@ -60,6 +65,9 @@ export class Context {
   /** Where a hint turns off the upkeep of `tamr_id` for the statement being checked. */
   manualIds: Span | null = null;
   repeatedSteps = 0;
+  /** Whether the script calls `today` or `now`. */
+  readsClock = false;
+  readonly revisedRules = new Set<RevisedRule | null>();
   #checkedNodes = 0;
   #properties: Map<string, Property> | undefined;
   readonly #tags = new Map<string, number>();
@@ -137,7 +145,9 @@ export class Context {
     if (value.kind === 'column') return value.column;
     const definition = this.define(value);
     definitions.push(definition);
-    return definition.column;
+    if (value.fraction === undefined) return definition.column;
+    const fraction = mapOperands(value.fraction, (operand) => read(this.columnOf(operand, definitions)));
+    return { ...definition.column, fraction };
   }
 
   watchConversions(relation: Relation, conversions: readonly Conversion[]): void {

@@ -1,20 +1,12 @@
 import type { Operation } from '../plan.ts';
 import type { BinaryOperator } from '../syntax.ts';
+import { compareTexts } from '../../text-order.ts';
 
 // Conditions on text that is known in advance, such as properties, are decided without the engine.
 
 type Fold = NonNullable<Operation['fold']>;
 
 const truth = (holds: boolean): string => String(holds);
-
-/** As the engine orders text: by code point. Half a surrogate pair reaches it as U+FFFD. */
-export function compareTexts(a: string, b: string): number {
-  const [left, right] = [a, b].map((text) =>
-    Array.from(text.replace(/\p{Cs}/gu, '\uFFFD'), (character) => character.codePointAt(0) ?? 0),
-  ) as [number[], number[]];
-  const place = left.findIndex((code, index) => code !== right[index]);
-  return place < 0 ? left.length - right.length : (left[place] ?? 0) - (right[place] ?? -1);
-}
 
 function comparing(holds: (a: string, b: string) => boolean): Fold {
   return ([a = null, b = null]) => (a === null || b === null ? null : truth(holds(a, b)));

@@ -12,6 +12,7 @@ import { scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
 import type { Columns, Table } from './table.ts';
+import { sortedArray } from '../../text-order.ts';
 
 /** Rows being summed up by key. */
 export class Grouping {
@@ -137,7 +138,7 @@ export function checkGroup(statement: StatementOf<'group'>, table: Table, contex
 const mergeTexts: Operation = {
   toSql: ([value]) => {
     const all = sql`list(${value?.sql ?? null})`;
-    return sql`list_sort(list_distinct(${value?.type.kind === 'array' ? sql`flatten(${all})` : all}))`;
+    return sortedArray(sql`list_distinct(${value?.type.kind === 'array' ? sql`flatten(${all})` : all})`, types.string);
   },
 };
 

@@ -89,7 +89,10 @@ function checkReduce(
       call(() => sql`struct_extract(${next}, 'item')`, [], element),
     ];
     const body = check(lambda.body, { ...withVariables(scope, lambda.parameters, variables), conversions: [] });
-    const wider = roomy(body.value.type.kind === 'string' ? types.string : commonType(type, body.value.type));
+    const given = body.value.type;
+    // A product gains places with each element, so no decimal holds it.
+    const gainsPlaces = round > 0 && given.kind === 'decimal' && type.kind === 'decimal' && given.scale > type.scale;
+    const wider = gainsPlaces ? types.double : roomy(given.kind === 'string' ? given : commonType(type, given));
     if (wider === null || round === MAX_WIDENINGS) {
       throw new ScriptError(
         body.span,

@@ -2,9 +2,11 @@ import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-
 import { isMoment } from '../../widen.ts';
 import { literal, type Value } from '../plan.ts';
 
-/** `7` is an integer, `7L` a long and `7.0` a double. Null when the number is too large for any type. */
+/** `7` is an integer, `7L` a long, `7.0` a decimal and `7e0` a double. Null when it is too large for any type. */
 export function numberLiteral(text: string): Value | null {
-  if (/[.eE]/.test(text)) return Number.isFinite(Number(text)) ? literal(text, types.double) : null;
+  const double = Number.isFinite(Number(text)) ? literal(text, types.double) : null;
+  if (/[eE]/.test(text)) return double;
+  if (text.includes('.')) return exactDecimal(text) ?? double;
   const whole = BigInt(text.replace(/[lL]$/, ''));
   if (!/[lL]$/.test(text) && BigInt.asIntN(32, whole) === whole) return literal(String(whole), types.integer);
   return BigInt.asIntN(64, whole) === whole ? literal(String(whole), types.long) : exactDecimal(String(whole));
@@ -29,13 +31,15 @@ export function resultAs(value: Value, like: DataType): Value | null {
   if (value.kind !== 'literal' || value.text === null) return null;
   if (value.type.kind === 'string' && isNumeric(like) && /^\s*-?0\d/.test(value.text)) return null;
   const read = literalAs(value, like) ?? value;
+  if (like.kind === 'double' && read.kind === 'literal' && read.type.kind === 'decimal' && read.type.scale > 0)
+    return literal(read.text, like);
   const isExact = like.kind === 'decimal' || like.kind === 'long';
   const text = read.kind === 'literal' && isNumeric(read.type) ? (read.text ?? '') : '';
-  const [, whole = '', fraction] = /^-?(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
+  const [, whole = '', fraction = ''] = /^-?(\d+)(?:\.(\d+))?$/.exec(text) ?? [];
   if (!isExact || whole === '') return read;
-  if (like.kind === 'decimal' && whole.length <= like.precision - like.scale && (fraction?.length ?? 0) <= like.scale)
+  if (like.kind === 'decimal' && whole.length <= like.precision - like.scale && fraction.length <= like.scale)
     return literal(text, like);
-  return fraction === undefined ? read : exactDecimal(text);
+  return read;
 }
 
 /** Written-out text read as a value of the same family as `like`, or null when it is not one. */
@@ -44,7 +48,7 @@ export function literalAs(value: Value, like: DataType): Value | null {
   const text = value.text.trim();
   if (isNumeric(like)) {
     if (!/^-?(\d+(\.\d+)?|\.\d+)([eE][+-]?\d+)?$/.test(text)) return null;
-    return like.kind !== 'double' && /^[^eE]*\.\d+$/.test(text) ? exactDecimal(text) : numberLiteral(text);
+    return numberLiteral(like.kind === 'double' && /^[^eE]*\.\d+$/.test(text) ? `${text}e0` : text);
   }
   if (like.kind === 'boolean') return /^(true|false)$/i.test(text) ? literal(text.toLowerCase(), like) : null;
   if (like.kind === 'time') return timeShape.test(text) ? literal(text, like) : null;

@@ -1,47 +1,68 @@
-import type { DataType } from '../../data-type.ts';
-import { sql, sqlList, type Sql } from '../../sql.ts';
-import type { Value } from '../plan.ts';
-import { compareTexts } from './folds.ts';
+import { types, type DataType } from '../../data-type.ts';
+import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
+import { compareCodePoints } from '../../text-order.ts';
+import { asDecimal } from '../../widen.ts';
+import { call, withOperation, type Value } from '../plan.ts';
+import { widen } from './coerce.ts';
+import { foldIn } from './folds.ts';
 
 /** Up to this many options are quicker to try one by one. */
 const MAX_TRIED_IN_TURN = 16;
-
-type Written = Readonly<{ text: string; place: number }>;
+/** DuckDB takes kilobytes to plan each expression, so a long list becomes this many arrays at most. */
+const MAX_LEAVES = 512;
 
 /**
- * SQL for `value IN (…)`, given the options as they are compared in `type`. The engine tries a list one by one, since a
- * join would lose the rows' order, so texts and whole numbers that are written out are sorted and found by halving.
+ * `value IN (…)`, compared as `type`. DuckDB would try the options one by one, since a join loses the order of the rows.
+ * So those that are written out are sorted, and found by a binary search.
  */
-export function membership(options: readonly Value[], type: DataType): (value: Sql, emitted: readonly Sql[]) => Sql {
-  const isText = type.kind === 'string';
-  const isSortable = ({ kind }: DataType, text: string): boolean =>
-    isText ? kind === 'string' : (kind === 'integer' || kind === 'long') && /^-?\d+$/.test(text);
-  const compare = (a: Written, b: Written): number =>
-    isText ? compareTexts(a.text, b.text) : Number(BigInt(a.text) - BigInt(b.text));
-  const written = options.flatMap((option, place) =>
-    option.kind === 'literal' && option.text !== null && isSortable(option.type, option.text)
-      ? [{ text: option.text, place }]
-      : [],
-  );
-  const sorted = new Set(written.length > MAX_TRIED_IN_TURN ? written.sort(compare).map(({ place }) => place) : []);
-  return (value, emitted) => {
-    const searched = [...sorted].flatMap((place) => emitted[place] ?? []);
-    const others = emitted.filter((_, place) => !sorted.has(place));
+export function membership(value: Value, options: readonly Value[], type: DataType): Value {
+  const textOf = (option: Value): string | null =>
+    option.kind === 'literal' && (option.type.kind === 'string') === (type.kind === 'string') ? option.text : null;
+  const sorted =
+    options.length > MAX_TRIED_IN_TURN
+      ? sortedAs(
+          type,
+          options.flatMap((one) => textOf(one) ?? []),
+        )
+      : [];
+  const others = sorted.length > 0 ? options.filter((option) => textOf(option) === null) : options;
+  const toSql = ([subject, ...rest]: readonly { sql: Sql }[]): Sql => {
+    const own = subject?.sql ?? sql`NULL`;
     const tests = [
-      ...(searched.length > 0 ? [byHalving(value, searched)] : []),
-      ...(others.length > 0 ? [inTurn(value, others)] : []),
+      ...(sorted.length > 0 ? [binarySearch(own, sorted, type)] : []),
+      ...(rest.length > 0 ? [sql`${own} IN (${sqlList(rest.map((option) => option.sql))})`] : []),
     ];
     return sql`(${sqlList(tests, sql` OR `)})`;
   };
+  const args = [value, ...others].map((one) => widen(one, type));
+  return withOperation(call(toSql, args, types.boolean), {
+    fold: type.kind === 'string' ? (known) => foldIn([...known, ...sorted]) : undefined,
+  });
 }
 
-function inTurn(value: Sql, options: readonly Sql[]): Sql {
-  return sql`${value} IN (${sqlList(options)})`;
+/** In the order in which DuckDB compares them as `type`. None, for a type whose order is not worked out here. */
+function sortedAs(type: DataType, texts: string[]): string[] {
+  if (type.kind === 'string' || type.kind === 'date') return texts.sort(compareCodePoints);
+  if (type.kind === 'double') return texts.sort((a, b) => Number(a) - Number(b));
+  const scale = asDecimal(type)?.scale;
+  if (scale === undefined) return [];
+  const unscaled = (text: string): bigint => {
+    const [whole = '', fraction = ''] = text.split('.');
+    return BigInt(whole + fraction.padEnd(scale, '0'));
+  };
+  return texts.sort((a, b) => Number(unscaled(a) - unscaled(b)));
 }
 
-function byHalving(value: Sql, sorted: readonly Sql[]): Sql {
-  if (sorted.length <= MAX_TRIED_IN_TURN) return inTurn(value, sorted);
-  const half = sorted.length >> 1;
-  return sql`CASE WHEN ${value} < ${sorted[half] ?? null} THEN ${byHalving(value, sorted.slice(0, half))}
-    ELSE ${byHalving(value, sorted.slice(half))} END`;
+function binarySearch(value: Sql, sorted: readonly string[], type: DataType): Sql {
+  const leafSize = Math.max(MAX_TRIED_IN_TURN, sorted.length / MAX_LEAVES);
+  const search = (texts: readonly string[]): Sql => {
+    if (texts.length <= leafSize) {
+      const json = JSON.stringify(texts.map((text) => text.replace(/\p{Cs}/gu, '\uFFFD')));
+      return sql`list_contains(CAST(json_extract_string(${json}, '$[*]') AS ${sqlType(type)}[]), ${value})`;
+    }
+    const half = texts.length >> 1;
+    return sql`CASE WHEN ${value} < CAST(${texts[half] ?? null} AS ${sqlType(type)}) THEN ${search(texts.slice(0, half))}
+      ELSE ${search(texts.slice(half))} END`;
+  };
+  return search(sorted);
 }

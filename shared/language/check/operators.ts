@@ -6,10 +6,12 @@ import { binary, call, literal, unary, withOperation, type Value } from '../plan
 import { ScriptError } from '../script-error.ts';
 import type { BinaryOperator, UnaryOperator } from '../syntax.ts';
 import { coerce, eitherIsText, meet, widen, type Operand } from './coerce.ts';
-import { foldIn, foldIsNull, foldNot, logicFolds, textFolds } from './folds.ts';
+import { foldIsNull, foldNot, logicFolds, textFolds } from './folds.ts';
 import { resultAs } from './literals.ts';
 import { membership } from './membership.ts';
 import { areMixedNumbers, comparesAsDoubles, comparisonKey, rounded } from './mixed-numbers.ts';
+import { collationKey } from '../../text-order.ts';
+import { combineFractions, negateFraction } from './fractions.ts';
 
 const symbols: Readonly<Record<BinaryOperator, Sql>> = {
   OR: sql`OR`,
@@ -30,7 +32,9 @@ const symbols: Readonly<Record<BinaryOperator, Sql>> = {
 };
 
 export function infix(operator: BinaryOperator, left: Value, right: Value, type: DataType): Value {
-  const value = binary(left, right, type, (a, b) => sql`(${a} ${symbols[operator]} ${b})`);
+  const isOrdering = left.type.kind === 'string' && ['<', '<=', '>', '>='].includes(operator);
+  const side = (text: Sql): Sql => (isOrdering ? collationKey(text, left.type) : text);
+  const value = binary(left, right, type, (a, b) => sql`(${side(a)} ${symbols[operator]} ${side(b)})`);
   const fold = (left.type.kind === 'string' ? textFolds : logicFolds)[operator];
   return withOperation(value, { fold, isConjunction: operator === 'AND' });
 }
@@ -68,6 +72,7 @@ export function checkUnary(operator: UnaryOperator, operand: Operand): Value {
       );
     case '-': {
       const number = coerce(operand, 'number', '"-"');
+      if (number.fraction) return negateFraction(number.fraction);
       const value = number.type.kind === 'integer' ? widen(number, types.long) : number;
       return unary(value, value.type, (inner) => sql`(- ${inner})`);
     }
@@ -109,17 +114,12 @@ export function checkBinary(operator: BinaryOperator, left: Operand, right: Oper
 
 export function checkIn(operands: readonly Operand[]): Value {
   const { type, values } = meetForEquality(operands);
-  const [first, ...others] = values;
-  if (first && type.kind === 'double' && values.some((value) => areMixedNumbers(value.type, type))) {
+  const [first = literal(null, types.null), ...written] = values;
+  const others = first.type.kind === 'double' ? written.map((one) => resultAs(one, first.type) ?? one) : written;
+  if (type.kind === 'double' && [first, ...others].some((value) => areMixedNumbers(value.type, type))) {
     return anyOf(others.map((other) => compare('==', first, other)));
   }
-  const isAmong = membership(others, type);
-  const toSql = (args: readonly { sql: Sql }[]): Sql => {
-    const [value = sql`NULL`, ...options] = args.map((argument) => argument.sql);
-    return isAmong(value, options);
-  };
-  const widened = values.map((value) => widen(value, type));
-  return withOperation(call(toSql, widened, types.boolean), { fold: type.kind === 'string' ? foldIn : undefined });
+  return membership(first, others, type);
 }
 
 /** Numbers are compared exactly, whatever their types. Values that share no type are compared as text. */
@@ -130,7 +130,6 @@ export function compare(operator: BinaryOperator, left: Value, right: Value): Va
     return test(widen(left, type), widen(right, type));
   }
   if (comparesAsDoubles(left, right)) return test(rounded(left), rounded(right));
-  // A number that is written out has all its digits, though it has a point.
   const [a, b] = [resultAs(left, right.type) ?? left, resultAs(right, left.type) ?? right];
   return areMixedNumbers(a.type, b.type)
     ? test(comparisonKey(a, b.type), comparisonKey(b, a.type))
@@ -172,6 +171,8 @@ function arithmetic(operator: '+' | '-' | '*' | '/' | '%', leftOperand: Operand,
     return coerce(operand, 'number', `"${operator}"`);
   }) as [Value, Value];
   const type = arithmeticType(operator, left.type, right.type);
+  const fraction = type.kind === 'double' && operator !== '%' ? combineFractions(operator, left, right) : null;
+  if (fraction !== null) return fraction;
   // The engine works in its operands' width, and would overflow there.
   const operand = (value: Sql, own: DataType): Sql => {
     const scale = operator === '*' ? asDecimal(own)?.scale : undefined;

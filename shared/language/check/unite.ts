@@ -18,9 +18,20 @@ export function valueAs(context: Context, column: Column, type: DataType, name?:
 }
 
 export function sharedType(context: Context, columns: Across<Column>): DataType {
-  return checkedUnionType(
-    columns.flatMap((column) => (column && !context.untyped.has(column.id) ? [column.type] : [])),
+  return typeAtUnion(
+    context,
+    columns.flatMap((column) => (column ? read(column) : [])),
   );
+}
+
+/** The type of values that share a column. Where it is a double that may round, `widen` checks each value. */
+export function typeAtUnion(context: Context, values: readonly Value[]): DataType {
+  const typed = values.filter((value) => value.kind !== 'column' || !context.untyped.has(value.column.id));
+  // Arithmetic gives a decimal room for many digits, which does not say that its values have them.
+  const isComputed = (value: Value): boolean =>
+    value.type.kind === 'decimal' && (value.kind !== 'column' || !context.spellings.has(value.column.id));
+  const hasDouble = typed.some(({ type }) => type.kind === 'double');
+  return checkedUnionType(typed.filter((value) => !hasDouble || !isComputed(value)).map(({ type }) => type));
 }
 
 /**

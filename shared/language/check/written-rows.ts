@@ -1,5 +1,4 @@
 import { types, type DataType } from '../../data-type.ts';
-import { unionType } from '../../widen.ts';
 import { literal, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, NamedExpression } from '../syntax.ts';
@@ -7,7 +6,7 @@ import { checkExpression } from './check-expression.ts';
 import { widen } from './coerce.ts';
 import type { Scope } from './scope.ts';
 import { outputName, repeatedName } from './select.ts';
-import { valueAs } from './unite.ts';
+import { typeAtUnion, valueAs } from './unite.ts';
 
 export type AlignedColumn = Readonly<{ name: Name; type: DataType; values: readonly Value[] }>;
 
@@ -32,10 +31,7 @@ export function alignRows(
     }
   });
   return Array.from(columns.values(), ({ name, values }) => {
-    const typed = [...values.values()].filter(
-      (value) => value.kind !== 'column' || !context.untyped.has(value.column.id),
-    );
-    const type = unionType(typed.map((value) => value.type));
+    const type = typeAtUnion(context, [...values.values()]);
     const all = rows.map((_, row) => values.get(row) ?? literal(null, types.null));
     return {
       name,

@@ -1,13 +1,25 @@
-import { arrayOf, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
+import { arrayOf, isNumeric, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
 import { sql, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal } from '../../widen.ts';
-import { defineFunction, examples, wholeBetween, type FunctionDefinition } from './define.ts';
-import { ITEM, overElements } from './row-set.ts';
+import { defineFunction, examples, wholeBetween, type Argument, type FunctionDefinition } from './define.ts';
+import { ITEM, type RowSet } from './row-set.ts';
+import { collationKey, sortedArray } from '../../text-order.ts';
+import { unlessHuge } from './growth.ts';
+import { powerOfTen, unscaledDouble } from './rounding.ts';
 
 function totalType(type: DataType): DataType {
   if (type.kind === 'integer') return types.long;
   const exact = asDecimal(type);
   return exact ? { ...exact, precision: MAX_DECIMAL_DIGITS } : types.double;
+}
+
+/** Exact numbers are interpolated without their point, and the noise past the last place that can occur is rounded off. */
+function percentile({ sql: number, type }: Argument, fraction: string, rows: RowSet): Sql {
+  const found = rows.quantile(number, (one) => unscaledDouble(one, type), sql`CAST(${fraction} AS DOUBLE)`);
+  const [exact, places] = [asDecimal(type), /^\d*\.(\d{1,6})$/.exec(fraction)?.[1]?.length];
+  if (exact === null) return found;
+  if (places === undefined) return sql`(${found} / ${powerOfTen(exact.scale)})`;
+  return sql`(round(${found} * ${powerOfTen(places)}) / ${powerOfTen(exact.scale + places)})`;
 }
 
 function end(name: 'first' | 'last', result: number): FunctionDefinition {
@@ -131,7 +143,12 @@ export const aggregateFunctions = [
     params: { number: 'number' },
     aggregate: true,
     returns: types.double,
-    toSql: ({ number }, _, rows) => rows.aggregate(number.type.kind === 'double' ? 'favg' : 'avg', number.sql),
+    toSql: ({ number }, _, rows) => {
+      const exact = asDecimal(number.type);
+      if (exact === null) return rows.aggregate('favg', number.sql);
+      const total = unscaledDouble(rows.aggregate('sum', number.sql), exact);
+      return sql`(${total} / (${rows.aggregate('count', number.sql)} * ${powerOfTen(exact.scale)}))`;
+    },
     examples: [
       { source: 'avg(x * 3)', result: 5 },
       { source: 'avg(null)', result: null },
@@ -143,7 +160,7 @@ export const aggregateFunctions = [
     params: { value: 'scalar' },
     aggregate: true,
     returns: ({ value }) => value.type,
-    toSql: ({ value }, _, rows) => rows.aggregate('min', value.sql),
+    toSql: ({ value }, _, rows) => rows.extreme(value.sql, value.type, false),
     examples: [
       { source: 'min(x)', result: 1 },
       { source: 'min(null)', result: null },
@@ -155,7 +172,7 @@ export const aggregateFunctions = [
     params: { value: 'scalar' },
     aggregate: true,
     returns: ({ value }) => value.type,
-    toSql: ({ value }, _, rows) => rows.aggregate('max', value.sql),
+    toSql: ({ value }, _, rows) => rows.extreme(value.sql, value.type, true),
     examples: [
       { source: 'max(x)', result: 2 },
       { source: 'max(null)', result: null },
@@ -167,14 +184,21 @@ export const aggregateFunctions = [
     params: { number: 'number' },
     aggregate: true,
     returns: types.double,
-    // Between two decimals, the engine would round to their places.
-    toSql: ({ number }, _, rows) =>
-      rows.aggregate('median', sql`CAST(${number.sql} AS ${rows === overElements ? sql`DOUBLE[]` : sql`DOUBLE`})`),
-    examples: examples({
-      'median(x)': 2,
-      "median(...array(to_decimal('0.1', 1), to_decimal('0.4', 1)))": 0.25,
-      'median(null)': null,
-    }),
+    toSql: ({ number }, _, rows) => percentile(number, '0.5', rows),
+    examples: examples({ 'median(x)': 2, 'median(...array(0.1, 0.2))': 0.15, 'median(null)': null }),
+  }),
+  defineFunction({
+    name: 'percentile',
+    summary: "The value below which a fraction of the values lie, interpolated as by a spreadsheet's PERCENTILE.",
+    params: { number: 'number', fraction: 'constant' },
+    aggregate: true,
+    fault: ({ fraction: { type, literal } }) =>
+      isNumeric(type) && Number(literal) >= 0 && Number(literal) <= 1
+        ? undefined
+        : 'The fraction must be a number from 0 to 1, such as 0.9 for the 90th percentile.',
+    returns: types.double,
+    toSql: ({ number, fraction }, _, rows) => percentile(number, fraction.literal ?? '', rows),
+    examples: examples({ 'percentile(x, 0.1)': 1.2, 'percentile(x, 1)': 2, 'percentile(null, 0.5)': null }),
   }),
   defineFunction({
     name: 'stddev',
@@ -194,7 +218,8 @@ export const aggregateFunctions = [
     returns: ({ value }) => value.type,
     // The engine's own mode gives whichever it met first.
     toSql: ({ value }, type, rows) => {
-      const entry = sql`struct_pack(rarity := -CAST(struct_extract(${ITEM}, 'value') AS BIGINT), item := struct_extract(${ITEM}, 'key'))`;
+      const own = sql`struct_extract(${ITEM}, 'key')`;
+      const entry = sql`struct_pack(rarity := -CAST(struct_extract(${ITEM}, 'value') AS BIGINT), place := ${collationKey(own, type)}, item := ${own})`;
       const entries = sql`list_transform(map_entries(${rows.aggregate('histogram', value.sql)}), lambda ${ITEM}: ${entry})`;
       return sql`CAST(struct_extract(list_min(${entries}), 'item') AS ${sqlType(type)})`;
     },
@@ -218,8 +243,24 @@ export const aggregateFunctions = [
     params: { value: 'any' },
     aggregate: true,
     returns: ({ value }) => arrayOf(value.type),
-    toSql: ({ value }, type, rows) => sql`CAST(list_sort(${rows.distinct(value.sql)}) AS ${sqlType(type)})`,
+    toSql: ({ value }, type, rows) =>
+      sql`CAST(${sortedArray(rows.distinct(value.sql), value.type)} AS ${sqlType(type)})`,
     examples: examples({ 'collect_distinct(-x)': [-2, -1], 'collect_distinct(null)': [] }),
+  }),
+  defineFunction({
+    name: 'join_text',
+    summary: 'The values that are not null as one text, in the order of the rows. Null if there are none.',
+    params: { value: 'string', separator: 'constant' },
+    aggregate: true,
+    ordered: true,
+    returns: types.string,
+    toSql: ({ value, separator }, _, rows) =>
+      unlessHuge(
+        rows.aggregate('count', value.sql),
+        separator,
+        sql`list_aggregate(${rows.values(value.sql)}, 'string_agg', ${separator.literal ?? ''})`,
+      ),
+    examples: examples({ "join_text(x, ', ')": '1, 2, 2', "join_text(null, ', ')": null }),
   }),
   truth('every', 'bool_and', 'Whether a condition holds in every row where it is not null.', false),
   truth('any', 'bool_or', 'Whether a condition holds in some row.', true),

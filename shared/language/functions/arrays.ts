@@ -12,6 +12,7 @@ import {
 import { unlessHuge } from './growth.ts';
 import { isEmpty } from './nulls.ts';
 import { distinctInOrder, ITEM, joinTexts, overElements } from './row-set.ts';
+import { sortedArray } from '../../text-order.ts';
 
 const sameArray = ({ array }: { array: ArgumentShape }): DataType => array.type;
 
@@ -229,7 +230,7 @@ export const arrayFunctions = [
     summary: 'An array in ascending order, nulls last.',
     params: { array: 'array' },
     returns: sameArray,
-    toSql: ({ array }) => sql`list_sort(${array.sql}, 'ASC', 'NULLS LAST')`,
+    toSql: ({ array }) => sortedArray(array.sql, elementOf(array.type)),
     examples: examples({ 'array.sort(array(10, null, 9))': [9, 10, null] }),
   }),
   defineFunction({

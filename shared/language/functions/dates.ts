@@ -1,7 +1,14 @@
 import { types } from '../../data-type.ts';
 import { sql, sqlType, type Sql } from '../../sql.ts';
 import { checkedDatePattern } from './date-pattern.ts';
-import { defineFunction, examples, type ArgumentShape, type Example, type FunctionDefinition } from './define.ts';
+import {
+  defineFunction,
+  describeFunction,
+  examples,
+  type ArgumentShape,
+  type Example,
+  type FunctionDefinition,
+} from './define.ts';
 
 type Unit = 'second' | 'minute' | 'hour' | 'day' | 'month' | 'year';
 
@@ -58,7 +65,25 @@ function part(name: string, summary: string, result: number, unit = name): Funct
 
 const SHORT_MONTH = ' A day that the month lacks becomes its last.';
 
+/** The date on this computer's calendar, in ISO 8601. */
+export function localDay(instant: Date): string {
+  return new Date(instant.getTime() - instant.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
 export const dateFunctions = [
+  describeFunction({
+    name: 'today',
+    summary:
+      'The date on this computer, the same throughout a run. An output that uses it is out of date the next day.',
+    params: {},
+    examples: examples({ "today() > '2025-05-04'": true, 'isnull(today())': false }),
+  }),
+  describeFunction({
+    name: 'now',
+    summary: 'The instant at which the run began, in UTC. An output that uses it is out of date the next day.',
+    params: {},
+    examples: examples({ 'now() == now()': true, 'isnull(now())': false }),
+  }),
   defineFunction({
     name: 'format_date',
     summary: 'A date or timestamp as text, by a pattern.',
@@ -95,7 +120,8 @@ export const dateFunctions = [
   part('month', 'The month of a date or timestamp, from 1 to 12.', 5),
   part('day', 'The day of the month, from 1 to 31.', 4),
   part('quarter', 'The quarter of the year, from 1 to 4.', 2),
-  part('week', 'The ISO 8601 week of the year, from 1 to 53.', 18),
+  part('week', 'The ISO 8601 week of the year, from 1 to 53. Group by it together with iso_year.', 18),
+  part('iso_year', 'The year that goes with week: 30 December 2024 is in week 1 of 2025.', 2025, 'isoyear'),
   part('day_of_week', 'The day of the week, from 1 for Monday to 7 for Sunday.', 7, 'isodow'),
   part('day_of_year', 'The day of the year, from 1 to 366.', 124, 'doy'),
   part('hour', 'The hour of a timestamp, from 0 to 23.', 13),

@@ -47,7 +47,7 @@ export type Implementation = Readonly<{
   /** For a conversion: whether some value of its first argument could turn into null. */
   canFail(args: readonly ArgumentShape[]): boolean;
   /** The one argument that does the same as all the elements of a spread array. */
-  spread?: (array: Sql) => Sql;
+  spread?: (array: Sql, element: DataType) => Sql;
   ordered?: boolean;
   /** A window function that needs only the rows before its own. */
   streams?: boolean;

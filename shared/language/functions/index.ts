@@ -2,7 +2,7 @@ import { aggregateFunctions, windowFunctions } from './aggregates.ts';
 import { arrayFunctions } from './arrays.ts';
 import { conversionFunctions } from './conversions.ts';
 import { dateFunctions } from './dates.ts';
-import { describeFunction, examples, type FunctionDefinition } from './define.ts';
+import { describeFunction, examples, type FunctionDefinition, type Implementation } from './define.ts';
 import { hashFunctions } from './hashes.ts';
 import { nullFunctions } from './nulls.ts';
 import { numberFunctions } from './numbers.ts';
@@ -10,6 +10,7 @@ import { patternFunctions } from './patterns.ts';
 import { recordFunctions } from './records.ts';
 import { similarityFunctions } from './similarity.ts';
 import { textFunctions } from './text.ts';
+import { seriesFunctions } from './series.ts';
 
 export type { FunctionDefinition };
 
@@ -28,6 +29,7 @@ export const functionGroups: readonly Readonly<{ title: string; functions: reado
   { title: 'Similarity', functions: similarityFunctions },
   { title: 'Numbers', functions: numberFunctions },
   { title: 'Dates', functions: dateFunctions },
+  { title: 'Series', functions: seriesFunctions },
   { title: 'Arrays', functions: arrayFunctions },
   { title: 'Records and JSON', functions: recordFunctions },
   { title: 'Hashes', functions: hashFunctions },
@@ -40,6 +42,13 @@ export const functionGroups: readonly Readonly<{ title: string; functions: reado
 export const functions: readonly FunctionDefinition[] = functionGroups.flatMap((group) => group.functions);
 
 const byName = new Map(functions.map((definition) => [definition.name, definition]));
+
+/** For a function that the checker calls on the script's behalf. */
+export function implementationOf(name: string): Implementation {
+  const implementation = byName.get(name)?.implementation;
+  if (!implementation) throw new Error(`There is no function named ${name}.`);
+  return implementation;
+}
 
 /** Function names ignore case. */
 export function findFunction(name: string): FunctionDefinition | undefined {

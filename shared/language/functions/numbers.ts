@@ -1,6 +1,10 @@
 import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
-import { defineFunction, examples, wholeBetween, type FunctionDefinition } from './define.ts';
+import { defineFunction, examples, wholeBetween, type Argument, type FunctionDefinition } from './define.ts';
+import { holdsText } from '../../text-order.ts';
+import { asDecimal } from '../../widen.ts';
+import { powerOfTen, roundDouble, unscaledDouble } from './rounding.ts';
+import { overElements } from './row-set.ts';
 
 /** The engine gives NaN or infinity where there is no answer. */
 function finite(value: Sql): Sql {
@@ -39,17 +43,44 @@ function toWhole(name: string, summary: string, engineName: Sql, cases: Record<s
   });
 }
 
-function extreme(name: 'greatest' | 'least', word: string, ofArray: Sql, result: number): FunctionDefinition {
+function extreme(name: 'greatest' | 'least', word: string, result: number): FunctionDefinition {
+  const ofArray = (array: Sql, element: DataType): Sql => overElements.extreme(array, element, name === 'greatest');
   return defineFunction({
     name,
     summary: `The ${word} of the values that are not null.`,
     params: { values: 'same...' },
     returns: ({ values }) => values[0]?.type ?? types.null,
-    toSql: ({ values }) =>
-      sql`${name === 'least' ? sql`least` : sql`greatest`}(${sqlList(values.map((value) => value.sql))})`,
-    spread: (array) => sql`${ofArray}(${array})`,
+    toSql: ({ values }, type) => {
+      const all = sqlList(values.map((value) => value.sql));
+      return holdsText(type)
+        ? ofArray(sql`[${all}]`, type)
+        : sql`${name === 'least' ? sql`least` : sql`greatest`}(${all})`;
+    },
+    spread: ofArray,
     examples: examples({ [`${name}(2, null, 7)`]: result, [`${name}(...array(2, 7))`]: result }),
   });
+}
+
+function binType(number: DataType, width: DataType): DataType {
+  const [own, step] = [asDecimal(number), asDecimal(width)];
+  if (own === null || step === null) return types.double;
+  return number.kind === 'decimal' || width.kind === 'decimal'
+    ? { ...step, precision: MAX_DECIMAL_DIGITS }
+    : types.long;
+}
+
+function lowerEdge({ number, width }: Readonly<Record<'number' | 'width', Argument>>, type: DataType): Sql {
+  if (type.kind !== 'double') {
+    const scale = Math.max(...[number, width].map((one) => asDecimal(one.type)?.scale ?? 0));
+    const exact = sqlType(type.kind === 'decimal' ? { ...type, scale } : type);
+    const [value, step] = [sql`CAST(${number.sql} AS ${exact})`, sql`CAST(${width.sql} AS ${exact})`];
+    return sql`CAST(${value} - (${value} % ${step} + ${step}) % ${step} AS ${sqlType(type)})`;
+  }
+  // In doubles 0.3 / 0.1 is a little under 3, so the nearest edge is found first and then compared.
+  const nearest = sql`round(${number.sql} / CAST(${width.sql} AS DOUBLE))`;
+  const edge = (count: Sql): Sql =>
+    sql`(${count} * ${unscaledDouble(width.sql, width.type)} / ${powerOfTen(asDecimal(width.type)?.scale ?? 0)} + 0)`;
+  return sql`CASE WHEN ${edge(nearest)} <= ${number.sql} THEN ${edge(nearest)} ELSE ${edge(sql`(${nearest} - 1)`)} END`;
 }
 
 export const numberFunctions = [
@@ -77,13 +108,14 @@ export const numberFunctions = [
     returns: ({ number, places }) => roundedType(number.type, Number(places?.literal ?? 0)),
     toSql: ({ number, places }, type) => {
       const count = Number(places?.literal ?? 0);
+      if (type.kind === 'double') return roundDouble(number.sql, count);
       const input = number.type.kind === 'integer' ? sql`CAST(${number.sql} AS BIGINT)` : number.sql;
-      // Adding zero turns -0.0 into 0.0.
-      return sql`CAST(round(${input}, ${count}) + 0 AS ${sqlType(type)})`;
+      return sql`CAST(round(${input}, ${count}) AS ${sqlType(type)})`;
     },
     examples: examples({
       'round(2.5)': 3,
-      "round(to_decimal('1.005', 3), 2)": 1.01,
+      'round(4.10 * 1.15, 2)': 4.72,
+      'round(2.01 / 2, 2)': 1.01,
       'round(1250, -2)': 1300,
       'round(null)': null,
     }),
@@ -106,6 +138,20 @@ export const numberFunctions = [
     toSql: ({ base, exponent }) => finite(sql`pow(CAST(${base.sql} AS DOUBLE), CAST(${exponent.sql} AS DOUBLE))`),
     examples: examples({ 'pow(2, 10)': 1024, 'pow(-1, 0.5)': null, 'pow(null, 2)': null }),
   }),
-  extreme('greatest', 'largest', sql`list_max`, 7),
-  extreme('least', 'smallest', sql`list_min`, 2),
+  defineFunction({
+    name: 'bin',
+    summary: 'The lower edge of the bin that a number falls in. Bins start at 0. Null unless the width is above zero.',
+    params: { number: 'number', width: 'number' },
+    returns: ({ number, width }) => binType(number.type, width.type),
+    toSql: (args, type) => sql`CASE WHEN ${args.width.sql} > 0 THEN ${lowerEdge(args, type)} END`,
+    examples: examples({
+      'bin(1994, 10)': 1990,
+      'bin(-0.01, 0.25)': -0.25,
+      'bin(3e-1, 0.1)': 0.3,
+      'bin(5, 0)': null,
+      'bin(null, 10)': null,
+    }),
+  }),
+  extreme('greatest', 'largest', 7),
+  extreme('least', 'smallest', 2),
 ];

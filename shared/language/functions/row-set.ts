@@ -1,25 +1,19 @@
 import { sql, type Sql } from '../../sql.ts';
 import { ownName } from '../plan.ts';
+import type { DataType } from '../../data-type.ts';
+import { holdsText, sortedArray } from '../../text-order.ts';
 
 /** What an aggregate or window function works on: a group, a window, or the elements of an array. */
 export type RowSet = Readonly<{
   /** One of the engine's aggregates that does not depend on order. */
   aggregate(
-    name:
-      | 'count'
-      | 'sum'
-      | 'fsum'
-      | 'avg'
-      | 'favg'
-      | 'min'
-      | 'max'
-      | 'median'
-      | 'stddev_samp'
-      | 'histogram'
-      | 'bool_and'
-      | 'bool_or',
+    name: 'count' | 'sum' | 'fsum' | 'favg' | 'stddev_samp' | 'histogram' | 'bool_and' | 'bool_or',
     value: Sql,
   ): Sql;
+  /** The least or greatest, with text in the language's order. */
+  extreme(value: Sql, type: DataType, isGreatest: boolean): Sql;
+  /** Of the numbers as `toDouble` gives them, interpolated between neighbours. */
+  quantile(value: Sql, toDouble: (number: Sql) => Sql, fraction: Sql): Sql;
   countDistinct(value: Sql): Sql;
   /** Those that are not null, once each and in no order. */
   distinct(value: Sql): Sql;
@@ -42,6 +36,8 @@ function misplaced(): never {
 
 export const noRows: RowSet = {
   aggregate: misplaced,
+  extreme: misplaced,
+  quantile: misplaced,
   countDistinct: misplaced,
   distinct: misplaced,
   values: misplaced,
@@ -62,6 +58,12 @@ function withoutNulls(array: Sql): Sql {
 export const overElements: RowSet = {
   ...noRows,
   aggregate: (name, array) => sql`list_aggregate(${array}, ${name})`,
+  extreme: (array, type, isGreatest) =>
+    holdsText(type)
+      ? sql`${sortedArray(withoutNulls(array), type)}[${isGreatest ? -1 : 1}]`
+      : sql`${isGreatest ? sql`list_max` : sql`list_min`}(${array})`,
+  quantile: (array, toDouble, fraction) =>
+    sql`list_aggregate(list_transform(${array}, lambda ${ITEM}: ${toDouble(ITEM)}), 'quantile_cont', ${fraction})`,
   countDistinct: (array) => sql`len(list_distinct(${array}))`,
   distinct: (array) => sql`list_distinct(${array})`,
   values: withoutNulls,

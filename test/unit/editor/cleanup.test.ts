@@ -29,7 +29,7 @@ test('values are counted, searched and sorted by their type', async () => {
       { value: 'Москва', count: 2 },
     ],
   });
-  expect(pick((await list({ search: 'REAL' })).values, 'value')).toEqual(['MONTREAL ', 'Mont Real', 'Motnreal']);
+  expect(pick((await list({ search: 'REAL' })).values, 'value')).toEqual(['Mont Real', 'MONTREAL ', 'Motnreal']);
   expect((await list({ search: "%'" })).valueCount).toBe(0);
   const sizes = await list({ column: 'size', order: { by: 'value', descending: true }, limit: 2 });
   expect(pick(sizes.values, 'value')).toEqual(['14', '13']);

@@ -92,9 +92,9 @@ test('a join that multiplies no rows keeps tamr_id, and a script may assign its 
   expect(await outputOf("SELECT *, unit || '!' AS tamr_id;", ['tamr_id'])).toEqual(['kg!', 'g!', 'lb!']);
 });
 
-test('7 is an integer, 7L a long and 7.0 a double; an array of one converts to its element', async () => {
+test('7 is an integer, 7L a long and 7.0 a decimal; an array of one converts to its element', async () => {
   const { columns, rows } = await app.page("ROWS (7 AS a, 7L AS b, 7.0 AS c, to_string(array('x')) AS d);");
-  expect(columns.map(({ type }) => type.kind)).toEqual(['integer', 'long', 'double', 'string']);
+  expect(columns.map(({ type }) => type.kind)).toEqual(['integer', 'long', 'decimal', 'string']);
   expect(rows[0][3]).toBe('x');
 });
 

@@ -10,6 +10,13 @@ import { ADMIN, contentsOf } from './contents.ts';
 const stored = join(root, 'test/fixtures/format-1');
 const expected = JSON.parse(readFileSync(join(stored, 'contents.json'), 'utf8'));
 
+// This project groups by text, whose order has changed since. The other projects stay up to date.
+const isRegrouped = ({ name }) => name === 'datasets_by_type';
+pick(expected.projects, 'description').find(isRegrouped).outOfDate = [
+  { kind: 'script', message: 'It last ran in release 0.1.0, which had other rules for the order of text.' },
+];
+Object.assign(expected['lineage.graph'].nodes.find(isRegrouped), { detail: 'Out of date', state: 'out-of-date' });
+
 async function openStored(user = ADMIN) {
   const app = testApp();
   cpSync(join(stored, 'workspace'), app.folder, { recursive: true });

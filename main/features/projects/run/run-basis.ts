@@ -1,4 +1,5 @@
 import type { Context } from '#shared/language/check/context.ts';
+import { localDay } from '#shared/language/functions/dates.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -30,6 +31,8 @@ export type RunBasis = DefinitionDigest &
     datasets: readonly Readonly<{ id: number; name: string; writeIndex: number | null; properties: SeenProperties }>[];
     /** Fingerprints of the checks that found nothing to report. */
     passedChecks: readonly string[];
+    /** The day of the run, if the script read the clock, and otherwise null. Release 0.1.0 did not store it. */
+    clockDay?: string | null;
   }>;
 
 export function definitionDigestOf(
@@ -88,6 +91,7 @@ export function saveBasis(
   const basis: RunBasis = {
     ...definitionDigestOf(context.project, context.source),
     passedChecks: [...passedChecks],
+    clockDay: context.readsClock ? localDay(context.now) : null,
     datasets: read.map(({ id, name }) => {
       const own = [...(scopes.get(name) ?? [])];
       const found = propertiesWithin(

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { localDay } from '#shared/language/functions/dates.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import { listNames } from '#shared/names.ts';
 import { propertyLabel, type StaleReason } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { checkAgainst } from '#main/store/catalog/check-source.ts';
 import { findDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { projectSchema, projectWriting, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
@@ -94,7 +96,17 @@ function changesSince(catalog: Catalog, project: Project, basis: RunBasis): Stal
       reasons.push(reason('name', `"${seen.name}" is now named "${dataset.name}".`));
   }
   if (basis.name !== now.name) reasons.push(reason('name', `The project was renamed from "${basis.name}".`));
-  return [...reasons, ...scriptChanges(basis, now)];
+  return [...reasons, ...scriptChanges(basis, now), ...resultChanges(catalog, project, basis)];
+}
+
+/** Why the same script would now give other results from the same data. */
+function resultChanges(catalog: Catalog, { name, script }: Project, { clockDay }: RunBasis): StaleReason[] {
+  if (clockDay === null || clockDay === localDay(new Date())) return [];
+  if (clockDay !== undefined) return [reason('script', `The script uses today's date, and last ran on ${clockDay}.`)];
+  const { revisedRules } = checkAgainst(catalog, { kind: 'script', script, project: name }).context;
+  return [...revisedRules].flatMap((rule) =>
+    rule === null ? [] : reason('script', `It last ran in release 0.1.0, which had other rules for ${rule}.`),
+  );
 }
 
 function unifiedNames({ unified }: DefinitionDigest): string[] {

@@ -1,0 +1,160 @@
+import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
+import { sql, sqlType, type Sql } from '../../sql.ts';
+import { asDecimal } from '../../widen.ts';
+import { EXACT_IN_DOUBLE, powerOfTen, unscaledDouble } from '../functions/rounding.ts';
+import { call, operandsOf, type Fraction, type Term, type Value } from '../plan.ts';
+
+// No decimal holds 1 / 3, so a quotient of exact numbers is a double. The plan keeps its numerator and denominator
+// beside it. Arithmetic goes on with those and divides last, and rounding divides them as whole numbers.
+
+export type Rounding = 'round' | 'floor' | 'ceil' | 'trunc';
+
+/** Each sum of fractions repeats their denominators. Past these sizes, the result is a plain double. */
+const MAX_OPERANDS = 40;
+const MAX_DIGITS = 300;
+const LONG_DIGITS = 19;
+/** Leaves room in DuckDB's 128 bits to double a numerator and add the denominator. */
+const EXACT_IN_HUGEINT = sql`5e37`;
+
+const ONE: Term = { kind: 'power', exponent: 0 };
+
+function times(left: Term, right: Term): Term {
+  return left === ONE ? right : right === ONE ? left : { kind: '*', left, right };
+}
+
+function shifted(term: Term, exponent: number): Term {
+  return exponent > 0 ? times(term, { kind: 'power', exponent }) : term;
+}
+
+/** Null for a double that may have been rounded already. */
+function fractionOf(value: Value): Fraction | null {
+  const exact = asDecimal(value.type);
+  if (exact === null) return value.fraction ?? null;
+  return { numerator: { kind: 'unscaled', value }, denominator: ONE, scale: exact.scale };
+}
+
+/** Null unless both are exact numbers or fractions. */
+export function combineFractions(operator: '+' | '-' | '*' | '/', left: Value, right: Value): Value | null {
+  const [a, b] = [fractionOf(left), fractionOf(right)];
+  if (a === null || b === null) return null;
+  const fraction = combine(operator, a, b);
+  const terms = wholeTerms(fraction, 0);
+  const isSmall = operandsOf(fraction).length <= MAX_OPERANDS && terms.every((term) => digitsOf(term) <= MAX_DIGITS);
+  return isSmall ? valueOf(fraction) : null;
+}
+
+function combine(operator: '+' | '-' | '*' | '/', a: Fraction, b: Fraction): Fraction {
+  if (operator === '/') {
+    const denominator = times(a.denominator, { kind: 'nonzero', term: b.numerator });
+    return { numerator: times(a.numerator, b.denominator), denominator, scale: a.scale - b.scale };
+  }
+  const denominator = times(a.denominator, b.denominator);
+  if (operator === '*') return { numerator: times(a.numerator, b.numerator), denominator, scale: a.scale + b.scale };
+  const scale = Math.max(a.scale, b.scale);
+  const left = shifted(times(a.numerator, b.denominator), scale - a.scale);
+  const right = shifted(times(b.numerator, a.denominator), scale - b.scale);
+  return { numerator: { kind: operator, left, right }, denominator, scale };
+}
+
+export function negateFraction(fraction: Fraction): Value {
+  return valueOf({ ...fraction, numerator: { kind: 'negative', term: fraction.numerator } });
+}
+
+export function absoluteFraction({ numerator, denominator, scale }: Fraction): Value {
+  return valueOf({
+    numerator: { kind: 'absolute', term: numerator },
+    denominator: { kind: 'absolute', term: denominator },
+    scale,
+  });
+}
+
+/** The numerator and denominator of the fraction times 10 to the power of `places`. */
+function wholeTerms({ numerator, denominator, scale }: Fraction, places: number): [Term, Term] {
+  return [shifted(numerator, places - scale), shifted(denominator, scale - places)];
+}
+
+/** The most that the term can have. */
+function digitsOf(term: Term): number {
+  if (term.kind === 'power') return term.exponent;
+  if (term.kind === 'unscaled') {
+    const { value } = term;
+    const { precision = 0, scale = 0 } = asDecimal(value.type) ?? {};
+    return value.kind === 'literal' && scale === 0 ? (value.text?.length ?? 0) : precision;
+  }
+  if ('term' in term) return digitsOf(term.term);
+  const sides = [digitsOf(term.left), digitsOf(term.right)] as const;
+  return term.kind === '*' ? sides[0] + sides[1] : Math.max(...sides) + 1;
+}
+
+/** A `bound` is a double that no step on the way to the term's value exceeds. */
+type Arithmetic = 'double' | 'hugeint' | 'bound';
+type TermWriter = (term: Term, arithmetic: Arithmetic) => Sql;
+
+function overOperands(fraction: Fraction, type: DataType, toSql: (write: TermWriter) => Sql): Value {
+  const operands = [...new Set(operandsOf(fraction))];
+  return call((args) => toSql(termWriter((value) => args[operands.indexOf(value)]?.sql ?? sql`NULL`)), operands, type);
+}
+
+function termWriter(sqlOf: (operand: Value) => Sql): TermWriter {
+  return function write(term, arithmetic): Sql {
+    if (term.kind === 'power')
+      return arithmetic === 'hugeint'
+        ? sql`CAST(${'1'.padEnd(term.exponent + 1, '0')} AS HUGEINT)`
+        : powerOfTen(term.exponent);
+    if (term.kind === 'unscaled') {
+      const operand = sqlOf(term.value);
+      if (arithmetic === 'hugeint') return sql`CAST(replace(CAST(${operand} AS VARCHAR), '.', '') AS HUGEINT)`;
+      const double = unscaledDouble(operand, term.value.type);
+      return arithmetic === 'bound' ? sql`(abs(${double}) + 1)` : double;
+    }
+    if ('term' in term) {
+      const inner = write(term.term, arithmetic);
+      if (arithmetic === 'bound') return inner;
+      return { nonzero: sql`nullif(${inner}, 0)`, negative: sql`(- ${inner})`, absolute: sql`abs(${inner})` }[
+        term.kind
+      ];
+    }
+    const symbol = term.kind === '*' ? sql`*` : term.kind === '+' || arithmetic === 'bound' ? sql`+` : sql`-`;
+    return sql`(${write(term.left, arithmetic)} ${symbol} ${write(term.right, arithmetic)})`;
+  };
+}
+
+/** One division of whole numbers gives the nearest double, so that 0.3 / 3 is 0.1. */
+function valueOf(fraction: Fraction): Value {
+  const [numerator, denominator] = wholeTerms(fraction, 0);
+  // Adding zero turns -0.0 into 0.0.
+  const toSql = (write: TermWriter): Sql => sql`(${write(numerator, 'double')} / ${write(denominator, 'double')} + 0)`;
+  return { ...overOperands(fraction, types.double, toSql), fraction };
+}
+
+const roundings: Readonly<Record<Rounding, Readonly<{ ofDouble: Sql; ofWholes: (n: Sql, d: Sql) => Sql }>>> = {
+  round: { ofDouble: sql`round`, ofWholes: (n, d) => sql`(2 * ${n} + sign(${n}) * abs(${d})) // (2 * ${d})` },
+  floor: { ofDouble: sql`floor`, ofWholes: (n, d) => sql`${n} // ${d} + least(sign(${n} % ${d}) * sign(${d}), 0)` },
+  ceil: { ofDouble: sql`ceil`, ofWholes: (n, d) => sql`${n} // ${d} + greatest(sign(${n} % ${d}) * sign(${d}), 0)` },
+  trunc: { ofDouble: sql`trunc`, ofWholes: (n, d) => sql`${n} // ${d}` },
+};
+
+/** A decimal with `places`, or a whole number. It is exact while numerator and denominator have up to 37 digits. */
+export function roundFraction(fraction: Fraction, rounding: Rounding, places: number): Value {
+  const [numerator, denominator] = wholeTerms(fraction, places);
+  const decimal = (scale: number): DataType => ({
+    kind: 'decimal',
+    precision: MAX_DECIMAL_DIGITS,
+    scale,
+    padded: true,
+  });
+  const type = places <= 0 && digitsOf(numerator) - places <= LONG_DIGITS ? types.long : decimal(Math.max(0, places));
+  const unit = places > 0 ? `0.${'1'.padStart(places, '0')}` : '1'.padEnd(1 - places, '0');
+  const { ofDouble, ofWholes } = roundings[rounding];
+  return overOperands(fraction, type, (write) => {
+    const bound = sql`${write(numerator, 'bound')} + ${write(denominator, 'bound')}`;
+    const inDoubles = sql`${ofDouble}(${write(numerator, 'double')} / ${write(denominator, 'double')})`;
+    // Doubles are several times quicker than 128-bit division, and as exact for numbers of ordinary size.
+    const units = sql`CASE WHEN ${bound} BETWEEN ${EXACT_IN_DOUBLE} AND ${EXACT_IN_HUGEINT}
+      THEN ${ofWholes(write(numerator, 'hugeint'), write(denominator, 'hugeint'))}
+      ELSE CAST(${inDoubles} AS HUGEINT) END`;
+    if (places === 0) return sql`CAST(${units} AS ${sqlType(type)})`;
+    const factor = sql`CAST(${unit} AS ${sqlType(decimal(Math.max(0, places)))})`;
+    return sql`CAST(CAST(${units} AS ${sqlType(decimal(0))}) * ${factor} AS ${sqlType(type)})`;
+  });
+}
