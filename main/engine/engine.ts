@@ -1,10 +1,10 @@
+import { statfsSync } from 'node:fs';
 import type { DuckDBConnection, DuckDBInstance, DuckDBType, DuckDBValue, Json } from '@duckdb/node-api';
 import type { Sql } from '#shared/sql.ts';
 import { engineSettings, limitsOf, type EngineSettings } from './settings.ts';
 import { Slots } from './slots.ts';
-import { Ticks } from './ticks.ts';
+import { RowCounters } from './row-counters.ts';
 import { untilAborted } from '#main/system/until-aborted.ts';
-import { watchDisk } from './watch-disk.ts';
 
 export type QueryOptions = Readonly<{
   signal?: AbortSignal;
@@ -13,7 +13,7 @@ export type QueryOptions = Readonly<{
 
 /** The engine's own error. Its text may hold SQL and data, so it is translated before a user sees it. */
 export class EngineError extends Error {
-  /** What the query that failed was reading. */
+  /** The files that the failed query reads. */
   files: ReadonlySet<string> = new Set();
 }
 
@@ -23,20 +23,23 @@ type VerifyFiles = (paths: ReadonlySet<string>, signal?: AbortSignal) => Promise
 const DISABLED_OPTIMIZERS = [
   // It fails with an internal error on some short previews that filter on file_row_number.
   'late_materialization',
-  // It makes a join of IN with five values or more, and so loses the order of the rows.
+  // It turns IN with five or more values into a join, which loses row order.
   'in_clause',
 ];
 const POLL_MILLISECONDS = 100;
 const INTERRUPT_MILLISECONDS = 5;
 const GRACE_MILLISECONDS = 400;
+const RESERVE_BYTES = 2 ** 30;
+const RESERVE_SHARE = 0.1;
 
-/** DuckDB, holding nothing that lasts. It is loaded by the first query. */
+/** An in-memory DuckDB that stores no data of its own. The first query loads it. */
 export class Engine {
   readonly settings: EngineSettings;
   readonly #spillFolder: () => Promise<string>;
   readonly #verify: VerifyFiles;
   readonly #slots = new Slots();
-  readonly #ticks = new Ticks();
+  readonly #counters = new RowCounters();
+  /** Settles when the connection's current work has stopped. */
   readonly #working = new Map<DuckDBConnection, Promise<void>>();
   #folder = '';
   #connections = 0;
@@ -64,19 +67,19 @@ export class Engine {
     return Number(row?.[0]);
   }
 
-  /** Like `count`, and also says for how many rows the query evaluated `tick`, a condition that always holds. */
-  async countWithTicks(
-    queryWith: (tick: Sql) => Sql,
+  /** Like `count`, and also says for how many rows the query evaluated `counter`, a condition that always holds. */
+  async countWithCounter(
+    queryWith: (counter: Sql) => Sql,
     options: QueryOptions,
-  ): Promise<Readonly<{ count: number; ticks: number }>> {
-    const { tick, take } = this.#ticks.counter();
-    const query = queryWith(tick);
+  ): Promise<Readonly<{ count: number; counted: number }>> {
+    const { counter, take } = this.#counters.create();
+    const query = queryWith(counter);
     const reader = await this.#run(query, options, (connection) => {
-      // A query that is begun again counts from nothing.
+      // The query may be restarted.
       take();
       return connection.runAndReadAll(query.text);
     });
-    return { count: Number(reader.value(0, 0)), ticks: take() };
+    return { count: Number(reader.value(0, 0)), counted: take() };
   }
 
   /** The names and engine types of a query's columns. The query is not run. */
@@ -85,11 +88,11 @@ export class Engine {
     return result.columnTypes().map((type, index) => ({ name: result.columnName(index), type }));
   }
 
-  /** Yields up to 2,048 rows at a time, column by column, and computes little more than is taken. */
+  /** Yields up to 2,048 rows at a time, column by column. DuckDB computes only a little ahead of the reader. */
   async *stream(query: Sql, options: QueryOptions = {}): AsyncGenerator<DuckDBValue[][]> {
     const connection = await this.#connect(query, options.signal);
     try {
-      // Most of the work comes before the first rows, and until then the query can be begun again.
+      // Most of the work comes before the first rows. The query can be restarted only until then.
       const [result, first] = await this.#watch(connection, query, options, async () => {
         const started = await connection.stream(query.text);
         return [started, await started.fetchChunk()] as const;
@@ -134,7 +137,7 @@ export class Engine {
   #opened(): Promise<DuckDBInstance> {
     if (this.#instance === undefined) {
       this.#instance = this.#open();
-      // What was in the way, such as a full disk, may be gone by the next query.
+      // The next query tries again, since a cause such as a full disk may be gone by then.
       this.#instance.catch(() => (this.#instance = undefined));
     }
     return this.#instance;
@@ -153,12 +156,12 @@ export class Engine {
     });
     const connection = await instance.connect();
     await connection.run("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
-    connection.registerScalarFunction(this.#ticks.sqlFunction(duckdb));
+    connection.registerScalarFunction(this.#counters.sqlFunction(duckdb));
     connection.closeSync();
     return instance;
   }
 
-  /** A query that was left to itself is still using its connection. */
+  /** A cancelled query may still be running, so its connection is closed only once it has stopped. */
   #disconnect(connection: DuckDBConnection): void {
     const work = this.#working.get(connection);
     const close = (): void => {
@@ -187,6 +190,7 @@ export class Engine {
     await connection.run(`SET memory_limit = '${megabytes}MB'; SET threads = ${threads}`);
   }
 
+  /** Runs the work in a slot, with cancelling, progress and a check of the free disk space. */
   async #watch<T>(
     connection: DuckDBConnection,
     query: Sql,
@@ -200,7 +204,7 @@ export class Engine {
     let isInterrupted = false;
     const interrupt = (): void => {
       isInterrupted = true;
-      // One that arrives before the query has started is lost, so it is repeated.
+      // DuckDB loses an interrupt that arrives before the query has started, so it is repeated.
       timers.push(setInterval(() => connection.interrupt(), INTERRUPT_MILLISECONDS));
     };
     const running = this.#slots.run({ signal, interrupt: canRestart ? interrupt : null }, async () => {
@@ -218,7 +222,7 @@ export class Engine {
       }
       try {
         const result = await (canRestart ? this.#withEnoughMemory(connection, work) : work());
-        // A stream that gave its first rows just in time would fail at the next, when it can no longer be begun again.
+        // An interrupted stream may still give its first rows, and would fail at the next. Failing now allows a restart.
         if (isInterrupted) throw new Error('Interrupted');
         return result;
       } catch (error) {
@@ -232,7 +236,27 @@ export class Engine {
     });
     const forget = (): void => void this.#working.delete(connection);
     this.#working.set(connection, running.then(forget, forget));
-    // The engine notices an interrupt only between batches of rows, and one batch can take long.
+    // DuckDB notices an interrupt only between batches of rows, so a cancel does not wait long for it.
     return untilAborted(running, signal, GRACE_MILLISECONDS);
+  }
+}
+
+/** Calls `onLow` once the folder's disk is down to 1 GB, or to a tenth of what was free at first if that is less. */
+function watchDisk(folder: string, onLow: () => void): NodeJS.Timeout {
+  let reserve: number | undefined;
+  return setInterval(() => {
+    const free = freeBytes(folder);
+    reserve ??= Math.min(RESERVE_BYTES, free * RESERVE_SHARE);
+    if (free < reserve) onLow();
+  }, POLL_MILLISECONDS);
+}
+
+/** Synchronous, because queries may hold the threads that file I/O runs on. */
+function freeBytes(folder: string): number {
+  try {
+    const { bavail, bsize } = statfsSync(folder);
+    return bavail * bsize;
+  } catch {
+    return Infinity;
   }
 }

@@ -3,7 +3,7 @@ import type { Sql } from '#shared/sql.ts';
 import { digestOf } from '#main/system/digest.ts';
 
 /**
- * Equal for queries that differ only in the names that we made up. Segments never change and no function reads a clock,
+ * Equal for queries that differ only in their generated column names. Segments never change and no function reads a clock,
  * so such queries give the same rows.
  */
 export function fingerprintOf(query: Sql): string {

@@ -1,11 +1,11 @@
 import type { QueryOptions } from './engine.ts';
 
-/** One query's planning and last rows leave cores idle, which a second one fills. */
+/** A query uses one core while it is planned and for its last rows. A second query keeps the other cores busy. */
 const AT_ONCE = 2;
 
 /**
- * Runs the queries of a result, and gives their outcomes in order. It works only a little ahead of its reader, and
- * has stopped them all when it ends. `sizeOf` is an item's share of the progress.
+ * Runs the queries of a result, and gives their outcomes in order. It runs only a little ahead of its reader. When
+ * it ends, early or not, no query is still running. `sizeOf` is an item's share of the progress.
  */
 export async function* inTurn<Item, Outcome>(
   items: readonly Item[],

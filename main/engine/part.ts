@@ -2,19 +2,19 @@ import type { DataType } from '#shared/data-type.ts';
 import { ownName, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 
-/** A column's SQL within a part. */
+/** The SQL expression for a column within a part. */
 export type Cell = Readonly<{
   sql: Sql;
-  /** A constant needs no FROM. A computed cell is put in a subquery before it is read, so it is evaluated once. */
+  /** A constant needs no FROM, and a plain cell is cheap to repeat. A computed one goes in a subquery before it is reused. */
   form: 'constant' | 'plain' | 'computed';
   /** A constant's value, where it is known without the engine. */
   known?: string | null;
-  /** Set when the cell is the row's place among the stored rows that the part reads, from 0, plus this. */
+  /** Set when the cell's value is the row's index among the part's stored rows plus this number, so it need not be stored. */
   positionOffset?: number;
 }>;
 
 /**
- * A stretch of a relation's rows, as one query. A relation is a list of parts, one after the other. Keeping each
+ * Consecutive rows of a relation, as one query. A relation is a list of parts, one after the other. Keeping each
  * input apart for as long as possible keeps its order without a sort, and makes its name and properties constants.
  */
 export type Part = Readonly<{
@@ -28,16 +28,16 @@ export type Part = Readonly<{
   rowCount: number | null;
   /** How many stored rows it reads. Its POSITION cell, if it has one, numbers them from 0. */
   extent: number;
-  /** The one dataset that its rows stand for. */
+  /** The dataset that its rows come from, or null if there is no single one. */
   dataset: number | null;
-  /** A column of `from` that cells may read although `*` leaves it out. */
+  /** A virtual column of `from`, such as `file_row_number`, which `*` leaves out. */
   implicit?: Sql;
   file?: PartFile;
-  /** The parts that `from` is the union of. A preview takes the first rows of each before it merges them. */
+  /** The parts that `from` is the union of, valid until `from` changes. A sort with a limit is pushed down into each. */
   merged?: Readonly<{ from: Sql; parts: readonly Part[] }>;
 }>;
 
-/** The one file that a part scans. It holds for as long as the part's `from` is this one. */
+/** The one file that a part scans. It is valid only while the part's `from` is the same as this `from`. */
 type PartFile = Readonly<{
   from: Sql;
   path: string;
@@ -50,7 +50,7 @@ type PartFile = Readonly<{
 /** The ID of the cell that numbers the rows of a part's file. */
 export const POSITION = -1;
 
-/** The place of a row's file among those that one scan reads. */
+/** The index of a row's file among those that one scan reads. */
 export const FILE_PLACE = ownName('file');
 
 /** How a relation's rows will be used. */
@@ -197,7 +197,7 @@ function fuse(parts: readonly [Part, ...Part[]]): Part {
   };
 }
 
-/** Each file's own cell, found by a binary search on the file's place. */
+/** Each file's own cell, chosen by a binary search on the file's index. */
 function byFile(cells: readonly Cell[], start: number): Cell {
   const [first] = cells;
   if (first && cells.every((cell) => cell.sql.text === first.sql.text)) return { ...first, positionOffset: undefined };

@@ -21,7 +21,7 @@ import { sortExpressions } from '#shared/text-order.ts';
 // see "Order Preservation" in its manual. So a part's query is a plain scan or ends in a sort, and `inTurn` runs
 // the queries of a result one after the other.
 
-/** Below this many rows, evaluating every cell costs less than a second step. */
+/** In a part with fewer rows, it is quicker to evaluate all cells before a sort with a limit than to defer some. */
 const MIN_DEFERRED_ROWS = 10_000;
 
 /** Queries whose rows, one after the other, are the parts' rows in order. */
@@ -42,7 +42,7 @@ export function partsUpTo(parts: readonly Part[], { offset, limit }: Window): Pa
   return [...parts.slice(0, first + 1), ...fuseScans(parts.slice(first + 1, last < 0 ? undefined : last + 1))];
 }
 
-/** Whether any window of it can be read without reading the rows before. */
+/** Whether the part can be read from any offset without scanning the rows before it. */
 export function canSeek(part: Part): boolean {
   return part.cells.has(POSITION) && part.rowCount === part.extent;
 }
@@ -74,7 +74,7 @@ export function rowsOf(part: Part, ids: readonly number[], order: readonly SortK
   );
 }
 
-/** Where nothing has happened to merged parts but a sort, only the first rows of each can be among the first of all. */
+/** Pushes a sort and its limit down into each branch of a union, unless a step after the union filters or makes keys. */
 function withHeadsOnly(part: Part, order: readonly SortKey[], limit: number): Part {
   const { merged, from, where } = part;
   if (merged?.from !== from || where.length > 0) return part;

@@ -6,7 +6,7 @@ export type EngineSettings = Readonly<{
   /** The most that queries may hold together. */
   megabytes: number;
   threads: number;
-  /** The most rows in a slice: a stretch of a table that is sorted, or written, by one query. */
+  /** The most rows in a slice: consecutive rows of a table that one query sorts or writes. */
   sliceRows: number;
 }>;
 

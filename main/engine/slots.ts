@@ -5,53 +5,56 @@ import pLimit from 'p-limit';
 const SLOTS = 3;
 const PATIENCE_MILLISECONDS = 400;
 
-export type Claim = Readonly<{
-  /** Also tells one caller from another. */
+type Request = Readonly<{
+  /** Also identifies the caller, whose queries never preempt one another. */
   signal: AbortSignal | undefined;
-  /** Makes the work fail soon. Null for work that cannot be begun again. */
+  /** Makes the work fail soon. Null for work that cannot be restarted. */
   interrupt: (() => void) | null;
 }>;
 
-type Turn = Claim & { startedAt: number; hasGivenWay: boolean };
+type Running = Request & { startedAt: number; isPreempted: boolean };
 
-/** Takes queries in turn. When long ones hold every slot, the youngest gives way to a new caller and starts again later. */
+/**
+ * Limits how many queries run at once. When long ones hold every slot, the newest is interrupted for a waiting caller
+ * and restarted later, so that a preview never waits for a long job.
+ */
 export class Slots {
   readonly #limit = pLimit(SLOTS);
   /** Oldest first. */
-  readonly #running = new Set<Turn>();
+  readonly #running = new Set<Running>();
   #lastArrival = 0;
 
-  async run<Result>(claim: Claim, work: () => Promise<Result>): Promise<Result> {
-    const { signal } = claim;
+  async run<Result>(request: Request, work: () => Promise<Result>): Promise<Result> {
+    const { signal } = request;
     this.#lastArrival = performance.now();
-    const waiting = setInterval(() => this.#makeRoomFor(claim), PATIENCE_MILLISECONDS / 4);
+    const waiting = setInterval(() => this.#preemptFor(request), PATIENCE_MILLISECONDS / 4);
     for (;;) {
-      const turn: Turn = { ...claim, startedAt: 0, hasGivenWay: false };
+      const query: Running = { ...request, startedAt: 0, isPreempted: false };
       try {
         return await this.#limit(async () => {
           clearInterval(waiting);
           signal?.throwIfAborted();
-          turn.startedAt = performance.now();
-          this.#running.add(turn);
-          return await work().finally(() => this.#running.delete(turn));
+          query.startedAt = performance.now();
+          this.#running.add(query);
+          return await work().finally(() => this.#running.delete(query));
         });
       } catch (error) {
-        if (!turn.hasGivenWay) throw error;
+        if (!query.isPreempted) throw error;
       }
-      // The new caller may have more to ask.
+      // The caller that took the slot may have more queries, so the restart waits for a pause.
       do await sleep(PATIENCE_MILLISECONDS, undefined, { signal });
       while (this.#limit.activeCount >= SLOTS - 1 && isRecent(this.#lastArrival));
     }
   }
 
-  #makeRoomFor({ signal }: Claim): void {
-    const turns = [...this.#running];
-    if (signal?.aborted || turns.length < SLOTS) return;
-    if (turns.some((turn) => isRecent(turn.startedAt) || (signal && turn.signal === signal))) return;
-    const youngest = turns.findLast(({ interrupt }) => interrupt !== null);
-    if (youngest === undefined || youngest.hasGivenWay) return;
-    youngest.hasGivenWay = true;
-    youngest.interrupt?.();
+  #preemptFor({ signal }: Request): void {
+    const queries = [...this.#running];
+    if (signal?.aborted || queries.length < SLOTS) return;
+    if (queries.some((query) => isRecent(query.startedAt) || (signal && query.signal === signal))) return;
+    const newest = queries.findLast(({ interrupt }) => interrupt !== null);
+    if (newest === undefined || newest.isPreempted) return;
+    newest.isPreempted = true;
+    newest.interrupt?.();
   }
 }
 

@@ -1,3 +1,4 @@
+import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { Sql } from '#shared/sql.ts';
 import { remove } from '#main/system/files.ts';
@@ -14,7 +15,7 @@ export type PieceWriter = Readonly<{
   /** Gives the number of rows. */
   write: (piece: Piece) => Promise<number>;
   joinFiles: JoinFiles;
-  /** Where later pieces wait, if not beside the file. */
+  /** Where the later pieces are written. By default, beside the file. */
   folder?: string;
 }>;
 
@@ -48,3 +49,22 @@ export async function writePieces(
     await files.return(undefined);
   }
 }
+
+const CHUNK_BYTES = 1 << 20;
+
+/** Reuses one buffer. A stream would allocate one for each chunk, which takes longer than the copying. */
+export async function append(target: string, path: string, from = 0, to = Infinity): Promise<void> {
+  await using source = await open(path);
+  await using file = await open(target, 'a');
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let at = from; at < to;) {
+    const { bytesRead } = await source.read(buffer, 0, Math.min(CHUNK_BYTES, to - at), at);
+    if (bytesRead === 0) return;
+    await file.appendFile(buffer.subarray(0, bytesRead));
+    at += bytesRead;
+  }
+}
+
+export const joinLines: JoinFiles = async (first, later) => {
+  for await (const path of later) await append(first, path);
+};

@@ -34,7 +34,7 @@ export function decodeStruct(bytes: Buffer): Struct {
     for (let id = 0, head = bytes.readUInt8(at++); head !== 0; head = bytes.readUInt8(at++)) {
       const type = head & 15;
       id = head >> 4 === 0 ? Number(signed()) : id + (head >> 4);
-      // A field's type says whether it is true.
+      // A boolean field has no bytes: its value is in its type.
       fields.set(id, { type, value: type === TRUE || type === FALSE ? take(0) : value(type) });
     }
     return fields;

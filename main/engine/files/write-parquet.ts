@@ -1,22 +1,21 @@
-import { sql, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '../engine.ts';
-import { joinParquet, withOneSchema } from './join-files.ts';
+import { joinParquet, withOneSchema } from './join-parquet.ts';
 import { ROW_GROUP_BYTES } from '../settings.ts';
-import { unionAll } from '../part.ts';
 import { writePieces, type Piece } from './pieces.ts';
 
 /** A row group is what one thread scans, and what a slice can skip. */
 const ROW_GROUPS_PER_SLICE = 4;
 /** Giving up early on a dictionary for a column of distinct values saves a fifth of the time. */
 const DICTIONARY_ENTRIES = 4096;
-/** Room for each column's dictionary is set aside in advance, which exhausts memory in a wide file. */
+/** For all columns together. DuckDB allocates each column's dictionary in advance, which exhausts memory in a wide file. */
 const ALL_DICTIONARY_ENTRIES = 200_000;
 
 export type WriteOptions = QueryOptions &
   Readonly<{
-    /** Without it the query is planned twice, which is most of the work in a wide table. */
+    /** How many columns the query has. Finding that out means planning it twice, which is slow for a wide table. */
     columns?: number;
-    /** Spares the time of packing numbers, where the rows are text or few. */
+    /** Uses Parquet's version 1 encodings, which are quicker to write for text or for few rows. */
     isPlain?: true;
   }>;
 
@@ -28,9 +27,9 @@ export async function writeParquet(
   options: WriteOptions,
 ): Promise<number> {
   const pieces = [query].flat();
-  const columns = options.columns ?? (await engine.columns(unionAll(pieces.slice(0, 1)))).length;
+  const columns = options.columns ?? (await engine.columns(sqlList(pieces.slice(0, 1)))).length;
   const groups = sql`ROW_GROUP_SIZE ${Math.ceil(engine.settings.sliceRows / ROW_GROUPS_PER_SLICE)}, ${rowGroupOptions(columns)}`;
-  // Version 2 packs rising ordinals into almost nothing, but is slower for a source's text.
+  // Version 2 delta-encodes a column of ordinals to almost nothing.
   const version = options.isPlain ? sql`v1` : sql`v2`;
   const format = sql`FORMAT parquet, COMPRESSION lz4_raw, PARQUET_VERSION ${version}, ${groups}`;
   const write = (piece: Piece): Promise<number> =>

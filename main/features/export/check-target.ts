@@ -4,7 +4,7 @@ import { UserError } from '#shared/errors.ts';
 import { nullIfMissing } from '#main/system/files.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 
-/** Whatever the case, as macOS and Windows ignore it. */
+/** The workspace's own files. Case is ignored, as on macOS and Windows. */
 const OWN_FILE = /^(?:(?:segments|locks|drafts|tmp)[\\/]|(?:workspace\..*sqlite|jobs\..*jsonl|audit\.jsonl.*)$)/i;
 
 /** The file to replace: a link is followed, not overwritten. */

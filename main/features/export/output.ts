@@ -1,10 +1,11 @@
 import type { DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import type { Property } from '#shared/model.ts';
 import { sql, type Sql } from '#shared/sql.ts';
+import type { View } from '#shared/view.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { writePieces, type JoinFiles, type PieceWriter } from '#main/engine/files/pieces.ts';
 import type { Reader } from '#main/query/checked-source.ts';
+import type { CheckedView } from '#main/query/checked-view.ts';
 
 export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
 
@@ -15,15 +16,13 @@ export type Output = Reader &
     /** FROM items whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
     pieces: readonly Sql[];
     columns: readonly Readonly<{ name: string; type: DataType; value: Sql }>[];
-    countRows: () => Promise<number>;
-    properties: () => Promise<Omit<Property, 'dataset'>[]>;
+    view: View;
+    checked: CheckedView;
     path: string;
-    /** What becomes of the files of a text format's pieces. */
+    /** For text formats: appends the pieces to the first, or sends them to a reader. */
     joinLines: JoinFiles;
     verbatim: boolean;
   }>;
-
-export type Writer = (output: Output) => Promise<Written>;
 
 /** For a query of one text column, whose values become the file's lines. */
 export const asLines = sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE ''`;
@@ -43,7 +42,7 @@ export async function writeOutput(
   return await writePieces(queries, output.path, { write, joinFiles, folder: folder?.path }, output);
 }
 
-/** The engine would rename one of them, and most programs that read the file could not tell them apart. */
+/** Of two columns whose names differ only by case, DuckDB would rename one, and most readers would confuse them. */
 export function refuseCaseTwins(names: readonly string[]): void {
   const seen = new Map<string, string>();
   for (const name of names) {

@@ -4,14 +4,11 @@ import type { Exported, ExportFormat, View } from '#shared/view.ts';
 import { cellName, fuseScans, idsOf, inSlices } from '#main/engine/part.ts';
 import { rowsOf } from '#main/engine/row-order.ts';
 import { openView } from '#main/query/checked-view.ts';
-import { countRows } from '#main/query/read-rows.ts';
-import { propertiesOf } from './exported-properties.ts';
-import type { Output, Writer } from './output.ts';
-import { writeDelimited } from './write-delimited.ts';
-import { writeJsonLines } from './write-json-lines.ts';
+import type { Output, Written } from './output.ts';
 import { writeParquetFile } from './write-parquet-file.ts';
+import { writeDelimited, writeJsonLines } from './write-text.ts';
 
-const writers: Readonly<Record<ExportFormat, Writer>> = {
+const writers: Readonly<Record<ExportFormat, (output: Output) => Promise<Written>>> = {
   csv: (output) => writeDelimited(output, ','),
   tsv: (output) => writeDelimited(output, '\t'),
   xlsx: async (output) => (await import('./xlsx/write-xlsx.ts')).writeXlsx(output),
@@ -19,13 +16,13 @@ const writers: Readonly<Record<ExportFormat, Writer>> = {
   parquet: writeParquetFile,
 };
 
-type Target = Omit<Output, 'pieces' | 'columns' | 'countRows' | 'properties'> &
+type Target = Omit<Output, 'pieces' | 'columns' | 'view' | 'checked'> &
   Readonly<{
-    /** For a reader that takes each piece while the next is written. */
+    /** Cuts large scans into pieces of this size, for a reader that takes one while the next is written. */
     sliceRows?: number;
   }>;
 
-/** A workbook is packed as its rows are written, and its XML is many times their size. */
+/** A sheet's XML is many times the size of its rows, so it is written and zipped in small pieces. */
 const SHEET_PIECES_PER_SLICE = 16;
 
 /** Writes the view's rows, in order, to a new file. */
@@ -47,8 +44,8 @@ export async function writeRows(
     ...target,
     pieces,
     columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
-    countRows: () => countRows(checked, target),
-    properties: () => target.workspace.read((catalog) => propertiesOf(catalog, view, checked)),
+    view,
+    checked,
   });
   return { ...written, privacy: checked.privacy() };
 }

@@ -26,7 +26,7 @@ export type RowFields = ReadonlyMap<number, RowField>;
 /** Segments with the same layout and facts but for their source file, which one query can read. */
 export type SegmentGroup = readonly [Segment, ...Segment[]];
 
-type Reading = TableState & Scope & Readonly<{ segment: Segment; implied: Cell; sourceFile: Cell }>;
+type SegmentScope = TableState & Scope & Readonly<{ segment: Segment; implied: Cell; sourceFile: Cell }>;
 
 const editedType: DataType = { kind: 'array', element: types.integer };
 
@@ -66,8 +66,8 @@ export function segmentPart(state: TableState, group: SegmentGroup, fields: RowF
       ? bySegment(group, ({ facts }) => ('value' in facts.sourceFile ? facts.sourceFile.value : null))
       : numberCell(segment.facts.sourceFile);
   const lastWrite = group.reduce((last, { addedBy }) => Math.max(last, addedBy), 0);
-  const reading = { ...state, lastWrite, segment, implied, sourceFile };
-  const cells = Array.from(fields, ([id, field]) => [id, fieldCell(reading, field)] as const);
+  const scope = { ...state, lastWrite, segment, implied, sourceFile };
+  const cells = Array.from(fields, ([id, field]) => [id, fieldCell(scope, field)] as const);
   const path = state.workspace.segmentPath(segment.file);
   const part = filePart(path, storedRowCount(group), cells, state.dataset.id);
   if (group.length > 1) return { ...part, from: parquetScan(...paths), cells: new Map(cells), sorted: false };
@@ -131,32 +131,32 @@ export function numberCell(source: NumberSource): Cell {
   return { sql: sql`(file_row_number + ${source.offset})`, form: 'plain', positionOffset: source.offset };
 }
 
-function writeCell({ implied }: Reading, source: NumberSource | undefined): Cell {
+function writeCell({ implied }: SegmentScope, source: NumberSource | undefined): Cell {
   if (source === undefined) return implied;
   return 'field' in source ? computed(sql`coalesce(${sqlName(source.field)}, ${implied.sql})`) : numberCell(source);
 }
 
-function fieldCell(reading: Reading, field: RowField): Cell {
-  const { dataset, segment } = reading;
+function fieldCell(scope: SegmentScope, field: RowField): Cell {
+  const { dataset, segment } = scope;
   const { facts, layout } = segment;
   if (typeof field !== 'string') {
-    if ('attribute' in field) return attributeCell(reading, field.attribute, field.type);
+    if ('attribute' in field) return attributeCell(scope, field.attribute, field.type);
     if ('rawUnless' in field) return computed(rawToStore(layout, field.rawUnless));
     const source = layout.attributes[field.spellingOf];
     const spelling = source?.kind === 'stored' ? readSpelling(source, field.type) : null;
     return spelling ? computed(spelling) : constantCell(null, types.string);
   }
   const ofWrite = (source: NumberSource | undefined, fact: WriteFact): Cell =>
-    writeFact(reading, dataset.id, writeCell(reading, source), fact, fieldType(field));
+    writeFact(scope, dataset.id, writeCell(scope, source), fact, fieldType(field));
   switch (field) {
     case 'ordinal':
       return numberCell(facts.ordinal);
     case 'createdBy':
-      return writeCell(reading, facts.createdBy);
+      return writeCell(scope, facts.createdBy);
     case 'uploadedBy':
-      return writeCell(reading, facts.uploadedBy);
+      return writeCell(scope, facts.uploadedBy);
     case 'sourceFile':
-      return reading.sourceFile;
+      return scope.sourceFile;
     case 'deleted':
       return numberCell(facts.deleted ?? { value: 0 });
     case 'serial':
@@ -166,9 +166,9 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case 'baselines':
       return layout.baselines ? { sql: sqlName(layout.baselines), form: 'plain' } : constantCell(null, baselinesType);
     case 'identity':
-      return identityCell(reading);
+      return identityCell(scope);
     case '_internal_id':
-      return computed(internalIdOf(identityCell(reading).sql));
+      return computed(internalIdOf(identityCell(scope).sql));
     case '_date_created':
       return ofWrite(facts.createdBy, 'time');
     case '_date_modified':
@@ -178,7 +178,7 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case '_job_id':
       return ofWrite(facts.modifiedBy, 'job');
     case '_write_index':
-      return writeCell(reading, facts.modifiedBy);
+      return writeCell(scope, facts.modifiedBy);
     case '_dataflow_id':
       return ofWrite(facts.uploadedBy, 'dataflow');
     case '_uploader_id':
@@ -186,9 +186,9 @@ function fieldCell(reading: Reading, field: RowField): Cell {
     case '_raw_source_json':
       return computed(rawJson(layout));
     case '_source_uri':
-      return fileFact(reading, reading.sourceFile, 'uri', types.string);
+      return fileFact(scope, scope.sourceFile, 'uri', types.string);
     case '_ingested_at':
-      return fileFact(reading, reading.sourceFile, 'written_at', types.instant);
+      return fileFact(scope, scope.sourceFile, 'written_at', types.instant);
     case '_source_row':
       return numberCell(facts.sourceRow);
   }
@@ -200,8 +200,8 @@ function editedCell({ edited, removed }: Layout): Cell {
   return computed(sql`list_filter(${sqlName(edited)}, lambda id: NOT list_contains([${sqlList(removed)}], id))`);
 }
 
-function attributeCell(reading: Reading, attribute: number, type: DataType): Cell {
-  const source = reading.segment.layout.attributes[attribute];
+function attributeCell(scope: SegmentScope, attribute: number, type: DataType): Cell {
+  const source = scope.segment.layout.attributes[attribute];
   switch (source?.kind) {
     case undefined:
       return constantCell(null, type);
@@ -214,16 +214,16 @@ function attributeCell(reading: Reading, attribute: number, type: DataType): Cel
     case 'row-number':
       return computed(rowNumberOf(numberCell(source.ordinal).sql));
     case 'tamr-id': {
-      const seed = writeFact(reading, source.dataset, numberCell(source.createdBy), 'seed', types.string);
+      const seed = writeFact(scope, source.dataset, numberCell(source.createdBy), 'seed', types.string);
       return computed(tamrIdOf(source.salt, identityOf(seed.sql, numberCell(source.ordinal).sql)));
     }
   }
 }
 
-function identityCell(reading: Reading): Cell {
-  const { dataset, segment } = reading;
+function identityCell(scope: SegmentScope): Cell {
+  const { dataset, segment } = scope;
   const [tamrId] = dataset.key;
-  if (dataset.derived && tamrId !== undefined) return attributeCell(reading, tamrId, types.string);
-  const seed = writeFact(reading, dataset.id, writeCell(reading, segment.facts.createdBy), 'seed', types.string);
-  return computed(identityOf(seed.sql, fieldCell(reading, 'serial').sql));
+  if (dataset.derived && tamrId !== undefined) return attributeCell(scope, tamrId, types.string);
+  const seed = writeFact(scope, dataset.id, writeCell(scope, segment.facts.createdBy), 'seed', types.string);
+  return computed(identityOf(seed.sql, fieldCell(scope, 'serial').sql));
 }

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Slots } from '#main/engine/slots.ts';
 
-test('a query that gave way is begun again and gives its result, and one that cannot be is never interrupted', async () => {
+test('a preempted query is restarted and gives its result, and one that cannot be is never interrupted', async () => {
   const slots = new Slots();
   const attempts = [];
   const finishes = new Map();
@@ -18,10 +18,10 @@ test('a query that gave way is begun again and gives its result, and one that ca
   };
   const finish = () => finishes.forEach((one) => one());
   onTestFinished(finish);
-  const results = Promise.all([long('oldest', true), long('younger', true), long('followed', false)]);
+  const results = Promise.all([long('oldest', true), long('younger', true), long('streaming', false)]);
   expect(await slots.run({ signal: undefined, interrupt: null }, async () => 'quick')).toBe('quick');
   await vi.waitUntil(() => attempts.length === 4, { timeout: 30_000 });
-  expect(attempts).toEqual(['oldest', 'younger', 'followed', 'younger']);
+  expect(attempts).toEqual(['oldest', 'younger', 'streaming', 'younger']);
   finish();
-  expect(await results).toEqual(['oldest', 'younger', 'followed']);
+  expect(await results).toEqual(['oldest', 'younger', 'streaming']);
 });

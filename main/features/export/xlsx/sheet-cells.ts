@@ -8,7 +8,7 @@ import { textOf } from '#shared/text-of.ts';
 const MAX_CELL_LENGTH = 32_767;
 
 const SHEET_DIGITS = 15;
-/** Serial 0, for dates after the 29 February 1900 that Excel believes in. */
+/** Serial 0, for dates after the 29 February 1900 that Excel wrongly counts. */
 const EPOCH = sql`DATE '1899-12-30'`;
 const MICROSECONDS_A_DAY = 86_400_000_000;
 
@@ -22,7 +22,7 @@ export function numberFormatOf(type: DataType): string | null {
   return type.kind === 'long' ? '0' : null;
 }
 
-/** Where a cell goes, with the `name` of its column. `start` is its opening tag, as arguments to `concat`, up to its last attribute's closing quote. */
+/** `name` is the cell's column. `start` is its opening tag without the last closing quote, as arguments to `concat`. */
 export type CellPlace = Readonly<{ start: Sql; name: string }>;
 
 /** Null for a null. One `concat` a cell is much quicker than a chain of `||`, which copies the text at every step. */

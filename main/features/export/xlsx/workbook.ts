@@ -38,7 +38,7 @@ export async function writeWorkbook(sheet: Sheet, path: string, signal: AbortSig
   try {
     await pipeline(output, createWriteStream(path), { signal });
   } finally {
-    // Whatever makes the rows has stopped by the time that this settles.
+    // Waits for the queries that write the rows to stop, before the caller removes their folder.
     await finished(rows.destroy()).catch(() => undefined);
   }
 }

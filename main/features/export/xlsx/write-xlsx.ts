@@ -6,6 +6,7 @@ import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { inTurn } from '#main/engine/in-turn.ts';
+import { countRows } from '#main/query/read-rows.ts';
 import { remove } from '#main/system/files.ts';
 import { asLines, copyStatement, type Output, type Written } from '../output.ts';
 import { cellXml, numberFormatOf, textCellXml, type CellPlace } from './sheet-cells.ts';
@@ -18,7 +19,7 @@ const CHUNK_BYTES = 1 << 20;
 /** The engine writes the sheet's XML, many times faster than a library could build cell objects. */
 export async function writeXlsx(output: Output): Promise<Written> {
   const { columns } = output;
-  const rowCount = await output.countRows();
+  const rowCount = await countRows(output.checked, output);
   checkSize(rowCount, MAX_ROWS, 'row');
   checkSize(columns.length, MAX_COLUMNS, 'column');
   const numberFormats = [...new Set(columns.flatMap(({ type }) => numberFormatOf(type) ?? []))];
@@ -68,7 +69,7 @@ async function* sheetRows(
     { cells: header, rows: sql`(SELECT 1) AS source` },
     ...output.pieces.map((rows) => ({ cells: body, rows })),
   ];
-  // A piece's rows are numbered from where the last one ended, so it waits for that.
+  // A piece's row numbers continue from the previous piece, so it waits for that one's count.
   let written = Promise.resolve(0);
   const write = async (
     { cells, rows }: (typeof pieces)[number],

@@ -1,15 +1,15 @@
 import type * as DuckDB from '@duckdb/node-api';
 import { sql, type Sql } from '#shared/sql.ts';
 
-/** Counts the rows that reach a place in a query. A sequence would too, but doubles the processor time of an export. */
-export class Ticks {
+/** Counts the rows for which a query evaluates a branch. A DuckDB sequence could too, but limits the query to one thread. */
+export class RowCounters {
   readonly #counts = new Map<number, number>();
   #lastId = 0;
 
-  /** The function behind `counter`. It is volatile, so DuckDB calls it for every row. */
+  /** The function that counters call. It is volatile, so DuckDB calls it for every row. */
   sqlFunction({ DuckDBScalarFunction, BOOLEAN, INTEGER }: typeof DuckDB): DuckDB.DuckDBScalarFunction {
     return DuckDBScalarFunction.create({
-      name: 'tick',
+      name: 'count_row',
       parameterTypes: [INTEGER],
       returnType: BOOLEAN,
       volatile: true,
@@ -23,14 +23,14 @@ export class Ticks {
     });
   }
 
-  /** `tick` is a condition that always holds. `take` says for how many rows it was evaluated since the last `take`. */
-  counter(): Readonly<{ tick: Sql; take: () => number }> {
+  /** `counter` is a condition that always holds. `take` says for how many rows it was evaluated since the last `take`. */
+  create(): Readonly<{ counter: Sql; take: () => number }> {
     const id = (this.#lastId += 1);
     const take = (): number => {
       const count = this.#counts.get(id) ?? 0;
       this.#counts.delete(id);
       return count;
     };
-    return { tick: sql`tick(${id})`, take };
+    return { counter: sql`count_row(${id})`, take };
   }
 }

@@ -1,27 +1,8 @@
 import { appendFile, open, stat, truncate } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { sql, type Sql } from '#shared/sql.ts';
-import type { JoinFiles } from './pieces.ts';
+import { append, type JoinFiles } from './pieces.ts';
 import { decodeStruct, encodeStruct, type List, type Struct } from './thrift.ts';
-
-const CHUNK_BYTES = 1 << 20;
-
-/** With one buffer. A stream takes a new one for each chunk, which costs more than the copying. */
-async function append(target: string, path: string, from = 0, to = Infinity): Promise<void> {
-  await using source = await open(path);
-  await using file = await open(target, 'a');
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (let at = from; at < to;) {
-    const { bytesRead } = await source.read(buffer, 0, Math.min(CHUNK_BYTES, to - at), at);
-    if (bytesRead === 0) return;
-    await file.appendFile(buffer.subarray(0, bytesRead));
-    at += bytesRead;
-  }
-}
-
-export const joinLines: JoinFiles = async (first, later) => {
-  for await (const path of later) await append(first, path);
-};
 
 const MAGIC = Buffer.from('PAR1');
 const LENGTH_BYTES = 4;
@@ -40,7 +21,7 @@ export function withOneSchema(queries: readonly Sql[]): readonly Sql[] {
   return queries.length > 1 ? queries.map((query) => sql`SELECT try(COLUMNS(*)) FROM (${query})`) : queries;
 }
 
-/** For files of one schema. Row groups are copied undecoded: only the footer says where they lie. */
+/** Copies the row groups as bytes, and rewrites the footer, which alone holds their offsets. Decoding them is much slower. */
 export const joinParquet: JoinFiles = async (first, later) => {
   let footer: Struct | undefined;
   for await (const path of later) {
