@@ -71,25 +71,21 @@ export function segmentPart(state: TableState, group: SegmentGroup, fields: RowF
   const path = state.workspace.segmentPath(segment.file);
   const part = filePart(path, storedRowCount(group), cells, state.dataset.id);
   if (group.length > 1) return { ...part, from: parquetScan(...paths), cells: new Map(cells), sorted: false };
-  const fromAll = (all: readonly string[]): Sql =>
-    sql`(SELECT *, file_row_number, file_index AS ${FILE_PLACE} FROM ${parquetScan(...all)})`;
-  return { ...part, file: { from: part.from, path, schema: () => textSchemaOf(segment), fromAll } };
+  // A query may have stored a type in a narrower form than another did. `union_by_name` reads all as the widest.
+  const fromAll = (all: readonly string[]): Sql => sql`(SELECT *, file_row_number, file_index AS ${FILE_PLACE}
+    FROM read_parquet([${sqlList(all.map(sqlPath))}], hive_partitioning = false, union_by_name = true))`;
+  return { ...part, file: { from: part.from, path, schema: () => schemaOf(segment), fromAll } };
 }
 
-/** The segment's fields, if its values are all stored as plain text. Other types have several physical forms. */
-function textSchemaOf({ layout, facts }: Segment): string | null {
+/** The segment's fields and their types. Null if it must be scanned alone. */
+function schemaOf({ layout, facts }: Segment): string | null {
   const attributes = Object.values(layout.attributes);
   const values = [...attributes.filter((source) => source.kind === 'stored'), ...(layout.record ?? [])];
-  const isText = values.every(({ column }) => column.storedType.kind === 'string' && !column.spelling?.conversion);
-  if (!isText || attributes.some(({ kind }) => kind !== 'stored')) return null;
+  // One conversion may stand for several of Parquet's types, and a field named file_index would hide DuckDB's own.
+  if (values.some(({ column }) => column.spelling?.conversion || /^file_index$/i.test(column.field))) return null;
+  const fields = Object.fromEntries(values.map(({ column }) => [column.field, column.storedType]));
   const numbers = Object.values(facts).flatMap((source) => ('field' in source ? source.field : []));
-  return JSON.stringify([
-    [...new Set(values.map(({ column }) => column.field))],
-    numbers,
-    layout.raw,
-    layout.edited,
-    layout.baselines,
-  ]);
+  return JSON.stringify([fields, numbers, layout.raw, layout.edited, layout.baselines]);
 }
 
 /** A number that each of the group's segments has for all its rows. */

@@ -138,3 +138,31 @@ test.each([
   const rows = `USE small; LIMIT 1; EXPLODE array(${list}) AS v; SELECT to_double(v) AS v;`;
   expect(await app.rows(`${rows} GROUP sum(v) AS total;`)).toEqual([{ total }]);
 });
+
+test.each([
+  ['n', 'INTEGER', 'INTEGER', 1],
+  ['n', 'TINYINT', 'SMALLINT', 2],
+  ['file_index', 'INTEGER', 'INTEGER', 2],
+])('Parquet files whose %s is a %s and a %s keep their values and origins in %d scans', async (name, a, b, scans) => {
+  const files = [];
+  for (const [value, type] of [
+    [7, a],
+    [300, b],
+  ]) {
+    const dataset = `${name}_${type}_${value}`;
+    const path = join(app.root, `${dataset}.parquet`);
+    await duckdb.run(`COPY (SELECT ${value}::${type} AS ${name}) TO '${path}'`);
+    files.push({ file: { path }, dataset });
+  }
+  await app.call('import.run', { files });
+  const [first, second] = files.map(({ dataset }) => dataset);
+  const takeQueries = spyOnQueries();
+  const rows = await exported(
+    `USE ${second}; b: SELECT ${name}, 'b' AS side; USE ${first}; SELECT ${name}, 'a' AS side; UNION ALL WITH b;`,
+  );
+  expect(rows).toEqual([
+    [7, 'a'],
+    [300, 'b'],
+  ]);
+  expect(piecesIn(takeQueries())).toBe(scans);
+});
