@@ -98,7 +98,8 @@ export function openApp(folder: string, account: string = accountName(), setting
       });
       const describeFile = (path: string): string => (options.isDownload ? `the download "${basename(path)}"` : path);
       const call = { ...services, actor, signal, emit, describeFile, removeUnusedFiles };
-      return await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
+      const result = await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
+      return (result ?? null) as Output<Name>;
     } catch (error) {
       throw await explainError(error, workspace, signal);
     } finally {

@@ -1,3 +1,5 @@
+import { didYouMean } from './names.ts';
+
 /** UTF-16 offsets into a script; `to` is exclusive. */
 export type Span = Readonly<{ from: number; to: number }>;
 
@@ -59,3 +61,9 @@ export function isCancellation(error: unknown): boolean {
 }
 
 export const OUT_OF_MEMORY = 'This needs more memory than Colophon may use. Try it on fewer rows or columns.';
+
+/** Suggests the nearest of the `known` names. */
+export function notFound(kind: string, name: string, known: Iterable<string | Readonly<{ name: string }>>): UserError {
+  const names = Array.from(known, (one) => (typeof one === 'string' ? one : one.name));
+  return new UserError('not-found', `There is no ${kind} named "${name}".`, { hint: didYouMean(name, names) });
+}

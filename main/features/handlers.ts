@@ -41,6 +41,5 @@ export const handlers: Handlers = {
   'job.list': (_, { jobs, actor }) => jobs.list(actor),
   'job.cancel': async ({ id }, { jobs }) => {
     jobs.cancel(id);
-    return null;
   },
 };

@@ -38,8 +38,11 @@ type CallOf<Name extends CommandName> = Omit<
   Name extends CatalogOnlyCommand ? 'engine' | 'results' : never
 >;
 
+/** A handler with no result returns nothing, and its caller gets null. */
+type ResultOf<Name extends CommandName> = Output<Name> extends null ? void : Output<Name>;
+
 export type Handlers = {
-  readonly [Name in CommandName]: (input: Input<Name>, call: CallOf<Name>) => Promise<Output<Name>>;
+  readonly [Name in CommandName]: (input: Input<Name>, call: CallOf<Name>) => Promise<ResultOf<Name>>;
 };
 
 /** The handlers of the commands whose names start with one of the prefixes. */

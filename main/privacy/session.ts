@@ -1,5 +1,4 @@
-import { UserError } from '#shared/errors.ts';
-import { didYouMean } from '#shared/names.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import type { Actor } from './actor.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
@@ -27,11 +26,7 @@ export class Session {
       if (userFor(catalog, this.account).role !== 'admin')
         throw new UserError('forbidden', 'Only an admin can act as another user.');
       if (findUser(catalog, name) === undefined) {
-        const hint = didYouMean(
-          name,
-          listUsers(catalog).map((user) => user.name),
-        );
-        throw new UserError('not-found', `There is no user named "${name}".`, { hint });
+        throw notFound('user', name, listUsers(catalog));
       }
     }
     this.#actingAs = name === this.account ? null : name;

@@ -1,4 +1,4 @@
-import { UserError } from '#shared/errors.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import { checkView } from '#shared/language/check/check-view.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
@@ -152,4 +152,11 @@ function metadataOf(name: string, { id, sources }: Column, start: Table): Hidden
       // Grouping or joining makes a new column of it, which only its name gives away.
       (sources.size === 0 && !start.columns.has(name) && name.split('.').at(-1) === hidden),
   );
+}
+
+/** A shown or hidden column of the view. */
+export function requireColumn({ table }: CheckedView, name: string): Column {
+  const column = table.columns.get(name) ?? table.hidden.get(name);
+  if (column === undefined) throw notFound('column', name, table.columns.keys());
+  return column;
 }

@@ -38,13 +38,6 @@ export const matchSettings = z.object({
 });
 export type MatchSettings = z.infer<typeof matchSettings>;
 
-export const automaticSettings: MatchSettings = {
-  comparisons: [],
-  blocking: null,
-  threshold: null,
-  acrossSources: false,
-};
-
 /** One outcome of a comparison, such as "One typo apart". */
 type ComparisonLevel = Readonly<{
   label: string;

@@ -23,6 +23,5 @@ export const categorizationHandlers: Omit<HandlersOf<'taxonomy' | 'categories'>,
 
   'categories.label': async ({ project, labels }, call) => {
     await setHandLabels(await openProjectToChange(project, call), labels, call);
-    return null;
   },
 };

@@ -1,14 +1,14 @@
 import { MAX_CLUSTER_VALUES, MAX_CLUSTERS, MAX_LISTED_VALUES, clusterLimits } from '#shared/features/cleanup.ts';
 import { isNested, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import { countOf, didYouMean } from '#shared/names.ts';
+import { countOf } from '#shared/names.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { collationKey } from '#shared/text-order.ts';
 import type { View } from '#shared/view.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openView } from '#main/query/checked-view.ts';
+import { openView, requireColumn } from '#main/query/checked-view.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { keyedValues } from './cluster-keys.ts';
 
@@ -62,10 +62,7 @@ export const cleanupHandlers: HandlersOf<'values'> = {
 /** One row for each different value: `typed`, its text as `value`, and the number of its rows as `n`. */
 async function countedValues(view: View, name: string, reader: Reader): Promise<{ counted: Sql; type: DataType }> {
   const checked = await openView(view, reader);
-  const { columns, hidden } = checked.table;
-  const column = columns.get(name) ?? hidden.get(name);
-  if (column === undefined)
-    throw new UserError('not-found', `There is no column named "${name}".`, { hint: didYouMean(name, columns.keys()) });
+  const column = requireColumn(checked, name);
   if (isNested(column.type)) {
     throw new UserError('refused', `"${name}" holds arrays or records, not single values.`, {
       hint: 'EXPLODE an array first, or take a field of a record.',

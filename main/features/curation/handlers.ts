@@ -1,9 +1,8 @@
 import type { PropertyEdit } from '#shared/commands.ts';
 import { propertyLabel } from '#shared/features/projects.ts';
-import { UserError } from '#shared/errors.ts';
 import { isPrivacyKey, type AttributeLevel, type LevelSuggestion } from '#shared/features/privacy.ts';
 import { eachDataset } from '#main/features/datasets/each-dataset.ts';
-import { openView } from '#main/query/checked-view.ts';
+import { openView, requireColumn } from '#main/query/checked-view.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDatasets, requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -39,7 +38,6 @@ export const privacyHandlers: HandlersOf<'privacy'> &
           catalog,
           requireAttribute(requireDataset(catalog, property.dataset), property.attribute).id,
         );
-      return null;
     }),
 
   'property.setMany': ({ properties, reason }, { workspace, actor }) =>
@@ -67,9 +65,9 @@ export const privacyHandlers: HandlersOf<'privacy'> &
 
   'privacy.explain': async ({ column: name, ...view }, call) => {
     // Levels and names are no secret, so a column that is withheld can be explained too.
-    const { table, gate } = await openView(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
-    const column = table.columns.get(name) ?? table.hidden.get(name);
-    if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
+    const checked = await openView(view, { ...call, actor: { ...call.actor, clearance: 'P4' } });
+    const { table, gate } = checked;
+    const column = requireColumn(checked, name);
     const explained = gate.levelOf(column, gate.floorOf(table));
     const because = explained.source !== 0 ? 'values' : explained.because;
     return {

@@ -29,7 +29,6 @@ export const datasetHandlers: Omit<
       const { id, name: current } = requireDataset(catalog, dataset);
       if (name !== current)
         catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
-      return null;
     }),
 
   'dataset.setTags': ({ dataset, tags }, { workspace }) =>
@@ -40,7 +39,6 @@ export const datasetHandlers: Omit<
         JSON.stringify(clean),
         requireDataset(catalog, dataset).id,
       );
-      return null;
     }),
 
   'dataset.dependents': ({ datasets }, { workspace }) =>
@@ -71,14 +69,12 @@ export const datasetHandlers: Omit<
         restoreDeleted(catalog, { kind: 'dataset', id }, (old) => freeDatasetName(catalog, name ?? old));
         renameRestoredUploaders(catalog, id);
       }
-      return null;
     }),
 
   'query.list': (_, { workspace }) => workspace.read(listQueries),
   'query.save': ({ query, previousName }, { workspace }) =>
-    workspace.write((catalog) => saveQuery(catalog, query, previousName)).then(() => null),
-  'query.delete': ({ query }, { workspace }) =>
-    workspace.write((catalog) => deleteQuery(catalog, query)).then(() => null),
+    workspace.write((catalog) => saveQuery(catalog, query, previousName)),
+  'query.delete': ({ query }, { workspace }) => workspace.write((catalog) => deleteQuery(catalog, query)),
 
   'property.list': ({ dataset }, { workspace }) =>
     workspace.read((catalog) =>
@@ -89,9 +85,5 @@ export const datasetHandlers: Omit<
   'property.setRule': ({ key, rule, expected }, { workspace }) =>
     workspace.write((catalog) => setRule(catalog, key, rule, expected)),
 
-  'property.unset': (address, { workspace }) =>
-    workspace.write((catalog) => {
-      unsetProperty(catalog, address);
-      return null;
-    }),
+  'property.unset': (address, { workspace }) => workspace.write((catalog) => unsetProperty(catalog, address)),
 };

@@ -1,6 +1,5 @@
 import type { SavedQuery } from '#shared/features/dataflows.ts';
-import { UserError } from '#shared/errors.ts';
-import { didYouMean } from '#shared/names.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName, normalName } from '#main/store/catalog/clean-name.ts';
 
@@ -15,11 +14,7 @@ function queryId(catalog: Catalog, name: string): number | undefined {
 function requireQueryId(catalog: Catalog, name: string): number {
   const id = queryId(catalog, name);
   if (id !== undefined) return id;
-  const hint = didYouMean(
-    name,
-    listQueries(catalog).map((query) => query.name),
-  );
-  throw new UserError('not-found', `There is no saved query named "${name}".`, { hint });
+  throw notFound('saved query', name, listQueries(catalog));
 }
 
 export function saveQuery(catalog: Catalog, { script, builder, ...query }: SavedQuery, previousName?: string): void {

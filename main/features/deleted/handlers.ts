@@ -31,6 +31,5 @@ export const deletedHandlers: HandlersOf<'deleted'> = {
         'It can no longer be restored, but its files stay on disk until nobody is reading.',
       );
     });
-    return null;
   },
 };

@@ -5,7 +5,7 @@ import { runPipeline, savePipeline } from './pipelines.ts';
 
 export const pipelineHandlers: HandlersOf<'pipeline'> = {
   'pipeline.list': (_, { workspace }) => workspace.read(listPipelines),
-  'pipeline.save': ({ pipeline, previousName }, call) => savePipeline(pipeline, previousName, call).then(() => null),
+  'pipeline.save': ({ pipeline, previousName }, call) => savePipeline(pipeline, previousName, call),
   'pipeline.delete': ({ pipeline }, { workspace }) =>
     workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>

@@ -35,16 +35,15 @@ import { refuseCycle, upstreamOf } from './run/upstream.ts';
 
 type Edit = (catalog: Catalog, project: Project) => void;
 
-function change(workspace: Workspace, name: string, edit: Edit): Promise<null> {
+function change(workspace: Workspace, name: string, edit: Edit): Promise<void> {
   return workspace.write((catalog) => {
     const project = requireProject(catalog, name);
     keepingSettings(catalog, project, () => edit(catalog, project));
-    return null;
   });
 }
 
 /** For an edit that can change which datasets the project reads. */
-function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<null> {
+function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<void> {
   return change(workspace, name, (catalog, project) => {
     edit(catalog, project);
     refuseCycle(catalog, project);
@@ -172,7 +171,6 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
       catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
     );
     await saveDraft(call.workspace, { project }, null, script);
-    return null;
   },
 
   'project.run': async ({ project, upstream: withUpstream = false }, call) => {
@@ -221,7 +219,6 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
         });
       mapByName(catalog, id, inputs);
       refuseCycle(catalog, requireProject(catalog, name));
-      return null;
     }),
 
   'draft.get': async (address, { workspace, actor }) =>
@@ -231,6 +228,5 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
 
   'draft.save': async ({ script, replaces, ...address }, { workspace, actor }) => {
     await saveDraft(workspace, { ...address, user: actor.name }, script, replaces);
-    return null;
   },
 };

@@ -6,10 +6,9 @@ import { addConnection, listConnections, removeConnection } from './connections.
 // The YAML parser and the glob matcher load on first use.
 export const readComponentHandlers: HandlersOf<'connection' | 'component'> = {
   'connection.list': (_, { workspace }) => workspace.read(listConnections),
-  'connection.add': ({ connection, replace = false }, { workspace }) =>
-    addConnection(workspace, connection, replace).then(() => null),
+  'connection.add': ({ connection, replace = false }, { workspace }) => addConnection(workspace, connection, replace),
   'connection.remove': ({ connection }, { workspace }) =>
-    workspace.write((catalog) => removeConnection(catalog, connection)).then(() => null),
+    workspace.write((catalog) => removeConnection(catalog, connection)),
 
   'component.list': (_, { workspace }) => workspace.read(listComponents),
   'component.preview': async ({ yaml }, call) => (await import('./preview.ts')).previewComponent(yaml, call),

@@ -1,12 +1,11 @@
 import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
-import { UserError } from '#shared/errors.ts';
 import type { ColumnProfile, ProfileBar } from '#shared/features/history.ts';
 import { sql, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { isMoment } from '#shared/widen.ts';
 import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import type { CheckedView } from '#main/query/checked-view.ts';
+import { requireColumn, type CheckedView } from '#main/query/checked-view.ts';
 import { collationKey } from '#shared/text-order.ts';
 
 const MOST_BARS = 20;
@@ -25,8 +24,7 @@ export async function profileColumn(
   name: string,
   { engine, signal }: Reader,
 ): Promise<ColumnProfile> {
-  const column = checked.table.columns.get(name) ?? checked.table.hidden.get(name);
-  if (column === undefined) throw new UserError('not-found', `There is no column named "${name}".`);
+  const column = requireColumn(checked, name);
   const type = isNested(column.type) ? types.string : column.type;
   const value = isNested(column.type) ? textOf(cellName(column.id), column.type) : cellName(column.id);
   const values = sql`(${selectFrom(merge(await checked.emit([column], 'unordered')), [sql`${value} AS value`])})`;

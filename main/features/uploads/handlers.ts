@@ -32,10 +32,10 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
 
   'uploader.list': (_, { workspace }) => workspace.read(listUploaders),
   'uploader.save': ({ uploader, previousName }, { workspace }) =>
-    workspace.write((catalog) => saveUploader(catalog, uploader, previousName)).then(() => null),
+    workspace.write((catalog) => saveUploader(catalog, uploader, previousName)),
   'uploader.delete': ({ uploader }, { workspace }) =>
     workspace.write((catalog) => deleteDataflow(catalog, 'uploader', uploader)),
 
   'dataflow.undelete': ({ id, name }, { workspace }) =>
-    workspace.write((catalog) => undeleteDataflow(catalog, id, name)).then(() => null),
+    workspace.write((catalog) => undeleteDataflow(catalog, id, name)),
 };

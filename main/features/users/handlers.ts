@@ -15,7 +15,7 @@ function canTakeOver(catalog: Catalog, workspace: Workspace, account: string): b
 }
 
 /** `change` gives the user's new rights and what to log. */
-async function changeUser(workspace: Workspace, change: (catalog: Catalog) => readonly [User, string]): Promise<null> {
+async function changeUser(workspace: Workspace, change: (catalog: Catalog) => readonly [User, string]): Promise<void> {
   await workspace.write((catalog) => {
     const [{ name, role, clearance }, summary] = change(catalog);
     catalog.run('UPDATE users SET role = ?, clearance = ? WHERE id = ?', role, clearance, userId(catalog, name));
@@ -23,7 +23,6 @@ async function changeUser(workspace: Workspace, change: (catalog: Catalog) => re
       throw new UserError('refused', 'A workspace needs at least one admin.');
     auditWrite(catalog, { kind: 'user', summary });
   });
-  return null;
 }
 
 export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'workspace.info'> = {
@@ -80,7 +79,6 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
   'user.actAs': async ({ user }, { workspace, session, announce }) => {
     await workspace.read((catalog) => session.actAs(catalog, user));
     announce({ kind: 'changed' });
-    return null;
   },
 
   'audit.list': async ({ kind, offset = 0, limit }, { workspace }) => {

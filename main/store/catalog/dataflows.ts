@@ -1,6 +1,6 @@
-import { UserError } from '#shared/errors.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import type { DataflowRef } from '#shared/features/history.ts';
-import { didYouMean, freeName } from '#shared/names.ts';
+import { freeName } from '#shared/names.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { markDeleted, restoreDeleted } from './deleted.ts';
@@ -42,11 +42,7 @@ export function findDataflow<Definition>(catalog: Catalog, kind: Kind, name: str
 export function requireDataflow<Definition>(catalog: Catalog, kind: Kind, name: string): Dataflow<Definition> {
   const found = findDataflow<Definition>(catalog, kind, name);
   if (found !== undefined) return found;
-  const hint = didYouMean(
-    name,
-    listDataflows(catalog, kind).map((dataflow) => dataflow.name),
-  );
-  throw new UserError('not-found', `There is no ${kind} named "${name}".`, { hint });
+  throw notFound(kind, name, listDataflows(catalog, kind));
 }
 
 function freeDataflowName(catalog: Catalog, kind: Kind, name: string, own: number | undefined): string {

@@ -1,4 +1,4 @@
-import { UserError } from '#shared/errors.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import type { AttributeSchema } from '#shared/language/schema.ts';
 import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from './catalog.ts';
@@ -83,9 +83,7 @@ export function requireDataset(catalog: Catalog, nameOrId: string | number): Dat
   const dataset = findDataset(catalog, nameOrId);
   if (dataset !== undefined) return dataset;
   if (typeof nameOrId === 'number') throw new UserError('not-found', 'The dataset has been deleted.');
-  throw new UserError('not-found', `There is no dataset named "${nameOrId}".`, {
-    hint: didYouMean(nameOrId, datasetNames(catalog)),
-  });
+  throw notFound('dataset', nameOrId, datasetNames(catalog));
 }
 
 /** The dataset as that write left it. */

@@ -1,6 +1,5 @@
-import { UserError } from '#shared/errors.ts';
+import { notFound } from '#shared/errors.ts';
 import type { InputScript, ProjectSchema } from '#shared/language/schema.ts';
-import { didYouMean } from '#shared/names.ts';
 import type { OutputRole, ProjectKind } from '#shared/features/project-kinds.ts';
 import type { UnifiedDefinition } from '#shared/features/projects.ts';
 import type { Catalog } from './catalog.ts';
@@ -41,11 +40,7 @@ export function findProject(catalog: Catalog, name: string): Project | undefined
 export function requireProject(catalog: Catalog, name: string): Project {
   const project = findProject(catalog, name);
   if (project !== undefined) return project;
-  const hint = didYouMean(
-    name,
-    listProjects(catalog).map((known) => known.name),
-  );
-  throw new UserError('not-found', `There is no project named "${name}".`, { hint });
+  throw notFound('project', name, listProjects(catalog));
 }
 
 export function projectsReading(catalog: Catalog, dataset: number): Project[] {

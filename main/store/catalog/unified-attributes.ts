@@ -1,7 +1,6 @@
 import type { Input } from '#shared/commands.ts';
-import { UserError } from '#shared/errors.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
-import { didYouMean } from '#shared/names.ts';
 import type { UnifiedDefinition } from '#shared/features/projects.ts';
 import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
@@ -39,11 +38,7 @@ function named<Item extends NamedUnified>(all: readonly Item[], name: string): I
 export function requireUnified(all: readonly Unified[], name: string): Unified {
   const unified = named(all, name);
   if (unified !== undefined) return unified;
-  const hint = didYouMean(
-    name,
-    all.map((known) => known.name),
-  );
-  throw new UserError('not-found', `There is no unified attribute named "${name}".`, { hint });
+  throw notFound('unified attribute', name, all);
 }
 
 export function insertUnified(catalog: Catalog, project: number, name: string): number {

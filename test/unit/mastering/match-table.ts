@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { Engine } from '#main/engine/engine.ts';
 import { matchRecords } from '#main/features/mastering/model/match-records.ts';
-import { noConstraints } from '#main/features/mastering/model/task.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { types } from '#shared/data-type.ts';
-import { automaticSettings } from '#shared/features/matching.ts';
+import { defaultSettings } from '#shared/features/project-kinds.ts';
 import { sql } from '#shared/sql.ts';
 import { pairScores } from './labelled-sets.ts';
 import { toCsv } from './noisy-records.ts';
@@ -38,8 +37,8 @@ export async function match(table, { settings = {}, constraints = {}, typed = {}
     folder,
     records,
     attributes: names.map((name) => ({ name, column: name, type: typed[name] ?? types.string })),
-    settings: { ...automaticSettings, ...settings },
-    constraints: { ...noConstraints, ...constraints },
+    settings: { ...defaultSettings, ...settings },
+    constraints: { together: [], apart: [], locked: [], ...constraints },
     labels: [],
     ...rest,
   });

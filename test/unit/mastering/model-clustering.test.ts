@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { clusterLinks } from '#main/features/mastering/model/cluster-links.ts';
-import { noConstraints } from '#main/features/mastering/model/task.ts';
+
+const noConstraints = { together: [], apart: [], locked: [] };
 
 /** Each link is two rows and their odds in bits. */
 async function clustersOf(recordCount: number, links: number[][], options = {}) {

@@ -7,9 +7,9 @@ import {
   tiersOf,
 } from '#shared/features/categorization.ts';
 import type { Category } from '#shared/features/categorization.ts';
-import { UserError } from '#shared/errors.ts';
+import { UserError, notFound } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
-import { didYouMean, listNames } from '#shared/names.ts';
+import { listNames } from '#shared/names.ts';
 
 type Node = Readonly<{ path: string; formerPaths: string[]; children: Node[] }>;
 
@@ -74,7 +74,7 @@ export class Taxonomy {
       });
     if (meanings[0] !== undefined) return meanings[0];
     const names = this.categories.flatMap(({ path }) => [path, tiersOf(path).at(-1) ?? '']);
-    throw new UserError('not-found', `There is no category named "${label}".`, { hint: didYouMean(label, names) });
+    throw notFound('category', label, names);
   }
 
   #grow(root: Node, path: string): Node {

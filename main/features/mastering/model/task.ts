@@ -18,8 +18,6 @@ export type Constraints = Readonly<{
   locked: readonly (readonly number[])[];
 }>;
 
-export const noConstraints: Constraints = { together: [], apart: [], locked: [] };
-
 export type MatchTask = QueryOptions &
   Readonly<{
     engine: Engine;

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import type { SavedPipeline, Uploader } from '#shared/features/dataflows.ts';
 import { writeMode, type WriteMode } from '#shared/features/import.ts';
-import { jsonOption, repeated, wholeNumber, type ListingOptions } from '../arguments.ts';
+import { jsonOption, repeated, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
@@ -15,6 +15,7 @@ import {
   type UpsertFlags,
 } from '../upload-flags.ts';
 import { reportUpload } from '../write-reports.ts';
+import { addUndelete } from '../undelete.ts';
 
 type Destination = UpsertFlags & Readonly<{ dataset: string; mode: WriteMode }>;
 type PipelineFlags = Destination &
@@ -84,14 +85,7 @@ function dataflowGroup(
         : session.call('pipeline.delete', { pipeline: name }));
       tell('note', `To undo this, run: colophon ${kind} undelete ${id}`);
     });
-  group
-    .command('undelete')
-    .description('bring back a deleted one')
-    .argument('<id>', 'the ID that deleted lists', wholeNumber())
-    .option('--name <name>', 'a new name for it')
-    .action(async (id: number, { name }: { name?: string }) => {
-      await session.call('dataflow.undelete', { id, name });
-    });
+  addUndelete(group, session, 'dataflow.undelete', 'one');
   return group;
 }
 

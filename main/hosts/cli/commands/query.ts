@@ -1,6 +1,5 @@
 import { Option, type Command } from 'commander';
-import { UserError } from '#shared/errors.ts';
-import { didYouMean } from '#shared/names.ts';
+import { notFound } from '#shared/errors.ts';
 import type { ScriptSource, View } from '#shared/view.ts';
 import type { Clearance } from '#shared/features/privacy.ts';
 import { isNumeric } from '#shared/data-type.ts';
@@ -76,12 +75,7 @@ async function storedScript(session: Session, { file, saved }: QueryFlags): Prom
   const queries = await session.call('query.list', {});
   const found = queries.find(({ name }) => name === saved);
   if (found) return found.script;
-  throw new UserError('not-found', `There is no saved query named "${saved}".`, {
-    hint: didYouMean(
-      saved,
-      queries.map(({ name }) => name),
-    ),
-  });
+  throw notFound('saved query', saved, queries);
 }
 
 async function writeRows(

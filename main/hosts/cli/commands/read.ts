@@ -3,12 +3,13 @@ import type { Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { describeChanges, type ComponentPreview } from '#shared/features/read-components.ts';
-import { jsonOption, parsePath, wholeNumber, type ListingOptions } from '../arguments.ts';
+import { jsonOption, parsePath, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import { readScript } from '../script-file.ts';
 import type { Session } from '../session.ts';
 import { formatSample, formatTable } from '../table.ts';
 import { printable } from '../text.ts';
+import { addUndelete } from '../undelete.ts';
 
 export function addReadCommands(program: Command, session: Session): void {
   const connection = program.command('connection').description('name the folders that read components read');
@@ -93,14 +94,7 @@ export function addReadCommands(program: Command, session: Session): void {
       const { id } = await session.call('component.delete', { component: name });
       tell('note', `To undo this, run: colophon component undelete ${id}`);
     });
-  component
-    .command('undelete')
-    .description('bring back a deleted read component')
-    .argument('<id>', 'the ID that deleted lists', wholeNumber())
-    .option('--name <name>', 'a new name for it')
-    .action(async (id: number, { name }: { name?: string }) => {
-      await session.call('dataflow.undelete', { id, name });
-    });
+  addUndelete(component, session, 'dataflow.undelete', 'read component');
 }
 
 function formatPreview(preview: ComponentPreview): string {

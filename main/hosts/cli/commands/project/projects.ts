@@ -4,7 +4,7 @@ import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
 import { countOf } from '#shared/names.ts';
 import { projectKind, type ProjectKind } from '#shared/features/project-kinds.ts';
 import { describePropertyChange, statusOf } from '#shared/features/projects.ts';
-import { jsonOption, parsePath, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';
+import { jsonOption, parsePath, repeated, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import { reportFindings, tell } from '#main/hosts/cli/diagnostics.ts';
 import { readScript } from '#main/hosts/cli/script-file.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
@@ -12,6 +12,7 @@ import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.t
 import { grouped, printable, printableLines } from '#main/hosts/cli/text.ts';
 import { addMappingCommands } from './mappings.ts';
 import { addScriptCommands } from './scripts.ts';
+import { addUndelete } from '#main/hosts/cli/undelete.ts';
 
 type CreateFlags = Readonly<{
   kind?: ProjectKind;
@@ -73,14 +74,7 @@ function addLifeCycleCommands(group: Command, session: Session): void {
       tell('note', `To undo this, run: colophon project undelete ${id}`);
     });
 
-  group
-    .command('undelete')
-    .description('bring back a deleted project')
-    .argument('<id>', 'the ID that deleted lists', wholeNumber())
-    .option('--name <name>', 'a new name for it')
-    .action(async (id: number, { name }: { name?: string }) => {
-      await session.call('project.undelete', { id, name });
-    });
+  addUndelete(group, session, 'project.undelete', 'project');
 }
 
 function addRunCommands(group: Command, session: Session): void {
