@@ -18,11 +18,11 @@ export type Transaction = Writer & Readonly<{ author: Author; reads: ReadSet; fo
 /** The last step of a transaction. It runs under the workspace's write lock, and takes effect whole or not at all. */
 export type Change<Result> = (commit: Commit) => Result;
 
-/** What a transaction comes to: a change, or only a result where it finds nothing to write. */
+/** The outcome of preparing: a change to commit, or just a result if there is nothing to write. */
 export type Outcome<Result> = Change<Result> | Readonly<{ unchanged: Result }>;
 
 export type TransactionOptions = Readonly<{
-  /** What it will write to, so that others wait their turn instead of having to start again. */
+  /** Locks on what it will write, so that other writers wait instead of conflicting and retrying. */
   locks?: (catalog: Catalog) => readonly string[];
   /** Of the job that it is part of, if any. */
   author?: Author;
@@ -34,7 +34,7 @@ export function datasetLocks(...ids: readonly (number | null | undefined)[]): st
   return ids.flatMap((id) => (id ? [`dataset-${id}`] : []));
 }
 
-/** Without a commit, this serves to try a write out. */
+/** Starts a transaction. Used alone, with no commit, it gives a dry run. */
 export async function begin<Given extends Writer>(
   writer: Given,
   author: Author = { user: writer.actor.name, jobId: randomUUID() },

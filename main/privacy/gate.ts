@@ -83,7 +83,7 @@ export class Gate {
     return isCleared(this.#actor.clearance, this.levelOf(column).level);
   }
 
-  /** Findings quote values, so none is made about those that may not be seen. */
+  /** Findings quote values, so columns above the reader's clearance are not watched. */
   visibleWatches<Kind extends Watch>(watches: readonly Kind[]): Kind[] {
     return watches.flatMap((watch) => {
       if (watch.kind !== 'conversions') return [watch];
@@ -152,7 +152,7 @@ export class Gate {
     };
   }
 
-  /** Of a table that has the given level. */
+  /** The table's level if unclassified data were P1. `level` is its real level. */
   highestTagged(table: Table, level: Level): Level {
     if (level !== 'Unclassified') return level;
     const levels = taggedLevelsOf(this.#catalog);

@@ -63,7 +63,9 @@ async function logsAndDrafts(workspace: Workspace): Promise<(readonly [string, B
   return files;
 }
 
-/** The size of each. A backup that looked whole and was not would be worse than none, so damage is refused. */
+/**
+ * Verifies each segment and returns its size. Damage is refused, as a backup that only looks whole is worse than none.
+ */
 async function soundSegments(
   workspace: Workspace,
   segments: readonly SegmentFile[],

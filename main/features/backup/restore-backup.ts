@@ -100,7 +100,7 @@ async function unpack(path: string, folder: string, size: number, job: RunningJo
         async function* (chunks: AsyncIterable<Buffer>) {
           for await (const chunk of chunks) {
             checksum = crc32(chunk, checksum);
-            // A backup is not compressed, so one that outgrows its file is none.
+            // Guards against zip bombs: a real backup is not compressed, so it cannot unpack to more than its own size.
             if ((unpacked += chunk.length) > size) throw new RangeError(entry.fileName);
             job.report({ stage: 'Unpacking', fraction: unpacked / size });
             yield chunk;

@@ -8,7 +8,7 @@ export type Detector = Readonly<{
   level: Clearance;
   name: RegExp;
   value: (text: string) => boolean;
-  /** For a shape that nothing else has, so that the values are evidence enough without the name. */
+  /** Set for a pattern so distinctive that the values identify it, whatever the attribute's name. */
   certain?: (text: string) => boolean;
 }>;
 
@@ -122,7 +122,7 @@ export const detectors: readonly Detector[] = [
     plural: 'coordinates',
     level: 'P3',
     name: /\b(lat(itude)?|lon(g(itude)?)?|lng)\b/,
-    // Three decimals are a city block.
+    // Three decimals locate a city block, which is precise enough to be personal.
     value: (text) => /^-?\d{1,3}[.,]\d{3,}$/.test(text),
   },
   {

@@ -53,7 +53,8 @@ type Removal = Readonly<{ names: readonly string[]; where: Sql }>;
 
 function removalsOf({ catalog, dataset }: TableState): Removal[] {
   const { taken, used } = sourceNamesOf(catalog, dataset.id);
-  // A formula that stays keeps no column, which would give away all that the removed attribute held.
+  // A member is kept only if a remaining attribute took it as it is. One that a formula only read would still reveal
+  // the removed attribute's values.
   const holders = groupBy(
     dataset.attributes.flatMap(({ id }) => [...(taken.get(id) ?? [])].map((name) => ({ id, name }))),
     ({ name }) => name,

@@ -5,8 +5,8 @@ function deletesItsWholeRange({ facts: { deleted }, rowCount, firstOrdinal, last
 }
 
 /**
- * The same rows without the segments that cancel out: those whose every row has been deleted, as when a read
- * component's file is read again, and the deletions once nothing is left for them to hide.
+ * Leaves out segments that no longer affect the result: those whose rows have all been deleted, as when a read
+ * component reads a file again, and deletions that have nothing left to delete.
  */
 export function withoutSpent(segments: readonly Segment[]): readonly Segment[] {
   let kept: Segment[] = [];

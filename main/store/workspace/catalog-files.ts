@@ -48,7 +48,10 @@ export class CatalogFiles {
     return bytes && isIntact(bytes) ? bytes : null;
   }
 
-  /** The copy is written while the disk syncs the catalog. It needs no sync of its own, as its seal shows a torn one. */
+  /**
+   * The copy is written while the catalog is synced. It needs no fsync of its own, as its checksum reveals a torn
+   * write.
+   */
   async save(bytes: Buffer): Promise<void> {
     const copy = join(await this.#scratch.path(), COPY_FILE);
     const copying = writeFile(copy, bytes, { mode: 0o600 }).then(
@@ -62,7 +65,7 @@ export class CatalogFiles {
       await rm(copy, { force: true });
       throw error;
     }
-    // Without room for it the earlier copy stays, and with it the segments that it names.
+    // If the disk had no room for the new copy, the old one stays.
     if (await copying) await move(copy, this.#copyPath).catch(() => undefined);
     else await rm(copy, { force: true });
   }

@@ -56,7 +56,7 @@ export class SegmentChecks {
     this.#checks.set(path, { version: versionOf(path), done: Promise.resolve(), fault: null });
   }
 
-  /** After a query has failed. A disk can spoil a file and leave its time. */
+  /** Call after a query has failed, because a disk can corrupt a file without changing its modification time. */
   forget(): void {
     this.#checks.clear();
   }

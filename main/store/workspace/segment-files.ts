@@ -34,7 +34,7 @@ export function storedChecksum(catalog: Catalog, file: string): number | undefin
   return catalog.first<{ checksum: number }>('SELECT checksum FROM checksums WHERE file = ?', file)?.checksum;
 }
 
-/** Parquet has none of its own here, so a changed byte could otherwise pass for a different value. */
+/** DuckDB writes no page checksums, so without this a changed byte could be read as a different value. */
 export async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
   await using file = await open(path);
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, (await file.stat()).size));

@@ -94,7 +94,7 @@ export class Workspace {
     return this.#turn(async () => query(await this.#current(false)));
   }
 
-  /** Like `read`, but certain to miss no write, as what a write is prepared from must be. */
+  /** Like `read`, but compares the file's bytes, so that no write is missed. Use it to prepare a write. */
   readLatest<Result>(query: (catalog: Catalog) => Result): Promise<Result> {
     return this.#turn(async () => query(await this.#current(true)));
   }
@@ -218,7 +218,7 @@ export class Workspace {
     return kept;
   }
 
-  /** While it is held, no segment is removed. Take it before reading the catalog. */
+  /** A reader's shared lock: while it is held, no segment is removed. Take it before reading the catalog. */
   async lease(): Promise<FileLock | null> {
     return waitForFileLock(this.path('locks', 'read'), 'shared').catch((error: unknown) => {
       if (isReadOnly(error) || ['ENOENT', 'ENOTDIR'].includes(errorCode(error) ?? '')) return null;

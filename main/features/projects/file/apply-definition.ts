@@ -58,7 +58,7 @@ export async function applyDefinition(
     return { before: existing && definitionOf(catalog, existing), listed: lookUp(catalog, file) };
   });
   await nextTurn();
-  // Only the engine can judge a regular expression, and a write cannot wait for it. So a dry run comes first.
+  // Only DuckDB can validate a regular expression, and a catalog write is synchronous, so a dry run comes first.
   const { result, after, ...planned } = await workspace.readLatest((catalog) =>
     catalog.dryRun(() => {
       const applied = apply(catalog, file, project, listed);
@@ -104,7 +104,7 @@ function lookUp(catalog: Catalog, file: DefinitionFile): Listed {
   return { inputs, choices: mappingsOf(file, inputs) };
 }
 
-/** What is wrong with the settings is only reported, as a mistake in a script may be its cause. */
+/** Problems in the settings are collected and not thrown, because a mistake in a script may be their cause. */
 function apply(catalog: Catalog, file: DefinitionFile, name: string, { inputs, choices }: Listed): Applied {
   const existing = findProject(catalog, name);
   if (existing && existing.kind !== file.definition.kind)

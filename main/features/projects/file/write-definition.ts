@@ -55,7 +55,7 @@ export function requireDefinition(catalog: Catalog, project: string, expected: s
   requireUnchanged(`"${project}"`, expected, () => yamlOf(definitionOf(catalog, requireProject(catalog, project))));
 }
 
-// Maps, because an object would put names such as 2024 first.
+// Uses Maps, because an object would move keys such as 2024 to the front.
 function inputEntry(
   input: DatasetSchema,
   targets: ReadonlyMap<number, string>,
