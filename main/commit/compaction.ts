@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { sameType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '#main/engine/engine.ts';
 import { cellName, fuseScans, type Part } from '#main/engine/part.ts';
@@ -9,10 +8,15 @@ import type { Workspace } from '#main/store/workspace/workspace.ts';
 import { allOrdinals, latestChanges, numbered, selectNamed } from '#main/store/tables/live-rows.ts';
 import { scanTable } from '#main/store/tables/scan.ts';
 import { addSegment, dropCompacted, type NewSegment, type Segment } from '#main/store/tables/segments.ts';
-import { shapeOfRecord, type RecordShape } from '#main/store/tables/source-record.ts';
 import { withoutSpent } from '#main/store/tables/spent-segments.ts';
 import { storedRowCount, tableState, withRole, type TableState } from '#main/store/tables/table-state.ts';
-import { wholeRowFacts, wholeRowFields, wholeRowLayout, writeOrderedRows } from '#main/store/tables/whole-rows.ts';
+import {
+  commonRecordShape,
+  wholeRowFacts,
+  wholeRowFields,
+  wholeRowLayout,
+  writeOrderedRows,
+} from '#main/store/tables/whole-rows.ts';
 
 /** Past this many segments of changes, they are merged into one. */
 const MAX_CHANGE_SEGMENTS = 8;
@@ -72,18 +76,6 @@ function isOutdated(catalog: Catalog, dataset: number, write: number): boolean {
       AND (replaces_all OR kind IN ('restore', 'undo', 'redo', 'erase'))
     LIMIT 1`;
   return findDataset(catalog, dataset) === undefined || catalog.first(query, dataset, write) !== undefined;
-}
-
-/** The source record of most rows, if it can be read from the attributes once they are rewritten. */
-function commonRecordShape({ dataset, segments }: TableState): RecordShape | null {
-  const [largest] = segments.toSorted((a, b) => b.rowCount - a.rowCount);
-  const shape = largest ? shapeOfRecord(largest.layout) : null;
-  const survives = shape?.every(({ attribute, type }) =>
-    dataset.attributes.some(
-      ({ id, type: current }) => id === attribute && (type.kind === 'string' || sameType(type, current)),
-    ),
-  );
-  return survives ? shape : null;
 }
 
 /** All the live rows as one segment. `adjust` may wrap each query for whole rows. */

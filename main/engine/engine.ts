@@ -25,6 +25,8 @@ const DISABLED_OPTIMIZERS = [
   'late_materialization',
   // It turns IN with five or more values into a join, which loses row order.
   'in_clause',
+  // Its time grows with the square of the columns: 5 s to plan a rewrite of 2,000 attributes.
+  'projection_placement',
 ];
 const POLL_MILLISECONDS = 100;
 const INTERRUPT_MILLISECONDS = 5;

@@ -13,6 +13,8 @@ export type EngineSettings = Readonly<{
 const MIN_MEGABYTES = 900;
 /** The least that DuckDB's tuning guide asks for. */
 const MEGABYTES_PER_THREAD = 125;
+/** What one thread's batches of rows take in a rewrite of 4,096 attributes. */
+const WIDEST_MEGABYTES_PER_THREAD = 1_500;
 const SLICE_ROWS = 491_520;
 /** Two slices are sorted at once, within the smallest memory limit. */
 const SLICE_BYTES = 160_000_000;
@@ -49,7 +51,7 @@ function numberIn(variable: string): number | undefined {
  */
 export function limitsOf({ megabytes, threads }: EngineSettings, isFull: boolean): Omit<EngineSettings, 'sliceRows'> {
   return isFull
-    ? { megabytes, threads: Math.min(threads, Math.floor(megabytes / MIN_MEGABYTES)) }
+    ? { megabytes, threads: Math.max(1, Math.min(threads, Math.floor(megabytes / WIDEST_MEGABYTES_PER_THREAD))) }
     : { megabytes: Math.max(MIN_MEGABYTES, threads * MEGABYTES_PER_THREAD), threads };
 }
 

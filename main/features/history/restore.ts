@@ -1,20 +1,27 @@
 import { sameType } from '#shared/data-type.ts';
 import type { WriteResult } from '#shared/features/history.ts';
-import { sql, sqlList, sqlName } from '#shared/sql.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { TableWrite } from '#main/commit/commit.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
-import { valueIn } from '#main/store/tables/keys.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
+import { VECTOR_ROWS } from '#main/engine/settings.ts';
+import { digestOf, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
+import { sliceRowsOf } from '#main/store/tables/scan.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { asWritten, tableState, type TableState } from '#main/store/tables/table-state.ts';
 import {
+  attributeFields,
+  commonRecordShape,
+  factFields,
+  spellingField,
   valueFields,
   wholeRowFacts,
   wholeRowFields,
   wholeRowLayout,
   writeOrderedRows,
 } from '#main/store/tables/whole-rows.ts';
-import { datasetAt } from '#main/store/catalog/datasets.ts';
+import { datasetAt, type Attribute } from '#main/store/catalog/datasets.ts';
 import { differingSegments, rowsAmong, rowsToCompare } from './compare-states.ts';
 
 type Restoration = Pick<TableWrite, 'counts' | 'segments' | 'replaces'>;
@@ -69,47 +76,68 @@ async function restoreAcrossReplace(
 async function restoreChangedRows(
   latest: TableState,
   then: TableState,
-  { engine, signal, newPath }: Transaction,
+  transaction: Transaction,
 ): Promise<Restoration> {
+  const { engine, signal, newPath } = transaction;
   // Compaction stored values in today's types, from which an earlier type cannot always be read.
   const keepsCompacted = haveSameTypes(latest, then);
   const now = keepsCompacted ? latest : { ...latest, segments: asWritten(latest) };
+  const path = newPath();
+  const count = await writeParquet(engine, differingRows(now, then), path, { signal });
+  const differing = parquetScan(path);
+
+  const { attributes } = then.dataset;
+  const shape = commonRecordShape(then);
+  const fields = wholeRowFields(attributes, shape);
+  const columns = Object.keys(fields).length;
+  const measuring = { settings: engine.settings, remember: (_: string, query: Sql) => engine.rows(query, { signal }) };
+  const size = await sliceRowsOf(then, count > VECTOR_ROWS ? then.segments : [], columns, measuring);
+  const slices = (
+    await engine.rows(
+      sql`SELECT min(ordinal), max(ordinal) + 1, count(*) FILTER (revived), count(*) FILTER (deleted = 1)
+      FROM (SELECT *, row_number() OVER (ORDER BY ordinal) - 1 AS place FROM ${differing}) GROUP BY place // ${size} ORDER BY 1`,
+      { signal },
+    )
+  ).map((row) => row.map(Number));
+  const pieces = slices.map(
+    ([
+      from = 0,
+      to = 0,
+    ]) => sql`SELECT changed.ordinal, changed.created_by, changed.serial, CAST(NULL AS BIGINT) AS modified_by, deleted,
+        old.* EXCLUDE (ordinal, created_by, serial, modified_by)
+      FROM (FROM ${differing} WHERE ordinal >= ${from} AND ordinal < ${to}) AS changed
+      LEFT JOIN ${liveRows(then, fields, { from, to })} AS old ON old.ordinal = changed.ordinal ORDER BY 1`,
+  );
+  const [inserted = 0, deleted = 0] = [2, 3].map((at) => slices.reduce((sum, slice) => sum + (slice[at] ?? 0), 0));
+  const stored = {
+    role: 'changes',
+    layout: wholeRowLayout(attributes, then.segments, shape),
+    facts: wholeRowFacts('changes'),
+  } as const;
+  return {
+    counts: { inserted, deleted, updated: count - inserted - deleted },
+    segments:
+      count === 0 ? [] : [{ ...(await writeOrderedRows(engine, pieces, newPath(), { signal, columns })), ...stored }],
+    replaces: keepsCompacted ? undefined : 'compacted',
+  };
+}
+
+/** The identity of each row that is not as it was, and whether going back `deleted` or `revived` it. */
+function differingRows(now: TableState, then: TableState): Sql {
   const { attributes } = then.dataset;
   const added = now.dataset.attributes.filter(({ id }) => !attributes.some((old) => old.id === id));
   const candidates = rowsToCompare(now, then);
-  const fields = wholeRowFields(attributes);
-  const { raw: _raw, modified_by: _modifiedBy, ordinal: _ordinal, ...compared } = fields;
-  const differences = [
-    ...Object.keys(compared).map((name) => sql`old.${sqlName(name)} IS DISTINCT FROM new.${sqlName(name)}`),
-    ...added.map((attribute) => sql`${valueIn(attribute, sql`new`)} IS NOT NULL`),
-  ];
-  const query = sql`SELECT coalesce(old.ordinal, new.ordinal) AS ordinal, coalesce(old.created_by, new.created_by) AS created_by,
-      coalesce(old.serial, new.serial) AS serial, CAST(NULL AS BIGINT) AS modified_by, CAST(old.ordinal IS NULL AS BIGINT) AS deleted, new.ordinal IS NULL AS revived,
-      old.* EXCLUDE (ordinal, created_by, serial, modified_by)
-    FROM ${rowsAmong(then, fields, candidates)} AS old
-    FULL JOIN ${rowsAmong(now, { ordinal: 'ordinal', ...compared, ...valueFields(added) }, candidates)} AS new ON old.ordinal = new.ordinal
-    WHERE ${sqlList(differences, sql` OR `)} ORDER BY 1`;
-  const written = await writeOrderedRows(engine, query, newPath(), {
-    signal,
-    columns: Object.keys(fields).length,
-  });
-  const [totals = []] = await engine.rows(
-    sql`SELECT count(*) FILTER (revived), count(*) FILTER (deleted = 1) FROM ${parquetScan(written.path)}`,
-    { signal },
-  );
-  const [inserted = 0, deleted = 0] = totals.map(Number);
-  return {
-    counts: { inserted, deleted, updated: written.rowCount - inserted - deleted },
-    segments: [
-      {
-        ...written,
-        role: 'changes',
-        layout: wholeRowLayout(attributes, then.segments),
-        facts: wholeRowFacts('changes'),
-      },
-    ],
-    replaces: keepsCompacted ? undefined : 'compacted',
-  };
+  const { modified_by: _modifiedBy, ...facts } = factFields;
+  const spellings = attributes.filter(({ type }) => type.kind !== 'string').map(spellingField);
+  const digest = sql`hash(${digestOf(attributes)}, ${sqlList([...Object.keys(facts), ...spellings].map(sqlName))})`;
+  const side = (state: TableState, more: readonly Attribute[]): Sql =>
+    sql`(SELECT ordinal, created_by, serial, ${digest} AS digest,
+        ${sqlList([false, ...more.map((attribute) => sql`${valueIn(attribute)} IS NOT NULL`)], sql` OR `)} AS has_more
+      FROM ${rowsAmong(state, { ...facts, ...attributeFields(attributes), ...valueFields(more) }, candidates)})`;
+  return sql`SELECT coalesce(old.ordinal, new.ordinal) AS ordinal, coalesce(old.created_by, new.created_by) AS created_by,
+      coalesce(old.serial, new.serial) AS serial, CAST(old.ordinal IS NULL AS BIGINT) AS deleted, new.ordinal IS NULL AS revived
+    FROM ${side(then, [])} AS old FULL JOIN ${side(now, added)} AS new ON old.ordinal = new.ordinal
+    WHERE old.digest IS DISTINCT FROM new.digest OR new.has_more`;
 }
 
 function haveSameTypes(now: TableState, then: TableState): boolean {

@@ -1,3 +1,4 @@
+import { isNested } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
@@ -14,6 +15,18 @@ type Runner = Readonly<{ engine: Engine; signal: AbortSignal }>;
 /** An attribute's value in a query of whole rows. */
 export function valueIn(attribute: Pick<Attribute, 'id'>, table?: Sql): Sql {
   return table ? sql`${table}.${sqlName(valueField(attribute))}` : sqlName(valueField(attribute));
+}
+
+/**
+ * A 64-bit hash of the values, so that wide rows can be compared without joining every column. It is never stored.
+ * The engine gives an empty array the hash of null, so nested values are hashed as text.
+ */
+export function digestOf(
+  attributes: readonly Attribute[],
+  valueOf: (attribute: Attribute) => Sql = (one) => valueIn(one),
+): Sql {
+  const values = attributes.map((one) => (isNested(one.type) ? textOf(valueOf(one), one.type) : valueOf(one)));
+  return sql`hash(${sqlList([0, ...values])})`;
 }
 
 /** A blank is as good as no value, in a key or a required attribute. */

@@ -78,9 +78,7 @@ export async function slicesOf(state: TableState, columns: number, options: Scan
   const isTouched = (segment: Segment): boolean => overlapping(changes, rangeOf(segment)).length > 0;
   const mayBeCut = (segment: Segment): boolean =>
     isTouched(segment) || (options.use === 'incremental' && 'field' in segment.facts.sourceFile);
-  const measured = segments.filter((segment) => segment.rowCount > VECTOR_ROWS && mayBeCut(segment));
-  const widths = await Promise.all(measured.map((segment) => rowBytes(state, segment, options)));
-  const size = sliceRowsFor(options.settings, columns, Math.max(0, ...widths));
+  const size = await sliceRowsOf(state, segments.filter(mayBeCut), columns, options);
   const slicesFrom = (from: number, to: number): number[] => steps(from, to, size, 1).slice(0, -1);
 
   const apart = withRole(segments, 'rows').flatMap((segment) => {
@@ -94,8 +92,24 @@ export async function slicesOf(state: TableState, columns: number, options: Scan
   );
 }
 
+/** How many rows as long as those of the segments can be sorted at once. */
+export async function sliceRowsOf(
+  state: TableState,
+  segments: readonly Segment[],
+  columns: number,
+  options: Omit<ScanOptions, 'use'>,
+): Promise<number> {
+  const measured = segments.filter(({ rowCount }) => rowCount > VECTOR_ROWS);
+  const widths = await Promise.all(measured.map((segment) => rowBytes(state, segment, options)));
+  return sliceRowsFor(options.settings, columns, Math.max(0, ...widths));
+}
+
 /** About how long the segment's rows are. Its metadata counts repeated text once, so its first rows are measured too. */
-async function rowBytes({ workspace }: TableState, { file }: Segment, { remember }: ScanOptions): Promise<number> {
+async function rowBytes(
+  { workspace }: TableState,
+  { file }: Segment,
+  { remember }: Pick<ScanOptions, 'remember'>,
+): Promise<number> {
   const path = workspace.segmentPath(file);
   const query = sql`SELECT greatest(
     (SELECT max(row_group_bytes / row_group_num_rows) FROM parquet_metadata(${sqlPath(path)})

@@ -1,11 +1,12 @@
-import { types } from '#shared/data-type.ts';
+import { sameType, types } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { NamedFields } from './live-rows.ts';
 import { parquetScan } from './segment-part.ts';
 import type { Layout, NewSegment, Segment, SegmentFacts } from './segments.ts';
-import type { RecordShape } from './source-record.ts';
+import { shapeOfRecord, type RecordShape } from './source-record.ts';
+import type { TableState } from './table-state.ts';
 import type { Spelling } from '#main/store/values/stored-column.ts';
 import type { StoredValue } from '#main/store/values/stored-value.ts';
 import { writeParquet, type WriteOptions } from '#main/engine/files/write-parquet.ts';
@@ -45,6 +46,18 @@ export function attributeFields(attributes: readonly Attribute[]): NamedFields {
       ...(type.kind === 'string' ? [] : [[spellingField({ id }), { spellingOf: id, type }]]),
     ]),
   ) as NamedFields;
+}
+
+/** The source record of most rows, if it can be read from the attributes once they are rewritten. */
+export function commonRecordShape({ dataset, segments }: TableState): RecordShape | null {
+  const [largest] = segments.toSorted((a, b) => b.rowCount - a.rowCount);
+  const shape = largest ? shapeOfRecord(largest.layout) : null;
+  const survives = shape?.every(({ attribute, type }) =>
+    dataset.attributes.some(
+      ({ id, type: current }) => id === attribute && (type.kind === 'string' || sameType(type, current)),
+    ),
+  );
+  return survives ? shape : null;
 }
 
 export function wholeRowFields(attributes: readonly Attribute[], shape: RecordShape | null = null): NamedFields {

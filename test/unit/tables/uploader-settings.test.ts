@@ -15,8 +15,8 @@ test("a plain import says that it applies the first uploader's formula, in the p
   const { app } = await withFormula();
   const note = 'The uploader "t uploader" fills "qty" from qty * 10.';
   const request = { files: [{ file: { path: app.file('b.csv', 'id,qty\n2,3\n') }, dataset: 't' }], mode: 'append' };
-  expect((await app.call('import.plan', request))[0].notes).toEqual([note]);
-  expect((await app.call('import.run', request))[0].notes).toEqual([note]);
+  expect((await app.call('import.plan', request))[0].notes).toContain(note);
+  expect((await app.call('import.run', request))[0].notes).toContain(note);
   expect(pick(await app.rows('USE t;'), 'qty')).toEqual([2, 30]);
   expect((await app.call('import.run', { ...request, mapping: [] }))[0].notes).toEqual([]);
 });

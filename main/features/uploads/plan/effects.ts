@@ -1,8 +1,9 @@
 import type { Some, UploadPlan } from '#shared/features/dataflows.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
-import { keyText, rowLabel, valueIn } from '#main/store/tables/keys.ts';
+import { digestOf, keyText, rowLabel, valueIn } from '#main/store/tables/keys.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
+import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import type { MappedRows } from '../mapping/mapped-rows.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
@@ -33,36 +34,36 @@ function written(rows: MappedRows, { target, upload }: Prepared): Attribute[] {
   );
 }
 
-function pairs(rows: MappedRows, prepared: Prepared): Sql | null {
-  const [{ state }, matches, attributes] = [prepared.upload, prepared.matches.rows, written(rows, prepared)];
-  return (
-    state &&
-    sql`${accepted(incomingValues([rows], attributes), prepared)} AS new JOIN ${matches} AS match USING (file, record)
-      JOIN ${liveRows(state, { ordinal: 'ordinal', ...valueFields(attributes) })} AS old USING (ordinal)`
+/** How many of a file's records have a row, and how many of those rows they change. */
+function matchCounts(rows: MappedRows, state: TableState, prepared: Prepared): Sql {
+  const attributes = written(rows, prepared);
+  const edited = attributes.filter((attribute) => prepared.standing.includes(attribute));
+  const compared = sqlList([
+    sql`${digestOf(attributes.filter((attribute) => !edited.includes(attribute)))} AS digest`,
+    ...edited.map((attribute) => valueIn(attribute)),
+  ]);
+  const differences = edited.map(
+    (attribute) => sql`(${valueIn(attribute, OLD)} IS DISTINCT FROM ${valueIn(attribute, NEW)}
+      AND list_contains(edited, ${attribute.id}) IS NOT TRUE)`,
   );
-}
-
-function differs(attribute: Attribute): Sql {
-  return sql`${valueIn(attribute, OLD)} IS DISTINCT FROM ${valueIn(attribute, NEW)}`;
+  return sql`SELECT count(*), count(*) FILTER (${sqlList([sql`old.digest <> new.digest`, ...differences], sql` OR `)})
+    FROM (SELECT file, record, ${compared} FROM ${accepted(incomingValues([rows], attributes), prepared)}) AS new
+    JOIN ${prepared.matches.rows} AS match USING (file, record)
+    JOIN (SELECT ordinal, ${compared} FROM ${liveRows(state, { ordinal: 'ordinal', ...valueFields(attributes) })}) AS old USING (ordinal)`;
 }
 
 export async function rowCounts(
   prepared: Prepared,
   { engine, signal }: Transaction,
 ): Promise<Pick<UploadPlan, 'inserted' | 'changed' | 'same'>> {
-  const { files, matches } = prepared;
+  const { upload, files, matches } = prepared;
   const total = await engine.count(sql`SELECT count(*) FROM ${accepted(incomingValues(files, []), prepared)}`, {
     signal,
   });
   let [matched, changed] = [0, 0];
-  for (const rows of matches.count > 0 ? files : []) {
-    const tests = written(rows, prepared).map((attribute) =>
-      prepared.standing.includes(attribute)
-        ? sql`(${differs(attribute)} AND list_contains(edited, ${attribute.id}) IS NOT TRUE)`
-        : differs(attribute),
-    );
-    const query = sql`SELECT count(*), count(*) FILTER (${sqlList(tests, sql` OR `)}) FROM ${pairs(rows, prepared)}`;
-    const [[all, different] = []] = await engine.rows(query, { signal });
+  for (const rows of files) {
+    if (upload.state === null || matches.count === 0) break;
+    const [[all, different] = []] = await engine.rows(matchCounts(rows, upload.state, prepared), { signal });
     matched += Number(all);
     changed += Number(different);
   }

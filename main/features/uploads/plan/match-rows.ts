@@ -2,7 +2,7 @@ import { joinedIn, sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.
 import type { Transaction } from '#main/commit/transaction.ts';
 import { BATCH_FIELDS } from '#main/ingest/staged-file.ts';
 import { baselineOf, baselinesType, baselineValue } from '#main/store/tables/baselines.ts';
-import { requireKey, sameKey, valueIn } from '#main/store/tables/keys.ts';
+import { digestOf, requireKey, sameKey, valueIn } from '#main/store/tables/keys.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
@@ -117,10 +117,9 @@ function byValues(
   compared: readonly Attribute[],
   edited: readonly Attribute[],
 ): Sql {
-  const digestOf = (values: readonly Sql[]): Sql => sql`hash(${sqlList(values)}) AS digest`;
   const rows = sql`SELECT ordinal, created_by, serial, edited, baselines, hash(uri) AS home,
-    ${digestOf(compared.map((attribute) => fileValue(attribute, edited)))} FROM ${old} WHERE is_open`;
-  const records = sql`SELECT file, record, hash(uri) AS home, ${digestOf(compared.map((attribute) => valueIn(attribute)))}
+    ${digestOf(compared, (attribute) => fileValue(attribute, edited))} AS digest FROM ${old} WHERE is_open`;
+  const records = sql`SELECT file, record, hash(uri) AS home, ${digestOf(compared)} AS digest
     FROM ${incomingValues(files, compared, ({ incoming }) => [sql`${uriOf(incoming)} AS uri`])}`;
   const paired = (left: Sql, right: Sql, by: Sql): Sql => sql`SELECT ${MATCH}
     FROM (SELECT *, row_number() OVER (PARTITION BY ${by} ORDER BY ordinal) AS nth FROM ${left})
