@@ -18,8 +18,6 @@ const WIDEST_MEGABYTES_PER_THREAD = 1_500;
 const SLICE_ROWS = 491_520;
 /** Two slices are sorted at once, within the smallest memory limit. */
 const SLICE_BYTES = 160_000_000;
-/** A writer holds several row groups in memory, and a preview decompresses a whole one. */
-export const ROW_GROUP_BYTES = 16_000_000;
 /** What a value takes in DuckDB's memory, apart from text of more than 12 bytes. */
 const BYTES_PER_CELL = 16;
 /** DuckDB works on this many rows at a time, so a smaller slice saves nothing. */

@@ -1,11 +1,12 @@
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Engine, QueryOptions } from '../engine.ts';
 import { joinParquet, withOneSchema } from './join-parquet.ts';
-import { ROW_GROUP_BYTES } from '../settings.ts';
 import { writePieces, type Piece } from './pieces.ts';
 
 /** A row group is what one thread scans, and what a slice can skip. */
 const ROW_GROUPS_PER_SLICE = 4;
+/** A writer holds several row groups in memory. Half this would also split those of ordinary tables, which is slower. */
+const ROW_GROUP_BYTES = 32_000_000;
 /** Giving up early on a dictionary for a column of distinct values saves a fifth of the time. */
 const DICTIONARY_ENTRIES = 4096;
 /** For all columns together. DuckDB allocates each column's dictionary in advance, which exhausts memory in a wide file. */
