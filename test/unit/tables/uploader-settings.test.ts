@@ -7,7 +7,7 @@ async function withFormula() {
   const mapping = [{ attribute: 'qty', formula: 'qty * 10' }];
   const uploader = { name: 't uploader', dataset: 't', mode: 'append', mapping };
   await app.call('uploader.save', { uploader, previousName: uploader.name });
-  const settings = async () => (await app.call('uploader.list')).map(({ lastRunAt: _, ...rest }) => rest);
+  const settings = async () => (await app.call('uploader.list')).map((one) => ({ ...one, lastRunAt: null }));
   return { app, settings };
 }
 
