@@ -26,9 +26,13 @@ test('an upsert is reviewed first, and waits until each issue is fixed or skippe
   await app.cli(['edit', 'Stock', '--id', JSON.parse(ids.stdout)['_internal_id'], '--set', 'name=Big anvil']);
   const june = 'sku,name,stock\nA1,Anvil,3\nB2,Bolt,many\n,Nameless,1\nc3,Clamp,8\n';
   const dialog = await reviewUpsert(app, 'Stock', 'june.csv', june);
+  await expectCounts(dialog, { inserted: 1, same: 1 });
+  const edits = part(dialog, 'About the hand edits').getByRole('cell');
+  await expect(edits).toHaveText(['A1', 'name', 'Big anvil', 'Anvil', 'The edit stands']);
+  await dialog.getByLabel('Hand edits', { exact: true }).selectOption('Always overwrite them');
   await expectCounts(dialog, { inserted: 1, changed: 1 });
-  await expect(part(dialog, 'About the hand edits').getByRole('cell')).toHaveText(['A1', 'name', 'Big anvil', 'Anvil']);
-  await dialog.getByLabel('Hand edits', { exact: true }).selectOption('Keep them');
+  await expect(edits.last()).toHaveText('The file wins');
+  await dialog.getByLabel('Hand edits', { exact: true }).selectOption('Keep until the file changes the cell');
   await expectCounts(dialog, { inserted: 1, same: 1 });
   await expect(part(dialog, 'About the similar keys').getByRole('cell')).toHaveText(['c3', 'C3']);
   await expect(button(dialog, 'Import')).toBeDisabled();
