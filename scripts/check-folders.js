@@ -8,7 +8,9 @@ import { parseSync, Visitor } from 'vite';
 /** The project's files that this one imports. `#main/app.ts` stands for `main/app.ts`. */
 function importsOf(file) {
   const specifiers = [];
-  const collect = ({ source }) => void (typeof source?.value === 'string' && specifiers.push(source.value));
+  const collect = ({ source }) => {
+    if (typeof source?.value === 'string') specifiers.push(source.value);
+  };
   new Visitor({
     ImportDeclaration: collect,
     ImportExpression: collect,

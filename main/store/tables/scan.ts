@@ -68,7 +68,7 @@ export async function scanTable(whole: TableState, fields: RowFields, options: S
  * One without changes is read whole, which is a tenth quicker, unless the use is incremental and it holds many files, of
  * which some are likely to change.
  */
-export async function slicesOf(state: TableState, columns: number, options: ScanOptions): Promise<OrdinalRange[]> {
+async function slicesOf(state: TableState, columns: number, options: ScanOptions): Promise<OrdinalRange[]> {
   const { segments, dataset } = state;
   const changes = withRole(segments, 'changes');
   const rangeOf = ({ firstOrdinal, lastOrdinal }: Segment): OrdinalRange => ({

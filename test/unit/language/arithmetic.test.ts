@@ -77,7 +77,7 @@ test('arithmetic and rounding agree with exact fractions, within a statement and
       const exact = evaluate([first, joiner, second], values);
       const wanted = [exact, exact && [-abs(exact[0]), exact[1]]].map((one) => rounded(one, how, places));
       const isRight = results[index].every((result, place) => areEqual(parse(result), wanted[place]));
-      expect(isRight, `${values} gave ${results[index]}`).toBe(true);
+      expect(isRight, `${values} gave ${results[index].join()}`).toBe(true);
     });
   };
   const rows = fc.array(row, { minLength: 30, maxLength: 30 });

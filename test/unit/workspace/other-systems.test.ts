@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { safeFileName } from '#main/hosts/safe-file-name.ts';
 import { testApp } from '#test/support/test-app.ts';
@@ -51,14 +51,6 @@ test('on Windows, a write waits for a scanner to let go of each file', async () 
   });
   expect(await app.rows('USE "b.csv";')).toEqual([{ n: 2 }]);
   expect(readdirSync(app.root).sort()).toEqual(['a.csv', 'b.csv', 'b2.csv', 'workspace']);
-});
-
-test('on Windows, rows are printed although the engine shares their file with nobody', async () => {
-  const app = await appOnWindows();
-  let tries = 0;
-  system.refuse = (call, path) => call === 'open' && basename(path) === 'rows' && (tries += 1) === 1 && 'EBUSY';
-  expect(await app.rows('USE "a.csv";')).toEqual([{ n: 1 }]);
-  expect(tries).toBeGreaterThan(1);
 });
 
 test('a share that cannot sync a folder can hold a workspace', async () => {

@@ -29,7 +29,7 @@ export type Matches = Readonly<{
   taken: Sql | null;
 }>;
 
-export const noMatches: Matches = {
+const noMatches: Matches = {
   rows: sql`(SELECT 0 AS file, 0::BIGINT AS record, 0::BIGINT AS ordinal, 0::BIGINT AS created_by, 0::BIGINT AS serial,
     NULL::INTEGER[] AS edited, NULL::${sqlType(baselinesType)} AS baselines WHERE FALSE)`,
   count: 0,
