@@ -18,7 +18,9 @@ test("a plain import says that it applies the first uploader's formula, in the p
   expect((await app.call('import.plan', request))[0].notes).toContain(note);
   expect((await app.call('import.run', request))[0].notes).toContain(note);
   expect(pick(await app.rows('USE t;'), 'qty')).toEqual([2, 30]);
-  expect((await app.call('import.run', { ...request, mapping: [] }))[0].notes).toEqual([]);
+  expect((await app.call('import.run', { ...request, mapping: [] }))[0].notes).toEqual([
+    expect.stringContaining('Already in'),
+  ]);
 });
 
 test.each([undefined, 't uploader'])('the choices for one upload leave the uploader alone (%s)', async (uploader) => {
