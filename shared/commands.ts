@@ -115,6 +115,8 @@ export const commands = {
   'example.open': command<{ project: string }, Progress>()('write', {}),
 
   'import.preview': command<ImportPreview>()('read', { file: fileRef, options: readOptions.optional() }, 'curator'),
+  /** The sheets that `options.sheets` asks for, without any that are empty. A file that has none gives one null. */
+  'import.sheets': command<(string | null)[]>()('read', { file: fileRef, options: readOptions }, 'curator'),
   /** Reads the files whole and says what `import.run` would do with the same input. It keeps them for that run. */
   'import.plan': command<UploadPlan[], Progress>()('read', uploadRequest, 'curator'),
   /** All files are imported or none. Each goes into `dataset`, by default its own file name. */

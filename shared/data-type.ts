@@ -86,7 +86,8 @@ function typeKey(type: DataType): string {
     case 'array':
       return `[${typeKey(type.element)}]`;
     case 'record':
-      return JSON.stringify(type.fields.map((field) => [field.name, typeKey(field.type)]));
+      // Quoting an inner key again would double its length at each level.
+      return `{${type.fields.map((field) => `${JSON.stringify(field.name)}:${typeKey(field.type)}`).join()}}`;
     default:
       return type.kind;
   }

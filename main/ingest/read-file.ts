@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import type { FileFormat, FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
+import type { FileRef, ImportPreview, ReadOptions } from '#shared/features/import.ts';
 import { countOf } from '#shared/names.ts';
 import { sql, sqlList } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
@@ -8,21 +7,11 @@ import { EngineError } from '#main/engine/engine.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { readAs } from '#main/store/values/stored-column.ts';
 import { errorCode } from '#main/system/files.ts';
-import { formatOf } from './formats/detect.ts';
 import { EmptyFile, FileProblem } from './problems/file-problem.ts';
-import { MAX_RECORD_LENGTH, PREVIEW_LENGTH } from './problems/limits.ts';
 import { quoted } from './problems/wording.ts';
-import { stageProgress, type Reader, type ReadResult } from './reader.ts';
-import {
-  checkUnchanged,
-  gunzip,
-  hashOf,
-  isGzip,
-  nameOf,
-  openFile,
-  uriOf,
-  type OpenedFile,
-} from './source/source-file.ts';
+import { readContent } from './read-content.ts';
+import type { ReadResult } from './reader.ts';
+import { checkUnchanged, hashOf, nameOf, openFile, uriOf, type OpenedFile } from './source/source-file.ts';
 import type { IngestContext, StagedFile } from './staged-file.ts';
 import { chooseTypes } from './types/choose-types.ts';
 
@@ -30,14 +19,6 @@ const PREVIEW_ROWS = 100;
 const PREVIEW_CELLS = 10_000;
 const PREVIEW_CELL_LENGTH = 1000;
 const MAX_COLUMN_NOTES = 20;
-
-const READERS: Readonly<Record<FileFormat, () => Promise<Reader>>> = {
-  csv: async () => (await import('./load/read-csv.ts')).readCsv,
-  parquet: async () => (await import('./load/read-parquet.ts')).readParquet,
-  xlsx: async () => (await import('./load/read-xlsx.ts')).readXlsx,
-  json: async () => (await import('./load/read-json.ts')).jsonReader('json'),
-  jsonl: async () => (await import('./load/read-json.ts')).jsonReader('jsonl'),
-};
 
 const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
   ENOENT: 'there is no such file',
@@ -59,7 +40,13 @@ export class EmptyFileError extends UserError {}
 export function previewFile(file: FileRef, options: ReadOptions, context: IngestContext): Promise<ImportPreview> {
   return explainingFailure(file, async () => {
     const opened = await openFile(file.path);
-    const { segmentPath, columns, settings, notes } = await read(file, opened, options, true, context);
+    const { segmentPath, columns, settings, notes, sourceRows, encodings } = await read(
+      file,
+      opened,
+      options,
+      true,
+      context,
+    );
     const texts = columns.map(
       (column) => sql`left(${textOf(readAs(column, column.type), column.type)}, ${PREVIEW_CELL_LENGTH})`,
     );
@@ -78,6 +65,8 @@ export function previewFile(file: FileRef, options: ReadOptions, context: Ingest
         return { name, type, needsDateOrder: question === 'dateOrder', needsDecimalMark: question === 'decimalMark' };
       }),
       rows: rows.map((row) => row.map((cell) => (typeof cell === 'string' ? cell : null))),
+      sourceRows,
+      encodings,
       notes,
     };
   });
@@ -125,18 +114,11 @@ async function read(
   preview: boolean,
   context: IngestContext,
 ): Promise<ReadResult> {
-  const name = nameOf(file);
-  const unpack = (limit: number): Promise<OpenedFile> =>
-    gunzip(opened, join(context.folder, 'unpacked'), limit, stageProgress(context, 'Unpacking', 0, 0));
-  const previewBytes = 2 * (PREVIEW_LENGTH + MAX_RECORD_LENGTH);
-  let content = isGzip(opened) ? await unpack(preview ? previewBytes : Infinity) : opened;
-  const format = formatOf(name, content.head);
-  // A binary format keeps its index at the end.
-  if (preview && format.binary && isGzip(opened)) content = await unpack(Infinity);
-
-  const reader = await READERS[format.id]();
-  const result = await reader({ path: content.path, size: content.size, options, preview }, context);
-  return settleColumns(result, options, context);
+  return settleColumns(
+    await readContent({ name: nameOf(file), file: opened, options, preview }, context),
+    options,
+    context,
+  );
 }
 
 /** Applies the types that the user asked for, and adds the notes on columns to the file's. */
@@ -146,7 +128,7 @@ export async function settleColumns(
   context: IngestContext,
 ): Promise<ReadResult> {
   if (result.columns.length === 0) throw new FileProblem('it has no columns');
-  const columns = await chooseTypes(result, options.types, context);
+  const columns = await chooseTypes(result, options, context);
   const notes = columns.flatMap((column) => (column.note ? [`${quoted(column.name)} ${column.note}`] : []));
   const more = notes.splice(MAX_COLUMN_NOTES).length;
   if (more > 0) notes.push(`There are notes like these on ${countOf(more, 'more column')}.`);

@@ -1,5 +1,5 @@
-import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
-import { PREVIEW_LENGTH, PREVIEW_RECORDS } from './problems/limits.ts';
+import type { ImportPreview, ReadOptions, ReadSettings } from '#shared/features/import.ts';
+import { PREVIEW_LENGTH, PREVIEW_RECORDS, PREVIEW_WHOLE_BYTES } from './problems/limits.ts';
 import type { IngestContext, StagedColumn, StagedFile } from './staged-file.ts';
 
 /** The bytes to read, already unpacked if they came as gzip. */
@@ -16,8 +16,11 @@ export type ReadRequest = Readonly<{
 /** A request to a task that writes a file's cells into `folder`. */
 export type PrepareTask = ReadRequest & Readonly<{ folder: string }>;
 
-export function isEnough({ preview }: ReadRequest, read: Readonly<{ rowCount: number; length: number }>): boolean {
-  return preview && (read.rowCount >= PREVIEW_RECORDS || read.length >= PREVIEW_LENGTH);
+export function isEnough(
+  { preview, size }: ReadRequest,
+  read: Readonly<{ rowCount: number; length: number }>,
+): boolean {
+  return preview && ((read.rowCount >= PREVIEW_RECORDS && size > PREVIEW_WHOLE_BYTES) || read.length >= PREVIEW_LENGTH);
 }
 
 export type ReadColumn = StagedColumn &
@@ -32,9 +35,11 @@ export type ReadResult = Readonly<{
   columns: readonly ReadColumn[];
   settings: ReadSettings;
   lines?: StagedFile['lines'];
+  key?: StagedFile['key'];
   properties: StagedFile['properties'];
   notes: readonly string[];
-}>;
+}> &
+  Pick<ImportPreview, 'sourceRows' | 'encodings'>;
 
 export type Reader = (request: ReadRequest, context: IngestContext) => Promise<ReadResult>;
 

@@ -12,13 +12,16 @@ import { stageProgress, type ReadResult } from './reader.ts';
 import { nameOf, stampOf, uriOf, type LabelledFile } from './source/source-file.ts';
 import type { IngestContext, StagedBatch, StagedFile } from './staged-file.ts';
 import { runInWorker } from './worker/run-task.ts';
-import type { FileGroup, SortTask } from './batch/sort-files.ts';
+import type { FileGroup, GroupTask } from './batch/group-files.ts';
 
 const FILES_PER_WORKER = 1000;
 const MAX_WORKERS = 4;
 const STATS_PER_TURN = 500;
-/** The share of the job that sorting the files stands for. */
-const SORTED_AT = 0.5;
+/** The share of the job that grouping the files stands for. */
+const GROUPED_AT = 0.5;
+
+/** With `sheet`, it stands for that one sheet of the file. */
+export type FileOrSheet = LabelledFile & Readonly<{ sheet?: string }>;
 
 export type Staged = StagedBatch | (StagedFile & Readonly<{ index: number }>);
 
@@ -30,20 +33,25 @@ type StageAlone = (file: LabelledFile, options: ReadOptions, context: IngestCont
  * The results are in the order of their first files.
  */
 export async function stageFiles(
-  files: readonly LabelledFile[],
+  files: readonly FileOrSheet[],
   options: ReadOptions,
   context: IngestContext,
   stageAlone: StageAlone = stageFile,
 ): Promise<Staged[]> {
   const stage = 'Reading the files';
   const paths = files.map(({ path }) => resolve(path));
-  const named = files.map((file, index) => ({ index, path: paths[index] ?? '', name: nameOf(file) }));
+  const named = files.map((file, index) => ({
+    index,
+    path: paths[index] ?? '',
+    name: nameOf(file),
+    sheet: file.sheet,
+  }));
   const groups =
     files.length < 2
       ? []
-      : await sortInWorkers(
+      : await groupInWorkers(
           { files: named, options, folder: context.folder },
-          stageProgress(context, stage, 0, SORTED_AT),
+          stageProgress(context, stage, 0, GROUPED_AT),
         );
 
   let done = 0;
@@ -53,7 +61,7 @@ export async function stageFiles(
     report: ({ fraction }) =>
       context.report({
         stage,
-        fraction: SORTED_AT + ((1 - SORTED_AT) * (done + count * (fraction ?? 0))) / files.length,
+        fraction: GROUPED_AT + ((1 - GROUPED_AT) * (done + count * (fraction ?? 0))) / files.length,
       }),
   });
   const byFirstFile: Staged[] = [];
@@ -69,7 +77,7 @@ export async function stageFiles(
     } catch (error) {
       // Its files are read alone, which either copes or names the one at fault.
       if (!(error instanceof EngineError || error instanceof FileProblem)) throw error;
-      if (group.cells || length === 1 || error instanceof FileProblem) return;
+      if (group.table || length === 1 || error instanceof FileProblem) return;
       await stageGroup({ ...group, files: group.files.slice(0, length >> 1) });
       await stageGroup({ ...group, files: group.files.slice(length >> 1) });
     }
@@ -77,21 +85,21 @@ export async function stageFiles(
   for (const group of groups) await stageGroup(group);
   for (const [index, file] of files.entries()) {
     if (batched.has(index)) continue;
-    const alone = await stageAlone(file, options, await contextFor(1));
+    const alone = await stageAlone(file, { ...options, sheet: file.sheet ?? options.sheet }, await contextFor(1));
     if (alone) byFirstFile[index] = { ...alone, index };
     done += 1;
   }
   return Object.values(byFirstFile);
 }
 
-async function sortInWorkers(task: SortTask, { signal, onProgress }: QueryOptions): Promise<FileGroup[]> {
+async function groupInWorkers(task: GroupTask, { signal, onProgress }: QueryOptions): Promise<FileGroup[]> {
   const count = Math.min(availableParallelism(), MAX_WORKERS, Math.ceil(task.files.length / FILES_PER_WORKER));
   const share = Math.ceil(task.files.length / count);
   const results = await allFinished(
     Array.from({ length: count }, (_, worker) => {
       const files = task.files.slice(worker * share, (worker + 1) * share);
       return runInWorker(
-        'sortFiles',
+        'groupFiles',
         { ...task, files },
         { signal, onProgress: worker === 0 ? onProgress : undefined },
       );
@@ -108,36 +116,30 @@ async function stageBatch(
   context: IngestContext,
 ): Promise<StagedBatch> {
   const read = await readGroup(group, paths, options, context);
-  const { segmentPath, columns, notes } = await settleColumns(read, options, context);
+  const { segmentPath, columns, properties, notes } = await settleColumns(read, options, context);
   const members = group.files.map(({ index, size, hash, settings, notes: own, text }, member) => {
     const rowCount = text?.rowCount ?? read.rowCounts?.get(member) ?? 0;
     const source = { uri: uriOf(files[index] ?? { path: '' }), size, hash, rowCount };
     return { index, settings, notes: own, lines: text?.lines, source };
   });
-  return { segmentPath, columns: columns.map(({ note: _note, ...column }) => column), notes, members };
+  return { segmentPath, columns: columns.map(({ note: _note, ...column }) => column), properties, notes, members };
 }
 
 async function readGroup(
-  { files, headers, columns, cells, decimalMark }: FileGroup,
+  { files, table }: FileGroup,
   paths: readonly string[],
   options: ReadOptions,
   context: IngestContext,
 ): Promise<ReadResult & Readonly<{ rowCounts?: ReadonlyMap<number, number> }>> {
-  if (cells === undefined) {
+  if (table === undefined) {
     const { mergeParquet } = await import('./load/merge-parquet.ts');
     return mergeParquet(
       files.map(({ index }) => paths[index] ?? ''),
       context,
     );
   }
-  const { loadTable } = await import('./load/load-table.ts');
-  const settings = files[0]?.settings ?? { format: 'csv' };
-  const hints =
-    settings.format === 'csv'
-      ? { ...options, decimalMark: options.decimalMark ?? decimalMark, separator: settings.delimiter ?? '' }
-      : options;
-  const table = { source: cells, headers, headerRow: settings.headerRow ?? 0, notes: [] };
-  return { ...(await loadTable(table, { hints, columns, startsAt: 0 }, context)), settings };
+  const { storeCells, typeCells } = await import('./load/load-table.ts');
+  return typeCells(table, await storeCells(table, 0, context), options, context);
 }
 
 async function areUnchanged({ files }: FileGroup, paths: readonly string[]): Promise<boolean> {

@@ -35,6 +35,10 @@ export type StagedColumn = StoredColumn &
     type: DataType;
     /** True when the column holds no value, so that its type says nothing. */
     empty: boolean;
+    /** It holds nothing but markers such as NA, so it fits an attribute of any type. */
+    onlyMarkers?: true;
+    /** Where the user's own missing-value markers are null in `field`: the field that still has them. */
+    rawField?: string;
     /** Set when the column stays text until this is answered. */
     question?: OpenQuestion;
     /** Its text is that of JSON numbers and booleans, which the raw source record does not quote. */
@@ -52,6 +56,8 @@ export type StagedFile = Readonly<{
   settings: ReadSettings;
   /** Absent for a format that has no lines. */
   lines?: RecordLines;
+  /** The columns of a database table's primary key. */
+  key?: readonly string[];
   /** Properties that the file carries with it. */
   properties: readonly Omit<Property, 'dataset'>[];
   notes: readonly string[];
@@ -64,5 +70,10 @@ export type BatchMember = Pick<StagedFile, 'source' | 'settings' | 'lines' | 'no
 export const BATCH_FIELDS = { member: 'batch_member', record: 'batch_record' } as const;
 
 /** Files with the same columns, spelt the same way, as one segment: one file's rows after another's. */
-export type StagedBatch = Pick<StagedFile, 'segmentPath' | 'columns' | 'notes'> &
+export type StagedBatch = Pick<StagedFile, 'segmentPath' | 'columns' | 'properties' | 'notes'> &
   Readonly<{ members: readonly BatchMember[] }>;
+
+/** Whether the column's type follows from a value or a choice. If not, it fits an attribute of any type. */
+export function tellsType({ empty, onlyMarkers }: StagedColumn): boolean {
+  return !empty && !onlyMarkers;
+}

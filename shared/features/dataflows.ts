@@ -150,9 +150,7 @@ export function wholeScript({ source, script }: Pick<PipelineDefinition, 'source
 
 type Saved = Readonly<{ id: number; lastRunAt: string | null }>;
 /** `answers` were given for an earlier file, and hold for one that comes without its own. */
-export type Uploader = UploaderDefinition &
-  Saved &
-  Readonly<{ answers: Pick<ReadOptions, 'dateOrder' | 'decimalMark'> }>;
+export type Uploader = UploaderDefinition & Saved & Readonly<{ answers: ReadOptions }>;
 export type SavedPipeline = PipelineDefinition & Saved;
 
 export const savedQuery = z.object({

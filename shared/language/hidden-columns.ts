@@ -14,6 +14,7 @@ export const hiddenColumns = {
   _raw_source_json: { label: 'Raw Source Data JSON', type: types.string },
   _write_index: { label: 'Write Index', type: types.long },
   _source_uri: { label: 'Source File', type: types.string, alias: '_ascend_source' },
+  _source_sheet: { label: 'Source Sheet', type: types.string },
   _source_row: { label: 'Source Record', type: types.long },
   _ingested_at: { label: 'Ingested At', type: types.instant, alias: '_ascend_ingested_at' },
 } as const satisfies Record<string, HiddenColumn>;

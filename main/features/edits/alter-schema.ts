@@ -15,6 +15,7 @@ import {
   type Dataset,
 } from '#main/store/catalog/datasets.ts';
 import { newDecimal, retype } from './change-type.ts';
+import { MAX_COLUMNS } from '#main/ingest/problems/limits.ts';
 
 type Alteration = Readonly<{
   summary: string;
@@ -55,6 +56,11 @@ async function alterationFor(change: SchemaChange, state: TableState, transactio
     dataset.attributes.map((old) => (old.id === changed.id ? changed : old));
   switch (change.kind) {
     case 'add': {
+      if (dataset.attributes.length >= MAX_COLUMNS)
+        throw new UserError(
+          'refused',
+          `"${dataset.name}" has ${countOf(MAX_COLUMNS, 'attribute')}, which is the limit.`,
+        );
       const name = freeAttributeName(dataset, change.name, null);
       const type = change.type === 'decimal' ? newDecimal : types[change.type];
       return { summary: `Added "${name}"`, added: { name, type, untyped: false, typeChosen: true } };

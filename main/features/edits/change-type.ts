@@ -10,7 +10,8 @@ import { inferTypes } from '#main/ingest/types/infer-types.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import type { Segment } from '#main/store/tables/segments.ts';
-import { hasText, type Spelling, type StoredColumn } from '#main/store/values/stored-column.ts';
+import { hasValue } from '#main/store/values/missing-text.ts';
+import type { Spelling, StoredColumn } from '#main/store/values/stored-column.ts';
 import { asWritten, type TableState } from '#main/store/tables/table-state.ts';
 import { spellingsOf } from '#main/store/tables/whole-rows.ts';
 import { requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
@@ -33,7 +34,7 @@ export async function retype(before: TableState, change: TypeChange, tools: Tool
 
   const rows = liveRows(state, { text: { attribute: old.id, type: types.string }, value: { attribute: old.id, type } });
   const [[count, examples] = []] = await tools.engine.rows(
-    sql`SELECT count(*), min(DISTINCT left(text, 100), 3) FROM ${rows} WHERE value IS NULL AND ${hasText(sql`text`)}`,
+    sql`SELECT count(*), min(DISTINCT left(text, 100), 3) FROM ${rows} WHERE value IS NULL AND ${hasValue(sql`text`)}`,
     tools,
   );
   return { attribute, state, misfits: { type, count: Number(count), examples: (examples ?? []) as string[] } };
@@ -79,13 +80,15 @@ async function respelt(
   // A rewritten number has no text of its own where it prints as its file spelt it, so there is little to infer from.
   if (field === source.spelt && isNumeric(like)) {
     const groupMarks = `${change.decimalMark === ',' ? '.' : ','}${column.spelling?.groupMarks?.replace(/[.,]/g, '') ?? ''}`;
-    return spelt({ decimalMark: change.decimalMark, groupMarks });
+    return spelt({ decimalMark: change.decimalMark, groupMarks, unit: column.spelling?.unit });
   }
 
   const file = { segmentPath: state.workspace.segmentPath(segment.file), rowCount: segment.rowCount };
   const families = [isNumeric(like) ? 'number' : 'moment'] as const;
   // No separator is known by now, so only the values or the user can settle a mark.
-  const hints = { dateOrder: change.dateOrder, decimalMark: change.decimalMark, separator: ';', isRetyping: true };
+  const { dateOrder, decimalMark } = change;
+  const { yearsFrom = column.spelling?.dateFormats && 1969 } = column.spelling ?? {};
+  const hints = { dateOrder, decimalMark, yearsFrom, separator: ';', isRetyping: true };
   const context = { ...tools, folder: '', report: () => undefined };
   const found = (await inferTypes(file, [{ field, families }], hints, context)).get(field);
   if (found?.question) {

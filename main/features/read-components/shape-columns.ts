@@ -6,7 +6,7 @@ import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Writer } from '#main/commit/transaction.ts';
 import { constantCell } from '#main/engine/part.ts';
-import { BATCH_FIELDS, type StagedColumn } from '#main/ingest/staged-file.ts';
+import { BATCH_FIELDS, tellsType, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { isMisfit, readAs } from '#main/store/values/stored-column.ts';
 import { wrongType } from '#main/store/values/typed-cells.ts';
@@ -167,8 +167,8 @@ function fromColumn(item: ListedColumn, column: StagedColumn, file: string): Inc
     return computed(name, formulaOf(item, type, readAs(column, column.type)));
   }
   if (cast === undefined) return { ...column, name };
-  if (cast.kind === 'string' || sameType(cast, column.type) || column.empty)
-    return { ...column, name, type: cast, empty: false, question: undefined };
+  if (cast.kind === 'string' || sameType(cast, column.type) || !tellsType(column))
+    return { ...column, name, type: cast, empty: false, onlyMarkers: undefined, question: undefined };
   if (column.type.kind === 'timestamp' || column.type.kind === 'date')
     return computed(name, formulaOf(item, column.type, readAs(column, column.type)));
   if (column.question === (isNumeric(cast) ? 'decimalMark' : 'dateOrder'))

@@ -5,11 +5,18 @@ import type { HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow, undeleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { listUploaders, saveUploader } from './uploaders.ts';
 import { importFiles, planImport } from './import-files.ts';
+import { sheetsToRead } from '#main/ingest/list-sheets.ts';
 
 export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
   'import.preview': async ({ file, options = {} }, { workspace, engine, signal }) => {
     await using folder = await workspace.scratch.newFolder();
     return await previewFile(file, options, { engine, folder: folder.path, signal, report: () => undefined });
+  },
+
+  'import.sheets': async ({ file, options }, { workspace, engine, signal }) => {
+    await using folder = await workspace.scratch.newFolder();
+    const sheets = await sheetsToRead(file, options, { engine, folder: folder.path, signal, report: () => undefined });
+    return sheets.map((sheet) => sheet ?? null);
   },
 
   'import.plan': (request, call) =>

@@ -18,13 +18,16 @@ import {
   defaultUploader,
   findUploader,
   newUploaderName,
+  optionsOf,
   rememberUpload,
   type SavedUploader,
 } from './uploaders.ts';
 import { describePlan } from './plan/describe-plan.ts';
 import { prepareUpload } from './plan/prepare.ts';
 import type { Staging } from '#main/ingest/staged-files.ts';
-import { incomingOf, type Incoming, type Upload } from './upload.ts';
+import { expandFiles } from './expand-files.ts';
+import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { incomingOf, sheetLabel, type Incoming, type Upload } from './upload.ts';
 import { deliver, type Delivery } from './write-uploads.ts';
 
 const MIN_BATCHED_FILES = 16;
@@ -38,12 +41,12 @@ type Route = Readonly<{
 }>;
 
 export async function importFiles(
-  request: UploadRequest,
+  given: UploadRequest,
   services: Services,
   { author, signal, report }: RunningJob,
 ): Promise<UploadResult[]> {
   await using staging = services.staged.begin();
-  const incoming = await stageAll(request, staging, services, signal, report);
+  const { request, incoming } = await stageAll(given, staging, services, signal, report);
   report({ stage: 'Writing rows', fraction: 1 });
   const locks = (catalog: Catalog): string[] =>
     datasetLocks(...routesOf(catalog, request).map(({ dataset }) => dataset?.id));
@@ -56,7 +59,7 @@ export async function importFiles(
 }
 
 export async function planImport(
-  request: UploadRequest,
+  given: UploadRequest,
   services: Services,
   signal: AbortSignal,
   report: (progress: Progress) => void,
@@ -64,7 +67,7 @@ export async function planImport(
   const { workspace } = services;
   await using staging = services.staged.begin();
   try {
-    const incoming = await stageAll(request, staging, services, signal, report);
+    const { request, incoming } = await stageAll(given, staging, services, signal, report);
     report({ stage: 'Comparing with the dataset', fraction: 1 });
     await using transaction = await begin({ ...services, signal });
     const plans: UploadPlan[] = [];
@@ -106,44 +109,49 @@ function routesOf(catalog: Catalog, request: UploadRequest): Route[] {
     const wanted = given ?? own ?? basename(file.path);
     const destination = destinations.get(wanted) ?? destinationNamed(wanted);
     destinations.set(wanted, destination);
-    const remembered = destination.uploader?.definition.options;
-    const answers = {
-      dateOrder: options?.dateOrder ?? remembered?.dateOrder,
-      decimalMark: options?.decimalMark ?? remembered?.decimalMark,
-    };
-    return { ...destination, options: { ...options, ...answers } };
+    return { ...destination, options: optionsOf(request, options, destination.uploader) };
   });
 }
 
+/** Gives the request back with an entry for each file and sheet that was read. */
 async function stageAll(
-  request: UploadRequest,
+  given: UploadRequest,
   staging: Staging,
   { workspace, engine }: Services,
   signal: AbortSignal,
   report: (progress: Progress) => void,
-): Promise<Incoming[]> {
+): Promise<Readonly<{ request: UploadRequest; incoming: Incoming[] }>> {
+  const newContext = async (): Promise<IngestContext> => ({ engine, signal, report, folder: await staging.folder() });
+  const wantedOptions = await workspace.read((catalog) => {
+    const uploader = given.uploader === undefined ? undefined : findUploader(catalog, given.uploader);
+    return given.files.map(({ options }) => optionsOf(given, options, uploader));
+  });
+  const request = await expandFiles(given, wantedOptions, newContext);
   const { files } = request;
   const routes = await workspace.read((catalog) => routesOf(catalog, request));
   refuseNameClash(request, routes);
-  const labelOf = (index: number): string => basename(files[index]?.file.path ?? '');
+  const labelOf = (index: number): string => {
+    const { file, options } = files[index] ?? {};
+    const isOneOfSeveral = [files[index - 1], files[index + 1]].some((other) => other?.file.path === file?.path);
+    return sheetLabel(basename(file?.path ?? ''), isOneOfSeveral ? options?.sheet : undefined);
+  };
   const [first] = routes;
   if (first && canBatch(request, routes)) {
-    const context = { engine, signal, report, folder: await staging.folder() };
     const staged = await stageFiles(
-      files.map(({ file }) => file),
-      first.options,
-      context,
+      files.map(({ file }, index) => ({ ...file, sheet: routes[index]?.options.sheet })),
+      { ...first.options, sheet: undefined },
+      await newContext(),
     );
-    return staged.map((one) => incomingOf(one, labelOf));
+    return { request, incoming: staged.map((one) => incomingOf(one, labelOf)) };
   }
   const wanted = files.map(({ file }, index) => ({ file, options: routes[index]?.options ?? {} }));
   const staged = await staging.stageEach(wanted, { engine, signal, report });
-  return staged.map((one, index) => incomingOf({ ...one, index }, labelOf));
+  return { request, incoming: staged.map((one, index) => incomingOf({ ...one, index }, labelOf)) };
 }
 
 /** Many files that go the same way, with no correction to the records of any one. */
 function canBatch({ fixes = [], skip = [] }: UploadRequest, routes: readonly Route[]): boolean {
-  const ways = new Set(routes.map(({ name, options }) => JSON.stringify([name, options])));
+  const ways = new Set(routes.map(({ name, options }) => JSON.stringify([name, { ...options, sheet: undefined }])));
   return routes.length >= MIN_BATCHED_FILES && ways.size === 1 && fixes.length + skip.length === 0;
 }
 
@@ -169,7 +177,12 @@ function deliveriesOf(
     const byDataset = groupBy(incoming, ({ index }) => routes[index]?.name);
     return Array.from(
       new Map(routes.map((route) => [route.name, route])).values(),
-      ({ name, dataset, uploader, options }) => {
+      ({ name, dataset, uploader, options: last }) => {
+        const sheets = [
+          ...new Set(routes.flatMap((route) => (route.name === name ? (route.options.sheet ?? []) : []))),
+        ];
+        const options =
+          last.sheets || sheets.length > 1 ? { ...last, sheet: undefined, sheets: last.sheets ?? sheets } : last;
         const upload: Upload = {
           name,
           state: dataset ? tableState(transaction, catalog, dataset) : null,

@@ -20,7 +20,7 @@ export type IncomingColumn = StagedColumn &
 export type IncomingFile = BatchMember & Readonly<{ label: string }>;
 
 /** Records on their way into a dataset: a staged file, a batch of files, or the result of a pipeline. */
-export type Incoming = Pick<StagedFile, 'properties' | 'notes'> &
+export type Incoming = Pick<StagedFile, 'properties' | 'notes' | 'key'> &
   Readonly<{
     columns: readonly IncomingColumn[];
     /** Its place among the request's files. */
@@ -91,11 +91,15 @@ export function someFiles([first = '', ...more]: readonly string[]): string {
 
 export function incomingOf(staged: Staged, labelOf: (index: number) => string): Incoming {
   const { segmentPath: path, columns, notes } = staged;
-  const common = { path, columns, record: columns };
+  const common = {
+    path,
+    columns,
+    record: columns.map((column) => ({ ...column, field: column.rawField ?? column.field })),
+  };
   if (!('members' in staged)) {
-    const { index, source, settings, lines, properties } = staged;
+    const { index, source, settings, lines, properties, key } = staged;
     const origin = { source, settings, lines };
-    return { ...common, index, label: labelOf(index), rowCount: source.rowCount, origin, properties, notes };
+    return { ...common, index, label: labelOf(index), rowCount: source.rowCount, origin, properties, key, notes };
   }
   const members = staged.members.map((member) => ({ ...member, label: labelOf(member.index) }));
   const index = members[0]?.index ?? 0;
@@ -105,7 +109,7 @@ export function incomingOf(staged: Staged, labelOf: (index: number) => string): 
     label: someFiles(members.map(({ label }) => label)),
     rowCount: members.reduce((sum, { source }) => sum + source.rowCount, 0),
     origin: { sourceFile: { field: BATCH_FIELDS.member }, sourceRow: { field: BATCH_FIELDS.record }, members },
-    properties: [],
+    properties: staged.properties,
     notes,
   };
 }
@@ -118,4 +122,8 @@ export function filesOf({ origin, index, label }: Incoming): readonly IncomingFi
 /** Whether a row that is there already keeps its value for an attribute that the file lacks. */
 export function keepsUnfilled({ mode, refresh }: Upload): boolean {
   return mode === 'upsert' && refresh === undefined;
+}
+
+export function sheetLabel(file: string, sheet: string | undefined): string {
+  return sheet === undefined ? file : `${file} (${sheet})`;
 }

@@ -1,5 +1,5 @@
 import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
-import type { ReadOptions, WriteMode } from '#shared/features/import.ts';
+import { withRemembered, type ReadOptions, type WriteMode } from '#shared/features/import.ts';
 import { freeName, listNames } from '#shared/names.ts';
 import type { Prepared } from './plan/prepare.ts';
 import type { Upload } from './upload.ts';
@@ -24,8 +24,8 @@ type Remembered = Pick<UploadRequest, 'absent' | 'handEdits'> &
     ignore: readonly string[];
     /** Where the last upload's columns went. */
     earlier: readonly Readonly<{ attribute: number; column: string }>[];
-    /** Answers that a file cannot give by itself. What can be detected is detected anew for each file. */
-    options: Pick<ReadOptions, 'dateOrder' | 'decimalMark'>;
+    /** What the user chose about reading the files. The rest is detected anew for each file. */
+    options: ReadOptions;
   }>;
 
 export type SavedUploader = Dataflow<Remembered>;
@@ -83,6 +83,15 @@ export function choicesOf(
   };
 }
 
+/** A file's own options, then those that the uploader remembers. */
+export function optionsOf(
+  request: UploadRequest,
+  own: ReadOptions | undefined,
+  uploader: SavedUploader | undefined,
+): ReadOptions {
+  return withRemembered(own ?? {}, uploader?.definition.options ?? {}, request.uploader !== undefined);
+}
+
 export type Remembering = Readonly<{
   request: UploadRequest;
   uploader: SavedUploader | undefined;
@@ -123,7 +132,8 @@ export function rememberUpload(
     mapping: upload.mapping.map((entry) => ({ ...entry, attribute: idNamed(entry.attribute) })),
     ignore: upload.ignore,
     earlier,
-    options: { dateOrder: options.dateOrder, decimalMark: options.decimalMark },
+    // An attribute keeps a type that was chosen for it, but only the choice itself lets misfits pass.
+    options: { ...options, types: options.allowMisfits ? options.types : undefined },
   };
   return saveDataflow(catalog, 'uploader', {
     id: uploader?.id,

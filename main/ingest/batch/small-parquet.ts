@@ -10,13 +10,16 @@ type Shape = Readonly<{ key: string; nanosecondColumns: readonly string[] }>;
 /** The engine gives columns of these names to every scan. */
 const RESERVED = ['file_row_number', 'file_index'];
 
+/** How pandas' metadata names periods and an index that is in no column. */
+const PANDAS_ONLY = ['"period[', '"range", "name": "'];
+
 const shapes = new Map<string, Shape | undefined>();
 
 /** Equal for files that the engine can read in one scan with the same result. Undefined if it must be read alone. */
 export function parquetKey(bytes: Buffer): string | undefined {
   const schema = Buffer.from(readSchema(bytes).intoIPCStream());
   const hasProperties = (within: Buffer): boolean =>
-    [PROPERTIES_KEY, ATTRIBUTE_PROPERTIES_KEY].some((key) => within.includes(key));
+    [PROPERTIES_KEY, ATTRIBUTE_PROPERTIES_KEY, ...PANDAS_ONLY].some((key) => within.includes(key));
   if (hasProperties(bytes.subarray(-8 - bytes.readUInt32LE(bytes.length - 8)))) return undefined;
   const id = schema.toString('latin1');
   if (!shapes.has(id))

@@ -1,47 +1,52 @@
+import type { ReadSettings, RowRole } from '#shared/features/import.ts';
+import type { CellWriter } from '#main/ingest/grid/cell-file.ts';
+import type { CellTable } from '#main/ingest/grid/cell-table.ts';
+import { isFilled, span, type Row } from '#main/ingest/grid/row.ts';
 import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
+import { Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
-import type { CellSource, CellWriter } from '#main/ingest/grid/cell-file.ts';
-import { findLayout, LAYOUT_ROWS, type Layout } from './find-header.ts';
-import { columnKind, filledCount, isFilled, kindOf, span, type Row } from '#main/ingest/grid/row.ts';
+import { anotherTable, findFooter, MAX_FOOTER_ROWS, repeatsHeader, type SpacedRow } from './find-end.ts';
+import { ROWS_COMPARED } from './find-header.ts';
+import { chosenRoles, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
+import { RowReport } from './row-report.ts';
+import { Totals } from './totals.ts';
 
-const MAX_FOOTER_ROWS = 20;
-const LIKE_A_SENTENCE = /^[*#©]|: |\S \S+ \S/;
+/** What follows a gap is judged by this many rows. */
+const LOOKAHEAD_ROWS = ROWS_COMPARED + 5;
+const WAITING_ROWS = 2 * (MAX_FOOTER_ROWS + LOOKAHEAD_ROWS);
 
-export type TextTable = Readonly<{
-  source: CellSource;
-  /** One for each column of the source that the header reaches. */
-  headers: readonly string[];
-  /** 0 when there is no header. */
-  headerRow: number;
-  notes: readonly string[];
-  /** Where the last record is, if it is labelled as a total. */
-  totalsAt?: string;
-}>;
+export type FoundTable = Omit<CellTable, 'settings'> &
+  Readonly<{ settings: Pick<ReadSettings, 'headerRow' | 'headerRows'> }>;
 
-/** Takes the rows of a delimited file or a sheet, finds the table among them and accounts for the rest. */
+type Table = Readonly<{ layout: Layout; totals: Totals; width: number }>;
+
+/** Takes the rows of a text file or a sheet one by one, gives each its role, and writes out the records. */
 export class TableBuilder {
   readonly #file: CellWriter;
   readonly #request: ReadRequest;
   readonly #unit: 'line' | 'row';
-  readonly #head: Row[] = [];
-  /** Nearly empty rows, held back because they are remarks if the file ends with them. */
-  readonly #sparse: Row[] = [];
-  readonly #blank = new Tally();
-  readonly #repeatedHeader = new Tally();
+  readonly #chosenRole: (line: number) => RowRole | undefined;
+  readonly #report: RowReport;
   readonly #short = new Tally();
   readonly #long = new Tally();
-  #layout: Layout | undefined;
-  #headerSpan = 0;
-  #fullWidth = 0;
+  readonly #notes: string[] = [];
+  readonly #head: Row[] = [];
+  #headRows = 0;
+  #table: Table | undefined;
+  /** Rows that may yet turn out to be a footer, or the start of another table. */
+  #waiting: SpacedRow[] = [];
+  /** How many of those are known to start no other table. */
+  #checked = 0;
+  #blanks = 0;
+  #hasEnded = false;
   #last: Row | undefined;
-  #lastBlankLine = 0;
-  #gapBeforeSparse = false;
 
   constructor(file: CellWriter, request: ReadRequest, unit: 'line' | 'row') {
     this.#file = file;
     this.#request = request;
     this.#unit = unit;
+    this.#chosenRole = chosenRoles(request.options);
+    this.#report = new RowReport(unit, request.preview);
   }
 
   get hasEnough(): boolean {
@@ -49,145 +54,188 @@ export class TableBuilder {
   }
 
   get isEmpty(): boolean {
-    return this.#head.length === 0;
+    return this.#headRows === 0;
   }
 
   add(row: Row): void {
-    if (this.#layout) return this.#addRecord(row);
-    if (row.cells.some(isFilled) || this.#head.length > 0) this.#head.push(row);
-    if (this.#head.length >= LAYOUT_ROWS && row.line > (this.#request.options.headerRow ?? 0) + 1) this.#start();
+    if (this.#table) return this.#take(row, this.#table);
+    if (row.cells.some(isFilled)) this.#headRows++;
+    // Two blank rows say as much as any number of them.
+    else if (this.#head.length > 10 * LAYOUT_ROWS && !this.#head.slice(-2).some(({ cells }) => cells.some(isFilled)))
+      return;
+    this.#head.push(row);
+    if (this.#headRows >= LAYOUT_ROWS && row.line > (this.#request.options.headerRow ?? 0) + LOOKAHEAD_ROWS)
+      this.#start();
   }
 
-  /** `openEnded` says that the last line has no line end, so that the file may have been cut. */
-  finish(openEnded = false): TextTable {
-    const layout = this.#layout ?? this.#start();
-    const footer = this.#isFooter(layout) ? this.#sparse.splice(0) : [];
-    const cut = this.#sparse.at(-1) ?? this.#last;
-    this.#writeSparse();
-    if (openEnded && footer.length === 0 && cut && this.#isShort(cut) && this.#short.count === 1) {
+  /** `openEnded` is the last row if it has no line end, so that the file may have been cut. */
+  finish(openEnded?: Row): FoundTable {
+    const isPartial = this.hasEnough;
+    const table = this.#table ?? this.#start();
+    this.#advance(table, 0);
+    if (isPartial) this.#release(table, this.#waiting.length);
+    else this.#end(table);
+    if (openEnded && openEnded === this.#last && this.#isShort(openEnded, table) && this.#short.count === 1) {
       throw new FileProblem(
-        `it seems cut short: line ${cut.line}, the last, has ${cut.cells.length} of ${this.#headerSpan} cells and no line end`,
+        `it seems cut short: line ${openEnded.line}, the last, has ${openEnded.cells.length} of ${table.width} cells and no line end`,
         `${COPY_AGAIN} If it is complete, add a line break at its end.`,
       );
     }
     const unit = this.#unit;
+    const described = describeLayout(table.layout, unit, this.#request);
     return {
+      ...described,
       source: this.#file.finish(),
-      ...describeLayout(layout, unit, this.#request, [
-        ...this.#blank.notes(unit, 'Skipped rows that hold no value'),
-        ...this.#repeatedHeader.notes(unit, 'Skipped repeats of the header'),
+      sourceRows: this.#report.sourceRows(),
+      notes: [
+        ...this.#report.notes(),
+        ...described.notes,
         ...this.#short.notes(unit, 'Records with fewer cells than the header have nulls in the rest'),
         ...this.#long.notes(unit, 'Records with more cells than the header keep them in added columns'),
-        ...skippedNotes(footer, unit, 'below the table'),
-      ]),
-      totalsAt: this.#last && isTotal(this.#last) ? `${unit} ${this.#last.line}` : undefined,
+        ...this.#notes,
+      ],
     };
   }
 
-  #start(): Layout {
-    const filled = this.#head.filter(({ cells }) => cells.some(isFilled));
-    if (filled.length === 0) throw new EmptyFile('it holds nothing but blank lines');
-    const layout = findLayout(filled, this.#request.options.headerRow);
-    const first = layout.header ?? layout.body[0];
-    this.#layout = layout;
-    this.#headerSpan = first ? span(first) : 0;
-    this.#fullWidth = first ? filledCount(first) : 0;
-    this.#file.widen(Math.max(this.#headerSpan, ...layout.body.map(span)));
-    for (const row of this.#head) if (row.line > (layout.header?.line ?? 0)) this.#addRecord(row);
-    return layout;
+  #start(): Table {
+    if (this.isEmpty) throw new EmptyFile('it holds nothing but blank lines');
+    const layout = proposeLayout(this.#head, this.#request.options);
+    const [first] = layout.sample;
+    const width = layout.header.length > 0 ? layout.names.findLastIndex(isFilled) + 1 : first ? span(first) : 0;
+    const table = (this.#table = { layout, width, totals: new Totals(layout) });
+    this.#file.widen(width);
+    for (const row of this.#head.splice(0)) this.#take(row, table);
+    return table;
   }
 
-  #addRecord(row: Row): void {
-    const filled = filledCount(row);
-    // In a file of one column, a pair of quotes is how programs write an empty record.
-    if (filled === 0 && !(this.#headerSpan === 1 && row.cells.length === 1 && row.cells[0] === '')) {
-      if (row.cells.length > 1 || this.#headerSpan === 1) this.#blank.add(row.line);
-      this.#lastBlankLine = row.line;
-    } else if (this.#repeatsHeader(row, filled)) {
-      this.#repeatedHeader.add(row.line);
-    } else if (isSparse(filled, this.#fullWidth) && this.#sparse.length < MAX_FOOTER_ROWS) {
-      if (this.#sparse.length === 0) this.#gapBeforeSparse = this.#lastBlankLine > (this.#last?.line ?? Infinity);
-      this.#sparse.push(row);
-    } else {
-      this.#writeSparse();
-      this.#write(row);
+  #take(row: Row, table: Table): void {
+    const { layout, width } = table;
+    const chosen = this.#chosenRole(row.line);
+    const isAbove = row.line < (layout.sample[0]?.line ?? Infinity);
+    if (chosen !== 'record' && !row.cells.some(isFilled)) {
+      const isInside =
+        !chosen && !this.#hasEnded && row.line > (layout.header.at(-1)?.line ?? (isAbove ? Infinity : 0));
+      // In a file of one column, a pair of quotes is how programs write an empty record.
+      if (!(isInside && width === 1 && row.cells.length === 1 && row.cells[0] === '')) {
+        this.#blanks++;
+        if (isInside && (row.cells.length > 1 || width === 1)) this.#report.add(row, 'blank');
+        else if (this.#blanks === 1) this.#report.show(row, 'blank');
+        return;
+      }
+    }
+    const afterGap = this.#blanks > layout.spacing;
+    this.#blanks = 0;
+    const proposed = isAbove ? layout.roles.get(row.line) : this.#hasEnded ? 'another table' : undefined;
+    const role = proposed === 'header' ? proposed : (chosen ?? proposed ?? 'record');
+    if (role !== 'record') return this.#report.add(row, role);
+    if (this.#hasEnded) return this.#write(row, table);
+    if (this.#waiting.push({ row, afterGap }) < WAITING_ROWS) return;
+    this.#advance(table, LOOKAHEAD_ROWS);
+    this.#release(table, this.#checked - MAX_FOOTER_ROWS);
+  }
+
+  /** Looks for another table among the waiting rows, but for the last `spare`. */
+  #advance(table: Table, spare: number): void {
+    const waiting = this.#waiting;
+    const { lastRow, headerRow } = this.#request.options;
+    for (; this.#checked < waiting.length - spare; this.#checked++) {
+      if (!waiting[this.#checked]?.afterGap || lastRow !== undefined || headerRow === 0) continue;
+      const ahead = waiting.slice(this.#checked, this.#checked + LOOKAHEAD_ROWS);
+      const gap = ahead.findIndex(({ afterGap }, index) => afterGap && index > 0);
+      const header = anotherTable(
+        ahead.slice(0, gap < 0 ? undefined : gap).map(({ row }) => row),
+        table.layout,
+      );
+      if (header === undefined || this.#chosenRole(header.line) === 'record') continue;
+      const rest = waiting.splice(this.#checked);
+      this.#end(table);
+      this.#notes.push(
+        `Another table starts at ${this.#unit} ${header.line}, and was not read. To read it, make that the header row (--header-row ${header.line}).`,
+      );
+      for (const { row } of rest) this.#take(row, table);
+      return;
     }
   }
 
-  /** As where files were joined end to end, or a report was printed page by page. `trim` also drops a byte order mark. */
-  #repeatsHeader({ cells }: Row, filled: number): boolean {
-    const names = this.#layout?.header?.cells;
-    if (names === undefined || filled < 2 || filled !== this.#fullWidth) return false;
-    return cells.every((cell, column) => (cell?.trim() ?? '') === (names[column]?.trim() ?? ''));
+  #release(table: Table, count: number): void {
+    if (count <= 0) return;
+    for (const { row } of this.#waiting.splice(0, count)) this.#judge(row, table, false);
+    this.#checked -= count;
   }
 
-  #writeSparse(): void {
-    if (this.#sparse.length > 0) for (const row of this.#sparse.splice(0)) this.#write(row);
+  #end(table: Table): void {
+    const tail = this.#waiting.splice(0);
+    [this.#hasEnded, this.#checked] = [true, 0];
+    const isGiven = this.#request.options.lastRow !== undefined;
+    const footer = isGiven ? undefined : findFooter(tail, this.#file.rowCount, table.layout, table.totals);
+    for (const [index, { row }] of tail.entries()) {
+      if (footer?.remarks.has(row) && this.#chosenRole(row.line) !== 'record') this.#report.add(row, 'remark');
+      else this.#judge(row, table, footer !== undefined && index >= footer.start);
+    }
   }
 
-  #write(row: Row): void {
-    if (this.#isShort(row)) this.#short.add(row.line);
-    if (row.cells.length > this.#headerSpan && span(row) > this.#headerSpan) {
-      if (span(row) > (this.#layout?.header?.cells.length ?? Infinity)) this.#long.add(row.line);
+  #judge(row: Row, table: Table, atEnd: boolean): void {
+    const { layout, totals } = table;
+    const isKept = this.#chosenRole(row.line) === 'record' || row.line === this.#request.options.lastRow;
+    if (totals.takeTotal(row, atEnd)) return isKept ? this.#write(row, table) : this.#report.add(row, 'total');
+    if (!isKept && repeatsHeader(row, layout)) return this.#report.add(row, 'repeated header');
+    if (
+      !isKept &&
+      atEnd &&
+      totals.labelOf(row, true) !== undefined &&
+      row.line > (layout.sample[1]?.line ?? Infinity)
+    ) {
+      this.#notes.push(
+        `Kept the record at ${this.#unit} ${row.line}: it is labelled as a total, but is not the sum of those above.`,
+      );
+    }
+    totals.add(row);
+    this.#write(row, table);
+  }
+
+  #write(row: Row, table: Table): void {
+    if (this.#isShort(row, table)) this.#short.add(row.line);
+    if (row.cells.length > table.width && span(row) > table.width) {
+      if (table.layout.header.length > 0 && span(row) > table.layout.names.length) this.#long.add(row.line);
       this.#file.widen(span(row));
     }
     this.#file.write(row.cells, row.line);
+    this.#report.show(row, 'record');
     this.#last = row;
   }
 
   /** A sheet does not store the empty cells at the end of a row. */
-  #isShort(row: Row): boolean {
-    return this.#unit === 'line' && row.cells.length < this.#headerSpan;
-  }
-
-  /** Remarks hold only words and follow fuller rows. A record may have any one of their other signs, so it takes two. */
-  #isFooter({ body }: Layout): boolean {
-    const [first] = this.#sparse;
-    if (first === undefined || this.#last === undefined) return false;
-    const records = body.filter(({ line }) => line < first.line);
-    if (records.some((row) => isSparse(filledCount(row), this.#fullWidth))) return false;
-    const cells = this.#sparse.flatMap((row) =>
-      row.cells.flatMap((cell, column) => (isFilled(cell) ? [{ cell, column }] : [])),
-    );
-    if (cells.some(({ cell }) => kindOf(cell) !== 'text')) return false;
-    // A rule, or the fence that ends a block of code.
-    if (cells.every(({ cell }) => /^[-=`_*]{3,}$/.test(cell))) return true;
-    const breaksType = (column: number): boolean => (columnKind(records, column) ?? 'text') !== 'text';
-    const signs = [
-      this.#gapBeforeSparse,
-      cells.some(({ column }) => breaksType(column)),
-      cells.some(({ cell }) => LIKE_A_SENTENCE.test(cell)),
-    ];
-    return signs.filter(Boolean).length >= 2;
+  #isShort(row: Row, { width }: Table): boolean {
+    return this.#unit === 'line' && row.cells.length < width;
   }
 }
 
-export function isSparse(filled: number, fullWidth: number): boolean {
-  return fullWidth > 1 && (filled === 1 || filled * 3 <= fullWidth);
-}
-
-export function isTotal({ cells }: Row): boolean {
-  return /^\s*(?:grand )?totals?:?\s*$/i.test(cells.find(isFilled) ?? '');
-}
-
+/** What follows from a layout, whoever reads the records. */
 export function describeLayout(
-  { titles, header }: Layout,
+  { header, names, descriptions, units }: Layout,
   unit: string,
   { options }: ReadRequest,
-  recordNotes: readonly string[] = [],
-): Omit<TextTable, 'source'> {
-  const notes = skippedNotes(titles, unit, 'above the header');
-  if (header === undefined && options.headerRow === undefined) {
+): Omit<FoundTable, 'source'> {
+  const [first] = header;
+  const notes = [];
+  if (first === undefined && options.headerRow === undefined)
     notes.push(`The first ${unit} reads as data, so the columns are numbered. Set the header row if it holds names.`);
-  }
+  if (header.length > 1 && options.headerRows === undefined)
+    notes.push(`Joined the names in ${unit}s ${first?.line} to ${header.at(-1)?.line} (--header-rows).`);
+  if (header.length === 1 && names.length > (first?.cells.length ?? 0))
+    notes.push('The header is one cell short, as R writes it, so the first column is the one with no name.');
+  const columns = names.map((name, column) => {
+    const [description, unitName] = [descriptions, units].map((row) => row?.cells[column]?.trim());
+    const properties = {
+      ...(description && description !== name && { description }),
+      ...(unitName && unitName !== '-' && { unit: unitName.replace(/^[([](.*)[)\]]$/, '$1') }),
+    };
+    return { properties };
+  });
   return {
-    headers: header?.cells.map((cell) => cell ?? '') ?? [],
-    headerRow: header?.line ?? 0,
-    notes: [...notes, ...recordNotes],
+    headers: names,
+    columns: descriptions || units ? columns : undefined,
+    settings: { headerRow: first?.line ?? 0, ...(header.length > 1 && { headerRows: header.length }) },
+    notes,
   };
-}
-
-function skippedNotes(rows: readonly Row[], unit: string, where: string): string[] {
-  const texts = rows.map(({ line, cells }) => `${unit} ${line} (${quoted(cells.filter(isFilled).join(' '))})`);
-  return texts.length === 0 ? [] : [`Skipped the text ${where}: ${listed(texts)}.`];
 }

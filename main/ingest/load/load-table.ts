@@ -1,109 +1,106 @@
 import { join } from 'node:path';
-import { isNumeric, types, type DataType } from '#shared/data-type.ts';
+import { types, type DataType } from '#shared/data-type.ts';
+import type { ReadOptions } from '#shared/features/import.ts';
 import { sql, sqlList, sqlName, sqlPath, sqlType, type Sql } from '#shared/sql.ts';
+import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
+import type { CellSource } from '#main/ingest/grid/cell-file.ts';
+import type { CellTable } from '#main/ingest/grid/cell-table.ts';
 import { stageProgress, type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import { BATCH_FIELDS, type IngestContext } from '#main/ingest/staged-file.ts';
-import { inferTypes, type TypeHints } from '#main/ingest/types/infer-types.ts';
-import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { readAs } from '#main/store/values/stored-column.ts';
-import { writeParquet } from '#main/engine/files/write-parquet.ts';
-import type { CellSource } from '#main/ingest/grid/cell-file.ts';
-import type { TextTable } from '#main/ingest/layout/table-builder.ts';
-
-import type { ColumnPlan } from '#main/ingest/types/column-plan.ts';
+import { inferTypes } from '#main/ingest/types/infer-types.ts';
+import { hintsFor } from '#main/ingest/types/settle.ts';
+import { withUserMarkers } from './user-markers.ts';
 
 const LINE_MARGIN_BYTES = 1024;
-/** Spreadsheets add in floating point. */
-const SUM_TOLERANCE = 1e-9;
 /** Each thread holds buffers for every column, and with more than this they exhaust the engine's memory. */
 const MAX_PARALLEL_COLUMNS = 400;
 const MIN_BUFFER_BYTES = 8_000_000;
 
-export type LoadPlan = Readonly<{
-  hints: TypeHints;
-  columns?: readonly ColumnPlan[];
-  /** A condition on each row, given its cells. */
-  where?: (cells: readonly Sql[]) => Sql;
-  /** The part of the job that is done already. */
-  startsAt: number;
-}>;
+export type StoredCells = Readonly<{ segmentPath: string; rowCount: number }>;
 
-export type LoadedTable = Omit<ReadResult, 'settings'>;
-
-/** Turns delimited text into a segment whose fields are named by position, and settles each column's type. */
-export async function loadTable(table: TextTable, plan: LoadPlan, context: IngestContext): Promise<LoadedTable> {
-  const whole = await load(table, plan, context);
-  if (table.totalsAt === undefined) return whole;
-  if (!(await endsWithSums(whole, context))) {
-    const note = `Kept the record at ${table.totalsAt}: it is labelled as a total, but is not the sum of those above.`;
-    return { ...whole, notes: [...whole.notes, note] };
-  }
-  const notes = [...table.notes, `Skipped the row of totals at ${table.totalsAt}.`];
-  return load({ ...table, notes }, plan, context, whole.rowCount - 1);
-}
-
-/** Whether some column's last value is the sum of the others, which shows that the row is no record. */
-async function endsWithSums(
-  { segmentPath, rowCount, columns }: LoadedTable,
-  { engine, signal }: IngestContext,
-): Promise<boolean> {
-  const tests = columns
-    .filter(({ type }) => isNumeric(type))
-    .map((column) => {
-      const value = sql`CAST(${readAs(column, column.type)} AS DOUBLE)`;
-      const total = sql`max(${value}) FILTER (file_row_number = ${rowCount - 1})`;
-      return sql`abs(fsum(${value}) - 2 * ${total}) < abs(${total}) * ${SUM_TOLERANCE}`;
-    });
-  if (tests.length === 0 || rowCount < 3) return false;
-  const [row = []] = await engine.rows(sql`SELECT ${sqlList(tests)} FROM ${parquetScan(segmentPath)}`, { signal });
-  return row.includes(true);
-}
-
-async function load(table: TextTable, plan: LoadPlan, context: IngestContext, limit?: number): Promise<LoadedTable> {
-  const { source, headers } = table;
+/** Turns cells into a segment of text, whose fields are named by position. `startsAt` is how much of the job is done. */
+export async function storeCells(
+  { source, columns }: CellTable,
+  startsAt: number,
+  context: IngestContext,
+): Promise<StoredCells> {
   const segmentPath = join(context.folder, 'segment.parquet');
-  const fields = Array.from({ length: source.width }, (_, index) => {
-    const column = plan.columns?.[index];
-    return { field: `c${index}`, ...column };
+  const cells = Array.from({ length: source.width }, (_, index) => sqlName(`c${index}`));
+  const values = cells.map((cell, index) => {
+    const nested = columns?.[index]?.nestedType;
+    return nested ? sql`${parseNested(cell, nested)} AS ${cell}` : cell;
   });
-  const values = fields.map((column) => {
-    const cell = sqlName(column.field);
-    return 'nestedType' in column ? sql`${parseNested(cell, column.nestedType)} AS ${cell}` : cell;
-  });
-  const cells = fields.map(({ field }) => sqlName(field));
   const numbers = source.numbered ? Object.values(BATCH_FIELDS).map(sqlName) : [];
   const rowCount = await writeParquet(
     context.engine,
-    sql`SELECT ${sqlList([...values, ...numbers])} FROM ${scan(source, numbers, cells)} WHERE ${plan.where?.(cells) ?? true}
-      ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
+    sql`SELECT ${sqlList([...values, ...numbers])} FROM ${scan(source, numbers, cells)}`,
     segmentPath,
-    { ...stageProgress(context, 'Reading records', plan.startsAt, 0.85), columns: source.width, isPlain: true },
+    { ...stageProgress(context, 'Reading records', startsAt, 0.85), columns: source.width, isPlain: true },
   );
-  const expected = limit ?? source.rowCount ?? rowCount;
-  if (rowCount !== expected) throw new Error(`Stored ${rowCount} of ${expected} records.`);
+  if (rowCount !== (source.rowCount ?? rowCount)) throw new Error(`Stored ${rowCount} of ${source.rowCount} records.`);
+  return { segmentPath, rowCount };
+}
 
-  const textColumns = fields.flatMap((column) => ('nestedType' in column ? [] : [column]));
-  const inferred = await inferTypes({ segmentPath, rowCount }, textColumns, plan.hints, context);
-  const found = fields.map((column, index) => ({
-    field: column.field,
-    sourceName: headers[index] ?? '',
-    ...('nestedType' in column
-      ? { storedType: column.nestedType, type: column.nestedType, empty: false }
-      : {
-          storedType: types.string,
-          type: types.string,
-          empty: true,
-          unquoted: 'unquoted' in column ? column.unquoted : undefined,
-          ...inferred.get(column.field),
-        }),
-  }));
+/** Settles the name and the type of each stored column. */
+export async function typeCells(
+  table: CellTable,
+  stored: StoredCells,
+  options: ReadOptions,
+  context: IngestContext,
+): Promise<ReadResult> {
+  const { source, headers, settings, sourceRows, encodings } = table;
+  const plans = Array.from({ length: source.width }, (_, index) => ({ ...table.columns?.[index], field: `c${index}` }));
+  const texts = plans.filter(({ nestedType }) => !nestedType);
+  const { segmentPath, cleaned, notes } = await withUserMarkers(
+    stored.segmentPath,
+    texts.map(({ field }) => field),
+    options.missing,
+    context,
+  );
+  const inferred = await inferTypes(
+    { ...stored, segmentPath, isBatch: source.numbered },
+    texts.map((plan) => ({ ...plan, field: cleaned.get(plan.field) ?? plan.field })),
+    hintsFor(options, settings),
+    context,
+  );
+  // Names come from places in the file, so they are the same whichever columns happen to be empty.
+  const names = uniqueNames(plans.map((_, index) => headers[index] ?? ''));
+  const all = plans.map(({ field: raw, nestedType, unquoted }, index): ReadColumn => {
+    const field = cleaned.get(raw) ?? raw;
+    const type = nestedType ?? types.string;
+    const column = {
+      field,
+      name: names[index] ?? '',
+      sourceName: headers[index] ?? '',
+      storedType: type,
+      type,
+      empty: false,
+    };
+    return { ...column, unquoted, ...(field !== raw && { rawField: raw }), ...inferred.get(field) };
+  });
   // A separator at the end of each line, or a margin beside a sheet's table, is no column.
-  const kept = found.filter(({ empty, sourceName }) => !empty || sourceName.trim() !== '');
-  const names = uniqueNames(kept.map(({ sourceName }) => sourceName));
-  const columns: ReadColumn[] = kept.map((column, index) => ({ ...column, name: names[index] ?? '' }));
-  const notes = [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : [])];
-  return { segmentPath, rowCount, columns, properties: [], notes, lines: source.lines };
+  const isUsed = ({ empty, sourceName, rawField }: ReadColumn): boolean =>
+    !empty || sourceName.trim() !== '' || !!rawField;
+  const [first, last] = [all.findIndex(isUsed), all.findLastIndex(isUsed)];
+  const columns = headers.length > 0 ? all.filter(isUsed) : all.slice(first < 0 ? all.length : first, last + 1);
+  const properties = all.flatMap((column, index) => {
+    const unit = column.type.kind === 'string' ? undefined : column.spelling?.unit;
+    const own = columns.includes(column) ? { ...plans[index]?.properties, ...(unit && { unit }) } : {};
+    return Object.entries(own).map(([key, value]) => ({ attribute: column.name, key, value }));
+  });
+  return {
+    segmentPath,
+    rowCount: stored.rowCount,
+    columns,
+    settings,
+    key: table.key?.flatMap((index) => names[index] ?? []),
+    properties,
+    lines: source.lines,
+    sourceRows,
+    encodings,
+    notes: [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : []), ...notes],
+  };
 }
 
 function scan(

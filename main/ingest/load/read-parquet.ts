@@ -2,13 +2,14 @@ import { constants, createReadStream, createWriteStream } from 'node:fs';
 import { copyFile, chmod } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { isNested, types } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import { EngineError, type QueryOptions } from '#main/engine/engine.ts';
 import { allFinished } from '#main/ingest/all-finished.ts';
 import { renamingNotes, uniqueNames } from '#main/ingest/column-names.ts';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_RECORDS } from '#main/ingest/problems/limits.ts';
-import { stageProgress, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
+import { stageProgress, type ReadColumn, type ReadRequest, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { runInWorker } from '#main/ingest/worker/run-task.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
@@ -16,6 +17,9 @@ import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { ParquetFacts, ParquetField } from '#main/ingest/formats/parquet/decode-parquet.ts';
 import { embeddedProperties } from '#main/ingest/formats/parquet/embedded-properties.ts';
 import { typedColumn } from './map-type.ts';
+import type { PandasFacts } from '#main/ingest/formats/parquet/pandas.ts';
+import { quoted } from '#main/ingest/problems/wording.ts';
+import { withUserMarkers } from './user-markers.ts';
 
 /** Larger row groups make every later page of the grid slow, and can exhaust the engine's memory. */
 const MAX_GROUP_BYTES = 256_000_000;
@@ -46,12 +50,15 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
 
   const sources = await locateColumns(request, facts, view, context);
   const usable = sources.every(({ name, field }) => field === name && name.toLowerCase() !== ROW_NUMBER);
-  const keep = usable && !request.preview && !facts.miscounted && facts.largestGroupBytes <= MAX_GROUP_BYTES;
+  const { index: rangeIndex, periods } = facts.pandas;
+  const keep =
+    usable && !rangeIndex && !request.preview && !facts.miscounted && facts.largestGroupBytes <= MAX_GROUP_BYTES;
   const segmentPath = keep ? copyPath : await rewrite(request, facts, sources, context);
 
   const scan = parquetScan(segmentPath);
-  const names = uniqueNames(sources.map(({ name }) => name));
-  const columns = [];
+  const headers = [...sources.map(({ name }) => name), ...(rangeIndex ? [rangeIndex.name] : [])];
+  const names = uniqueNames(headers);
+  const columns: ReadColumn[] = [];
   for (const [index, { name: field, type: engineType }] of (await engine.columns(sql`FROM ${scan}`)).entries()) {
     const { note, ...column } = await typedColumn(
       field,
@@ -63,21 +70,47 @@ export async function readParquet(request: ReadRequest, context: IngestContext):
     columns.push({
       ...column,
       name: names[index] ?? '',
-      sourceName: source?.name ?? '',
-      note: note ?? (source && noteOn(source)),
+      sourceName: headers[index] ?? '',
+      note: source ? (note ?? noteOn(source)) : 'is the index that pandas kept in the metadata.',
+      ...asPeriod(
+        column,
+        periods.find((period) => period.field === source?.name),
+      ),
     });
   }
   const embedded = embeddedProperties(
     facts.embedded,
     columns.map((column, index) => ({ ...column, properties: sources[index]?.properties })),
   );
+  if (rangeIndex) columns.unshift(...columns.splice(-1));
+  const plain = columns.filter(({ type }) => !isNested(type)).map(({ field }) => field);
+  const marked = await withUserMarkers(segmentPath, plain, request.options.missing, context);
   return {
-    segmentPath,
+    segmentPath: marked.segmentPath,
     rowCount: facts.rowCount,
-    columns,
+    columns: columns.map((column) => {
+      const field = marked.cleaned.get(column.field);
+      return field === undefined ? column : { ...column, field, rawField: column.field };
+    }),
     settings: { format: 'parquet' },
     properties: embedded.properties,
-    notes: [...renamingNotes(columns), ...embedded.notes],
+    notes: [...renamingNotes(columns), ...embedded.notes, ...marked.notes],
+  };
+}
+
+function asPeriod(
+  { type: stored }: Pick<ReadColumn, 'type'>,
+  period: PandasFacts['periods'][number] | undefined,
+): Partial<ReadColumn> {
+  if (period === undefined || stored.kind !== 'long') return {};
+  const { unit, frequency } = period;
+  if (unit === undefined) return { note: `counts pandas' periods of ${quoted(frequency)} from 1970.` };
+  const type = unit === 'hour' || unit === 'minute' ? types.timestamp : types.date;
+  return {
+    type,
+    storedType: type,
+    spelling: { conversion: { kind: 'period', unit, type } },
+    note: `is the start of each ${unit}.`,
   };
 }
 
@@ -166,10 +199,17 @@ async function rewrite(
     const aliases = columns.map(({ field }, index) => (field === undefined ? `unused${index}` : alias(index)));
     tables.push(sql`${parquetScan(path)} AS source(${positions(aliases)})`);
   }
+  const values = columns.map((_, index) => sqlName(alias(index)));
+  const { index: range } = facts.pandas;
+  if (range) {
+    const stop = range.start + range.step * Math.min(facts.rowCount, limit ?? Infinity);
+    tables.push(sql`range(${range.start}, ${stop}, ${range.step}) AS numbers(${sqlName(alias(columns.length))})`);
+    values.push(sqlName(alias(columns.length)));
+  }
   const segmentPath = join(context.folder, 'segment.parquet');
   const rowCount = await writeParquet(
     context.engine,
-    sql`SELECT ${positions(columns.map((_, index) => alias(index)))} FROM ${sqlList(tables, sql` POSITIONAL JOIN `)}
+    sql`SELECT ${sqlList(values)} FROM ${sqlList(tables, sql` POSITIONAL JOIN `)}
       ${limit === undefined ? sql`` : sql`LIMIT ${limit}`}`,
     segmentPath,
     { ...stageProgress(context, 'Rewriting the file', 0.9, 1), columns: columns.length, isPlain: true },

@@ -5,13 +5,28 @@ export const MAX_COLUMNS = 4096;
 /** In characters. It bounds a single cell too. */
 export const MAX_RECORD_LENGTH = 16_000_000;
 export const MAX_NESTING = 32;
+/** These formats are held in memory whole. The first is for .xls, .xlsb, .ods and Excel 2003 XML. */
+export const MAX_WORKBOOK_BYTES = 100_000_000;
+export const MAX_SHARED_STRINGS_BYTES = 500_000_000;
+export const MAX_DATABASE_BYTES = 1_000_000_000;
+export const MAX_ARROW_BYTES = 1_000_000_000;
+/** A member of an archive may unpack to this many times its size, or to the minimum if that is more. */
+export const MAX_PACKING_RATIO = 200;
+export const MIN_UNPACKED_LIMIT = 1_000_000_000;
 
-/** A preview reads this many records, or fewer once it has read this much text. */
+/** A preview reads all of a file of this size, so that it shows how the table ends. */
+export const PREVIEW_WHOLE_BYTES = 500_000;
+/** Otherwise it reads this many records, or fewer once it has read this much text. */
 export const PREVIEW_RECORDS = 1000;
 export const PREVIEW_LENGTH = 4_000_000;
 
 export function checkColumnCount(count: number): void {
   if (count > MAX_COLUMNS) throw new FileProblem(`it has more than ${number(MAX_COLUMNS)} columns, which is the limit`);
+}
+
+export function checkSize(bytes: number, limit: number, what: string, hint: string): void {
+  if (bytes > limit)
+    throw new FileProblem(`it is past the limit of ${number(Math.floor(limit / 1e6))} MB for ${what}`, hint);
 }
 
 export function checkNesting(depth: number): void {

@@ -110,3 +110,8 @@ export async function gunzip(
   }
   return openFile(target);
 }
+
+/** What systems keep beside data: _SUCCESS, .crc files, __MACOSX and the lock files of Office. */
+export function isBookkeeping(name: string): boolean {
+  return /^(?:\.|~\$|__MACOSX$|_(?:SUCCESS|metadata|common_metadata|temporary|started_|committed_))/.test(name);
+}

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
-import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
+import type { ImportPreview } from '#shared/features/import.ts';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
@@ -13,6 +13,36 @@ const SAMPLE_BYTES = 32 * 1024;
 /** How much text goes into the sample on each side of a byte outside ASCII. */
 const CONTEXT_BYTES = 200;
 
+/** The detector knows many more, which no spreadsheet or bank writes and which would only steal close calls. */
+const LATIN_ENCODINGS = [
+  'windows-1252',
+  'windows-1250',
+  'windows-1254',
+  'windows-1257',
+  'ISO-8859-2',
+  'cp850',
+  'MacRoman',
+];
+const LEGACY_ENCODINGS = [
+  ...LATIN_ENCODINGS,
+  'windows-1251',
+  'KOI8-R',
+  'windows-1253',
+  'windows-1255',
+  'windows-1256',
+  'cp874',
+  'cp932',
+  'EUC-JP',
+  'GB18030',
+  'Big5',
+  'cp949',
+];
+/** A few accents fit several code pages about equally well, and Windows-1252 is by far the most common. */
+const WESTERN_MARGIN = 0.006;
+/** As in Wp³ywy, which settles the tie the other way. */
+const SYMBOL_IN_WORD = /[a-z][\xA1-\xB3\xB9-\xBF]+[a-z]/i;
+const DECLARED = /^\s*<\?xml[^>]*encoding=["']([\w-]+)|^\s*<[^]*<meta[^>]*charset=["']?([\w-]+)/i;
+
 type OnBytes = (bytes: Buffer) => void;
 
 export type TextFile = Readonly<{
@@ -21,14 +51,16 @@ export type TextFile = Readonly<{
   isUtf8: boolean;
   /** The text from the start, without a byte-order mark. */
   chunks: (onProgress?: (fraction: number) => void) => Generator<string, void>;
+  /** For a preview. */
+  encodings: () => ImportPreview['encodings'];
   /** To be asked for once the text has been read. */
   notes: () => string[];
 }>;
 
 /** Finding that a file is UTF-8 takes a look at all its bytes, which `onBytes` can share. */
-export function openText(request: ReadRequest, onBytes?: OnBytes): TextFile {
+export async function openText(request: ReadRequest, onBytes?: OnBytes): Promise<TextFile> {
   const { size, options, preview } = request;
-  const detected = detectEncoding(request, preview ? PREVIEW_LENGTH : size, onBytes);
+  const detected = await detectEncoding(request, preview ? PREVIEW_LENGTH : size, onBytes);
   const encoding = options.encoding ?? detected.encoding;
   if (!iconv.encodingExists(encoding)) {
     throw new FileProblem(`there is no encoding named ${quoted(encoding)}`, 'Try UTF-8, windows-1252 or UTF-16LE.');
@@ -58,6 +90,17 @@ export function openText(request: ReadRequest, onBytes?: OnBytes): TextFile {
       }
       yield checked(decoder.end() ?? '');
     },
+    encodings() {
+      const { sample } = detected;
+      if (!preview || sample === undefined) return undefined;
+      const first = sample.findIndex((byte) => byte > 127);
+      const excerpt = (name: string): string =>
+        iconv.decode(sample.subarray(Math.max(0, first - 12), first + 40), name).split('\n')[0] ?? '';
+      return [...new Set([detected.encoding, 'UTF-8', ...LEGACY_ENCODINGS])].map((name) => ({
+        name,
+        sample: excerpt(name),
+      }));
+    },
     notes: () => [
       ...(chosen || encoding.startsWith('UTF')
         ? []
@@ -68,7 +111,11 @@ export function openText(request: ReadRequest, onBytes?: OnBytes): TextFile {
 }
 
 /** A chunk is overwritten by the next. */
-function* byteChunks({ path, size, bytes }: ReadRequest): Generator<Buffer, void> {
+export function* byteChunks({
+  path,
+  size,
+  bytes,
+}: Pick<ReadRequest, 'path' | 'size' | 'bytes'>): Generator<Buffer, void> {
   if (bytes) {
     for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
     return;
@@ -82,19 +129,24 @@ function* byteChunks({ path, size, bytes }: ReadRequest): Generator<Buffer, void
   }
 }
 
-/** A file's head may be plain ASCII and chardet is slow, so it is shown only the text around other bytes. */
-function detectEncoding(
+/** A file's head may be plain ASCII and the detector is slow, so it is shown only the text around other bytes. */
+async function detectEncoding(
   request: ReadRequest,
   limit: number,
   onBytes?: OnBytes,
-): Readonly<{ encoding: string; isUtf8: boolean }> {
+): Promise<Readonly<{ encoding: string; isUtf8: boolean; sample?: Buffer }>> {
   let sample = '';
+  let declared: string | undefined;
   let valid = true;
   let bytesRead = 0;
   let unfinished = Buffer.alloc(0);
   for (const chunk of byteChunks(request)) {
     const wide = bytesRead === 0 && wideEncoding(chunk);
     if (wide) return { encoding: wide, isUtf8: false };
+    if (bytesRead === 0)
+      declared = DECLARED.exec(chunk.toString('latin1', 0, 2048))
+        ?.slice(1)
+        .find(Boolean);
     bytesRead += chunk.length;
     onBytes?.(chunk);
     if (unfinished.length > 0 || !isAscii(chunk)) {
@@ -110,9 +162,30 @@ function detectEncoding(
   // All is UTF-8 but the last character, which was cut.
   if (valid && sample !== '') return { encoding: 'UTF-8', isUtf8: false };
   const bytes = Buffer.concat([Buffer.from(sample.slice(0, SAMPLE_BYTES), 'latin1'), unfinished]);
-  const name = analyse(bytes).find((match) => match.name !== 'ASCII' && iconv.encodingExists(match.name))?.name;
+  const isDeclared = declared !== undefined && !/^utf/i.test(declared) && iconv.encodingExists(declared);
   // Files labelled Latin-1 are Windows-1252 in practice, which adds the euro sign and curly quotes.
-  return { encoding: name === undefined || name === 'ISO-8859-1' ? 'windows-1252' : name, isUtf8: false };
+  const encoding = isDeclared
+    ? String(declared).replace(/^iso-8859-1$/i, 'windows-1252')
+    : await likeliestEncoding(bytes);
+  return { encoding, isUtf8: false, sample: bytes };
+}
+
+async function likeliestEncoding(bytes: Buffer): Promise<string> {
+  // One stray byte rules UTF-8 out for the detector, which would then garble every other accent.
+  const foreign = bytes.toString().match(/[^\p{ASCII}]/gu) ?? [];
+  if (foreign.filter((character) => character === '\uFFFD').length * 4 < foreign.length) return 'UTF-8';
+  const { detectAll } = await import('jschardet');
+  // In any other script, bytes outside ASCII come in runs.
+  const detectEncodings = /[\x80-\xFF](?:[\x80-\xFF]|[@-~][\x80-\xFF][@-~](?![a-z]))/.test(bytes.toString('latin1'))
+    ? LEGACY_ENCODINGS
+    : LATIN_ENCODINGS;
+  const matches = detectAll(bytes, { minimumThreshold: 0, detectEncodings });
+  const close = matches.filter(({ confidence }) => confidence >= (matches[0]?.confidence ?? 0) - WESTERN_MARGIN);
+  const names = close.flatMap(({ encoding }) =>
+    LEGACY_ENCODINGS.filter((name) => name.toLowerCase() === encoding?.toLowerCase()),
+  );
+  const isWestern = names.includes('windows-1252') && !SYMBOL_IN_WORD.test(bytes.toString('latin1'));
+  return isWestern ? 'windows-1252' : (names[0] ?? 'windows-1252');
 }
 
 /** Where a UTF-8 character starts that the next chunk may finish. */

@@ -13,18 +13,17 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { listed, quoted } from '#main/ingest/problems/wording.ts';
 import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { numberPattern, standardNumber } from '#main/store/values/number-text.ts';
+import { isNumber, standardNumber } from '#main/store/values/number-text.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { isMisfit, readAs, type StoredColumn } from '#main/store/values/stored-column.ts';
-import { matches } from '#main/store/values/text-pattern.ts';
 import { HOW_TO_ANSWER } from './settle.ts';
 
 const EXAMPLES = 3;
 
-/** Gives columns the types that the user asked for, and refuses any that would lose a value. */
+/** Gives columns the types that the user asked for, and refuses any that would lose a value unless that is allowed. */
 export async function chooseTypes(
   { segmentPath, columns }: ReadResult,
-  choices: ReadOptions['types'] = [],
+  { types: choices = [], allowMisfits }: ReadOptions,
   context: IngestContext,
 ): Promise<ReadColumn[]> {
   const chosen = [...columns];
@@ -37,9 +36,25 @@ export async function chooseTypes(
     }
     const hasType = column.type.kind === choice;
     const type = hasType ? column.type : await typeFor(choice, column, segmentPath, context);
-    if (choice !== 'string' && !hasType) await checkFit(column, type, segmentPath, context);
+    const misfits = choice === 'string' || hasType ? undefined : await misfitsOf(column, type, segmentPath, context);
+    if (misfits && !allowMisfits) {
+      throw new FileProblem(
+        `${misfits.count} of ${quoted(column.name)} would not fit the type ${type.kind}, such as ${misfits.examples}`,
+        'Choose another type, or read them as null (--allow-misfits).',
+      );
+    }
+    const note =
+      misfits && `has null for ${misfits.count} that did not fit the type ${type.kind}, such as ${misfits.examples}.`;
     // A type that the user chose says something even of a column with no values.
-    chosen[index] = { ...column, type, empty: false, typeChosen: true, question: undefined, note: undefined };
+    chosen[index] = {
+      ...column,
+      type,
+      empty: false,
+      onlyMarkers: undefined,
+      typeChosen: true,
+      question: undefined,
+      note,
+    };
   }
   return chosen;
 }
@@ -59,7 +74,7 @@ export async function typeFor(
         length(regexp_extract(number, '\\.(\\d*)', 1)) AS fraction,
         coalesce(TRY_CAST(regexp_extract(number, '[eE](.*)', 1) AS INTEGER), 0) AS exponent
       FROM (SELECT ${standardNumber(text, spelling)} AS number FROM ${parquetScan(path)}
-        WHERE ${matches(text, numberPattern(spelling))}))`,
+        WHERE ${isNumber(text, spelling)}))`,
     { signal: context.signal },
   );
   const [whole = 0, fewest = 0, most = 0] = row.map((value) => Math.max(0, Number(value)));
@@ -67,7 +82,12 @@ export async function typeFor(
   return { kind: 'decimal', precision, scale: Math.min(most, Math.max(0, precision - whole)), padded: fewest === most };
 }
 
-async function checkFit(column: ReadColumn, type: DataType, path: string, context: IngestContext): Promise<void> {
+async function misfitsOf(
+  column: ReadColumn,
+  type: DataType,
+  path: string,
+  context: IngestContext,
+): Promise<Readonly<{ count: string; examples: string }> | undefined> {
   const { name, question } = column;
   if (question === (isNumeric(type) ? 'decimalMark' : 'dateOrder')) {
     throw new FileProblem(`the values of ${quoted(name)} can be read in two ways`, HOW_TO_ANSWER[question]);
@@ -77,10 +97,7 @@ async function checkFit(column: ReadColumn, type: DataType, path: string, contex
       FROM ${parquetScan(path)} WHERE ${isMisfit(column, type)}`,
     { signal: context.signal },
   );
-  if (!Array.isArray(examples)) return;
+  if (!Array.isArray(examples)) return undefined;
   const shown = examples.filter((value) => typeof value === 'string').map(quoted);
-  throw new FileProblem(
-    `${countOf(Number(count), 'value')} of ${quoted(name)} would not fit the type ${type.kind}, such as ${shown.join(', ')}`,
-    'Choose another type, or import the column as it is and convert it in a script.',
-  );
+  return { count: countOf(Number(count), 'value'), examples: shown.join(', ') };
 }

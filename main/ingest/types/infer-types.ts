@@ -1,5 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { types } from '#shared/data-type.ts';
+import { countOf } from '#shared/names.ts';
 import { groupBy } from '#shared/group-by.ts';
 import { sql, sqlList, sqlName, sqlPath, type Sql } from '#shared/sql.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
@@ -8,11 +10,14 @@ import { allFinished } from '#main/ingest/all-finished.ts';
 import { stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { hasText } from '#main/store/values/stored-column.ts';
+import { hasText, hasValue, marksMissing } from '#main/store/values/missing-text.ts';
 import { matches } from '#main/store/values/text-pattern.ts';
 import { ALL_FAMILIES, propose } from './propose.ts';
-import type { Reading, ValueFamily } from './reading.ts';
+import type { ColumnPlan } from '#main/ingest/grid/cell-table.ts';
+import type { Reading } from './reading.ts';
 import { settle, type Evidence, type Inferred, type TypeHints } from './settle.ts';
+import { twoSpellingsOfOne } from './trailing-zeros.ts';
+import { listed, quoted } from '#main/ingest/problems/wording.ts';
 
 export type { TypeHints };
 
@@ -26,15 +31,16 @@ const COLUMNS_PER_QUERY = 200;
 const COLUMNS_PER_TURN = 5;
 const MISFITS_SAMPLED = 8;
 
-export type Segment = Readonly<{ segmentPath: string; rowCount: number }>;
-export type TextColumn = Readonly<{ field: string; families?: readonly ValueFamily[]; typedMarks?: boolean }>;
+/** A batch holds several files, and has the field that tells them apart. */
+type Segment = Readonly<{ segmentPath: string; rowCount: number; isBatch?: boolean }>;
+type TextColumn = ColumnPlan & Readonly<{ field: string }>;
 
 /** What is known of a column so far. A value that fails a reading joins the sample, which then proposes a wider one. */
-type Study = Evidence & { field: string; failed: Set<string> };
+type Study = Evidence & { field: string; failed: Set<string>; hasMarkers?: boolean };
 
 /** Gives each text column the narrowest type that all its values fit, by field. */
 export async function inferTypes(
-  { segmentPath, rowCount }: Segment,
+  { segmentPath, rowCount, isBatch = false }: Segment,
   columns: readonly TextColumn[],
   hints: TypeHints,
   context: IngestContext,
@@ -63,7 +69,45 @@ export async function inferTypes(
   const inferred = new Map<string, Inferred>();
   const settleOne = settle(studies, hints);
   await inTurns(studies, (study) => inferred.set(study.field, settleOne(study)));
+  for (const { field, unquoted } of hints.isRetyping ? [] : columns) {
+    const { type = types.string, spelling } = inferred.get(field) ?? {};
+    const isUneven = type.kind === 'double' || (type.kind === 'decimal' && !type.padded);
+    if (!isUneven || unquoted || spelling?.unit) continue;
+    const pair = await twoSpellingsOfOne(scan, field, spelling?.decimalMark ?? '.', isBatch, context);
+    if (pair === undefined) continue;
+    const note = `stays text: as numbers, ${pair.map(quoted).join(' and ')} would be one value.`;
+    inferred.set(field, { type: types.string, spelling, empty: false, note });
+  }
+  await noteMarkers(scan, studies, inferred, context);
   return inferred;
+}
+
+/** Says how many missing-value markers each typed column reads as null. In text they stay: NA is also Namibia. */
+async function noteMarkers(
+  scan: Sql,
+  studies: readonly Study[],
+  inferred: Map<string, Inferred>,
+  { engine, signal }: IngestContext,
+): Promise<void> {
+  const typed: { field: string; place: number; column: Inferred }[] = [];
+  for (const { field, hasMarkers } of studies) {
+    const column = inferred.get(field);
+    if (!hasMarkers || column === undefined) continue;
+    if (column.empty) inferred.set(field, { ...column, empty: false, onlyMarkers: true });
+    else if (column.type.kind !== 'string') typed.push({ field, place: typed.length, column });
+  }
+  for (let start = 0; start < typed.length; start += COLUMNS_PER_QUERY) {
+    const found = await engine.rows(
+      sql`SELECT place, count(*), list(DISTINCT trim(value)) FROM ${stacked(scan, typed.slice(start, start + COLUMNS_PER_QUERY))}
+        WHERE ${marksMissing(sql`value`)} GROUP BY place`,
+      { signal },
+    );
+    for (const [place, count, markers] of found) {
+      const { field, column } = typed[Number(place)] ?? {};
+      const nulls = `has null for ${countOf(Number(count), 'value')} written as ${listed(textsOf(markers).sort().map(quoted))}.`;
+      if (field && column) inferred.set(field, { ...column, note: column.note ? `${column.note} It ${nulls}` : nulls });
+    }
+  }
 }
 
 /** The fields with few distinct values, which the engine lists several times faster than it checks every row. */
@@ -92,12 +136,20 @@ async function sample(scan: Sql, columns: readonly TextColumn[], { engine, signa
     columns.map(({ field }, place) => ({ field, place })),
   );
   const found = await engine.rows(
-    sql`SELECT place, list(left(value, ${SAMPLE_LENGTH})) FROM ${cells} WHERE ${hasText(sql`value`)} GROUP BY place`,
+    sql`SELECT place, list(left(value, ${SAMPLE_LENGTH})) FROM ${cells} WHERE ${hasValue(sql`value`)} GROUP BY place`,
     { signal },
   );
   const lists = new Map(found.map(([place, list]) => [place, list]));
-  const studies = columns.map(({ field, families = ALL_FAMILIES, typedMarks }, place) => {
-    return { field, families, typedMarks, values: textsOf(lists.get(place)), failed: new Set<string>(), readings: [] };
+  const studies = columns.map(({ field, families = ALL_FAMILIES, typedMarks, decimalMark }, place) => {
+    return {
+      field,
+      families,
+      typedMarks,
+      decimalMark,
+      values: textsOf(lists.get(place)),
+      failed: new Set<string>(),
+      readings: [],
+    };
   });
   await inTurns(studies, reconsider);
   return studies;
@@ -125,13 +177,16 @@ async function confirm(
         sql`SELECT place, left(value, ${SAMPLE_LENGTH}) AS value FROM ${stacked(rows, group)} WHERE ${isMisfit(group[0]?.reading)}`,
     );
     const found = await context.engine.rows(
-      sql`SELECT place, arg_max(value, strlen(value), ${MISFITS_SAMPLED}) || [min(value)] FROM (${unionAll(misfits)}) GROUP BY place`,
+      sql`SELECT place, arg_max(value, strlen(value), ${MISFITS_SAMPLED}) FILTER (NOT marker) || [min(value) FILTER (NOT marker)],
+        bool_or(marker) FROM (SELECT *, ${marksMissing(sql`value`)} AS marker FROM (${unionAll(misfits)})) GROUP BY place`,
       options,
     );
     const examples = new Map(found.map(([place, list]) => [place, list]));
+    const marked = new Set(found.flatMap(([place, , hasMarkers]) => (hasMarkers ? [place] : [])));
     const changed = new Set<Study>();
     for (const [place, { study, reading }] of tests.entries()) {
       const values = textsOf(examples.get(place));
+      study.hasMarkers ||= marked.has(place);
       if (values.length === 0) continue;
       if (reading) study.failed.add(keyOf(reading));
       study.values.push(...values);
@@ -151,8 +206,8 @@ function isMisfit(reading: Reading | undefined): Sql {
 }
 
 function reconsider(study: Study): void {
-  const ladders = study.values.length === 0 ? [] : propose(study.values, study.families);
-  study.readings = ladders.flatMap((ladder) => ladder.find((reading) => !study.failed.has(keyOf(reading))) ?? []);
+  const lists = study.values.length === 0 ? [] : propose(study.values, study.families);
+  study.readings = lists.flatMap((candidates) => candidates.find((reading) => !study.failed.has(keyOf(reading))) ?? []);
 }
 
 function keyOf({ type, spelling, pattern }: Reading): string {

@@ -11,18 +11,17 @@ import {
 } from '#main/store/values/date-text.ts';
 import { readAs, type Spelling } from '#main/store/values/stored-column.ts';
 import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
-import type { Ladder, Reading } from './reading.ts';
-
-const TWO_DIGIT_YEARS = 'has two-digit years: 69 to 99 are read as 1969 to 1999, and 00 to 68 as 2000 to 2068';
+import type { Candidates, Reading } from './reading.ts';
 
 // Two-digit years come first and leading years last, since strptime would take 20 for the year 20.
 const NAMED_MONTHS = ['%d-%b-%y', '%d %b %y', '%d-%b-%Y', '%d/%b/%Y', '%d%b%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y'];
 const MONTH_FIRST = ['%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y'];
 const WEEKDAYS = ['%a, %d %b %Y', '%A, %B %d, %Y', '%A, %d %B %Y'];
-const YEAR_FIRST = ['%Y-%m-%d', '%Y/%m/%d', '%Y.%m.%d', '%Y年%m月%d日'];
-const DAY_FIRST = ['%d/%m/%y', '%d.%m.%y', '%d/%m/%Y', '%d.%m.%Y', '%d-%m-%Y'];
-const UNAMBIGUOUS = [...NAMED_MONTHS, ...MONTH_FIRST, ...WEEKDAYS, ...YEAR_FIRST];
-const ORDERS = { dmy: DAY_FIRST, mdy: DAY_FIRST.map((format) => format.replace(/%d(.)%m/, '%m$1%d')) };
+const YEAR_FIRST = ['%Y-%m-%d', '%Y/%m/%d', '%Y.%m.%d', '%Y.%m.%d.', '%Y. %m. %d.', '%Y年%m月%d日'];
+const DAY_FIRST = ['%d/%m/%y', '%d.%m.%y', '%d/%m/%Y', '%d.%m.%Y', '%d.%m.%Y.', '%d. %m. %Y', '%d-%m-%Y'];
+const WHOLE_MONTHS = ['%b-%Y', '%b %Y', '%B %Y', '%B-%Y', '%Y-%b', '%Y %b'];
+const UNAMBIGUOUS = [...NAMED_MONTHS, ...MONTH_FIRST, ...WEEKDAYS, ...YEAR_FIRST, ...WHOLE_MONTHS];
+const ORDERS = { dmy: DAY_FIRST, mdy: DAY_FIRST.map((format) => format.replace(/%d(. ?)%m/, '%m$1%d')) };
 
 const STARTS = new Map(
   [...UNAMBIGUOUS, ...ORDERS.dmy, ...ORDERS.mdy].map((date) => [
@@ -38,10 +37,11 @@ const ZONED = new RegExp(`(?<=:\\d\\d(?:\\.\\d+)?(?: ?[AaPp][Mm])?)${ZONE}$`);
 const PLAIN_ZONE = '(?:Z|[-+](?:0\\d|1[0-4])(?::?[0-5]\\d)?)';
 const ENDS_IN_PLAIN_ZONE = new RegExp(`\\d${PLAIN_ZONE}$`);
 const ANY_TIME = wholeMatch(padded(`${isoTimePattern(6)}|${CLOCK_TIME}`));
+const NAMED_START = /^(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)/i;
 /** Spelt like a date with a two-digit year, but as likely a version or a section. */
 const DOTTED_CODE = /^(?:\d\.\d\d?|\d\d\.\d)\.\d\d$/;
 
-export function momentReadings(values: readonly string[]): Ladder[] {
+export function momentReadings(values: readonly string[]): Candidates[] {
   if (values.every((value) => ANY_TIME.test(value))) return [timeReadings(values)];
   const orderless = dateReadings(values, UNAMBIGUOUS);
   if (orderless.length > 0) return [orderless];
@@ -50,7 +50,7 @@ export function momentReadings(values: readonly string[]): Ladder[] {
   );
 }
 
-function timeReadings(values: readonly string[]): Ladder {
+function timeReadings(values: readonly string[]): Candidates {
   // 3:16 and 1:50 may be a verse and a scale.
   if (values.every((value) => /^\s*\d:\d\d\s*$/.test(value))) return [];
   return [
@@ -59,7 +59,7 @@ function timeReadings(values: readonly string[]): Ladder {
   ];
 }
 
-function dateReadings(values: readonly string[], dates: readonly string[]): Ladder {
+function dateReadings(values: readonly string[], dates: readonly string[]): Candidates {
   const texts = values.map((value) => value.trim());
   const locals = texts.map((text) => text.replace(ZONED, ''));
   const others = locals.filter((local) => !ISO.test(local));
@@ -81,7 +81,6 @@ function dateReadings(values: readonly string[], dates: readonly string[]): Ladd
       spelling,
       pattern: plain ? pattern : padded(pattern),
       check: (field) => sql`${readAs({ field, storedType: types.string, spelling }, type)} IS NOT NULL`,
-      remark: dateFormats.some((format) => format.includes('%y')) ? TWO_DIGIT_YEARS : undefined,
     };
   };
   if (!locals.some((local) => local.includes(':'))) return [reading(types.date, ISO_DATE)];
@@ -98,7 +97,8 @@ function dateReadings(values: readonly string[], dates: readonly string[]): Ladd
 function formatsOf(texts: readonly string[], dates: readonly string[]): string[] | undefined {
   const found: { format: string; rank: number; pattern: RegExp }[] = [];
   for (const text of texts) {
-    if (DOTTED_CODE.test(text) || !/\d\d/.test(text)) return undefined;
+    if (DOTTED_CODE.test(text) || !/\d\d/.test(text) || (/^[a-z]{3}/i.test(text) && !NAMED_START.test(text)))
+      return undefined;
     if (found.some(({ pattern }) => pattern.test(text))) continue;
     const rank = dates.findIndex((date) => STARTS.get(date)?.test(text));
     if (rank < 0) return undefined;

@@ -9,36 +9,60 @@ import {
   numberPattern,
   signedPattern,
   standardNumber,
+  unitPattern,
   type NumberSpelling,
 } from '#main/store/values/number-text.ts';
 import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
-import type { Ladder, Reading } from './reading.ts';
+import type { Candidates, Reading } from './reading.ts';
+import { sharedUnit } from '#main/ingest/grid/units.ts';
 
 const SAFE_INTEGER_DIGITS = 9;
 const IP_ADDRESS = /^\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}$/;
 const GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 
-export function numberReadings(values: readonly string[]): Ladder[] {
+export function numberReadings(given: readonly string[]): Candidates[] {
+  const unit = sharedUnit(given);
+  const values =
+    unit === undefined
+      ? given
+      : given.map((value) =>
+          value
+            .split(unit)
+            .map((part) => part.trim())
+            .join(''),
+        );
   const marked = values.some((value) => /[.,]/.test(value));
   const marks: DecimalMark[] = marked ? ['.', ','] : ['.'];
+  const isPadded = given.some((value) => /^ *[^\S ]|[^\S ] *$/.test(value));
   return marks.map((mark) =>
-    ladderFor(values, mark).map((reading) => (marked ? { ...reading, assumes: mark } : reading)),
+    candidatesFor(values, mark, unit, isPadded).map((reading) => (marked ? { ...reading, assumes: mark } : reading)),
   );
 }
 
-function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder {
+/** The values come without their unit. `isPadded` says that some have white space around them other than spaces. */
+function candidatesFor(
+  values: readonly string[],
+  decimalMark: DecimalMark,
+  unit: string | undefined,
+  isPadded: boolean,
+): Candidates {
   const texts = values.map((value) => value.trim());
   const groupMarks = [decimalMark === '.' ? ',' : '.', ...GROUP_MARKS]
     .filter((mark) => texts.some((text) => text.includes(mark)))
     .join('');
-  const spelling = { ...(decimalMark === ',' && { decimalMark }), ...(groupMarks && { groupMarks }) };
+  const spelling = {
+    ...(decimalMark === ',' && { decimalMark }),
+    ...(groupMarks && { groupMarks }),
+    ...(unit && { unit }),
+  };
   const anyNumber = wholeMatch(numberPattern(spelling));
-  if (!values.every((value) => anyNumber.test(value)) || mayBeCodes(texts, decimalMark)) return [];
+  if (!values.every((value) => anyNumber.test(value)) || (!unit && mayBeCodes(texts, decimalMark))) return [];
 
-  const plain = !values.some((value) => /^ *(?:[^\S ]|[(\u2212])|(?:[^\S ]|-) *$/.test(value));
+  const plain = !isPadded && !texts.some((text) => /^[(\u2212]|-$/.test(text));
   const sign = texts.some((text) => text.startsWith('+')) ? '[-+]' : '-';
   const reading = (type: DataType, unsigned: string, check?: Reading['check']): Reading => {
-    const number = plain ? `${sign}?(?:${unsigned})` : signedPattern(unsigned);
+    const bare = plain ? `${sign}?(?:${unsigned})` : signedPattern(unsigned);
+    const number = unit === undefined ? bare : unitPattern(unsigned, unit, plain);
     const pattern = type.kind === 'double' ? `${number}|${NOT_FINITE}` : number;
     return {
       type,
@@ -57,13 +81,16 @@ function ladderFor(values: readonly string[], decimalMark: DecimalMark): Ladder 
   const scales = texts.map((text) => places.exec(text)?.[1]?.length ?? 0);
   const scale = Math.max(...scales);
   const fixed = scales.every((count) => count === scale);
+  const typeScale = unit === '%' ? scale + 2 : scale;
   const decimal = (precision: number): Reading[] => {
-    if (scale === 0 || scale >= precision) return [];
-    const whole = wholePattern(precision - scale, spelling);
+    if (typeScale === 0 || typeScale >= precision) return [];
+    const whole = wholePattern(precision - typeScale, spelling);
+    const type = { kind: 'decimal', precision, scale: typeScale, padded: fixed } as const;
+    if (scale === 0) return [reading(type, whole)];
     const fraction = `${mark}\\d{${fixed ? '' : '1,'}${scale}}`;
-    const type = { kind: 'decimal', precision, scale, padded: fixed } as const;
     return [reading(type, fixed ? `(?:${whole})?${fraction}` : `(?:${whole})(?:${fraction})?|${fraction}`)];
   };
+  if (unit === '%') return [...decimal(FAST_DECIMAL_DIGITS), ...decimal(MAX_DECIMAL_DIGITS)];
   const whole = wholePattern(MAX_DECIMAL_DIGITS, spelling);
   return texts.every((text) => !text.includes(decimalMark) && !/[a-z]/i.test(text))
     ? [

@@ -2,7 +2,8 @@ import { types } from '#shared/data-type.ts';
 import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
 import { momentReadings } from './moment-readings.ts';
 import { numberReadings } from './number-readings.ts';
-import type { Ladder, Proposer, ValueFamily } from './reading.ts';
+import type { Candidates, Proposer } from './reading.ts';
+import type { ValueFamily } from '#main/ingest/grid/cell-table.ts';
 
 const BOOLEAN = '[Tt]rue|TRUE|[Ff]alse|FALSE';
 
@@ -19,18 +20,18 @@ const proposers: Readonly<Record<ValueFamily, Proposer>> = {
 
 export const ALL_FAMILIES: readonly ValueFamily[] = ['number', 'moment', 'boolean'];
 
-/** The readings that the values allow. There are two ladders when they read either way, and none when they are text. */
-export function propose(values: readonly string[], families: readonly ValueFamily[]): Ladder[] {
+/** The readings that the values allow. There are two lists when they read either way, and none when they are text. */
+export function propose(values: readonly string[], families: readonly ValueFamily[]): Candidates[] {
   for (const family of families) {
-    const ladders = proposers[family](values)
-      .map((ladder) =>
-        ladder.filter(({ pattern }) => {
+    const lists = proposers[family](values)
+      .map((candidates) =>
+        candidates.filter(({ pattern }) => {
           const whole = wholeMatch(pattern);
           return values.every((value) => whole.test(value));
         }),
       )
-      .filter((ladder) => ladder.length > 0);
-    if (ladders.length > 0) return ladders;
+      .filter((candidates) => candidates.length > 0);
+    if (lists.length > 0) return lists;
   }
   return [];
 }

@@ -2,8 +2,6 @@ import type { DataType } from '#shared/data-type.ts';
 import type { Sql } from '#shared/sql.ts';
 import type { Spelling } from '#main/store/values/stored-column.ts';
 
-export type ValueFamily = 'number' | 'moment' | 'boolean';
-
 /** One way to read a text column, proposed from some of its values and still to be confirmed on all. */
 export type Reading = Readonly<{
   type: DataType;
@@ -14,12 +12,10 @@ export type Reading = Readonly<{
   check?: (field: string) => Sql;
   /** The value of `dateOrder` or `decimalMark` that this reading assumes, if it assumes one. */
   assumes?: string;
-  /** What the user should know if this reading is taken. */
-  remark?: string;
 }>;
 
-/** Readings with the same assumption, narrowest first. */
-export type Ladder = readonly Reading[];
+/** Readings with the same assumption, narrowest first: each is tried when the one before has failed. */
+export type Candidates = readonly Reading[];
 
-/** Gives the ladders that could fit some values, none of which is blank. */
-export type Proposer = (values: readonly string[]) => Ladder[];
+/** Gives the candidates that could fit some values, none of which is blank. */
+export type Proposer = (values: readonly string[]) => Candidates[];

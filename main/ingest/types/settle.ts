@@ -1,17 +1,22 @@
 import { isNumeric, types } from '#shared/data-type.ts';
 import type { OpenQuestion } from '#shared/errors.ts';
-import type { ReadOptions } from '#shared/features/import.ts';
+import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { ReadColumn } from '#main/ingest/reader.ts';
-import { kindOf } from '#main/ingest/grid/row.ts';
+import { kindOf } from '#main/ingest/grid/cell-kind.ts';
 import { propose } from './propose.ts';
-import type { Reading, ValueFamily } from './reading.ts';
+import type { Reading } from './reading.ts';
+import { unitOf } from '#main/ingest/grid/units.ts';
+import type { ColumnPlan, ValueFamily } from '#main/ingest/grid/cell-table.ts';
 
 /** With fewer numbers or dates than this among its values, nobody expects a column to be anything but text. */
-const NEAR_SHARE = 0.75;
-const WITH_UNIT = /^[-(\s]*(?:\p{Sc}[-\s]*\d[\d.,\s]*|\d[\d.,\s]*[\p{Sc}%])[)\s]*$/u;
+const NEAR_SHARE = 0.5;
+/** A number with a statistician's flag, as in 131 p, or a bound, as in <5. */
+const FLAGGED = /^\s*(?:[<>~≤≥] ?-?[\d.,]+|(?:-?[\d.,]+|:)(?: [a-z]{1,2}| ?[*†]+| ?[([][a-z][)\]]))\s*$/;
+/** Two-digit years reach this far past the year of the import. */
+const YEARS_AHEAD = 10;
 
-export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
+export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark' | 'yearsFrom'> &
   Readonly<{
     /** Absent for formats whose own numbers always have a decimal point. */
     separator?: string;
@@ -19,11 +24,16 @@ export type TypeHints = Pick<ReadOptions, 'dateOrder' | 'decimalMark'> &
     isRetyping?: boolean;
   }>;
 
+export function hintsFor(options: ReadOptions, { format, delimiter = '' }: ReadSettings): TypeHints {
+  return format === 'csv' ? { ...options, separator: delimiter } : options;
+}
+
 export type Evidence = {
   readonly families: readonly ValueFamily[];
   /** In a format with numbers of its own: any mark in this column was typed by a person, as in a text file. */
   readonly typedMarks?: boolean;
-  /** Some of the column's values, none blank. */
+  readonly decimalMark?: ColumnPlan['decimalMark'];
+  /** Some of the column's values, none blank or a missing-value marker. */
   readonly values: string[];
   /** Those that hold for the whole column: none for text, two when it reads either way. */
   readings: readonly Reading[];
@@ -31,7 +41,7 @@ export type Evidence = {
 };
 
 /** The note follows the column's name. */
-export type Inferred = Pick<ReadColumn, 'type' | 'spelling' | 'empty' | 'question' | 'note'>;
+export type Inferred = Pick<ReadColumn, 'type' | 'spelling' | 'empty' | 'onlyMarkers' | 'question' | 'note'>;
 
 export const HOW_TO_ANSWER: Readonly<Record<OpenQuestion, string>> = {
   dateOrder: 'Choose the date order (--date-order dmy or mdy).',
@@ -39,7 +49,10 @@ export const HOW_TO_ANSWER: Readonly<Record<OpenQuestion, string>> = {
 };
 
 /** Picks among the readings of some values, unless only the user can. */
-type Choose = (readings: readonly Reading[], values: readonly string[]) => Reading | undefined;
+type Choose = (readings: readonly Reading[], values: readonly string[]) => Chosen | undefined;
+
+/** `remark` tells the user of a guess. */
+type Chosen = Reading & Readonly<{ remark?: string }>;
 
 /** Makes the function that turns the evidence on one column of a file into its type. */
 export function settle(columns: readonly Evidence[], hints: TypeHints): (column: Evidence) => Inferred {
@@ -59,8 +72,9 @@ function settler(columns: readonly Evidence[], hints: TypeHints): (column: Evide
   );
   const choose: Choose = (readings, values) => {
     const [first, rival] = readings;
-    if (first === undefined || rival === undefined) return first;
-    if (!isNumeric(first.type)) return readings.find(({ assumes }) => assumes === hints.dateOrder);
+    if (first === undefined) return undefined;
+    if (!isNumeric(first.type)) return withCentury(rival ? inDateOrder(readings, hints) : first, hints);
+    if (rival === undefined) return first;
     const { mark, remark } = decimalMarkFor(values, marks, hints);
     const reading = readings.find(({ assumes }) => assumes === mark);
     return reading && { ...reading, remark };
@@ -71,7 +85,8 @@ function settler(columns: readonly Evidence[], hints: TypeHints): (column: Evide
     const text = { type: types.string, empty: values.length === 0 };
     const [first] = readings;
     if (first === undefined) return { ...text, ...nearMiss(column, choose, hints) };
-    const reading = choose(readings, values);
+    const isSettled = ({ assumes }: Reading): boolean => assumes !== undefined && assumes === column.decimalMark;
+    const reading: Chosen | undefined = readings.find(isSettled) ?? choose(readings, values);
     // Among text with decimal commas, a sheet's own number 1.234 would be read as thousands.
     const ownNumber =
       hints.separator === undefined && reading?.assumes === ',' && values.find((value) => /^-?\d+\.\d{3}$/.test(value));
@@ -85,8 +100,24 @@ function settler(columns: readonly Evidence[], hints: TypeHints): (column: Evide
   };
 }
 
+function inDateOrder(readings: readonly Reading[], { dateOrder }: TypeHints): Chosen | undefined {
+  const reading = readings.find(({ assumes }) => assumes === (dateOrder ?? 'dmy'));
+  if (dateOrder !== undefined) return reading;
+  // No country that parts a date with dots puts the month first.
+  if (!reading || reading.spelling.dateFormats?.some((format) => /^%d[-/]%m/.test(format))) return undefined;
+  return { ...reading, remark: 'is read with the day first, as dates with dots are (--date-order)' };
+}
+
+function withCentury(reading: Chosen | undefined, hints: TypeHints): Chosen | undefined {
+  if (!reading?.spelling.dateFormats?.some((format) => format.includes('%y'))) return reading;
+  const { yearsFrom = new Date().getUTCFullYear() + YEARS_AHEAD - 99 } = hints;
+  const century = `has two-digit years, which are read as ${yearsFrom} to ${yearsFrom + 99} (--years-from)`;
+  const remark = reading.remark ? `${reading.remark}, and ${century}` : century;
+  return { ...reading, spelling: { ...reading.spelling, yearsFrom }, remark };
+}
+
 function exampleOf(values: readonly string[]): string {
-  return values.find((value) => /[.,/]/.test(value)) ?? values[0] ?? '';
+  return values.find((value) => /\d[-.,/]\d/.test(value)) ?? values[0] ?? '';
 }
 
 /** For a column in which every mark has three digits after it, as in 1,234. */
@@ -96,7 +127,7 @@ function decimalMarkFor(
   { decimalMark, separator }: TypeHints,
 ): Readonly<{ mark?: string; remark?: string }> {
   const example = exampleOf(values);
-  const hasPoint = example.includes('.');
+  const hasPoint = /\d\.\d/.test(example);
   if (separator === undefined) return { mark: hasPoint ? '.' : decimalMark };
   if (decimalMark !== undefined) return { mark: decimalMark };
   if (otherColumns.size > 0) return otherColumns.size === 1 ? { mark: [...otherColumns][0] } : {};
@@ -113,10 +144,11 @@ function decimalMarkFor(
   };
 }
 
-function remarkOn({ assumes, remark }: Reading, { dateOrder }: TypeHints): string | undefined {
+function remarkOn({ assumes, remark, spelling: { unit } }: Chosen, { dateOrder }: TypeHints): string | undefined {
   const overruled = dateOrder !== undefined && (assumes === 'dmy' || assumes === 'mdy') && assumes !== dateOrder;
   if (overruled) return `is read as ${assumes}, because some of its values are not dates in the order ${dateOrder}.`;
-  return remark && `${remark}.`;
+  const amounts = unit === '%' ? 'is read as fractions: 45% is 0.45' : unit && `is read as amounts in ${unit}`;
+  return remark || amounts ? `${[amounts, remark].filter(Boolean).join(', and ')}.` : undefined;
 }
 
 /** For text that is mostly numbers or dates: why it stays text, and how to read it should its type be changed. */
@@ -125,20 +157,23 @@ function nearMiss(
   choose: Choose,
   hints: TypeHints,
 ): Pick<Inferred, 'spelling' | 'note' | 'question'> {
-  if (values.length > 0 && values.every((value) => WITH_UNIT.test(value))) {
-    return { note: `stays text: as a number, ${quoted(values[0] ?? '')} would lose its unit.` };
+  const flagged = families.includes('number') ? values.filter((value) => FLAGGED.test(value)) : [];
+  const units = new Map(values.map((value) => [unitOf(value), value]));
+  if (families.includes('number') && units.size > 1 && values.every((value) => kindOf(value) === 'number')) {
+    return { note: `stays text: it mixes units, as in ${[...units.values()].slice(0, 2).map(quoted).join(' and ')}.` };
   }
   for (const family of families) {
     const alike = values.filter((value) => kindOf(value) === family);
-    if (alike.length === 0 || alike.length * 2 < values.length) continue;
+    const near = alike.length + (family === 'number' ? flagged.length : 0);
+    // A misfit far down is rare among the rows, even if it is not among the distinct values.
+    if (near === 0 || (near < values.length * NEAR_SHARE && lastMisfit === undefined)) continue;
     // Leading zeros and plus signs keep a column as text, but say nothing about its marks.
     const bare = family === 'number' ? alike.map((value) => value.replace(/^\+?0*(?=\d)/, '')) : alike;
-    const readings = propose(bare, [family]).flatMap((ladder) => ladder.slice(0, 1));
+    const readings = (bare.length === 0 ? [] : propose(bare, [family])).flatMap((candidates) => candidates.slice(0, 1));
     const reading = choose(readings, alike);
     if (hints.isRetyping && !reading && readings.length > 1)
       return { question: family === 'number' ? 'decimalMark' : 'dateOrder' };
     const { plainType: _, ...spelling } = reading?.spelling ?? {};
-    if (alike.length < values.length * NEAR_SHARE) return { spelling };
     const odd = values.find((value) => kindOf(value) !== family) ?? (family === 'moment' ? lastMisfit : undefined);
     const kind = family === 'moment' ? 'date or time' : family;
     if (odd !== undefined)

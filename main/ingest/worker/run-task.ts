@@ -3,15 +3,19 @@ import type { QueryOptions } from '#main/engine/engine.ts';
 import { EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { workerPath } from '#main/system/install-paths.ts';
 import { taskRunner, type TaskRunner } from '#main/system/workers/task-runner.ts';
-import { perform, type TaskInput, type TaskOutput } from '#main/system/workers/tasks.ts';
+import type { TaskInput } from '#main/system/workers/tasks.ts';
 import { tasks } from './tasks.ts';
+import type { CellTable } from '#main/ingest/grid/cell-table.ts';
 
 type IngestTasks = typeof tasks;
 
 /** Text of this size is read in less time than a worker takes to start. */
 const SMALL_TEXT_BYTES = 64 * 1024;
 
-const run = taskRunner<IngestTasks>(workerPath('ingest'));
+/** A file that needs more is refused, where it would otherwise take the machine's memory. */
+const HEAP_MEGABYTES = 1536;
+
+const run = taskRunner<IngestTasks>(workerPath('ingest'), { maxOldGenerationSizeMb: HEAP_MEGABYTES });
 
 export const runInWorker: TaskRunner<IngestTasks> = (name, input, options) =>
   run(name, input, options).catch((error: unknown) => {
@@ -21,11 +25,9 @@ export const runInWorker: TaskRunner<IngestTasks> = (name, input, options) =>
     throw code === 'bad-file' ? new FileProblem(message, hint) : error;
   });
 
-export async function runOnText<N extends 'prepareCsv' | 'prepareJson'>(
-  name: N,
-  input: TaskInput<IngestTasks, N> & Readonly<{ size: number }>,
-  options: QueryOptions,
-): Promise<TaskOutput<IngestTasks, N>> {
-  if (input.size > SMALL_TEXT_BYTES) return runInWorker(name, input, options);
-  return (await perform(tasks, { name, input }, () => {})) as TaskOutput<IngestTasks, N>;
+/** Gives the cells of a file, from a worker unless it is small text. */
+export function cellsInWorker(input: TaskInput<IngestTasks, 'writeCells'>, options: QueryOptions): Promise<CellTable> {
+  const isSmallText = input.size <= SMALL_TEXT_BYTES && ['csv', 'json', 'jsonl'].includes(input.format);
+  if (!isSmallText) return runInWorker('writeCells', input, options);
+  return tasks.writeCells().then((writeCells) => writeCells(input, () => {}));
 }

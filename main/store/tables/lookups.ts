@@ -16,6 +16,8 @@ const writeFacts = {
   uploader: "(SELECT id FROM dataflows WHERE id = dataflow_id AND kind = 'uploader')",
 } as const;
 
+const fileFacts = { uri: 'uri', written_at: 'written_at', sheet: "settings ->> 'sheet'" } as const;
+
 export type WriteFact = keyof typeof writeFacts;
 
 /** Rows know of no write after `lastWrite`. Leaving those out keeps a query the same from one write to the next. */
@@ -36,8 +38,13 @@ export function writeFact(
   );
 }
 
-export function fileFact({ catalog, lastWrite }: Scope, file: Cell, fact: 'uri' | 'written_at', type: DataType): Cell {
-  const select = `SELECT id, ${fact} AS value FROM source_files JOIN writes USING (write_index)`;
+export function fileFact(
+  { catalog, lastWrite }: Scope,
+  file: Cell,
+  fact: keyof typeof fileFacts,
+  type: DataType,
+): Cell {
+  const select = `SELECT id, ${fileFacts[fact]} AS value FROM source_files JOIN writes USING (write_index)`;
   return lookUp(file, type, (id) =>
     id === undefined
       ? catalog.all(`${select} WHERE write_index <= ? ORDER BY id`, lastWrite)

@@ -183,6 +183,8 @@ function fieldCell(scope: SegmentScope, field: RowField): Cell {
       return computed(rawJson(layout));
     case '_source_uri':
       return fileFact(scope, scope.sourceFile, 'uri', types.string);
+    case '_source_sheet':
+      return fileFact(scope, scope.sourceFile, 'sheet', types.string);
     case '_ingested_at':
       return fileFact(scope, scope.sourceFile, 'written_at', types.instant);
     case '_source_row':

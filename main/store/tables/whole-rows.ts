@@ -113,8 +113,8 @@ export function spellingsOf({ id }: Attribute, segments: readonly Segment[]): Se
     segments.flatMap(({ layout }) => {
       const source = layout.attributes[id];
       if (source?.kind !== 'stored') return [];
-      const { decimalMark, groupMarks, dateFormats } = source.column.spelling ?? {};
-      return [JSON.stringify({ decimalMark, groupMarks, dateFormats })];
+      const { decimalMark, groupMarks, unit, dateFormats, yearsFrom } = source.column.spelling ?? {};
+      return [JSON.stringify({ decimalMark, groupMarks, unit, dateFormats, yearsFrom })];
     }),
   );
 }

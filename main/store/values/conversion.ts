@@ -1,9 +1,13 @@
 import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 
+export type PeriodUnit = 'minute' | 'hour' | 'day' | 'month' | 'quarter' | 'year';
+
 /** The steps from a Parquet type, as the engine reads it, to one of ours. Absent where none is needed. */
 export type Conversion =
   | Readonly<{ kind: 'float' | 'utf8' | 'hex' | 'json' | 'microseconds' | 'nanoseconds' }>
+  /** From a count of periods since 1970 to the start of the period. */
+  | Readonly<{ kind: 'period'; unit: PeriodUnit; type: DataType }>
   | Readonly<{ kind: 'cast'; type: DataType }>
   | Readonly<{ kind: 'list' | 'map'; element?: Conversion }>
   | Readonly<{ kind: 'record'; fields: readonly Readonly<{ name: string; conversion?: Conversion }>[] }>;
@@ -13,6 +17,8 @@ export function convert(value: Sql, conversion: Conversion | undefined): Sql {
   switch (conversion.kind) {
     case 'cast':
       return sql`CAST(${value} AS ${sqlType(conversion.type)})`;
+    case 'period':
+      return sql`try(CAST(TIMESTAMP '1970-01-01' + ${value} * CAST(${`1 ${conversion.unit}`} AS INTERVAL) AS ${sqlType(conversion.type)}))`;
     case 'float':
       // A direct cast would show 0.1 as 0.10000000149011612.
       return sql`CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;

@@ -5,6 +5,8 @@ import { matches, padded, trimmed } from './text-pattern.ts';
 export type DateSpelling = Readonly<{
   /** The column's spellings other than ISO 8601, as `strptime` formats without a zone, in the order to try them. */
   dateFormats?: readonly string[];
+  /** The first of the hundred years that two digits can mean. When absent it is 1969, as in `strptime`. */
+  yearsFrom?: number;
 }>;
 
 const HOUR = '(?:[01]?\\d|2[0-3])';
@@ -49,8 +51,9 @@ export function isoPattern(fractionDigits: number): string {
 }
 
 /** The engine's casts take `epoch` and 1/2/20, and drop offsets, so only `plain` text goes to them unchecked. */
-export function parseDateTime(text: Sql, type: DataType, { dateFormats = [] }: DateSpelling, plain: boolean): Sql {
-  const byFormat = (value: Sql): Sql => sql`try_strptime(${value}, [${sqlList(dateFormats)}])`;
+export function parseDateTime(text: Sql, type: DataType, spelling: DateSpelling, plain: boolean): Sql {
+  const { dateFormats = [] } = spelling;
+  const byFormat = (value: Sql): Sql => parseByFormat(value, spelling);
   if (plain && type.kind === 'timestamp' && type.instant && !type.nanoseconds) {
     return sql`make_timestamp(epoch_us(TRY_CAST(${text} AS TIMESTAMPTZ)))`;
   }
@@ -75,6 +78,16 @@ export function parseDateTime(text: Sql, type: DataType, { dateFormats = [] }: D
     ? sql`try(make_timestamp_ns(epoch_ns(${wallClock}) - ${offsetMinutes(zone)} * 60000000000))`
     : sql`(${wallClock} - to_minutes(${offsetMinutes(zone)}))`;
   return type.instant ? sql`CASE WHEN ${zone} <> '' THEN ${utc} END` : utc;
+}
+
+function parseByFormat(text: Sql, { dateFormats = [], yearsFrom }: DateSpelling): Sql {
+  const parse = (formats: readonly string[]): Sql => sql`try_strptime(${text}, [${sqlList(formats)}])`;
+  if (yearsFrom === undefined) return parse(dateFormats);
+  const short = dateFormats.filter((format) => format.includes('%y'));
+  const long = dateFormats.filter((format) => !short.includes(format));
+  const centuries = sql`CAST(ceil((${yearsFrom} - year(${parse(short)})) / 100) AS INTEGER)`;
+  const shifted = sql`(${parse(short)} + to_years(100 * ${centuries}))`;
+  return long.length === 0 ? shifted : sql`coalesce(${shifted}, ${parse(long)})`;
 }
 
 export function parseTime(text: Sql, plain: boolean): Sql {

@@ -3,6 +3,7 @@ import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { convert, type Conversion } from './conversion.ts';
 import { parseDateTime, parseTime, type DateSpelling } from './date-text.ts';
+import { hasValue } from './missing-text.ts';
 import { parseNumber, type NumberSpelling } from './number-text.ts';
 
 /** How one file spells the values of one column. It is saved in the catalog, so it must stay plain data. */
@@ -32,13 +33,9 @@ export function readAs({ field, storedType, spelling = {} }: StoredColumn, type:
   return changeType(convert(sqlName(field), spelling.conversion), storedType, type, spelling);
 }
 
-/** True for the rows that hold a value which `readAs` would turn into null. Blank text is no value. */
+/** True for the rows that hold a value which `readAs` would turn into null. Blank text and markers such as NA are no values. */
 export function isMisfit(column: StoredColumn, type: DataType): Sql {
-  return sql`(${readAs(column, type)} IS NULL AND ${hasText(readAs(column, types.string))})`;
-}
-
-export function hasText(text: Sql): Sql {
-  return sql`regexp_matches(${text}, '[^\\s\\x{A0}]')`;
+  return sql`(${readAs(column, type)} IS NULL AND ${hasValue(readAs(column, types.string))})`;
 }
 
 /** Whether the engine's own cast turns every value of one type into the other, with nothing lost. */

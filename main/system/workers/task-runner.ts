@@ -1,5 +1,5 @@
 import { on } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { Worker, type ResourceLimits } from 'node:worker_threads';
 import { OUT_OF_MEMORY, UserError } from '#shared/errors.ts';
 import { errorCode } from '../files.ts';
 import type { TaskInput, TaskMessage, TaskOutput, Tasks } from './tasks.ts';
@@ -9,10 +9,12 @@ const IDLE_MILLISECONDS = 5_000;
 /** Threads of one file that wait a moment for another task, as starting one takes longer than reading a small file. */
 class IdleWorkers {
   readonly #file: string;
+  readonly #limits: ResourceLimits | undefined;
   readonly #waiting = new Map<Worker, NodeJS.Timeout>();
 
-  constructor(file: string) {
+  constructor(file: string, limits?: ResourceLimits) {
     this.#file = file;
+    this.#limits = limits;
   }
 
   take(): Worker {
@@ -33,7 +35,7 @@ class IdleWorkers {
   }
 
   #start(): Worker {
-    const worker = new Worker(this.#file);
+    const worker = new Worker(this.#file, { resourceLimits: this.#limits });
     const forget = (): void => this.#forget(worker);
     return worker.on('error', forget).on('exit', forget);
   }
@@ -62,8 +64,8 @@ function isOutOfMemory(error: unknown): boolean {
  * Runs each task in a thread that has no other. `file` is the `workerPath` of a file that calls
  * `serveTasks`. Input and output are copied, except for arrays over a SharedArrayBuffer.
  */
-export function taskRunner<T extends Tasks>(file: string): TaskRunner<T> {
-  const idle = new IdleWorkers(file);
+export function taskRunner<T extends Tasks>(file: string, limits?: ResourceLimits): TaskRunner<T> {
+  const idle = new IdleWorkers(file, limits);
   return async (name, input, { signal, onProgress }) => {
     signal?.throwIfAborted();
     const worker = idle.take();

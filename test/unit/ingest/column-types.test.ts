@@ -24,6 +24,15 @@ describe('a column takes a type that all its values fit', () => {
     ['integer', ['1,234', '12'], ['1234', '12']],
     ['double', ['134.89657830525067', '0.0012345678901234567']],
     ['double', ['1.5E+3', 'NaN', '-inf'], ['1500.0', 'nan', '-inf']],
+    ['decimal', ['(£1,250.00)', '-£3.15', '£ -4.00', '£18.40'], ['-1250.00', '-3.15', '-4.00', '18.40']],
+    ['decimal', ['1.234,50\u00A0€', '-2,00 €'], ['1234.50', '-2.00']],
+    ['decimal', ['12 RON', '3,50 RON'], ['12', '3.5']],
+    ['integer', ['¥1,200', '¥80'], ['1200', '80']],
+    ['decimal', ['45.2%', '9 %', '(0.07%)', '100%'], ['0.452', '0.09', '-0.0007', '1']],
+    ['decimal', ['0', '0.00', '2.50'], ['0', '0', '2.5']],
+    ['decimal', ['-1.5', '-1.50'], ['-1.5', '-1.5']],
+    ['date', ['02.03.2025', '5. 3. 2025'], ['2025-03-02', '2025-03-05']],
+    ['date', ['2025.04.19.', 'Feb-2019', 'March 2020'], ['2025-04-19', '2019-02-01', '2020-03-01']],
     ['boolean', ['TRUE', ' false'], ['true', 'false']],
     ['date', ['2024-02-29', '0001-01-01', '9999-12-31']],
     ['date', ['04/05/2025', '23/05/2025'], ['2025-05-04', '2025-05-23']],
@@ -62,6 +71,14 @@ describe('a column takes a type that all its values fit', () => {
     [['192.168.100.200', '192.168.100.201']],
     [['10.100.200.100', '10.100.200.101']],
     [['12E3', '1E5']],
+    [['$5.00', '€5.00']],
+    [['$5', '7']],
+    [['TOP 10', 'TOP 20']],
+    [['EUR-100', 'EUR-200']],
+    [['NA', 'US']],
+    [['NA']],
+    [['410.1', '410.10']],
+    [['2', '2.0', '2.5']],
     [['1', '0x10']],
     [['1', '1_000']],
     [['1.5', '1e999']],
@@ -92,7 +109,30 @@ describe('a column takes a type that all its values fit', () => {
   });
 
   test('a column that is nearly typed says what stands in the way', async () => {
-    expect((await columnOf(['1', '2', '3', 'n/a'])).said).toContain('"v" stays text: "n/a" is not a number');
+    expect((await columnOf(['1', '2', '3', 'few'])).said).toContain('"v" stays text: "few" is not a number');
+    expect((await columnOf(['12 e', ': c', '7'])).said).toContain('"v" stays text: "12 e" is not a number');
+  });
+
+  const MARKERS = ['NULL', 'NA', ' n/a ', '\\N', 'None', '.', '..', '-', '—', ':', '?', '[x]', '#DIV/0!'];
+  test.each(['7', '1.234,5', '1e-30', '5%', '$5', 'true', '2025-01-02', '13/01/25', '13:30', '2025-01-02T10:00Z'])(
+    'markers for a missing value are null beside %s, and are counted',
+    async (value) => {
+      const { type, values, said } = await columnOf([...MARKERS, value]);
+      expect(type).not.toBe('string');
+      expect(values.map((one) => one === null)).toEqual([...MARKERS.map(() => true), false]);
+      expect(said).toContain(`null for ${MARKERS.length} values`);
+    },
+  );
+
+  test('two-digit years end ten years from now, unless the user says where they start', async () => {
+    const last = new Date().getUTCFullYear() + 10;
+    const years = [last, last - 99];
+    const values = years.map((year) => `13/01/${String(year).slice(2)}`);
+    expect((await columnOf(values)).values).toEqual(years.map((year) => `${year}-01-13`));
+    expect((await columnOf(['13/01/05', '14/01/2005'], { yearsFrom: 1900 })).values).toEqual([
+      '1905-01-13',
+      '2005-01-14',
+    ]);
   });
 });
 
@@ -176,12 +216,25 @@ describe('a type that the user chooses', () => {
   });
 
   test.each([
-    ['integer', ['1', '1.5', 'n/a', 'n/a'], '3 values of "v" would not fit the type integer, such as "1.5", "n/a"'],
+    [
+      'integer',
+      ['1', '1.5', 'few', 'few', 'n/a'],
+      '3 values of "v" would not fit the type integer, such as "1.5", "few"',
+    ],
     ['double', ['9007199254740993'], '1 value of "v" would not fit'],
     ['date', ['2025-01-02 10:00'], 'would not fit the type date'],
     ['date', ['01/02/2025'], 'can be read in two ways'],
   ] as const)('%s is refused for %j', async (type, source, message) => {
     await expect(columnOf([...source], { types: [{ column: 'v', type }] })).rejects.toThrow(message);
+  });
+
+  test('reads what does not fit as null, if that is allowed', async () => {
+    expect(
+      await columnOf(['1', '131 p'], { types: [{ column: 'v', type: 'integer' }], allowMisfits: true }),
+    ).toMatchObject({
+      values: ['1', null],
+      said: expect.stringContaining('null for 1 value that did not fit'),
+    });
   });
 
   test('must name a column', async () => {

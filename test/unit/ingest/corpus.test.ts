@@ -94,6 +94,32 @@ describe.skipIf(!corpus)('public files', () => {
     }
   });
 
+  test.each([
+    ['datasets', 'datasets'],
+    ['deaths', 'deaths'],
+    ['type-me', 'type-me'],
+    ['big-texty-numbers-xls', 'big-texty-numbers-xlsx'],
+    ['whitespace-xls', 'whitespace-xlsx'],
+  ])('each sheet of %s.xls reads as its twin does', async (name, twin) => {
+    for (const sheet of (await read(`xls/readxl/${name}.xls`)).settings.sheets ?? []) {
+      const { names, rows } = await read(`xlsx/readxl/${twin}.xlsx`, { sheet });
+      expect(await read(`xls/readxl/${name}.xls`, { sheet })).toMatchObject({ names, rows });
+    }
+  });
+
+  test('other workbooks and databases hold what their sources say', async () => {
+    expect((await read('xls/readxl/dates-1904.xls')).rows).toEqual((await read('xls/readxl/dates-1900.xls')).rows);
+    const quakes = { sheet: 'quakes' };
+    expect((await read('ods/readODS/datasets.ods', quakes)).rows).toEqual(
+      (await read('xlsx/readxl/datasets.xlsx', quakes)).rows,
+    );
+    const invoices = await read('sqlite/chinook/Chinook_Sqlite.sqlite', { table: 'Invoice' });
+    const cents = invoices.column('Total').reduce((sum, total) => sum + Math.round(Number(total) * 100), 0);
+    expect([invoices.rows.length, cents, invoices.key]).toEqual([412, 232_860, ['InvoiceId']]);
+    const stores = await read('exercises/2022-46/Strange table structure updated.xlsx');
+    expect(stores.names.slice(0, 4)).toEqual(['Store', 'Jan Sales', 'Jan Profit', 'Feb Sales']);
+  });
+
   test('workbooks hold what their cells say', async () => {
     const sheetOf = (name: string, sheet?: string) => read(`xlsx/readxl/${name}.xlsx`, { sheet });
     const numbers = await sheetOf('big-texty-numbers-xlsx');

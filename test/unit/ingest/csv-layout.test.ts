@@ -53,9 +53,26 @@ describe('encodings', () => {
   });
 
   test.each([0, 50_000])('Windows-1252 keeps its euro sign after %i ASCII rows', async (count) => {
-    const file = await importText(iconv.encode(`item;note\n${'tea;hot\n'.repeat(count)}café;5 €\n`, 'windows-1252'));
-    expect(file.rows.at(-1)).toEqual(['café', '5 €']);
+    const file = await importText(iconv.encode(`item;note\n${'tea;hot\n'.repeat(count)}café;à 5 €\n`, 'windows-1252'));
+    expect(file.rows.at(-1)).toEqual(['café', 'à 5 €']);
     expect(file.settings.encoding).toBe('windows-1252');
+  });
+
+  test.each([
+    ['windows-1250', 'obec;počet\nKroměříž;4\nPříbram;9\n'],
+    ['windows-1250', 'opis;kwota\nOpłata za książkę;4\nPrzelew przychodzący;9\n'],
+    ['windows-1251', 'город;число\nКазань;4\n'],
+    ['windows-1252', 'Ort;Gebühr\nKöln;4\nMálaga;9\n'],
+    ['shift_jis', '都市,人口\n大阪,4\n'],
+    ['big5', '城市,價格\n台北,4\n高雄,9\n'],
+    ['macintosh', 'cidade;população\nSão João;4\nGuimarães;9\n'],
+  ])('a short file in %s', async (encoding, text) => {
+    expect((await importText(iconv.encode(text, encoding))).rows).toEqual((await importText(text)).rows);
+  });
+
+  test('a preview shows how the file reads in each', async () => {
+    const { encodings } = await previewPath(save('a.csv', iconv.encode('a,b\nМосква,1\n', 'koi8-r')));
+    expect(encodings).toContainEqual({ name: 'KOI8-R', sample: 'Москва,1' });
   });
 
   test('the choice can be changed', async () => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { PartedQuotes } from '#main/ingest/formats/csv/parted-quotes.ts';
+import { IrregularBytes } from '#main/ingest/formats/csv/irregular-bytes.ts';
 import { readRecords } from '#main/ingest/formats/csv/records.ts';
 import { importText } from './staging.ts';
 
@@ -24,7 +24,7 @@ test('quotes parted by spaces are found, wherever the chunks end', () => {
   const chunk = fc.string({ unit: fc.constantFrom('a', ' ', '"'), minLength: 1, maxLength: 4 });
   fc.assert(
     fc.property(fc.array(chunk, { maxLength: 4 }), (chunks) => {
-      const quotes = new PartedQuotes();
+      const quotes = new IrregularBytes();
       for (const text of chunks) quotes.search(Buffer.from(text));
       expect(quotes.found).toBe(/" +"/.test(chunks.join('')));
     }),
@@ -57,8 +57,8 @@ test('a regular large file is not copied', async () => {
 
 test.each(['latin1', 'utf16le'] as const)('nor is one in %s taken apart', async (encoding) => {
   const text = (line: string) => `${encoding === 'latin1' ? '' : '\ufeff'}a,b,c\n${`${FILLER}\n`.repeat(150)}${line}\n`;
-  const file = await importText(Buffer.from(text('Société générale,"à, côté",été'), encoding));
-  expect(file.rows.at(-1)).toEqual(['Société générale', 'à, côté', 'été']);
+  const file = await importText(Buffer.from(text('Prélèvement,"à, côté",français'), encoding));
+  expect(file.rows.at(-1)).toEqual(['Prélèvement', 'à, côté', 'français']);
   expect(existsSync(join(dirname(file.segmentPath), 'cells.csv'))).toBe(false);
   expect(file.said.includes('Read the text as windows-1252')).toBe(encoding === 'latin1');
   const parted = await importText(Buffer.from(text('Société générale,"p" "q",été'), encoding));

@@ -79,6 +79,32 @@ test('names that the engine would confuse are all kept', async () => {
   expect(file.columns.map(({ field }) => field)).toEqual(['c0', 'c1', 'c2']);
 });
 
+test('an index and periods that only pandas knows of become columns', async () => {
+  const pandas = JSON.stringify({
+    index_columns: [{ kind: 'range', name: 'year', start: 2000, stop: 2010, step: 5 }],
+    columns: [{ field_name: 'quarter', numpy_type: 'period[Q-DEC]' }],
+  });
+  const path = await fromQuery(
+    sql`SELECT range + 221 AS quarter FROM range(2)`,
+    sql`, KV_METADATA {pandas: ${pandas}}`,
+  );
+  expect(await importPath(path)).toMatchObject({
+    names: ['year', 'quarter'],
+    rows: [
+      ['2000', '2025-04-01'],
+      ['2005', '2025-07-01'],
+    ],
+  });
+});
+
+test("the user's marker for a missing value is null in a column of any type", async () => {
+  const path = await fromQuery(sql`SELECT -999 AS n, '-999' AS t UNION ALL SELECT 1, 'x'`);
+  expect((await importPath(path, { missing: ['-999'] })).rows).toEqual([
+    [null, null],
+    ['1', 'x'],
+  ]);
+});
+
 const PROPERTIES = [
   { attribute: null, key: 'country', value: 'CA' },
   { attribute: 'zip', key: 'privacy', value: 'P3' },

@@ -19,7 +19,7 @@ test.each<[string[], DataType, (string | null)[]]>([
   [['1.25', '1.5', '100.5'], decimal(3, 1), [null, '1.5', null]],
   [['1.234,50'], decimal(30, 4), ['1234.5']],
   [['1.234,50'], types.string, ['1.234,50']],
-  [['2,5', '3,5', 'n/a'], types.double, ['2.5', '3.5', null]],
+  [['2,5', '3,5', 'few'], types.double, ['2.5', '3.5', null]],
   [['1,234'], types.long, [null]],
   [['epoch', '1/2/20', '2025-01-02'], types.date, [null, null, '2025-01-02']],
   [['13/01/2025', '14/01/2025', 'soon'], types.date, ['2025-01-13', '2025-01-14', null]],

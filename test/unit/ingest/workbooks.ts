@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 
 /** A zip file with its entries stored as they are. */
-export function zip(files: Record<string, string>) {
+export function zip(files: Record<string, string | Uint8Array>) {
   const numbers = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
   const entries: Buffer[] = [];
   const directory: Buffer[] = [];
@@ -30,7 +30,10 @@ export function zip(files: Record<string, string>) {
 /** Text, a number, a number with its format, or a cell's own XML. */
 export type SheetCell = string | number | null | readonly [number, string] | { xml: string };
 
-export function workbook(sheets: Record<string, SheetCell[][]>, properties = '') {
+/** XML after each sheet's cells and after the list of sheets, and further parts. */
+type Extras = { sheet?: string; book?: string; parts?: Record<string, string> };
+
+export function workbook(sheets: Record<string, SheetCell[][]>, properties = '', extras: Extras = {}) {
   const formats: string[] = [];
   const cellXml = (cell: SheetCell) => {
     if (cell === null) return '<c/>';
@@ -41,16 +44,17 @@ export function workbook(sheets: Record<string, SheetCell[][]>, properties = '')
   const each = <T>(items: T[], xml: (item: T, index: number) => string) => items.map(xml).join('');
   const parts = Object.values(sheets).map((rows, index) => [
     `xl/${index}.xml`,
-    `<worksheet><sheetData>${each(rows, (row) => `<row>${each(row, cellXml)}</row>`)}</sheetData></worksheet>`,
+    `<worksheet><sheetData>${each(rows, (row) => `<row>${each(row, cellXml)}</row>`)}</sheetData>${extras.sheet ?? ''}</worksheet>`,
   ]);
   const names = Object.keys(sheets);
   return zip({
-    'xl/workbook.xml': `<workbook><workbookPr ${properties}/>${each(names, (name, id) => `<sheet name="${name}" r:id="${id}"/>`)}</workbook>`,
+    'xl/workbook.xml': `<workbook><workbookPr ${properties}/>${each(names, (name, id) => `<sheet name="${name}" r:id="${id}"/>`)}${extras.book ?? ''}</workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="s" Type="x/styles" Target="/xl/styles.xml"/>
       ${each(names, (_, id) => `<Relationship Id="${id}" Type="x/worksheet" Target="${id}.xml"/>`)}</Relationships>`,
     'xl/styles.xml': `<styleSheet>
       <numFmts>${each(formats, (code, id) => `<numFmt numFmtId="${164 + id}" formatCode='${code}'/>`)}</numFmts>
       <cellXfs><xf/>${each(formats, (_, id) => `<xf numFmtId="${164 + id}"/>`)}</cellXfs></styleSheet>`,
     ...Object.fromEntries(parts),
+    ...extras.parts,
   });
 }

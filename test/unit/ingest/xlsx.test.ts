@@ -13,7 +13,9 @@ test.each<[SheetCell, string, string]>([
   [[45292, '[$-409]d\\-mmm\\-yy;@'], 'date', '2024-01-01'],
   [[45292.47916666666, 'yyyy-mm-dd'], 'timestamp', '2024-01-01T11:30:00'],
   [[59, 'd/m/yyyy'], 'date', '1900-02-28'],
-  [[1.0625, '[h]:mm'], 'string', '25:30:00'],
+  [[1.0625, '[h]:mm'], 'decimal', '25.5'],
+  [[78051120, '000\\-00\\-0000'], 'string', '078-05-1120'],
+  [{ xml: '<c><f>1.1*3</f><v>3.3000000000000003</v></c>' }, 'decimal', '3.3'],
   [[501, '00000'], 'string', '00501'],
   [[3, '0 "days"'], 'integer', '3'],
   [[1.234, '[Red]0.00'], 'decimal', '1.234'],
@@ -149,4 +151,64 @@ test('rows and shared strings that skip the XML parser are read as those that go
     ['2024-01-01', null, '2024-01-02 12:00:00'],
     ['</row><row r="9"><c r="A9"><v>1</v></c></row>', null, null],
   ]);
+});
+
+const formula = (text: string, result: number) => ({ xml: `<c><f>${text}</f><v>${result}</v></c>` });
+const importWith = (rows: SheetCell[][], extras: Parameters<typeof workbook>[2], options: ReadOptions = {}) =>
+  importText(workbook({ Sheet1: rows }, '', extras), options, 'a.xlsx');
+
+test('times of day that run past 24 hours are all hours', async () => {
+  const file = await importSheet([['spent'], [[0.25, 'h:mm']], [[1.5, 'h:mm']]]);
+  expect(file).toMatchObject({ rows: [['6'], ['36']], properties: [{ key: 'unit', value: 'hours' }] });
+});
+
+test('zeros that stand in for results are null, and a true zero is not', async () => {
+  const extras = { book: '<calcPr fullCalcOnLoad="1"/>' };
+  const rows = (second: number) => [
+    ['a', 'b'],
+    [1, formula('A2-1', 0)],
+    [2, formula('A3-1', second)],
+  ];
+  expect((await importWith(rows(0), extras)).column('b')).toEqual([null, null]);
+  expect((await importWith(rows(1), extras)).column('b')).toEqual(['0', '1']);
+  expect((await importWith(rows(0), {})).column('b')).toEqual(['0', '0']);
+});
+
+test('a row is a total where a formula adds up its own column, and not where it keeps a running total', async () => {
+  const file = await importSheet([
+    ['shop', 'n', 'so far'],
+    ['a', 1, formula('SUM(B$2:B2)', 1)],
+    ['b', 2, formula('SUM(B$2:B3)', 3)],
+    ['North', formula('SUBTOTAL(9,B2:B3)', 3)],
+    ['c', 5, formula('SUM(B$2:B5)', 8)],
+    ['All', formula('SUM(B2:B5)', 11)],
+  ]);
+  expect(file.column('shop')).toEqual(['a', 'b', 'c']);
+});
+
+test('a named table marks its totals, and can be read by itself', async () => {
+  const parts = {
+    'xl/_rels/0.xml.rels': '<Relationships><Relationship Id="t" Type="x/table" Target="t.xml"/></Relationships>',
+    'xl/t.xml': '<table displayName="Shops" ref="A1:B4" totalsRowCount="1"/>',
+  };
+  const rows = [
+    ['shop', 'n', null, 'aside'],
+    ['a', 2],
+    ['b', 4],
+    ['Mean', 3],
+  ];
+  expect(await importWith(rows, { parts }, { table: 'shops' })).toMatchObject({
+    names: ['shop', 'n'],
+    rows: [
+      ['a', '2'],
+      ['b', '4'],
+    ],
+  });
+});
+
+test('cells that are merged down a column fill it, and hidden columns are reported', async () => {
+  const sheet = '<cols><col min="2" max="2" hidden="1"/></cols><mergeCell ref="A1:B1"/><mergeCell ref="A3:A4"/>';
+  const file = await importWith([['Title'], ['area', 'n'], ['West', 1], [null, 2], [null, 5]], { sheet });
+  expect(file.column('area')).toEqual(['West', 'West', null]);
+  expect(file.said).toContain('hidden: B');
 });

@@ -164,6 +164,7 @@ function attempts(app, out) {
     ],
     'history.names': [{ jobIds: [] }],
     'import.preview': [{ file }],
+    'import.sheets': [{ file, options: { sheets: 'all' } }],
     'import.plan': uploads,
 
     'user.actAs': [{ user: 'owner' }],

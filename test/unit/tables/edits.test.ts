@@ -123,7 +123,7 @@ test('a run of edits is compacted once it pauses', async () => {
 
 describe('an attribute', () => {
   test('keeps its properties and the rows their metadata when it is renamed, moved or retyped', async () => {
-    const app = await table('id,code\n1,007\n2,n/a\n');
+    const app = await table('id,code\n1,007\n2,few\n');
     await app.tag('t', 'privacy', 'P2', 'code');
     const metadata = () =>
       app.rows('USE t; SELECT _internal_id, _date_modified, _job_id, _write_index, _raw_source_json;');
@@ -132,7 +132,7 @@ describe('an attribute', () => {
     await app.alter({ kind: 'reorder', attributes: ['number'] });
     expect(await app.call('dataset.misfits', { dataset: 't', attribute: 'number', type: 'integer' })).toMatchObject({
       count: 1,
-      examples: ['n/a'],
+      examples: ['few'],
     });
     await expect(app.alter({ kind: 'type', attribute: 'number', type: 'integer' })).rejects.toThrow(
       '1 value of "number" would not fit',
@@ -148,7 +148,7 @@ describe('an attribute', () => {
     await app.set(0, 'id', '10');
     await app.set(1, 'id', '20');
     await app.alter({ kind: 'type', attribute: 'number', type: 'string' });
-    expect(pick(await app.shown(), 0)).toEqual(['007', 'n/a']);
+    expect(pick(await app.shown(), 0)).toEqual(['007', 'few']);
   });
 
   test('of dates that read either way takes its type only with a date order', async () => {

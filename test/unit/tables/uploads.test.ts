@@ -50,7 +50,7 @@ describe('an upsert', () => {
 
   test('says that a column stays text only if its attribute is text', async () => {
     const app = await stocked();
-    const { notes, issues } = await app.plan('sku,qty,size\nB1,1,1\nB2,2,2\nB3,3,3\nB4,n/a,n/a\n');
+    const { notes, issues } = await app.plan('sku,qty,size\nB1,1,1\nB2,2,2\nB3,3,3\nB4,few,few\n');
     expect(issues.count).toBe(1);
     expect(notes).toEqual([expect.stringMatching(/^"size" stays text/), expect.stringMatching(/^New attributes/)]);
   });

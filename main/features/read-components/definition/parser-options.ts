@@ -1,4 +1,4 @@
-import type { FileFormat, ReadOptions } from '#shared/features/import.ts';
+import { readOptions, SPREADSHEET_FORMATS, type FileFormat, type ReadOptions } from '#shared/features/import.ts';
 import type { YamlValue } from '#main/features/yaml-value.ts';
 
 export type Parser = Readonly<{
@@ -14,7 +14,8 @@ const FORMATS = {
   csv: ['csv'],
   json: ['json', 'jsonl'],
   parquet: ['parquet'],
-  excel: ['xlsx'],
+  excel: SPREADSHEET_FORMATS,
+  xml: ['xml'],
 } as const;
 const NAMES = Object.keys(FORMATS) as (keyof typeof FORMATS)[];
 
@@ -27,6 +28,16 @@ export function readParser(value: YamlValue | undefined): Parser {
   const given = chosen.fields(
     'has_header',
     'header_row',
+    'header_rows',
+    'last_row',
+    'skip_rows',
+    'keep_rows',
+    'missing',
+    'years_from',
+    'records',
+    'all_sheets',
+    'table',
+    'widths',
     'delimiter',
     'encoding',
     'sheet',
@@ -36,19 +47,38 @@ export function readParser(value: YamlValue | undefined): Parser {
     'timestamp_format',
   );
   const hasHeader = given.has_header?.flag();
-  return {
+  const counts = (list: YamlValue | undefined): number[] | undefined => list?.items().map((item) => item.count());
+  const sheets = given.sheet?.texts() ?? [];
+  const parser = {
     formats: FORMATS[chosen.name as keyof typeof FORMATS],
     needsHeader: hasHeader,
     options: {
       headerRow: given.header_row?.count() ?? (hasHeader === false ? 0 : undefined),
       delimiter: given.delimiter?.text() || undefined,
       encoding: given.encoding?.text() || undefined,
-      sheet: given.sheet?.text(),
+      sheet: sheets.length === 1 ? sheets[0] : undefined,
       dateOrder:
         given.date_order?.choice('dmy', 'mdy') ?? orderOf(given.date_format) ?? orderOf(given.timestamp_format),
       decimalMark: given.decimal_mark?.choice('.', ','),
+      headerRows: given.header_rows?.count(),
+      lastRow: given.last_row?.count(),
+      skipRows: counts(given.skip_rows),
+      keepRows: counts(given.keep_rows),
+      missing: given.missing?.texts(),
+      yearsFrom: given.years_from?.count(),
+      records: given.records?.text(),
+      sheets: given.all_sheets?.flag() ? ('all' as const) : sheets.length > 1 ? sheets : undefined,
+      table: given.table?.text(),
+      widths: counts(given.widths),
     },
   };
+  const [issue] = readOptions.safeParse(parser.options).error?.issues ?? [];
+  if (issue)
+    throw chosen.error(
+      `${String(issue.path[0]).replace(/[A-Z]/, '_$&').toLowerCase()} is out of range.`,
+      `${issue.message}.`,
+    );
+  return parser;
 }
 
 /** Spellings of dates are found from the values. All that a format can add is whether the day or the month is first. */

@@ -5,7 +5,7 @@ import { ScriptError } from '#shared/language/script-error.ts';
 export function inYamlTerms(message: string): string {
   return message
     .replace(
-      /--(date-order|decimal-mark|encoding|delimiter|header-row|sheet)\b/g,
+      /--(date-order|decimal-mark|encoding|delimiter|header-rows?|sheet|years-from|records|widths)\b/g,
       (_, flag: string) => `the parser's ${flag.replace('-', '_')}`,
     )
     .replace(', or leave them out on purpose (--skip-invalid)', ', or exclude their files')

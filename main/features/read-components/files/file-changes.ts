@@ -11,6 +11,7 @@ import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { liveSourceFiles } from '#main/features/uploads/plan/known-files.ts';
 import type { ListedFile } from './list-files.ts';
+import { groupBy } from '#shared/group-by.ts';
 
 /** What a file gave when it was read. */
 export type FileSchema = Readonly<{
@@ -61,6 +62,7 @@ export async function findChanges(
   const records = await writer.workspace.read((catalog) => recordsOf(catalog, state?.dataset.id ?? 0));
   const present = records.filter(({ id }) => live.has(id));
   const [inDataset, latest] = [present, records].map((some) => new Map(some.map((record) => [record.uri, record])));
+  const byUri = groupBy(present, ({ uri }) => uri);
   let deletions: ReadonlyMap<number, number> | undefined;
 
   const [added, changed, toRead]: [ListedFile[], ListedFile[], ListedFile[]] = [[], [], []];
@@ -75,7 +77,8 @@ export async function findChanges(
       if (deleted === last.rowCount) record = last;
     }
     if (record?.schema.recipe === recipe && (await isSame(file, record, writer.signal))) {
-      kept.set(record.id, record.schema);
+      // Each sheet of a workbook has a record of its own.
+      for (const { id, schema } of [record, ...(byUri.get(file.uri) ?? [])]) kept.set(id, schema);
       if (record.stamp !== file.stamp) touched.push({ id: record.id, stamp: file.stamp });
     } else {
       (record ? changed : added).push(file);
@@ -88,7 +91,7 @@ export async function findChanges(
     added,
     changed,
     toRead,
-    removed: outgoing.map(({ uri }) => uri).filter((uri) => !listed.has(uri)),
+    removed: [...new Set(outgoing.map(({ uri }) => uri))].filter((uri) => !listed.has(uri)),
     unchanged: [...kept.values()],
     touched,
     outgoing,
@@ -164,6 +167,7 @@ async function isSame({ path, size, stamp }: ListedFile, record: FileRecord, sig
   return hash === record.hash;
 }
 
+/** `byUri` has each file under its URI, followed by its sheet if it has one. */
 export function recordSchemas(
   catalog: Catalog,
   { writeIndex }: UploadResult,
@@ -171,7 +175,7 @@ export function recordSchemas(
 ): void {
   const documents = new Map<FileSchema, number>();
   for (const { id, uri } of catalog.all<FileRecord>(
-    'SELECT id, uri FROM source_files WHERE write_index = ?',
+    "SELECT id, uri || coalesce(settings ->> 'sheet', '') AS uri FROM source_files WHERE write_index = ?",
     writeIndex,
   )) {
     const read = byUri.get(uri);

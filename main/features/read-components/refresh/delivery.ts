@@ -121,9 +121,11 @@ export async function deliveryOf(
       };
     },
     committed(catalog, result) {
+      const stamps = new Map(changes.toRead.map(({ uri, stamp }) => [uri, stamp]));
       const read = schemas.flatMap((schema, place) =>
         (incoming[place] ? filesOf(incoming[place]) : []).map(
-          ({ index, source }) => [source.uri, { stamp: changes.toRead[index]?.stamp ?? '', schema }] as const,
+          ({ source: { uri }, settings }) =>
+            [uri + (settings.sheet ?? ''), { stamp: stamps.get(uri) ?? '', schema }] as const,
         ),
       );
       recordSchemas(catalog, result, new Map(read));

@@ -4,6 +4,7 @@ import type { Target } from '#main/features/uploads/mapping/map-columns.ts';
 import { typeChanges } from '#main/features/uploads/notes.ts';
 import { filesOf, someFiles, type Upload } from '#main/features/uploads/upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
+import { tellsType } from '#main/ingest/staged-file.ts';
 
 const MAX_NOTES = 20;
 
@@ -32,7 +33,7 @@ export function driftNotes({ incoming, state }: Upload, target: Target, expected
 function givenKinds({ feeds }: Target, id: number): string[] {
   return feeds.flatMap((fed) => {
     const feed = fed.get(id);
-    return feed === undefined || ('column' in feed && feed.column.empty)
+    return feed === undefined || ('column' in feed && !tellsType(feed.column))
       ? []
       : [('column' in feed ? feed.column : feed.formula).type.kind];
   });

@@ -15,12 +15,13 @@ import { spellingField, textFields, valueFields } from '#main/store/tables/whole
 import { isWrongType } from '#main/store/values/typed-cells.ts';
 import type { StoredComponent } from '../component-store.ts';
 import type { Changes, FileSchema } from '../files/file-changes.ts';
+import { tellsType } from '#main/ingest/staged-file.ts';
 
 export function schemaOf({ columns }: Incoming, recipe: string): FileSchema {
   return {
     recipe,
     columns: columns.map(({ name }) => name),
-    types: columns.map(({ type, empty }) => (empty ? null : type)),
+    types: columns.map((column) => (tellsType(column) ? column.type : null)),
   };
 }
 

@@ -1,9 +1,9 @@
 import { isNumeric, types, type DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import type { ColumnMapping } from '#shared/features/dataflows.ts';
-import { didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
+import { countOf, didYouMean, freeName, listNames, looseName } from '#shared/names.ts';
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
-import type { StagedColumn } from '#main/ingest/staged-file.ts';
+import { tellsType, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import { castsSafely } from '#main/store/values/stored-column.ts';
@@ -11,6 +11,7 @@ import type { Incoming, IncomingColumn, Upload } from '../upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
 import { checkFormula, type Formula } from '../formula.ts';
+import { MAX_COLUMNS } from '#main/ingest/problems/limits.ts';
 
 /** `source` is a formula's text, or the name of the computed column that it stands for. */
 export type Feed = Readonly<{ column: IncomingColumn } | { formula: Formula; source: string }>;
@@ -46,9 +47,24 @@ export function mapColumns(upload: Upload): Target {
     (refresh?.keeps(attribute) ?? (mode !== 'replace' || isOwn(attribute)));
   const kept = [...new Set([...((refresh?.reorders ?? mode === 'replace') ? fedOrder : []), ...known.filter(stays)])];
   if (kept.length === 0) throw new UserError('refused', 'No column is mapped, so there is nothing to write.');
+  if (kept.length > Math.max(MAX_COLUMNS, old.length))
+    throw new UserError(
+      'refused',
+      `"${upload.name}" would have more than ${countOf(MAX_COLUMNS, 'attribute')}, which is the limit.`,
+    );
 
   const oldKey = upload.state ? keyAttributes(upload.state.dataset) : [];
-  const keyIds = upload.key?.map((name) => findKey(name, kept, feeds, upload).id) ?? oldKey.map(({ id }) => id);
+  // A database table brings its own key to the dataset that it starts.
+  const [only, ...others] = upload.incoming;
+  const ownKey =
+    !upload.state &&
+    !refresh &&
+    others.length === 0 &&
+    only?.key?.every((name) => kept.some((one) => one.name === name))
+      ? only.key
+      : undefined;
+  const keyIds =
+    (upload.key ?? ownKey)?.map((name) => findKey(name, kept, feeds, upload).id) ?? oldKey.map(({ id }) => id);
   const attributes = kept.map((attribute) =>
     retyped(attribute, feedsFor(attribute), upload, keyIds.includes(attribute.id)),
   );
@@ -189,16 +205,30 @@ function findKey(name: string, attributes: readonly Attribute[], feeds: Target['
 function retyped(
   attribute: Attribute,
   feeds: readonly Feed[],
-  { mode, refresh, incoming }: Upload,
+  { mode, refresh, incoming, state }: Upload,
   isKey: boolean,
 ): Attribute {
   const columns = feeds.flatMap((feed) => ('column' in feed ? [feed.column] : []));
   const given = feeds.flatMap((feed) =>
-    'formula' in feed ? [feed.formula.type] : feed.column.empty ? [] : [feed.column.type],
+    'formula' in feed ? [feed.formula.type] : tellsType(feed.column) ? [feed.column.type] : [],
   );
   const chosen = columns.find((column) => column.typeChosen)?.type;
   if (given.length === 0) return attribute;
   const isFree = attribute.untyped || (mode === 'replace' && !isKey && (chosen !== undefined || !attribute.typeChosen));
+  const stored =
+    isFree || attribute.type.kind === 'string'
+      ? []
+      : (state?.segments ?? []).map(({ layout }) => layout.attributes[attribute.id]);
+  const spelt = [...stored.flatMap((source) => (source?.kind === 'stored' ? [source.column] : [])), ...columns];
+  const units = [...new Set(spelt.flatMap(({ spelling }) => spelling?.unit ?? []))];
+  // As numbers, $5 and €5 would be one value.
+  if (units.length > 1 && !chosen && !attribute.typeChosen) {
+    if (isFree || refresh || attribute.type.kind === 'string')
+      return { ...attribute, type: types.string, untyped: false };
+    throw new UserError('refused', `"${attribute.name}" would mix amounts in ${units.join(' and ')}.`, {
+      hint: `Import the column as text (--type COLUMN=string), or into another attribute.`,
+    });
+  }
   if (isFree) return { ...attribute, type: unionType(given), untyped: false, typeChosen: chosen && true };
   if (chosen !== undefined && (chosen.kind === 'string' || losslessType(attribute.type, chosen) !== null)) {
     return { ...attribute, type: unionType([attribute.type, chosen]), typeChosen: true };

@@ -9,6 +9,7 @@ import { readAs } from '#main/store/values/stored-column.ts';
 import type { Upload } from '../upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { Target } from './map-columns.ts';
+import { tellsType } from '#main/ingest/staged-file.ts';
 
 /** A query with the one column `value`. */
 type Values = Readonly<{ type: DataType; rows: Sql }>;
@@ -44,7 +45,7 @@ function valuesOf({ id }: Attribute, { incoming, state, mode }: Upload, { feeds 
   const old = state?.dataset.attributes.find((attribute) => attribute.id === id && !attribute.untyped);
   const given = incoming.flatMap(({ path }, index): Values[] => {
     const feed = feeds[index]?.get(id);
-    if (feed === undefined || ('column' in feed && feed.column.empty)) return [];
+    if (feed === undefined || ('column' in feed && !tellsType(feed.column))) return [];
     const { type, value } =
       'formula' in feed ? feed.formula : { ...feed.column, value: readAs(feed.column, feed.column.type) };
     return [{ type, rows: sql`SELECT ${value} AS value FROM ${parquetScan(path)}` }];

@@ -2,9 +2,9 @@ import { sql } from '#shared/sql.ts';
 import type { Writer } from '#main/commit/transaction.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { filesOf, someFiles, type Upload } from '../upload.ts';
+import { filesOf, someFiles, type IncomingFile, type Upload } from '../upload.ts';
 
-type KnownFile = Readonly<{ id: number; uri: string; hash: string; at: string }>;
+type KnownFile = Readonly<{ id: number; uri: string; hash: string; sheet: string | null; at: string }>;
 
 /** The source files that the dataset's rows came from. Null stands for rows that were typed in. */
 export async function liveSourceFiles(state: TableState, { engine, signal }: Writer): Promise<Set<number | null>> {
@@ -20,14 +20,18 @@ export async function repeatedFileNotes({ state, mode, incoming }: Upload, write
   if (state === null || mode !== 'append' || state.dataset.key.length > 0) return [];
   const files = incoming.flatMap(filesOf);
   const hashes = new Set(files.map(({ source }) => source.hash));
-  const query = `SELECT f.id, uri, hash, written_at AS at FROM writes JOIN source_files f USING (write_index)
+  const query = `SELECT f.id, uri, hash, settings ->> 'sheet' AS sheet, written_at AS at FROM writes JOIN source_files f USING (write_index)
     WHERE dataset_id = ? AND write_index <= ?`;
   const { id, writeIndex, name } = state.dataset;
   const earlier = state.catalog.all<KnownFile>(query, id, writeIndex).filter(({ hash }) => hashes.has(hash));
   const live = earlier.length > 0 ? await liveSourceFiles(state, writer) : new Set();
-  const byHash = new Map(earlier.filter((file) => live.has(file.id)).map((file) => [file.hash, file]));
-  const repeated = files.filter(({ source }) => byHash.has(source.hash));
-  const first = byHash.get(repeated[0]?.source.hash ?? '');
+  const byHash = new Map(
+    earlier.filter((file) => live.has(file.id)).map((file) => [file.hash + (file.sheet ?? ''), file]),
+  );
+  const earlierOf = ({ source, settings }: IncomingFile): KnownFile | undefined =>
+    byHash.get(source.hash + (settings.sheet ?? ''));
+  const repeated = files.filter(earlierOf);
+  const first = repeated[0] && earlierOf(repeated[0]);
   if (first === undefined) return [];
   const earlierName = decodeURIComponent(first.uri.split('/').at(-1) ?? '');
   return [

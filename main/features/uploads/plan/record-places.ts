@@ -2,6 +2,7 @@ import type { UploadIssue } from '#shared/features/dataflows.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { linesOf } from '#main/ingest/record-lines.ts';
 import { filesOf, type Incoming, type IncomingFile } from '../upload.ts';
+import { lineOrRow } from '#shared/features/import.ts';
 
 /** A record as an upload's queries know it, which in a batch counts on from file to file. */
 export type Address = readonly [incoming: number, record: number];
@@ -34,7 +35,7 @@ export async function placesOf(
   return (address) => {
     const { file, record } = locate(address);
     const line = lines.get(file)?.get(record) ?? null;
-    const within = line === null ? `record ${record}` : `${file?.settings.format === 'xlsx' ? 'row' : 'line'} ${line}`;
+    const within = line === null ? `record ${record}` : `${lineOrRow(file?.settings.format ?? 'csv')} ${line}`;
     return {
       file: file?.index ?? address[0],
       record,

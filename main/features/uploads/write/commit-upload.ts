@@ -142,12 +142,16 @@ function addFileProperties(
   files: readonly TracedFile[],
 ): void {
   const names = new Map(dataset.attributes.map(({ id, name }) => [id, name]));
-  upload.incoming.forEach(({ properties }, index) => {
+  upload.incoming.forEach(({ properties, columns }, index) => {
     for (const { attribute: column, key, value } of properties) {
       if (isPrivacyKey(key) && parseClearance(value)) continue;
       const owners =
         column === null ? [null] : (files[index]?.holders(column) ?? []).map((id) => names.get(id) ?? column);
+      // Amounts in several currencies meet as text, which has no one unit.
+      const isAmount = key === 'unit' && columns.some(({ name, spelling }) => name === column && spelling?.unit);
       for (const attribute of owners) {
+        if (isAmount && dataset.attributes.some(({ name, type }) => name === attribute && type.kind === 'string'))
+          continue;
         const address = { dataset: dataset.name, attribute, key };
         if (propertyValue(catalog, address) === null) setProperty(catalog, { ...address, value });
       }

@@ -46,7 +46,7 @@ export function fileLineage({ upload, target }: Prepared, files: readonly Traced
     const mapped = new Set<string>();
     for (const [attribute, feed] of feeds) {
       const id = idOf({ id: attribute });
-      if ('column' in feed) mapped.add(feed.column.field);
+      if ('column' in feed) mapped.add(feed.column.rawField ?? feed.column.field);
       const byColumn =
         file.reads.get(id)?.columns.map((column) => attributesFor(column, 'formula' in feed, file)) ?? [];
       if (byColumn.length === 0 || byColumn.some((ids) => ids.length === 0 || ids.includes(id))) filled.add(id);
@@ -89,7 +89,7 @@ export function membersUsed({ upload, target }: Prepared, idOf: IdOf): Lineage['
     const byName = new Map(record.map(({ name, field }, place) => [recordNames?.[place] ?? name, byField.get(field)]));
     for (const [attribute, feed] of target.feeds[index] ?? []) {
       const id = idOf({ id: attribute });
-      const own = 'column' in feed ? byField.get(feed.column.field) : undefined;
+      const own = 'column' in feed ? byField.get(feed.column.rawField ?? feed.column.field) : undefined;
       const reads = 'column' in feed ? (feed.column.madeFrom ?? []) : feed.formula.reads;
       const [used, names] =
         own === undefined ? [computed, reads.flatMap((name) => byName.get(name) ?? [])] : [taken, [own]];

@@ -1,7 +1,7 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
-import { writeMode, type ImportPreview, type ReadOptions, type WriteMode } from '#shared/features/import.ts';
-import { jsonOption, parsePath, repeated, wholeNumber, withSpellingFlags, type ListingOptions } from '../arguments.ts';
+import { Option, type Command } from 'commander';
+import { writeMode, type ImportPreview, type WriteMode } from '#shared/features/import.ts';
+import { jsonOption, parsePath, repeated, type ListingOptions } from '../arguments.ts';
+import { readOptionsOf, withReadFlags, type ReadFlags } from '../read-flags.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatSample } from '../table.ts';
 import {
@@ -14,7 +14,6 @@ import {
 } from '../upload-flags.ts';
 import { formatPlan, reportUpload } from '../write-reports.ts';
 
-type ReadFlags = Omit<ReadOptions, 'types'> & { type?: ReadOptions['types'] };
 type ImportFlags = ReadFlags &
   UpsertFlags &
   MappingFlags &
@@ -32,7 +31,7 @@ export function addImportCommand(program: Command, session: Session): void {
   const importCommand = program
     .command('import')
     .description('import files, each as a dataset named after it')
-    .argument('<file...>', 'all are imported, or none', repeated(parsePath))
+    .argument('<file...>', 'all are imported, or none; a folder of part files makes one dataset', repeated(parsePath))
     .option('--name <name>', 'put all the files into this dataset')
     .option('--key <column>', 'the column that identifies a row; repeat for several', repeated(String))
     .addOption(new Option('--mode <mode>', 'how to write to a dataset that exists').choices(writeMode.options))
@@ -44,7 +43,8 @@ export function addImportCommand(program: Command, session: Session): void {
   withReadFlags(withMappingFlags(withUpsertFlags(importCommand))).action(
     async (paths: string[], flags: ImportFlags) => {
       const { name, key, mode, uploader, updateUploader, absent, handEdits, skipInvalid, dryRun, json } = flags;
-      const files = paths.map((path) => ({ file: { path }, dataset: name, options: readOptionsOf(flags) }));
+      const options = readOptionsOf(flags);
+      const files = paths.map((path) => ({ file: { path }, dataset: name, options }));
       const request = {
         files,
         key,
@@ -72,43 +72,15 @@ export function addImportCommand(program: Command, session: Session): void {
     .argument('<file>', 'the file to look at', parsePath)
     .addOption(jsonOption());
   withReadFlags(previewCommand).action(async (path: string, { json, ...flags }: ReadFlags & ListingOptions) => {
-    const preview = await session.call('import.preview', { file: { path }, options: readOptionsOf(flags) });
-    await session.output.listing({ json }, preview, formatPreview);
+    const { sheets, ...options } = readOptionsOf(flags);
+    const previewOf = (sheet: string | undefined): Promise<ImportPreview> =>
+      session.call('import.preview', { file: { path }, options: { ...options, sheet } });
+    if (sheets === undefined) return session.output.listing({ json }, await previewOf(options.sheet), formatPreview);
+    const previews: ImportPreview[] = [];
+    for (const sheet of await session.call('import.sheets', { file: { path }, options: { ...options, sheets } }))
+      previews.push(await previewOf(sheet ?? undefined));
+    await session.output.listing({ json }, previews, (all) => all.map(formatPreview).join('\n'));
   });
-}
-
-function withReadFlags(command: Command): Command {
-  return withSpellingFlags(command)
-    .option('--sheet <name>', 'the sheet of a workbook')
-    .option('--encoding <name>', 'the text encoding, such as windows-1252')
-    .option('--delimiter <character>', 'the separator; "tab" or \\t for a tab', parseDelimiter)
-    .option('--header-row <number>', 'the row that holds the names, from 1; 0 for none', wholeNumber())
-    .option('--type <column=type>', `one of ${typeChoice.options.join(', ')}; repeat for several`, repeated(parseType));
-}
-
-function readOptionsOf({
-  sheet,
-  encoding,
-  delimiter,
-  headerRow,
-  dateOrder,
-  decimalMark,
-  type,
-}: ReadFlags): ReadOptions {
-  return { sheet, encoding, delimiter, headerRow, dateOrder, decimalMark, types: type };
-}
-
-function parseDelimiter(text: string): string {
-  if (text === '') throw new InvalidArgumentError('The separator is empty.');
-  return text === 'tab' || text === '\\t' ? '\t' : text;
-}
-
-function parseType(text: string): { column: string; type: TypeChoice } {
-  // A column's name may hold an equals sign, but a type's never does.
-  const split = text.lastIndexOf('=');
-  const type = typeChoice.safeParse(text.slice(split + 1).toLowerCase()).data;
-  if (split > 0 && type) return { column: text.slice(0, split), type };
-  throw new InvalidArgumentError(`Expected COLUMN=TYPE, where TYPE is one of ${typeChoice.options.join(', ')}.`);
 }
 
 function formatPreview({ settings, ...sample }: ImportPreview): string {
@@ -117,7 +89,10 @@ function formatPreview({ settings, ...sample }: ImportPreview): string {
     Encoding: settings.encoding,
     Separator: settings.delimiter,
     'Header row': settings.headerRow?.toString(),
+    'Header rows': settings.headerRows?.toString(),
+    Widths: settings.widths?.join(','),
     Sheet: settings.sheet,
+    Records: settings.records,
   });
   return facts + formatSample(sample);
 }

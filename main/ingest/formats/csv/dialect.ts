@@ -3,12 +3,15 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { TextFile } from '#main/ingest/source/text-file.ts';
-import { findLayout, LAYOUT_ROWS, type Layout } from '#main/ingest/layout/find-header.ts';
+import { LAYOUT_ROWS, proposeLayout, type Layout } from '#main/ingest/layout/layout.ts';
 import { isFilled } from '#main/ingest/grid/row.ts';
 import { readRecords, type CsvRecord, type Dialect } from './records.ts';
+import { findAlignment } from './aligned-text.ts';
 
 /** Where two fit equally, the first wins: a comma is the likelier to be part of a value. */
 const DELIMITERS = ['\t', ';', ',', '|'];
+/** Below this score a delimiter may be only a character within aligned text, as in 1,250. */
+const SURE_SCORE = 0.8;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n])/i;
 
 export type Sniffed = Readonly<{
@@ -31,7 +34,7 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
     try {
       const records = firstRecords(text, dialect, hasSeparatorLine, options.headerRow ?? 0);
       const strays = records.filter(({ strayQuote }) => strayQuote).length;
-      return { dialect, records, strays, layout: findLayout(records, options.headerRow) };
+      return { dialect, records, strays, layout: proposeLayout(records, options) };
     } catch (error) {
       if (!(error instanceof FileProblem)) throw error;
       problem ??= error;
@@ -45,12 +48,19 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
     return escaped?.strays === 0 ? escaped : usual;
   };
 
+  if (options.widths) return { dialect: { widths: options.widths }, hasSeparatorLine: false, layout: undefined };
   const chosen = options.delimiter === undefined ? declared : delimiterNamed(options.delimiter);
   const trials = (chosen === undefined ? DELIMITERS.filter((delimiter) => head.includes(delimiter)) : [chosen])
     .flatMap((delimiter) => trialOf(delimiter) ?? [])
     .map((trial) => ({ trial, score: chosen === undefined ? scoreOf(trial) : 1 }))
     .filter(({ score }) => score > 0);
-  const best = trials.toSorted((a, b) => b.score - a.score)[0]?.trial;
+  const { trial: best, score = 0 } = trials.toSorted((a, b) => b.score - a.score)[0] ?? {};
+  const lines = head.split(/\r\n?|\n/, LAYOUT_ROWS + 1).slice(0, LAYOUT_ROWS);
+  const alignment =
+    score < SURE_SCORE && !head.startsWith('"')
+      ? findAlignment(lines.slice(Math.max(0, (options.headerRow ?? 0) - 1)))
+      : undefined;
+  if (alignment) return { dialect: alignment, hasSeparatorLine, layout: undefined };
   // Taking lines whole would hide the fault that stopped a delimiter.
   if (best === undefined && problem) throw problem;
   const trial = best ?? trialOf(undefined);
@@ -66,26 +76,32 @@ function delimiterNamed(name: string): string {
 
 function firstRecords(text: TextFile, dialect: Dialect, skipFirst: boolean, headerRow: number): CsvRecord[] {
   const records: CsvRecord[] = [];
-  let length = 0;
+  let [length, filled] = [0, 0];
   for (const record of readRecords(text.chunks(), dialect)) {
-    if (record.cells.some(isFilled) && !(skipFirst && record.line === 1)) records.push(record);
+    if (skipFirst && record.line === 1) continue;
+    if (record.cells.some(isFilled)) filled++;
+    if (records.length < 10 * LAYOUT_ROWS || record.cells.some(isFilled)) records.push(record);
     for (const cell of record.cells) length += (cell?.length ?? 0) + 1;
-    if ((records.length >= LAYOUT_ROWS || length > PREVIEW_LENGTH) && record.line > headerRow) break;
+    if ((filled >= LAYOUT_ROWS || length > PREVIEW_LENGTH) && record.line > headerRow) break;
   }
   return records;
 }
 
 /** The share of rows that a delimiter splits as it does the header; 0 when it does not make a table. */
 function scoreOf({ layout, records, strays }: Trial): number {
-  const width = (layout.header ?? layout.body[0])?.cells.length ?? 0;
+  const [header] = layout.header;
+  const width = header ? layout.names.length : (layout.sample[0]?.cells.length ?? 0);
   // Sentences under a heading have commas too.
-  if (width < 2 || (layout.titles.length > 0 && width === 2 && isSpaced(layout) && layout.header?.line === 2)) return 0;
-  const even = records.filter(({ cells, strayQuote }) => cells.length === width && !strayQuote).length;
-  return (even + 1 / (1 + strays)) / (records.length + 1);
+  if (width < 2 || (layout.roles.size > 1 && width === 2 && isSpaced(layout) && header?.line === 2)) return 0;
+  const rows = records.filter(({ cells }) => cells.some(isFilled));
+  const even = rows.filter(
+    (row) => (row.cells.length === width || layout.header.includes(row)) && !row.strayQuote,
+  ).length;
+  return (even + 1 / (1 + strays)) / (rows.length + 1);
 }
 
-function isSpaced({ header, body }: Layout): boolean {
-  const cells = (header ?? body[0])?.cells.slice(1) ?? [];
+function isSpaced({ header, sample: body }: Layout): boolean {
+  const cells = (header.at(-1) ?? body[0])?.cells.slice(1) ?? [];
   const isPadded = (cell: string | null): boolean => cell?.startsWith(' ') ?? false;
   const padded = (row: readonly (string | null)[]): boolean => row.slice(1).some(isPadded);
   // The space before a quoted cell is gone already.

@@ -1,26 +1,32 @@
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { checkColumnCount, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
 import type { Cell } from '#main/ingest/grid/row.ts';
+import { splitAligned, type Alignment } from './aligned-text.ts';
 
-export type Dialect = Readonly<{
-  /** Absent in a file of one column, whose lines are taken whole. */
-  delimiter?: string;
-  /** Whether a space follows each delimiter, and so belongs to no value. */
-  spaced?: boolean;
-  /** Whether a quote inside a quoted cell is written \" and not "". */
-  backslashes?: boolean;
-}>;
+export type Dialect = Alignment &
+  Readonly<{
+    /** Absent in a file of one column, whose lines are taken whole. */
+    delimiter?: string;
+    /** Whether a space follows each delimiter, and so belongs to no value. */
+    spaced?: boolean;
+    /** Whether a quote inside a quoted cell is written \" and not "". */
+    backslashes?: boolean;
+  }>;
 
 export type CsvRecord = Readonly<{
   line: number;
   cells: Cell[];
   /** Whether a quote that neither opens nor closes a cell was kept as text in a cell that starts with one. */
   strayQuote: boolean;
+  startsQuoted: boolean;
+  /** Whether a cell was written as ="00123", which keeps Excel from taking it for a number. */
+  hasFormulaText: boolean;
   /** Whether the text ends in this record, with no line end. */
   openEnded: boolean;
 }>;
 
-const [LINE_FEED, RETURN, SPACE, QUOTE] = [10, 13, 32, 34];
+const [LINE_FEED, RETURN, SPACE, QUOTE, EQUALS] = [10, 13, 32, 34, 61];
+const FORMULA_TEXT = /^="([^"]*)"$/;
 const LINE_ENDS = /\r\n?|\n/g;
 
 /**
@@ -40,6 +46,7 @@ class Scanner {
   readonly #delimiter: string;
   readonly #spaced: boolean;
   readonly #backslashes: boolean;
+  readonly #alignment: Alignment | undefined;
   #text = '';
   #start = 0;
   #line = 1;
@@ -48,8 +55,9 @@ class Scanner {
   #innerLines = 0;
   #strayQuote = false;
 
-  constructor({ delimiter = '\n', spaced = false, backslashes = false }: Dialect) {
-    this.#delimiter = delimiter;
+  constructor({ delimiter = '\n', spaced = false, backslashes = false, widths, aligned }: Dialect) {
+    this.#alignment = widths || aligned ? { widths, aligned } : undefined;
+    this.#delimiter = this.#alignment ? '\n' : delimiter;
     this.#spaced = spaced;
     this.#backslashes = backslashes;
   }
@@ -68,10 +76,13 @@ class Scanner {
     this.#innerLines = 0;
     this.#strayQuote = false;
     const cells: Cell[] = [];
+    let hasFormulaText = false;
     for (;;) {
-      const cell = this.#cell(final);
+      const cell = this.#alignment ? this.#unquoted(this.#at, this.#at) : this.#cell(final);
       if (cell === undefined) return undefined;
-      cells.push(cell);
+      const inner = cell && cell.charCodeAt(0) === EQUALS ? FORMULA_TEXT.exec(cell)?.[1] : undefined;
+      hasFormulaText ||= inner !== undefined;
+      cells.push(inner ?? cell);
       if (this.#isLineEnd(this.#at)) break;
       checkColumnCount(cells.length + 1);
       this.#at += this.#delimiter.length;
@@ -81,7 +92,15 @@ class Scanner {
     // A line feed may follow in the next chunk.
     if (!final && end >= text.length - 1) return undefined;
     this.#checkLength(end);
-    const record = { line: this.#line, cells, strayQuote: this.#strayQuote, openEnded: end === text.length };
+    const record = {
+      line: this.#line,
+      cells: this.#alignment ? splitAligned(cells[0] ?? '', this.#alignment) : cells,
+      startsQuoted: text.charCodeAt(this.#start) === QUOTE,
+      strayQuote: this.#strayQuote,
+      hasFormulaText,
+      openEnded: end === text.length,
+    };
+    checkColumnCount(record.cells.length);
     this.#start = end + (text.startsWith('\r\n', end) ? 2 : 1);
     this.#line += 1 + this.#innerLines;
     return record;

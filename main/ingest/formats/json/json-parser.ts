@@ -77,6 +77,14 @@ export class JsonParser implements Disposable {
     for (let more = this.#enter(CLOSE_OBJECT); more; more = this.#continues(CLOSE_OBJECT)) yield this.#key();
   }
 
+  /** Passes over the value that comes next, however long it is. */
+  skipValue(depth = 0): void {
+    checkNesting(depth);
+    const start = this.peek();
+    if (start !== '[' && start !== '{') return void this.record();
+    for (const _ of start === '[' ? this.items() : this.keys()) this.skipValue(depth + 1);
+  }
+
   skip(character: string): boolean {
     return this.#accept(character.charCodeAt(0));
   }

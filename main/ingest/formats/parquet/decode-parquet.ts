@@ -16,6 +16,7 @@ import { checkColumnCount, checkNesting } from '#main/ingest/problems/limits.ts'
 import { quoted } from '#main/ingest/problems/wording.ts';
 import { errorCode } from '#main/system/files.ts';
 import { ATTRIBUTE_PROPERTIES_KEY, PROPERTIES_KEY, type EmbeddedTexts } from './embedded-properties.ts';
+import { PANDAS_KEY, pandasFacts, type PandasFacts } from './pandas.ts';
 
 const BATCH_ROWS = 8192;
 const REWRITTEN_GROUP_ROWS = 122_880;
@@ -34,6 +35,7 @@ export type ParquetField = Readonly<{
 export type ParquetFacts = Readonly<{
   fields: readonly ParquetField[];
   embedded: EmbeddedTexts;
+  pandas: PandasFacts;
   rowCount: number;
   /** Whether the footer's count of rows disagrees with the row groups. Such a file is not validated. */
   miscounted: boolean;
@@ -69,6 +71,7 @@ export function inspectParquet(task: InspectTask, onProgress: (fraction: number)
         durationUnit: arrow.DataType.isDuration(type) ? UNITS[type.unit] : undefined,
       })),
       embedded: { dataset: embedded(PROPERTIES_KEY), attributes: embedded(ATTRIBUTE_PROPERTIES_KEY) },
+      pandas: pandasFacts(embedded(PANDAS_KEY), rowCount),
       rowCount,
       miscounted,
       largestGroupBytes: groups.reduce((most, { bytes }) => Math.max(most, bytes), 0),

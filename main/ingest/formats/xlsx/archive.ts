@@ -1,29 +1,16 @@
 import { pipeline } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { constants, crc32, createInflateRaw } from 'node:zlib';
-import { Parser } from 'saxen';
+import type { Parser } from 'saxen';
 import { fromBufferPromise, openPromise, type Entry, type ZipFile } from 'yauzl';
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
 import { errorCode } from '#main/system/files.ts';
+import { parserFor, type XmlVisitor } from '#main/ingest/formats/xml/xml-parser.ts';
 
 const DEFLATED = 8;
 const CHUNK_BYTES = 256 * 1024;
-const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
-
-export type Attributes = Readonly<Record<string, string | undefined>>;
-
-/** Names come without their namespace prefix. Attribute values are raw: see `decodeXml`. */
-export type XmlVisitor = Readonly<{
-  open: (name: string, attributes: () => Attributes) => void;
-  close?: (name: string) => void;
-  text?: (text: string) => void;
-  /** Elements that come in great numbers are offered whole to `read`, which spares the parser those that it accepts. */
-  shortcut?: Readonly<{ end: string; read: (xml: string) => boolean }>;
-  /** Called after each stretch of the part. Reading stops once it returns true. */
-  advance?: (fraction: number) => boolean;
-}>;
 
 /** The XML parts of a zip file, read as streams. */
 export class Archive implements Disposable {
@@ -45,8 +32,8 @@ export class Archive implements Disposable {
     });
   }
 
-  get unpackedBytes(): number {
-    return [...this.#entries.values()].reduce((sum, { uncompressedSize }) => sum + uncompressedSize, 0);
+  unpackedBytes(part: string): number {
+    return this.#entries.get(part.toLowerCase())?.uncompressedSize ?? 0;
   }
 
   has(part: string): boolean {
@@ -87,18 +74,6 @@ export class Archive implements Disposable {
   }
 }
 
-function parserFor({ open, close, text }: XmlVisitor): Parser {
-  const local = (name: string): string => name.slice(name.indexOf(':') + 1);
-  return new Parser()
-    .on('openTag', (name, attributes) => open(local(name), attributes))
-    .on('closeTag', (name) => close?.(local(name)))
-    .on('text', (raw) => text?.(decodeXml(raw)))
-    .on('cdata', (raw) => text?.(raw))
-    .on('error', (error) => {
-      throw error;
-    });
-}
-
 type XmlSink = Readonly<{ write: (xml: string) => void; end: () => void }>;
 
 function withShortcut(parser: Parser, shortcut: XmlVisitor['shortcut']): XmlSink {
@@ -126,15 +101,6 @@ function withShortcut(parser: Parser, shortcut: XmlVisitor['shortcut']): XmlSink
     },
     end: () => parser.write(rest).end(),
   };
-}
-
-/** saxen's own decoder garbles characters beyond U+FFFF, such as emoji, and leaves CRLF where XML reads LF. */
-export function decodeXml(raw: string): string {
-  if (!raw.includes('&') && !raw.includes('\r')) return raw;
-  return raw.replace(/&#(x?[\da-f]+);|&(\w+);|\r\n?/gi, (match, code?: string, name?: string) => {
-    if (code !== undefined) return String.fromCodePoint(Number(`0${code}`));
-    return name === undefined ? '\n' : (ENTITIES[name] ?? match);
-  });
 }
 
 async function unlessDamaged<T>(work: () => Promise<T>): Promise<T> {

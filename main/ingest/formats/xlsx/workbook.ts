@@ -1,7 +1,10 @@
 import { posix } from 'node:path';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { decodeXml, type Archive } from './archive.ts';
-import { numberStyle, unescapeText, type NumberStyle } from './cell-text.ts';
+import { checkSize, MAX_SHARED_STRINGS_BYTES } from '#main/ingest/problems/limits.ts';
+import { rangeOf, type Range } from '#main/ingest/formats/sheets/references.ts';
+import { decodeXml } from '#main/ingest/formats/xml/xml-parser.ts';
+import type { Archive } from './archive.ts';
+import { numberStyle, unescapeText, type NumberStyle } from '#main/ingest/formats/sheets/cell-text.ts';
 
 const PLAIN_STRING = /^\s*<si><t(?: xml:space="preserve")?>([^<]*)<\/t><\/si>$/;
 
@@ -11,6 +14,7 @@ export type Sheet = Readonly<{ name: string; part: string; hidden: boolean }>;
 export type Workbook = Readonly<{
   sheets: readonly Sheet[];
   from1904: boolean;
+  isUncalculated: boolean;
   strings: readonly string[];
   styles: readonly NumberStyle[];
 }>;
@@ -23,15 +27,16 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   if (!archive.has(main) || !/workbook[^/]*\.xml$/i.test(main)) {
     throw new FileProblem(
       'it is a zip archive that holds no Excel workbook',
-      'Unpack it or, if it is a spreadsheet of another kind, save it as .xlsx.',
+      'Give it the extension of what it is: .zip, .xlsb or .ods.',
     );
   }
   const relations = await relationsOf(archive, main);
   const sheets: Sheet[] = [];
-  let from1904 = false;
+  let [from1904, isUncalculated] = [false, false];
   await archive.visit(main, {
     open(name, attributes) {
-      if (name === 'workbookPr') from1904 ||= ['1', 'true'].includes(attributes().date1904 ?? '');
+      if (name === 'workbookPr') from1904 ||= isTrue(attributes().date1904);
+      if (name === 'calcPr') isUncalculated = isTrue(attributes().fullCalcOnLoad);
       if (name !== 'sheet') return;
       const { name: title = '', state = 'visible', ...rest } = attributes();
       const id = Object.entries(rest).find(([key]) => key.endsWith(':id'))?.[1];
@@ -45,9 +50,37 @@ export async function readWorkbook(archive: Archive): Promise<Workbook> {
   return {
     sheets,
     from1904,
+    isUncalculated,
     strings: stringsPart ? await readStrings(archive, stringsPart) : [],
     styles: stylesPart ? await readStyles(archive, stylesPart) : [],
   };
+}
+
+export function isTrue(attribute: string | undefined): boolean {
+  return attribute === '1' || attribute === 'true';
+}
+
+type NamedTable = Readonly<{ name: string; sheet: string; range: Range; hasTotals: boolean }>;
+
+/** The ranges of a sheet that are formatted as tables. */
+export async function tablesOf(archive: Archive, sheet: Sheet): Promise<NamedTable[]> {
+  const tables: NamedTable[] = [];
+  for (const { kind, part } of await relationsOf(archive, sheet.part)) {
+    if (kind !== 'table' || !archive.has(part)) continue;
+    await archive.visit(part, {
+      open(element, attributes) {
+        if (element !== 'table') return;
+        const { displayName = '', ref = '', totalsRowCount } = attributes();
+        tables.push({
+          name: decodeXml(displayName),
+          sheet: sheet.name,
+          range: rangeOf(ref),
+          hasTotals: Number(totalsRowCount) > 0,
+        });
+      },
+    });
+  }
+  return tables;
 }
 
 async function relationsOf(archive: Archive, owner: string): Promise<Relation[]> {
@@ -94,6 +127,12 @@ export class TextGatherer {
 }
 
 async function readStrings(archive: Archive, part: string): Promise<string[]> {
+  checkSize(
+    archive.unpackedBytes(part),
+    MAX_SHARED_STRINGS_BYTES,
+    'the unpacked text of a workbook',
+    'Save its sheets as CSV.',
+  );
   const strings: string[] = [];
   const gatherer = new TextGatherer();
   await archive.visit(part, {

@@ -18,6 +18,7 @@ const FOLLOW_DELAY = 60;
 
 const PROVENANCE: readonly HiddenName[] = [
   '_source_uri',
+  '_source_sheet',
   '_source_row',
   '_date_created',
   '_date_modified',
@@ -182,7 +183,7 @@ function Provenance({ dataset, metadata }: { dataset: string; metadata: RowDetai
   return (
     <Section title="Provenance">
       <dl>
-        {PROVENANCE.map((field) => (
+        {PROVENANCE.filter((field) => field !== '_source_sheet' || metadata[field] !== null).map((field) => (
           <Fact key={field} name={hiddenColumns[field].label}>
             {show(field)}
           </Fact>

@@ -1,56 +1,65 @@
-import { join } from 'node:path';
 import { isNested, type DataType } from '#shared/data-type.ts';
+import type { NewCells } from '#main/ingest/grid/cell-file.ts';
+import type { CellReader, CellTable, ColumnPlan, ValueFamily } from '#main/ingest/grid/cell-table.ts';
+import { TableBuilder, type FoundTable } from '#main/ingest/layout/table-builder.ts';
 import { EmptyFile } from '#main/ingest/problems/file-problem.ts';
 import { listed, quoted, Tally } from '#main/ingest/problems/wording.ts';
-import { isEnough, type PrepareTask, type ReadRequest } from '#main/ingest/reader.ts';
+import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { openText } from '#main/ingest/source/text-file.ts';
-import { CellFile, type NewCells } from '#main/ingest/grid/cell-file.ts';
-import type { ColumnPlan } from '#main/ingest/types/column-plan.ts';
-import { TableBuilder, type TextTable } from '#main/ingest/layout/table-builder.ts';
-import type { ValueFamily } from '#main/ingest/types/reading.ts';
 import { isObject, type JsonObject, type JsonValue } from './json-parser.ts';
-import { findRecords, readJsonRecords, type JsonRecord } from './json-records.ts';
+import { findRecords, pathText, readJsonRecords, type JsonRecord, type RecordPlace } from './json-records.ts';
 import { cellText, Members, type Shape } from './shape.ts';
 
 /** Its share of the progress. Most files need no second. */
 const FIRST_PASS = 0.8;
 
-export type JsonTask = PrepareTask & Readonly<{ lines: boolean }>;
-export type PreparedJson = Readonly<{ table: TextTable; columns?: readonly ColumnPlan[]; encoding: string }>;
+const SHAPES: Partial<Record<RecordPlace['shape'], string>> = {
+  keyed: 'Read each member of the object as a record, with its name in "key"',
+  columns: 'Read each member of the object as a column',
+  split: 'Read the arrays in "data" under the names in "columns"',
+};
 
 type Records = (pass: number) => Iterable<JsonRecord>;
 
 /** Writes out JSON records as cells, with a column for every key that any of them has. */
-export function prepareJson(task: JsonTask, onProgress: (fraction: number) => void): PreparedJson {
-  return copyJson(() => new CellFile(join(task.folder, 'cells.csv')), task, onProgress);
+export function jsonReader(format: 'json' | 'jsonl'): CellReader {
+  return async (request, newCells, onProgress) => {
+    const text = await openText(request);
+    const places = findRecords(() => text.chunks(), format === 'jsonl', request.options.records);
+    const [place] = places;
+    const [first] = readJsonRecords(text.chunks(), place);
+    if (first === undefined) throw new EmptyFile('it holds no records');
+    const records: Records = (pass) =>
+      readJsonRecords(
+        text.chunks((fraction) =>
+          onProgress?.(pass === 0 ? fraction * FIRST_PASS : FIRST_PASS + fraction * (1 - FIRST_PASS)),
+        ),
+        place,
+      );
+    const table = (Array.isArray(first.value) ? fromArrays : fromObjects)(records, newCells, request);
+    const isAtTop = place.path.length === 0 && SHAPES[place.shape] === undefined;
+    const paths = isAtTop ? {} : { records: pathText(place), recordPaths: places.slice(0, 50).map(pathText) };
+    return {
+      ...table,
+      settings: { format, encoding: text.encoding, ...paths, ...table.settings },
+      encodings: text.encodings(),
+      notes: [...(request.options.records === undefined ? placeNotes(places) : []), ...table.notes, ...text.notes()],
+    };
+  };
 }
 
-export function copyJson(
-  newCells: NewCells,
-  task: ReadRequest & Pick<JsonTask, 'lines'>,
-  onProgress?: (fraction: number) => void,
-): PreparedJson {
-  const text = openText(task);
-  const layout = findRecords(() => text.chunks(), task.lines, task.preview);
-  const [first] = readJsonRecords(text.chunks(), layout);
-  if (first === undefined) throw new EmptyFile('it holds no records');
-  const records: Records = (pass) =>
-    readJsonRecords(
-      text.chunks((fraction) =>
-        onProgress?.(pass === 0 ? fraction * FIRST_PASS : FIRST_PASS + fraction * (1 - FIRST_PASS)),
-      ),
-      layout,
-    );
-  const { table, columns } = (Array.isArray(first.value) ? fromArrays : fromObjects)(records, newCells, task);
-  const skipped = layout.kind === 'envelope' && layout.otherKeys.length > 0;
-  const notes = skipped
-    ? [`Read the records in ${quoted(layout.key)}, and not ${listed(layout.otherKeys.map(quoted))}.`]
-    : [];
-  return { table: { ...table, notes: [...notes, ...table.notes, ...text.notes()] }, columns, encoding: text.encoding };
+function placeNotes([place, ...others]: readonly [RecordPlace, ...RecordPlace[]]): string[] {
+  const beside = place.siblings.map((key) => pathText({ path: [...place.path.slice(0, -1), key] }));
+  const unread = [...new Set([...others.map(pathText), ...beside])]
+    .filter((path) => path !== pathText(place))
+    .map(quoted);
+  const where = `Read the records in ${quoted(pathText(place))}${unread.length > 0 ? `, and not ${listed(unread)}` : ''}.`;
+  const how = SHAPES[place.shape];
+  return [...(place.path.length > 0 ? [where] : []), ...(how ? [`${how}.`] : [])];
 }
 
 /** An array of arrays is a table like a sheet, often with a header. */
-function fromArrays(records: Records, newCells: NewCells, task: ReadRequest): Omit<PreparedJson, 'encoding'> {
+function fromArrays(records: Records, newCells: NewCells, task: ReadRequest): FoundTable {
   using file = newCells();
   const builder = new TableBuilder(file, task, 'row');
   let line = 0;
@@ -58,17 +67,17 @@ function fromArrays(records: Records, newCells: NewCells, task: ReadRequest): Om
     builder.add({ line: ++line, cells: (Array.isArray(value) ? value : [value]).map(scalarCell) });
     if (builder.hasEnough) break;
   }
-  return { table: builder.finish() };
+  return builder.finish();
 }
 
-function fromObjects(records: Records, newCells: NewCells, task: ReadRequest): Omit<PreparedJson, 'encoding'> {
+export function fromObjects(records: Records, newCells: NewCells, task: ReadRequest): FoundTable {
   const members = new Members();
   const bare = new Tally();
   const write = (
     pass: number,
     cellsOf: (record: JsonRecord) => (string | null)[],
     limit = Infinity,
-  ): TextTable['source'] => {
+  ): CellTable['source'] => {
     using file = newCells();
     for (const record of records(pass)) {
       const cells = cellsOf(record);
@@ -106,7 +115,10 @@ function fromObjects(records: Records, newCells: NewCells, task: ReadRequest): O
   const notes =
     bare.count === source.rowCount ? [] : bare.notes('line', 'Records that are not objects are in the column "value"');
   return {
-    table: { source, headers: members.keys, headerRow: 0, notes },
+    source,
+    headers: members.keys,
+    settings: {},
+    notes,
     columns: members.shapes.map((shape, position) => planFor(shape, nested[position])),
   };
 }

@@ -1,0 +1,58 @@
+import { isMissingMarker } from '#main/store/values/missing-text.ts';
+import { isFilled, type Cell, type Row } from './row.ts';
+import { unitOf } from './units.ts';
+
+export type CellKind = 'number' | 'moment' | 'boolean' | 'text';
+
+const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}';
+const MOMENT = new RegExp(
+  `^\\d{1,4}([-/.]) ?\\d\\d?\\1 ?\\d{1,4}\\.?(?:[T ]\\d.*)?$|^\\d\\d?:\\d\\d|^\\d\\d?[ -][a-z]{3,9}[ -]\\d+$|^${MONTH}(?: \\d\\d?,)?[ -]\\d{4}$`,
+  'i',
+);
+const NUMBER = /^[-+\u2212(]?[.,]?\d(?:[\d.,'’\u00A0\u202F]| (?=\d{3}\b))*(?:e[-+]?\d+)?[-)]?$/i;
+/** The share of a column's cells that give it their kind. */
+const MAJORITY = 0.6;
+
+/** A rough guess, good enough to tell names from data. Column types are settled elsewhere. */
+export function kindOf(cell: string): CellKind {
+  if (cell.length > 40) return 'text';
+  const text = cell.trim();
+  if (MOMENT.test(text)) return 'moment';
+  if (NUMBER.test(text) || (/\d/.test(text) && unitOf(text) !== undefined)) return 'number';
+  return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
+}
+
+/** Neither blank nor a marker such as NA. */
+export function isValue(cell: Cell | undefined): cell is string {
+  return isFilled(cell) && !isMissingMarker(cell);
+}
+
+export function isWords(cell: Cell | undefined): cell is string {
+  return isValue(cell) && kindOf(cell) === 'text';
+}
+
+export function isYear(cell: Cell | undefined): boolean {
+  return /^\s*(?:19|20)\d\d\s*$/.test(cell ?? '');
+}
+
+/** What the values of a column nearly all are; undefined when it has none. */
+export function columnKind(rows: readonly Row[], column: number): CellKind | undefined {
+  const kinds = rows
+    .map(({ cells }) => cells[column])
+    .filter(isValue)
+    .map(kindOf);
+  const typed = kinds.find((kind) => kind !== 'text');
+  if (typed === undefined) return kinds[0];
+  return kinds.filter((kind) => kind === typed).length > kinds.length * MAJORITY ? typed : 'text';
+}
+
+/** Whether a column holds numbers, dates or booleans. */
+export function isTyped(kind: CellKind | undefined): boolean {
+  return kind !== undefined && kind !== 'text';
+}
+
+/** The places of the columns that hold numbers, dates or booleans. */
+export function typedColumns(rows: readonly Row[]): number[] {
+  const width = Math.max(0, ...rows.map(({ cells }) => cells.length));
+  return Array.from({ length: width }, (_, column) => column).filter((column) => isTyped(columnKind(rows, column)));
+}

@@ -1,0 +1,113 @@
+import { looseName } from '#shared/names.ts';
+import { columnKind, isTyped, isValue, isWords, isYear, kindOf, typedColumns } from '#main/ingest/grid/cell-kind.ts';
+import { filledCells, isFilled, span, type Row } from '#main/ingest/grid/row.ts';
+
+const UNIT = new RegExp(
+  '^(?:[([].{1,14}[)\\]]|(?:(?:(?:[kMGcmµμunhd]?(?:m|g|s|l|L|V|A|W|Wh|Pa|Hz|J|N|mol|bar|t|S))|°[CF]?|deg ?[CF]?|degrees?|K|%|‰|' +
+    'pp[mb]|psi|rpm|dB|ft|in|lbs?|oz|mph|h|hrs?|min|sec|days?|yrs?|years|\\p{Sc}|USD|EUR|GBP)(?:\\^?-?[123²³])?[/ ·.*]?){1,3})$',
+  'u',
+);
+
+/** The names of a header of several rows, joined with a space. A blank upper cell takes the one to its left. */
+export function joinedNames(header: readonly Row[]): string[] {
+  const [only] = header;
+  if (header.length <= 1) return only?.cells.map((cell) => cell ?? '') ?? [];
+  const carried = header.map(() => '');
+  return Array.from({ length: Math.max(...header.map(span)) }, (_, column) => {
+    const own = header.map(({ cells }) => cells[column]?.trim() ?? '');
+    const [highest, lowest] = [own.findIndex(Boolean), own.findLastIndex(Boolean)];
+    // A new group ends those beneath it, and a column with no name of its own belongs to none.
+    carried.fill('', highest < 0 ? 0 : highest);
+    for (const [level, name] of own.entries()) carried[level] = name || (level < lowest ? (carried[level] ?? '') : '');
+    // A cell that is merged down the header is in each of its rows.
+    return carried.filter((name, level) => name !== '' && name !== carried[level - 1]).join(' ');
+  });
+}
+
+/** Whether `upper` names groups of the columns that `lower` names, as months over Sales and Profit. */
+export function isGroupRow(upper: Row, lower: Row, body: readonly Row[]): boolean {
+  const isName = (cell: string): boolean => kindOf(cell) === 'text' || isYear(cell);
+  const typed = typedColumns(body);
+  const isLowerNames = filledCells(lower).every(isName) && typed.some((column) => isValue(lower.cells[column]));
+  if (!isLowerNames || lower.line !== upper.line + 1 || upper.cells[0]?.startsWith('#')) return false;
+  // Years beneath a name are more likely its values.
+  if (typed.some((column) => isYear(lower.cells[column]) && isYear(body[0]?.cells[column]))) return false;
+  const groups: number[][] = [];
+  for (let column = 0; column < Math.max(span(upper), span(lower)); column++) {
+    const cell = upper.cells[column];
+    if (isFilled(cell) && cell !== upper.cells[column - 1]) groups.push([column]);
+    else if (isFilled(lower.cells[column])) groups.at(-1)?.push(column);
+  }
+  const isWide = (group: number[]): boolean => group.length > 1 && group.every((one) => isFilled(lower.cells[one]));
+  const isPlainName = ([column = 0, ...more]: number[]): boolean =>
+    more.length === 0 && (!isFilled(lower.cells[column]) || lower.cells[column] === upper.cells[column]);
+  const [lowerNames, names] = [filledCells(lower), joinedNames([upper, lower]).filter(Boolean)];
+  if (!groups.some(isWide) || new Set(names).size < names.length) return false;
+  // A title starts at the left edge and covers everything.
+  if (groups.length === 1 && groups[0]?.[0] === lower.cells.findIndex(isFilled)) return false;
+  if (new Set(lowerNames).size < lowerNames.length) return true;
+  return (
+    groups.every((group) => isWide(group) || isPlainName(group)) &&
+    filledCells(upper).every((cell) => kindOf(cell) !== 'number' || isYear(cell))
+  );
+}
+
+/** A line of dashes, or the column IDs that Qualtrics writes. */
+export function isDecoration(row: Row): boolean {
+  const cells = filledCells(row);
+  const isDashes = cells.every((cell) => /^[-=:+ ]+$/.test(cell)) && cells.some((cell) => /---|===/.test(cell));
+  return isDashes || cells.every((cell) => cell.startsWith('{"ImportId":'));
+}
+
+/** A first record may have a word among its numbers too, so this takes known units, or several with no label beside them. */
+export function isUnitsRow(row: Row, body: readonly Row[]): boolean {
+  const typed = typedColumns(body);
+  const units = typed
+    .map((column) => row.cells[column])
+    .filter(isValue)
+    .map((cell) => cell.trim());
+  if (units.length === 0 || !filledCells(row).every((cell) => kindOf(cell) === 'text' && cell.length <= 20))
+    return false;
+  const others = row.cells.filter((cell, column): cell is string => isValue(cell) && !typed.includes(column));
+  const known = units.filter((unit) => UNIT.test(unit)).length;
+  if (others.length === 0) return known * 2 >= units.length && row.cells.length > 1;
+  return (
+    known === units.length && (new Set(units).size > 1 || others.every((cell) => /^[([]?units?[)\]]?$/i.test(cell)))
+  );
+}
+
+/** The question texts that survey tools write beneath the names. Some repeat their column's name. */
+export function isDescriptionsRow(row: Row, names: readonly string[], [next, ...body]: readonly Row[]): boolean {
+  if (next === undefined || !filledCells(row).every((cell) => kindOf(cell) === 'text')) return false;
+  if (next.cells[0]?.startsWith('{"ImportId":')) return true;
+  const typed = typedColumns([next, ...body]);
+  if (typed.length < 2 || !typed.every((column) => isWords(row.cells[column]))) return false;
+  const repeated = names.filter(
+    (name, column) => name !== '' && looseName(row.cells[column] ?? '') === looseName(name),
+  );
+  return (
+    repeated.length < names.filter(Boolean).length &&
+    (repeated.length > 0 || filledCells(row).some((cell) => cell.endsWith('?')))
+  );
+}
+
+/** R leaves the column of row names out of the header, so that each record has one cell more. */
+export function lacksFirstName(header: Row, body: readonly Row[]): boolean {
+  const width = header.cells.length + 1;
+  if (body.length === 0 || span(header) < header.cells.length || !body.every(({ cells }) => cells.length === width))
+    return false;
+  const labels = body.map(({ cells }) => cells[0]);
+  if (
+    !labels.every(isFilled) ||
+    new Set(labels).size < labels.length ||
+    !body.every((row) => span(row) === width || row.cells.at(-1) === '')
+  )
+    return false;
+  if (/^(?:\w*id|no|nr|n|#|index|key|row)$/i.test(header.cells[0] ?? '') && columnKind(body, 1) !== 'number')
+    return false;
+  const isCounted = labels.every((label, index) => label === String(index + 1));
+  const isQuoted = header.startsQuoted === true && body.every(({ startsQuoted }) => startsQuoted);
+  const isMatrix =
+    columnKind(body, 0) === 'text' && header.cells.every((_, column) => isTyped(columnKind(body, column + 1)));
+  return isQuoted || (body.length > 1 && (isCounted || isMatrix));
+}

@@ -1,0 +1,128 @@
+import { columnKind, isValue, kindOf } from '#main/ingest/grid/cell-kind.ts';
+import { isFilled, span, type Row } from '#main/ingest/grid/row.ts';
+import { isOnlyTotal, mentionsSubtotal, mentionsTotal } from './labels.ts';
+import type { Layout } from './layout.ts';
+
+/** Spreadsheets add in floating point. */
+const TOLERANCE = 1e-9;
+/** A sum below this can match by chance, which matters where the label only holds a word for total, as Total Energies does. */
+const TELLING_SUM = 100;
+const [ZERO, NINE, POINT, COMMA, MINUS, BRACKET, TRUE_MINUS] = [48, 57, 46, 44, 45, 40, 0x2212];
+
+/** The sums of some records. Each column has two: with a point as its decimal mark, and with a comma. */
+type Sums = { count: number; values: Float64Array };
+
+/** The first two columns of a table. Above its end, a total has its label in one of them. */
+export function labelColumns({ header, sample }: Layout): readonly [number, number] {
+  const starts = [...header, ...sample].map(({ cells }) => cells.findIndex(isFilled));
+  const first = starts.length === 0 ? 0 : Math.min(...starts);
+  return [first, first + 1];
+}
+
+/** Adds up a table's numbers as its records pass, to tell a row of totals from a record. */
+export class Totals {
+  readonly #labelColumns: readonly [number, number];
+  readonly #textColumns: readonly number[];
+  readonly #numberColumns: readonly number[];
+  readonly #all: Sums;
+  /** Since the last subtotal. */
+  readonly #group: Sums;
+  readonly #pair = new Float64Array(2);
+  #hasSubtotals = false;
+  #isAlwaysLabelled = true;
+
+  constructor(layout: Layout) {
+    const { sample } = layout;
+    const columns = Array.from({ length: Math.max(0, ...sample.map(span)) }, (_, column) => column);
+    this.#labelColumns = labelColumns(layout);
+    this.#textColumns = columns.filter((column) => columnKind(sample, column) === 'text');
+    this.#numberColumns = columns.filter((column) => sample.some(({ cells }) => isNumber(cells[column])));
+    const none = (): Sums => ({ count: 0, values: new Float64Array(2 * columns.length) });
+    [this.#all, this.#group] = [none(), none()];
+  }
+
+  add({ cells }: Row): void {
+    const [all, group, pair] = [this.#all.values, this.#group.values, this.#pair];
+    for (const column of this.#numberColumns) {
+      const cell = cells[column];
+      if (!cell) continue;
+      readBothWays(cell, pair);
+      for (let way = 0, at = 2 * column; way < 2; way++, at++) {
+        all[at] = (all[at] ?? 0) + (pair[way] ?? 0);
+        group[at] = (group[at] ?? 0) + (pair[way] ?? 0);
+      }
+    }
+    this.#all.count++;
+    this.#group.count++;
+    this.#isAlwaysLabelled &&= isFilled(cells[this.#labelColumns[0]]);
+  }
+
+  /** Whether the row has the look of a total, whatever its numbers are. */
+  looksLikeTotal(row: Row, atEnd: boolean): boolean {
+    return row.isTotal === true || this.labelOf(row, atEnd) !== undefined || (atEnd && this.#isUnlabelled(row));
+  }
+
+  /** The cell that holds a word for total. */
+  labelOf({ cells }: Row, atEnd: boolean): string | undefined {
+    if (atEnd) return cells.find(mentionsTotal);
+    const [first, second] = this.#labelColumns;
+    const label = mentionsTotal(cells[first]) ? cells[first] : mentionsTotal(cells[second]) ? cells[second] : undefined;
+    if (!label || mentionsSubtotal(label)) return label ?? undefined;
+    // In statistics, Total is often one value of a dimension, beside Men and Women, in a row as full as any other.
+    const isFull = this.#textColumns.length > 1 && this.#textColumns.every((column) => isFilled(cells[column]));
+    return isFull ? undefined : label;
+  }
+
+  /** Whether the row totals the records above it. If so, the next subtotal counts from here. */
+  takeTotal(row: Row, atEnd: boolean): boolean {
+    if (!this.looksLikeTotal(row, atEnd)) return false;
+    const label = this.labelOf(row, atEnd);
+    const fewest = this.#hasSubtotals || mentionsSubtotal(label ?? '') ? 1 : 2;
+    const isSum = [this.#group, this.#all].some((sums) => sums.count >= fewest && this.#matches(row, label, sums));
+    if (!isSum && !row.isTotal) return false;
+    this.#hasSubtotals = true;
+    this.#group.count = 0;
+    this.#group.values.fill(0);
+    return true;
+  }
+
+  #isUnlabelled({ cells }: Row): boolean {
+    return !isFilled(cells[this.#labelColumns[0]]) && cells.every((cell) => !isValue(cell) || isNumber(cell));
+  }
+
+  #matches({ cells }: Row, label: string | undefined, { values }: Sums): boolean {
+    const numbers = this.#numberColumns.filter((column) => isNumber(cells[column]));
+    const summed = numbers.filter((column) => {
+      readBothWays(cells[column] ?? '', this.#pair);
+      return this.#pair.some(
+        (total, way) => Math.abs((values[2 * column + way] ?? 0) - total) < Math.abs(total) * TOLERANCE,
+      );
+    });
+    if (summed.length === 0) return false;
+    if (label === undefined) return this.#isAlwaysLabelled && (summed.length > 1 || numbers.length === 1);
+    const isTelling =
+      summed.length > 1 || summed.some((column) => Number(cells[column]?.replace(/\D/g, '')) >= TELLING_SUM);
+    return isOnlyTotal(label) || mentionsSubtotal(label) || this.#hasSubtotals || isTelling;
+  }
+}
+
+function isNumber(cell: string | null | undefined): boolean {
+  return isFilled(cell) && kindOf(cell) === 'number';
+}
+
+/** Takes the digits and ignores units and thousands marks. It runs on every number of a file, so it makes no objects. */
+function readBothWays(cell: string, pair: Float64Array): void {
+  let [digits, sign, byPoint, byComma] = [0, 1, 0, 0];
+  for (let at = 0; at < cell.length; at++) {
+    const code = cell.charCodeAt(at);
+    if (code >= ZERO && code <= NINE) {
+      digits = digits * 10 + code - ZERO;
+      byPoint *= 10;
+      byComma *= 10;
+    } else if (code === POINT) byPoint = 1;
+    else if (code === COMMA) byComma = 1;
+    else if (code === MINUS || code === BRACKET || code === TRUE_MINUS) sign = -1;
+  }
+  pair[0] = (sign * digits) / (byPoint || 1);
+  pair[1] = (sign * digits) / (byComma || 1);
+}

@@ -1,0 +1,187 @@
+import { describe, expect, test } from 'vitest';
+import type { ReadOptions } from '#shared/features/import.ts';
+import { importText, previewPath, save } from './staging.ts';
+
+/** The names and then the rows, each as one text. */
+async function tableOf(text: string, options: ReadOptions = {}) {
+  const { names, rows } = await importText(text, options);
+  return [names, ...rows].map((cells) => cells.join('|'));
+}
+
+const STATEMENT = 'When,What,Sum\n2025-05-01,Wage,900.00\n2025-05-02,Bus,-2.50\n';
+const STATEMENT_ROWS = ['When|What|Sum', '2025-05-01|Wage|900.00', '2025-05-02|Bus|-2.50'];
+
+describe('what stands above the table is left out', () => {
+  test.each([
+    ['a summary as wide as the table', 'Holder,Kim,CHF\nOpening,10.00,CHF\nLimit,500.00,CHF\n\n'],
+    ['a list of details', 'Bank,Alpine\nHolder,Kim\nFrom,2025-05-01\nTo,2025-05-31\n\n'],
+    ['a small table of balances', 'Currency,In,Out\nCHF,900.00,2.50\n\n'],
+    ['comments that hold the separator', '#Meter 4, hall B, east\n#Read: daily\n\n'],
+    ['such comments with no gap', '#Meter: 4, hall B, east\n'],
+  ])('%s', async (_, above) => {
+    expect(await tableOf(above + STATEMENT)).toEqual(STATEMENT_ROWS);
+  });
+});
+
+describe('what stands below it is left out', () => {
+  test.each([
+    ['a total in another language', 'Yhteensä,,897.50\n'],
+    ['a total with no label', ',,897.50\n'],
+    ['a total with its label beside the sum', ',Total:,897.50\n'],
+    ['a closing balance', 'Closing balance,2025-05-31,1897.50\n'],
+    ['a count of rows', 'Records,2\n'],
+    ['a total and then remarks', 'Summe,,897.50\n\nPrinted:,2025-06-01\nAll amounts are in francs\n'],
+    ['another table', '\nFees\nKind,Count\nCard,1\nPost,4\n'],
+    ['another table of the same width', ',,\nBranch,Staff,Floors\nBern,4,1\nChur,2,1\n'],
+  ])('%s', async (_, below) => {
+    const file = await importText(STATEMENT + below);
+    expect([file.types, file.rows.length]).toEqual([['date', 'string', 'decimal'], 2]);
+    expect(file.said).toMatch(/lines? \d/);
+  });
+
+  test('the second table is offered, and read on request', async () => {
+    const text = `${STATEMENT}\nKind,Count,Rate,Cap\nCard,1,2,3\nPost,4,5,6\n`;
+    expect((await importText(text)).said).toContain('--header-row 5');
+    expect(await tableOf(text, { headerRow: 5 })).toEqual(['Kind|Count|Rate|Cap', 'Card|1|2|3', 'Post|4|5|6']);
+  });
+
+  test('subtotals between the records, in amounts with a currency and a decimal comma', async () => {
+    const text =
+      'Ort;Betrag\nUlm;1.000,50 €\nHof;2,25 €\nZwischensumme;1.002,75 €\nKiel;4,00 €\nZwischensumme;4,00 €\nGesamt;1.006,75 €\n';
+    expect(await tableOf(text)).toEqual(['Ort|Betrag', 'Ulm|1000.50', 'Hof|2.25', 'Kiel|4.00']);
+  });
+});
+
+test.each([
+  ['a row that happens to be the sum', 'shop,n\na,1\nb,2\nc,3\n'],
+  ['a firm whose name starts with Total', 'firm,n\nEni,4\nBP,5\nTotal Energies,9\n'],
+  ['a blank label where others are blank too', 'shop,n\n,1\nb,2\n,3\n'],
+  ['Total as one value of a dimension', 'land,sex,n\nPeru,Men,1\nPeru,Women,2\nPeru,Total,3\nChad,Men,4\n'],
+  ['a word among the first numbers', 'shop,n,m\na,unknown,closed\nb,2,3\nc,4,5\nd,6,7\n'],
+  ['a word among the last dates', 'day,n\n2025-01-01,1\n2025-01-02,2\npending,7\n'],
+  ['a gap among the records', 'shop,n\na,1\nb,2\n\nc,5\nd,4\n'],
+  ['a gap beneath the header', 'shop,n\n\na,many\nb,2\nc,5\nd,4\n'],
+  ['a record that mentions records', 'shop,n\na,1\nb,2\nOld Records,2\n'],
+])('%s is data', async (_, text) => {
+  expect(await tableOf(text)).toEqual(
+    text
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => line.replaceAll(',', '|')),
+  );
+});
+
+describe('a file with no header', () => {
+  test('numbers its columns by their place, whichever are empty', async () => {
+    expect((await tableOf('2025-01-02,-3.00,,Cafe\n2025-01-03,4.00,,Pay\n'))[0]).toBe(
+      'column_1|column_2|column_3|column_4',
+    );
+  });
+
+  test.each(['2025-01-02;Cafe;;4,20\n', '2025-01-02;Cafe;;4,20\n2025-01-03;Pay;9,00;\n2025-01-04;Bus;;2,00\n'])(
+    'keeps its first record: %j',
+    async (text) => {
+      expect((await importText(text)).rows[0]?.[1]).toBe('Cafe');
+    },
+  );
+});
+
+describe('a header of several rows', () => {
+  test.each([
+    [',May,,June,\nShop,In,Out,In,Out\n', 'Shop|May In|May Out|June In|June Out'],
+    ['Shop,May,,June,\n,In,Out,In,Out\n', 'Shop|May In|May Out|June In|June Out'],
+    ['Shop,May,May,June,June\n,In,Out,In,Out\n', 'Shop|May In|May Out|June In|June Out'],
+    ['Report\n\n,2024,,2025,\nShop,Q3,Q4,Q1,Q2\n', 'Shop|2024 Q3|2024 Q4|2025 Q1|2025 Q2'],
+    ['Shop,Area,Staff,Marks,\n,,,Food,Decor\n', 'Shop|Area|Staff|Marks Food|Marks Decor'],
+  ])('%j', async (header, names) => {
+    expect(await tableOf(`${header}a,1,2,3,4\nb,5,6,7,9\n`)).toEqual([names, 'a|1|2|3|4', 'b|5|6|7|9']);
+  });
+
+  test('can be asked for, or refused', async () => {
+    expect(await tableOf('Shop,Net\nname,sales\na,b\n', { headerRows: 2 })).toEqual(['Shop name|Net sales', 'a|b']);
+    expect((await tableOf(',May,,June,\nShop,In,Out,In,Out\na,1,2,3,4\n', { headerRows: 1 }))[0]).toBe(
+      'Shop|In|Out|In_2|Out_2',
+    );
+  });
+
+  test('units and questions become properties, and dashes go', async () => {
+    const measured = await importText('site,mass,speed\n----,----,-----\n,[kg],km/h\na,1,2\n');
+    expect(measured.rows).toEqual([['a', '1', '2']]);
+    expect(measured.properties).toEqual([
+      { attribute: 'mass', key: 'unit', value: 'kg' },
+      { attribute: 'speed', key: 'unit', value: 'km/h' },
+    ]);
+    const id = (name: string) => `"{""ImportId"":""${name}""}"`;
+    const survey = await importText(`Finished,Q7\nFinished,How far is it?\n${id('finished')},${id('QID7')}\n1,12\n`);
+    expect(survey).toMatchObject({
+      rows: [['1', '12']],
+      properties: [{ attribute: 'Q7', key: 'description', value: 'How far is it?' }],
+    });
+  });
+
+  test.each(['"plot","mass"\n"4","x",1.5\n"9","y",2.5\n', 'plot,mass\n1,x,1.5\n2,y,2.5\n'])(
+    "R's row names in %j",
+    async (text) => {
+      expect((await importText(text)).column('plot')).toEqual(['x', 'y']);
+    },
+  );
+});
+
+describe('text with no separator', () => {
+  test.each([
+    ['t x y\n0.5 1 2\n1.5 3 4\n', ['t|x|y', '0.5|1|2', '1.5|3|4']],
+    [
+      'Town        Heads  Note\nSan Remo  1,250.5\nBra            17  on a hill\n',
+      ['Town|Heads|Note', 'San Remo|1250.5|', 'Bra|17|on a hill'],
+    ],
+    ['full name\nAnn Lee\nBo Chan\n', ['full name', 'Ann Lee', 'Bo Chan']],
+    ['net pay\n1 250\n2 500\n', ['net pay', '1250', '2500']],
+  ])('%j', async (text, table) => {
+    expect(await tableOf(text)).toEqual(table);
+  });
+
+  test('is cut at the widths that are given, and loses nothing past them', async () => {
+    expect(await tableOf('idname\n01Zoë 7\n02😀o  8\n', { widths: [2, 4] })).toEqual([
+      'id|name|column_3',
+      '01|Zoë|7',
+      '02|😀o|8',
+    ]);
+  });
+});
+
+describe("every row is within the user's reach", () => {
+  const text = 'Stock\nsku,n\na,1\nb,2\nTotal,3\n';
+  test.each<[ReadOptions, string[]]>([
+    [{ keepRows: [5] }, ['a|1', 'b|2', 'Total|3']],
+    [{ keepRows: [1] }, ['Stock|', 'a|1', 'b|2']],
+    [{ skipRows: [3, 5] }, ['b|2']],
+    [{ lastRow: 3 }, ['a|1']],
+    [{ lastRow: 5 }, ['a|1', 'b|2', 'Total|3']],
+    [{ lastRow: 3, keepRows: [5] }, ['a|1', 'Total|3']],
+  ])('%j', async (options, rows) => {
+    expect(await tableOf(text, options)).toEqual(['sku|n', ...rows]);
+  });
+
+  test('a preview gives the role of each', async () => {
+    const { sourceRows = [] } = await previewPath(save('a.csv', text), { skipRows: [3] });
+    expect(sourceRows.map(({ role }) => role)).toEqual(['title', 'header', 'skipped', 'record', 'record']);
+    const long = await previewPath(save('a.csv', `sku,n\n${'a,1\n'.repeat(5000)}Total,5000\n`));
+    expect(long.sourceRows?.at(-1)).toEqual({ line: 5002, role: 'total', cells: ['Total', '5000'] });
+  });
+});
+
+describe.each([300, 30_000])('among %i records', (count) => {
+  const records = 'some item,7,a note\n'.repeat(count / 2);
+  test.each([
+    ['a padded repeat of the header', `${records}item,n,note \n${records}`],
+    ['a blank row', `${records} ,,\n${records}`],
+    ['a subtotal', `${records}Subtotal,${count * 3.5},\n${records}`],
+    ['a total with no label', `${records}${records},${count * 7},\n`],
+    ['a closing count', `${records}${records}Rows,${count},\n`],
+    ['another table', `${records}${records}\nkind,size,rate\n${'k,1,2\n'.repeat(50)}`],
+    ['a cell written as a formula', `${records}${records.replace('7', '="7"')}`],
+  ])('%s is no record', async (_, body) => {
+    const file = await importText(`item,n,note\n${body}`);
+    expect([file.rows.length, file.types[1]]).toEqual([count, 'integer']);
+  });
+});
