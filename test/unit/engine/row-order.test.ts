@@ -124,6 +124,8 @@ test('small slices reach each path that cuts a table', async () => {
   const joined = (kind) => exported(`USE plain; ${kind} JOIN WITH small AS s ON k == s.id; SELECT id, s.gap AS gap;`);
   expect(piecesIn(await queriesOf(joined('LEFT')))).toBe(slices);
   expect(piecesIn(await queriesOf(joined('FULL')))).toBe(slices + 1);
+  const windowed = await queriesOf(exported('USE plain; WINDOW count() AS size BY k;'));
+  expect(windowed.join()).toContain('POSITIONAL JOIN');
   const groups = `SELECT max(num_row_groups) FROM parquet_file_metadata('${join(app.folder, 'segments', '*')}')`;
   expect((await duckdb.runAndReadAll(groups)).value(0, 0)).toBeGreaterThan(3);
 });
