@@ -23,7 +23,7 @@ import type {
   RowDetail,
   WriteResult,
 } from './features/history.ts';
-import { filePath, fileRef, readOptions, type ImportPreview } from './features/import.ts';
+import { filePath, fileRef, readOptions, type FileRef, type ImportPreview } from './features/import.ts';
 import type { ColumnLineage, LineageGraph } from './features/lineage.ts';
 import {
   type AttributeInfo,
@@ -117,6 +117,8 @@ export const commands = {
   'import.preview': command<ImportPreview>()('read', { file: fileRef, options: readOptions.optional() }, 'curator'),
   /** The sheets that `options.sheets` asks for, without any that are empty. A file that has none gives one null. */
   'import.sheets': command<(string | null)[]>()('read', { file: fileRef, options: readOptions }, 'curator'),
+  /** Keeps text from the clipboard as a file to import, until the app closes. */
+  'import.paste': command<FileRef>()('read', { text: z.string().min(1) }, 'curator'),
   /** Reads the files whole and says what `import.run` would do with the same input. It keeps them for that run. */
   'import.plan': command<UploadPlan[], Progress>()('read', uploadRequest, 'curator'),
   /** All files are imported or none. Each goes into `dataset`, by default its own file name. */

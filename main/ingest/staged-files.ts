@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { BigIntStats } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import pLimit from 'p-limit';
 import type { FileRef, ReadOptions } from '#shared/features/import.ts';
 import { allFinished } from './all-finished.ts';
@@ -13,6 +14,7 @@ import type { Workspace } from '#main/store/workspace/workspace.ts';
 /** A small file leaves the engine and this thread waiting for each other, which other files make use of. */
 const SMALL_FILES_AT_ONCE = 4;
 const SMALL_BYTES = 1_000_000;
+const PASTED_NAME = 'Pasted table';
 
 type WantedFile = Readonly<{ file: FileRef; options: ReadOptions }>;
 type Context = Omit<IngestContext, 'folder'>;
@@ -33,6 +35,7 @@ export type Staging = AsyncDisposable &
 /** Keeps the files of the last plan, so that changing a choice or going on to write does not read them again. */
 export class StagedFiles {
   readonly #workspace: Workspace;
+  readonly #pasted: TemporaryFolder[] = [];
   #kept: Entry[] = [];
 
   constructor(workspace: Workspace) {
@@ -67,7 +70,16 @@ export class StagedFiles {
     };
   }
 
+  async keepPasted(text: string): Promise<FileRef> {
+    const folder = await this.#workspace.scratch.newFolder();
+    this.#pasted.push(folder);
+    const path = join(folder.path, PASTED_NAME);
+    await writeFile(path, text.endsWith('\n') ? text : `${text}\n`);
+    return { path, uri: `clipboard:${encodeURIComponent(PASTED_NAME)}` };
+  }
+
   async clear(): Promise<void> {
+    for (const folder of this.#pasted.splice(0)) await folder[Symbol.asyncDispose]();
     await this.begin()[Symbol.asyncDispose]();
   }
 

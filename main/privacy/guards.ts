@@ -127,6 +127,7 @@ const guards = {
   'workspace.check': 'no stored values',
   'backup.restore': 'no stored values',
   'import.preview': 'no stored values',
+  'import.paste': 'no stored values',
   'import.sheets': 'no stored values',
   'property.import': 'no stored values',
   'taxonomy.read': 'no stored values',

@@ -1,3 +1,5 @@
+import { workbook } from '#test/unit/ingest/workbooks.ts';
+import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
 import { dropFile } from './flow-pages.ts';
 import {
@@ -70,4 +72,56 @@ test('an upload shows how far all its files are, and can be cancelled', async ({
   await expect(bar).toBeHidden();
   await expect(dialog).toBeHidden();
   await expect(toast(page, /./)).toHaveCount(0);
+});
+
+test('the file is shown as it lies, and any row can be kept, left out or made the header', async ({ app }) => {
+  const { page } = app;
+  const text = 'Stock report\nsku,qty\nA1,3\nB2,4\nTotal,7\n\nsite,staff\nOslo,2\nBergen,few\nMoss,5\nHamar,1\n';
+  const dialog = await openImport(app, { 'stock.csv': text });
+  const preview = grid(page, 'File preview');
+  await expectColumn(preview, 'sku').toEqual(['A1', 'B2']);
+  await expect(button(dialog, 'Total, line 5')).toBeVisible();
+  await expectAccessible(page);
+
+  await dialog.getByLabel('Import line 5').click();
+  await expectColumn(preview, 'sku').toEqual(['A1', 'B2', 'Total']);
+  await page.keyboard.press('ArrowUp');
+  await page.keyboard.press('Space');
+  await expectColumn(preview, 'sku').toEqual(['A1', 'Total']);
+
+  await dialog.getByLabel('Import line 5').click();
+  await button(dialog, 'Another table, line 7').click();
+  await page.getByRole('menuitem', { name: 'Use as the header' }).click();
+  await button(dialog, 'Record, line 10').click();
+  await page.getByRole('menuitem', { name: 'End the table here' }).click();
+  await dialog.getByLabel('Type of staff').selectOption('integer');
+  await expect(dialog.getByRole('alert')).toContainText('would not fit');
+  await dialog.getByLabel('Read values that do not fit as null').check();
+  await button(dialog, 'Import').click();
+
+  await link(page, 'stock.csv').click();
+  await expectColumn(grid(page, 'Rows'), 'site').toEqual(['Oslo', 'Bergen', 'Moss']);
+  await expect(header(grid(page, 'Rows'), 'staff')).toContainText('integer');
+});
+
+test('sheets are ticked from a list', async ({ app }) => {
+  const book = workbook({ North: [['n'], [1]], Blank: [], South: [['n'], [2], [3]] });
+  const dialog = await openImport(app, { 'shops.xlsx': book });
+  await button(dialog, 'Tick all').click();
+  await expect(dialog.getByRole('list', { name: 'Files' }).getByRole('listitem')).toHaveText([/North/, /South/]);
+  await button(dialog, 'Import').click();
+  await expect(app.page.getByRole('grid', { name: 'Datasets' }).getByRole('link')).toHaveText(['North', 'South']);
+});
+
+test('a table that is pasted on the Datasets page is imported', async ({ app }) => {
+  const { page } = app;
+  await expect(button(page, 'Import files')).toBeVisible();
+  await page.evaluate(() => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData('text/plain', 'item\tcost\r\nTea, green\t€4.50\r\n');
+    document.body.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+  });
+  await button(page.getByRole('dialog', { name: 'Import Pasted table' }), 'Import').click();
+  await link(page, 'Pasted table').click();
+  await expectColumn(grid(page, 'Rows'), 'item').toEqual(['Tea, green']);
 });

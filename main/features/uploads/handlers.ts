@@ -19,6 +19,8 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
     return sheets.map((sheet) => sheet ?? null);
   },
 
+  'import.paste': ({ text }, { staged }) => staged.keepPasted(text),
+
   'import.plan': (request, call) =>
     planImport(request, call, call.signal, (progress) => void call.emit(progress).catch(() => undefined)),
 

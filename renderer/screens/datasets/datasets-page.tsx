@@ -11,6 +11,7 @@ import { Page, WideLabel } from '#renderer/ui/layout.tsx';
 import { DatasetBrowser } from './dataset-browser.tsx';
 import { useDatasetActions } from './use-dataset-actions.tsx';
 import styles from './datasets.module.css';
+import { usePastedTable } from './use-pasted-table.ts';
 
 const steps = [
   ['Import', 'Every row remembers the file and record it came from.'],
@@ -20,6 +21,7 @@ const steps = [
 
 export function DatasetsPage(): ReactNode {
   const datasets = useCommand('dataset.list', {});
+  usePastedTable();
   const deletedCount = useCommand('deleted.list', {}, { enabled: !datasets.isPending }).data?.length ?? 0;
   const { tag, remove, dialog, ...actions } = useDatasetActions();
   const rename = ([first, second]: string[]): void => {
@@ -100,7 +102,7 @@ function FirstRun(): ReactNode {
           icon={FileUp}
           tone="accent"
           title="Drop files here to begin"
-          text="CSV, TSV, Excel, JSON or Parquet. Your files stay on this computer and are never changed."
+          text="CSV, Excel, JSON, Parquet and more, or paste a table. Your files stay on this computer and are never changed."
         >
           <ImportButton />
           <Button icon={BookOpen} needs="curator" onClick={actions['open-example']}>

@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
-import { choicesOf, Select, SelectField, type Choice } from '#renderer/ui/fields.tsx';
+import { Checkbox, choicesOf, Select, SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { toggled } from '#renderer/ui/toggled.ts';
 import { isNumeric, typeChoice, typeName } from '#shared/data-type.ts';
-import type { DecimalMark, PreviewColumn, ReadOptions } from '#shared/features/import.ts';
+import { withRemembered, type DecimalMark, type PreviewColumn, type ReadOptions } from '#shared/features/import.ts';
 import { dateReadingOf, withDateReading, type DateReading } from './date-reading.ts';
 import styles from './import.module.css';
 import type { PlannedFile } from './request/use-files.ts';
+import { MoreOptions } from './more-options.tsx';
 
 const encodings = choicesOf([
   'UTF-8',
@@ -80,33 +81,30 @@ export function FileSettings({ file, remembered, keyChoice, onChange, onAnswer }
   // These settings decide what the columns are, so types chosen for the old columns no longer apply.
   const reread = (change: ReadOptions): void => set({ ...change, types: undefined });
   // Text that cannot be read may only need other settings.
-  const rescuable = !preview && failure !== null && !/\.(parquet|xlsx|jsonl?)$/i.test(file.name);
+  const rescuable =
+    !preview && failure !== null && !/\.(parquet|arrow|feather|xls[xmb]|ods|jsonl?|sqlite3?|duckdb)$/i.test(file.name);
 
   return (
     <>
       <div className={styles.options}>
-        {detected?.sheets && (
-          <Setting
-            label="Sheet"
-            value={options.sheet ?? detected.sheet}
-            choices={choicesOf(detected.sheets)}
-            onChange={(sheet) => onChange({ sheet })}
-          />
-        )}
         {(rescuable || detected?.encoding !== undefined) && (
           <Setting
             label="Encoding"
+            isWide={preview?.encodings !== undefined}
             value={options.encoding ?? detected?.encoding}
-            choices={encodings}
+            choices={
+              preview?.encodings?.map(({ name, sample }) => ({ value: name, label: `${name}: ${sample}` })) ?? encodings
+            }
             onChange={(encoding) => reread({ encoding })}
           />
         )}
-        {(rescuable || detected?.delimiter !== undefined) && (
+        {(rescuable || detected?.format === 'csv') && (
           <Setting
             label="Separator"
             value={options.delimiter ?? detected?.delimiter}
+            unset="None"
             choices={separators}
-            onChange={(delimiter) => reread({ delimiter })}
+            onChange={(delimiter) => reread({ delimiter, widths: undefined })}
           />
         )}
         {(rescuable || detected?.headerRow !== undefined) && (
@@ -114,14 +112,17 @@ export function FileSettings({ file, remembered, keyChoice, onChange, onAnswer }
             label="Header row"
             value={options.headerRow ?? detected?.headerRow}
             choices={headerRows}
-            onChange={(headerRow) => reread({ headerRow })}
+            onChange={(headerRow) => reread({ headerRow, headerRows: undefined })}
           />
         )}
-        {(file.ambiguousDates.length > 0 || options.dateOrder) && (
+        {(file.ambiguousDates.length > 0 ||
+          options.dateOrder ||
+          preview?.notes.some((note) => note.includes('--date-order'))) && (
           <Setting
             label="Date order"
             value={dateReadingOf(file) ?? remembered.dateOrder}
-            choices={dateReadings}
+            unset={file.ambiguousDates.length > 0 ? 'Choose' : 'Detected'}
+            choices={file.ambiguousDates.length > 0 ? dateReadings : dateOrders}
             // A file that has not been read yet is taken to be like this one.
             onChange={(reading) =>
               onAnswer((each) =>
@@ -140,6 +141,15 @@ export function FileSettings({ file, remembered, keyChoice, onChange, onAnswer }
           />
         )}
       </div>
+      <MoreOptions options={withRemembered(options, remembered, true)} settings={detected} onChange={set} />
+      {options.types?.some(({ type }) => type !== 'string') && (
+        <Checkbox
+          checked={options.allowMisfits ?? remembered.allowMisfits ?? false}
+          onChange={(allowMisfits) => set({ allowMisfits })}
+        >
+          Read values that do not fit as null
+        </Checkbox>
+      )}
       {preview && (
         <ColumnTable
           columns={preview.columns}
@@ -157,6 +167,7 @@ type SettingProps<Value> = Readonly<{
   value: Value | undefined;
   /** Shown while there is no value. */
   unset?: string;
+  isWide?: boolean;
   choices: readonly Choice<Value>[];
   onChange: (value: Value) => void;
 }>;
@@ -165,6 +176,7 @@ function Setting<Value extends string | number>({
   label,
   value,
   unset = 'Choose',
+  isWide,
   choices,
   onChange,
 }: SettingProps<Value>): ReactNode {
@@ -175,6 +187,7 @@ function Setting<Value extends string | number>({
   return (
     <SelectField
       label={label}
+      data-wide={isWide || undefined}
       value={listed?.value}
       placeholder={value === undefined ? unset : String(value)}
       choices={choices}

@@ -14,7 +14,7 @@ import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
 import type { UploadResult } from '#shared/features/dataflows.ts';
-import type { FileRef } from '#shared/features/import.ts';
+import { withRemembered, type FileRef, type ReadOptions } from '#shared/features/import.ts';
 import { Destination } from './destination.tsx';
 import { FileList } from './file-list.tsx';
 import { FileSettings } from './file-settings.tsx';
@@ -23,6 +23,8 @@ import styles from './import.module.css';
 import { useFiles } from './request/use-files.ts';
 import { isInEveryFile, useImport } from './request/use-import.ts';
 import { useUploadPlans } from './review/use-upload-plans.ts';
+import { FilePreview } from './file-preview.tsx';
+import { PartList } from './part-list.tsx';
 
 /** An import does not wait for the previews of further files: it reads them all itself, and stops at a bad one. */
 const AWAITED_PREVIEWS = 5;
@@ -45,6 +47,7 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
   const files = useFiles(chosen, task.progress !== null);
   const { all, shown } = files;
   const draft = useImport(all, target);
+  files.remember(withRemembered({}, draft.uploader?.answers ?? {}, draft.request.uploader !== undefined));
   const isMounted = useIsMounted();
   const [chosenPane, setPane] = useState<Pane>();
   const [failure, setFailure] = useState<Failure | null>(null);
@@ -70,6 +73,9 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
   const pane = possiblePane ?? (needsReview ? 'Review' : 'Preview');
   // Rows that exist are never written over unseen.
   const mustLook = pane !== 'Review' && needsReview && decided;
+
+  const setOptions = (options: ReadOptions): void =>
+    files.setOptions((file) => (file.id === shown.id ? options : null));
 
   async function run(): Promise<void> {
     setFailure(null);
@@ -114,9 +120,10 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
             {all.length > 1 && <FileList files={files} />}
             <div className={styles.settings}>
               <Destination files={files} shown={shown} draft={draft} />
+              <PartList files={files} shown={shown} />
               <FileSettings
                 file={shown}
-                remembered={draft.uploader?.answers ?? {}}
+                remembered={files.remembered}
                 keyChoice={
                   draft.detail
                     ? null
@@ -126,7 +133,7 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
                         onChange: (key) => draft.choose({ key }),
                       }
                 }
-                onChange={(options) => files.setOptions((file) => (file.id === shown.id ? options : null))}
+                onChange={setOptions}
                 // Files of one dataset are written alike, so one answer does for all.
                 onAnswer={(optionsFor) =>
                   files.setOptions((file) => (file.id === shown.id || draft.shared ? optionsFor(file) : null))
@@ -134,7 +141,15 @@ export function ImportDialog({ files: chosen, target, onClose }: ImportDialogPro
               />
             </div>
           </div>
-          <ImportPanes pane={pane} onPane={setPane} shown={shown} draft={draft} plans={plans} issueCount={issueCount} />
+          <ImportPanes
+            pane={pane}
+            onPane={setPane}
+            shown={shown}
+            draft={draft}
+            plans={plans}
+            issueCount={issueCount}
+            preview={<FilePreview key={shown.id} file={shown} remembered={files.remembered} onChange={setOptions} />}
+          />
         </div>
         {failure && (
           <div className={styles.notes} role="group" aria-label="Failure" tabIndex={0}>

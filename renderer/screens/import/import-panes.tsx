@@ -4,7 +4,6 @@ import type { ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { Badge, EmptyState, FailureNote, FailureState, Loading } from '#renderer/ui/feedback.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
-import { FilePreview } from './file-preview.tsx';
 import styles from './import.module.css';
 import { FileMapping } from './mapping/file-mapping.tsx';
 import type { PlannedFile } from './request/use-files.ts';
@@ -22,9 +21,10 @@ type ImportPanesProps = Readonly<{
   draft: Import;
   plans: UploadPlans;
   issueCount: number;
+  preview: ReactNode;
 }>;
 
-export function ImportPanes({ pane, onPane, shown, draft, plans, issueCount }: ImportPanesProps): ReactNode {
+export function ImportPanes({ pane, onPane, shown, draft, plans, issueCount, preview }: ImportPanesProps): ReactNode {
   const { latest, failure } = plans;
   // One mapping applies to the whole import.
   const canMap = draft.destinations.length === 1;
@@ -62,7 +62,7 @@ export function ImportPanes({ pane, onPane, shown, draft, plans, issueCount }: I
           ))}
       </Tabs.List>
       <Tabs.Content value="Preview" className={styles.pane} tabIndex={-1}>
-        <FilePreview key={shown.id} file={shown} />
+        {preview}
       </Tabs.Content>
       <Tabs.Content value="Mapping" className={styles.sheet}>
         {waiting ||

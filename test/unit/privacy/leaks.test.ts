@@ -164,6 +164,7 @@ function attempts(app, out) {
     ],
     'history.names': [{ jobIds: [] }],
     'import.preview': [{ file }],
+    'import.paste': [{ text: 'a\tb' }],
     'import.sheets': [{ file, options: { sheets: 'all' } }],
     'import.plan': uploads,
 

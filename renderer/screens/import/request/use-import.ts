@@ -35,6 +35,19 @@ export type Import = Readonly<{
   handle: (change: Partial<Handling>) => void;
 }>;
 
+/** These decide which record has which number. */
+const RECORD_OPTIONS = [
+  'encoding',
+  'delimiter',
+  'widths',
+  'headerRow',
+  'headerRows',
+  'lastRow',
+  'skipRows',
+  'keepRows',
+  'sheet',
+  'records',
+] as const;
 const NOTHING_DONE: Handling = { corrections: [], skipInvalid: false };
 
 /** State that starts afresh whenever `scope` changes. */
@@ -60,14 +73,7 @@ export function useImport(files: readonly PlannedFile[], target: ImportTarget | 
 
   const place = [existing, destinations.length > 1, shared?.uploader];
   const [choices, setChoices] = useScoped<Choices>(place, {});
-  // These settings decide which record has which number.
-  const records = files.map(({ id, options: { encoding, delimiter, headerRow, sheet } }) => [
-    id,
-    encoding,
-    delimiter,
-    headerRow,
-    sheet,
-  ]);
+  const records = files.map(({ id, options }) => [id, ...RECORD_OPTIONS.map((option) => options[option])]);
   const [handling, setHandling] = useScoped([place, records], NOTHING_DONE);
 
   const mode = existing.length > 0 ? (choices.mode ?? usualMode(shared, uploader, detail)) : undefined;
