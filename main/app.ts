@@ -30,6 +30,7 @@ import type { Catalog } from './store/catalog/catalog.ts';
 import { DamagedCatalog } from './store/catalog/seal.ts';
 import { accountName } from './store/catalog/users.ts';
 import { Workspace } from './store/workspace/workspace.ts';
+import { privateNames, withoutPrivateNames } from './privacy/private-names.ts';
 
 export { loadSqlJs } from './store/catalog/catalog.ts';
 export { Scratch } from './system/scratch.ts';
@@ -85,10 +86,13 @@ export function openApp(folder: string, account: string = accountName(), setting
       await Promise.all([results.clear(), staged.clear()]);
       await upkeep.sweepNow(until);
     };
+    let withhold = <Value>(value: Value): Value => value;
     try {
       signal.throwIfAborted();
       const admit = (catalog: Catalog): Actor => {
         const current = session.actor(catalog);
+        const names = privateNames(catalog, current);
+        withhold = (value) => withoutPrivateNames(value, names);
         authorize(name, input, catalog, current);
         return current;
       };
@@ -99,9 +103,9 @@ export function openApp(folder: string, account: string = accountName(), setting
       const describeFile = (path: string): string => (options.isDownload ? `the download "${basename(path)}"` : path);
       const call = { ...services, actor, signal, emit, describeFile, removeUnusedFiles };
       const result = await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
-      return (result ?? null) as Output<Name>;
+      return withhold(result ?? null) as Output<Name>;
     } catch (error) {
-      throw await explainError(error, workspace, signal);
+      throw withhold(await explainError(error, workspace, signal));
     } finally {
       await lease?.[Symbol.asyncDispose]();
       if (commands[name].access === 'write') {

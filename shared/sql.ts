@@ -55,6 +55,18 @@ export function joinedIn(value: Sql, list: readonly SqlValue[]): Sql {
   return sql`(${value} IN (SELECT unnest([${sqlList(list)}])))`;
 }
 
+// DuckDB's `nullif` and `array_to_string` are macros that repeat their first argument, so nested calls double the work
+// at each level. Written out, the repeat can be seen and dealt with: see `emit-value.ts`.
+
+export function nullIf(value: Sql, other: SqlValue): Sql {
+  return sql`CASE WHEN ${value} = ${other} THEN NULL ELSE ${value} END`;
+}
+
+/** Skips nulls, and gives null if there is nothing else. */
+export function joinArray(texts: Sql, separator: string): Sql {
+  return sql`CASE WHEN len(${texts}) = 0 THEN '' ELSE list_aggregate(${texts}, 'string_agg', ${separator}) END`;
+}
+
 /** A path for DuckDB's readers, which would otherwise expand it as a glob. Not for COPY TO. */
 export function sqlPath(path: string): Sql {
   return new Sql(quote(path.replace(/[*?[]/g, '[$&]')), path);

@@ -16,7 +16,7 @@ import {
 } from '#main/store/tables/segments.ts';
 import type { ReadSet } from '#main/store/tables/table-state.ts';
 import { forgetBefore, type Author } from '#main/store/tables/writes.ts';
-import type { Lineage } from '#main/store/tables/lineage.ts';
+import { markNamedByValue, type Lineage } from '#main/store/tables/lineage.ts';
 import type { AdoptSegment } from '#main/store/workspace/workspace.ts';
 import { carryTags, type TracedFile } from '#main/privacy/carry-tags.ts';
 
@@ -119,6 +119,7 @@ export class Commit {
     if (write.kind === 'erase') forgetBefore(catalog, dataset, writeIndex);
     // A project keeps the output before this one, and no older.
     if (write.kind === 'run' && before) forgetBefore(catalog, dataset, before.writeIndex);
+    if (write.lineage) markNamedByValue(catalog, write.lineage);
     if (write.lineage) carryTags(catalog, dataset, before, write.files);
     if (write.kind !== 'edit') mapNewAttributes(catalog, dataset);
     return { ...counts, writeIndex };

@@ -68,7 +68,7 @@ export class Gate {
   problems(): Problem[] {
     if (this.#actor.clearance === 'P4') return [];
     const reference = this.#script.context.references.find(({ column }) => !this.isVisible(column));
-    if (reference === undefined) return [];
+    if (reference === undefined) return this.#pivotProblems();
     const { name, span, frame, column } = reference;
     return [
       locate(frame, {
@@ -77,6 +77,14 @@ export class Gate {
         message: aboveClearance(`"${name}"`, this.levelOf(column).level, this.#actor),
       }),
     ];
+  }
+
+  /** A PIVOT's column names are values, so it may not look for those that cannot be seen. */
+  #pivotProblems(): Problem[] {
+    const pivot = this.#script.context.pivots.find((one) => !this.isVisible(one));
+    if (pivot === undefined) return [];
+    const message = aboveClearance('What names the columns of this PIVOT', this.levelOf(pivot).level, this.#actor);
+    return [locate(pivot.frame, { severity: 'error', span: pivot.span, message })];
   }
 
   isVisible(column: Pick<Column, 'sources'>): boolean {

@@ -9,8 +9,9 @@ import {
   requireAttribute,
   requireDataset,
 } from '#main/store/catalog/datasets.ts';
-import { inputIds } from '#main/store/catalog/projects.ts';
+import { inputIds, requireProject } from '#main/store/catalog/projects.ts';
 import { aboveClearance, requireCleared, type Actor } from './actor.ts';
+import { privateNames } from './private-names.ts';
 
 /**
  * What keeps a command within its user's clearance: a check that runs before the handler, or the reason why none does.
@@ -76,6 +77,13 @@ const guards = {
 
   'draft.save'({ project }, _, actor) {
     if (project !== null) requireRole(actor, 'curator');
+  },
+
+  // A definition lists the names of its inputs' attributes.
+  'project.export'({ project }, catalog, actor) {
+    const { datasets } = privateNames(catalog, actor);
+    const inputs = inputIds(catalog, requireProject(catalog, project).id).filter((id) => datasets.has(id));
+    datasetsEvenIfDeleted(inputs, catalog, actor);
   },
 
   'backup.create'(_input, _catalog, actor) {
@@ -184,7 +192,6 @@ const guards = {
   'project.dismissSuggestion': 'catalog only',
   'project.deleteInputScript': 'catalog only',
   'project.undeleteInputScript': 'catalog only',
-  'project.export': 'catalog only',
   'project.delete': 'catalog only',
   'project.undelete': 'catalog only',
   'lineage.graph': 'catalog only',

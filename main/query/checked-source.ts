@@ -1,10 +1,14 @@
 import { UserError, type Problem } from '#shared/errors.ts';
 import { type CheckedScript } from '#shared/language/check/check-script.ts';
+import type { PivotValues } from '#shared/language/schema.ts';
 import type { RowSource } from '#shared/view.ts';
 import type { Engine } from '#main/engine/engine.ts';
-import { checkAgainst } from '#main/store/catalog/check-source.ts';
+import { checkAgainst, schemasOf } from '#main/store/catalog/check-source.ts';
+import { emitContext } from './emit/emit-context.ts';
 import { patternProblems } from './patterns.ts';
+import { newPivotValues } from './pivot-values.ts';
 import type { Actor } from '#main/privacy/actor.ts';
+import { withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
 import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
 import { requireDataset, requireDatasetAt } from '#main/store/catalog/datasets.ts';
@@ -22,9 +26,32 @@ export type Reader = TableReader &
 export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState>; gate: Gate }>;
 
 export async function checkSource(source: RowSource, reader: Reader): Promise<CheckedSource> {
-  const { workspace, engine, actor, signal } = reader;
-  const checked = await workspace.read((catalog) => {
-    const script = checkAgainst(catalog, source);
+  const checked = await checkWithPivots(source, reader);
+  const problems = [
+    ...checked.problems,
+    ...(await patternProblems(checked.context.patterns, reader.engine, reader.signal)),
+  ];
+  return { ...checked, problems: problems.sort((a, b) => a.span.from - b.span.from) };
+}
+
+/** A PIVOT's columns come from the data, so the script is checked again until it has been checked with the right ones. */
+async function checkWithPivots(source: RowSource, reader: Reader, values?: PivotValues): Promise<CheckedSource> {
+  const checked = await checkOnce(source, reader, values);
+  const { context, gate, states } = checked;
+  if (context.pivots.length === 0 || gate.problems().length > 0) return checked;
+  if ((await patternProblems(context.patterns, reader.engine, reader.signal)).length > 0) return checked;
+  const found = await newPivotValues(
+    context,
+    emitContext((dataset) => states.get(dataset), reader),
+  );
+  return found === null ? checked : checkWithPivots(source, reader, found);
+}
+
+function checkOnce(source: RowSource, reader: Reader, pivotValues?: PivotValues): Promise<CheckedSource> {
+  const { workspace, actor } = reader;
+  return workspace.read((catalog) => {
+    const schemas = { ...schemasOf(catalog), pivotValues };
+    const script = checkAgainst(catalog, source, withPrivateNamesWithheld(schemas, catalog, actor));
     const datasets =
       source.kind === 'dataset'
         ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
@@ -38,8 +65,6 @@ export async function checkSource(source: RowSource, reader: Reader): Promise<Ch
       states: new Map(datasets.map((dataset) => [dataset.id, tableState(reader, catalog, dataset)])),
     };
   });
-  const problems = [...checked.problems, ...(await patternProblems(checked.context.patterns, engine, signal))];
-  return { ...checked, problems: problems.sort((a, b) => a.span.from - b.span.from) };
 }
 
 export function refuseProblems(source: string, problems: readonly Problem[]): void {

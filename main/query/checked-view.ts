@@ -6,12 +6,13 @@ import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
 import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
 import type { ResultColumn, RowSource, View } from '#shared/view.ts';
-import { emitRelation, type EmitContext } from './emit/emit-relation.ts';
+import { emitContext } from './emit/emit-context.ts';
+import { emitRelation } from './emit/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
 import { aboveClearance } from '#main/privacy/actor.ts';
 import type { Gate } from '#main/privacy/gate.ts';
 import { keepInputs, lineageByInput } from '#main/privacy/input-levels.ts';
-import { scanTable } from '#main/store/tables/scan.ts';
+import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
@@ -43,20 +44,7 @@ export async function openView(view: View, reader: Reader, limit?: PrivacyLimit)
   const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
   if (kept) gate.narrow(kept.explainedLevels);
   const { table, withheld } = limit ? gate.limit(arranged, limit.level) : { table: arranged, withheld: [] };
-  const { engine, results, signal } = reader;
-  const scanner =
-    (focus: Window | undefined): EmitContext['scan'] =>
-    async (dataset, fields, use) => {
-      const state = kept?.state ?? checked.states.get(dataset);
-      return state
-        ? scanTable(state, fields, {
-            use,
-            focus,
-            settings: engine.settings,
-            remember: (key, query) => results.remember(key, query, signal),
-          })
-        : [];
-    };
+  const stateOf = (dataset: number): TableState | undefined => kept?.state ?? checked.states.get(dataset);
   return {
     context,
     table,
@@ -73,7 +61,7 @@ export async function openView(view: View, reader: Reader, limit?: PrivacyLimit)
     start: stoppedAfter(view.source, checked) ?? start,
     tableAt: (offset) => checked.statements.find(({ span }) => span.from >= offset)?.input ?? result,
     emit: (columns, use, relation = table.relation, focus) =>
-      emitRelation(relation, idsOf(columns), use, { scan: scanner(focus), engine, signal }),
+      emitRelation(relation, idsOf(columns), use, emitContext(stateOf, reader, focus)),
   };
 }
 
@@ -93,8 +81,12 @@ export function lineageOf(
   { context, table }: CheckedView,
   columns: Iterable<readonly [attribute: number, Column]>,
 ): Lineage {
+  const stored = [...columns];
+  const found = new Set([...table.columns].flatMap(([name, { id }]) => (context.foundNames.has(name) ? id : [])));
+  const namedByValue = stored.flatMap(([attribute, { id }]) => (found.has(id) ? attribute : []));
   return {
-    columns: Object.fromEntries(Array.from(columns, ([attribute, { sources }]) => [attribute, [...sources]])),
+    ...(namedByValue.length > 0 && { namedByValue }),
+    columns: Object.fromEntries(stored.map(([attribute, { sources }]) => [attribute, [...sources]])),
     rows: [...table.rowSources],
     order: [...table.orderSources],
     datasets: [...context.datasets.keys()],

@@ -7,7 +7,17 @@ import { sql, type Sql } from '#shared/sql.ts';
 import type { Finding } from '#shared/view.ts';
 import { emitIn } from './emit/emit-value.ts';
 import { fingerprintOf } from '#main/engine/fingerprint.ts';
-import { cellName, cellOf, evaluate, idsOf, selectFrom, unionAll, type Part, type Use } from '#main/engine/part.ts';
+import {
+  cellName,
+  cellOf,
+  evaluate,
+  idsOf,
+  merge,
+  selectFrom,
+  unionAll,
+  type Part,
+  type Use,
+} from '#main/engine/part.ts';
 import type { Reader } from './checked-source.ts';
 import type { CheckedView } from './checked-view.ts';
 
@@ -40,12 +50,20 @@ export async function findingsOf(
   };
   const findings = [...checked.context.findings];
   const emptied = new Set<number>();
+  const lookInto = (watch: Watch): Promise<Finding[]> => {
+    switch (watch.kind) {
+      case 'conversions':
+        return failedConversions(watch, checked, reader);
+      case 'filter':
+        return emptiedInputs(watch, emptied, checked, reader);
+      case 'merged-values':
+        return mergedValues(watch, checked, reader);
+      case 'property-join':
+        return missingProperties(watch, checked);
+    }
+  };
   for (const watch of checked.gate.visibleWatches(checked.context.watches)) {
-    const found = await (watch.kind === 'conversions'
-      ? failedConversions(watch, checked, reader)
-      : watch.kind === 'filter'
-        ? emptiedInputs(watch, emptied, checked, reader)
-        : missingProperties(watch, checked));
+    const found = await lookInto(watch);
     findings.push(...found.map((finding) => locate(watch.frame, finding)));
   }
   return findings.sort((a, b) => (a.span?.from ?? 0) - (b.span?.from ?? 0));
@@ -92,6 +110,26 @@ async function failedConversions(
       },
     ];
   });
+}
+
+async function mergedValues(
+  { relation, place, count, columns, span }: WatchOf<'merged-values'>,
+  checked: CheckedView,
+  { engine, signal }: Checker,
+): Promise<Finding[]> {
+  const part = merge(await checked.emit([place, count], 'unordered', relation));
+  const query = selectFrom(part, [cellName(place.id), sql`sum(${cellName(count.id)} - 1)`]);
+  const merged = (await engine.rows(sql`${query} GROUP BY 1 ORDER BY 1`, { signal })).flatMap(([index, repeats]) => {
+    const column = columns[Number(index)];
+    return column && checked.gate.isVisible(column) ? { name: column.name, repeats: Number(repeats) } : [];
+  });
+  if (merged.length === 0) return [];
+  const total = countOf(
+    merged.reduce((sum, { repeats }) => sum + repeats, 0),
+    'repeat',
+  );
+  const message = `Equal values of ${listNames(merged.map(({ name }) => name))} were merged, which left out ${total}. To add them up or keep them all, use GROUP or PIVOT … FOR.`;
+  return [{ span, message }];
 }
 
 function inputNames(parts: readonly Part[], { context }: CheckedView): string[] {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
+import { digestOf } from '#main/system/digest.ts';
 import { untilAborted } from '#main/system/until-aborted.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -21,7 +22,7 @@ type Pieces = readonly Sql[];
 const keyOf = (query: Pieces): string => query.map(({ text }) => text).join(';');
 
 const MAX_RESULTS = 2;
-const MAX_COUNTS = 500;
+const MAX_SMALL_RESULTS = 500;
 /** Nobody can cancel a result that is filled in the background, so one that nobody asks for is given up. */
 const UNWANTED_MILLISECONDS = 60_000;
 
@@ -30,7 +31,7 @@ export class ResultCache {
   readonly #workspace: Workspace;
   readonly #engine: Engine;
   readonly #results = new Map<string, Entry>();
-  readonly #counts = new Map<string, unknown[][]>();
+  readonly #small = new Map<string, unknown>();
 
   constructor(workspace: Workspace, engine: Engine) {
     this.#workspace = workspace;
@@ -41,12 +42,17 @@ export class ResultCache {
     return Number((await this.remember(query.text, query, signal))[0]?.[0]);
   }
 
-  /** For counts, under a key that stands for everything that they depend on. */
-  async remember(key: string, query: Sql, signal: AbortSignal): Promise<unknown[][]> {
-    const rows = this.#counts.get(key) ?? (await this.#engine.rows(query, { signal }));
-    if (this.#counts.size >= MAX_COUNTS) this.#counts.clear();
-    this.#counts.set(key, rows);
-    return rows;
+  /** For a small result, under a key that stands for everything that it depends on. */
+  remember(key: string, query: Sql, signal: AbortSignal): Promise<unknown[][]> {
+    return this.memoize(key, () => this.#engine.rows(query, { signal }));
+  }
+
+  async memoize<Result>(key: string, compute: () => Promise<Result>): Promise<Result> {
+    const digest = digestOf(key);
+    const result = (this.#small.get(digest) as Result | undefined) ?? (await compute());
+    if (this.#small.size >= MAX_SMALL_RESULTS) this.#small.clear();
+    this.#small.set(digest, result);
+    return result;
   }
 
   get isEmpty(): boolean {
@@ -80,7 +86,7 @@ export class ResultCache {
   async clear(): Promise<void> {
     const entries = [...this.#results.values()];
     this.#results.clear();
-    this.#counts.clear();
+    this.#small.clear();
     await Promise.all(entries.map((entry) => entry.discard()));
   }
 

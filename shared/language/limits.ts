@@ -5,6 +5,10 @@ export const MAX_NESTING = 100;
 export const MAX_CHECKED_NODES = 500_000;
 /** Of the array that `range` or `date_range` makes for one row. */
 export const MAX_SERIES_LENGTH = 1_000_000;
+/** Of a dataset, and so of a PIVOT. */
+export const MAX_COLUMNS = 4096;
+/** The pairs of rows that one MATCH may choose among. Rows that are alike count once. */
+export const MAX_MATCH_CANDIDATES = 20_000_000;
 export const MAX_BLOCK_NESTING = 20;
 /** Each use of a label repeats the steps that made it, so labels that use labels can double the work each time. */
 export const MAX_REPEATED_STEPS = 5_000;

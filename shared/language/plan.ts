@@ -2,7 +2,7 @@ import type { DataType } from '../data-type.ts';
 import { sql, sqlName, type Sql } from '../sql.ts';
 import type { Implementation } from './functions/define.ts';
 import type { HiddenName } from './hidden-columns.ts';
-import type { JoinKind } from './syntax.ts';
+import type { BinaryOperator, JoinKind, WindowFrame } from './syntax.ts';
 
 // A checked script. Names are gone: a column is defined once, and every later step can read it by its ID.
 
@@ -35,14 +35,14 @@ export type Term = Readonly<
 /** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
 export type Fraction = Readonly<{ numerator: Term; denominator: Term; scale: number }>;
 
-export type Operation = Pick<Implementation, 'toSql' | 'streams'> &
+export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects'> &
   Readonly<{
     /** An aggregate or window function that depends on the order of the rows. */
     ordered?: boolean;
     /** Upkeep that is cheap to repeat, and so can wait until a preview has chosen its rows. */
     deferred?: boolean;
-    /** It holds only if all its arguments do. */
-    isConjunction?: boolean;
+    /** The operator that it applies to its two arguments. */
+    operator?: BinaryOperator;
     /** The result, from arguments that are known without the engine. */
     fold?: (known: readonly (string | null)[]) => string | null;
   }>;
@@ -79,8 +79,27 @@ type Step = Readonly<
   /** A definition may read the ones before it. */
   | { op: 'compute'; input: Relation; definitions: readonly Definition[] }
   | { op: 'filter'; input: Relation; condition: Value }
-  /** `single`: no left row can match more than one right row. */
-  | { op: 'join'; kind: JoinKind; left: Relation; right: Relation; condition: Value; single: boolean }
+  | {
+      op: 'join';
+      kind: JoinKind;
+      left: Relation;
+      right: Relation;
+      condition: Value;
+      /** No left row can match more than one right row. */
+      single: boolean;
+      /** For MATCH: each row has one partner at most, and pairs are taken in this order. */
+      closeness?: readonly (Definition & SortKey)[];
+    }
+  /** The first row for each value of the keys. */
+  | { op: 'distinct'; input: Relation; keys: readonly Column[] }
+  /** One row for each value of the keys. A cell holds `from` of the one input row whose subject is its `value`. */
+  | {
+      op: 'pivot';
+      input: Relation;
+      keys: readonly Column[];
+      subject: Column;
+      cells: readonly Readonly<{ value: string; from: Column; column: Column }>[];
+    }
   | { op: 'group'; input: Relation; keys: readonly Definition[]; aggregates: readonly Definition[] }
   /** Each value is a call of an aggregate or window function. */
   | {
@@ -88,6 +107,7 @@ type Step = Readonly<
       input: Relation;
       keys: readonly Column[];
       within: readonly SortKey[];
+      frame: WindowFrame | null;
       definitions: readonly Definition[];
     }
   /** One row for each place in arrays of one length. Each column holds an element; the last, the place. */

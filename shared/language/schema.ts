@@ -27,6 +27,8 @@ export type UnifiedAttribute = Readonly<{
   /** What several attributes of one input become: the first that is not empty, joined text, or an array. */
   rule: 'first' | 'join' | 'array';
   separator: string;
+  /** It was a PIVOT's column, whose value is no longer in the data. */
+  hasGone?: boolean;
 }>;
 
 export type InputScript = Readonly<{
@@ -46,9 +48,13 @@ export type ProjectSchema = Readonly<{
   inputScripts: readonly InputScript[];
 }>;
 
+/** By a pivot's place in its script: the values that it finds, in order. */
+export type PivotValues = ReadonlyMap<string, readonly (string | null)[]>;
+
 /** All that the checker may know of a workspace. */
 export type Schemas = Readonly<{
   datasetNames(): readonly string[];
   dataset(name: string): DatasetSchema | undefined;
   properties(): readonly Property[];
+  pivotValues?: PivotValues;
 }>;

@@ -1,4 +1,5 @@
 import type { Span } from '../errors.ts';
+import type { TimeUnit } from './functions/time-units.ts';
 
 export type Name = Readonly<{ text: string; span: Span }>;
 
@@ -13,6 +14,8 @@ export type Expression = Readonly<{ span: Span }> &
     | { kind: 'boolean'; value: boolean }
     | { kind: 'null' }
     | { kind: 'column'; qualifier: Name | null; name: Name }
+    /** `a.b` is a column, as `a` may be an alias. This is any later step, such as `a.b.c` or `get(a, 0).b`. */
+    | { kind: 'field'; record: Expression; name: Name }
     | { kind: 'call'; name: Name; args: readonly Expression[] }
     | { kind: 'unary'; operator: UnaryOperator; operand: Expression }
     | { kind: 'binary'; operator: BinaryOperator; left: Expression; right: Expression }
@@ -40,6 +43,10 @@ export type TableSource = Readonly<{ span: Span }> &
 
 export type SortItem = Readonly<{ expression: Expression; descending: boolean; nullsFirst: boolean }>;
 
+/** `distance` is null for UNBOUNDED, and 0 for CURRENT ROW. */
+export type FrameBound = Readonly<{ distance: string | null; timeUnit: TimeUnit | null; follows: boolean }>;
+export type WindowFrame = Readonly<{ unit: 'rows' | 'range'; start: FrameBound; end: FrameBound; span: Span }>;
+
 export type JoinKind = 'inner' | 'left' | 'right' | 'full' | 'semi' | 'anti';
 
 export type StatementBody = Readonly<
@@ -52,6 +59,9 @@ export type StatementBody = Readonly<
   | { kind: 'limit'; count: number }
   | { kind: 'sample'; size: number; isPercent: boolean; seed: number }
   | { kind: 'lookup'; source: TableSource; alias: Name | null; condition: Expression }
+  | { kind: 'match'; source: TableSource; alias: Name | null; condition: Expression; closeness: readonly SortItem[] }
+  | { kind: 'distinct'; keys: readonly SelectItem[] | null }
+  | { kind: 'flatten'; columns: readonly ExpressionOf<'column'>[] }
   | { kind: 'union'; sources: readonly TableSource[] }
   | { kind: 'rows'; rows: readonly (readonly NamedExpression[])[] }
   | { kind: 'merge'; keys: readonly NamedExpression[] }
@@ -61,9 +71,30 @@ export type StatementBody = Readonly<
       branches: readonly PivotBranch[];
       keys: readonly NamedExpression[];
     }
+  | {
+      kind: 'pivot-for';
+      aggregates: readonly NamedExpression[];
+      subject: Expression;
+      /** Null for those in the data. */
+      values: readonly NamedExpression[] | null;
+      keys: readonly NamedExpression[];
+    }
+  | {
+      kind: 'unpivot-columns';
+      columns: readonly ColumnChoice[];
+      except: readonly ColumnChoice[];
+      name: Name;
+      value: Name;
+    }
   | { kind: 'unpivot'; rows: readonly (readonly NamedExpression[])[] }
   | { kind: 'explode'; outer: boolean; item: NamedExpression }
-  | { kind: 'window'; items: readonly NamedExpression[]; keys: readonly Expression[]; order: readonly SortItem[] }
+  | {
+      kind: 'window';
+      items: readonly NamedExpression[];
+      keys: readonly Expression[];
+      order: readonly SortItem[];
+      frame: WindowFrame | null;
+    }
   | { kind: 'drop'; columns: readonly ColumnChoice[] }
   | { kind: 'rename'; pairs: readonly Readonly<{ from: ExpressionOf<'column'>; to: Name }>[] }
   | { kind: 'apply'; change: Expression; columns: readonly ColumnChoice[] }

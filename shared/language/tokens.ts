@@ -13,6 +13,7 @@ export const reservedWords: ReadonlySet<string> = new Set(
 export const statementKeywords: readonly string[] = [
   ...'SELECT FILTER USE JOIN LEFT RIGHT FULL CROSS SEMI ANTI LOOKUP UNION GROUP MERGE WINDOW PIVOT UNPIVOT'.split(' '),
   ...'EXPLODE ORDER LIMIT SAMPLE ROWS DROP RENAME APPLY SPLIT FILL REPLACE RECODE CHECKPOINT HINT'.split(' '),
+  ...'DISTINCT FLATTEN MATCH'.split(' '),
 ];
 
 /** In upper case; scripts may use any. */
@@ -20,7 +21,7 @@ export const keywords: ReadonlySet<string> = new Set([
   ...reservedWords,
   ...statementKeywords,
   ...'WITH INNER OUTER ASC DESC NULLS FIRST LAST IN BETWEEN LIKE EMPTY'.split(' '),
-  ...'ALL LAMBDA COLUMNS TO INTO DOWN UP PERCENT SEED'.split(' '),
+  ...'ALL LAMBDA COLUMNS TO INTO DOWN UP PERCENT SEED FOR EXCEPT RANGE PRECEDING FOLLOWING UNBOUNDED'.split(' '),
 ]);
 
 const WORD = /[\p{L}_][\p{L}\p{M}\p{N}_]*/uy;

@@ -1,7 +1,8 @@
+import { MAX_COLUMNS } from '#shared/language/limits.ts';
 import { FileProblem } from './file-problem.ts';
 import { number } from './wording.ts';
 
-export const MAX_COLUMNS = 4096;
+export { MAX_COLUMNS };
 /** In characters. It bounds a single cell too. */
 export const MAX_RECORD_LENGTH = 16_000_000;
 export const MAX_NESTING = 32;

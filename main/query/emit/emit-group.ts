@@ -1,7 +1,7 @@
 import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import type { Definition, RelationOf, SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { emitIn } from './emit-value.ts';
+import { emitIn, withDefinitions } from './emit-value.ts';
 import { exactSum } from './exact-sum.ts';
 import { cellName, cellOf, merge, partOver, selectFrom, type Part } from '#main/engine/part.ts';
 import { orderTerms } from '#main/engine/row-order.ts';
@@ -29,15 +29,17 @@ export function orderBy(part: Part, keys: readonly SortKey[]): Sql {
   return terms.length === 0 ? sql`` : sql` ORDER BY ${sqlList(terms)}`;
 }
 
+/** One value that sorts as the keys do. */
+export function sortKeyOf(part: Part, order: readonly SortKey[]): Sql {
+  const pairs = varying(part, order).map(
+    ({ column, descending, nullsFirst }) =>
+      sql`${collationKey(cellOf(part, column.id).sql, column.type)}, ${`${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`}`,
+  );
+  return pairs.length === 0 ? sql`0` : sql`create_sort_key(${sqlList(pairs)})`;
+}
+
 /** The order's columns are read only by the functions that depend on it. */
 export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet {
-  const sortKey = (): Sql => {
-    const pairs = varying(part, order).map(
-      ({ column, descending, nullsFirst }) =>
-        sql`${collationKey(cellOf(part, column.id).sql, column.type)}, ${`${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`}`,
-    );
-    return pairs.length === 0 ? sql`0` : sql`create_sort_key(${sqlList(pairs)})`;
-  };
   return {
     ...noRows,
     aggregate(name, value) {
@@ -55,7 +57,7 @@ export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet
     values: (value) =>
       sql`coalesce(list(${value}${orderBy(part, order)}) FILTER (WHERE ${value} IS NOT NULL)${over}, [])`,
     valuesAndNulls: (value) => sql`list(${value}${orderBy(part, order)})${over}`,
-    end: (value, isLast) => sql`${isLast ? sql`arg_max` : sql`arg_min`}(${value}, ${sortKey()})${over}`,
+    end: (value, isLast) => sql`${isLast ? sql`arg_max` : sql`arg_min`}(${value}, ${sortKeyOf(part, order)})${over}`,
   };
 }
 
@@ -63,11 +65,15 @@ export function emitGroup(
   { input, keys }: RelationOf<'group'>,
   aggregates: readonly Definition[],
   parts: readonly Part[],
+  inlinedLengths: Map<number, number>,
 ): Part {
   const outputs = [...keys, ...aggregates];
-  const part = merge(parts);
+  const part = withDefinitions(merge(parts), keys, inlinedLengths);
   const rows = rowSet(part, input.order, sql``);
-  const selected = outputs.map(({ column, value }) => sql`${emitIn(part, value, rows).sql} AS ${cellName(column.id)}`);
+  const selected = [
+    ...keys.map(({ column }) => sql`${cellOf(part, column.id).sql} AS ${cellName(column.id)}`),
+    ...aggregates.map(({ column, value }) => sql`${emitIn(part, value, rows).sql} AS ${cellName(column.id)}`),
+  ];
   const groupBy = keys.length === 0 ? sql`()` : sqlList(keys.map((_, index) => index + 1));
   const query = sql`${selectFrom(part, [...selected, sql`count(*)`])} GROUP BY ${groupBy}`;
   const ids = outputs.map(({ column }) => column.id);

@@ -1,7 +1,8 @@
 import { columnsIn, type RelationOf } from '#shared/language/plan.ts';
-import { sql, sqlList } from '#shared/sql.ts';
+import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitIn } from './emit-value.ts';
 import { emitValues } from './emit-values.ts';
+import { hashableAlternatives, joinThroughPairs, LEFT_ROW, numbered, pairsQuery, RIGHT_ROW } from './row-pairs.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import {
   cellName,
@@ -27,6 +28,7 @@ import { sliceRowsFor } from '#main/engine/settings.ts';
 const MAX_SEPARATE_PARTS = 4;
 /** A join's rows must be sorted, so a preview first tries this many left rows. */
 const PREVIEW_ROWS = 20_000;
+const MAX_TRIED_ROWS = 100;
 
 export async function emitJoin(
   join: RelationOf<'join'>,
@@ -37,6 +39,13 @@ export async function emitJoin(
   signal: AbortSignal,
 ): Promise<Part[]> {
   const { kind } = join;
+  // Trying a few right rows for each of many left rows is quicker than numbering those.
+  const isRightTiny = totalExtent(right) <= MAX_TRIED_ROWS && totalExtent(left) > PREVIEW_ROWS;
+  if (!isRightTiny && hashableAlternatives(join.condition, idsIn(right))) {
+    const pairsOf = (own: Sql, other: Sql): Sql =>
+      pairsQuery(own, other, join.condition, idsIn(right), [LEFT_ROW, RIGHT_ROW]);
+    return [joinThroughPairs(kind, numbered(left, LEFT_ROW, []), numbered(right, RIGHT_ROW, []), pairsOf)];
+  }
   const sliceRows = sliceRowsFor(engine.settings, idsIn(left).length + idsIn(right).length);
   // A small right side is read again for every slice of the left, whose rows are then sorted within memory.
   const isLopsided = totalExtent(right) <= sliceRows / 4 && totalExtent(left) >= 2 * sliceRows;

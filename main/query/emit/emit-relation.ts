@@ -1,11 +1,4 @@
-import {
-  columnsIn,
-  type Definition,
-  type Relation,
-  type RelationOf,
-  type ScanField,
-  type Value,
-} from '#shared/language/plan.ts';
+import { columnsIn, type Definition, type Relation, type RelationOf, type Value } from '#shared/language/plan.ts';
 import { sql } from '#shared/sql.ts';
 import { emitIn, readyFor, withDefinitions } from './emit-value.ts';
 import { emitJoin } from './emit-join.ts';
@@ -13,7 +6,10 @@ import { emitFilter } from './emit-filter.ts';
 import { dependsOnOrder, emitGroup } from './emit-group.ts';
 import { emitValues } from './emit-values.ts';
 import { emitWindow, streams, windowReads } from './emit-window.ts';
-import type { Engine } from '#main/engine/engine.ts';
+import type { EmitContext } from './emit-context.ts';
+import { emitDistinct } from './emit-distinct.ts';
+import { emitMatch, matchReads } from './emit-match.ts';
+import { emitPivot } from './emit-pivot.ts';
 import {
   idsIn,
   extend,
@@ -27,14 +23,6 @@ import {
   type Use,
 } from '#main/engine/part.ts';
 import { partsUpTo, rowsOf } from '#main/engine/row-order.ts';
-
-export type EmitContext = Readonly<{
-  /** At least one part, holding these fields under these column IDs. */
-  scan(dataset: number, fields: ReadonlyMap<number, ScanField>, use: Use): Promise<Part[]>;
-  /** Evaluates what is constant. */
-  engine: Engine;
-  signal: AbortSignal;
-}>;
 
 type Wanted = ReadonlySet<number>;
 
@@ -94,7 +82,21 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
       const parts = await emitRelation(input, alsoReading(wanted, [condition]), use, context);
       return emitFilter(condition, parts, context.engine, context.signal);
     }
+    case 'distinct': {
+      const needed = [...wanted, ...idsOf([...relation.keys, ...relation.order.map(({ column }) => column)])];
+      return [emitDistinct(relation, await emitRelation(relation.input, needed, 'unordered', context))];
+    }
+    case 'pivot': {
+      const cells = relation.cells.filter(({ column }) => wanted.has(column.id));
+      const needed = idsOf([...relation.keys, relation.subject, ...cells.map(({ from }) => from)]);
+      return [emitPivot(relation, cells, await emitRelation(relation.input, needed, 'unordered', context))];
+    }
     case 'join': {
+      if (relation.closeness) {
+        const needed = [...wanted, ...idsOf([...matchReads(relation), ...relation.order.map(({ column }) => column)])];
+        const sideOf = (side: Relation): Promise<Part[]> => emitRelation(side, needed, 'unordered', context);
+        return [await emitMatch(relation, await sideOf(relation.left), await sideOf(relation.right), context)];
+      }
       const needed = alsoReading(wanted, [relation.condition]);
       // Only a join with properties leaves each part to itself.
       const joinUse = use === 'incremental' ? 'ordered' : use;
@@ -116,7 +118,14 @@ async function emitStep(relation: Relation, wanted: Wanted, use: Use, context: E
         order,
         [...keys, ...aggregates].map(({ value }) => value),
       );
-      return [emitGroup(relation, aggregates, await emitRelation(input, needed, 'unordered', context))];
+      return [
+        emitGroup(
+          relation,
+          aggregates,
+          await emitRelation(input, needed, 'unordered', context),
+          context.inlinedLengths,
+        ),
+      ];
     }
     case 'sort': {
       const parts = await emitRelation(relation.input, wanted, 'unordered', context);
@@ -152,7 +161,9 @@ async function emitCompute(
   let input = first;
   for (; input.op === 'compute'; input = input.input) take(input.definitions);
   definitions.reverse();
-  return (await emitRelation(input, needed, use, context)).map((part) => withDefinitions(part, definitions));
+  return (await emitRelation(input, needed, use, context)).map((part) =>
+    withDefinitions(part, definitions, context.inlinedLengths),
+  );
 }
 
 async function emitUnnest(

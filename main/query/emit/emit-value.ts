@@ -3,12 +3,13 @@ import { shapeOf } from '#shared/language/check/check-call.ts';
 import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
 import { columnsIn, ownName, type Definition, type Value } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
-import { cellOf, constantCell, evaluate, type Cell, type Part } from '#main/engine/part.ts';
+import { cellOf, constantCell, evaluate, extend, idsOf, type Cell, type Part } from '#main/engine/part.ts';
 
 /** SQL longer than this is never written twice, or nesting would double it at each level. */
 const MAX_REPEATED_LENGTH = 2_000;
 /** Each subquery costs the engine time and memory for every column. Past this many, repeating short SQL is cheaper. */
 const MAX_CHEAP_WIDTH = 60;
+const MAX_INLINED_GROWTH = 4_000;
 const ONCE = ownName('once');
 
 export function emitValue(value: Value, cellFor: (id: number) => Cell, rows = noRows): Cell {
@@ -69,19 +70,50 @@ export function emitIn(part: Part, value: Value, rows?: RowSet): Cell {
   return emitValue(value, (id) => cellOf(part, id), rows);
 }
 
-export function withDefinitions(start: Part, definitions: readonly Definition[]): Part {
+/**
+ * To try a filter early, DuckDB copies into it the SQL of each column that it reads, and of those that these read. If
+ * each step reads its column twice, the filter doubles with each step. No filter can be tried before the `unnest` that
+ * makes its column, so a column that has grown too long is given as the one element of a list.
+ */
+export function withDefinitions(
+  start: Part,
+  definitions: readonly Definition[],
+  inlinedLengths: Map<number, number>,
+): Part {
   let cells = new Map(start.cells);
   let part: Part = { ...start, cells };
+  const moveTo = (next: Part): void => {
+    if (next !== part) part = { ...next, cells: (cells = new Map(next.cells)) };
+  };
   // Whatever can be evaluated at once is, so that a statement over many columns adds one subquery and not many.
   for (const layer of layersOf(definitions)) {
-    const ready = readyFor(
-      part,
-      layer.map(({ value }) => value),
+    moveTo(
+      readyFor(
+        part,
+        layer.map(({ value }) => value),
+      ),
     );
-    if (ready !== part) part = { ...ready, cells: (cells = new Map(ready.cells)) };
-    for (const { column, value } of layer) cells.set(column.id, emitIn(part, value));
+    const fenced: [number, Sql][] = [];
+    for (const { column, value } of layer) {
+      const cell = emitIn(part, value);
+      const growth = inliningGrowth(part, value, cell, inlinedLengths);
+      if (growth > MAX_INLINED_GROWTH) fenced.push([column.id, sql`unnest([${cell.sql}])`]);
+      inlinedLengths.set(column.id, growth > MAX_INLINED_GROWTH ? 0 : cell.sql.text.length + growth);
+      cells.set(column.id, cell);
+    }
+    if (fenced.length > 0) moveTo(extend(part, fenced));
   }
   return part;
+}
+
+/** How much longer the cell's SQL would be with the columns that it reads written out. */
+function inliningGrowth(part: Part, value: Value, cell: Cell, inlinedLengths: ReadonlyMap<number, number>): number {
+  return idsOf(columnsIn(value)).reduce((sum, id) => {
+    const { text } = cellOf(part, id).sql;
+    const unseen = (inlinedLengths.get(id) ?? 0) - text.length;
+    // Some of DuckDB's functions repeat an argument themselves, hence one copy more than can be seen.
+    return unseen > 0 ? sum + unseen * (value.kind === 'call' ? cell.sql.text.split(text).length : 1) : sum;
+  }, 0);
 }
 
 /** Each definition comes in the layer after the last one that it reads. */

@@ -1,9 +1,19 @@
 import type { RowSet } from '#shared/language/functions/row-set.ts';
-import { columnsIn, type Column, type Definition, type RelationOf, type SortKey } from '#shared/language/plan.ts';
+import { intervalOf } from '#shared/language/functions/time-units.ts';
+import {
+  columnsIn,
+  ownName,
+  type Column,
+  type Definition,
+  type RelationOf,
+  type SortKey,
+} from '#shared/language/plan.ts';
+import type { FrameBound, WindowFrame } from '#shared/language/syntax.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { orderBy, rowSet } from './emit-group.ts';
 import { emitIn, readyFor } from './emit-value.ts';
 import {
+  cellName,
   cellOf,
   extend,
   idsIn,
@@ -41,6 +51,13 @@ export function emitWindow(
   inOrder: boolean,
   settings: EngineSettings,
 ): Part {
+  const isWhole = window.within.length === 0 && window.frame === null;
+  const collecting = definitions.filter(({ value }) => isWhole && value.kind === 'call' && value.operation.collects);
+  if (collecting.length > 0) {
+    const joined = withGroupValues(window, collecting, merge(parts));
+    const others = definitions.filter((definition) => !collecting.includes(definition));
+    return others.length === 0 ? joined : withWindow(window, others, joined);
+  }
   const isInOrder = inOrder && parts.every(parts.length === 1 ? ({ sorted }) => sorted : isFileScan);
   if (!isInOrder) return withWindow(window, definitions, unsorted(parts));
   // Its values count from the start of these rows, so it must never share a scan with a like part.
@@ -61,17 +78,45 @@ export function emitWindow(
   return { ...partOver(query, [...idsIn(parts), ...added], { sorted: true, rowCount, extent }), dataset };
 }
 
-function withWindow({ keys, within, order }: Window, definitions: readonly Definition[], input: Part): Part {
+/** A window would work on a partition's list again for each of its rows. A group does so once, and is joined back. */
+function withGroupValues({ keys, order }: Window, definitions: readonly Definition[], input: Part): Part {
+  const ids = idsOf(definitions.map(({ column }) => column));
+  const [name, partition] = [ownName(`rows${ids[0]}`), ownName(`partition${ids[0]}`)];
+  const key = sql`row(${sqlList([...idsOf(keys).map(cellName), true])})`;
+  const rows = rowSet(input, order, sql``);
+  const values = definitions.map(
+    ({ column, value }) => sql`${emitIn(input, value, rows).sql} AS ${cellName(column.id)}`,
+  );
+  const query = sql`WITH ${name} AS MATERIALIZED ${input.from}
+    FROM ${name} LEFT JOIN (SELECT ${key} AS ${partition}, ${sqlList(values)} FROM ${name} GROUP BY 1)
+    ON ${key} IS NOT DISTINCT FROM ${partition}`;
+  return partOver(query, [...idsIn([input]), ...ids], {
+    sorted: false,
+    rowCount: input.rowCount,
+    extent: input.extent,
+  });
+}
+
+function frameSql({ unit, start, end }: WindowFrame): Sql {
+  const bound = ({ distance, timeUnit, follows }: FrameBound): Sql => {
+    if (distance !== null && Number(distance) === 0) return sql`CURRENT ROW`;
+    const size = distance === null ? sql`UNBOUNDED` : sql`${Number(distance)}`;
+    return sql`${timeUnit ? intervalOf(timeUnit, size) : size} ${follows ? sql`FOLLOWING` : sql`PRECEDING`}`;
+  };
+  return sql` ${unit === 'rows' ? sql`ROWS` : sql`RANGE`} BETWEEN ${bound(start)} AND ${bound(end)}`;
+}
+
+function withWindow({ keys, within, frame, order }: Window, definitions: readonly Definition[], input: Part): Part {
   const part = readyFor(
     input,
     definitions.map(({ value }) => value),
   );
   const partitions = keys.map(({ id }) => cellOf(part, id)).filter(({ form }) => form !== 'constant');
   const partition = partitions.length === 0 ? sql`` : sql`PARTITION BY ${sqlList(partitions.map((cell) => cell.sql))}`;
-  const over = (by: readonly SortKey[], frame = sql``): Sql => sql` OVER (${partition}${orderBy(part, by)}${frame})`;
+  const over = (by: readonly SortKey[], bounds = sql``): Sql => sql` OVER (${partition}${orderBy(part, by)}${bounds})`;
   const sequence = [...within, ...order];
   const rows: RowSet = {
-    ...rowSet(part, sequence, over(within)),
+    ...rowSet(part, sequence, over(frame?.unit === 'rows' ? sequence : within, frame ? frameSql(frame) : undefined)),
     ranked: (call) => sql`${call}${over(within)}`,
     inSequence: (call) => sql`${call}${over(sequence)}`,
     nearest: (value, after) =>

@@ -16,8 +16,7 @@ export function schemasOf(catalog: Catalog): Schemas {
   };
 }
 
-export function checkAgainst(catalog: Catalog, source: RowSource): CheckedScript {
-  const schemas = schemasOf(catalog);
+export function checkAgainst(catalog: Catalog, source: RowSource, schemas = schemasOf(catalog)): CheckedScript {
   if (source.kind === 'script') {
     const project =
       source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));

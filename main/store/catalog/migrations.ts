@@ -253,6 +253,9 @@ export const migrations: readonly string[] = [
   CREATE INDEX unified_mappings ON mappings (unified_id);
   `,
   `
+  -- A PIVOT made its name from a value in the data, or it is a copy of an attribute that was named so.
+  ALTER TABLE attributes ADD COLUMN named_by_value INTEGER NOT NULL DEFAULT 0;
+
   -- What has been deleted and can still be restored.
   CREATE TABLE recently_deleted (
     kind TEXT NOT NULL,

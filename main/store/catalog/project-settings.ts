@@ -13,6 +13,7 @@ import {
 import type { ProjectSettings, SettingName } from '#shared/features/project-kinds.ts';
 import type { Catalog } from './catalog.ts';
 import { checkAgainst } from './check-source.ts';
+import { findDataset } from './datasets.ts';
 import { projectSchema, requireProject, unifiedAttributes, type Project } from './projects.ts';
 
 export function settingsOf(catalog: Catalog, project: number): ProjectSettings {
@@ -75,8 +76,12 @@ export function portableSettings(catalog: Catalog, project: Project): ProjectSet
 
 /** What the unified dataset will have, or while a script is broken the unified attributes. */
 export function settableAttributes(catalog: Catalog, project: Project): Omit<AttributeInfo, 'id'>[] {
-  const { script } = requireProject(catalog, project.name);
-  const { result, problems } = checkAgainst(catalog, { kind: 'script', script, project: project.name });
+  const { script, outputId } = requireProject(catalog, project.name);
+  const { context, result, problems } = checkAgainst(catalog, { kind: 'script', script, project: project.name });
+  // Only a run can tell the columns of a PIVOT, so the last one's stand for them.
+  const output = context.isComplete || outputId === null ? undefined : findDataset(catalog, outputId);
+  if (output)
+    return output.attributes.filter(({ name }) => !isSystemAttribute(name)).map(({ name, type }) => ({ name, type }));
   if (result === null || problems.some(({ severity }) => severity === 'error'))
     return unifiedTypes(projectSchema(catalog, project)).map(({ name, type }) => ({ name, type }));
   return Array.from(result.columns, ([name, { type }]) => ({ name, type })).filter(

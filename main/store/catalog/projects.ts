@@ -91,11 +91,18 @@ export function projectWriting(catalog: Catalog, dataset: number): Project | und
 }
 
 export function projectSchema(catalog: Catalog, { id, name, salt }: Project): ProjectSchema {
+  const gone = catalog.all<{ id: number }>(
+    `SELECT unified_id AS id FROM mappings JOIN attributes a ON a.id = attribute_id WHERE project_id = ?
+     GROUP BY unified_id HAVING max(named_by_value) AND NOT max(present)`,
+    id,
+  );
   return {
     name,
     salt,
     inputs: inputIds(catalog, id).map((input) => requireDataset(catalog, input)),
-    unified: unifiedAttributes(catalog, id),
+    unified: unifiedAttributes(catalog, id).map((one) =>
+      gone.some((row) => row.id === one.id) ? { ...one, hasGone: true } : one,
+    ),
     inputScripts: inputScripts(catalog, id),
   };
 }

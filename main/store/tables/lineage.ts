@@ -18,6 +18,8 @@ export type Lineage = Readonly<{
   datasets: readonly number[];
   /** A digest of its scripts or formulas. */
   definition: string;
+  /** The attributes whose names a PIVOT made from values. */
+  namedByValue?: readonly number[];
   /** Its rows are aggregates, as after GROUP. */
   isSummary?: true;
   /** The source attributes whose values a pipeline's raw records hold. */
@@ -36,6 +38,19 @@ export type Lineage = Readonly<{
 }>;
 
 export type WriteLineage = Readonly<{ writeIndex: number; lineage: Lineage }>;
+
+/** A copy of such an attribute under the same name is named by a value too. */
+export function markNamedByValue(catalog: Catalog, { namedByValue = [], columns, datasets }: Lineage): void {
+  if (datasets.length === 0) return;
+  catalog.run(
+    `UPDATE attributes SET named_by_value = 1 WHERE id IN (SELECT value FROM json_each(?1))
+       OR (id IN (SELECT value FROM json_each(?2)) AND name IN (
+         SELECT name FROM attributes WHERE named_by_value AND dataset_id IN (SELECT value FROM json_each(?3))))`,
+    JSON.stringify(namedByValue),
+    JSON.stringify(Object.keys(columns).map(Number)),
+    JSON.stringify(datasets),
+  );
+}
 
 export function lineageAt(catalog: Catalog, write: number): Lineage | undefined {
   const query = 'SELECT lineage_id AS id FROM writes WHERE write_index = ? AND id IS NOT NULL';

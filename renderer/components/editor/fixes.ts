@@ -1,7 +1,8 @@
 import type { Problem, Span } from '#shared/errors.ts';
+import { findSqlHabit } from '#shared/language/sql-habits.ts';
 import { scriptName, scriptString, unquote } from '#shared/language/tokens.ts';
 
-/** Text to put in the place of a problem's span. */
+/** Text to put in the place of a span. */
 export type Fix = Readonly<{ label: string; span: Span; insert: string }>;
 
 /** The change that a problem's wording proposes, if it proposes one. */
@@ -13,5 +14,7 @@ export function fixFor(script: string, { span, message, hint = '' }: Omit<Proble
   if (name !== undefined) return replacing(scriptName(name));
   if (word !== undefined) return replacing(word);
   if (hint.startsWith('Double quotes name a column.')) return replacing(scriptString(unquote(text)));
+  const habit = message.startsWith('Expected') ? findSqlHabit(script, span.from) : null;
+  if (habit?.hint === hint) return { label: 'Rewrite', span: habit.span, insert: habit.insert };
   return message.includes('Expected ";" before') ? { label: 'Add ;', span, insert: `${text};` } : null;
 }

@@ -10,6 +10,7 @@ import { numberLiteral } from './literals.ts';
 import { checkBinary, checkIn, checkUnary, isNotTrue } from './operators.ts';
 import type { Scope } from './scope.ts';
 import { ruleOfExpression } from './revised-rules.ts';
+import { checkField } from './fields.ts';
 
 export function checkCondition(expression: Expression, scope: Scope, user: string): Value {
   return coerce(operandOf(expression, scope), 'boolean', user);
@@ -42,7 +43,9 @@ function valueOf(expression: Expression, scope: Scope): Value {
       return number;
     }
     case 'column':
-      return checkColumn(expression, scope);
+      return checkName(expression, scope);
+    case 'field':
+      return checkField(operandOf(expression.record, scope), expression.name);
     case 'unary':
       return checkUnary(expression.operator, operandOf(expression.operand, scope));
     case 'binary':
@@ -66,6 +69,16 @@ function valueOf(expression: Expression, scope: Scope): Value {
         'Spread it into an aggregate, or a function that takes any number of values, such as concat.',
       );
   }
+}
+
+/** `a.b` is a column of the table joined as `a`, or else a field of the record `a`. */
+function checkName(reference: ExpressionOf<'column'>, scope: Scope): Value {
+  const { qualifier, name } = reference;
+  if (qualifier === null) return checkColumn(reference, scope);
+  const variable = scope.variables.get(qualifier.text);
+  if (variable?.type.kind !== 'record' && !scope.readsField(reference)) return checkColumn(reference, scope);
+  const record = checkColumn({ kind: 'column', qualifier: null, name: qualifier, span: qualifier.span }, scope);
+  return checkField({ value: record, span: qualifier.span }, name);
 }
 
 function checkColumn(reference: ExpressionOf<'column'>, scope: Scope): Value {

@@ -8,6 +8,7 @@ import { checkStatement, START_WITH_USE } from './check-statement.ts';
 import { Context } from './context.ts';
 import { locate, newFrame } from './frame.ts';
 import { inputTable, unifiedTypes } from './input-table.ts';
+import { PivotValuesNeeded } from './pivot-for.ts';
 import { withPlainSystemAttributes } from './system-attributes.ts';
 import type { Table } from './table.ts';
 import { unifiedTable, type Input } from './unified-table.ts';
@@ -28,6 +29,7 @@ type Draft = NonNullable<ScriptSource['inputScript']>;
 
 /**
  * Checks the first `statementCount` statements, or all. After an error it reports only errors of syntax.
+ * It stops at a PIVOT whose values the schemas lack: see `Context.isComplete`.
  * With `draft`, the source is an input script, and the result is the union of its inputs.
  */
 export function checkScript(
@@ -57,19 +59,25 @@ function checkStatements(
   const problems = [...earlier];
   const statements: CheckedScript['statements'][number][] = [];
   let [start, table] = [input, input];
+  // A pivot in one input's script holds up that input's later scripts and the project's, but no other input's.
+  const { input: own } = context.frame;
+  let isWaiting = context.pivots.some(
+    ({ site, frame }) => !context.pivotValues.has(site) && (own === null || own === frame.input),
+  );
   for (const statement of parsed) {
     statements.push({ span: statement.span, input: table });
     if (statement.kind === 'broken') problems.push(locate({ ...context.frame, namesInput: false }, statement.problem));
-    if (statement.kind === 'broken' || problems.length > 0) continue;
+    if (statement.kind === 'broken' || problems.length > 0 || isWaiting) continue;
     try {
       table = checkStatement(statement, table, context);
       if (statement.kind === 'use' || start === null) start = table;
     } catch (error) {
-      if (!(error instanceof ScriptError)) throw error;
-      problems.push(locate(context.frame, error.problem));
+      if (error instanceof PivotValuesNeeded) isWaiting = true;
+      else if (error instanceof ScriptError) problems.push(locate(context.frame, error.problem));
+      else throw error;
     }
   }
-  if (table === null && problems.length === 0) {
+  if (table === null && problems.length === 0 && !isWaiting) {
     problems.push(new ScriptError({ from: 0, to: 0 }, 'The script is empty.', START_WITH_USE).problem);
   }
   return { context, problems, statements, start, result: table && withPlainSystemAttributes(context, table) };

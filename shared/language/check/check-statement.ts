@@ -3,15 +3,18 @@ import type { Statement, StatementOf } from '../syntax.ts';
 import { checkApply, checkFill, checkReplace, checkSplit } from './clean.ts';
 import { checkDrop, checkRename } from './columns.ts';
 import type { Context } from './context.ts';
-import { checkGroup, checkMerge } from './group.ts';
-import { checkJoin, checkLookup } from './join.ts';
+import { checkFlatten } from './fields.ts';
+import { checkGroup } from './group.ts';
+import { checkJoin, checkLookup, checkMatch } from './join.ts';
+import { checkMerge } from './merge.ts';
+import { checkPivotFor } from './pivot-for.ts';
 import { checkPivot } from './pivot.ts';
 import { checkRecode } from './recode.ts';
-import { checkFilter, checkLimit, checkOrder, checkSample } from './row-steps.ts';
+import { checkDistinct, checkFilter, checkLimit, checkOrder, checkSample } from './row-steps.ts';
 import { checkSelect } from './select.ts';
 import { checkRows, checkUnion, checkUse } from './source-table.ts';
 import type { Table } from './table.ts';
-import { checkExplode, checkUnpivot } from './unnest.ts';
+import { checkExplode, checkUnpivot, checkUnpivotColumns } from './unnest.ts';
 import { checkFillAlong, checkWindow } from './window.ts';
 import { ruleOfStatement } from './revised-rules.ts';
 
@@ -48,6 +51,12 @@ function checkBody(statement: Statement, input: Table | null, context: Context):
       return checkJoin(statement, table, context);
     case 'lookup':
       return checkLookup(statement, table, context);
+    case 'match':
+      return checkMatch(statement, table, context);
+    case 'distinct':
+      return checkDistinct(statement, table, context);
+    case 'flatten':
+      return checkFlatten(statement, table, context);
     case 'union':
       return checkUnion(statement, table, context);
     case 'group':
@@ -56,6 +65,10 @@ function checkBody(statement: Statement, input: Table | null, context: Context):
       return checkMerge(statement, table, context);
     case 'pivot':
       return checkPivot(statement, table, context);
+    case 'pivot-for':
+      return checkPivotFor(statement, table, context);
+    case 'unpivot-columns':
+      return checkUnpivotColumns(statement, table, context);
     case 'unpivot':
       return checkUnpivot(statement, table, context);
     case 'explode':
@@ -65,7 +78,7 @@ function checkBody(statement: Statement, input: Table | null, context: Context):
     case 'order':
       return checkOrder(statement, table, context);
     case 'limit':
-      return checkLimit(statement, table);
+      return checkLimit(statement, table, context);
     case 'sample':
       return checkSample(statement, table, context);
     case 'drop':

@@ -105,7 +105,7 @@ export function checkSplit(
     // The last column takes the rest, so that nothing is lost.
     made.set(
       name.text,
-      define(rest, (text) => (name === names.at(-1) ? text : sql`split_part(${text}, ${separator.text}, 1)`)),
+      define(rest, (text) => (name === names.at(-1) ? text : sql`string_split(${text}, ${separator.text})[1]`)),
     );
     rest = read(
       define(

@@ -14,7 +14,7 @@ import {
   type Sources,
   type Value,
 } from '../plan.ts';
-import type { DatasetSchema, ProjectSchema, Schemas } from '../schema.ts';
+import type { DatasetSchema, PivotValues, ProjectSchema, Schemas } from '../schema.ts';
 import type { SystemAttribute } from '../hidden-columns.ts';
 import { MAX_CHECKED_NODES } from '../limits.ts';
 import { ScriptError } from '../script-error.ts';
@@ -27,9 +27,28 @@ export type Conversion = Readonly<{ name: string; span: Span; input: Value; resu
 /** What the engine should look into once the script is checked, to find nulls and losses that nothing else reports. */
 export type Watch = Readonly<
   | { kind: 'conversions'; relation: Relation; conversions: readonly Conversion[] }
+  /** The relation has a row for each value that comes `count` times in a group, in the column at `place`. */
+  | {
+      kind: 'merged-values';
+      relation: Relation;
+      span: Span;
+      place: Column;
+      count: Column;
+      columns: readonly Readonly<{ name: string; sources: Sources }>[];
+    }
   | { kind: 'filter'; relation: Relation; span: Span }
   | { kind: 'property-join'; relation: Relation; span: Span; matched: Column; key: string | null }
 >;
+
+/** A PIVOT whose columns come from the data. `column` gives its values as text, and `sources` is what they reveal. */
+type FoundPivot = Readonly<{
+  site: string;
+  span: Span;
+  frame: Frame;
+  relation: Relation;
+  column: Column;
+  sources: Sources;
+}>;
 
 /** The properties that a script can see. A part that is left out stands for any. */
 export type PropertyRead = { readonly datasets: readonly string[]; attribute?: string | null; key?: string | null };
@@ -48,6 +67,10 @@ export class Context {
   readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
   readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
+  readonly pivots: FoundPivot[] = [];
+  readonly pivotValues: PivotValues;
+  /** The names that pivots have made from values. */
+  readonly foundNames = new Set<string>();
   /** Every column that the script names in an expression. */
   readonly references: Readonly<{ name: string; span: Span; frame: Frame; column: Column }>[] = [];
   readonly propertyReads: PropertyRead[] = [];
@@ -75,10 +98,16 @@ export class Context {
   readonly #noted = new Set<string>();
 
   constructor(schemas: Schemas, project: ProjectSchema | null, source: string) {
+    this.pivotValues = schemas.pivotValues ?? new Map();
     this.schemas = schemas;
     this.project = project;
     this.source = source;
     this.frame = newFrame(source);
+  }
+
+  /** False while a PIVOT waits for its values, and the statements after it are unchecked. */
+  get isComplete(): boolean {
+    return this.pivots.every(({ site }) => this.pivotValues.has(site));
   }
 
   /** Checks an input script. */

@@ -1,5 +1,5 @@
 import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
-import { sql, sqlType, type Sql } from '../../sql.ts';
+import { nullIf, sql, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal } from '../../widen.ts';
 import { EXACT_IN_DOUBLE, powerOfTen, unscaledDouble } from '../functions/rounding.ts';
 import { call, operandsOf, type Fraction, type Term, type Value } from '../plan.ts';
@@ -10,7 +10,7 @@ import { call, operandsOf, type Fraction, type Term, type Value } from '../plan.
 export type Rounding = 'round' | 'floor' | 'ceil' | 'trunc';
 
 /** Each sum of fractions repeats their denominators. Past these sizes, the result is a plain double. */
-const MAX_OPERANDS = 40;
+const MAX_SIZE = 60;
 const MAX_DIGITS = 300;
 const LONG_DIGITS = 19;
 /** Leaves room in DuckDB's 128 bits to double a numerator and add the denominator. */
@@ -39,7 +39,7 @@ export function combineFractions(operator: '+' | '-' | '*' | '/', left: Value, r
   if (a === null || b === null) return null;
   const fraction = combine(operator, a, b);
   const terms = wholeTerms(fraction, 0);
-  const isSmall = operandsOf(fraction).length <= MAX_OPERANDS && terms.every((term) => digitsOf(term) <= MAX_DIGITS);
+  const isSmall = terms.every((term) => sizeOf(term) <= MAX_SIZE && digitsOf(term) <= MAX_DIGITS);
   return isSmall ? valueOf(fraction) : null;
 }
 
@@ -71,6 +71,12 @@ export function absoluteFraction({ numerator, denominator, scale }: Fraction): V
 /** The numerator and denominator of the fraction times 10 to the power of `places`. */
 function wholeTerms({ numerator, denominator, scale }: Fraction, places: number): [Term, Term] {
   return [shifted(numerator, places - scale), shifted(denominator, scale - places)];
+}
+
+/** How many operands its SQL has. */
+function sizeOf(term: Term): number {
+  if ('term' in term) return sizeOf(term.term) * (term.kind === 'nonzero' ? 2 : 1);
+  return 'left' in term ? sizeOf(term.left) + sizeOf(term.right) : 1;
 }
 
 /** The most that the term can have. */
@@ -110,9 +116,7 @@ function termWriter(sqlOf: (operand: Value) => Sql): TermWriter {
     if ('term' in term) {
       const inner = write(term.term, arithmetic);
       if (arithmetic === 'bound') return inner;
-      return { nonzero: sql`nullif(${inner}, 0)`, negative: sql`(- ${inner})`, absolute: sql`abs(${inner})` }[
-        term.kind
-      ];
+      return { nonzero: nullIf(inner, 0), negative: sql`(- ${inner})`, absolute: sql`abs(${inner})` }[term.kind];
     }
     const symbol = term.kind === '*' ? sql`*` : term.kind === '+' || arithmetic === 'bound' ? sql`+` : sql`-`;
     return sql`(${write(term.left, arithmetic)} ${symbol} ${write(term.right, arithmetic)})`;

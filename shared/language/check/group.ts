@@ -1,18 +1,15 @@
-import { arrayOf, types } from '../../data-type.ts';
-import { sql } from '../../sql.ts';
+import { arrayOf } from '../../data-type.ts';
 import { ascending, compute, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
-import type { Column, Definition, Operation, Relation, Value } from '../plan.ts';
+import type { Column, Definition, Operation, Relation, RelationOf, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { NamedExpression, StatementOf } from '../syntax.ts';
 import { checkExpression } from './check-expression.ts';
-import { widen } from './coerce.ts';
-import { isKeptUp, successor } from './columns.ts';
+import { successor } from './columns.ts';
 import type { Context } from './context.ts';
 import { scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
 import type { Columns, Table } from './table.ts';
-import { sortedArray } from '../../text-order.ts';
 
 /** Rows being summed up by key. */
 export class Grouping {
@@ -51,19 +48,29 @@ export class Grouping {
     };
   }
 
-  finish(columns: Columns): Table {
+  isAggregate({ id }: Column): boolean {
+    return this.#aggregates.some(({ column }) => column.id === id);
+  }
+
+  /** A grouping with the same keys so far, over rows that have been made from the table's. */
+  over(relation: Relation): Grouping {
+    const other = new Grouping(this.#context, { ...this.#table, relation });
+    other.keys.push(...this.keys);
+    return other;
+  }
+
+  relation(): RelationOf<'group'> {
+    const order = this.keys.map(({ column }) => ascending(column));
+    return { op: 'group', input: this.#table.relation, keys: this.keys, aggregates: this.#aggregates, order };
+  }
+
+  /** `grouped` may be a pivot, whose rows no longer have the last key. */
+  finish(columns: Columns, grouped: Relation = this.relation()): Table {
     const { keys, afterwards } = this;
-    const { relation: input, rowSources } = this.#table;
-    const keyColumns = keys.map(({ column }) => column);
+    const { rowSources } = this.#table;
+    const keyColumns = grouped.order.map(({ column }) => column);
     const identity = this.#context.columnOf(tupleText(keyColumns), afterwards);
-    const grouped: Relation = {
-      op: 'group',
-      input,
-      keys,
-      aggregates: this.#aggregates,
-      order: keyColumns.map(ascending),
-    };
-    const keySources = mergeSources(keyColumns.map(({ sources }) => sources));
+    const keySources = mergeSources(keys.map(({ column }) => column.sources));
     return {
       relation: compute(grouped, afterwards),
       columns,
@@ -91,7 +98,7 @@ function addOutput(
   if (name.text === 'tamr_id') context.assignedId = name.span;
 }
 
-function checkKeys(
+export function checkKeys(
   items: readonly NamedExpression[],
   grouping: Grouping,
   table: Table,
@@ -108,11 +115,9 @@ function checkKeys(
   return columns;
 }
 
-export function checkGroup(statement: StatementOf<'group'>, table: Table, context: Context): Table {
-  const inner = scopeOf(context, table);
-  const grouping = new Grouping(context, table);
-  const columns = checkKeys(statement.keys, grouping, table, inner);
-  const outer: Scope = {
+/** Where aggregates stand. They can read the keys, and the `columns` that the statement has made so far. */
+export function aggregateScope(inner: Scope, grouping: Grouping, columns: Columns): Scope {
+  return {
     ...inner,
     source: undefined,
     conversions: [],
@@ -127,39 +132,17 @@ export function checkGroup(statement: StatementOf<'group'>, table: Table, contex
       throw new ScriptError(reference.span, `"${reference.name.text}" can have several values in one group.`, hint);
     },
   };
+}
+
+export function checkGroup(statement: StatementOf<'group'>, table: Table, context: Context): Table {
+  const inner = scopeOf(context, table);
+  const grouping = new Grouping(context, table);
+  const columns = checkKeys(statement.keys, grouping, table, inner);
+  const outer = aggregateScope(inner, grouping, columns);
   for (const item of statement.aggregates)
     addOutput(context, grouping, columns, item, checkExpression(item.expression, outer));
   const result = grouping.finish(columns);
   context.watchConversions(table.relation, inner.conversions);
   context.watchConversions(result.relation, outer.conversions);
   return withSystemAttributes(context, result, null);
-}
-
-const mergeTexts: Operation = {
-  toSql: ([value]) => {
-    const all = sql`list(${value?.sql ?? null})`;
-    return sortedArray(sql`list_distinct(${value?.type.kind === 'array' ? sql`flatten(${all})` : all})`, types.string);
-  },
-};
-
-/** `carried` are the columns to keep beside the keys. */
-export function merged(context: Context, table: Table, items: readonly NamedExpression[], carried: Columns): Table {
-  const scope = scopeOf(context, table);
-  const grouping = new Grouping(context, table);
-  const keys = checkKeys(items, grouping, table, scope);
-  context.watchConversions(table.relation, scope.conversions);
-  const columns = new Map([...keys].filter(([name]) => !table.columns.has(name)));
-  for (const [name, column] of table.columns) {
-    const key = keys.get(name);
-    if (key !== undefined) columns.set(name, key);
-    else if (carried.has(name) && !(name === 'tamr_id' && isKeptUp(context, name))) {
-      const texts = widen(read(column), column.type.kind === 'array' ? arrayOf(types.string) : types.string);
-      columns.set(name, grouping.gather(column, mergeTexts, texts, types.string));
-    }
-  }
-  return withSystemAttributes(context, grouping.finish(columns), null);
-}
-
-export function checkMerge({ keys }: StatementOf<'merge'>, table: Table, context: Context): Table {
-  return merged(context, table, keys, table.columns);
 }

@@ -44,7 +44,7 @@ export function inputTable(context: Context, unified: readonly TypedAttribute[],
     dataset.attributes.map(({ id, name }, place) => [id, { place, column: table.columns.get(name) }]),
   );
   const columns = new Map<string, Column>();
-  for (const attribute of unified) {
+  for (const attribute of unified.filter(({ hasGone }) => !hasGone)) {
     // Whichever list is shorter, so that neither many inputs nor many attributes make this quadratic.
     const ids =
       attribute.mapped.size < own.size
@@ -64,7 +64,13 @@ export function inputTable(context: Context, unified: readonly TypedAttribute[],
   );
   return withSystemAttributes(
     context,
-    { ...table, relation: compute(table.relation, definitions), columns, hidden },
+    {
+      ...table,
+      relation: compute(table.relation, definitions),
+      columns,
+      hidden,
+      hasFoundColumns: unified.some(({ hasGone }) => hasGone),
+    },
     dataset,
   );
 }

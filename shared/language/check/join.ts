@@ -1,7 +1,18 @@
 import { types } from '../../data-type.ts';
 import { freeName } from '../../names.ts';
 import { sql, sqlList } from '../../sql.ts';
-import { ascending, call, columnsIn, compute, deferred, literal, mergeSources, read, sourcesOf } from '../plan.ts';
+import {
+  ascending,
+  binary,
+  call,
+  columnsIn,
+  compute,
+  deferred,
+  literal,
+  mergeSources,
+  read,
+  sourcesOf,
+} from '../plan.ts';
 import type { Column, Definition, Operation, Relation, Sources, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression, Name, StatementOf } from '../syntax.ts';
@@ -15,10 +26,16 @@ import { findOtherSource, type Source } from './source-table.ts';
 import { systemValues } from './system-attributes.ts';
 import { asJoined, type Columns, type Table } from './table.ts';
 
-type Match = Pick<StatementOf<'join'>, 'join' | 'source' | 'alias' | 'condition' | 'span'>;
+type Join = Pick<StatementOf<'join'>, 'join' | 'source' | 'alias' | 'condition' | 'span'> &
+  Partial<Pick<StatementOf<'match'>, 'closeness'>>;
 
 export function checkJoin(statement: StatementOf<'join'>, left: Table, context: Context): Table {
   return joinTables(statement, left, findOtherSource(context, statement.source), context);
+}
+
+/** A full join in which each row has one partner at most. */
+export function checkMatch(statement: StatementOf<'match'>, left: Table, context: Context): Table {
+  return joinTables({ ...statement, join: 'full' }, left, findOtherSource(context, statement.source), context);
 }
 
 const gatherInOrder: Operation = {
@@ -28,12 +45,12 @@ const gatherInOrder: Operation = {
 
 /** A left join with the other table, grouped by the columns that the condition reads. */
 export function checkLookup(statement: StatementOf<'lookup'>, left: Table, context: Context): Table {
-  const match = { ...statement, join: 'left' } as const;
+  const join = { ...statement, join: 'left' } as const;
   const found = findOtherSource(context, statement.source);
   const { table } = found;
-  const condition = checkCondition(statement.condition, scopeBeside(context, left, aliasOf(match), table), 'ON');
+  const condition = checkCondition(statement.condition, scopeBeside(context, left, aliasOf(join), table), 'ON');
   const readIds = new Set(columnsIn(condition).map(({ id }) => id));
-  if (table.key?.every(({ id }) => readIds.has(id))) return joinTables(match, left, found, context);
+  if (table.key?.every(({ id }) => readIds.has(id))) return joinTables(join, left, found, context);
 
   const grouping = new Grouping(context, table);
   const grouped = (columns: Columns): Columns =>
@@ -44,10 +61,10 @@ export function checkLookup(statement: StatementOf<'lookup'>, left: Table, conte
       ]),
     );
   const [columns, hidden] = [grouped(table.columns), grouped(table.hidden)];
-  return joinTables(match, left, { ...found, table: { ...grouping.finish(columns), hidden } }, context);
+  return joinTables(join, left, { ...found, table: { ...grouping.finish(columns), hidden } }, context);
 }
 
-function aliasOf({ alias, source }: Match): Name {
+function aliasOf({ alias, source }: Join): Name {
   return alias ?? (source.kind === 'dataset' ? source.name : { text: 'metadata', span: source.span });
 }
 
@@ -58,9 +75,9 @@ function scopeBeside(context: Context, left: Table, alias: Name, right: Table): 
   });
 }
 
-function joinTables(match: Match, given: Table, found: Source, context: Context): Table {
-  const { join: kind, source, span } = match;
-  const alias = aliasOf(match);
+function joinTables(join: Join, given: Table, found: Source, context: Context): Table {
+  const { join: kind, source, span } = join;
+  const alias = aliasOf(join);
   // A script may join the properties again and again under one alias; its columns are not in the result.
   if (given.aliases.has(alias.text) && source.kind === 'dataset') {
     throw new ScriptError(
@@ -74,13 +91,17 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
     source.kind === 'metadata' ? context.propertyReads.findLast(({ key }) => key === undefined) : undefined;
   const joined = asJoined(right);
   const scope = scopeBeside(context, given, alias, right);
-  const condition = checkCondition(match.condition, scope, 'ON');
+  const condition = checkCondition(join.condition, scope, 'ON');
+  const closeness = join.closeness?.map(({ expression, ...direction }) => ({
+    ...direction,
+    ...context.define(checkExpression(expression, scope)),
+  }));
   const addsRows = kind === 'right' || kind === 'full';
   const left = addsRows ? withUnmatchedLast(context, given) : given;
 
   const rightIds = new Set([...joined.columns.values()].map((column) => column.id));
   const isRight = (column: Column): boolean => rightIds.has(column.id);
-  const pinned = pinnedColumns(match.condition, { ...scope, conversions: [] }, isRight);
+  const pinned = pinnedColumns(join.condition, { ...scope, conversions: [] }, isRight);
   for (const part of ['attribute', 'key'] as const) {
     const value = pinned.get(right.columns.get(part)?.id ?? -1);
     if (propertyRead === undefined || addsRows) break;
@@ -91,7 +112,16 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
   const single = !addsRows && (right.key?.every((column) => pinned.has(column.id)) ?? false);
   const keepsOrder = single || onlyFilters;
   const order = keepsOrder ? left.relation.order : [...left.relation.order, ...right.relation.order];
-  const relation: Relation = { op: 'join', kind, left: left.relation, right: right.relation, condition, single, order };
+  const relation: Relation = {
+    op: 'join',
+    kind,
+    left: left.relation,
+    right: right.relation,
+    condition,
+    single,
+    closeness,
+    order,
+  };
 
   const reading = (wanted: (column: Column) => boolean): Scope['conversions'] =>
     scope.conversions.filter(({ input, reached }) => [input, ...reached].flatMap(columnsIn).every(wanted));
@@ -115,7 +145,11 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
   }
 
   // Which row a joined value comes from depends on the condition.
-  const deciding = mergeSources([sourcesOf(condition), right.rowSources]);
+  // In a MATCH it also depends on which rows came first.
+  const rivalry = closeness
+    ? [left.rowSources, left.orderSources, right.orderSources, ...closeness.map(({ column }) => column.sources)]
+    : [];
+  const deciding = mergeSources([sourcesOf(condition), right.rowSources, ...rivalry]);
   const rowSources = single && kind === 'left' ? left.rowSources : mergeSources([left.rowSources, deciding]);
   if (onlyFilters) return { ...left, relation, rowSources };
   const columns = new Map(left.columns);
@@ -133,11 +167,37 @@ function joinTables(match: Match, given: Table, found: Source, context: Context)
     orderSources: keepsOrder ? left.orderSources : mergeSources([left.orderSources, right.orderSources]),
   };
   if (single) return table;
+  if (closeness) {
+    // A left row stays itself, whichever partner it gets.
+    const alone = hashOfPair(context.newTag(), read(right.identity));
+    const matched = withIdentity(context, withMatchStatus(context, table, left, right, deciding), (own) =>
+      firstPresent([own, alone]),
+    );
+    return withRightOrigins(context, matched, found);
+  }
   // A row that matched is a new row, told apart by both sides. One that did not match stays itself.
   const other = read(right.identity);
   const alone = addsRows ? [hashOfPair(context.newTag(), other)] : [];
   const paired = withIdentity(context, table, (own) => firstPresent([hashOfPair(own, other), own, ...alone]));
   return addsRows ? withRightOrigins(context, paired, found) : paired;
+}
+
+function withMatchStatus(context: Context, table: Table, left: Table, right: Table, sources: Sources): Table {
+  // The first key of the left side's order is a constant, so it is null only where there is no left row.
+  const [hasLeft = left.identity] = left.relation.order.map(({ column }) => column);
+  const value = binary(
+    read(hasLeft),
+    read(right.identity),
+    types.string,
+    (own, other) =>
+      sql`CASE WHEN ${own} IS NULL THEN 'right only' WHEN ${other} IS NULL THEN 'left only' ELSE 'matched' END`,
+  );
+  const column = context.newColumn(types.string, sources);
+  const columns = new Map(table.columns).set(
+    freeName('match_status', (name) => table.columns.has(name)),
+    column,
+  );
+  return { ...table, columns, relation: compute(table.relation, [{ column, value }]) };
 }
 
 function firstPresent(values: readonly Value[]): Value {
@@ -186,7 +246,7 @@ function pinnedColumns(
 ): Map<number, Value | null> {
   const pinned = new Map<number, Value | null>();
   const pin = (side: Expression, other: Expression | null): void => {
-    if (side.kind !== 'column') return;
+    if (side.kind !== 'column' || scope.readsField(side)) return;
     const column = scope.column(side);
     const value = other && checkExpression(other, scope);
     if (!isRight(column) || (value && columnsIn(value).some(isRight))) return;

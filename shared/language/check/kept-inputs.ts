@@ -64,7 +64,7 @@ function evaluate(value: Value, read: Reader): Known {
 }
 
 function cannotHold(condition: Value, read: Reader): boolean {
-  if (condition.kind === 'call' && condition.operation.isConjunction)
+  if (condition.kind === 'call' && condition.operation.operator === 'AND')
     return condition.args.some((term) => cannotHold(term, read));
   const known = evaluate(condition, read);
   return known === null || known === 'false';

@@ -1,5 +1,5 @@
 import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
-import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
+import { nullIf, sql, sqlList, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal, commonType, isMoment } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
 import { binary, call, literal, unary, withOperation, type Value } from '../plan.ts';
@@ -36,7 +36,7 @@ export function infix(operator: BinaryOperator, left: Value, right: Value, type:
   const side = (text: Sql): Sql => (isOrdering ? collationKey(text, left.type) : text);
   const value = binary(left, right, type, (a, b) => sql`(${side(a)} ${symbols[operator]} ${side(b)})`);
   const fold = (left.type.kind === 'string' ? textFolds : logicFolds)[operator];
-  return withOperation(value, { fold, isConjunction: operator === 'AND' });
+  return withOperation(value, { fold, operator });
 }
 
 export function isNull(value: Value): Value {
@@ -180,7 +180,7 @@ function arithmetic(operator: '+' | '-' | '*' | '/' | '%', leftOperand: Operand,
   };
   return binary(left, right, type, (a, b) => {
     const second = operand(b, right.type);
-    const divisor = operator === '/' || operator === '%' ? sql`nullif(${second}, 0)` : second;
+    const divisor = operator === '/' || operator === '%' ? nullIf(second, 0) : second;
     return sql`CAST(${operand(a, left.type)} ${symbols[operator]} ${divisor} AS ${sqlType(type)})`;
   });
 }

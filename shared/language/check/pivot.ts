@@ -5,7 +5,7 @@ import type { Expression, StatementOf } from '../syntax.ts';
 import { checkExpression, operandOf } from './check-expression.ts';
 import { isKeptUp, refuseKeptUp } from './columns.ts';
 import type { Context } from './context.ts';
-import { merged } from './group.ts';
+import { merged } from './merge.ts';
 import { anyOf, checkBinary, infix, isNotTrue } from './operators.ts';
 import { recording, scopeOf, type Scope } from './scope.ts';
 import type { Table } from './table.ts';
@@ -29,7 +29,7 @@ function firstThatHolds(args: readonly { sql: Sql }[]): Sql {
 }
 
 export function checkPivot(
-  { columns: subjects, branches, keys }: StatementOf<'pivot'>,
+  { columns: subjects, branches, keys, span }: StatementOf<'pivot'>,
   table: Table,
   context: Context,
 ): Table {
@@ -60,5 +60,5 @@ export function checkPivot(
     ...[...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)),
     ...made,
   ]);
-  return merged(context, { ...table, relation, columns: new Map([...table.columns, ...made]) }, keys, carried);
+  return merged(context, { ...table, relation, columns: new Map([...table.columns, ...made]) }, keys, carried, span);
 }

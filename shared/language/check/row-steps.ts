@@ -1,5 +1,6 @@
 import { types } from '../../data-type.ts';
 import { sql } from '../../sql.ts';
+import { implementationOf } from '../functions/index.ts';
 import {
   ascending,
   compute,
@@ -13,9 +14,10 @@ import {
   type Value,
 } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
-import type { StatementOf } from '../syntax.ts';
+import type { Expression, StatementOf } from '../syntax.ts';
 import { checkCondition, checkExpression } from './check-expression.ts';
-import { scopeOf } from './scope.ts';
+import { chooseColumns } from './columns.ts';
+import { scopeOf, type Scope } from './scope.ts';
 import type { Context } from './context.ts';
 import { withoutRemovedInputs } from './kept-inputs.ts';
 import type { Table } from './table.ts';
@@ -45,29 +47,78 @@ export function checkFilter({ condition, span }: StatementOf<'filter'>, table: T
   return result;
 }
 
+/** A constant is most likely a column's name in the wrong quotes. */
+function checkKey(expression: Expression, scope: Scope, outcome: string): Value {
+  const value = checkExpression(expression, scope);
+  if (value.kind !== 'literal') return value;
+  const hint = 'Name a column, in double quotes if need be.';
+  throw new ScriptError(expression.span, `This is the same in every row, so it ${outcome}.`, hint);
+}
+
 export function checkOrder(statement: StatementOf<'order'>, table: Table, context: Context): Table {
   const scope = scopeOf(context, table);
   const definitions: Definition[] = [];
   const keys = statement.keys.map(({ expression, descending, nullsFirst }) => {
-    const value = checkExpression(expression, scope);
-    if (value.kind === 'literal') {
-      throw new ScriptError(
-        expression.span,
-        'This is the same in every row, so it orders nothing.',
-        'Name a column, in double quotes if need be.',
-      );
-    }
+    const value = checkKey(expression, scope, 'orders nothing');
     return { column: context.columnOf(value, definitions), descending, nullsFirst };
   });
   context.watchConversions(table.relation, scope.conversions);
   return sortTable({ ...table, relation: compute(table.relation, definitions) }, keys);
 }
 
-export function checkLimit({ count }: StatementOf<'limit'>, table: Table): Table {
+/** Without BY, rows are equal if all their columns are, the system attributes apart. */
+export function checkDistinct({ keys: items, span }: StatementOf<'distinct'>, table: Table, context: Context): Table {
+  const scope = scopeOf(context, table);
+  const definitions: Definition[] = [];
+  const keys = (items ?? [{ kind: 'star', qualifier: null, span } as const]).flatMap((item) =>
+    item.kind === 'expression'
+      ? context.columnOf(checkKey(item.expression, scope, 'tells no rows apart'), definitions)
+      : chooseColumns(context, table, [item]).map(({ column }) => column),
+  );
+  context.watchConversions(table.relation, scope.conversions);
+  const input = compute(table.relation, definitions);
+  // The order decides which of the equal rows is kept.
+  const rowSources = mergeSources([table.rowSources, table.orderSources, ...keys.map(({ sources }) => sources)]);
+  return {
+    ...table,
+    relation: { op: 'distinct', input, keys, order: input.order },
+    key: items ? keys : table.key,
+    rowSources,
+  };
+}
+
+export function checkLimit({ count }: StatementOf<'limit'>, table: Table, context: Context): Table {
   const { relation: input } = table;
   // The order now decides which rows exist.
   const rowSources = mergeSources([table.rowSources, table.orderSources]);
-  return { ...table, relation: { op: 'limit', input, count, order: input.order }, rowSources };
+  const relation: Relation = { op: 'limit', input, count, order: input.order };
+  return {
+    ...table,
+    relation: input.order.length > MAX_ORDER_KEYS ? renumbered(context, relation) : relation,
+    rowSources,
+  };
+}
+
+/** Each sort adds its keys to those that break its ties. Past this many, a LIMIT replaces them with the row's number. */
+const MAX_ORDER_KEYS = 8;
+
+function renumbered(context: Context, input: Relation): Relation {
+  const number = context.define({
+    kind: 'call',
+    operation: implementationOf('row_number'),
+    args: [],
+    type: types.long,
+  });
+  const numbered: Relation = {
+    op: 'window',
+    input,
+    keys: [],
+    within: [],
+    frame: null,
+    definitions: [number],
+    order: input.order,
+  };
+  return { op: 'sort', input: numbered, order: [ascending(number.column)] };
 }
 
 const LOTS = 1e9;

@@ -7,6 +7,8 @@ import { findColumn, unknownColumn, type Table } from './table.ts';
 export type Scope = Readonly<{
   context: Context;
   column(reference: ExpressionOf<'column'>): Column;
+  /** Whether `a.b` means a field of the column `a`, as no table that is joined as `a` has a column `b`. */
+  readsField(reference: ExpressionOf<'column'>): boolean;
   /** The parameters of the lambdas around it. */
   variables: ReadonlyMap<string, Value>;
   source: Table['source'];
@@ -29,7 +31,13 @@ export function scopeOf(context: Context, table: Table): Scope {
     if (found === undefined) throw unknownColumn(table, reference);
     return found;
   };
-  return { context, column, variables: new Map(), source: table.source, conversions: [], reached: [] };
+  const readsField: Scope['readsField'] = (reference) => {
+    const owner = reference.qualifier?.text ?? '';
+    const type = table.columns.get(owner)?.type;
+    const isRecord = type !== undefined && (type.kind === 'record' || !table.aliases.has(owner));
+    return isRecord && findColumn(table, reference) === undefined;
+  };
+  return { context, column, readsField, variables: new Map(), source: table.source, conversions: [], reached: [] };
 }
 
 export function withVariables(scope: Scope, names: readonly Name[], values: readonly Value[]): Scope {
@@ -58,5 +66,8 @@ export function alsoKnowing(scope: Scope, table: Table, earlier: ReadonlyMap<str
     findColumn(table, reference) ??
     (reference.qualifier ? undefined : earlier.get(reference.name.text)) ??
     scope.column(reference);
-  return { ...scope, column };
+  const readsField: Scope['readsField'] = (reference) =>
+    scope.readsField(reference) ||
+    (earlier.get(reference.qualifier?.text ?? '')?.type.kind === 'record' && !findColumn(table, reference));
+  return { ...scope, column, readsField };
 }

@@ -12,7 +12,7 @@ import { unknownAlias, type Table } from './table.ts';
 
 /** Without AS, a column keeps its name and anything else is named by its text. */
 export function outputName(context: Context, { expression, alias }: NamedExpression): Name {
-  const name = alias ?? (expression.kind === 'column' ? expression.name : null);
+  const name = alias ?? (expression.kind === 'column' || expression.kind === 'field' ? expression.name : null);
   if (name !== null) refuseBlank(name);
   return name ?? { text: context.textAt(expression.span).replace(/\s+/g, ' '), span: expression.span };
 }
@@ -62,13 +62,12 @@ export function checkSelect({ items, span }: StatementOf<'select'>, table: Table
     const column = successor(context.columnOf(value, definitions), value, table.columns.get(name.text));
     const { expression, alias } = item;
     // Only AS replaces a column.
-    if (
-      !alias &&
-      expression.kind === 'column' &&
-      expression.qualifier &&
-      (columns.get(name.text) ?? column).id !== column.id
-    ) {
-      name = { text: `${expression.qualifier.text}.${name.text}`, span: expression.span };
+    if (!alias && (columns.get(name.text) ?? column).id !== column.id) {
+      const owner =
+        expression.kind === 'column'
+          ? expression.qualifier?.text
+          : expression.kind === 'field' && context.textAt(expression.record.span);
+      if (owner) name = { text: `${owner}.${name.text}`, span: expression.span };
     }
     if (listed.has(name.text)) throw repeatedName(name);
     listed.set(name.text, column);

@@ -81,6 +81,7 @@ export function checkRows({ rows }: StatementOf<'rows'>, context: Context): Tabl
   const aligned = alignRows(rows, {
     context,
     column,
+    readsField: () => false,
     variables: new Map(),
     source: undefined,
     conversions: [],

@@ -1,4 +1,4 @@
-import { didYouMean } from '../../names.ts';
+import { closestName, didYouMean } from '../../names.ts';
 import type { Column, Relation, Sources, Value } from '../plan.ts';
 import type { DatasetSchema } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
@@ -27,6 +27,8 @@ export type Table = Readonly<{
   source?: Readonly<{ datasets: readonly DatasetSchema[]; id: Value }>;
   /** No two rows agree on all these columns. */
   key: readonly Column[] | null;
+  /** Some of its columns were named after values in the data, and may not be there next time. */
+  hasFoundColumns?: boolean;
   /** The attributes that decided which rows exist. */
   rowSources: Sources;
   /** The attributes that decided their order. */
@@ -73,6 +75,11 @@ export function unknownColumn(table: Table, { qualifier, name }: ExpressionOf<'c
     const message = `"${qualifier.text}" has no column named "${name.text}".`;
     return new ScriptError(name.span, message, didYouMean(name.text, columns.keys()));
   }
+  if (table.hasFoundColumns) {
+    const closest = closestName(name.text, table.columns.keys());
+    const hint = `PIVOT makes a column only for a value that is in the data${closest ? `, such as "${closest}"` : ''}. To have it always, list it: FOR … IN (…).`;
+    return new ScriptError(name.span, `There is no column named "${name.text}" at this step.`, hint);
+  }
   const isQuoted = name.span.to - name.span.from > name.text.length;
   const hint =
     didYouMean(name.text, [...table.columns.keys(), ...table.hidden.keys()]) ??
@@ -81,6 +88,10 @@ export function unknownColumn(table: Table, { qualifier, name }: ExpressionOf<'c
 }
 
 export function unknownAlias(table: Table, alias: ExpressionOf<'column'>['name']): ScriptError {
+  if (table.columns.get(alias.text)?.type.kind === 'record') {
+    const hint = `Write FLATTEN ${scriptName(alias.text)}; first.`;
+    return new ScriptError(alias.span, `"${alias.text}" is a record, and its fields are not columns yet.`, hint);
+  }
   const hint =
     didYouMean(alias.text, table.aliases.keys()) ??
     'An alias comes from a JOIN, and lasts until a SELECT without * or a GROUP.';

@@ -50,6 +50,7 @@ export function unite(context: Context, tables: readonly Table[]): Table {
     const type = sharedType(context, columns);
     const as = (wanted: DataType): Across<Value> => columns.map((one) => one && valueAs(context, one, wanted, name));
     const column = define(type, as(type));
+    if (columns.every((one) => one === undefined || context.untyped.has(one.id))) context.untyped.add(column.id);
     if (columns.some((one) => one && context.spellings.has(one.id)) && type.kind !== 'string') {
       context.spellings.set(column.id, define(types.string, as(types.string)));
     }
@@ -110,6 +111,7 @@ export function unite(context: Context, tables: readonly Table[]): Table {
             ),
           },
     key: only?.key?.map((column) => columns.get(names.get(column.id) ?? '') ?? align([column])) ?? null,
+    hasFoundColumns: tables.some((table) => table.hasFoundColumns),
     rowSources: mergeSources(tables.map((table) => table.rowSources)),
     orderSources: mergeSources(tables.map((table) => table.orderSources)),
   };

@@ -1,10 +1,12 @@
-import { arrayOf, elementOf, types } from '../../data-type.ts';
+import { arrayOf, elementOf, types, type DataType } from '../../data-type.ts';
 import { sql, sqlList, sqlType } from '../../sql.ts';
 import {
   ascending,
   call,
   compute,
+  literal,
   mergeSources,
+  noSources,
   read,
   sourcesOf,
   unary,
@@ -16,21 +18,23 @@ import { ScriptError } from '../script-error.ts';
 import type { Name, StatementOf } from '../syntax.ts';
 import { operandOf } from './check-expression.ts';
 import { coerce } from './coerce.ts';
-import { isKeptUp, refuseKeptUp, successor } from './columns.ts';
+import { chooseColumns, isKeptUp, refuseBlank, refuseKeptUp, successor, takenName } from './columns.ts';
 import type { Context } from './context.ts';
 import { hashOfPair, withIdentity } from './identity.ts';
 import { recording, scopeOf } from './scope.ts';
 import { outputName } from './select.ts';
 import type { Columns, Table } from './table.ts';
+import { sharedType, valueAs } from './unite.ts';
 import { alignRows } from './written-rows.ts';
 
-/** Each row becomes one row for each of `places`, in that order. */
+/** Each row becomes one row for each of `places`, in that order. Its identity comes from its place, or from a column. */
 function unnested(
   context: Context,
   table: Table,
   places: Value,
   arrays: readonly Definition[],
   columns: Columns,
+  distinguishedBy?: Column,
 ): Table {
   const { relation: input } = table;
   const place = context.newColumn(types.long);
@@ -41,7 +45,9 @@ function unnested(
     order: [...input.order, ascending(place)],
   } as const;
   const rowSources = mergeSources([table.rowSources, sourcesOf(places)]);
-  return withIdentity(context, { ...table, relation, columns, rowSources }, (own) => hashOfPair(own, read(place)));
+  return withIdentity(context, { ...table, relation, columns, rowSources }, (own) =>
+    hashOfPair(own, read(distinguishedBy ?? place)),
+  );
 }
 
 function elementsOf(context: Context, name: Name, value: Value): Definition {
@@ -50,7 +56,7 @@ function elementsOf(context: Context, name: Name, value: Value): Definition {
 }
 
 export function checkExplode({ item, outer }: StatementOf<'explode'>, table: Table, context: Context): Table {
-  if (item.alias === null && item.expression.kind !== 'column') {
+  if (item.alias === null && item.expression.kind !== 'column' && item.expression.kind !== 'field') {
     throw new ScriptError(item.expression.span, 'The elements need a name.', 'Write EXPLODE … AS name.');
   }
   const scope = scopeOf(context, table);
@@ -86,23 +92,54 @@ export function checkUnpivot({ rows }: StatementOf<'unpivot'>, table: Table, con
   context.watchConversions(table.relation, scope.conversions);
   const columns = new Map([...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)));
   const arrays = outputs.map(({ name, type, values }) => {
-    const elements = elementsOf(
-      context,
-      name,
-      call(
-        (args) => sql`CAST([${sqlList(args.map((one) => one.sql))}] AS ${sqlType(arrayOf(type))})`,
-        values,
-        arrayOf(type),
-      ),
-    );
+    const elements = elementsOf(context, name, arrayValue(values, type));
     columns.set(name.text, elements.column);
     return elements;
   });
-  return unnested(
-    context,
-    table,
-    call(() => sql`range(${rows.length})`, [], arrayOf(types.long)),
-    arrays,
-    columns,
+  return unnested(context, table, placesUpTo(rows.length), arrays, columns);
+}
+
+export function checkUnpivotColumns(statement: StatementOf<'unpivot-columns'>, table: Table, context: Context): Table {
+  const excepted = new Set(chooseColumns(context, table, statement.except).map(({ text }) => text));
+  const chosen = chooseColumns(context, table, statement.columns).filter(({ text }) => !excepted.has(text));
+  if (chosen.length === 0) throw new ScriptError(statement.span, 'This leaves no column to turn into rows.');
+  const columns = new Map(table.columns);
+  for (const one of chosen) {
+    refuseKeptUp(context, one, 'turned into rows');
+    columns.delete(one.text);
+  }
+  const add = (name: Name, values: readonly Value[], type: DataType): Definition => {
+    refuseBlank(name);
+    if (columns.has(name.text)) throw takenName(name);
+    const elements = elementsOf(context, name, arrayValue(values, type));
+    columns.set(name.text, elements.column);
+    return elements;
+  };
+  const sources = chosen.map(({ column }) => column);
+  const type = sharedType(context, sources);
+  const names = add(
+    statement.name,
+    chosen.map(({ text }) => literal(text, types.string)),
+    types.string,
   );
+  const values = add(
+    statement.value,
+    sources.map((column) => valueAs(context, column, type)),
+    type,
+  );
+  columns.set(statement.value.text, {
+    ...values.column,
+    standsFor: mergeSources(sources.map(({ standsFor }) => standsFor ?? noSources)),
+  });
+  // A row is known by its column's name, which stays the same when a later file brings more columns.
+  return unnested(context, table, placesUpTo(chosen.length), [names, values], columns, names.column);
+}
+
+function arrayValue(values: readonly Value[], element: DataType): Value {
+  const type = arrayOf(element);
+  return call((args) => sql`CAST([${sqlList(args.map((one) => one.sql))}] AS ${sqlType(type)})`, values, type);
+}
+
+function placesUpTo(count: number): Value {
+  return call(() => sql`range(${count})`, [], arrayOf(types.long));
 }

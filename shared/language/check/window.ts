@@ -1,15 +1,20 @@
 import { sql } from '../../sql.ts';
-import { types } from '../../data-type.ts';
+import { isNumeric, types } from '../../data-type.ts';
+import { isMoment } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
-import { binary, compute, mergeSources, noSources, read, sourcesOf, unary } from '../plan.ts';
+import { binary, compute, mergeSources, noSources, read, sourcesOf, unary, withOperation } from '../plan.ts';
 import type { Column, Definition, Relation, SortKey, Value } from '../plan.ts';
-import type { Expression, SortItem, StatementOf } from '../syntax.ts';
+import { ScriptError } from '../script-error.ts';
+import type { Expression, FrameBound, SortItem, StatementOf, WindowFrame } from '../syntax.ts';
 import { checkExpression } from './check-expression.ts';
 import { changeColumns, chooseColumns, successor } from './columns.ts';
 import type { Context } from './context.ts';
 import { alsoKnowing, scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import type { Table } from './table.ts';
+
+/** Near enough to tell which of two bounds is the earlier. */
+const SECONDS = { second: 1, day: 86_400, month: 2_629_800 };
 
 type Window = Readonly<{
   scope: Scope;
@@ -19,17 +24,26 @@ type Window = Readonly<{
   finish(): Relation;
 }>;
 
-function openWindow(context: Context, table: Table, by: readonly Expression[], order: readonly SortItem[]): Window {
+function openWindow(
+  context: Context,
+  table: Table,
+  by: readonly Expression[],
+  order: readonly SortItem[],
+  frame: WindowFrame | null,
+): Window {
   const scope = scopeOf(context, table);
   const prepared: Definition[] = [];
   const columnOf = (expression: Expression): Column => context.columnOf(checkExpression(expression, scope), prepared);
   const keys = by.map(columnOf);
   const within = order.map(({ expression, ...direction }): SortKey => ({ ...direction, column: columnOf(expression) }));
+  if (frame) checkFrame(frame, within);
   const deciding = [...keys, ...within.map(({ column }) => column)].map(({ sources }) => sources);
   const definitions: Definition[] = [];
   return {
     scope,
-    add: (value) => {
+    add: (aggregate) => {
+      // Which rows are in a frame of ROWS depends on how ties are ordered.
+      const value = frame?.unit === 'rows' ? withOperation(aggregate, { ordered: true }) : aggregate;
       const ties = value.kind === 'call' && value.operation.ordered ? table.orderSources : noSources;
       const column = context.newColumn(value.type, mergeSources([sourcesOf(value), ...deciding, ties]));
       definitions.push({ column, value });
@@ -38,13 +52,49 @@ function openWindow(context: Context, table: Table, by: readonly Expression[], o
     finish: () => {
       const input = compute(table.relation, prepared);
       context.watchConversions(input, scope.conversions);
-      return { op: 'window', input, keys, within, definitions, order: input.order };
+      return { op: 'window', input, keys, within, frame, definitions, order: input.order };
     },
   };
 }
 
-export function checkWindow({ items, keys, order }: StatementOf<'window'>, table: Table, context: Context): Table {
-  const window = openWindow(context, table, keys, order);
+function checkFrame({ unit, start, end, span }: WindowFrame, within: readonly SortKey[]): void {
+  const placeOf = ({ distance, timeUnit, follows }: FrameBound): number =>
+    Number(distance ?? Infinity) *
+    (timeUnit
+      ? timeUnit.size * SECONDS[timeUnit.base]
+      : unit === 'range' && within[0]?.column.type.kind === 'date'
+        ? SECONDS.day
+        : 1) *
+    (follows ? 1 : -1);
+  if (placeOf(start) > placeOf(end) || placeOf(start) === Infinity || placeOf(end) === -Infinity)
+    throw new ScriptError(span, 'This frame ends before it starts.', 'Write the earlier bound first.');
+  const measured = [start, end].filter(({ distance }) => Number(distance) > 0);
+  if (unit === 'rows' || measured.length === 0) return;
+  const type = within.length === 1 ? within[0]?.column.type : undefined;
+  if (type === undefined || !(isMoment(type) || isNumeric(type)))
+    throw new ScriptError(
+      span,
+      'RANGE needs ORDER BY with one date, timestamp or number.',
+      'To count rows, write ROWS.',
+    );
+  for (const { distance, timeUnit } of measured) {
+    if (isNumeric(type) && timeUnit)
+      throw new ScriptError(span, 'The rows are ordered by a number, so RANGE takes no unit of time.');
+    if (isMoment(type) && !timeUnit && (type.kind !== 'date' || distance?.includes('.')))
+      throw new ScriptError(
+        span,
+        'RANGE needs a whole number and a unit of time here.',
+        'Write RANGE 6 DAYS PRECEDING.',
+      );
+  }
+}
+
+export function checkWindow(
+  { items, keys, order, frame }: StatementOf<'window'>,
+  table: Table,
+  context: Context,
+): Table {
+  const window = openWindow(context, table, keys, order, frame);
   const listed = new Map<string, Column>();
   const afterwards: Definition[] = [];
   const grouping = { statement: 'WINDOW', isSorted: order.length > 0, inner: window.scope, add: window.add } as const;
@@ -67,7 +117,7 @@ export function checkFillAlong(
   table: Table,
   context: Context,
 ): Table {
-  const window = openWindow(context, table, keys, []);
+  const window = openWindow(context, table, keys, [], null);
   const chosen = chooseColumns(context, table, columns);
   const nearest = new Map(
     chosen.map(({ text, column }) => {

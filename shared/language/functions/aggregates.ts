@@ -105,6 +105,7 @@ export const aggregateFunctions = [
     params: { value: 'any?' },
     aggregate: true,
     returns: types.long,
+    ifEmpty: sql`0`,
     toSql: ({ value }, _, rows) => rows.aggregate('count', value?.sql ?? sql`*`),
     examples: [
       { source: 'count()', result: 4 },
@@ -118,6 +119,7 @@ export const aggregateFunctions = [
     params: { value: 'any' },
     aggregate: true,
     returns: types.long,
+    ifEmpty: sql`0`,
     toSql: ({ value }, _, rows) => rows.countDistinct(value.sql),
     examples: [
       { source: 'count_distinct(x)', result: 2 },
@@ -216,6 +218,7 @@ export const aggregateFunctions = [
     params: { value: 'scalar' },
     aggregate: true,
     returns: ({ value }) => value.type,
+    collects: true,
     // The engine's own mode gives whichever it met first.
     toSql: ({ value }, type, rows) => {
       const own = sql`struct_extract(${ITEM}, 'key')`;
@@ -234,6 +237,8 @@ export const aggregateFunctions = [
     aggregate: true,
     ordered: true,
     returns: ({ value }) => arrayOf(value.type),
+    collects: true,
+    ifEmpty: sql`[]`,
     toSql: ({ value }, type, rows) => sql`CAST(${rows.values(value.sql)} AS ${sqlType(type)})`,
     examples: examples({ 'collect(x)': [1, 2, 2], 'collect(null)': [] }),
   }),
@@ -243,6 +248,8 @@ export const aggregateFunctions = [
     params: { value: 'any' },
     aggregate: true,
     returns: ({ value }) => arrayOf(value.type),
+    collects: true,
+    ifEmpty: sql`[]`,
     toSql: ({ value }, type, rows) =>
       sql`CAST(${sortedArray(rows.distinct(value.sql), value.type)} AS ${sqlType(type)})`,
     examples: examples({ 'collect_distinct(-x)': [-2, -1], 'collect_distinct(null)': [] }),
@@ -254,6 +261,7 @@ export const aggregateFunctions = [
     aggregate: true,
     ordered: true,
     returns: types.string,
+    collects: true,
     toSql: ({ value, separator }, _, rows) =>
       unlessHuge(
         rows.aggregate('count', value.sql),

@@ -51,6 +51,10 @@ export type Implementation = Readonly<{
   ordered?: boolean;
   /** A window function that needs only the rows before its own. */
   streams?: boolean;
+  /** What an aggregate gives for no rows, unless that is null. */
+  ifEmpty?: Sql;
+  /** An aggregate that builds a list of its values, which is too costly to do again for each row of a window. */
+  collects?: boolean;
 }>;
 
 export type FunctionDefinition = Readonly<{
@@ -102,14 +106,14 @@ export function describeFunction(entry: Description<Specs>): FunctionDefinition 
 /** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
 export function defineFunction<const Params extends Specs>(
   entry: Description<Params> &
-    Pick<Implementation, 'spread' | 'ordered' | 'streams'> & {
+    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects'> & {
       fault?: (args: Named<Params, ArgumentShape>) => string | undefined;
       returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
       toSql: (args: Named<Params, Argument>, type: DataType, rows: RowSet) => Sql;
       canFail?: (args: Named<Params, ArgumentShape>) => boolean;
     },
 ): FunctionDefinition {
-  const { returns, spread, ordered, streams } = entry;
+  const { returns, spread, ordered, streams, ifEmpty, collects } = entry;
   const description = describeFunction(entry);
   const named = <Value>(args: readonly Value[]): Named<Params, Value> =>
     Object.fromEntries(
@@ -123,6 +127,8 @@ export function defineFunction<const Params extends Specs>(
     spread,
     ordered,
     streams,
+    ifEmpty,
+    collects,
   };
   return { ...description, implementation };
 }

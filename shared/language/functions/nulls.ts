@@ -1,5 +1,5 @@
 import { types } from '../../data-type.ts';
-import { sql, sqlList, type Sql } from '../../sql.ts';
+import { nullIf, sql, sqlList, type Sql } from '../../sql.ts';
 import { defineFunction, examples, type Argument } from './define.ts';
 import { overElements } from './row-set.ts';
 import { WHITESPACE } from './text.ts';
@@ -42,7 +42,7 @@ export const nullFunctions = [
     summary: 'Null if a value equals another, else the value.',
     params: { value: 'same', other: 'same' },
     returns: ({ value }) => value.type,
-    toSql: ({ value, other }) => sql`nullif(${value.sql}, ${other.sql})`,
+    toSql: ({ value, other }) => nullIf(value.sql, other.sql),
     examples: examples({ "nullif('n/a', 'n/a')": null, 'nullif(1, null)': 1 }),
   }),
   defineFunction({

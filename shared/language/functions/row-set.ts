@@ -1,4 +1,4 @@
-import { sql, type Sql } from '../../sql.ts';
+import { joinArray, sql, type Sql } from '../../sql.ts';
 import { ownName } from '../plan.ts';
 import type { DataType } from '../../data-type.ts';
 import { holdsText, sortedArray } from '../../text-order.ts';
@@ -81,7 +81,7 @@ export function joinTexts(
   array: Sql,
   separator: Readonly<{ sql: Sql; literal?: string }> = { sql: sql`''`, literal: '' },
 ): Sql {
-  if (separator.literal !== undefined) return sql`array_to_string(${withoutNulls(array)}, ${separator.literal})`;
+  if (separator.literal !== undefined) return joinArray(withoutNulls(array), separator.literal);
   const led = sql`list_transform(${withoutNulls(array)}, lambda ${ITEM}: concat(${separator.sql}, ${ITEM}))`;
-  return sql`substring(array_to_string(${led}, ''), length(${separator.sql}) + 1)`;
+  return sql`substring(${joinArray(led, '')}, length(${separator.sql}) + 1)`;
 }

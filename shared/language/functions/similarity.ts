@@ -1,5 +1,5 @@
 import { arrayOf, types } from '../../data-type.ts';
-import { refusal, sql, sqlList, type Sql } from '../../sql.ts';
+import { joinArray, refusal, sql, sqlList, type Sql } from '../../sql.ts';
 import { ownName } from '../plan.ts';
 import { defineFunction, examples, wholeBetween, type Argument } from './define.ts';
 import { ITEM } from './row-set.ts';
@@ -130,7 +130,7 @@ export const similarityFunctions = [
     summary: 'A key that spellings of one name share: its different tokens, sorted.',
     params: { text: 'string' },
     returns: types.string,
-    toSql: ({ text }) => sql`array_to_string(list_sort(list_distinct(${words(text.sql)})), ' ')`,
+    toSql: ({ text }) => joinArray(sql`list_sort(list_distinct(${words(text.sql)}))`, ' '),
     examples: examples({ "fingerprint(' Müller,  Jörg ')": 'jorg muller', 'fingerprint(null)': null }),
   }),
   defineFunction({

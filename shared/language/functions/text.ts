@@ -1,5 +1,5 @@
 import { arrayOf, types } from '../../data-type.ts';
-import { sql, sqlList, type Sql } from '../../sql.ts';
+import { joinArray, nullIf, sql, sqlList, type Sql } from '../../sql.ts';
 import { defineFunction, examples, type FunctionDefinition } from './define.ts';
 import { unlessHuge } from './growth.ts';
 import { ITEM, joinTexts } from './row-set.ts';
@@ -26,12 +26,15 @@ export function withoutAccents(text: Sql): Sql {
   const run = '\\p{Latin}[\\p{Latin}\\x{300}-\\x{36F}]*';
   const pieces = sql`regexp_extract_all(${text}, ${`${run}|\\P{Latin}+`})`;
   const stripped = sql`list_transform(${pieces}, lambda ${ITEM}: CASE WHEN regexp_matches(${ITEM}, '^\\p{Latin}') THEN ${plain} ELSE ${ITEM} END)`;
-  return sql`CASE WHEN strlen(${text}) = length(${text}) THEN ${text} ELSE array_to_string(${stripped}, '') END`;
+  return sql`CASE WHEN strlen(${text}) = length(${text}) THEN ${text} ELSE ${joinArray(stripped, '')} END`;
 }
 
 function titleCase(text: Sql): Sql {
   const pieces = sql`regexp_extract_all(lower(${text}), ${"[\\pL\\pN][\\pL\\pM\\pN'’]*|[^\\pL\\pN]+"})`;
-  return sql`array_to_string(list_transform(${pieces}, lambda ${ITEM}: upper(left(${ITEM}, 1)) || substring(${ITEM}, 2)), '')`;
+  return joinArray(
+    sql`list_transform(${pieces}, lambda ${ITEM}: upper(left(${ITEM}, 1)) || substring(${ITEM}, 2))`,
+    '',
+  );
 }
 
 function rewriting(
@@ -144,7 +147,7 @@ export const textFunctions = [
     summary: 'Where a piece of text first starts, counted from 0. Null if it is not there.',
     params: { text: 'string', piece: 'string' },
     returns: types.integer,
-    toSql: ({ text, piece }) => sql`CAST(nullif(instr(${text.sql}, ${piece.sql}), 0) - 1 AS INTEGER)`,
+    toSql: ({ text, piece }) => sql`CAST(${nullIf(sql`instr(${text.sql}, ${piece.sql})`, 0)} - 1 AS INTEGER)`,
     examples: examples({ "index_of('Łódź', 'd')": 2, "index_of('a', 'b')": null, "index_of(null, 'a')": null }),
   }),
   rewriting('ltrim', 'Text without the white space at its start.', (text) => sql`ltrim(${text}, ${WHITESPACE})`, {

@@ -28,30 +28,56 @@ const binaryOperators: Readonly<Record<string, readonly [BinaryOperator, number]
   '%': ['%', 7],
 };
 
-export function parseExpression(cursor: Cursor): Expression {
-  return parseAbove(cursor, 0, 0);
+/** Chains of these can be grouped in any way, so they are balanced, and a long one is not deep. */
+const associative: ReadonlySet<BinaryOperator> = new Set(['OR', 'AND', '||', '+']);
+
+export function parseExpression(cursor: Cursor, stop?: 'before IN'): Expression {
+  return parseAbove(cursor, stop ? COMPARISON_LEVEL : 0, 0);
 }
 
 /** Parses operators that bind more tightly than `level`. */
 function parseAbove(cursor: Cursor, level: number, startDepth: number): Expression {
   let depth = deeper(cursor, startDepth);
-  let left = parseOperand(cursor, depth);
+  let left = parseFields(cursor, parseOperand(cursor, depth), depth);
   for (;;) {
-    const [operator, operatorLevel = 0] = binaryOperators[cursor.word()] ?? [];
+    const word = cursor.word();
+    const [operator, operatorLevel = 0] = binaryOperators[word] ?? [];
     if (operator !== undefined && operatorLevel > level) {
-      cursor.advance();
-      left = binary(operator, left, parseAbove(cursor, operatorLevel, depth));
+      const operands = [left];
+      while (cursor.accept(word)) operands.push(parseAbove(cursor, operatorLevel, depth));
+      // A sum of doubles depends on its grouping, so one of ordinary length is added from the left.
+      const isBalanced = associative.has(operator) && (operator !== '+' || operands.length > MAX_NESTING / 2);
+      depth = deeper(cursor, depth, isBalanced ? Math.ceil(Math.log2(operands.length)) : operands.length - 1);
+      left = isBalanced ? balanced(operator, operands) : operands.reduce((a, b) => binary(operator, a, b));
     } else {
       const test = level < COMPARISON_LEVEL ? parseTest(cursor, left, depth) : null;
       if (test === null) return left;
       left = test;
+      depth = deeper(cursor, depth);
     }
-    depth = deeper(cursor, depth);
   }
 }
 
-function deeper(cursor: Cursor, depth: number): number {
-  if (depth < MAX_NESTING) return depth + 1;
+function balanced(operator: BinaryOperator, operands: readonly Expression[]): Expression {
+  const half = Math.ceil(operands.length / 2);
+  const halves = [operands.slice(0, half), operands.slice(half)].map((some) =>
+    some.length > 1 ? [balanced(operator, some)] : some,
+  );
+  return halves.flat().reduce((a, b) => binary(operator, a, b));
+}
+
+function parseFields(cursor: Cursor, record: Expression, depth: number): Expression {
+  if (!cursor.accept('.')) return record;
+  const name = cursor.name('the name of a field');
+  return parseFields(
+    cursor,
+    { kind: 'field', record, name, span: spanning(record.span, name.span) },
+    deeper(cursor, depth),
+  );
+}
+
+function deeper(cursor: Cursor, depth: number, levels = 1): number {
+  if (depth + levels <= MAX_NESTING) return depth + levels;
   const hint = 'Split it over several statements, or use IN for a list of values.';
   throw new ScriptError(cursor.previous, `An expression can be at most ${MAX_NESTING} levels deep.`, hint);
 }

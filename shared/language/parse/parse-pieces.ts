@@ -1,5 +1,6 @@
 import type {
   ColumnChoice,
+  Expression,
   ExpressionOf,
   Name,
   NamedExpression,
@@ -48,7 +49,26 @@ export function parseNamedExpression(cursor: Cursor): NamedExpression {
   return { kind: 'expression', expression, alias: cursor.accept('AS') ? cursor.name('a name for the column') : null };
 }
 
-export function parseSortItem(cursor: Cursor): SortItem {
+export function parseExpressions(cursor: Cursor): Expression[] {
+  return cursor.commaSeparated(() => parseExpression(cursor));
+}
+
+export function parseRow(cursor: Cursor): NamedExpression[] {
+  return cursor.bracketed(() => parseNamedExpression(cursor));
+}
+
+export function parseMergeKeys(cursor: Cursor): NamedExpression[] {
+  cursor.expect('BY');
+  return parseNamedExpressions(cursor);
+}
+
+/** After the word ORDER. */
+export function parseOrder(cursor: Cursor): SortItem[] {
+  cursor.expect('BY');
+  return cursor.commaSeparated(() => parseSortItem(cursor));
+}
+
+function parseSortItem(cursor: Cursor): SortItem {
   const expression = parseExpression(cursor);
   const descending = !cursor.accept('ASC') && cursor.accept('DESC');
   const nullsFirst = !cursor.accept('NULLS', 'LAST') && cursor.accept('NULLS', 'FIRST');

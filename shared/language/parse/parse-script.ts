@@ -3,10 +3,11 @@ import { countOf, listNames } from '../../names.ts';
 import { MAX_BLOCK_NESTING, MAX_SCRIPT_LENGTH, MAX_STATEMENTS } from '../limits.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, Statement, StatementBody } from '../syntax.ts';
+import { findSqlHabit, sqlHints } from '../sql-habits.ts';
 import { statementKeywords } from '../tokens.ts';
 import { Cursor } from './cursor.ts';
 import { parseDottedName } from './parse-pieces.ts';
-import { parseStatementBody, sqlHints } from './parse-statement.ts';
+import { parseStatementBody } from './parse-statement.ts';
 
 const MANUAL_IDS = 'pkmanagement.manual';
 /** The others tune a cluster, and change nothing here. */
@@ -21,20 +22,22 @@ export function parseScript(source: string): (Statement | BrokenStatement)[] {
   const statements: (Statement | BrokenStatement)[] = [];
   for (let next = cursor.peek(); next !== undefined; next = cursor.peek()) {
     if (cursor.accept(';')) continue;
-    statements.push(parseOrSkip(cursor));
+    statements.push(parseOrSkip(cursor, source));
     if (cursor.statementCount > MAX_STATEMENTS) return [overLimit(next, MAX_STATEMENTS, 'statement')];
   }
   return statements;
 }
 
-function parseOrSkip(cursor: Cursor): Statement | BrokenStatement {
+function parseOrSkip(cursor: Cursor, source: string): Statement | BrokenStatement {
   const from = cursor.offset;
   try {
     return parseStatement(cursor);
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;
     skipStatement(cursor);
-    return { kind: 'broken', span: cursor.spanFrom(from), problem: error.problem };
+    const habit = findSqlHabit(source, error.problem.span.from, cursor.spanFrom(from));
+    const problem = habit ? { ...error.problem, hint: habit.hint } : error.problem;
+    return { kind: 'broken', span: cursor.spanFrom(from), problem };
   }
 }
 

@@ -1,15 +1,5 @@
 import { closestName } from '../../names.ts';
-import { ScriptError } from '../script-error.ts';
-import type {
-  Expression,
-  JoinKind,
-  NamedExpression,
-  PivotBranch,
-  Recoding,
-  SortItem,
-  StatementBody,
-  StatementOf,
-} from '../syntax.ts';
+import type { Expression, JoinKind, Recoding, StatementBody, StatementOf } from '../syntax.ts';
 import { statementKeywords } from '../tokens.ts';
 import type { Cursor } from './cursor.ts';
 import { parseArgument, parseExpression } from './parse-expression.ts';
@@ -19,23 +9,20 @@ import {
   parseNamedExpression,
   parseNamedExpressions,
   parseSelectItem,
-  parseSortItem,
+  parseExpressions,
+  parseMergeKeys,
+  parseOrder,
+  parseRow,
   parseSource,
 } from './parse-pieces.ts';
-
-/** What SQL users type, and what does the same here. */
-export const sqlHints: Readonly<Record<string, string>> = {
-  FROM: 'There is no FROM: each statement works on the rows of the one before. USE picks a dataset.',
-  WHERE: 'To keep some rows, write FILTER as a statement of its own.',
-  HAVING: 'To keep some groups, write FILTER after the GROUP statement.',
-};
+import { parsePivot, parseUnpivot, parseWindow } from './parse-reshaping.ts';
 
 /** By first word, which has been taken when the parser is called. */
 const parsers: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
   SELECT: (cursor) => ({ kind: 'select', items: cursor.commaSeparated(() => parseSelectItem(cursor)) }),
   FILTER: (cursor) => ({ kind: 'filter', condition: parseExpression(cursor) }),
   USE: (cursor) => ({ kind: 'use', source: parseSource(cursor) }),
-  JOIN: (cursor) => ({ kind: 'join', join: 'inner', ...parseMatch(cursor, 'JOIN') }),
+  JOIN: (cursor) => ({ kind: 'join', join: 'inner', ...parseJoinedOn(cursor, 'JOIN') }),
   INNER: (cursor) => parseJoin(cursor, 'inner'),
   LEFT: (cursor) => parseJoin(cursor, cursor.accept('SEMI') ? 'semi' : cursor.accept('ANTI') ? 'anti' : 'left'),
   RIGHT: (cursor) => parseJoin(cursor, 'right'),
@@ -44,7 +31,17 @@ const parsers: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
   SEMI: (cursor) => parseJoin(cursor, 'semi'),
   ANTI: (cursor) => parseJoin(cursor, 'anti'),
   CROSS: parseCrossJoin,
-  LOOKUP: (cursor) => ({ kind: 'lookup', ...parseMatch(cursor, 'LOOKUP') }),
+  LOOKUP: (cursor) => ({ kind: 'lookup', ...parseJoinedOn(cursor, 'LOOKUP') }),
+  MATCH: (cursor) => ({
+    kind: 'match',
+    ...parseJoinedOn(cursor, 'MATCH'),
+    closeness: cursor.accept('ORDER') ? parseOrder(cursor) : [],
+  }),
+  DISTINCT: (cursor) => ({
+    kind: 'distinct',
+    keys: cursor.accept('BY') ? cursor.commaSeparated(() => parseSelectItem(cursor)) : null,
+  }),
+  FLATTEN: (cursor) => ({ kind: 'flatten', columns: cursor.commaSeparated(() => parseColumn(cursor)) }),
   UNION: parseUnion,
   ROWS: (cursor) => ({ kind: 'rows', rows: cursor.commaSeparated(() => parseRow(cursor)) }),
   GROUP: parseGroup,
@@ -80,10 +77,7 @@ export function parseStatementBody(cursor: Cursor): StatementBody {
     return parse(cursor);
   }
   const closest = closestName(word, statementKeywords);
-  throw cursor.unexpected(
-    'a statement such as SELECT or FILTER',
-    sqlHints[word] ?? (closest && `Did you mean ${closest}?`),
-  );
+  throw cursor.unexpected('a statement such as SELECT or FILTER', closest && `Did you mean ${closest}?`);
 }
 
 type Joined = Pick<StatementOf<'join'>, 'source' | 'alias'>;
@@ -93,7 +87,7 @@ function parseJoined(cursor: Cursor, hint: string): Joined {
   return { source: parseSource(cursor), alias: cursor.accept('AS') ? cursor.name('an alias') : null };
 }
 
-function parseMatch(cursor: Cursor, keyword: string): Joined & { condition: Expression } {
+function parseJoinedOn(cursor: Cursor, keyword: string): Joined & { condition: Expression } {
   const joined = parseJoined(cursor, `Write ${keyword} WITH "dataset" AS alias ON condition.`);
   if (!cursor.accept('ON')) throw cursor.unexpected(joined.alias ? 'ON' : 'AS or ON');
   return { ...joined, condition: parseExpression(cursor) };
@@ -102,7 +96,7 @@ function parseMatch(cursor: Cursor, keyword: string): Joined & { condition: Expr
 function parseJoin(cursor: Cursor, join: JoinKind): StatementBody {
   if (['left', 'right', 'full'].includes(join)) cursor.accept('OUTER');
   cursor.expect('JOIN');
-  return { kind: 'join', join, ...parseMatch(cursor, 'JOIN') };
+  return { kind: 'join', join, ...parseJoinedOn(cursor, 'JOIN') };
 }
 
 function parseCrossJoin(cursor: Cursor): StatementBody {
@@ -118,12 +112,8 @@ function parseCrossJoin(cursor: Cursor): StatementBody {
 
 function parseUnion(cursor: Cursor): StatementBody {
   for (const word of ['ALL', 'WITH'])
-    cursor.expect(word, 'Write UNION ALL WITH "dataset". To remove repeated rows, use GROUP BY.');
+    cursor.expect(word, 'Write UNION ALL WITH "dataset". To remove repeated rows, add DISTINCT;');
   return { kind: 'union', sources: cursor.commaSeparated(() => parseSource(cursor)) };
-}
-
-function parseRow(cursor: Cursor): NamedExpression[] {
-  return cursor.bracketed(() => parseNamedExpression(cursor));
 }
 
 function parseGroup(cursor: Cursor): StatementBody {
@@ -131,56 +121,9 @@ function parseGroup(cursor: Cursor): StatementBody {
   return { kind: 'group', aggregates, keys: cursor.accept('BY') ? parseNamedExpressions(cursor) : [] };
 }
 
-function parseMergeKeys(cursor: Cursor): NamedExpression[] {
-  cursor.expect('BY');
-  return parseNamedExpressions(cursor);
-}
-
-function parseExpressions(cursor: Cursor): Expression[] {
-  return cursor.commaSeparated(() => parseExpression(cursor));
-}
-
-function parsePivot(cursor: Cursor): StatementBody {
-  const hint = "Write PIVOT column WHEN 'value' SELECT amount AS name … MERGE BY key.";
-  const columns = parseExpressions(cursor);
-  const branches: PivotBranch[] = [];
-  const addBranch = (values: PivotBranch['values']): void => {
-    cursor.expect('SELECT', hint);
-    branches.push({ values, outputs: parseNamedExpressions(cursor) });
-  };
-  cursor.expect('WHEN', hint);
-  do {
-    const from = cursor.offset;
-    const values = parseExpressions(cursor);
-    if (values.length !== columns.length)
-      throw new ScriptError(cursor.spanFrom(from), 'WHEN needs one value for each column after PIVOT.');
-    addBranch(values);
-  } while (cursor.accept('WHEN'));
-  if (cursor.accept('ELSE')) addBranch(null);
-  cursor.expect('MERGE', hint);
-  return { kind: 'pivot', columns, branches, keys: parseMergeKeys(cursor) };
-}
-
-function parseUnpivot(cursor: Cursor): StatementBody {
-  const rows = [parseRow(cursor)];
-  while (cursor.accept(',') || cursor.word() === '(') rows.push(parseRow(cursor));
-  return { kind: 'unpivot', rows };
-}
-
 function parseExplode(cursor: Cursor): StatementBody {
   const outer = !cursor.accept('INNER') && cursor.accept('OUTER');
   return { kind: 'explode', outer, item: parseNamedExpression(cursor) };
-}
-
-function parseOrder(cursor: Cursor): SortItem[] {
-  cursor.expect('BY');
-  return cursor.commaSeparated(() => parseSortItem(cursor));
-}
-
-function parseWindow(cursor: Cursor): StatementBody {
-  const items = parseNamedExpressions(cursor);
-  const keys = cursor.accept('BY') ? parseExpressions(cursor) : [];
-  return { kind: 'window', items, keys, order: cursor.accept('ORDER') ? parseOrder(cursor) : [] };
 }
 
 function parseNumber(cursor: Cursor, shape: RegExp, what: string): number {

@@ -36,6 +36,17 @@ test.each([
   ['SELECT first ', { words: expect.arrayContaining(['AS']) }],
   ['GROUP ', { aggregates: 'group' }],
   ['GROUP count() AS n BY ', { aggregates: 'none' }],
+  ['PIVOT ', { aggregates: 'group' }],
+  ['PIVOT sum(a) ', { words: expect.arrayContaining(['FOR']) }],
+  ['PIVOT sum(a) FOR ', { aggregates: 'none' }],
+  ['UNPIVOT * ', { words: expect.arrayContaining(['EXCEPT', 'INTO']) }],
+  ['UNPIVOT * EXCEPT (', { kind: 'column' }],
+  ['MATCH WITH ', { kind: 'dataset' }],
+  ['MATCH WITH a ON b ', { words: expect.arrayContaining(['ORDER BY']) }],
+  ['DISTINCT ', { words: ['BY'] }],
+  ['SELECT a.b.', { kind: 'column', qualifier: 'a.b' }],
+  ['WINDOW sum(a) AS s ORDER BY d RANGE 3 ', { words: expect.arrayContaining(['DAYS', 'PRECEDING']) }],
+  ['WINDOW range(', { kind: 'expression' }],
   ['APPLY ', { kind: 'function' }],
   ['APPLY trim TO ', { kind: 'column', several: true }],
   ['DROP COLUMNS(', { kind: 'property-key' }],
@@ -54,7 +65,7 @@ test('the columns on offer are those at the cursor, inside blocks and the condit
       .filter(({ hidden }) => !hidden)
       .map(({ qualifier, name }) => (qualifier ? `${qualifier}.${name}` : name));
   expect(await names('USE orders; { SELECT id, note AS n; { GROUP max(')).toEqual(['id', 'n']);
-  for (const join of ['ANTI JOIN', 'LOOKUP', 'LEFT OUTER JOIN']) {
+  for (const join of ['ANTI JOIN', 'LOOKUP', 'MATCH', 'LEFT OUTER JOIN']) {
     expect(await names(`USE orders; ${join} WITH customers AS c ON `)).toEqual(
       expect.arrayContaining(['note', 'c.city']),
     );
@@ -76,6 +87,31 @@ test.each([
   ['USE orders; SELECT uper(note) AS n;', 'USE orders; SELECT upper(note) AS n;'],
   ['USE orders; RENAME note TO "a \\"b"; DROP a_b;', 'USE orders; RENAME note TO "a \\"b"; DROP "a \\"b";'],
   ['USE orders; FILTER note == "it\'s late";', "USE orders; FILTER note == 'it\\'s late';"],
+  ['SELECT * FROM orders', 'USE orders'],
+  ['USE orders; WHERE id > 1;', 'USE orders; FILTER id > 1;'],
+  ['USE orders; SELECT DISTINCT customer, day;', 'USE orders; SELECT customer, day;\nDISTINCT;'],
+  ['USE orders; FILTER CAST(note AS DECIMAL(9, 3)) > 1;', 'USE orders; FILTER to_decimal(note, 3) > 1;'],
+  ['USE orders; GROUP count(DISTINCT note) AS n;', 'USE orders; GROUP count_distinct(note) AS n;'],
+  [
+    'USE orders; SELECT *, avg(amount) OVER (PARTITION BY note ORDER BY day ROWS 2 PRECEDING) AS m;',
+    'USE orders; WINDOW avg(amount) AS m BY note ORDER BY day ROWS 2 PRECEDING;',
+  ],
+  [
+    'USE orders; SELECT id, amount / sum(amount) OVER () AS share;',
+    'USE orders; WINDOW sum(amount) AS window_1;\nSELECT id, amount / window_1 AS share;',
+  ],
+  [
+    'SELECT o.id, c.city FROM orders o LEFT JOIN customers c ON o.customer = c.name WHERE o.id > 1 ORDER BY day LIMIT 2;',
+    'USE orders;\nLEFT JOIN WITH customers AS c ON customer = c.name;\nFILTER id > 1;\nORDER BY day;\nSELECT id, c.city;\nLIMIT 2;',
+  ],
+  [
+    'SELECT note, sum(amount) AS total FROM orders GROUP BY 1 HAVING sum(amount) > 1 ORDER BY 2 DESC;',
+    'USE orders;\nGROUP sum(amount) AS total BY note;\nFILTER total > 1;\nORDER BY total DESC;',
+  ],
+  [
+    'SELECT max(id), note FROM orders GROUP BY note HAVING count(*) > 1;',
+    'USE orders;\nGROUP max(id), count(*) > 1 AS is_kept BY note;\nFILTER is_kept;\nSELECT "max(id)", note;',
+  ],
   ['USE orders LIMIT 1;', 'USE orders; LIMIT 1;'],
 ])('the fix for %s', async (script, fixed) => {
   const { span, insert } = fixFor(script, (await check(script)).problems[0]);

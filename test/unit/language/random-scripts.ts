@@ -117,7 +117,15 @@ export function randomStatement(choose: (count: number) => number, columns, labe
       `GROUP ${some(() => named(() => callOf(({ aggregate }) => aggregate, 1)))}${one(['', ` BY ${column()}`, ` BY ${named()}`])}`,
     () =>
       `WINDOW ${named(() => callOf(({ aggregate, window }) => aggregate || window, 1))}${one(['', ` BY ${expression(1)}`])}${one(['', ` ORDER BY ${expression(1)} DESC`])}`,
+    () =>
+      `WINDOW ${named(() => callOf(({ aggregate }) => aggregate, 1))} ORDER BY ${column()} ${one(['ROWS 1 PRECEDING', 'RANGE 2 FOLLOWING'])}`,
     () => `MERGE BY ${column()}`,
+    () => `DISTINCT ${one(['', `BY ${expression(1)}`])}`,
+    () => `MATCH ${match()} ${one(['', `ORDER BY ${expression(1)}`])}`,
+    () =>
+      `PIVOT ${callOf(({ aggregate }) => aggregate, 1)} FOR ${column()} ${one(['', `IN (${one(LITERALS)})`])} ${one(['', `BY ${column()}`])}`,
+    () => `UNPIVOT ${one([some(column), `* EXCEPT (${column()})`])} INTO ${name()}, ${name()}`,
+    () => `SELECT *, record('a', ${expression(1)}) AS r; FLATTEN r`,
     () => `PIVOT ${column()} WHEN ${one(LITERALS)} SELECT ${named()} ELSE SELECT ${named()} MERGE BY ${column()}`,
     () => `UNPIVOT (${some(() => named())}) (${named()})`,
     () => `EXPLODE ${one(['', 'OUTER'])} ${named()}`,

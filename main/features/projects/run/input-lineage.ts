@@ -26,6 +26,8 @@ export async function lineageByInput(
   if (project.inputs.length < 2 || project.inputs.length * columns.size > MAX_CHECKED_COLUMNS) return undefined;
   // A label that is joined brings the values of one input into the rows of another.
   if (context.repeatedSteps > 0) return undefined;
+  // The values that a PIVOT finds in one input become the names of columns for all.
+  if (context.pivots.length > 0) return undefined;
   const inputOf = new Map(
     project.inputs.flatMap(({ id, attributes }) => [[-id, id], ...attributes.map((one) => [one.id, id] as const)]),
   );

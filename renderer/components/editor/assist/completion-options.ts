@@ -9,7 +9,7 @@ import { scriptName, scriptString, type Token } from '#shared/language/tokens.ts
 import type { ScriptColumn } from '#shared/view.ts';
 import type { Place } from '../script-tokens.ts';
 import { columnHelp, functionHelp, statementHelp } from './help.ts';
-import { columnsAt, expectedIn, sourceAt } from './script-context.ts';
+import { columnsAt, expectedIn, fieldsAt, sourceAt } from './script-context.ts';
 import { statementGuides } from './statement-guide.ts';
 import { isJoin, lambdaParameters, nameOf, statementSoFar, wordOf } from './statement-place.ts';
 
@@ -174,8 +174,9 @@ export async function optionsAt(state: EditorState, place: Place, signal: AbortS
       const members = functions
         .filter(({ name }) => name.startsWith(`${qualifier}.`))
         .map((definition) => callOption({ ...definition, ...withoutPrefix(definition) }));
+      const columns = await columnsAt(state, before);
       return [
-        ...columnOptions(await columnsAt(state, before), qualifier),
+        ...columnOptions([...columns, ...fieldsAt(columns, qualifier ?? '')], qualifier),
         ...unquoted(several ? [byProperty] : members),
       ];
     }

@@ -1,5 +1,5 @@
 import { keywords, unquote, type Token } from '#shared/language/tokens.ts';
-import { isJoin, nameOf, openBrackets, statementSoFar, wordOf } from './statement-place.ts';
+import { dottedPath, isJoin, nameOf, openBrackets, statementSoFar, wordOf } from './statement-place.ts';
 
 /** What can stand at the cursor. */
 export type Expected = Readonly<
@@ -20,10 +20,11 @@ const sorting = ['ASC', 'DESC', 'NULLS FIRST', 'NULLS LAST'];
 const continuations: Readonly<Record<string, readonly string[]>> = {
   SELECT: ['AS'],
   GROUP: ['AS', 'BY'],
-  WINDOW: ['AS', 'BY', 'ORDER BY', ...sorting],
+  WINDOW: ['AS', 'BY', 'ORDER BY', ...sorting, 'ROWS', 'RANGE'],
+  MATCH: ['ORDER BY', ...sorting],
   ORDER: sorting,
-  PIVOT: ['WHEN', 'SELECT', 'AS', 'ELSE SELECT', 'MERGE BY'],
-  UNPIVOT: ['AS'],
+  PIVOT: ['FOR', 'BY', 'AS', 'WHEN', 'SELECT', 'ELSE SELECT', 'MERGE BY'],
+  UNPIVOT: ['INTO', 'EXCEPT', 'AS'],
   ROWS: ['AS'],
   EXPLODE: ['AS'],
   MERGE: ['AS'],
@@ -39,9 +40,9 @@ const continuations: Readonly<Record<string, readonly string[]>> = {
 /** A statement's opening words, and what must come next. */
 const openings: readonly (readonly [RegExp, readonly string[]])[] = [
   [/^(LEFT|RIGHT|FULL|CROSS|SEMI|ANTI|INNER|OUTER)( OUTER| SEMI| ANTI)?$/, ['JOIN WITH']],
-  [/^(\w+ ){0,2}JOIN$|^LOOKUP$|^UNION ALL$/, ['WITH']],
+  [/^(\w+ ){0,2}JOIN$|^LOOKUP$|^MATCH$|^UNION ALL$/, ['WITH']],
   [/^UNION$/, ['ALL WITH']],
-  [/^(ORDER|MERGE)$/, ['BY']],
+  [/^(ORDER|MERGE|DISTINCT)$/, ['BY']],
 ];
 
 const valueWords = new Set([
@@ -71,10 +72,13 @@ export function expectedAt(before: readonly Token[], inString: boolean): Expecte
   if (last === undefined) return { kind: 'statement' };
   const opening = openings.find(([pattern]) => pattern.test(words.join(' ')));
   if (opening) return { kind: 'keyword', words: opening[1] };
-  if (last === '.') return { kind: 'column', qualifier: nameOf(statement.at(-2)) };
+  if (last === '.') return { kind: 'column', qualifier: dottedPath(statement.slice(0, -1)) };
   if (last === 'IS') return { kind: 'keyword', words: ['NULL', 'NOT NULL', 'EMPTY', 'NOT EMPTY'] };
   if (last === 'NOT' && words.at(-2) === 'IS') return { kind: 'keyword', words: ['NULL', 'EMPTY'] };
   if (last === 'AS' || words.lastIndexOf('LAMBDA') > words.lastIndexOf(':')) return { kind: 'nothing' };
+
+  const frame = first === 'WINDOW' ? frameWords(statement) : null;
+  if (frame) return { kind: 'keyword', words: frame };
 
   const choosesDataset = first === 'USE' || first === 'UNION' || (isJoin(statement) && !words.includes('ON'));
   const slot = choosesDataset ? ({ kind: 'dataset' } as const) : slotOf(words);
@@ -87,10 +91,26 @@ export function expectedAt(before: readonly Token[], inString: boolean): Expecte
   return inColumns ? { kind: 'property-key' } : slot;
 }
 
+/** What can come next within a window's ROWS or RANGE. Null outside them. */
+function frameWords(statement: readonly Token[]): readonly string[] | null {
+  const words = statement.map(wordOf);
+  const start = words.findIndex(
+    (word, at) => ['ROWS', 'RANGE'].includes(word) && at > 1 && endsValue(statement.slice(0, at)),
+  );
+  const last = words.at(-1) ?? '';
+  if (start < 0) return null;
+  if (['ROWS', 'RANGE', 'BETWEEN', 'AND'].includes(last))
+    return [...(start === words.length - 1 ? ['BETWEEN'] : []), 'UNBOUNDED', 'CURRENT ROW'];
+  if (['PRECEDING', 'FOLLOWING', 'ROW'].includes(last)) return words.includes('AND', start) ? [] : ['AND'];
+  const units =
+    words[start] === 'RANGE' && statement.at(-1)?.kind === 'number' ? ['DAYS', 'WEEKS', 'MONTHS', 'HOURS'] : [];
+  return [...units, 'PRECEDING', 'FOLLOWING'];
+}
+
 function endsValue(statement: readonly Token[]): boolean {
   const word = wordOf(statement.at(-1));
   const kind = statement.at(-1)?.kind;
-  if (word === '*') return ['SELECT', ',', '.', 'TO', 'IN', 'FILL'].includes(wordOf(statement.at(-2)));
+  if (word === '*') return ['SELECT', ',', '.', 'TO', 'IN', 'FILL', 'UNPIVOT'].includes(wordOf(statement.at(-2)));
   return valueWords.has(word) || (kind !== 'symbol' && !keywords.has(word));
 }
 
@@ -103,8 +123,11 @@ function slotOf(words: readonly string[]): Expected {
   if (first === 'SPLIT' || first === 'RECODE') return { kind: has('ON') || has('(') ? 'nothing' : 'column' };
   if (first === 'REPLACE') return has('IN') ? choice : { kind: 'nothing' };
   if (first === 'DROP' || (first === 'FILL' && !has('WITH')) || (first === 'APPLY' && has('TO'))) return choice;
+  if (first === 'FLATTEN') return { kind: 'column' };
+  if (first === 'UNPIVOT' && words[1] !== '(') return has('INTO') ? { kind: 'nothing' } : choice;
   if (first === 'APPLY' && words.length === 1) return { kind: 'function' };
-  const aggregates = has('BY') ? 'none' : first === 'GROUP' ? 'group' : first === 'WINDOW' ? 'window' : 'none';
+  const groups = first === 'GROUP' || (first === 'PIVOT' && !has('FOR') && !has('WHEN'));
+  const aggregates = has('BY') ? 'none' : groups ? 'group' : first === 'WINDOW' ? 'window' : 'none';
   return { kind: 'expression', aggregates, several: first === 'SELECT' };
 }
 

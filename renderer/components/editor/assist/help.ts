@@ -8,9 +8,9 @@ import { findFunction, type FunctionDefinition } from '#shared/language/function
 import type { Token } from '#shared/language/tokens.ts';
 import type { ScriptColumn } from '#shared/view.ts';
 import { placeAt, scriptTokens } from '../script-tokens.ts';
-import { columnsAt, expectedIn } from './script-context.ts';
+import { columnsAt, expectedIn, fieldsAt } from './script-context.ts';
 import { shapeOf, statementGuides, type StatementGuide } from './statement-guide.ts';
-import { dottedName, enclosingCall, nameOf, wordOf } from './statement-place.ts';
+import { dottedName, dottedPath, enclosingCall, nameOf, wordOf } from './statement-place.ts';
 
 const MAX_SOURCES = 4;
 
@@ -85,8 +85,8 @@ async function describe(state: EditorState, tokens: readonly Token[], index: num
   // A name that the statement gives is a column only once the statement has ended.
   const end = kind === 'nothing' ? tokens.findIndex((token, at) => at > index && wordOf(token) === ';') : -1;
   const columns = await columnsAt(state, end < 0 ? before : tokens.slice(0, end + 1).toReversed());
-  const qualifier = wordOf(before[0]) === '.' ? nameOf(before[1]) : null;
-  const named = columns.filter((column) => column.name === name);
+  const qualifier = wordOf(before[0]) === '.' ? dottedPath(tokens.slice(0, index - 1)) : null;
+  const named = [...columns, ...fieldsAt(columns, qualifier ?? '')].filter((column) => column.name === name);
   const column = named.find((one) => one.qualifier === qualifier) ?? named[0];
   return column && columnHelp(column);
 }

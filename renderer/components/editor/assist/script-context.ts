@@ -22,6 +22,16 @@ export async function columnsAt(state: EditorState, before: readonly Token[]): P
   return formulaOver ?? (await call('script.check', { source: sourceAt(state, before) })).columns;
 }
 
+/** The fields of the record that a path such as `address.location` leads to, as columns. */
+export function fieldsAt(columns: readonly ScriptColumn[], path: string): ScriptColumn[] {
+  return columns.flatMap((column) => {
+    const own = column.qualifier === null ? column.name : `${column.qualifier}.${column.name}`;
+    if (column.type.kind !== 'record' || !`${path}.`.startsWith(`${own}.`)) return [];
+    const fields = column.type.fields.map((field) => ({ ...column, ...field, qualifier: own }));
+    return own === path ? fields : fieldsAt(fields, path);
+  });
+}
+
 export function expectedIn(state: EditorState, before: readonly Token[], inString: boolean): Expected {
   if (!state.facet(embedded)()?.formulaOver) return expectedAt(before, inString);
   // A formula is one expression, as a FILTER's condition is.

@@ -38,6 +38,8 @@ export const statementGuides: readonly StatementGuide[] = [
     'GROUP count() AS orders, sum(amount) AS total BY customer;',
   ),
   guide('Sort the rows', 'ORDER BY #{column};', 'ORDER BY amount DESC, id;'),
+  guide('Remove repeated rows', 'DISTINCT;', 'DISTINCT;'),
+  guide('Keep the first row for each key', 'DISTINCT BY #{column};', 'DISTINCT BY customer;'),
   join('LEFT JOIN', 'Add the columns of a dataset, and keep every row'),
   join('JOIN', 'Add the columns of a dataset, and keep the rows that match'),
   guide(
@@ -67,14 +69,39 @@ export const statementGuides: readonly StatementGuide[] = [
     'WINDOW #{row_number()} AS #{position} BY #{column} ORDER BY #{sort_column};',
     'WINDOW sum(amount) AS so_far BY customer ORDER BY day;',
   ),
+  guide(
+    'Add a moving average or total',
+    'WINDOW #{avg(amount)} AS #{name} ORDER BY #{sort_column} ROWS #{1:6} PRECEDING;',
+    'WINDOW sum(amount) AS that_week ORDER BY day RANGE BETWEEN 3 DAYS PRECEDING AND 3 DAYS FOLLOWING;',
+  ),
+  guide(
+    'Make a column for each value, and summarise the rows into them',
+    'PIVOT #{sum(amount)} FOR #{column} BY #{key};',
+    'PIVOT sum(amount) FOR year(day) BY customer;',
+  ),
+  guide(
+    'Turn all other columns into rows',
+    'UNPIVOT * EXCEPT (#{key}) INTO #{name}, #{value};',
+    'UNPIVOT * EXCEPT (id, day) INTO fact, value;',
+  ),
+  guide(
+    'Pair each row with at most one row of a dataset, closest first',
+    `MATCH ${joined.slice(0, -1)} ORDER BY #{closeness};`,
+    'MATCH WITH customers AS c ON customer == c.name ORDER BY abs(id - c.id);',
+  ),
+  guide(
+    'Make a column for each field of a record',
+    'FLATTEN #{column};',
+    "SELECT record('city', note) AS address; FLATTEN address;",
+  ),
   guide('Make one row for each element of an array', 'EXPLODE #{array};', "EXPLODE split(note, '/') AS part;"),
   guide(
-    'Turn values into columns',
+    'Turn listed values into columns of arrays',
     "PIVOT #{column} WHEN '#{value}' SELECT #{amount} AS #{name} MERGE BY #{key};",
     "PIVOT note WHEN 'late' SELECT amount AS late ELSE SELECT amount AS other MERGE BY customer;",
   ),
   guide(
-    'Turn columns into rows',
+    'Turn groups of columns into rows',
     "UNPIVOT ('#{first}' AS field, #{column} AS value), ('#{second}' AS field, #{next_column} AS value);",
     "UNPIVOT ('customer' AS field, customer AS value), ('note' AS field, note AS value);",
   ),

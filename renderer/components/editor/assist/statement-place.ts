@@ -27,7 +27,7 @@ export function statementSoFar(before: readonly Token[]): Token[] {
 
 export function isJoin(statement: readonly Token[]): boolean {
   const opening = statement.slice(0, 3).map(wordOf);
-  return opening.includes('JOIN') || opening[0] === 'LOOKUP';
+  return opening.includes('JOIN') || opening[0] === 'LOOKUP' || opening[0] === 'MATCH';
 }
 
 /** A script whose last statement can read what the cursor can, however unfinished the real one is. */
@@ -70,6 +70,13 @@ export function openBrackets(before: readonly Token[]): OpenBracket[] {
 export function dottedName(tokens: readonly Token[], index: number): string {
   const text = (at: number): string => wordOf(tokens[at]).toLowerCase();
   return text(index - 1) === '.' ? `${text(index - 2)}.${text(index)}` : text(index);
+}
+
+/** The names that end these tokens, with their dots and their case: `address.location`. */
+export function dottedPath(tokens: readonly Token[]): string | undefined {
+  const name = nameOf(tokens.at(-1));
+  const owner = wordOf(tokens.at(-2)) === '.' ? dottedPath(tokens.slice(0, -2)) : undefined;
+  return name === undefined || owner === undefined ? name : `${owner}.${name}`;
 }
 
 export function enclosingCall(
