@@ -63,7 +63,7 @@ async function alterationFor(change: SchemaChange, state: TableState, transactio
         );
       const name = freeAttributeName(dataset, change.name, null);
       const type = change.type === 'decimal' ? newDecimal : types[change.type];
-      return { summary: `Added "${name}"`, added: { name, type, untyped: false, typeChosen: true } };
+      return { summary: `Added "${name}"`, added: { name, type, untyped: false, typeChosen: true, handMade: true } };
     }
     case 'rename': {
       const old = find(change.attribute);

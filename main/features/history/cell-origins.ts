@@ -95,9 +95,11 @@ function originsWithin(
         raw: member === undefined || members === null ? null : spelt,
       };
     // The record outlives the values of an attribute that was removed and added again.
-    if (member !== undefined && (text !== null || !spelt?.trim()))
-      return { kind: 'file', write: upload, source: from, raw: spelt };
-    if (dataset.derived || attribute in computed) return { kind: 'computed', write: upload, source: from, raw: null };
+    const isTaken = member !== undefined && (text !== null || !spelt?.trim());
+    // A pipeline's record is a row of its source query, which may be far from what the file said.
+    if (isTaken && !isScripted) return { kind: 'file', write: upload, source, raw: spelt };
+    if (isTaken || dataset.derived || attribute in computed)
+      return { kind: 'computed', write: upload, source: from, raw: null };
     return { ...nowhere, kind: text === null ? 'none' : 'erased' };
   };
 }

@@ -140,7 +140,11 @@ async function stageResult(
     label: `the pipeline "${saved.name}"`,
     path,
     rowCount,
-    columns: staged(table.columns).map((column) => ({ ...column, madeFrom: madeFrom(column.name) })),
+    columns: staged(table.columns).map((column) => ({
+      ...column,
+      madeFrom: madeFrom(column.name),
+      sources: table.columns.get(column.name)?.sources,
+    })),
     record: staged(record),
     origin: { sourceFile: sourceFile ?? { value: null }, sourceRow: sourceRow ?? { value: null } },
     properties: [],

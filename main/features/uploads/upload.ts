@@ -4,6 +4,7 @@ import { countOf } from '#shared/names.ts';
 import type { Staged } from '#main/ingest/stage-files.ts';
 import { BATCH_FIELDS, type BatchMember, type StagedColumn, type StagedFile } from '#main/ingest/staged-file.ts';
 import type { SegmentFacts } from '#main/store/tables/segments.ts';
+import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { Formula } from './formula.ts';
@@ -15,6 +16,8 @@ export type IncomingColumn = StagedColumn &
     renamedFrom?: string;
     /** In a pipeline's result: the columns of the record that the script may have made it from. */
     madeFrom?: readonly string[];
+    /** In a pipeline's result: the IDs of the stored attributes that it was computed from. */
+    sources?: ReadonlySet<number>;
   }>;
 
 export type IncomingFile = BatchMember & Readonly<{ label: string }>;
@@ -126,4 +129,10 @@ export function keepsUnfilled({ mode, refresh }: Upload): boolean {
 
 export function sheetLabel(file: string, sheet: string | undefined): string {
   return sheet === undefined ? file : `${file} (${sheet})`;
+}
+
+/** The attributes that files or pipelines have filled. Any other holds nothing but hand edits. */
+export function filledByUploads({ catalog, dataset }: TableState): Attribute[] {
+  const { used } = sourceNamesOf(catalog, dataset.id);
+  return dataset.attributes.filter(({ id, handMade }) => used.has(id) && !handMade);
 }

@@ -9,6 +9,8 @@ export type Attribute = AttributeSchema &
     required?: true;
     /** A user chose the type, so no upload changes it. */
     typeChosen?: true;
+    /** A user added it, and no upload has filled it since. It may have the ID of an earlier one of its name. */
+    handMade?: true;
   }>;
 
 export type TableSchema = Readonly<{ attributes: readonly Attribute[]; key: readonly number[] }>;

@@ -36,6 +36,16 @@ describe.each([
     expect(await app.rows('USE visits; FILTER id == 1; SELECT _internal_id;')).toEqual([before]);
   });
 
+  test('data tests see the hand edits that stand', async () => {
+    const app = await folderApp({ 'a.csv': 'id,city\n1,\n2,Rome\n' });
+    await app.read(component(key));
+    await edit(app, 1, 'city', 'Oslo');
+    app.put('a.csv', 'id,city\n1,\n2,Rome\n3,Cork\n');
+    await app.read(component(key, 'tests: {columns: {city: [not_null, unique]}}'));
+    app.put('a.csv', 'id,city\n1,\n2,Rome\n3,Oslo\n');
+    await expect(app.read()).rejects.toThrow('The test unique of "city" failed');
+  });
+
   test('a file that is empty for a moment keeps its rows and their edits', async () => {
     const app = await folderApp(FILES);
     await app.read(component(key));

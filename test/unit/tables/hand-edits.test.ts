@@ -13,7 +13,99 @@ const origin = async (app, offset, attribute) => {
   return [kind, write.writeIndex, from && `${from.uri.split('/').at(-1)}:${from.record}`, raw];
 };
 
+const pipelineInto = async (app, query, mode) => {
+  await app.call('pipeline.save', { pipeline: { name: 'p', source: query, script: '', dataset: 't', mode } });
+  return app.call('pipeline.run', { pipeline: 'p' });
+};
+const CITIES = 'id,city,n\n1,Olso,5\n2,Rome,6\n';
+
+describe.each([
+  ['with a key', ['id']],
+  ['without a key', undefined],
+])('%s, a hand edit', (_, key) => {
+  test('that a pipeline reads and gives back is still an edit, and outlasts the next file', async () => {
+    const app = await table(CITIES, key);
+    await app.set(0, 'city', 'Oslo');
+    expect(await pipelineInto(app, 'USE t; FILTER n < 6;', 'replace')).toMatchObject({ updated: 1, notes: [] });
+    expect(await origin(app, 0, 'city')).toEqual(['edit', 2, null, 'Oslo']);
+    await upload(app, CITIES, { mode: 'replace' });
+    expect(pick(await app.rows('USE t;'), 'city')).toEqual(['Oslo', 'Rome']);
+  });
+
+  test('that mends a value keeps the same value in the next file from being an issue', async () => {
+    const faulty = 'id,city,n\n1,,5\n2,Rome,4O\n';
+    const app = await table(faulty, key);
+    await app.set(0, 'city', 'Oslo');
+    await app.set(1, 'n', '40');
+    await app.alter({ kind: 'require', attribute: 'city', required: true });
+    await app.alter({ kind: 'type', attribute: 'n', type: 'integer' });
+    await upload(app, faulty, { mode: 'replace' });
+    expect(pick(await app.rows('USE t;'), 'city', 'n')).toEqual([
+      ['Oslo', 5],
+      ['Rome', 40],
+    ]);
+    expect((await plan(app, faulty.replace('4O', '5O'), { mode: 'replace' })).issues.count).toBe(1);
+    expect((await plan(app, faulty, { mode: 'replace', handEdits: 'overwrite' })).issues.count).toBe(2);
+  });
+
+  test('outlasts the next file after history is erased', async () => {
+    const app = await table(CITIES, key);
+    await app.set(0, 'city', 'Oslo');
+    await app.set(1, 'n', '7');
+    await app.history('erase');
+    await upload(app, `${CITIES}3,Rome,6\n`, { mode: 'replace' });
+    expect(pick(await app.rows('USE t;'), 'city', 'n')).toEqual([
+      ['Oslo', 5],
+      ['Rome', 7],
+      ['Rome', 6],
+    ]);
+  });
+
+  test.each(['merge', 'keep'])(
+    'in an added attribute stays under %s, though a file once had that column',
+    async (handEdits) => {
+      const app = await table('id,note\n1,old\n', key);
+      await app.alter({ kind: 'remove', attribute: 'note' });
+      await app.alter({ kind: 'add', name: 'note', type: 'string' });
+      await app.set(0, 'note', 'mine');
+      await upload(app, 'id\n1\n', { mode: 'replace', handEdits });
+      expect(await app.shown()).toEqual([['1', 'mine']]);
+    },
+  );
+});
+
 describe('a hand edit', () => {
+  test('gives way to a pipeline that computes from it, even if that arrives at what the file said', async () => {
+    const app = await table(CITIES, ['id']);
+    await app.set(0, 'n', '4');
+    await pipelineInto(app, 'USE t; SELECT id, n + 1 AS n;', 'upsert');
+    expect(pick(await app.rows('USE t;'), 'n')).toEqual([5, 7]);
+  });
+
+  test.each(['merge', 'keep'])(
+    'of a key does not hand the row to a new record of that key, under %s',
+    async (handEdits) => {
+      const app = await table(CITIES, ['id']);
+      await app.set(0, 'id', '3');
+      const next = `${CITIES}3,Lyon,9\n`;
+      await expect(upload(app, next, { mode: 'upsert', handEdits })).rejects.toThrow(
+        'Line 4: "t" already has the key "3"',
+      );
+      await upload(app, next, { mode: 'replace', handEdits, skipInvalid: true });
+      expect(pick(await app.rows('USE t;'), 'id', 'city')).toEqual([
+        [3, 'Olso'],
+        [2, 'Rome'],
+      ]);
+    },
+  );
+
+  test('follows its row through the replace that gives the dataset a key', async () => {
+    const app = await table(CITIES);
+    await app.set(0, 'city', 'Oslo');
+    await upload(app, 'id,city,n\n1,Olso,50\n', { mode: 'replace', key: ['id'] });
+    expect(await app.shown()).toEqual([['1', 'Oslo', '50']]);
+  });
+
   test('stands until the file changes that very cell, which the review and the history then say', async () => {
     const app = await table('id,city,n\n1,Olso,1\n2,Rom,2\n', ['id']);
     await app.set(0, 'city', 'Oslo');
@@ -83,6 +175,27 @@ describe('a hand edit', () => {
 });
 
 describe('a replace with no key', () => {
+  test('moves no edit to another record when the column that told them apart is renamed', async () => {
+    const app = await table('name,country,fee\nAnn,US,10\nBo,US,10\nDi,NO,10\n');
+    await app.set(0, 'fee', '0');
+    await app.set(2, 'fee', '1');
+    const next = 'full name,country,fee\nCy,US,10\nDi,NO,10\nBo,US,10\nAnn,US,10\n';
+    expect((await plan(app, next, { mode: 'replace' })).absentEdits).toBe(1);
+    await upload(app, next, { mode: 'replace' });
+    expect(pick(await app.rows('USE t;'), 'fee')).toEqual([10, 1, 10, 10]);
+  });
+
+  test('compares records as they were spelt when a type changes', async () => {
+    const app = await table('item;due\nnut;31.01.2025\nbolt;ask Kim\n');
+    await app.set(0, 'item', 'big nut');
+    await app.set(1, 'item', 'big bolt');
+    await upload(app, 'item;due\nnut;31.01.2025\nbolt;\n', { mode: 'replace' });
+    expect(await app.shown()).toEqual([
+      ['big nut', '2025-01-31'],
+      ['bolt', null],
+    ]);
+  });
+
   test("keeps the identity and edits of unchanged records, in the file's order", async () => {
     const app = await table('item,n\nnut,1\nbolt,2\nbolt,2\ngear,3\n');
     await app.call('project.create', { name: 'p', inputs: ['t'] });
@@ -129,6 +242,13 @@ test('a record that is skipped in a replace leaves its row, from a file or a pip
 });
 
 describe('the origin of a value', () => {
+  test("that a pipeline's source query made is not put down as what the file said", async () => {
+    const app = await table('id,city\n9,Cork\n', ['id']);
+    await app.import('from', CITIES);
+    await pipelineInto(app, 'USE from; SELECT id, upper(city) AS city;', 'replace');
+    expect(await origin(app, 1, 'city')).toEqual(['computed', 3, 'from:2', null]);
+  });
+
   test('that was corrected in the review is what the file said, also once history is erased', async () => {
     const app = await table('id,qty\n1,5\n', ['id']);
     await upload(app, 'id,qty\n2,4O\n', {
@@ -172,6 +292,24 @@ describe('the origin of a value', () => {
 });
 
 describe('the review', () => {
+  test('tells of a file that comes twice at once, but not of another table of the same file', async () => {
+    const app = await table('id\n9\n');
+    const [file, copy] = ['may.json', 'may (1).json'].map((name) => ({
+      path: app.file(name, '{"a":[{"id":1}],"b":[{"id":2}]}'),
+    }));
+    const append = async (...files) =>
+      (
+        await app.call('import.run', {
+          mode: 'append',
+          files: files.map(([one, records]) => ({ file: one, dataset: 't', options: { records } })),
+        })
+      )[0].notes;
+    expect(await append([file, 'a'], [copy, 'a'])).toEqual([
+      'may (1).json: The same as may.json. Reading both doubles its rows.',
+    ]);
+    expect(await append([file, 'b'])).toEqual([]);
+  });
+
   test('tells of a file whose rows are there already, under any name', async () => {
     const MAY = 'item\nnut\nbolt\n';
     const app = await table('item\ngear\n');

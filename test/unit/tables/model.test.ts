@@ -215,7 +215,7 @@ class Session {
     const number = attributes.find(({ id }) => id === 'n');
     const changes = [
       [{ kind: 'rename', attribute: attribute.name, name }, () => (attribute.name = name)],
-      [{ kind: 'add', name, type: 'string' }, () => attributes.push({ id: name, name })],
+      [{ kind: 'add', name, type: 'string' }, () => attributes.push({ id: name, name, handMade: true })],
       [
         { kind: 'reorder', attributes: [attribute.name] },
         () => (this.model.attributes = [...new Set([attribute, ...attributes])]),
@@ -263,6 +263,8 @@ class Session {
       else if (truths.length === 0) expect(found).toMatchObject({ kind: 'none', source: null });
       // What the racing pipeline wrote came from no file of its own.
       else if (write.dataflow?.name === 'step') expect(truths.map((truth) => truth.write)).toContain(write.writeIndex);
+      else if (write.dataflow?.name === 'feed')
+        expect(truths.map((truth) => ({ ...truth, kind: 'computed', raw: null }))).toContainEqual(found);
       else expect(truths).toContainEqual(found);
     });
   }

@@ -7,7 +7,7 @@ export const printed = (attribute, text) =>
   text === null || text === undefined ? null : attribute.numeric ? String(Number(text)) : text;
 
 export class TableModel {
-  /** Each has an `id` that survives a rename, and is `numeric` or text. `k` is the key, if there is one. */
+  /** Each has an `id` that survives a rename, and is `numeric` or text, and `handMade` until a file fills it. `k` is the key, if there is one. */
   attributes = [];
   /**
    * In order of `place`. By attribute, a row has its `values`, a baseline for each one that was `edited` by hand,
@@ -17,8 +17,6 @@ export class TableModel {
   /** By write index. */
   states = new Map();
   writes = [];
-  /** The attributes that any file has filled. */
-  filled = new Set();
   #places = 0;
 
   constructor(isKeyed) {
@@ -52,18 +50,42 @@ export class TableModel {
     return printed(this.byId(id), a) === printed(this.byId(id), b);
   }
 
+  /** For each record, its row if it has one. */
+  #match(columns, records) {
+    const filled = this.attributes.filter(({ handMade }) => !handMade).map(({ id }) => id);
+    const compared = this.isKeyed ? ['k'] : filled.filter((id) => columns.includes(id));
+    const lacking = this.isKeyed ? [] : filled.filter((id) => !columns.includes(id));
+    const agrees = (row, record, id) => this.#isSame(id, this.given(row, id), record[id]);
+    const isEqual = (row, record) => compared.every((id) => agrees(row, record, id));
+    const matches = [];
+    for (const record of records) {
+      const alike = this.rows.filter((row) => isEqual(row, record));
+      const hasMore = alike.some((row) => lacking.some((id) => (row.values[id] ?? null) !== null));
+      const isInDoubt = hasMore && alike.length + records.filter((other) => isEqual(alike[0], other)).length > 2;
+      matches.push(isInDoubt ? undefined : alike.find((row) => !matches.includes(row)));
+    }
+    const isUnknown = (row, id) => row.edited[id] === UNKNOWN;
+    const erased = this.rows.filter(
+      (row) => !matches.includes(row) && row.upload && compared.some((id) => isUnknown(row, id)),
+    );
+    const fits = erased.flatMap((row) =>
+      records.flatMap((record, index) =>
+        !matches[index] && compared.every((id) => isUnknown(row, id) || agrees(row, record, id)) ? { row, index } : [],
+      ),
+    );
+    for (const { row, index } of fits)
+      if (fits.filter((other) => other.row === row || other.index === index).length === 1) matches[index] = row;
+    return matches;
+  }
+
   /** `records` are by attribute ID, and `raws` as their source had them. `skipped` are places among them. */
   upload(write, { mode, columns, records, raws, absent, handEdits = 'merge', skipped = [], uri }) {
-    const compared = this.isKeyed ? ['k'] : columns.filter((id) => this.filled.has(id));
-    const open = mode === 'append' ? [] : [...this.rows];
-    const matches = records.map((record) => {
-      const found = open.findIndex((row) => compared.every((id) => this.#isSame(id, this.given(row, id), record[id])));
-      return found < 0 ? undefined : open.splice(found, 1)[0];
-    });
+    const matches = mode === 'append' ? [] : this.#match(columns, records);
+    const open = mode === 'append' ? [] : this.rows.filter((row) => !matches.includes(row));
     const staying = this.isKeyed ? skipped.flatMap((index) => matches[index] ?? []) : [];
     const gone = [...open, ...(this.isKeyed ? [] : skipped.map((index) => matches[index]))];
     if (mode === 'replace' || absent === 'delete') this.rows = this.rows.filter((row) => !gone.includes(row));
-    const isOwn = ({ id }) => handEdits === 'merge' && !this.filled.has(id) && !columns.includes(id);
+    const isOwn = ({ id, handMade }) => handEdits !== 'overwrite' && handMade && !columns.includes(id);
     if (mode === 'replace') this.attributes = [...columns.map(this.byId), ...this.attributes.filter(isOwn)];
 
     let overwritten = 0;
@@ -92,7 +114,7 @@ export class TableModel {
         for (const id of Object.keys(cells).filter(isGone)) delete cells[id];
       Object.assign(row, { modified: write.index, upload: { write: write.index, raw: raws[index] } });
     });
-    for (const id of columns) this.filled.add(id);
+    for (const id of columns) delete this.byId(id).handMade;
     this.commit(write, mode === 'replace' && staying.length === 0);
     return { overwritten };
   }

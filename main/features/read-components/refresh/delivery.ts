@@ -146,16 +146,28 @@ function filledColumns({ feeds }: Target): Map<number, string> {
   );
 }
 
-/** The dataset as it will be. */
+/** The dataset as it will be, with the hand edits that stand. */
 function rowsAfter(
-  { upload: { state }, files }: Prepared,
+  { upload: { state }, files, matches, standing }: Prepared,
   outgoing: readonly number[],
   attributes: readonly Attribute[],
 ): Sql {
   const values = sqlList(attributes.map((attribute) => valueIn(attribute)));
-  const old = state && liveRows(state, { source_file: 'sourceFile', ...valueFields(attributes) });
+  const old = state && liveRows(state, { ordinal: 'ordinal', source_file: 'sourceFile', ...valueFields(attributes) });
+  const records = (): Sql => {
+    const given = incomingValues(files, attributes);
+    const edits = standing
+      .filter((one) => attributes.includes(one))
+      .map(
+        (one) =>
+          sql`CASE WHEN list_contains(edited, ${one.id}) THEN ${valueIn(one, sql`old`)} ELSE ${valueIn(one, sql`new`)} END AS ${valueIn(one)}`,
+      );
+    if (old === null || edits.length === 0) return given;
+    return sql`(SELECT new.* REPLACE (${sqlList(edits)}) FROM ${given} AS new
+      LEFT JOIN (FROM ${old} JOIN (FROM ${matches.rows} WHERE len(edited) > 0) USING (ordinal)) AS old USING (file, record))`;
+  };
   return sql`(${unionAll([
     ...(old ? [sql`SELECT ${values} FROM ${old} WHERE NOT ${isOutgoing(outgoing)}`] : []),
-    ...(files.length > 0 ? [sql`SELECT ${values} FROM ${incomingValues(files, attributes)}`] : []),
+    ...(files.length > 0 ? [sql`SELECT ${values} FROM ${records()}`] : []),
   ])})`;
 }

@@ -5,9 +5,8 @@ import { countOf, didYouMean, freeName, listNames, looseName } from '#shared/nam
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
 import { tellsType, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
-import { sourceNamesOf } from '#main/store/tables/lineage.ts';
 import { castsSafely } from '#main/store/values/stored-column.ts';
-import type { Incoming, IncomingColumn, Upload } from '../upload.ts';
+import { filledByUploads, type Incoming, type IncomingColumn, type Upload } from '../upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
 import { checkFormula, type Formula } from '../formula.ts';
@@ -37,10 +36,8 @@ export function mapColumns(upload: Upload): Target {
     (id) => known.find((one) => one.id === id) ?? [],
   );
   const { mode, refresh } = upload;
-  // An attribute that a user added, and that no file has ever filled, holds nothing but hand edits.
-  const filled =
-    upload.state && mode === 'replace' ? sourceNamesOf(upload.state.catalog, upload.state.dataset.id).used : null;
-  const isOwn = ({ id }: Attribute): boolean => upload.handEdits === 'merge' && filled?.has(id) === false;
+  const filled = new Set(upload.state && mode === 'replace' ? filledByUploads(upload.state) : []);
+  const isOwn = (attribute: Attribute): boolean => upload.handEdits !== 'overwrite' && !filled.has(attribute);
   const stays = (attribute: Attribute): boolean =>
     fedOrder.includes(attribute) ||
     attribute.required === true ||
@@ -65,9 +62,11 @@ export function mapColumns(upload: Upload): Target {
       : undefined;
   const keyIds =
     (upload.key ?? ownKey)?.map((name) => findKey(name, kept, feeds, upload).id) ?? oldKey.map(({ id }) => id);
-  const attributes = kept.map((attribute) =>
-    retyped(attribute, feedsFor(attribute), upload, keyIds.includes(attribute.id)),
-  );
+  const attributes = kept.map((attribute) => {
+    const fed = feedsFor(attribute);
+    const typed = retyped(attribute, fed, upload, keyIds.includes(attribute.id));
+    return fed.length > 0 ? { ...typed, handMade: undefined } : typed;
+  });
   const key = [...new Set(keyIds)].map((id) => {
     const lacking = upload.incoming.find((_, index) => !feeds[index]?.has(id));
     const attribute = attributes.find((one) => one.id === id);
@@ -94,6 +93,14 @@ export function mapColumns(upload: Upload): Target {
     ...(dropped.length > 0 ? [`Attributes that the new rows lack are gone: ${names(dropped)}.`] : []),
   ];
   return { attributes, key, feeds, notes };
+}
+
+/** Whether a pipeline computes the attribute from its own stored values, and so has read the hand edits in it. */
+export function readsItself({ id }: Attribute, { feeds }: Target): boolean {
+  return feeds.some((fed) => {
+    const feed = fed.get(id);
+    return feed !== undefined && 'column' in feed && feed.column.sources?.has(id);
+  });
 }
 
 /** `known` gains the attributes that the file adds. */

@@ -2,7 +2,8 @@ import { isNested } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import { baseline, withBaselines } from '#main/store/tables/baselines.ts';
+import { baseline, baselineOf, baselineValue, withBaselines } from '#main/store/tables/baselines.ts';
+import { valueIn } from '#main/store/tables/keys.ts';
 import { liveRows, type NamedFields } from '#main/store/tables/live-rows.ts';
 import { identityFields } from '#main/store/tables/row-address.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
@@ -13,6 +14,8 @@ import type { Target } from '../mapping/map-columns.ts';
 export type EditedRows = Readonly<{
   /** The attributes that have a hand edit in any row. */
   edited: readonly Attribute[];
+  /** Those in which the baseline of an edit may be unknown. */
+  unknown: readonly Attribute[];
   /** The dataset's rows with these fields, and with their identity, `edited` and `baselines`. */
   rowsWith: (fields: NamedFields) => Sql;
 }>;
@@ -32,16 +35,25 @@ export async function editedRows(
   const hasBaselines = new Map(mayHaveEdits ? ((await engine.rows(query, { signal })) as [number, boolean][]) : []);
   const edited = target.attributes.filter(({ id }) => hasBaselines.has(id));
 
-  const recovered = edited.flatMap((attribute) =>
-    hasBaselines.get(attribute.id) ? [] : rawBaseline(attribute, target),
-  );
-  if (recovered.length === 0) return { edited, rowsWith: (fields) => liveRows(state, { ...facts, ...fields }) };
+  const unknown = edited.filter(({ id }) => !hasBaselines.get(id));
+  const recovered = unknown.flatMap((attribute) => rawBaseline(attribute, target));
+  if (recovered.length === 0)
+    return { edited, unknown, rowsWith: (fields) => liveRows(state, { ...facts, ...fields }) };
   const baselines = sql`CASE WHEN len(edited) > 0 THEN ${withBaselines(sql`baselines`, recovered)} END AS baselines`;
   return {
     edited,
+    unknown,
     rowsWith: (fields) =>
       sql`(SELECT * REPLACE (${baselines}) FROM ${liveRows(state, { ...facts, raw: '_raw_source_json', ...fields })})`,
   };
+}
+
+/** The row's value, or where that was typed by hand the one that its file gave. */
+export function fileValue(attribute: Attribute, edited: readonly Attribute[]): Sql {
+  if (!edited.some(({ id }) => id === attribute.id)) return valueIn(attribute);
+  const entry = baselineOf(attribute, sql`baselines`);
+  return sql`CASE WHEN list_contains(edited, ${attribute.id}) AND ${entry} IS NOT NULL
+    THEN ${baselineValue(attribute, entry)} ELSE ${valueIn(attribute)} END`;
 }
 
 /** For an edit that has no baseline: what the row's raw record holds under the name of the column that now fills it. */

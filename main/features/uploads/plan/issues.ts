@@ -14,7 +14,7 @@ import type { MappedRows } from '../mapping/mapped-rows.ts';
 import { keepsUnfilled, type Upload } from '../upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import { incomingValue, incomingValues } from './incoming-values.ts';
-import { type Matches } from './match-rows.ts';
+import type { Matched, Matches } from './match-rows.ts';
 import { placesOf, type Address } from './record-places.ts';
 
 const MAX_LISTED = 200;
@@ -46,11 +46,10 @@ function issueColumns(
   return sql`file, record, ${kind}, ${attribute.id}, left(CAST(${value} AS VARCHAR), 200), ${other}`;
 }
 
+/** `edits` are the decisions on edited cells. Where an edit stands the file's value is not written, so it is no issue. */
 export async function validate(
-  upload: Upload,
-  target: Target,
-  files: readonly MappedRows[],
-  matches: Matches,
+  { upload, target, files, matches }: Matched,
+  edits: Sql | null,
   transaction: Transaction,
 ): Promise<Validation> {
   const { engine, signal } = transaction;
@@ -60,7 +59,7 @@ export async function validate(
     gone ? sql`(FROM ${rows} ANTI JOIN ${gone} USING (file, record))` : rows;
   const none = { issues: { count: 0, first: [] }, leftOut: skipped };
 
-  const own = files.flatMap((rows) => recordIssues(rows, upload, target, matches));
+  const own = files.flatMap((rows) => recordIssues(rows, upload, target, matches, edits));
   const faulty = own.length === 0 ? null : sql`(SELECT file, record FROM (${unionAll(own)}) AS found(file, record))`;
   // A record that is left out anyway takes no key from a later one.
   const keys =
@@ -85,9 +84,19 @@ export async function validate(
   return { issues: { count, first: await describe(listed as IssueRow[], upload, target, transaction) }, leftOut };
 }
 
-function recordIssues(rows: MappedRows, upload: Upload, { attributes, key }: Target, matches: Matches): Sql[] {
+function recordIssues(
+  rows: MappedRows,
+  upload: Upload,
+  { attributes, key }: Target,
+  matches: Matches,
+  edits: Sql | null,
+): Sql[] {
   return attributes.flatMap((attribute) => {
-    const from = sql`(SELECT *, ${rows.incoming.index} AS file FROM ${rows.query([attribute])})`;
+    const all = sql`(SELECT *, ${rows.incoming.index} AS file FROM ${rows.query([attribute])})`;
+    const from =
+      edits && matches.edited.includes(attribute)
+        ? sql`(FROM ${all} ANTI JOIN (FROM ${edits} WHERE stands AND id = ${attribute.id}) USING (file, record))`
+        : all;
     const misfit = rows.misfits.get(attribute.id);
     const queries = misfit
       ? [sql`SELECT ${issueColumns('wrong-type', attribute, misfit)} FROM ${from} WHERE ${misfit} IS NOT NULL`]

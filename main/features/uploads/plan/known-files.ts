@@ -1,10 +1,13 @@
+import type { ReadSettings } from '#shared/features/import.ts';
+import { groupBy } from '#shared/group-by.ts';
 import { sql } from '#shared/sql.ts';
 import type { Writer } from '#main/commit/transaction.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
+import type { Target } from '../mapping/map-columns.ts';
 import { filesOf, someFiles, type IncomingFile, type Upload } from '../upload.ts';
 
-type KnownFile = Readonly<{ id: number; uri: string; hash: string; sheet: string | null; at: string }>;
+type KnownFile = Readonly<{ id: number; uri: string; hash: string; settings: string; at: string }>;
 
 /** The source files that the dataset's rows came from. Null stands for rows that were typed in. */
 export async function liveSourceFiles(state: TableState, { engine, signal }: Writer): Promise<Set<number | null>> {
@@ -15,21 +18,45 @@ export async function liveSourceFiles(state: TableState, { engine, signal }: Wri
   return new Set(rows.flat() as (number | null)[]);
 }
 
-/** Tells of files that an append would add a second time, whatever they are called. With a key, that is an issue. */
-export async function repeatedFileNotes({ state, mode, incoming }: Upload, writer: Writer): Promise<string[]> {
-  if (state === null || mode !== 'append' || state.dataset.key.length > 0) return [];
-  const files = incoming.flatMap(filesOf);
+/** One file may hold several tables. */
+function tableOf(hash: string, { sheet, records }: ReadSettings): string {
+  return JSON.stringify([hash, sheet, records]);
+}
+
+/** Tells of files whose rows would be there twice, whatever they are called. With a key, that is an issue. */
+export async function repeatedFileNotes(upload: Upload, { key }: Target, writer: Writer): Promise<string[]> {
+  if (key.length > 0) return [];
+  const { state, mode, incoming } = upload;
+  const files = incoming.flatMap(filesOf).filter(({ source }) => source.rowCount > 0);
+  // In a folder, the path is part of what a file says.
+  const twins = upload.refresh ? [] : twinNotes(files);
+  return [...(state && mode === 'append' ? await appendedNotes(files, state, writer) : []), ...twins];
+}
+
+function twinNotes(files: readonly IncomingFile[]): string[] {
+  const groups = [...groupBy(files, ({ source, settings }) => tableOf(source.hash, settings)).values()];
+  const [first] = groups.find((group) => group.length > 1) ?? [];
+  if (first === undefined) return [];
+  const copies = groups.flatMap((group) => group.slice(1)).map(({ label }) => label);
+  return [
+    `${someFiles(copies)}: The same as ${copies.length > 1 ? 'other files, such as ' : ''}${first.label}. Reading both doubles its rows.`,
+  ];
+}
+
+async function appendedNotes(files: readonly IncomingFile[], state: TableState, writer: Writer): Promise<string[]> {
   const hashes = new Set(files.map(({ source }) => source.hash));
-  const query = `SELECT f.id, uri, hash, settings ->> 'sheet' AS sheet, written_at AS at FROM writes JOIN source_files f USING (write_index)
+  const query = `SELECT f.id, uri, hash, settings, written_at AS at FROM writes JOIN source_files f USING (write_index)
     WHERE dataset_id = ? AND write_index <= ?`;
   const { id, writeIndex, name } = state.dataset;
   const earlier = state.catalog.all<KnownFile>(query, id, writeIndex).filter(({ hash }) => hashes.has(hash));
   const live = earlier.length > 0 ? await liveSourceFiles(state, writer) : new Set();
   const byHash = new Map(
-    earlier.filter((file) => live.has(file.id)).map((file) => [file.hash + (file.sheet ?? ''), file]),
+    earlier
+      .filter((file) => live.has(file.id))
+      .map((file) => [tableOf(file.hash, JSON.parse(file.settings) as ReadSettings), file]),
   );
   const earlierOf = ({ source, settings }: IncomingFile): KnownFile | undefined =>
-    byHash.get(source.hash + (settings.sheet ?? ''));
+    byHash.get(tableOf(source.hash, settings));
   const repeated = files.filter(earlierOf);
   const first = repeated[0] && earlierOf(repeated[0]);
   if (first === undefined) return [];

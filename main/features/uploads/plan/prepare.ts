@@ -13,7 +13,7 @@ import { mapColumns, type Target } from '../mapping/map-columns.ts';
 import { mappedRows } from '../mapping/mapped-rows.ts';
 import { withMixedNumbers } from '../mapping/mixed-numbers.ts';
 import type { Upload } from '../upload.ts';
-import { resolveHandEdits, type HandEdits, type Validated } from './hand-edits.ts';
+import { decideEdits, resolveHandEdits, type HandEdits, type Validated } from './hand-edits.ts';
 import { accepted, validate } from './issues.ts';
 import { repeatedFileNotes } from './known-files.ts';
 import { matchRows } from './match-rows.ts';
@@ -29,7 +29,7 @@ export type Prepared = Validated &
 export async function prepareUpload(upload: Upload, transaction: Transaction): Promise<Prepared> {
   if (upload.state) requireCleared(upload.state.catalog, transaction.actor, upload.state.dataset);
   const mapped = await withMixedNumbers(upload, mapColumns(upload), transaction);
-  const target = { ...mapped, notes: [...(await repeatedFileNotes(upload, transaction)), ...mapped.notes] };
+  const target = { ...mapped, notes: [...(await repeatedFileNotes(upload, mapped, transaction)), ...mapped.notes] };
   const prepared = await prepareFor(upload, target, transaction);
   const misfits = await keptMisfits(prepared, transaction);
   if (misfits.length === 0) return prepared;
@@ -44,16 +44,11 @@ async function prepareFor(upload: Upload, target: Target, transaction: Transacti
   const files = upload.incoming.map((incoming, index) =>
     mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),
   );
-  const matches = await matchRows(upload, target, files, transaction);
-  const validated = {
-    upload,
-    target,
-    files,
-    matches,
-    ...(await validate(upload, target, files, matches, transaction)),
-  };
+  const matched = { upload, target, files, matches: await matchRows(upload, target, files, transaction) };
+  const edits = await decideEdits(matched, transaction);
+  const validated = { ...matched, ...(await validate(matched, edits, transaction)) };
   const { matches: kept, staying } = await withoutLeftOut(validated, transaction);
-  return { ...validated, ...(await resolveHandEdits({ ...validated, matches: kept }, transaction)), staying };
+  return { ...validated, ...(await resolveHandEdits({ ...validated, matches: kept }, edits, transaction)), staying };
 }
 
 /** A record that is left out is still in the file, so the row with its key stays. With no key, nothing claims a row. */
