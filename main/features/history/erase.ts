@@ -1,6 +1,6 @@
 import { groupBy } from '#shared/group-by.ts';
 import type { WriteResult } from '#shared/features/history.ts';
-import { sql, sqlType, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { rewriteRows } from '#main/commit/compaction.ts';
 import { baselinesType } from '#main/store/tables/baselines.ts';
@@ -23,10 +23,10 @@ export async function eraseHistory(
   const scrub = (rows: Sql): Sql =>
     removals.reduce(
       (rest, { names, where }) => setRaw(rest, sql`raw <> '' AND ${where}`, withoutMembers(sql`raw`, names)),
-      // The raw record and baselines of a row that was edited by hand still hold the values that the edits replaced.
+      // Baselines and raw records still hold the values that hand edits and corrections replaced.
       setRaw(
         sql`SELECT * REPLACE (CAST(NULL AS ${sqlType(baselinesType)}) AS baselines) FROM (${rows})`,
-        sql`len(edited) > 0`,
+        sql`len(edited) > 0 OR ${isCorrected(state)}`,
         sql`''`,
       ),
     );
@@ -46,6 +46,17 @@ export async function eraseHistory(
       segments: [segment],
       replaces: 'segments',
     });
+}
+
+/** Whether a row's record was corrected in an upload's review. */
+function isCorrected({ catalog, dataset }: TableState): Sql {
+  const records = catalog.all<{ place: string }>(
+    `SELECT DISTINCT write_index || ':' || f.id || ':' || record AS place
+     FROM corrections JOIN writes USING (write_index) JOIN source_files f USING (write_index, uri) WHERE dataset_id = ?`,
+    dataset.id,
+  );
+  if (records.length === 0) return sql`FALSE`;
+  return sql`list_contains([${sqlList(records.map(({ place }) => place))}], concat_ws(':', uploaded_by, source_file, source_row))`;
 }
 
 /** Members of the raw record, and the rows in which they hold the values of a removed attribute. */

@@ -249,7 +249,7 @@ describe('the origin of a value', () => {
     expect(await origin(app, 1, 'city')).toEqual(['computed', 3, 'from:2', null]);
   });
 
-  test('that was corrected in the review is what the file said, also once history is erased', async () => {
+  test('that was corrected in the review is what the file said, until history is erased', async () => {
     const app = await table('id,qty\n1,5\n', ['id']);
     await upload(app, 'id,qty\n2,4O\n', {
       mode: 'upsert',
@@ -257,7 +257,8 @@ describe('the origin of a value', () => {
     });
     expect(await origin(app, 1, 'qty')).toEqual(['correction', 2, 't:1', '4O']);
     await app.history('erase');
-    expect(await origin(app, 1, 'qty')).toEqual(['correction', 2, 't:1', '4O']);
+    expect(await origin(app, 1, 'qty')).toEqual(['correction', 2, 't:1', null]);
+    expect(await app.shown(['_raw_source_json'])).toEqual([['{"id":"1","qty":"5"}'], [null]]);
     expect(await origin(app, 1, 'id')).toEqual(['file', 2, 't:1', '2']);
   });
 
