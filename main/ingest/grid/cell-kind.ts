@@ -1,6 +1,6 @@
 import { isMissingMarker } from '#main/store/values/missing-text.ts';
 import { isFilled, type Cell, type Row } from './row.ts';
-import { unitOf } from './units.ts';
+import { unitOf } from '#shared/units.ts';
 
 export type CellKind = 'number' | 'moment' | 'boolean' | 'text';
 

@@ -5,7 +5,7 @@ import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import { listed, quoted } from '#main/ingest/problems/wording.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { trimmed } from '#main/store/values/text-pattern.ts';
+import { trimmed } from '#shared/text-pattern.ts';
 
 type Marked = Readonly<{
   segmentPath: string;

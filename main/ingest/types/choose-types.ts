@@ -13,7 +13,7 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { listed, quoted } from '#main/ingest/problems/wording.ts';
 import { type ReadColumn, type ReadResult } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
-import { isNumber, standardNumber } from '#main/store/values/number-text.ts';
+import { isNumber, standardNumber } from '#shared/number-text.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { isMisfit, readAs, type StoredColumn } from '#main/store/values/stored-column.ts';
 import { HOW_TO_ANSWER } from './settle.ts';

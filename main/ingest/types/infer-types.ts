@@ -11,7 +11,7 @@ import { stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { hasText, hasValue, marksMissing } from '#main/store/values/missing-text.ts';
-import { matches } from '#main/store/values/text-pattern.ts';
+import { matches } from '#shared/text-pattern.ts';
 import { ALL_FAMILIES, propose } from './propose.ts';
 import type { ColumnPlan } from '#main/ingest/grid/cell-table.ts';
 import type { Reading } from './reading.ts';

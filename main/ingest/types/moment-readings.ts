@@ -10,7 +10,7 @@ import {
   ZONE,
 } from '#main/store/values/date-text.ts';
 import { readAs, type Spelling } from '#main/store/values/stored-column.ts';
-import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
+import { padded, wholeMatch } from '#shared/text-pattern.ts';
 import type { Candidates, Reading } from './reading.ts';
 
 // Two-digit years come first and leading years last, since strptime would take 20 for the year 20.

@@ -5,20 +5,20 @@ import { keepsDigits } from '#shared/text-of.ts';
 import {
   EXPONENT,
   groupedPattern,
+  groupMarksBeside,
   NOT_FINITE,
   numberPattern,
   signedPattern,
   standardNumber,
   unitPattern,
   type NumberSpelling,
-} from '#main/store/values/number-text.ts';
-import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
+} from '#shared/number-text.ts';
+import { padded, wholeMatch } from '#shared/text-pattern.ts';
 import type { Candidates, Reading } from './reading.ts';
-import { sharedUnit } from '#main/ingest/grid/units.ts';
+import { sharedUnit } from '#shared/units.ts';
 
 const SAFE_INTEGER_DIGITS = 9;
 const IP_ADDRESS = /^\d{1,3}(?:\.(?:1\d\d|2[0-4]\d|25[0-5])){3}$/;
-const GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 
 export function numberReadings(given: readonly string[]): Candidates[] {
   const unit = sharedUnit(given);
@@ -47,7 +47,7 @@ function candidatesFor(
   isPadded: boolean,
 ): Candidates {
   const texts = values.map((value) => value.trim());
-  const groupMarks = [decimalMark === '.' ? ',' : '.', ...GROUP_MARKS]
+  const groupMarks = groupMarksBeside(decimalMark)
     .filter((mark) => texts.some((text) => text.includes(mark)))
     .join('');
   const spelling = {

@@ -1,5 +1,5 @@
 import { types } from '#shared/data-type.ts';
-import { padded, wholeMatch } from '#main/store/values/text-pattern.ts';
+import { padded, wholeMatch } from '#shared/text-pattern.ts';
 import { momentReadings } from './moment-readings.ts';
 import { numberReadings } from './number-readings.ts';
 import type { Candidates, Proposer } from './reading.ts';

@@ -6,7 +6,7 @@ import type { ReadColumn } from '#main/ingest/reader.ts';
 import { kindOf } from '#main/ingest/grid/cell-kind.ts';
 import { propose } from './propose.ts';
 import type { Reading } from './reading.ts';
-import { unitOf } from '#main/ingest/grid/units.ts';
+import { unitOf } from '#shared/units.ts';
 import type { ColumnPlan, ValueFamily } from '#main/ingest/grid/cell-table.ts';
 
 /** With fewer numbers or dates than this among its values, nobody expects a column to be anything but text. */

@@ -1,6 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import { sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
-import { matches, padded, trimmed } from './text-pattern.ts';
+import { matches, padded, trimmed } from '#shared/text-pattern.ts';
 
 export type DateSpelling = Readonly<{
   /** The column's spellings other than ISO 8601, as `strptime` formats without a zone, in the order to try them. */

@@ -4,7 +4,7 @@ import { textOf } from '#shared/text-of.ts';
 import { convert, type Conversion } from './conversion.ts';
 import { parseDateTime, parseTime, type DateSpelling } from './date-text.ts';
 import { hasValue } from './missing-text.ts';
-import { parseNumber, type NumberSpelling } from './number-text.ts';
+import { parseNumber, type NumberSpelling } from '#shared/number-text.ts';
 
 /** How one file spells the values of one column. It is saved in the catalog, so it must stay plain data. */
 export type Spelling = NumberSpelling &

@@ -1,9 +1,12 @@
 import { isNumeric, MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
-import { sql, sqlType, type Sql } from '../../sql.ts';
+import { decimalMark } from '../../features/import.ts';
+import { groupMarksBeside, isNumber, parseNumber, withoutCurrency } from '../../number-text.ts';
+import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
 import { textOf } from '../../text-of.ts';
 import { isMoment } from '../../widen.ts';
 import { checkedDatePattern } from './date-pattern.ts';
 import { defineFunction, examples, wholeBetween, type Argument, type ArgumentShape } from './define.ts';
+import { letting } from './row-set.ts';
 
 // The engine's casts are lax: they round '1.5' to 2, read '0x10' and 'epoch', and drop a zone. So text must first
 // have the right shape.
@@ -14,6 +17,9 @@ const ISO_DATE = '\\d{4}-\\d\\d?-\\d\\d?';
 const ISO_TIME = '\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?';
 const ISO_ZONE = '(Z|[+-]\\d\\d(:?\\d\\d)?)';
 const ISO_MOMENT = `${ISO_DATE}([T ]${ISO_TIME}${ISO_ZONE}?)?`;
+
+/** Few enough that the product of two such numbers is still a decimal. */
+const PARSED_PLACES = 9;
 
 function ifShaped(text: Sql, shape: string, converted: Sql): Sql {
   return sql`CASE WHEN regexp_full_match(${text}, ${shape}) THEN ${converted} END`;
@@ -140,6 +146,35 @@ export const conversionFunctions = [
       "to_decimal('0.125')": null,
       'to_decimal(round(0.125, 2))': 0.13,
       'to_decimal(null)': null,
+    }),
+  }),
+  defineFunction({
+    name: 'parse_number',
+    summary:
+      'An amount as an import reads it, with any currency, separators, brackets or per cent sign, as a decimal of up to 9 places. Without a decimal mark, a point is tried and then a comma.',
+    params: { text: 'string', decimal_mark: 'constant?' },
+    fault: ({ decimal_mark: mark }) =>
+      mark && !decimalMark.safeParse(mark.literal).success ? "The decimal mark must be '.' or ','." : undefined,
+    returns: { kind: 'decimal', precision: MAX_DECIMAL_DIGITS, scale: PARSED_PLACES, padded: false },
+    toSql: ({ text, decimal_mark: mark }, type) =>
+      letting('amount', withoutCurrency(text.sql), (amount) => {
+        const readings = decimalMark.options
+          .filter((one) => one === (mark?.literal ?? one))
+          .map((one) => ({ decimalMark: one, groupMarks: groupMarksBeside(one).join(''), unit: '%' }))
+          .map(
+            (spelling) => sql`WHEN ${isNumber(amount, spelling)} THEN ${parseNumber(amount, type, spelling, false)}`,
+          );
+        return sql`CASE ${sqlList(readings, sql` `)} END`;
+      }),
+    canFail: () => true,
+    examples: examples({
+      "parse_number('(£1,204.10)')": -1204.1,
+      "parse_number('1.200,00 €')": 1200,
+      "parse_number('45.2%')": 0.452,
+      "parse_number('USD 1,234')": 1234,
+      "parse_number('1,234', ',')": 1.234,
+      "parse_number('12 apples')": null,
+      'parse_number(null)': null,
     }),
   }),
   defineFunction({

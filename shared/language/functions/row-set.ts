@@ -50,6 +50,12 @@ export const noRows: RowSet = {
 
 export const ITEM = ownName('item');
 
+/** Evaluates a value once, however often the body reads it. */
+export function letting(name: string, value: Sql, body: (value: Sql) => Sql): Sql {
+  const variable = ownName(name);
+  return sql`list_transform([${value}], lambda ${variable}: ${body(variable)})[1]`;
+}
+
 function withoutNulls(array: Sql): Sql {
   return sql`list_filter(${array}, lambda ${ITEM}: ${ITEM} IS NOT NULL)`;
 }
@@ -71,9 +77,12 @@ export const overElements: RowSet = {
 };
 
 export function distinctInOrder(array: Sql): Sql {
-  const [place, all] = [ownName('place'), ownName('all')];
-  const firsts = sql`list_filter(${all}, lambda ${ITEM}, ${place}: list_position(${all}, ${ITEM}) = ${place})`;
-  return sql`list_transform([${array}], lambda ${all}: ${firsts})[1]`;
+  const place = ownName('place');
+  return letting(
+    'all',
+    array,
+    (all) => sql`list_filter(${all}, lambda ${ITEM}, ${place}: list_position(${all}, ${ITEM}) = ${place})`,
+  );
 }
 
 /** Skips nulls. The engine's own wants a constant separator, and gives null for an array of nulls. */

@@ -1,18 +1,11 @@
 import { arrayOf, types } from '../../data-type.ts';
 import { joinArray, refusal, sql, sqlList, type Sql } from '../../sql.ts';
-import { ownName } from '../plan.ts';
 import { defineFunction, examples, wholeBetween, type Argument } from './define.ts';
-import { ITEM } from './row-set.ts';
+import { ITEM, letting } from './row-set.ts';
 import { withoutAccents } from './text.ts';
 
 /** Time and memory grow with the product of the lengths, and the engine cannot be interrupted within a batch of rows. */
 const MAX_COMPARED = 2_000;
-
-/** Evaluates a value once, however often the body reads it. */
-function letting(name: string, value: Sql, body: (value: Sql) => Sql): Sql {
-  const variable = ownName(name);
-  return sql`list_transform([${value}], lambda ${variable}: ${body(variable)})[1]`;
-}
 
 /**
  * The engine compares bytes, so that é differs from e twice. Other texts are first rewritten with one byte for each

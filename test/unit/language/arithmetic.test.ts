@@ -107,6 +107,13 @@ test('a rounded average is exact in a group, a window and a later step', async (
 
 test.each([
   ['0.1 + 0.2', '0.3', 'decimal'],
+  ["parse_number(' -$1 234.50 ') + parse_number('2.5-') + parse_number('CHF 1\\'000')", '-237', 'decimal'],
+  ["round(parse_number('£4.10') * parse_number('115 %'), 2)", '4.72', 'decimal'],
+  [
+    "coalesce(parse_number('$5€'), parse_number('1,2,3'), parse_number('0.0000000001'), parse_number('NaN'))",
+    null,
+    'decimal',
+  ],
   ['1e3', '1000.0', 'double'],
   ['floor(1994 / 10) * 10', '1990', 'long'],
   ['round(10.00 * 1.15, 2)', '11.50', 'decimal'],

@@ -1,10 +1,14 @@
 const ISO_CODES = new Set(Intl.supportedValuesOf('currency'));
 /** Other codes are also words and part numbers, as in TOP 10, so they count only beside an amount with cents. */
 const MAJOR_CODES = /^(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|IDR|VND)$/;
-const SYMBOL = /^(?:[A-Z]{0,2}\p{Sc}|%|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원)$/u;
+const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원`;
+const SYMBOL = new RegExp(`^(?:${CURRENCY_SYMBOL}|%)$`, 'u');
 const WORD = '[\\p{L}\\p{Sc}%]{1,4}\\.?';
 const BEFORE = new RegExp(`^[-+\u2212(]?(${WORD})(\\s?[-\u2212(]?[.,]?\\d.*)$`, 'u');
 const AFTER = new RegExp(`^([-+\u2212(]?[.,]?\\d[\\d.,'’\\s]*?[-)]?\\s?)(${WORD})\\)?$`, 'u');
+
+/** A pattern for any currency's symbol or code. */
+export const ANY_CURRENCY = [...ISO_CODES, CURRENCY_SYMBOL].join('|');
 
 /** The currency or per cent sign before or after a number. */
 export function unitOf(value: string): string | undefined {

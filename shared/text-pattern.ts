@@ -1,4 +1,4 @@
-import { sql, type Sql } from '#shared/sql.ts';
+import { sql, type Sql } from './sql.ts';
 
 // Patterns for stored text are written so that JavaScript and the engine's RE2 read them alike.
 

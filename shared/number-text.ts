@@ -1,8 +1,9 @@
-import type { DataType } from '#shared/data-type.ts';
-import type { DecimalMark } from '#shared/features/import.ts';
-import { sql, sqlType, type Sql } from '#shared/sql.ts';
-import { keepsDigits } from '#shared/text-of.ts';
+import type { DataType } from './data-type.ts';
+import type { DecimalMark } from './features/import.ts';
+import { sql, sqlType, type Sql } from './sql.ts';
+import { keepsDigits } from './text-of.ts';
 import { matches, padded, trimmed } from './text-pattern.ts';
+import { ANY_CURRENCY } from './units.ts';
 
 export type NumberSpelling = Readonly<{
   /** A point when absent. */
@@ -14,8 +15,14 @@ export type NumberSpelling = Readonly<{
 }>;
 
 const UNIT_SPACE = '[ \u00A0\u202F]?';
+const NEUTRAL_GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 export const EXPONENT = '[eE][-+]?\\d{1,3}';
 export const NOT_FINITE = 'NaN|nan|[-+]?(?:inf|Inf|INF|Infinity)';
+
+/** The characters that may stand between thousands. */
+export function groupMarksBeside(decimalMark: DecimalMark): string[] {
+  return [decimalMark === '.' ? ',' : '.', ...NEUTRAL_GROUP_MARKS];
+}
 
 /** Whole numbers in groups: 1,234,567 or, as in India, 12,34,567. */
 export function groupedPattern(groupMarks: string): string {
@@ -48,6 +55,13 @@ function withoutUnit(text: Sql, { unit }: NumberSpelling): Sql {
   if (unit === undefined) return text;
   if (unit === '%') return sql`regexp_replace(${text}, ${`([-)]?)${UNIT_SPACE}%`}, 'e-2\\1')`;
   return sql`regexp_replace(${text}, ${`${UNIT_SPACE}${escaped(unit)}${UNIT_SPACE}`}, '')`;
+}
+
+/** For a value whose currency is not known in advance. Only one is taken off, from the start or the end. */
+export function withoutCurrency(text: Sql): Sql {
+  const before = `^([-+\u2212(]?)(?:${ANY_CURRENCY})${UNIT_SPACE}`;
+  const after = `${UNIT_SPACE}(?:${ANY_CURRENCY})([-)]?)$`;
+  return sql`regexp_replace(${trimmed(text)}, ${`${before}|${after}`}, '\\1\\2')`;
 }
 
 /** Every spelling that can be read as a number when a user asks for one. */
