@@ -13,7 +13,7 @@ import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type Va
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
 import { deletedRef, type DeletedItem } from './features/deleted.ts';
-import { cellValue, rowAddress, schemaChange, typeChange } from './features/history.ts';
+import { cellValue, schemaChange, typeChange } from './features/history.ts';
 import type {
   ColumnProfile,
   Difference,
@@ -24,7 +24,7 @@ import type {
   WriteResult,
 } from './features/history.ts';
 import { filePath, fileRef, readOptions, type FileRef, type ImportPreview } from './features/import.ts';
-import type { ColumnLineage, LineageGraph } from './features/lineage.ts';
+import type { ColumnLineage, LineageGraph, SourceRecords } from './features/lineage.ts';
 import {
   type AttributeInfo,
   type DatasetDetail,
@@ -54,7 +54,16 @@ import {
   type LevelSuggestion,
 } from './features/privacy.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
-import { scriptSource, view, type Exported, type Finding, type RowsEvent, type ScriptCheck } from './view.ts';
+import {
+  cellAddress,
+  rowAddress,
+  scriptSource,
+  view,
+  type Exported,
+  type Finding,
+  type RowsEvent,
+  type ScriptCheck,
+} from './view.ts';
 
 type Command<Schema extends z.ZodType, Result, Event> = Readonly<{
   /** Whether it changes the catalog. */
@@ -375,6 +384,8 @@ export const commands = {
     deletes: z.array(rowAddress).optional(),
   }),
   'rows.inspect': command<RowDetail>()('read', { dataset: name, row: rowAddress, writeIndex: z.int().optional() }),
+  /** To read all of them, use a view of the source `source records`. */
+  'rows.sources': command<SourceRecords>()('read', cellAddress.shape),
   /** Over all the view's rows. */
   'rows.profile': command<ColumnProfile>()('read', { view, column: name }),
   'rows.count': command<number>()('read', { view }),

@@ -16,12 +16,12 @@ export const scriptSource = z.object({
 });
 export type ScriptSource = z.infer<typeof scriptSource>;
 
-const rowSource = z.discriminatedUnion('kind', [
+const tableSource = z.discriminatedUnion('kind', [
   /** With `writeIndex`, the dataset as of that write. */
   z.object({ kind: z.literal('dataset'), dataset: z.string(), writeIndex: z.int().optional() }),
   scriptSource,
 ]);
-export type RowSource = z.infer<typeof rowSource>;
+export type TableSource = z.infer<typeof tableSource>;
 
 export const filterOperator = z.enum([
   'equals',
@@ -41,15 +41,40 @@ export type FilterOperator = z.infer<typeof filterOperator>;
 const rowFilter = z.object({ column: z.string(), operator: filterOperator, value: z.string().optional() });
 export type RowFilter = z.infer<typeof rowFilter>;
 
-/** Rows as a user has arranged them. Grids, previews and exports all read one. */
-export const view = z.object({
-  source: rowSource,
+const arrangement = {
   filters: z.array(rowFilter).optional(),
   /** Keeps rows where any shown column contains this text, ignoring case. */
   search: z.string().optional(),
   sort: z.array(z.object({ column: z.string(), descending: z.boolean() })).optional(),
   /** The columns to show, in order; all of them when absent. May name hidden columns such as `_source_uri`. */
   columns: z.array(z.string()).min(1).optional(),
+};
+
+/** A row, by its internal ID or by the key that `rows.read` gives. A key is found at once; an ID takes a scan. */
+export const rowAddress = z.union([z.strictObject({ key: z.string() }), z.strictObject({ id: z.string() })]);
+export type RowAddress = z.infer<typeof rowAddress>;
+
+/** A cell of a view, or without `column` a whole row. Only a dataset's rows have addresses. */
+export const cellAddress = z.object({
+  view: z.object({ source: tableSource, ...arrangement }),
+  row: z.union([z.strictObject({ offset: z.int().min(0) }), ...rowAddress.options]),
+  column: z.string().optional(),
+});
+export type CellAddress = z.infer<typeof cellAddress>;
+
+/** The source records behind a cell: with `only`, those of the dataset that has this write, with their values, and otherwise a list of all. */
+const recordsSource = z.object({
+  kind: z.literal('source records'),
+  of: cellAddress,
+  only: z.object({ writeIndex: z.int() }).optional(),
+});
+export type RecordsSource = z.infer<typeof recordsSource>;
+export type RowSource = TableSource | RecordsSource;
+
+/** Rows as a user has arranged them. Grids, previews and exports all read one. */
+export const view = z.object({
+  source: z.discriminatedUnion('kind', [...tableSource.options, recordsSource]),
+  ...arrangement,
 });
 export type View = z.infer<typeof view>;
 

@@ -7,6 +7,7 @@ import { createDataset, findDataset, saveSchema, type TableSchema } from '#main/
 import { mapNewAttributes } from '#main/store/catalog/mappings.ts';
 import { setProjectFile } from '#main/store/catalog/project-files.ts';
 import { userId } from '#main/store/catalog/users.ts';
+import type { RunInputs } from '#main/store/tables/run-inputs.ts';
 import {
   addSegment,
   dropCompacted,
@@ -46,6 +47,7 @@ export type TableWrite = Readonly<{
   /** The cells that were given another value than their files had. */
   corrections?: readonly Readonly<{ uri: string; record: number; attribute: number }>[];
   lineage?: Lineage;
+  inputs?: RunInputs;
   /** For an upload: how the columns of its files fill the attributes, so that tags can follow them. */
   files?: readonly TracedFile[];
 }>;
@@ -100,6 +102,7 @@ export class Commit {
       seed: randomBytes(12).toString('base64url'),
       schema_id: saveSchema(catalog, dataset, after),
       lineage_id: write.lineage ? catalog.saveDocument(write.lineage) : null,
+      inputs_id: write.inputs ? catalog.saveDocument(write.inputs) : null,
       row_count: (before?.rowCount ?? 0) + counts.inserted - counts.deleted,
       next_ordinal: after.nextOrdinal,
     });

@@ -135,7 +135,7 @@ export function partOver(query: Sql, ids: readonly number[], rest: Pick<Part, 's
   return { ...rest, from: sql`(${query})`, where: [], cells: new Map(plainCells(ids)), dataset: null };
 }
 
-function totalRows(parts: readonly Part[]): number | null {
+export function totalRows(parts: readonly Part[]): number | null {
   return parts.every((part) => part.rowCount !== null)
     ? parts.reduce((sum, part) => sum + (part.rowCount ?? 0), 0)
     : null;

@@ -116,6 +116,7 @@ const guards = {
   'rows.read': 'gate',
   'rows.profile': 'gate',
   'rows.count': 'gate',
+  'rows.sources': 'gate',
   'rows.print': 'gate',
   'export.plan': 'gate',
   'export.run': 'gate',

@@ -1,8 +1,9 @@
 import { UserError, type Problem } from '#shared/errors.ts';
 import { type CheckedScript } from '#shared/language/check/check-script.ts';
-import type { PivotValues } from '#shared/language/schema.ts';
-import type { RowSource } from '#shared/view.ts';
+import type { PivotValues, Schemas } from '#shared/language/schema.ts';
+import type { TableSource } from '#shared/view.ts';
 import type { Engine } from '#main/engine/engine.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { checkAgainst, schemasOf } from '#main/store/catalog/check-source.ts';
 import { emitContext } from './emit/emit-context.ts';
 import { patternProblems } from './patterns.ts';
@@ -11,7 +12,7 @@ import type { Actor } from '#main/privacy/actor.ts';
 import { withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
 import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
-import { requireDataset, requireDatasetAt } from '#main/store/catalog/datasets.ts';
+import { requireDataset, requireDatasetAt, type Dataset } from '#main/store/catalog/datasets.ts';
 import type { ResultCache } from './result-cache.ts';
 
 export type Reader = TableReader &
@@ -25,8 +26,22 @@ export type Reader = TableReader &
 /** A source checked against one state of the catalog, with the rows that its datasets had then. */
 export type CheckedSource = CheckedScript & Readonly<{ states: ReadonlyMap<number, TableState>; gate: Gate }>;
 
-export async function checkSource(source: RowSource, reader: Reader): Promise<CheckedSource> {
-  const checked = await checkWithPivots(source, reader);
+/** Checks a script, and names the datasets that it reads. */
+type Check = (catalog: Catalog, schemas: Schemas) => Readonly<{ script: CheckedScript; datasets: readonly Dataset[] }>;
+
+export function checkSource(source: TableSource, reader: Reader): Promise<CheckedSource> {
+  return checkWith(reader, (catalog, schemas) => {
+    const script = checkAgainst(catalog, source, schemas);
+    const datasets =
+      source.kind === 'dataset'
+        ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
+        : Array.from(script.context.datasets.keys(), (id) => requireDataset(catalog, id));
+    return { script, datasets };
+  });
+}
+
+export async function checkWith(reader: Reader, check: Check): Promise<CheckedSource> {
+  const checked = await checkWithPivots(check, reader);
   const problems = [
     ...checked.problems,
     ...(await patternProblems(checked.context.patterns, reader.engine, reader.signal)),
@@ -35,8 +50,8 @@ export async function checkSource(source: RowSource, reader: Reader): Promise<Ch
 }
 
 /** A PIVOT's columns come from the data, so the script is checked again until it has been checked with the right ones. */
-async function checkWithPivots(source: RowSource, reader: Reader, values?: PivotValues): Promise<CheckedSource> {
-  const checked = await checkOnce(source, reader, values);
+async function checkWithPivots(check: Check, reader: Reader, values?: PivotValues): Promise<CheckedSource> {
+  const checked = await checkOnce(check, reader, values);
   const { context, gate, states } = checked;
   if (context.pivots.length === 0 || gate.problems().length > 0) return checked;
   if ((await patternProblems(context.patterns, reader.engine, reader.signal)).length > 0) return checked;
@@ -44,18 +59,16 @@ async function checkWithPivots(source: RowSource, reader: Reader, values?: Pivot
     context,
     emitContext((dataset) => states.get(dataset), reader),
   );
-  return found === null ? checked : checkWithPivots(source, reader, found);
+  return found === null ? checked : checkWithPivots(check, reader, found);
 }
 
-function checkOnce(source: RowSource, reader: Reader, pivotValues?: PivotValues): Promise<CheckedSource> {
+function checkOnce(check: Check, reader: Reader, pivotValues?: PivotValues): Promise<CheckedSource> {
   const { workspace, actor } = reader;
   return workspace.read((catalog) => {
-    const schemas = { ...schemasOf(catalog), pivotValues };
-    const script = checkAgainst(catalog, source, withPrivateNamesWithheld(schemas, catalog, actor));
-    const datasets =
-      source.kind === 'dataset'
-        ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
-        : Array.from(script.context.datasets.keys(), (id) => requireDataset(catalog, id));
+    const { script, datasets } = check(
+      catalog,
+      withPrivateNamesWithheld({ ...schemasOf(catalog), pivotValues }, catalog, actor),
+    );
     const asOf = Math.max(0, ...datasets.map(({ writeIndex }) => writeIndex));
     const gate = new Gate(catalog, script, actor, asOf);
     return {

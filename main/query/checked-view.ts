@@ -5,7 +5,7 @@ import type { Table } from '#shared/language/check/table.ts';
 import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
 import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
-import type { ResultColumn, RowSource, View } from '#shared/view.ts';
+import type { CellAddress, ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitContext } from './emit/emit-context.ts';
 import { emitRelation } from './emit/emit-relation.ts';
 import { idsOf, type Part, type Use, type Window } from '#main/engine/part.ts';
@@ -16,10 +16,13 @@ import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
+import { checkRecords } from './source-records.ts';
+import { traceCell, type Trace } from './trace-cell.ts';
 
 /** A view, checked and ready to become SQL. */
 export type CheckedView = Readonly<{
   context: Context;
+  states: CheckedSource['states'];
   /** Without the columns that the reader may not see. */
   table: Table;
   gate: Gate;
@@ -34,7 +37,21 @@ export type CheckedView = Readonly<{
 
 /** The one way to rows: grids, previews, queries, exports and runs all start here, so this is where privacy applies. */
 export async function openView(view: View, reader: Reader, limit?: PrivacyLimit): Promise<CheckedView> {
-  const checked = await checkSource(view.source, reader);
+  const { source } = view;
+  if (source.kind !== 'source records') return arrange(await checkSource(source, reader), view, reader, limit);
+  const { only } = source;
+  const trace = await traceView(source.of, reader);
+  const found = trace.found.filter(({ state }) => !only || state.dataset.writeIndex === only.writeIndex);
+  return arrange(await checkRecords({ ...trace, found }, !only, reader), view, reader, limit);
+}
+
+export async function traceView(cell: CellAddress, reader: Reader): Promise<Trace> {
+  const checked = await openView(cell.view, reader);
+  return traceCell(checked, cell, cell.column === undefined ? undefined : requireColumn(checked, cell.column), reader);
+}
+
+/** Passes a checked source through the gate, and applies the view's filters, search and sort to what is left. */
+export function arrange(checked: CheckedSource, view: View, reader: Reader, limit?: PrivacyLimit): CheckedView {
   const { context, start, result, problems, gate } = checked;
   refuseProblems(context.source, problems);
   if (start === null || result === null) throw new Error('A script without problems has a result.');
@@ -47,6 +64,7 @@ export async function openView(view: View, reader: Reader, limit?: PrivacyLimit)
   const stateOf = (dataset: number): TableState | undefined => kept?.state ?? checked.states.get(dataset);
   return {
     context,
+    states: checked.states,
     table,
     gate,
     privacy() {

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
@@ -23,6 +25,7 @@ const keyOf = (query: Pieces): string => query.map(({ text }) => text).join(';')
 
 const MAX_RESULTS = 2;
 const MAX_SMALL_RESULTS = 500;
+const MAX_FILES = 1_000;
 /** Nobody can cancel a result that is filled in the background, so one that nobody asks for is given up. */
 const UNWANTED_MILLISECONDS = 60_000;
 
@@ -32,6 +35,8 @@ export class ResultCache {
   readonly #engine: Engine;
   readonly #results = new Map<string, Entry>();
   readonly #small = new Map<string, unknown>();
+  readonly #files = new Map<string, string>();
+  #fileFolder: ReturnType<Workspace['scratch']['newFolder']> | undefined;
 
   constructor(workspace: Workspace, engine: Engine) {
     this.#workspace = workspace;
@@ -53,6 +58,24 @@ export class ResultCache {
     if (this.#small.size >= MAX_SMALL_RESULTS) this.#small.clear();
     this.#small.set(digest, result);
     return result;
+  }
+
+  /** Stores a step of a longer calculation, and gives its path. The latest are kept, for when it is made again. */
+  async file(query: Sql, signal: AbortSignal): Promise<string> {
+    const key = digestOf(query.text);
+    let path = this.#files.get(key);
+    if (path === undefined) {
+      const folder = await (this.#fileFolder ??= this.#workspace.scratch.newFolder());
+      path = join(folder.path, `${randomUUID()}.parquet`);
+      await writeParquet(this.#engine, query, path, { signal });
+    }
+    this.#files.delete(key);
+    this.#files.set(key, path);
+    for (const [oldest, file] of [...this.#files].slice(0, -MAX_FILES)) {
+      this.#files.delete(oldest);
+      await rm(file, { force: true });
+    }
+    return path;
   }
 
   get isEmpty(): boolean {
@@ -87,7 +110,13 @@ export class ResultCache {
     const entries = [...this.#results.values()];
     this.#results.clear();
     this.#small.clear();
-    await Promise.all(entries.map((entry) => entry.discard()));
+    this.#files.clear();
+    const folder = this.#fileFolder;
+    this.#fileFolder = undefined;
+    await Promise.allSettled([
+      ...entries.map((entry) => entry.discard()),
+      folder?.then((made) => made[Symbol.asyncDispose]()),
+    ]);
   }
 
   #entryFor(query: Pieces): Entry {

@@ -4,10 +4,6 @@ import { readOptions } from './import.ts';
 import type { HiddenName } from '../language/hidden-columns.ts';
 import type { RowFilter } from '../view.ts';
 
-/** A row, by its internal ID or by the key that `rows.read` gives. A key is found at once; an ID takes a scan. */
-export const rowAddress = z.union([z.strictObject({ key: z.string() }), z.strictObject({ id: z.string() })]);
-export type RowAddress = z.infer<typeof rowAddress>;
-
 /** `text` is typed as the grid shows it. Null empties the cell, and so does blank text in any type but string. */
 export const cellValue = z.object({ attribute: z.string(), text: z.string().nullable() });
 export type CellValue = z.infer<typeof cellValue>;

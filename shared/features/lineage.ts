@@ -57,3 +57,28 @@ export type TracedAttribute = Readonly<{
 
 /** Each attribute is listed once, by ID, however many paths lead to it. */
 export type ColumnLineage = Readonly<{ root: number; attributes: Readonly<Record<number, TracedAttribute>> }>;
+
+/** The records of one dataset that a cell was made from. */
+export type SourceRecordSet = Readonly<{
+  dataset: string;
+  /** They are read as of this write. */
+  writeIndex: number;
+  count: number;
+  /** The attributes that went into the cell's value. With none, these records only shaped its row. */
+  attributes: readonly string[];
+  /** Why the trace ends here, where this is a project's output. */
+  stopped: string | null;
+  /** The first few, with their values of `attributes`. */
+  first: readonly Readonly<{
+    uri: string | null;
+    sheet: string | null;
+    record: number | null;
+    values: readonly (string | null)[];
+  }>[];
+}>;
+
+export type SourceRecords = Readonly<{
+  /** The statements that computed the value, the last one first. `project` is null for the view's own script. */
+  steps: readonly Readonly<{ project: string | null; text: string }>[];
+  sets: readonly SourceRecordSet[];
+}>;

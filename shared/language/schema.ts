@@ -57,4 +57,6 @@ export type Schemas = Readonly<{
   dataset(name: string): DatasetSchema | undefined;
   properties(): readonly Property[];
   pivotValues?: PivotValues;
+  /** The time to assume, when an earlier run is worked out again. */
+  now?: Date;
 }>;

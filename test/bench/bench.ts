@@ -14,6 +14,7 @@ import { mainJob } from './main-job.ts';
 import { manyInputs } from './many-inputs.ts';
 import { mastering } from './mastering.ts';
 import { enforcement } from './privacy.ts';
+import { sourceRecords } from './source-records.ts';
 import { reruns } from './reruns.ts';
 import { scale } from './scale.ts';
 import { longText, nestedValues, otherFiles, wideTable } from './shapes.ts';
@@ -34,6 +35,7 @@ const sections = {
   statements: [statements, [1e7]],
   inputs: [manyInputs, [1e6]],
   privacy: [enforcement, [1e7]],
+  sources: [sourceRecords, [1e7]],
   mastering: [mastering, [5e4, 1e6]],
   categorization: [categorization, [1e6]],
   wide: [wideTable, [1e4]],

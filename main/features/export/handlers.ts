@@ -48,11 +48,9 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
 };
 
 function summaryOf({ source }: View, path: string, { rowCount, privacy }: Exported): string {
-  const what =
-    source.kind === 'dataset' ? `"${source.dataset}"` : source.project ? `a script of "${source.project}"` : 'a query';
   const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
   const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;
-  return `Exported ${countOf(rowCount, 'row')} of ${what} to ${path}, up to ${describeHighest(privacy)}${without}`;
+  return `Exported ${countOf(rowCount, 'row')} of ${describeSource(source)} to ${path}, up to ${describeHighest(privacy)}${without}`;
 }
 
 function formatOf(path: string): ExportFormat {
@@ -60,4 +58,14 @@ function formatOf(path: string): ExportFormat {
   if (format.success) return format.data;
   const hint = `End the name in ${exportFormat.options.map((extension) => `.${extension}`).join(', ')}.`;
   throw new UserError('refused', `The name "${basename(path)}" does not say which format to write.`, { hint });
+}
+
+function describeSource(source: View['source']): string {
+  if (source.kind === 'source records')
+    return `the source records behind a row of ${describeSource(source.of.view.source)}`;
+  return source.kind === 'dataset'
+    ? `"${source.dataset}"`
+    : source.project
+      ? `a script of "${source.project}"`
+      : 'a query';
 }

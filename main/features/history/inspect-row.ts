@@ -1,6 +1,7 @@
-import type { RowAddress, RowDetail, RowVersion } from '#shared/features/history.ts';
+import type { RowDetail, RowVersion } from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import type { RowAddress } from '#shared/view.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { unionAll } from '#main/engine/part.ts';

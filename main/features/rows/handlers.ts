@@ -5,10 +5,12 @@ import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { checkSource } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
 import { openView, resultColumns, sourceNames } from '#main/query/checked-view.ts';
+import { describeSources } from '#main/features/lineage/source-records.ts';
 import { profileColumn } from './profile.ts';
 import { countRows, readRows, type TextColumns } from '#main/query/read-rows.ts';
 
-export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile'> = {
+export const rowHandlers: HandlersOf<'script'> &
+  Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile' | 'rows.sources'> = {
   'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
     const [checked, arrow] = await Promise.all([openView(view, call), unpacked ? null : import('./arrow-batch.ts')]);
     await call.emit({ kind: 'columns', columns: resultColumns(checked), privacy: checked.privacy() });
@@ -29,6 +31,8 @@ export const rowHandlers: HandlersOf<'script'> & Pick<Handlers, 'rows.read' | 'r
   'rows.count': async ({ view }, call) => countRows(await openView(view, call), call),
 
   'rows.profile': async ({ view, column }, call) => profileColumn(await openView(view, call), column, call),
+
+  'rows.sources': describeSources,
 
   'script.check': async ({ source, cursor = source.script.length }, call) => {
     const { context, problems, statements, result } = await checkSource(source, call);

@@ -9,7 +9,7 @@ import { openWholeView } from '#main/query/checked-view.ts';
 import type { NumberSource, ValueSource } from '#main/store/tables/segments.ts';
 import { forgetBefore } from '#main/store/tables/writes.ts';
 import { digestOf } from '#main/system/digest.ts';
-import { requireDataset } from '#main/store/catalog/datasets.ts';
+import { requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
 import { gatedRows } from './gated-rows.ts';
 import { basisNow, lastStage, saveStage } from './stage-basis.ts';
@@ -54,7 +54,12 @@ async function prepareStage(
 
   return (commit) => {
     const { catalog } = commit;
-    const written = outputs.map((output) => commitOutput(commit, id, stageOutput(output, dataset.id, definition)));
+    const written: Dataset[] = [];
+    for (const output of outputs) {
+      const { id: source, name, writeIndex } = (output.groupedBy && written.at(-1)) ?? dataset;
+      const inputs = { kind: 'rows', from: { id: source, name, writeIndex }, by: output.key } as const;
+      written.push(commitOutput(commit, id, { ...stageOutput(output, dataset.id, definition), inputs }));
+    }
     for (const [name, kept] of Object.entries(files)) commit.keepFile(id, name, kept);
     // The unified dataset was not rewritten, so its previous version is dropped here. Otherwise values erased from an
     // input would stay in it however often the project ran.
@@ -71,7 +76,7 @@ function stageOutput(
   { path, rowCount, groupedBy, ...output }: NewOutput,
   unified: number,
   definition: string,
-): ProjectOutput<OutputColumn> {
+): Omit<ProjectOutput<OutputColumn>, 'inputs'> {
   const idsOf = (attributes: readonly { id: number }[]): number[] => attributes.map(({ id }) => id);
   const origin = (field: string): NumberSource => (groupedBy ? { value: null } : { field });
   const values = new Map<string, ValueSource>(

@@ -13,6 +13,7 @@ import { listProjects, type Project } from '#main/store/catalog/projects.ts';
 import { claimOutput } from '#main/store/catalog/project-outputs.ts';
 import type { Layout, SegmentFacts, ValueSource } from '#main/store/tables/segments.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
+import type { RunInputs } from '#main/store/tables/run-inputs.ts';
 import type { GatedRows, RowAttribute } from './gated-rows.ts';
 
 /** `column` is its name in the file. Its privacy level is that of the unified attributes that it is made `from`. */
@@ -32,7 +33,10 @@ export type NewOutput = Readonly<{
   columns: readonly OutputColumn[];
   /** The name of the column that identifies a row from run to run. */
   key: string;
-  /** For a summary, the attributes that decided its rows. Otherwise the file has `source_file` and `source_row`. */
+  /**
+   * For a summary, the attributes that decided its rows, each of which stands for the rows with its key in the output
+   * before this one. Otherwise the file has `source_file` and `source_row`.
+   */
   groupedBy?: readonly RowAttribute[];
   warnings: readonly string[];
 }>;
@@ -109,6 +113,7 @@ export type ProjectOutput<Column> = Readonly<{
   key: string;
   parts: readonly OutputPart[];
   lineage: (columns: readonly (Column & Readonly<{ id: number }>)[]) => Lineage;
+  inputs: RunInputs;
 }>;
 
 /** Makes the parts the output's rows, in place of those of the last run. */
@@ -147,6 +152,7 @@ export function commitOutput<Column extends Pick<OutputColumn, 'name' | 'type' |
     segments,
     replaces: 'rows',
     lineage: output.lineage(columns),
+    inputs: output.inputs,
   });
   return requireDataset(catalog, dataset);
 }

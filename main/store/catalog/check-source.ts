@@ -2,7 +2,7 @@ import { checkScript, type CheckedScript } from '#shared/language/check/check-sc
 import { Context } from '#shared/language/check/context.ts';
 import { datasetTable } from '#shared/language/check/dataset-table.ts';
 import type { Schemas } from '#shared/language/schema.ts';
-import type { RowSource } from '#shared/view.ts';
+import type { TableSource } from '#shared/view.ts';
 import type { Catalog } from './catalog.ts';
 import { datasetNames, findDataset, requireDatasetAt } from './datasets.ts';
 import { projectSchema, requireProject } from './projects.ts';
@@ -16,7 +16,7 @@ export function schemasOf(catalog: Catalog): Schemas {
   };
 }
 
-export function checkAgainst(catalog: Catalog, source: RowSource, schemas = schemasOf(catalog)): CheckedScript {
+export function checkAgainst(catalog: Catalog, source: TableSource, schemas = schemasOf(catalog)): CheckedScript {
   if (source.kind === 'script') {
     const project =
       source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));

@@ -299,6 +299,9 @@ export const migrations: readonly string[] = [
   DROP TABLE merged;
   ALTER TABLE writes DROP COLUMN intake_id;
   ALTER TABLE writes DROP COLUMN members_id;
+
+  -- What a project's run read, by which its rows are traced to their source records.
+  ALTER TABLE writes ADD COLUMN inputs_id INTEGER REFERENCES documents;
   `,
 ];
 

@@ -1,5 +1,5 @@
 import { UserError } from '#shared/errors.ts';
-import type { RowAddress } from '#shared/features/history.ts';
+import type { RowAddress } from '#shared/view.ts';
 import { joinedIn, sql, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import { liveRows } from './live-rows.ts';

@@ -2,6 +2,7 @@ import { memo, useEffect, useEffectEvent, useLayoutEffect, useMemo, useState, ty
 import { columnId } from '#renderer/components/grid/grid-table.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
+import { useSourcesMenu } from '#renderer/components/source-records/source-records.tsx';
 import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn, ScriptSource } from '#shared/view.ts';
 import type { AddStep } from './column-steps/step-dialog.tsx';
@@ -35,6 +36,11 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
     [onAdd, inProject],
   );
 
+  const [allMenus, sources] = useSourcesMenu(
+    rows,
+    onAdd && rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus,
+  );
+
   return (
     <>
       <RowsPanel
@@ -42,10 +48,11 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
         exportName={source.project ?? 'query'}
         rows={rows}
         revealedColumn={revealedColumn}
-        menus={onAdd && rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus}
+        menus={allMenus}
       >
         {scannable && <StepCounts source={source} />}
       </RowsPanel>
+      {sources}
       {dialog && onAdd && (
         <dialog.Dialog
           column={dialog.column}

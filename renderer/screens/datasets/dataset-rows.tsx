@@ -97,6 +97,7 @@ export function DatasetRows({
           <RowInspector
             dataset={name}
             writeIndex={writeIndex}
+            isDerived={detail.summary.derived}
             rowKey={selected?.rowKey}
             column={selected?.column}
             onClose={() => setInspecting(false)}

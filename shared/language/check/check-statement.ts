@@ -25,6 +25,7 @@ export function checkStatement(statement: Statement, table: Table | null, contex
   context.manualIds = statement.manualIds ?? manualIds;
   try {
     const result = checkBody(statement, table, context);
+    context.steps.push({ statement, frame: context.frame, before: table?.columns, after: result.columns });
     context.revisedRules.add(ruleOfStatement(statement, result));
     if (statement.label)
       context.frame.labels.set(statement.label.text, { table: result, assignedId: context.assignedId });

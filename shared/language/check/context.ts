@@ -20,6 +20,8 @@ import { MAX_CHECKED_NODES } from '../limits.ts';
 import { ScriptError } from '../script-error.ts';
 import { locate, newFrame, NOWHERE, type Frame } from './frame.ts';
 import type { RevisedRule } from './revised-rules.ts';
+import type { Statement } from '../syntax.ts';
+import type { Columns } from './table.ts';
 
 /** A conversion that may turn values into null, in the rows where all of `reached` hold. */
 export type Conversion = Readonly<{ name: string; span: Span; input: Value; result: Value; reached: readonly Value[] }>;
@@ -59,7 +61,7 @@ export class Context {
   readonly project: ProjectSchema | null;
   readonly source: string;
   /** What `today` and `now` give throughout the script. */
-  readonly now = new Date();
+  readonly now: Date;
 
   /** Every dataset that the script reads rows from. */
   readonly datasets = new Map<number, DatasetSchema>();
@@ -73,6 +75,8 @@ export class Context {
   readonly foundNames = new Set<string>();
   /** Every column that the script names in an expression. */
   readonly references: Readonly<{ name: string; span: Span; frame: Frame; column: Column }>[] = [];
+  /** Every statement in its order, those of blocks and input scripts too, with the columns before and after it. */
+  readonly steps: Readonly<{ statement: Statement; frame: Frame; before: Columns | undefined; after: Columns }>[] = [];
   readonly propertyReads: PropertyRead[] = [];
   /** By column ID: the inputs that map nothing to it. */
   readonly unmapped = new Map<number, readonly string[]>();
@@ -99,6 +103,7 @@ export class Context {
 
   constructor(schemas: Schemas, project: ProjectSchema | null, source: string) {
     this.pivotValues = schemas.pivotValues ?? new Map();
+    this.now = schemas.now ?? new Date();
     this.schemas = schemas;
     this.project = project;
     this.source = source;

@@ -146,6 +146,7 @@ function attempts(app, out) {
     'rows.count': views.slice(0, 5).map((view) => ({ view })),
     'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),
     'rows.profile': ofColumns,
+    'rows.sources': [...views.map((view) => ({ view })), ...ofColumns].map((cell) => ({ ...cell, row: { offset: 0 } })),
     'rows.inspect': ['1:0', '2:1', '6:0', '7:0'].flatMap((key) => each({ row: { key } })),
     'values.list': ofColumns,
     'values.cluster': ofColumns.map((input) => ({ ...input, method: 'fingerprint' })),

@@ -9,6 +9,7 @@ import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { commitOutput, runningProject } from '#main/features/stages/write-output.ts';
 import { refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
+import { recordRun } from '#main/query/past-run.ts';
 import { lineageOf, openWholeView, type CheckedView } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDatasets } from '#main/store/catalog/datasets.ts';
@@ -70,6 +71,7 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
       }),
       key: 'tamr_id',
       parts: written,
+      inputs: recordRun(commit.catalog, checked),
       lineage: (outputs) => ({
         ...lineageOf(
           checked,

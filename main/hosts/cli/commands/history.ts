@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import {
   originLabels,
   type ColumnProfile,
@@ -10,12 +10,17 @@ import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
+import { formatOption, writeRows, type QueryFlags } from './query.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable, numberHeading } from '../table.ts';
 import { grouped, printable } from '../text.ts';
 import { reportWrite } from '../write-reports.ts';
 
 const PAGE = 10_000;
+
+type InspectFlags = ListingOptions &
+  Pick<QueryFlags, 'format'> &
+  Readonly<{ id: string; sources?: true; attribute?: string }>;
 
 export function addHistoryCommands(program: Command, session: Session): void {
   program
@@ -83,9 +88,19 @@ export function addHistoryCommands(program: Command, session: Session): void {
     .command('inspect <dataset>')
     .description("show where a row and each of its values came from, and the row's versions")
     .requiredOption('--id <internal-id>', "the row's _internal_id")
+    .addOption(
+      new Option('--sources', "list the source records behind the row of a project's output").conflicts('json'),
+    )
+    .addOption(new Option('--attribute <name>', 'list those behind this one cell').implies({ sources: true }))
+    .addOption(formatOption())
     .addOption(jsonOption())
-    .action(async (dataset: string, { id, ...options }: ListingOptions & { id: string }) => {
-      await session.output.listing(options, await session.call('rows.inspect', { dataset, row: { id } }), formatRow);
+    .action(async (dataset: string, { id, sources, attribute, format, ...options }: InspectFlags) => {
+      if (!sources)
+        return session.output.listing(options, await session.call('rows.inspect', { dataset, row: { id } }), formatRow);
+      const of = { view: { source: { kind: 'dataset', dataset } }, row: { id }, column: attribute } as const;
+      await writeRows(session, { source: { kind: 'source records', of } }, { format });
+      for (const set of (await session.call('rows.sources', of)).sets)
+        if (set.stopped) tell('note', `${set.dataset}: ${set.stopped}`);
     });
 
   program

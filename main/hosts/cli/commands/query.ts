@@ -15,7 +15,7 @@ const SAMPLE_ROWS = 1000;
 
 const formats = ['table', 'csv', 'jsonl'] as const;
 
-type QueryFlags = Readonly<{
+export type QueryFlags = Readonly<{
   file?: string;
   format: (typeof formats)[number];
   output?: string;
@@ -26,12 +26,16 @@ type QueryFlags = Readonly<{
   maxPrivacy?: Clearance;
 }>;
 
+export function formatOption(): Option {
+  return new Option('--format <format>', 'how to print the rows').choices(formats).default('table');
+}
+
 export function addQueryCommand(program: Command, session: Session): void {
   program
     .command('query [script]')
     .description('run a script that starts with USE, and print all its rows')
     .option('-f, --file <file>', 'read the script from a file, or with - from standard input')
-    .addOption(new Option('--format <format>', 'how to print the rows').choices(formats).default('table'))
+    .addOption(formatOption())
     .addOption(
       new Option('-o, --output <file>', 'export the rows to a file instead').argParser(parsePath).conflicts('format'),
     )
@@ -78,7 +82,7 @@ async function storedScript(session: Session, { file, saved }: QueryFlags): Prom
   throw notFound('saved query', saved, queries);
 }
 
-async function writeRows(
+export async function writeRows(
   session: Session,
   view: View,
   { format, output, verbatim, maxPrivacy }: QueryFlags,

@@ -3,6 +3,7 @@ import { useEffect, useRef, useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useIdLinks, writeRoute } from '#renderer/components/history/use-id-links.ts';
 import { byline, Value } from '#renderer/components/history/write-text.tsx';
+import { SourceSummary } from '#renderer/components/source-records/source-records.tsx';
 import { href } from '#renderer/navigation/route.ts';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { formatCount, formatTime, memberPerLine } from '#renderer/ui/format.ts';
@@ -11,6 +12,7 @@ import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import { originLabels, type CellOrigin, type RowDetail, type WriteEntry } from '#shared/features/history.ts';
 import { hiddenColumns, type HiddenName } from '#shared/language/hidden-columns.ts';
 import { fileNameOf } from '#shared/names.ts';
+import type { CellAddress } from '#shared/view.ts';
 import styles from './inspector.module.css';
 
 /** A held arrow key should not start a query for every row that it passes. */
@@ -33,13 +35,22 @@ const PROVENANCE: readonly HiddenName[] = [
 type RowInspectorProps = Readonly<{
   dataset: string;
   writeIndex: number;
+  /** Whether it is a project's output. */
+  isDerived: boolean;
   rowKey: string | undefined;
   /** The active cell's column. */
   column: string | undefined;
   onClose: () => void;
 }>;
 
-export function RowInspector({ dataset, writeIndex, rowKey, column, onClose }: RowInspectorProps): ReactNode {
+export function RowInspector({
+  dataset,
+  writeIndex,
+  isDerived,
+  rowKey,
+  column,
+  onClose,
+}: RowInspectorProps): ReactNode {
   // Together, because the last row may not exist as of the next write.
   const [key = '', write] = useDebounced(`${rowKey ?? ''} ${writeIndex}`, FOLLOW_DELAY).split(' ');
   const row = useCommand(
@@ -47,6 +58,7 @@ export function RowInspector({ dataset, writeIndex, rowKey, column, onClose }: R
     { dataset, row: { key }, writeIndex: Number(write) },
     { enabled: key !== '', live: true },
   );
+  const view = { source: { kind: 'dataset', dataset, writeIndex: Number(write) } } as const;
   return (
     <Drawer title="Row inspector" onClose={onClose}>
       {key === '' ? (
@@ -55,7 +67,12 @@ export function RowInspector({ dataset, writeIndex, rowKey, column, onClose }: R
         <Loaded query={row}>
           {(detail) => (
             <div className={styles.inspector} aria-busy={detail.rowKey !== rowKey}>
-              <Cells key={column} cells={detail.cells} column={column} />
+              <Cells
+                key={column}
+                cells={detail.cells}
+                column={column}
+                row={isDerived ? { view, row: { key } } : null}
+              />
               <Provenance dataset={dataset} metadata={detail.metadata} />
               <Versions detail={detail} />
               <RawRecord json={detail.metadata._raw_source_json} />
@@ -93,7 +110,14 @@ function WriteLink({ write }: { write: WriteEntry }): ReactNode {
   );
 }
 
-function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | undefined }): ReactNode {
+type CellsProps = Readonly<{
+  cells: RowDetail['cells'];
+  column: string | undefined;
+  /** Given where a script made the row from other records. */
+  row: CellAddress | null;
+}>;
+
+function Cells({ cells, column, row }: CellsProps): ReactNode {
   const [asked, setAsked] = useState(column);
   const chosen = cells.find(({ attribute }) => attribute === asked) ?? cells[0];
   const list = useRef<HTMLDivElement>(null);
@@ -114,6 +138,11 @@ function Cells({ cells, column }: { cells: RowDetail['cells']; column: string | 
             </Fact>
             <Origin origin={chosen.origin} />
           </dl>
+        </Section>
+      )}
+      {chosen && row && (
+        <Section title="Source records">
+          <SourceSummary cell={{ ...row, column: chosen.attribute }} />
         </Section>
       )}
       <Section title="Values">

@@ -5,6 +5,7 @@ import type { ScriptSource } from '#shared/view.ts';
 import { keywords, tokenize, type Token } from '#shared/language/tokens.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
+import { useSourcesMenu } from '#renderer/components/source-records/source-records.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { EmptyState, FailureNote, Loading, Note } from '#renderer/ui/feedback.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
@@ -135,10 +136,12 @@ function LastGoodResults({ name, query: { script, problem } }: { name: string; q
 
 const Results = memo(function Results({ name, script }: { name: string; script: string }): ReactNode {
   const rows = useArrangedRows(useMemo((): ScriptSource => ({ kind: 'script', script }), [script]));
+  const [menus, sources] = useSourcesMenu(rows);
   const problem = rows.failure?.script?.problems.find(({ severity }) => severity === 'error');
   return (
     <>
-      <RowsPanel label="Results" exportName={name} rows={rows} />
+      <RowsPanel label="Results" exportName={name} rows={rows} menus={menus} />
+      {sources}
       {problem && (
         <div className={styles.notice}>
           <FailureNote failure={{ code: 'bad-script', ...problem }} />
