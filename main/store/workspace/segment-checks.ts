@@ -36,7 +36,8 @@ export class SegmentChecks {
       .map((path) => this.#checkOf(path));
     const refuse = (): void => {
       const fault = checks.find((check) => check.fault)?.fault;
-      const hint = 'Other datasets are not affected. Put the file back from a backup, or import the dataset again.';
+      const hint =
+        'Other datasets are not affected. Put the file back from a backup, or import the dataset again with Replace.';
       if (fault) throw new UserError('bad-workspace', fault, { hint });
     };
     refuse();

@@ -49,3 +49,24 @@ test('nothing is written or printed from a damaged segment, and a grid is told',
   writeFileSync(path, good);
   expect(await app.shown()).toEqual([['1', 'Marmalade', '1']]);
 });
+
+test.each([[['id']], [undefined]])(
+  'a replace mends a damaged dataset whose key is %j, and says what that costs',
+  async (key) => {
+    const text = 'id,name\n1,Marmalade\n2,Jam\n';
+    const app = await table(text, key);
+    const path = join(app.folder, 'segments', readdirSync(join(app.folder, 'segments'))[0]);
+    await app.set(1, 'name', 'Honey');
+    const good = readFileSync(path);
+    writeFileSync(path, good.toString('latin1').replaceAll('Marmalade', 'Marmelade'), 'latin1');
+    await app.reopen();
+    const request = { mode: 'replace', files: [{ file: { path: app.file('t', text) }, dataset: 't' }] };
+    const notes = [expect.stringMatching(/is damaged. Every row will be new/)];
+    expect(await app.call('import.plan', request)).toMatchObject([{ inserted: 2, absent: { count: 2 }, notes }]);
+    expect(await app.call('import.run', request)).toMatchObject([{ inserted: 2, deleted: 2, notes }]);
+    expect(pick(await app.rows('USE t;'), 'name')).toEqual(['Marmalade', 'Jam']);
+    writeFileSync(path, good);
+    await app.history('undo');
+    expect(pick(await app.rows('USE t;'), 'name')).toEqual(['Marmalade', 'Honey']);
+  },
+);

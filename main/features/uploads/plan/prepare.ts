@@ -1,4 +1,5 @@
 import { types } from '#shared/data-type.ts';
+import { UserError } from '#shared/errors.ts';
 import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
@@ -26,8 +27,9 @@ export type Prepared = Validated &
     staying: Sql | null;
   }>;
 
-export async function prepareUpload(upload: Upload, transaction: Transaction): Promise<Prepared> {
-  if (upload.state) requireCleared(upload.state.catalog, transaction.actor, upload.state.dataset);
+export async function prepareUpload(asked: Upload, transaction: Transaction): Promise<Prepared> {
+  if (asked.state) requireCleared(asked.state.catalog, transaction.actor, asked.state.dataset);
+  const upload = await withoutDamagedRows(asked, transaction);
   const mapped = await withMixedNumbers(upload, mapColumns(upload), transaction);
   const target = { ...mapped, notes: [...(await repeatedFileNotes(upload, mapped, transaction)), ...mapped.notes] };
   const prepared = await prepareFor(upload, target, transaction);
@@ -38,6 +40,23 @@ export async function prepareUpload(upload: Upload, transaction: Transaction): P
   );
   const note = `${listNames(misfits.map(({ name }) => name))} will be text, as a hand edit or a row that stays does not fit the file's type.`;
   return prepareFor(upload, { ...target, attributes, notes: [...target.notes, note] }, transaction);
+}
+
+/** A replace is the way to mend a damaged dataset, so it does without the old rows. */
+async function withoutDamagedRows(upload: Upload, { workspace, signal }: Transaction): Promise<Upload> {
+  const { state, mode, notes = [] } = upload;
+  if (state === null || mode !== 'replace') return upload;
+  try {
+    await workspace.segmentChecks.refuseDamage(
+      state.segments.map(({ file }) => workspace.segmentPath(file)),
+      signal,
+    );
+    return upload;
+  } catch (error) {
+    if (!(error instanceof UserError && error.failure.code === 'bad-workspace')) throw error;
+    const note = `${error.message} Every row will be new, without the hand edits, labels and decisions of the old ones.`;
+    return { ...upload, state: { ...state, segments: [] }, notes: [...notes, note] };
+  }
 }
 
 async function prepareFor(upload: Upload, target: Target, transaction: Transaction): Promise<Prepared> {
