@@ -8,7 +8,7 @@ import { checkTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
 import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
+import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -22,7 +22,6 @@ import {
 } from './definition.ts';
 import { readDraft, saveDraft } from './drafts.ts';
 import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
-import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { dissolveUnified, mapAttributes } from '#main/store/catalog/mappings.ts';
 import { runUnified } from './run/run-unified.ts';
 import { runProject } from './run/run.ts';
@@ -211,14 +210,20 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
   'project.undelete': ({ id, name: wanted }, { workspace }) =>
     workspace.write((catalog) => {
       const name = restoreDeleted(catalog, { kind: 'project', id }, (old) => freeProjectName(catalog, wanted ?? old));
-      // Its inputs may have changed, or gone, in the meantime.
-      const inputs = inputIds(catalog, id).map((input) => findDataset(catalog, input));
-      if (!inputs.every((input) => input !== undefined))
-        throw new UserError('not-found', `An input of "${name}" has been deleted since.`, {
+      const ids = inputIds(catalog, id);
+      const awaited = listDeleted(catalog).find((item) => item.kind === 'dataset' && ids.includes(item.id));
+      if (awaited)
+        throw new UserError('not-found', `"${awaited.name}", an input of "${name}", has been deleted since.`, {
           hint: 'Bring that dataset back first.',
         });
-      mapByName(catalog, id, inputs);
-      refuseCycle(catalog, requireProject(catalog, name));
+      // An input that is gone for good is left out, and the others may have gained attributes.
+      const project = requireProject(catalog, name);
+      setInputs(
+        catalog,
+        project,
+        ids.flatMap((input) => findDataset(catalog, input)?.name ?? []),
+      );
+      refuseCycle(catalog, project);
     }),
 
   'draft.get': async (address, { workspace, actor }) =>

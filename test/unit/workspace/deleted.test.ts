@@ -51,7 +51,7 @@ test('every kind is listed; an uploader or input script waits for its dataset or
   const dataset = await app.call('dataset.delete', { datasets: ['t'] });
   expect(await listed()).toBe('dataset,t project,p pipeline,f');
   await expect(app.call('dataflow.undelete', uploader)).rejects.toThrow('dataset of that uploader');
-  await expect(app.call('project.undelete', project)).rejects.toThrow('An input of "p"');
+  await expect(app.call('project.undelete', project)).rejects.toThrow('an input of "p"');
 
   await app.call('dataset.undelete', dataset);
   await app.call('project.undelete', { ...project, name: 'q' });
@@ -138,4 +138,21 @@ test('the command line lists, restores and purges', async () => {
   expect(JSON.parse((await run('deleted', '--json')).stdout)).toEqual([]);
   expect(pick(await app.call('dataset.list'), 'name')).toEqual(['v']);
   expect(segmentsOf(app)).toHaveLength(1);
+});
+
+test('a project waits for a deleted input, and comes back without one that is gone for good', async () => {
+  const app = testApp();
+  await app.import('t', 'a\n1\n');
+  await app.call('project.create', { name: 'p', inputs: ['t'] });
+  await app.run('p', 'SELECT a + 1 AS b;');
+  const { id } = await app.call('project.delete', { project: 'p' });
+  const { ids } = await app.call('dataset.delete', { datasets: ['t'] });
+  await expect(app.call('project.undelete', { id })).rejects.toThrow('"t", an input of "p", has been deleted');
+  await app.call('deleted.purge', { items: [{ kind: 'dataset', id: ids[0] }] });
+  await app.call('project.undelete', { id });
+  expect((await app.call('project.describe', { project: 'p' })).inputs).toEqual([]);
+  await app.import('u', 'a\n5\n');
+  await app.call('project.setInputs', { project: 'p', inputs: ['u'] });
+  await app.call('project.run', { project: 'p' });
+  expect(pick(await app.rows('USE p_unified_dataset;'), 'b')).toEqual([6]);
 });
