@@ -25,6 +25,7 @@ class Session {
   writes = new Map();
   #numbers;
   #counter = 0;
+  #savedHandEdits;
 
   constructor(app, seed) {
     this.app = app;
@@ -124,7 +125,10 @@ class Session {
     const [plan] = await this.app.call('import.plan', request);
     const [result] = await this.app.call('import.run', request);
     const write = await this.write(mode, result, 't uploader');
-    const { overwritten } = this.model.upload(write, { mode, ...table, ...choices, skipped });
+    // The first import makes the uploader, which keeps its choice.
+    if (mode === 'import') this.#savedHandEdits = choices.handEdits;
+    const handEdits = choices.handEdits ?? this.#savedHandEdits;
+    const { overwritten } = this.model.upload(write, { mode, ...table, ...choices, handEdits, skipped });
     // The review says what then happens.
     expect([plan.inserted, plan.absentChoice === 'delete' ? plan.absent.count : 0, plan.handEdits.overwritten]).toEqual(
       [result.inserted, result.deleted, overwritten],
