@@ -53,6 +53,7 @@ import {
   type LevelStep,
   type LevelSuggestion,
 } from './features/privacy.ts';
+import { ruleDefinition, type RuleInfo, type RuleSuggestion } from './features/rules.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import {
   cellAddress,
@@ -155,6 +156,16 @@ export const commands = {
   'component.run': command<RefreshResult, Progress>()('write', { component: name, yaml: z.string().optional() }),
   /** Its dataset stays. `dataflow.undelete` takes the ID. */
   'component.delete': command<{ id: number }>()('write', { component: name }),
+
+  /** Without a dataset, all the rules of the workspace. A rule that is tied to a property comes once for each dataset. */
+  'rule.list': command<RuleInfo[]>()('read', { dataset: name.optional() }),
+  /** Adds a rule, or with `previousName` changes that one. */
+  'rule.save': command()('write', { rule: ruleDefinition, previousName: name.optional() }),
+  /** `dataset` tells apart rules of one name. */
+  'rule.delete': command()('write', { rule: name, dataset: name.optional() }),
+  /** Checks the rules of these datasets, or of all, and stores the results. */
+  'rule.check': command<RuleInfo[], Progress>()('write', { datasets: z.array(name).optional() }, 'analyst'),
+  'rule.suggest': command<RuleSuggestion[]>()('read', { dataset: name, attribute: name }),
 
   'query.list': command<SavedQuery[]>()('read', {}),
   /** Creates a saved query, or with `previousName` changes that one. */

@@ -119,7 +119,7 @@ export type Progress = Readonly<{
 
 export type Job = Readonly<{
   id: string;
-  kind: 'import' | 'read' | 'run' | 'pipeline' | 'export' | 'erase' | 'backup';
+  kind: 'import' | 'read' | 'run' | 'pipeline' | 'check' | 'export' | 'erase' | 'backup';
   title: string;
   user: string;
   status: 'running' | 'succeeded' | 'failed' | 'cancelled';

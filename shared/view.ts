@@ -69,11 +69,15 @@ const recordsSource = z.object({
   only: z.object({ writeIndex: z.int() }).optional(),
 });
 export type RecordsSource = z.infer<typeof recordsSource>;
-export type RowSource = TableSource | RecordsSource;
+
+/** The rows that fail a rule, or for which it refused a refresh. Without `dataset`, in each one that has the rule. */
+const failuresSource = z.object({ kind: z.literal('failing rows'), rule: z.string(), dataset: z.string().optional() });
+export type FailuresSource = z.infer<typeof failuresSource>;
+export type RowSource = TableSource | RecordsSource | FailuresSource;
 
 /** Rows as a user has arranged them. Grids, previews and exports all read one. */
 export const view = z.object({
-  source: z.discriminatedUnion('kind', [...tableSource.options, recordsSource]),
+  source: z.discriminatedUnion('kind', [...tableSource.options, recordsSource, failuresSource]),
   ...arrangement,
 });
 export type View = z.infer<typeof view>;

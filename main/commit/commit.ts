@@ -119,7 +119,10 @@ export class Commit {
     for (const { uri, record, attribute } of write.corrections ?? [])
       catalog.run('INSERT OR IGNORE INTO corrections VALUES (?, ?, ?, ?)', writeIndex, uri, record, attribute);
 
-    if (write.kind === 'erase') forgetBefore(catalog, dataset, writeIndex);
+    if (write.kind === 'erase') {
+      forgetBefore(catalog, dataset, writeIndex);
+      catalog.run('DELETE FROM refused_rows WHERE dataset_id = ?', dataset);
+    }
     // A project keeps the output before this one, and no older.
     if (write.kind === 'run' && before) forgetBefore(catalog, dataset, before.writeIndex);
     if (write.lineage) markNamedByValue(catalog, write.lineage);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
 import type { Engine } from '#main/engine/engine.ts';
@@ -59,9 +59,9 @@ export async function transact<Given extends Writer, Result>(
     await using _lock = await workspace.lock([...(await workspace.read(locks)), ...datasetLocks(...contested)], signal);
     await workspace.readLatest(() => undefined);
     await using transaction = await begin(writer, author);
-    const change = await prepare(transaction);
-    if ('unchanged' in change) return change.unchanged;
     try {
+      const change = await prepare(transaction);
+      if ('unchanged' in change) return change.unchanged;
       return await workspace.write((catalog, adopt) => change(new Commit(catalog, adopt, transaction)), signal);
     } catch (error) {
       if (!(error instanceof Conflict)) throw error;
@@ -69,6 +69,23 @@ export async function transact<Given extends Writer, Result>(
     }
   }
   throw new UserError('conflict', 'Someone else keeps changing the datasets that this needs. Nothing was written.');
+}
+
+/** Commits a change to a private copy of the catalog, in which `inspect` can read the rows as they would then be. */
+export async function rehearse<Result, Found>(
+  change: Change<Result>,
+  transaction: Transaction,
+  inspect: (future: Catalog, result: Result) => Promise<Found>,
+): Promise<Found> {
+  const { workspace } = transaction;
+  const [bytes] = await workspace.snapshot(() => undefined);
+  const inPlace = (staged: string): string => relative(workspace.segmentPath(''), staged);
+  return workspace.readOther(bytes, (future) =>
+    inspect(
+      future,
+      future.transaction(() => change(new Commit(future, inPlace, transaction))),
+    ),
+  );
 }
 
 /** A transaction on the rows of one dataset that exists. */

@@ -14,6 +14,7 @@ import { projectHandlers } from './projects/handlers.ts';
 import { masteringHandlers } from './mastering/handlers.ts';
 import { readComponentHandlers } from './read-components/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
+import { ruleHandlers } from './rules/handlers.ts';
 import type { Handlers } from './services.ts';
 import { uploadHandlers } from './uploads/handlers.ts';
 import { userHandlers } from './users/handlers.ts';
@@ -36,6 +37,7 @@ export const handlers: Handlers = {
   ...projectHandlers,
   ...readComponentHandlers,
   ...rowHandlers,
+  ...ruleHandlers,
   ...uploadHandlers,
   ...userHandlers,
   'job.list': (_, { jobs, actor }) => jobs.list(actor),

@@ -16,6 +16,7 @@ import type { TableState } from '#main/store/tables/table-state.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
+import { checkFailures } from './failing-rows.ts';
 import { checkRecords } from './source-records.ts';
 import { traceCell, type Trace } from './trace-cell.ts';
 
@@ -38,6 +39,7 @@ export type CheckedView = Readonly<{
 /** The one way to rows: grids, previews, queries, exports and runs all start here, so this is where privacy applies. */
 export async function openView(view: View, reader: Reader, limit?: PrivacyLimit): Promise<CheckedView> {
   const { source } = view;
+  if (source.kind === 'failing rows') return arrange(await checkFailures(source, reader), view, reader, limit);
   if (source.kind !== 'source records') return arrange(await checkSource(source, reader), view, reader, limit);
   const { only } = source;
   const trace = await traceView(source.of, reader);

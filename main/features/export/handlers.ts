@@ -61,6 +61,7 @@ function formatOf(path: string): ExportFormat {
 }
 
 function describeSource(source: View['source']): string {
+  if (source.kind === 'failing rows') return `the rows that fail the rule "${source.rule}"`;
   if (source.kind === 'source records')
     return `the source records behind a row of ${describeSource(source.of.view.source)}`;
   return source.kind === 'dataset'

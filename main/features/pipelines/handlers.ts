@@ -1,3 +1,4 @@
+import { checkWritten } from '#main/features/rules/status.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { listPipelines } from '#main/store/catalog/pipelines.ts';
@@ -10,7 +11,8 @@ export const pipelineHandlers: HandlersOf<'pipeline'> = {
     workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
     call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
-      const result = await runPipeline(pipeline, skipInvalid, call, job);
+      const written = await runPipeline(pipeline, skipInvalid, call, job);
+      const result = { ...written, notes: [...written.notes, ...(await checkWritten(written.dataset, call, job))] };
       return { result, rowCount: result.rowCount, warnings: result.notes };
     }),
 };

@@ -6,6 +6,7 @@ import { schemaOf, type ProjectRun } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
 import { checkTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
+import { checkWritten } from '#main/features/rules/status.ts';
 import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
@@ -51,7 +52,11 @@ function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<vo
 
 function runAsJob(project: string, call: Call<Progress>): Promise<ProjectRun> {
   return call.jobs.run('run', `Run ${project}`, call, async (job) => {
-    const result = await runProject(project, { ...call, signal: job.signal }, job);
+    const run = await runProject(project, { ...call, signal: job.signal }, job);
+    const findings = [...run.findings];
+    for (const { dataset } of [run, ...run.outputs])
+      findings.push(...(await checkWritten(dataset, call, job)).map((message) => ({ span: null, message })));
+    const result = { ...run, findings };
     return { result, rowCount: result.rowCount, warnings: result.findings.map(({ message }) => message) };
   });
 }

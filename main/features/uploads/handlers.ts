@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { countOf } from '#shared/names.ts';
 import { previewFile } from '#main/ingest/read-file.ts';
+import { checkWritten } from '#main/features/rules/status.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow, undeleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { listUploaders, saveUploader } from './uploaders.ts';
@@ -28,7 +29,9 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
     const [only, ...others] = request.files;
     const what = only && others.length === 0 ? basename(only.file.path) : countOf(request.files.length, 'file');
     return call.jobs.run('import', `Import ${what}`, call, async (job) => {
-      const result = await importFiles(request, call, job);
+      const result = [];
+      for (const one of await importFiles(request, call, job))
+        result.push({ ...one, notes: [...one.notes, ...(await checkWritten(one.dataset, call, job))] });
       return {
         result,
         rowCount: result.reduce((sum, { rowCount }) => sum + rowCount, 0),

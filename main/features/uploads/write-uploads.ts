@@ -10,7 +10,7 @@ export type Delivery = Readonly<{
   upload: Upload;
   saveDataflow: SaveDataflow;
   /** Throws to stop the write, and otherwise gives more notes. */
-  verify?: (prepared: Prepared) => Promise<readonly string[]>;
+  verify?: (prepared: Prepared) => readonly string[];
   /** Records more in the same commit. */
   committed?: (catalog: Catalog, result: UploadResult) => void;
 }>;
@@ -18,7 +18,7 @@ export type Delivery = Readonly<{
 /** Validates the upload and writes its segments, ready to be committed. */
 export async function deliver(delivery: Delivery, transaction: Transaction): Promise<Change<UploadResult>> {
   const ready = await readyUpload(await prepareUpload(delivery.upload, transaction), transaction);
-  const notes = [...ready.notes, ...((await delivery.verify?.(ready.prepared)) ?? [])];
+  const notes = [...ready.notes, ...(delivery.verify?.(ready.prepared) ?? [])];
   return (commit) => {
     const result = commitUpload(commit, { ...ready, notes }, delivery.saveDataflow);
     delivery.committed?.(commit.catalog, result);

@@ -17,6 +17,7 @@ import { addProjectCommands } from './commands/project/projects.ts';
 import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
 import { addReadCommands } from './commands/read.ts';
+import { addRuleCommands } from './commands/rules.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -33,6 +34,7 @@ const commandGroups = [
   addDataflowCommands,
   addPropertyCommands,
   addPrivacyCommands,
+  addRuleCommands,
   addQueryCommand,
   addValueCommands,
   addProjectCommands,

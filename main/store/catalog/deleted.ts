@@ -84,7 +84,10 @@ export function restoreDeleted(catalog: Catalog, ref: DeletedRef, nameFor = (old
 /** Releases its files to the sweep, and removes a project's scripts. */
 export function purge(catalog: Catalog, item: Item, reason = ''): void {
   const { kind, id } = item;
-  if (kind === 'dataset') catalog.run('DELETE FROM segments WHERE dataset_id = ?', id);
+  if (kind === 'dataset')
+    for (const table of ['segments', 'refused_rows', 'rule_results', 'rules'])
+      catalog.run(`DELETE FROM ${table} WHERE dataset_id = ?`, id);
+  if (kind === 'read component') catalog.run('DELETE FROM rules WHERE dataflow_id = ?', id);
   if (kind === 'input script') catalog.run('DELETE FROM input_scripts WHERE id = ?', id);
   if (kind === 'project') {
     catalog.run('DELETE FROM project_files WHERE project_id = ?', id);

@@ -302,6 +302,41 @@ export const migrations: readonly string[] = [
 
   -- What a project's run read, by which its rows are traced to their source records.
   ALTER TABLE writes ADD COLUMN inputs_id INTEGER REFERENCES documents;
+
+  -- A rule belongs to a dataset or to a project's output. With neither, its definition names a property.
+  CREATE TABLE rules (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    dataset_id INTEGER REFERENCES datasets,
+    -- The read component that has it among its tests.
+    dataflow_id INTEGER REFERENCES dataflows,
+    project_id INTEGER REFERENCES projects,
+    role TEXT,
+    definition TEXT NOT NULL
+  ) STRICT;
+
+  -- A result holds while its dataset is at that write and its basis is the same, and a refusal until a refresh succeeds.
+  CREATE TABLE rule_results (
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    rule_id INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    refused INTEGER NOT NULL,
+    write_index INTEGER NOT NULL,
+    basis TEXT,
+    outcome TEXT NOT NULL,
+    PRIMARY KEY (dataset_id, rule_id, refused)
+  ) STRICT;
+
+  CREATE TABLE refused_rows (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    dataset_id INTEGER NOT NULL REFERENCES datasets,
+    rule_id INTEGER NOT NULL REFERENCES rules ON DELETE CASCADE,
+    file TEXT NOT NULL,
+    row_count INTEGER NOT NULL,
+    layout TEXT NOT NULL
+  ) STRICT;
+  DROP VIEW kept_files;
+  CREATE VIEW kept_files AS
+  SELECT file FROM segments UNION ALL SELECT file FROM project_files UNION ALL SELECT file FROM refused_rows;
   `,
 ];
 

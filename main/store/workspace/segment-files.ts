@@ -22,6 +22,7 @@ const KEPT = `
   SELECT file, checksum, row_count AS rowCount, name AS dataset, min(deleted_at IS NOT NULL) AS isDeleted FROM (
     SELECT file, row_count, name, deleted_at, 0 AS ofProject, d.id FROM segments JOIN datasets d ON d.id = dataset_id
     UNION ALL SELECT file, row_count, p.name, deleted_at, 1, p.id FROM project_files JOIN projects p ON p.id = project_id
+    UNION ALL SELECT file, row_count, name, deleted_at, 0, d.id FROM refused_rows JOIN datasets d ON d.id = dataset_id
   ) LEFT JOIN checksums USING (file) GROUP BY file ORDER BY ofProject, id`;
 
 /** Every file that the catalog names. */

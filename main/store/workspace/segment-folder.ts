@@ -16,8 +16,8 @@ const RELEASED = 'SELECT file FROM checksums EXCEPT SELECT file FROM kept_files'
 
 /** How many segments the catalog has ever released. */
 export function releaseCount(catalog: Catalog): number {
-  const query = `SELECT sum(seq) - (SELECT count(*) FROM segments) - (SELECT count(*) FROM project_files) AS released
-    FROM sqlite_sequence WHERE name IN ('segments', 'project_files')`;
+  const query = `SELECT sum(seq) - (SELECT count(*) FROM kept_files) AS released
+    FROM sqlite_sequence WHERE name IN ('segments', 'project_files', 'refused_rows')`;
   return catalog.first<{ released: number }>(query)?.released ?? 0;
 }
 

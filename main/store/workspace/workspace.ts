@@ -196,11 +196,14 @@ export class Workspace {
   }
 
   /** Runs `query` on a catalog that is not this workspace's own, or with null on an empty one. */
-  async readOther<Result>(bytes: Buffer | null, query: (catalog: Catalog) => Result): Promise<Result> {
+  async readOther<Result>(
+    bytes: Buffer | null,
+    query: (catalog: Catalog) => Result | Promise<Result>,
+  ): Promise<Result> {
     const catalog = await Catalog.create(this.#migrations);
     try {
       catalog.load(bytes);
-      return query(catalog);
+      return await query(catalog);
     } finally {
       catalog.close();
     }

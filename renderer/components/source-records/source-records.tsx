@@ -145,7 +145,7 @@ export function useSourcesMenu({ currentView }: ArrangedRows, menus: GridMenus =
   const cellMenu: GridMenus['cell'] = (at) => {
     const source = currentView?.source;
     const own = menus.cell?.(at) ?? [];
-    if (source === undefined || source.kind === 'source records') return own;
+    if (source === undefined || source.kind === 'source records' || source.kind === 'failing rows') return own;
     const address = { view: { ...currentView, source }, row: { offset: at.row }, column: at.column.name };
     return [{ label: 'Where did this value come from?', icon: FileSearch, onSelect: () => setCell(address) }, ...own];
   };

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { Activity, Archive, Download, Eraser, FolderSync, Play, Route, Upload } from 'lucide-react';
+import { Activity, Archive, Download, Eraser, FolderSync, ListChecks, Play, Route, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { commandQuery } from '#renderer/api/use-command.ts';
@@ -21,6 +21,7 @@ const kindIcons = {
   run: Play,
   export: Download,
   pipeline: Route,
+  check: ListChecks,
   erase: Eraser,
   backup: Archive,
 };

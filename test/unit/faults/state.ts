@@ -24,6 +24,7 @@ const LISTS = [
   ...['dataset', 'property', 'project', 'uploader', 'pipeline', 'connection', 'component', 'query', 'user'].map(
     (kind) => `${kind}.list`,
   ),
+  'rule.list',
   'property.keys',
   'deleted.list',
 ];

@@ -47,6 +47,11 @@ async function planted() {
   });
   await app.call('project.run', { project: 'c' });
   await app.call('taxonomy.change', { project: 'c', change: { kind: 'add', paths: ['More'] } });
+  const test = { kind: 'require', expression: "secret == 'MARKER-4'" };
+  for (const dataset of ['t', 'p_unified_dataset']) await app.call('rule.save', { rule: { name: 'r', dataset, test } });
+  const known = { kind: 'require', expression: "city == 'Oslo'" };
+  await app.call('rule.save', { rule: { name: 'known', dataset: 't', test: known } });
+  await app.call('rule.check');
   return app;
 }
 
@@ -74,6 +79,7 @@ function attempts(app, out) {
     ...scripts,
     ...inProject,
   ];
+  const failures = ['r', 'known'].map((rule) => ({ source: { kind: 'failing rows', rule } }));
   const arrangements = [
     { columns: ['secret'] },
     { columns: ['_raw_source_json'] },
@@ -142,7 +148,9 @@ function attempts(app, out) {
     'draft.get': [project, { project: null }],
     'script.check': [...scripts, ...inProject].map((source) => ({ source })),
     'script.findings': [...scripts, ...inProject].map((source) => ({ source })),
-    'rows.read': views.map((view) => ({ view, rowKeys: true })),
+    'rule.list': none,
+    'rule.suggest': each({ attribute: 'secret' }),
+    'rows.read': [...views, ...failures].map((view) => ({ view, rowKeys: true })),
     'rows.count': views.slice(0, 5).map((view) => ({ view })),
     'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),
     'rows.profile': ofColumns,
@@ -199,6 +207,9 @@ function attempts(app, out) {
     'connection.add': [{ connection: { name: 'c', root: app.root } }],
     'component.preview': [{ yaml }],
     'component.run': [{ component: 't', yaml }],
+    'rule.save': [{ rule: { name: 'mine', dataset: 't', test: { kind: 'unique', attributes: ['secret'] } } }],
+    'rule.check': none,
+    'rule.delete': [{ rule: 'r', dataset: 't' }],
     'mastering.decide': [{ ...mastered, decision: { kind: 'merge', clusters: [2, 3] } }],
     'mastering.undo': [mastered],
     'categories.prepare': [{ project: 'c' }],

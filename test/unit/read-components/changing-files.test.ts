@@ -43,7 +43,7 @@ describe.each([
     app.put('a.csv', 'id,city\n1,\n2,Rome\n3,Cork\n');
     await app.read(component(key, 'tests: {columns: {city: [not_null, unique]}}'));
     app.put('a.csv', 'id,city\n1,\n2,Rome\n3,Oslo\n');
-    await expect(app.read()).rejects.toThrow('The test unique of "city" failed');
+    await expect(app.read()).rejects.toThrow('The rule "city.unique" failed');
   });
 
   test('a file that is empty for a moment keeps its rows and their edits', async () => {

@@ -153,11 +153,9 @@ test('tests see the whole dataset as it would be, and an error writes nothing', 
   const tests = `tests:
     columns: { id: [not_null, unique], n: [{ in_range: { min: 0, max: 15, severity: warn } }] }
     component: [{ count_greater_than: { count: 1 } }]`;
-  expect((await app.read(component('', tests))).notes).toEqual([
-    'The test in_range of "n" failed: 1 of the rows, such as "20".',
-  ]);
+  expect((await app.read(component('', tests))).notes).toEqual(['The rule "n.in_range" failed. 1 of 2 rows fails.']);
   app.put('b.csv', 'id,n\n2,5\n');
-  await expect(app.read()).rejects.toThrow('The test unique of "id" failed: the number of repeats is 1.');
+  await expect(app.read()).rejects.toThrow('"id.unique" failed. 2 of 3 rows fail. The first is record 2 of a.csv.');
   expect(await app.select()).toHaveLength(2);
   app.put('a.csv', 'id,n\n1,10\n');
   expect((await app.read()).notes).toEqual([]);

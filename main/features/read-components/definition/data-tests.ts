@@ -1,117 +1,101 @@
 import { isNumeric } from '#shared/data-type.ts';
-import { UserError } from '#shared/errors.ts';
-import { isEmpty } from '#shared/language/functions/nulls.ts';
-import { countOf, didYouMean, looseName } from '#shared/names.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { textOf } from '#shared/text-of.ts';
+import type { RuleTest } from '#shared/features/rules.ts';
+import { scriptName, scriptString } from '#shared/language/tokens.ts';
+import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { isMoment } from '#shared/widen.ts';
-import type { Transaction } from '#main/commit/transaction.ts';
-import { valueIn } from '#main/store/tables/keys.ts';
-import type { Attribute } from '#main/store/catalog/datasets.ts';
+import { bindTest } from '#main/features/rules/save-rule.ts';
 import type { YamlValue } from '#main/features/yaml-value.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import type { Attribute, Dataset } from '#main/store/catalog/datasets.ts';
+import { listRules, removeRule, storeRule } from '#main/store/catalog/rules.ts';
 
-/** What a test looks at: a column's value, its text, and a setting as a value to compare it with. */
+// A component's tests are one way to write rules.
+
+/** A column in the script language: its value, its text, and a setting as a value to compare it with. */
 type Subject = Readonly<{
   attribute: Attribute;
-  value: Sql;
-  text: Sql;
-  number: () => Sql;
-  bound: (setting: YamlValue) => Sql;
+  value: string;
+  text: string;
+  number: () => string;
+  bound: (setting: YamlValue) => string;
 }>;
 
-type Settings = Readonly<{ need: (key: string) => YamlValue; range: (value: Sql, bound: Subject['bound']) => Sql }>;
+type Settings = Readonly<{
+  need: (key: string) => YamlValue;
+  range: (value: string, bound: Subject['bound']) => string;
+}>;
 
-/** An aggregate that gives what was found, as text, where the test fails; otherwise null. */
-type Check = Readonly<{ keys: readonly string[]; failure: (subject: Subject, settings: Settings) => Sql }>;
+type Check = Readonly<{ keys: readonly string[]; rule: (subject: () => Subject, settings: Settings) => RuleTest }>;
 
 export type DataTest = Readonly<{
   name: string;
   column: YamlValue | null;
-  isError: boolean;
-  failure: (subject: Subject) => Sql;
+  warn: boolean;
+  rule: (subject: () => Subject) => RuleTest;
 }>;
 
-function everyRow(keys: readonly string[], holds: (subject: Subject, settings: Settings) => Sql): Check {
-  return {
-    keys,
-    failure(subject, settings) {
-      const fails = sql`FILTER (NOT (${holds(subject, settings)}))`;
-      return sql`CASE WHEN count(*) ${fails} > 0 THEN concat(format('{:,}', count(*) ${fails}), ' of the rows',
-        ', such as "' || min(left(${subject.text}, 60)) ${fails} || '"') END`;
-    },
-  };
-}
-
-function measure(
+function expression(
+  kind: 'require' | 'overall',
   keys: readonly string[],
-  what: string,
-  of: (subject: Subject) => Sql,
-  holds: (measured: Sql, settings: Settings) => Sql,
+  write: (subject: Subject, settings: Settings) => string,
 ): Check {
-  return {
-    keys,
-    failure: (subject, settings) =>
-      sql`CASE WHEN NOT (${holds(of(subject), settings)}) THEN concat(${`${what} is `}, ${of(subject)}) END`,
-  };
+  return { keys, rule: (subject, settings) => ({ kind, expression: write(subject(), settings) }) };
 }
 
-function numberIn(setting: YamlValue): Sql {
+function numberIn(setting: YamlValue): string {
   const text = setting.text();
   if (!/^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?$/i.test(text)) throw setting.error(`"${text}" is not a number.`);
-  return /^-?\d{1,30}$/.test(text) ? sql`${BigInt(text)}` : sql`${Number(text)}`;
+  return text.replace(/^\+|\.(?!\d)/g, '');
 }
 
 const RANGE = ['min', 'max'];
-const inRange = everyRow(RANGE, ({ value, bound }, { range }) => range(value, bound));
-const compared = (operator: Sql): Check =>
-  everyRow(['value'], ({ value, bound }, { need }) => sql`${value} ${operator} ${bound(need('value'))}`);
-const counted = (
-  operator: Sql,
-  what = 'the number of rows',
-  of: (subject: Subject) => Sql = () => sql`count(*)`,
-): Check => measure(['count'], what, of, (count, { need }) => sql`${count} ${operator} ${need('count').count()}`);
-const statistic = (what: string, name: Sql): Check =>
-  measure(
-    RANGE,
-    what,
-    ({ number }) => sql`${name}(${number()})`,
-    (measured, { range }) => range(measured, numberIn),
-  );
+const inRange = expression('require', RANGE, ({ value, bound }, { range }) => range(value, bound));
+const compared = (operator: string): Check =>
+  expression('require', ['value'], ({ value, bound }, { need }) => `${value} ${operator} ${bound(need('value'))}`);
+const statistic = (name: string): Check =>
+  expression('overall', RANGE, ({ number }, { range }) => range(`${name}(${number()})`, numberIn));
+const counted = (limits: (count: number) => Readonly<{ min?: number; max?: number }>): Check => ({
+  keys: ['count'],
+  rule: (_, { need }) => ({ kind: 'row-count', ...limits(need('count').count()) }),
+});
 
 const COLUMN_CHECKS: Readonly<Record<string, Check>> = {
-  not_null: everyRow([], ({ value }) => sql`${value} IS NOT NULL`),
-  not_empty: everyRow([], ({ value, attribute }) => sql`NOT ${isEmpty({ sql: value, type: attribute.type })}`),
-  unique: measure(
-    [],
-    'the number of repeats',
-    ({ value }) => sql`count(${value}) - count(DISTINCT ${value})`,
-    (repeats) => sql`${repeats} = 0`,
-  ),
+  not_null: expression('require', [], ({ value }) => `${value} IS NOT NULL`),
+  not_empty: expression('require', [], ({ value }) => `${value} IS NOT EMPTY`),
+  unique: { keys: [], rule: (subject) => ({ kind: 'unique', attributes: [subject().attribute.name] }) },
   in_range: inRange,
   date_in_range: inRange,
-  greater_than: compared(sql`>`),
-  greater_than_or_equal: compared(sql`>=`),
-  less_than: compared(sql`<`),
-  less_than_or_equal: compared(sql`<=`),
-  in_set: everyRow(['values'], ({ attribute, value, text, bound }, { need }) => {
+  greater_than: compared('>'),
+  greater_than_or_equal: compared('>='),
+  less_than: compared('<'),
+  less_than_or_equal: compared('<='),
+  in_set: expression('require', ['values'], ({ attribute, value, text, bound }, { need }) => {
     const options = need('values').items();
     if (options.length === 0) throw need('values').error('The set is empty.');
     return isNumeric(attribute.type)
-      ? sql`${value} IN (${sqlList(options.map(bound))})`
-      : sql`${text} IN (${sqlList(options.map((option) => option.text()))})`;
+      ? `${value} IN (${options.map(bound).join(', ')})`
+      : `${text} IN (${options.map((option) => scriptString(option.text())).join(', ')})`;
   }),
-  substring_match: everyRow(['substring'], ({ text }, { need }) => sql`contains(${text}, ${need('substring').text()})`),
-  mean_in_range: statistic('the mean', sql`avg`),
-  stddev_in_range: statistic('the standard deviation', sql`stddev_samp`),
-  count_distinct_equal: counted(sql`=`, 'the number of distinct values', ({ value }) => sql`count(DISTINCT ${value})`),
+  substring_match: expression(
+    'require',
+    ['substring'],
+    ({ text }, { need }) => `contains(${text}, ${scriptString(need('substring').text())})`,
+  ),
+  mean_in_range: statistic('avg'),
+  stddev_in_range: statistic('stddev'),
+  count_distinct_equal: expression(
+    'overall',
+    ['count'],
+    ({ value }, { need }) => `count_distinct(${value}) == ${need('count').count()}`,
+  ),
 };
 
 const TABLE_CHECKS: Readonly<Record<string, Check>> = {
-  count_equal: counted(sql`=`),
-  count_greater_than: counted(sql`>`),
-  count_greater_than_or_equal: counted(sql`>=`),
-  count_less_than: counted(sql`<`),
-  count_less_than_or_equal: counted(sql`<=`),
+  count_equal: counted((count) => ({ min: count, max: count })),
+  count_greater_than: counted((count) => ({ min: count + 1 })),
+  count_greater_than_or_equal: counted((min) => ({ min })),
+  count_less_than: counted((count) => ({ max: count - 1 })),
+  count_less_than_or_equal: counted((max) => ({ max })),
 };
 
 export function readTests(tests: YamlValue): DataTest[] {
@@ -134,9 +118,11 @@ function readList(list: YamlValue, column: YamlValue | null, checks: Readonly<Re
     if (first !== undefined && !check.keys.some((key) => given[key]))
       throw at.error(`The test ${name} needs "${first}".`);
     const range: Settings['range'] = (value, bound) =>
-      sql`${given['min'] ? sql`${value} >= ${bound(given['min'])}` : true} AND ${given['max'] ? sql`${value} <= ${bound(given['max'])}` : true}`;
-    const isError = given['severity']?.choice('error', 'warn') !== 'warn';
-    return { name, column, isError, failure: (subject) => check.failure(subject, { need, range }) };
+      [given['min'] && `${value} >= ${bound(given['min'])}`, given['max'] && `${value} <= ${bound(given['max'])}`]
+        .filter(Boolean)
+        .join(' AND ');
+    const warn = given['severity']?.choice('error', 'warn') === 'warn';
+    return { name, column, warn, rule: (subject) => check.rule(subject, { need, range }) };
   };
   return list
     .items()
@@ -145,68 +131,55 @@ function readList(list: YamlValue, column: YamlValue | null, checks: Readonly<Re
     );
 }
 
-function subjectOf(attribute: Attribute, { name, column }: DataTest): Subject {
+/** `columns` has the column that fills each attribute, by which one that has been renamed is still found. */
+function subjectOf(
+  { name: test, column }: DataTest,
+  { attributes }: Dataset,
+  columns: Readonly<Record<number, string>>,
+): Subject {
+  if (column === null) throw new Error('A test of the component has no column.');
+  const attribute =
+    attributes.find(({ name }) => name === column.name) ??
+    attributes.find(({ id, name }) =>
+      [name, columns[id] ?? ''].some((one) => looseName(one) === looseName(column.name)),
+    );
+  if (attribute === undefined) {
+    const names = attributes.map(({ name }) => name);
+    throw column.error(`There is no column "${column.name}" to test.`, didYouMean(column.name, names));
+  }
   const { type } = attribute;
-  const value = valueIn(attribute);
+  const value = scriptName(attribute.name);
   const misfit = (): Error =>
-    column?.error(`The test ${name} cannot be run on "${attribute.name}", whose type is ${type.kind}.`) ??
-    new Error(name);
-  const number = (): Sql => {
+    column.error(`The test ${test} cannot be run on "${attribute.name}", whose type is ${type.kind}.`);
+  const number = (): string => {
     if (!isNumeric(type)) throw misfit();
     return value;
   };
-  const bound = (setting: YamlValue): Sql => {
+  const bound = (setting: YamlValue): string => {
     if (isNumeric(type)) return numberIn(setting);
     if (!isMoment(type)) throw misfit();
-    return sql`make_timestamp(${BigInt(setting.instant()) * 1000n})`;
+    return scriptString(new Date(setting.instant()).toISOString().replace(/(?:T00:00:00)?\.000Z$|Z$/, ''));
   };
-  return { attribute, value, text: textOf(value, type), number, bound };
+  return { attribute, value, text: type.kind === 'string' ? value : `to_string(${value})`, number, bound };
 }
 
-/**
- * Runs the tests on the rows that `rowsWith` gives, with a value field for each of some attributes.
- * Throws if one of severity error fails, and gives the other failures.
- */
-export async function runTests(
+/** Makes a component's rules those that its tests give. */
+export function saveTests(
+  catalog: Catalog,
   tests: readonly DataTest[],
-  attributes: readonly Attribute[],
-  nameOf: (attribute: Attribute) => string,
-  rowsWith: (some: readonly Attribute[]) => Sql,
-  { engine, signal }: Pick<Transaction, 'engine' | 'signal'>,
-): Promise<string[]> {
-  const [anyAttribute] = attributes;
-  if (tests.length === 0 || anyAttribute === undefined) return [];
-  const subjects = tests.map((test) => {
-    const { column } = test;
-    if (column === null) return subjectOf(anyAttribute, test);
-    const attribute =
-      attributes.find(({ name }) => name === column.name) ??
-      attributes.find((one) => [one.name, nameOf(one)].some((name) => looseName(name) === looseName(column.name)));
-    if (attribute) return subjectOf(attribute, test);
-    throw column.error(
-      `There is no column "${column.name}" to test.`,
-      didYouMean(
-        column.name,
-        attributes.map(({ name }) => name),
-      ),
-    );
-  });
-  const aggregates = subjects.map((subject, index) => tests[index]?.failure(subject) ?? null);
-  const rows = rowsWith([...new Set(subjects.map(({ attribute }) => attribute))]);
-  const [found = []] = await engine.rows(sql`SELECT ${sqlList(aggregates)} FROM ${rows}`, { signal });
-  const failures = tests.flatMap(({ name, column, isError }, index) => {
-    const what = found[index];
-    return typeof what === 'string'
-      ? [{ isError, text: `The test ${name}${column ? ` of "${column.name}"` : ''} failed: ${what}.` }]
-      : [];
-  });
-  const errors = failures.filter(({ isError }) => isError).map(({ text }) => text);
-  if (errors.length === 0) return failures.map(({ text }) => text);
-  throw new UserError(
-    'refused',
-    `Nothing was written, because ${countOf(errors.length, 'test')} failed:\n${errors.join('\n')}`,
-    {
-      hint: 'Correct the files, or give the test "severity: warn".',
-    },
-  );
+  dataflow: number,
+  dataset: Dataset,
+  columns: Readonly<Record<number, string>>,
+): void {
+  const rules = listRules(catalog).filter((rule) => rule.dataset === dataset.id || rule.stored.property);
+  const saved = new Map(rules.filter((rule) => rule.dataflow === dataflow).map((rule) => [rule.name, rule]));
+  const taken = new Set(rules.filter((rule) => rule.dataflow !== dataflow).map(({ name }) => name));
+  for (const one of tests) {
+    const name = freeName(one.column ? `${one.column.name}.${one.name}` : one.name, (other) => taken.has(other));
+    const { bound } = bindTest(catalog, dataset, { test: one.rule(() => subjectOf(one, dataset, columns)) });
+    storeRule(catalog, name, { dataset: dataset.id, dataflow }, { ...bound, warn: one.warn }, saved.get(name));
+    taken.add(name);
+    saved.delete(name);
+  }
+  for (const rule of saved.values()) removeRule(catalog, rule);
 }

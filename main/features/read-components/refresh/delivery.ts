@@ -1,23 +1,14 @@
 import { describeChanges } from '#shared/features/read-components.ts';
 import { listNames, looseName } from '#shared/names.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
-import { unionAll } from '#main/engine/part.ts';
-import { incomingValues } from '#main/features/uploads/plan/incoming-values.ts';
 import { KIND, type StoredComponent } from '../component-store.ts';
-import { runTests } from '../definition/data-tests.ts';
 import type { Definition } from '../definition/definition.ts';
 import { recordSchemas, recordStamps, type Changes } from '../files/file-changes.ts';
 import { shapeColumns } from '../shape-columns.ts';
-import { valueIn } from '#main/store/tables/keys.ts';
-import { liveRows } from '#main/store/tables/live-rows.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
-import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
 import type { Target } from '#main/features/uploads/mapping/map-columns.ts';
 import { typeChanges } from '#main/features/uploads/notes.ts';
-import { isOutgoing } from '#main/features/uploads/plan/match-rows.ts';
-import type { Prepared } from '#main/features/uploads/plan/prepare.ts';
 import { filesOf, plainChoices, type Incoming, type Upload } from '#main/features/uploads/upload.ts';
 import type { Delivery } from '#main/features/uploads/write-uploads.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -93,24 +84,15 @@ export async function deliveryOf(
 
   return {
     upload,
-    async verify(prepared) {
-      const { target } = prepared;
+    verify({ target }) {
       const filled = filledColumns(target);
       const expected = target.attributes.filter(
         (attribute) => filled.has(attribute.id) || columnOf(attribute) !== undefined,
       );
       if (onSchemaChange === 'fail') refuseDrift(upload, target, expected, old);
-      const nameOf = (attribute: Attribute): string => filled.get(attribute.id) ?? columnOf(attribute) ?? '';
       return [
         ...(ignored.length > 0 ? [`New columns were left out: ${listNames(ignored)}.`] : []),
         ...driftNotes(upload, target, expected),
-        ...(await runTests(
-          definition.tests,
-          target.attributes,
-          nameOf,
-          (some) => rowsAfter(prepared, outgoing, some),
-          transaction,
-        )),
       ];
     },
     saveDataflow(catalog, dataset, idOf, { target }) {
@@ -144,30 +126,4 @@ function filledColumns({ feeds }: Target): Map<number, string> {
         Array.from(fed, ([id, feed]) => [id, 'column' in feed ? feed.column.name : feed.source] as const),
       ),
   );
-}
-
-/** The dataset as it will be, with the hand edits that stand. */
-function rowsAfter(
-  { upload: { state }, files, matches, standing }: Prepared,
-  outgoing: readonly number[],
-  attributes: readonly Attribute[],
-): Sql {
-  const values = sqlList(attributes.map((attribute) => valueIn(attribute)));
-  const old = state && liveRows(state, { ordinal: 'ordinal', source_file: 'sourceFile', ...valueFields(attributes) });
-  const records = (): Sql => {
-    const given = incomingValues(files, attributes);
-    const edits = standing
-      .filter((one) => attributes.includes(one))
-      .map(
-        (one) =>
-          sql`CASE WHEN list_contains(edited, ${one.id}) THEN ${valueIn(one, sql`old`)} ELSE ${valueIn(one, sql`new`)} END AS ${valueIn(one)}`,
-      );
-    if (old === null || edits.length === 0) return given;
-    return sql`(SELECT new.* REPLACE (${sqlList(edits)}) FROM ${given} AS new
-      LEFT JOIN (FROM ${old} JOIN (FROM ${matches.rows} WHERE len(edited) > 0) USING (ordinal)) AS old USING (file, record))`;
-  };
-  return sql`(${unionAll([
-    ...(old ? [sql`SELECT ${values} FROM ${old} WHERE NOT ${isOutgoing(outgoing)}`] : []),
-    ...(files.length > 0 ? [sql`SELECT ${values} FROM ${records()}`] : []),
-  ])})`;
 }

@@ -5,7 +5,7 @@ import { requireCleared } from '#main/privacy/actor.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
 import { destinationOf, KIND, type StoredComponent } from '../component-store.ts';
-import { runTests } from '../definition/data-tests.ts';
+import { saveTests } from '../definition/data-tests.ts';
 import { parseDefinition } from '../definition/definition.ts';
 import { explained } from '../definition/yaml-terms.ts';
 import { inYamlTerms } from '../definition/yaml-terms.ts';
@@ -14,10 +14,11 @@ import { noFiles, openFolder } from '../files/open-folder.ts';
 import { allEmpty, stageListed } from '../files/stage-listed.ts';
 import { recipeOf, refuseUnknownColumns } from '../shape-columns.ts';
 import type { Services } from '#main/features/services.ts';
-import { datasetLocks, transact, type Outcome, type Transaction, type Writer } from '#main/commit/transaction.ts';
-import { liveRows } from '#main/store/tables/live-rows.ts';
+import { datasetLocks, transact, type Change, type Outcome, type Transaction } from '#main/commit/transaction.ts';
+import { allHold, checkBeforeWrite } from '#main/features/rules/check-before-write.ts';
+import type { Reader } from '#main/query/checked-source.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
-import { valueFields } from '#main/store/tables/whole-rows.ts';
+import { listRules } from '#main/store/catalog/rules.ts';
 import { findDataflow, requireDataflow } from '#main/store/catalog/dataflows.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { deliveryOf, saveComponent, type RefreshPlan } from './delivery.ts';
@@ -49,7 +50,7 @@ async function planRefresh(name: string, yaml: string, writer: Transaction): Pro
   const { saved, state, columns } = await workspace.read((catalog) => {
     const dataflow = findDataflow<StoredComponent>(catalog, KIND, name);
     const { dataset, columns: known } = destinationOf(catalog, name, dataflow);
-    // Data tests quote stored values, even when there is nothing to write.
+    // Rules read stored values, even when there is nothing to write.
     if (dataset) requireCleared(catalog, writer.actor, dataset);
     return { saved: dataflow, columns: known, state: dataset ? tableState(writer, catalog, dataset) : null };
   });
@@ -75,38 +76,50 @@ function fileChanges({ changes: { added, changed, removed, unchanged } }: Refres
 }
 
 /** When there are no rows to write. */
-async function keep(plan: RefreshPlan, writer: Writer, fileNotes: readonly string[]): Promise<Outcome<RefreshResult>> {
+async function keep(
+  plan: RefreshPlan,
+  transaction: Transaction & Reader,
+  notes: readonly string[],
+): Promise<Outcome<RefreshResult>> {
   const { definition, state, saved, stored, changes } = plan;
   if (state === null) throw new Error('A new dataset has files to read.');
   const { id, name, attributes, rowCount } = state.dataset;
-  const notes = await runTests(
-    definition.tests,
-    attributes,
-    (attribute) => stored.columns[attribute.id] ?? '',
-    (some) => liveRows(state, valueFields(some)),
-    writer,
-  );
-  const counts = { inserted: 0, updated: 0, deleted: 0 };
-  const result = {
-    ...counts,
-    dataset: name,
-    writeIndex: null,
-    files: fileChanges(plan),
-    rowCount,
-    attributeCount: attributes.length,
-    notes: [...fileNotes, ...notes],
-  };
-  if (saved?.definition.yaml === stored.yaml && changes.touched.length === 0) return { unchanged: result };
-  return ({ catalog }) => {
+  const counts = { inserted: 0, updated: 0, deleted: 0, rowCount, attributeCount: attributes.length };
+  const result = { ...counts, dataset: name, writeIndex: null, files: fileChanges(plan), notes };
+  const isSettled = (catalog: Catalog): boolean =>
+    allHold(catalog, id) &&
+    listRules(catalog).filter(({ dataflow, dataset }) => dataflow === saved?.id && dataset === id).length ===
+      definition.tests.length;
+  const isSame = saved?.definition.yaml === stored.yaml && changes.touched.length === 0;
+  if (isSame && (await transaction.workspace.read(isSettled))) return { unchanged: result };
+  return withRules(plan, transaction, ({ catalog }) => {
     saveComponent(catalog, plan, id, stored);
     recordStamps(catalog, changes);
     return result;
-  };
+  });
+}
+
+/** The change also saves the component's tests as rules, and is refused unless the dataset's rules hold after it. */
+async function withRules(
+  { name, definition, state }: RefreshPlan,
+  transaction: Transaction & Reader,
+  change: Change<RefreshResult>,
+): Promise<Change<RefreshResult>> {
+  const mayApply = (catalog: Catalog): boolean =>
+    listRules(catalog).some(({ dataset, stored }) => dataset === state?.dataset.id || stored.property);
+  if (definition.tests.length === 0 && !(await transaction.workspace.read(mayApply))) return change;
+  return checkBeforeWrite((commit) => {
+    const { catalog } = commit;
+    const result = change(commit);
+    const { id, definition: stored } = requireDataflow<StoredComponent>(catalog, KIND, name);
+    saveTests(catalog, definition.tests, id, requireDataset(catalog, result.dataset), stored.columns);
+    return result;
+  }, transaction);
 }
 
 async function prepareRefresh(
   planned: RefreshPlan,
-  transaction: Transaction,
+  transaction: Transaction & Reader,
   { report }: RunningJob,
 ): Promise<Outcome<RefreshResult>> {
   const { definition, changes, state, saved, stored } = planned;
@@ -122,9 +135,9 @@ async function prepareRefresh(
   if (changes.unchanged.length === 0 && incoming.length > 0) refuseUnknownColumns(incoming, definition);
   report({ stage: 'Writing rows', fraction: 1 });
   const change = await deliver(await deliveryOf(plan, incoming, transaction), transaction);
-  return (commit) => {
+  return withRules(plan, transaction, (commit) => {
     const result = change(commit);
     const { rowCount } = requireDataset(commit.catalog, result.dataset);
     return { ...result, files: fileChanges(plan), rowCount, notes: [...notes, ...result.notes] };
-  };
+  });
 }
