@@ -13,6 +13,8 @@ import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type Va
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
 import { deletedRef, type DeletedItem } from './features/deleted.ts';
+import { exportDefinition, exportOptions, exportTable, exportTables } from './features/export.ts';
+import type { ExportedFile, SavedExport } from './features/export.ts';
 import { cellValue, schemaChange, typeChange } from './features/history.ts';
 import type {
   ColumnProfile,
@@ -93,6 +95,7 @@ const name = z.string();
 const page = { offset: z.int().min(0).optional(), limit: z.int().min(0).max(10_000).optional() };
 const masteringPage = { offset: page.offset, limit: z.int().min(1).max(MAX_PAGE).optional() };
 const position = z.int().min(0).optional();
+const exportView = z.union([exportTable, exportTables]);
 const draftAddress = { project: name.nullable(), inputScript: z.int().optional() };
 const propertyAddress = { dataset: name, attribute: name.nullable(), key: z.string() };
 const propertyEdit = z.object({
@@ -143,7 +146,7 @@ export const commands = {
   'pipeline.save': command()('write', { pipeline: pipelineDefinition, previousName: name.optional() }),
   'pipeline.delete': command<{ id: number }>()('write', { pipeline: name }),
   'pipeline.run': command<UploadResult, Progress>()('write', { pipeline: name, skipInvalid: z.boolean().optional() }),
-  /** Brings back a deleted uploader, pipeline or read component. */
+  /** Brings back a deleted uploader, pipeline, read component or saved export. */
   'dataflow.undelete': command()('write', { id: z.int(), name: name.optional() }),
 
   'connection.list': command<FolderConnection[]>()('read', {}),
@@ -325,6 +328,8 @@ export const commands = {
     text: z.string(),
     name: name.optional(),
     dryRun: z.boolean().optional(),
+    /** Where the relative paths of its exports start; by default in the workspace. */
+    folder: filePath.optional(),
     /** The definition, as `project.export` gives it. */
     expected: z.string().optional(),
   }),
@@ -407,14 +412,22 @@ export const commands = {
     verbatim: z.boolean().optional(),
   }),
   /** What an export would hold and withhold. */
-  'export.plan': command<ExportPlan>()('read', { view, limit: privacyLimit.optional() }),
+  'export.plan': command<ExportPlan>()('read', { view: exportView, limit: privacyLimit.optional() }),
   /** The format is the path's extension. */
-  'export.run': command<Exported, Progress>()('read', {
-    view,
-    limit: privacyLimit.optional(),
-    path: filePath,
-    verbatim: z.boolean().optional(),
+  'export.run': command<ExportedFile, Progress>()('read', { view: exportView, path: filePath, ...exportOptions.shape }),
+  'export.list': command<SavedExport[]>()('read', {}),
+  /**
+   * Creates a saved export, or with `previousName` changes that one. `confirm` says that the user has seen its file and
+   * privacy level, which is needed if it came from a definition file or has grown stricter.
+   */
+  'export.save': command<{ id: number }>()('write', {
+    definition: exportDefinition,
+    previousName: name.optional(),
+    confirm: z.boolean().optional(),
   }),
+  'export.runSaved': command<ExportedFile, Progress>()('write', { name }, 'analyst'),
+  /** Its files stay. `dataflow.undelete` takes the ID. */
+  'export.delete': command<{ id: number }>()('write', { name }),
 
   /** A column's different values over all the view's rows, by default the most frequent first. */
   'values.list': command<ValueList>()('read', {

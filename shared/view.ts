@@ -48,6 +48,8 @@ const arrangement = {
   sort: z.array(z.object({ column: z.string(), descending: z.boolean() })).optional(),
   /** The columns to show, in order; all of them when absent. May name hidden columns such as `_source_uri`. */
   columns: z.array(z.string()).min(1).optional(),
+  /** Columns to leave out, if there are such. */
+  without: z.array(z.string()).optional(),
 };
 
 /** A row, by its internal ID or by the key that `rows.read` gives. A key is found at once; an ID takes a scan. */

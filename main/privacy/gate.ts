@@ -127,7 +127,7 @@ export class Gate {
     }
     return {
       table: { ...table, columns, hidden: this.#split(table.hidden, actor.clearance).columns },
-      withheld: view.columns ? [] : withheld,
+      withheld: view.columns ? [] : withheld.filter(({ name }) => !view.without?.includes(name)),
     };
   }
 

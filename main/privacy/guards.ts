@@ -121,6 +121,8 @@ const guards = {
   'rows.print': 'gate',
   'export.plan': 'gate',
   'export.run': 'gate',
+  'export.save': 'gate',
+  'export.runSaved': 'gate',
   'values.list': 'gate',
   'values.cluster': 'gate',
 
@@ -160,6 +162,8 @@ const guards = {
   'connection.remove': 'catalog only',
   'component.list': 'catalog only',
   'component.delete': 'catalog only',
+  'export.list': 'catalog only',
+  'export.delete': 'catalog only',
   'query.list': 'catalog only',
   'query.save': 'catalog only',
   'query.delete': 'catalog only',

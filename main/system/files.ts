@@ -31,7 +31,7 @@ export function isInUse(error: unknown): boolean {
   return process.platform === 'win32' && ['EPERM', 'EACCES', 'EBUSY', 'ENOTEMPTY'].includes(errorCode(error) ?? '');
 }
 
-async function onceUnused(change: () => Promise<void>): Promise<void> {
+export async function onceUnused(change: () => Promise<void>): Promise<void> {
   for (const wait of IN_USE_WAITS_MILLISECONDS) {
     try {
       return await change();

@@ -3,7 +3,15 @@ import { z } from 'zod';
 /** How long something that was deleted can be restored. */
 export const KEPT_DAYS = 30;
 
-export const deletedKind = z.enum(['dataset', 'project', 'input script', 'uploader', 'pipeline', 'read component']);
+export const deletedKind = z.enum([
+  'dataset',
+  'project',
+  'input script',
+  'uploader',
+  'pipeline',
+  'read component',
+  'saved export',
+]);
 export type DeletedKind = z.infer<typeof deletedKind>;
 
 export const deletedRef = z.object({ kind: deletedKind, id: z.int() });

@@ -87,7 +87,7 @@ export type ExportPlan = ViewPrivacy &
   }>;
 
 /** The highest level that an export holds, as its messages and the audit log state it. */
-export function describeHighest({ level, highestTagged }: ExportPlan): string {
+export function describeHighest({ level, highestTagged }: Pick<ExportPlan, 'level' | 'highestTagged'>): string {
   return level === highestTagged || highestTagged === 'P1' ? level : `${highestTagged} and ${level}`;
 }
 

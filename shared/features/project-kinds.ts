@@ -108,3 +108,7 @@ export const projectKinds: Readonly<Record<ProjectKind, KindInfo>> = {
     settings: ['ignore', 'labelAttribute'],
   },
 };
+
+export function outputRoles(kind: ProjectKind): OutputRole[] {
+  return ['unified_dataset', ...projectKinds[kind].outputs];
+}

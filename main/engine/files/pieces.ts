@@ -6,7 +6,7 @@ import type { QueryOptions } from '../engine.ts';
 import { inTurn } from '../in-turn.ts';
 
 /** One query of a result, and the file that it is written to. */
-export type Piece = QueryOptions & Readonly<{ rows: Sql; path: string; isFirst: boolean }>;
+export type Piece = QueryOptions & Readonly<{ rows: Sql; path: string }>;
 
 /** Adds the rows of the later files, as they come, to those of the first. */
 export type JoinFiles = (first: string, later: AsyncIterable<string>) => Promise<void>;
@@ -28,8 +28,7 @@ export async function writePieces(
 ): Promise<number> {
   let rowCount = 0;
   const writeFile = async (rows: Sql, index: number, own: QueryOptions): Promise<string> => {
-    const isFirst = index === 0;
-    const piece = { ...own, rows, isFirst, path: isFirst ? path : join(folder, `${basename(path)}.${index}`) };
+    const piece = { ...own, rows, path: index === 0 ? path : join(folder, `${basename(path)}.${index}`) };
     const written = await write(piece);
     rowCount += written;
     return piece.path;

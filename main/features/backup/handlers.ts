@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
-import { checkTarget } from '#main/features/export/check-target.ts';
+import { locateTarget } from '#main/features/export/check-target.ts';
 import { nameOf } from '#main/ingest/source/source-file.ts';
 import { audit, auditLines } from '#main/privacy/audit-log.ts';
 import type { HandlersOf } from '#main/features/services.ts';
@@ -12,7 +12,7 @@ export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
     call.jobs.run('backup', `Back up to ${basename(path)}`, call, async (job) => {
       const { workspace, actor } = call;
       const { createBackup } = await import('./create-backup.ts');
-      const result = await createBackup(workspace, await checkTarget(resolve(path), workspace), job);
+      const result = await createBackup(workspace, await locateTarget(resolve(path), workspace), job);
       const summary = `Backed up ${countOf(result.datasets, 'dataset')} to ${call.describeFile(result.path)}`;
       await audit(workspace, actor, [{ kind: 'backup', summary }]);
       return { result, rowCount: null };

@@ -1,37 +1,38 @@
 import { createReadStream } from 'node:fs';
-import { basename, extname, join, resolve } from 'node:path';
-import { UserError } from '#shared/errors.ts';
-import { describeHighest } from '#shared/features/privacy.ts';
-import { countOf, listNames } from '#shared/names.ts';
-import { exportFormat, type Exported, type ExportFormat, type View } from '#shared/view.ts';
-import { joinLines, type JoinFiles } from '#main/engine/files/pieces.ts';
-import { audit } from '#main/privacy/audit-log.ts';
-import { openView } from '#main/query/checked-view.ts';
-import type { Handlers } from '#main/features/services.ts';
-import { checkTarget } from './check-target.ts';
-import { writeRows } from './write-rows.ts';
+import { basename, join } from 'node:path';
+import type { JoinFiles } from '#main/engine/files/pieces.ts';
+import type { Handlers, HandlersOf } from '#main/features/services.ts';
+import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
+import { exportFile } from './export-file.ts';
+import { requireExport } from './export-store.ts';
+import { describeSavedExports, runSavedExport, saveExport } from './saved-exports.ts';
+import { openTables, planOf, writeRows } from './write-rows.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
-export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows.print'> = {
-  'export.plan': async ({ view, limit }, call) => (await openView(view, call, limit)).privacy(),
+export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'> = {
+  'export.plan': async ({ view, limit }, call) => planOf(await openTables([view].flat(), call, limit)),
 
-  'export.run': ({ view, path, verbatim = false, limit }, call) =>
-    call.jobs.run('export', `Export ${basename(path)}`, call, async ({ signal, report }) => {
-      const format = formatOf(path);
-      const target = await checkTarget(resolve(path), call.workspace);
-      const onProgress = (fraction: number): void => report({ stage: 'Writing rows', fraction });
-      const result = await call.workspace.scratch.replaceOutside(target, (temporary) =>
-        writeRows(view, format, { ...call, path: temporary, verbatim, joinLines, signal, onProgress }, limit),
-      );
-      await audit(call.workspace, call.actor, [
-        { kind: 'export', summary: summaryOf(view, call.describeFile(target), result) },
-      ]);
+  'export.run': ({ view, ...request }, call) =>
+    call.jobs.run('export', `Export ${basename(request.path)}`, call, async (job) => {
+      const result = await exportFile({ ...request, tables: [view].flat() }, call, job, call);
+      return { result, rowCount: result.rowCount };
+    }),
+
+  'export.list': (_, { workspace }) => describeSavedExports(workspace),
+  'export.save': (input, call) => saveExport(input, call),
+  'export.delete': ({ name }, { workspace }) =>
+    workspace.write((catalog) => deleteDataflow(catalog, 'saved export', name)),
+
+  'export.runSaved': ({ name }, call) =>
+    call.jobs.run('export', `Export ${name}`, call, async (job) => {
+      const { id } = await call.workspace.read((catalog) => requireExport(catalog, name));
+      const result = await runSavedExport(id, call, job);
       return { result, rowCount: result.rowCount };
     }),
 
   // The engine writes a file many times faster than JavaScript formats rows, so each slice's file is passed on.
-  'rows.print': async ({ view, format, verbatim = false }, call) => {
+  'rows.print': async ({ view, format, verbatim }, call) => {
     await using folder = await call.workspace.scratch.newFolder();
     const send = async (path: string): Promise<void> => {
       for await (const bytes of createReadStream(path, { signal: call.signal, highWaterMark: CHUNK_BYTES }))
@@ -42,31 +43,7 @@ export const exportHandlers: Pick<Handlers, 'export.plan' | 'export.run' | 'rows
       for await (const path of later) await send(path);
     };
     const { sliceRows } = call.engine.settings;
-    const path = join(folder.path, 'rows');
-    return await writeRows(view, format, { ...call, path, verbatim, sliceRows, joinLines: sendAll });
+    const target = { ...call, path: join(folder.path, 'rows'), options: { verbatim }, sliceRows, joinLines: sendAll };
+    return await writeRows(await openTables([view], call), format, target);
   },
 };
-
-function summaryOf({ source }: View, path: string, { rowCount, privacy }: Exported): string {
-  const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
-  const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;
-  return `Exported ${countOf(rowCount, 'row')} of ${describeSource(source)} to ${path}, up to ${describeHighest(privacy)}${without}`;
-}
-
-function formatOf(path: string): ExportFormat {
-  const format = exportFormat.safeParse(extname(path).slice(1).toLowerCase());
-  if (format.success) return format.data;
-  const hint = `End the name in ${exportFormat.options.map((extension) => `.${extension}`).join(', ')}.`;
-  throw new UserError('refused', `The name "${basename(path)}" does not say which format to write.`, { hint });
-}
-
-function describeSource(source: View['source']): string {
-  if (source.kind === 'failing rows') return `the rows that fail the rule "${source.rule}"`;
-  if (source.kind === 'source records')
-    return `the source records behind a row of ${describeSource(source.of.view.source)}`;
-  return source.kind === 'dataset'
-    ? `"${source.dataset}"`
-    : source.project
-      ? `a script of "${source.project}"`
-      : 'a query';
-}

@@ -1,7 +1,7 @@
 import type { DataType } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
+import type { ExportOptions, ExportTable } from '#shared/features/export.ts';
 import { sql, type Sql } from '#shared/sql.ts';
-import type { View } from '#shared/view.ts';
 import type { QueryOptions } from '#main/engine/engine.ts';
 import { writePieces, type JoinFiles, type PieceWriter } from '#main/engine/files/pieces.ts';
 import type { Reader } from '#main/query/checked-source.ts';
@@ -9,20 +9,31 @@ import type { CheckedView } from '#main/query/checked-view.ts';
 
 export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
 
-/** What a format's writer is given. */
-export type Output = Reader &
+/** A view that has passed the privacy gate. */
+export type OpenTable = Readonly<{ view: ExportTable; checked: CheckedView }>;
+
+export type Rows = Readonly<{
+  /** FROM items whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
+  pieces: readonly Sql[];
+  columns: readonly Readonly<{ name: string; type: DataType; value: Sql }>[];
+}>;
+
+export type OutputTable = OpenTable & Rows;
+
+/** Where and how to write. */
+export type Target = Reader &
   Pick<QueryOptions, 'onProgress'> &
   Readonly<{
-    /** FROM items whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */
-    pieces: readonly Sql[];
-    columns: readonly Readonly<{ name: string; type: DataType; value: Sql }>[];
-    view: View;
-    checked: CheckedView;
     path: string;
+    options: ExportOptions;
     /** For text formats: appends the pieces to the first, or sends them to a reader. */
     joinLines: JoinFiles;
-    verbatim: boolean;
+    /** Cuts large scans into pieces of this size, for a reader that takes one while the next is written. */
+    sliceRows?: number;
   }>;
+
+/** What the writer of a format that holds one table is given. */
+export type Output = OutputTable & Target;
 
 /** For a query of one text column, whose values become the file's lines. */
 export const asLines = sql`FORMAT csv, HEADER false, QUOTE '', ESCAPE ''`;

@@ -7,6 +7,7 @@ import { listProperties } from '#main/store/catalog/properties.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { joinParquet, withOneSchema } from '#main/engine/files/join-parquet.ts';
 import { rowGroupOptions } from '#main/engine/files/write-parquet.ts';
+import { columnProperties } from './column-properties.ts';
 import { copyStatement, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
 
 export async function writeParquetFile(output: Output): Promise<Written> {
@@ -41,11 +42,9 @@ function propertiesOf(catalog: Catalog, { view: { source }, checked }: Output): 
       dataset === name && attribute === null && !(key === PRIVACY_KEY && hasUnclassified),
   );
   const fallback = own.find(({ key }) => key === PRIVACY_KEY)?.value ?? 'Unclassified';
-  const ofColumns = columns.flatMap(({ name: attribute, privacy, change, sources: [only, ...others] }) => {
-    const isUnchanged = change === null && others.length === 0;
-    const kept = isUnchanged
-      ? all.filter((one) => one.dataset === only?.dataset && one.attribute === only.attribute)
-      : [];
+  const ofColumns = columns.flatMap((column) => {
+    const { name: attribute, privacy } = column;
+    const kept = columnProperties(column, all);
     const needsLevel =
       privacy !== 'Unclassified' && (privacy !== fallback || kept.some(({ key }) => key === PRIVACY_KEY));
     const level = needsLevel ? [{ key: PRIVACY_KEY, value: privacy }] : [];

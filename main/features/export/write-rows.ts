@@ -1,51 +1,68 @@
-import type { PrivacyLimit } from '#shared/features/privacy.ts';
+import type { ExportTable } from '#shared/features/export.ts';
+import { strictest, type ExportPlan, type PrivacyLimit } from '#shared/features/privacy.ts';
 import { sql } from '#shared/sql.ts';
-import type { Exported, ExportFormat, View } from '#shared/view.ts';
+import type { Exported, ExportFormat } from '#shared/view.ts';
 import { cellName, fuseScans, idsOf, inSlices } from '#main/engine/part.ts';
 import { rowsOf } from '#main/engine/row-order.ts';
+import type { Reader } from '#main/query/checked-source.ts';
 import { openView } from '#main/query/checked-view.ts';
-import type { Output, Written } from './output.ts';
+import type { OpenTable, Output, OutputTable, Target, Written } from './output.ts';
 import { writeParquetFile } from './write-parquet-file.ts';
 import { writeDelimited, writeJsonLines } from './write-text.ts';
 
-const writers: Readonly<Record<ExportFormat, (output: Output) => Promise<Written>>> = {
-  csv: (output) => writeDelimited(output, ','),
-  tsv: (output) => writeDelimited(output, '\t'),
-  xlsx: async (output) => (await import('./xlsx/write-xlsx.ts')).writeXlsx(output),
-  jsonl: writeJsonLines,
-  parquet: writeParquetFile,
-};
+type Writer = (tables: readonly OutputTable[], target: Target, plan: ExportPlan) => Promise<Written>;
 
-type Target = Omit<Output, 'pieces' | 'columns' | 'view' | 'checked'> &
-  Readonly<{
-    /** Cuts large scans into pieces of this size, for a reader that takes one while the next is written. */
-    sliceRows?: number;
-  }>;
+function ofOneTable(write: (output: Output) => Promise<Written>): Writer {
+  return ([table, ...others], target) => {
+    if (table === undefined || others.length > 0) throw new Error('This format holds one table.');
+    return write({ ...target, ...table });
+  };
+}
+
+const writers: Readonly<Record<ExportFormat, Writer>> = {
+  csv: ofOneTable((output) => writeDelimited(output, ',')),
+  tsv: ofOneTable((output) => writeDelimited(output, '\t')),
+  xlsx: async (...given) => (await import('./xlsx/write-xlsx.ts')).writeXlsx(...given),
+  jsonl: ofOneTable(writeJsonLines),
+  parquet: ofOneTable(writeParquetFile),
+};
 
 /** A sheet's XML is many times the size of its rows, so it is written and zipped in small pieces. */
 const SHEET_PIECES_PER_SLICE = 16;
 
-/** Writes the view's rows, in order, to a new file. */
-export async function writeRows(
-  view: View,
-  format: ExportFormat,
-  target: Target,
-  limit?: PrivacyLimit,
-): Promise<Exported> {
-  const checked = await openView(view, target, limit);
-  const { columns, relation } = checked.table;
-  const parts = await checked.emit(columns.values(), 'ordered');
+export function openTables(views: readonly ExportTable[], reader: Reader, limit?: PrivacyLimit): Promise<OpenTable[]> {
+  return Promise.all(views.map(async (view) => ({ view, checked: await openView(view, reader, limit) })));
+}
+
+/** What one file of all the tables would hold and withhold. */
+export function planOf(tables: readonly OpenTable[]): ExportPlan {
+  const plans = tables.map(({ checked }) => checked.privacy());
+  return {
+    level: strictest(plans.map(({ level }) => level)),
+    highestTagged: strictest(plans.map(({ highestTagged }) => highestTagged)),
+    withheld: plans.flatMap(({ withheld }) => withheld),
+    floor: plans.find(({ floor }) => floor !== null)?.floor ?? null,
+    canWithholdRows: plans.every(({ canWithholdRows }) => canWithholdRows),
+    withheldInputs: [...new Set(plans.flatMap(({ withheldInputs }) => withheldInputs))],
+  };
+}
+
+/** Writes the tables' rows, in order, to a new file. */
+export async function writeRows(tables: readonly OpenTable[], format: ExportFormat, target: Target): Promise<Exported> {
   const sliceRows =
     format === 'xlsx' ? Math.ceil(target.engine.settings.sliceRows / SHEET_PIECES_PER_SLICE) : target.sliceRows;
-  const pieces = (sliceRows ? inSlices(parts, sliceRows) : fuseScans(parts)).map(
-    (part) => sql`(${rowsOf(part, idsOf(columns.values()), relation.order)}) AS source`,
-  );
-  const written = await writers[format]({
-    ...target,
-    pieces,
-    columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
-    view,
-    checked,
-  });
-  return { ...written, privacy: checked.privacy() };
+  const outputs: OutputTable[] = [];
+  for (const table of tables) {
+    const { columns, relation } = table.checked.table;
+    const parts = await table.checked.emit(columns.values(), 'ordered');
+    outputs.push({
+      ...table,
+      pieces: (sliceRows ? inSlices(parts, sliceRows) : fuseScans(parts)).map(
+        (part) => sql`(${rowsOf(part, idsOf(columns.values()), relation.order)}) AS source`,
+      ),
+      columns: Array.from(columns, ([name, { id, type }]) => ({ name, type, value: sql`source.${cellName(id)}` })),
+    });
+  }
+  const privacy = planOf(tables);
+  return { ...(await writers[format](outputs, target, privacy)), privacy };
 }

@@ -85,7 +85,7 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
   'history.names': ({ jobIds }, { workspace }) =>
     workspace.read((catalog) => ({
       users: catalog.all('SELECT id, name FROM users'),
-      dataflows: catalog.all('SELECT id, kind, name FROM dataflows'),
+      dataflows: catalog.all("SELECT id, kind, name FROM dataflows WHERE kind <> 'saved export'"),
       writes: writesOfJobs(catalog, jobIds),
     })),
 

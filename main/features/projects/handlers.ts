@@ -4,7 +4,7 @@ import { UserError } from '#shared/errors.ts';
 import type { Progress } from '#shared/model.ts';
 import { schemaOf, type ProjectRun } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
-import { checkTarget } from '#main/features/export/check-target.ts';
+import { replaceTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
 import { checkWritten } from '#main/features/rules/status.ts';
 import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
@@ -193,10 +193,7 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
     const text = await asYaml(
       await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, project))),
     );
-    if (path !== undefined)
-      await workspace.scratch.replaceOutside(await checkTarget(resolve(path), workspace), (temporary) =>
-        writeFile(temporary, text),
-      );
+    if (path !== undefined) await replaceTarget(resolve(path), workspace, (temporary) => writeFile(temporary, text));
     return text;
   },
 

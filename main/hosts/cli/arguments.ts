@@ -31,6 +31,11 @@ export function parsePath(text: string): string {
   return resolve(text);
 }
 
+export function parseDelimiter(text: string): string {
+  if (text === '') throw new InvalidArgumentError('The separator is empty.');
+  return text === 'tab' || text === '\\t' ? '\t' : text;
+}
+
 export function wholeNumber(max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');

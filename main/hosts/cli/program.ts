@@ -18,6 +18,7 @@ import { addPropertyCommands } from './commands/property.ts';
 import { addQueryCommand } from './commands/query.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addRuleCommands } from './commands/rules.ts';
+import { addSavedExportCommands } from './commands/saved-exports.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -42,6 +43,7 @@ const commandGroups = [
   addCategoryCommands,
   addLineageCommand,
   addExportCommand,
+  addSavedExportCommands,
   addUserCommands,
   addWorkspaceCommands,
   addBackupCommands,

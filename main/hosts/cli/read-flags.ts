@@ -1,7 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { typeChoice, type TypeChoice } from '#shared/data-type.ts';
 import { readOptions, type ReadOptions } from '#shared/features/import.ts';
-import { countFromOne, repeated, wholeNumber, withSpellingFlags } from './arguments.ts';
+import { countFromOne, parseDelimiter, repeated, wholeNumber, withSpellingFlags } from './arguments.ts';
 
 export type ReadFlags = Omit<ReadOptions, 'types' | 'sheet' | 'sheets' | 'skipRows' | 'keepRows'> & {
   type?: ReadOptions['types'];
@@ -49,11 +49,6 @@ function parseYear(text: string): number {
   const year = readOptions.shape.yearsFrom.safeParse(wholeNumber()(text)).data;
   if (year === undefined) throw new InvalidArgumentError('Expected a year of four digits, such as 1950.');
   return year;
-}
-
-function parseDelimiter(text: string): string {
-  if (text === '') throw new InvalidArgumentError('The separator is empty.');
-  return text === 'tab' || text === '\\t' ? '\t' : text;
 }
 
 function parseType(text: string): { column: string; type: TypeChoice } {

@@ -5,9 +5,9 @@ import type { Catalog } from './catalog.ts';
 import { cleanName, normalName } from './clean-name.ts';
 import { markDeleted, restoreDeleted } from './deleted.ts';
 
-type Kind = DataflowRef['kind'];
+type Kind = DataflowRef['kind'] | 'saved export';
 
-/** An uploader, a pipeline or a read component. One that is deleted keeps its row, so that row metadata can still name it. */
+/** An uploader, pipeline, read component or saved export. A deleted one keeps its row, so that row metadata can name it. */
 export type Dataflow<Definition> = Readonly<{
   id: number;
   name: string;
@@ -78,7 +78,8 @@ export function deleteDataflow(catalog: Catalog, kind: Kind, wanted: string): { 
 
 export function undeleteDataflow(catalog: Catalog, id: number, name?: string): void {
   const kind = catalog.first<{ kind: Kind }>('SELECT kind FROM dataflows WHERE id = ?', id)?.kind;
-  if (kind === undefined) throw new UserError('not-found', 'There is no such uploader, pipeline or read component.');
+  if (kind === undefined)
+    throw new UserError('not-found', 'There is no such uploader, pipeline, read component or saved export.');
   restoreDeleted(catalog, { kind, id }, (old) => freeDataflowName(catalog, kind, name ?? old, id));
 }
 

@@ -13,6 +13,7 @@ const tables: Readonly<Record<Exclude<DeletedKind, 'input script'>, string>> = {
   uploader: 'dataflows',
   pipeline: 'dataflows',
   'read component': 'dataflows',
+  'saved export': 'dataflows',
 };
 
 /** An uploader or input script is hidden while its dataset or project is deleted too. */

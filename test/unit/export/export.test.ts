@@ -45,8 +45,34 @@ test('Parquet comes back with the same types and values', async () => {
 
 test('text that a spreadsheet would run gets an apostrophe, in an export as in a copy', async () => {
   const app = testApp();
-  const risky = ['=1+1', '@SUM(A1)', '+cmd|x', '-2+3', ' =A1', '\tx'];
-  const safe = ['+44 20 7946 0000', '-5', '-1.5e3', '-', 'a=b', '(1)'];
+  const risky = [
+    '=1+1',
+    '@SUM(A1)',
+    '+cmd|x',
+    '-2+3',
+    ' =A1',
+    '\tx',
+    '-$A$1',
+    '-A$1',
+    '-$1:$2',
+    '-$3+A1',
+    '-USD1',
+    '-ABS (1)',
+  ];
+  const safe = [
+    '+44 20 7946 0000',
+    '-5',
+    '-1.5e3',
+    '-',
+    'a=b',
+    '(1)',
+    '-$3.15',
+    '+£5',
+    '-3.15 €',
+    '-USD 3.15',
+    '-R$3.15',
+    '-12 kr',
+  ];
   await app.import('t', `=h,n\n${[...risky, ...safe].map((text) => `"${text}",-1`).join('\n')}\n`);
   const path = join(app.root, 'out.csv');
   expect((await app.call('export.run', { view: dataset('t'), path })).guardedCells).toBe(risky.length + 1);
@@ -55,6 +81,25 @@ test('text that a spreadsheet would run gets an apostrophe, in an export as in a
   expect([...risky, ...safe].map(guardFormula)).toEqual(expected);
   await app.call('export.run', { view: dataset('t'), path, verbatim: true });
   expect(readFileSync(path, 'utf8')).not.toContain("'");
+});
+
+test('CSV for Excel has a byte-order mark before its quoted header, and the separator and decimal mark asked for', async () => {
+  const app = testApp();
+  await app.import('t', '"a;é",price,ip\n"x;y",-1234.50,1.2.3.4\n"1,5",0.25,\n');
+  const path = join(app.root, 'out.csv');
+  await app.call('export.run', { view: dataset('t'), path, bom: true, delimiter: ';', decimalMark: ',' });
+  expect(readFileSync(path, 'utf8')).toBe('\ufeff"a;é";price;ip\n"x;y";-1234,50;1.2.3.4\n1,5;0,25;\n');
+  const none = dataset('t', { filters: [{ column: 'price', operator: 'is-null' }], without: ['ip', 'absent'] });
+  await app.call('export.run', { view: none, path, bom: true });
+  expect(readFileSync(path, 'utf8')).toBe('\ufeffa;é,price\n');
+
+  for (const [request, message] of [
+    [{ delimiter: '"' }, 'cannot be a separator'],
+    [{ delimiter: ';;' }, 'cannot be a separator'],
+    [{ bom: true, path: join(app.root, 'out.parquet') }, 'Only CSV and TSV'],
+    [{ view: [dataset('t'), dataset('t')] }, 'Only a workbook'],
+  ])
+    await expect(app.call('export.run', { view: dataset('t'), path, ...request })).rejects.toThrow(message);
 });
 
 test.skipIf(process.platform === 'win32')('an export over a private file stays private', async () => {

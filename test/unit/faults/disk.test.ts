@@ -55,7 +55,9 @@ test
       const state = await stateOf(client, seen);
       // From nothing to nearly a catalog, so that staging, the audit log and the save each get their turn to fail.
       leaveFree(
-        ['draft.save', 'export.run', 'project.export'].includes(name) ? 0 : 4096 * Math.floor(random() ** 3 * 30),
+        ['draft.save', 'export.run', 'export.runSaved', 'project.export'].includes(name)
+          ? 0
+          : 4096 * Math.floor(random() ** 3 * 30),
       );
       await expect(client.call(name, input), name).rejects.toThrow('disk is full');
       rmSync(filler);

@@ -47,6 +47,12 @@ const rows: Scenario = {
       ['history.erase', t],
       ['import.run', into('replace', cities(300, 400, 'Lund'))],
       ['export.run', { view: { source: { kind: 'dataset', ...t } }, path: join(out, 't.csv') }],
+      [
+        'export.save',
+        { definition: { name: 'e', path: join(out, 'e.csv'), tables: [{ source: { kind: 'dataset', ...t } }] } },
+      ],
+      ['export.runSaved', { name: 'e' }],
+      ['export.delete', { name: 'e' }],
       ['backup.create', { path: join(out, 'backup.zip') }],
       ['backup.restore', { file: { path: join(out, 'backup.zip') }, folder: join(out, 'restored') }],
     ];

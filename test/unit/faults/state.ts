@@ -48,6 +48,8 @@ export async function stateOf(client: Client, { out }: { out: string }) {
   if (recovery !== null) return { isDamaged: true, datasetsInCopy: recovery.copy?.datasets };
   const state = {};
   for (const list of LISTS) state[list] = await client.call(list, {});
+  // A run is recorded after its file is in place. Without the record, the file is only written once more.
+  state.exports = (await client.call('export.list', {})).map(({ definition }) => definition);
   state.audit = (await client.call('audit.list', {})).events.filter(({ kind }) => !/export|backup/.test(kind));
   for (const { name: dataset } of state['dataset.list'])
     state[`dataset ${dataset}`] = [await linesOf(client, dataset), await client.call('history.list', { dataset })];

@@ -166,6 +166,8 @@ function attempts(app, out) {
         path: join(out, `${index}-${limit?.level}.csv`),
       })),
     ),
+    'export.list': none,
+    'export.runSaved': ['whole', 'limited', 'named'].map((name) => ({ name })),
     'history.list': each(),
     'history.diff': [
       { dataset: 't', from: 1, to: 4 },
@@ -237,6 +239,10 @@ function attempts(app, out) {
     'project.undelete': [{ id: 4 }],
     'draft.save': [{ ...project, script: 'x' }],
     'query.save': [{ query: { name: 'mine', script: 'USE t;', builder: null } }],
+    'export.save': [undefined, { level: 'P4', withhold: 'columns' }].map((limit) => ({
+      definition: { name: 'mine', path: join(out, 'mine.csv'), tables: [{ source: sources[0] }], limit },
+    })),
+    'export.delete': [{ name: 'named' }],
     'query.delete': [{ query: 'q' }],
     'uploader.save': [{ uploader: { name: 'u', dataset: 't', mode: 'upsert' } }],
     'uploader.delete': [{ uploader: 'u' }],
@@ -264,9 +270,18 @@ test.each(['analyst', 'curator'])(
     const app = await planted();
     await app.call('user.save', { name: 'owner', role: 'admin', clearance: 'P4', isNew: true });
     await app.call('user.save', { name: 'visitor', role, clearance: 'P1', isNew: true });
-    await app.reopen('visitor');
     const out = join(app.root, 'out');
     mkdirSync(out);
+    const source = { kind: 'dataset', dataset: 'loose' };
+    for (const [name, columns, limit] of [
+      ['whole'],
+      ['limited', undefined, { level: 'P1', withhold: 'columns' }],
+      ['named', ['secret']],
+    ]) {
+      const definition = { name, path: join(out, `${name}.csv`), tables: [{ source, columns }], limit };
+      await app.call('export.save', { definition });
+    }
+    await app.reopen('visitor');
     const all = attempts(app, out);
     expect(Object.keys(all).sort()).toEqual(Object.keys(commands).sort());
 

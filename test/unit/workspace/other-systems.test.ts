@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { safeFileName } from '#main/hosts/safe-file-name.ts';
@@ -51,6 +51,24 @@ test('on Windows, a write waits for a scanner to let go of each file', async () 
   });
   expect(await app.rows('USE "b.csv";')).toEqual([{ n: 2 }]);
   expect(readdirSync(app.root).sort()).toEqual(['a.csv', 'b.csv', 'b2.csv', 'workspace']);
+});
+
+test.each(['open', 'rename'])('on Windows, a file that Excel has open is named when its %s fails', async (failing) => {
+  const app = await appOnWindows();
+  const path = app.file('open.csv', 'earlier');
+  system.refuse = (call, refused) => call === failing && refused.includes('open.csv') && 'EBUSY';
+  const stages = [];
+  const view = { source: { kind: 'dataset', dataset: 'a.csv' } };
+  await expect(
+    app.call('export.run', { view, path }, { onEvent: ({ stage }) => void stages.push(stage) }),
+  ).rejects.toMatchObject({
+    failure: {
+      message: expect.stringContaining(`${path} cannot be replaced`),
+      hint: expect.stringContaining('Close it'),
+    },
+  });
+  expect(stages.includes('Writing rows')).toBe(failing === 'rename');
+  expect(readFileSync(path, 'utf8')).toBe('earlier');
 });
 
 test('a share that cannot sync a folder can hold a workspace', async () => {

@@ -12,16 +12,6 @@ const SHEET_DIGITS = 15;
 const EPOCH = sql`DATE '1899-12-30'`;
 const MICROSECONDS_A_DAY = 86_400_000_000;
 
-/** The number format for a column, or null for the general one. */
-export function numberFormatOf(type: DataType): string | null {
-  if (type.kind === 'date') return 'yyyy\\-mm\\-dd';
-  if (type.kind === 'time') return 'hh:mm:ss';
-  if (type.kind === 'timestamp') return 'yyyy\\-mm\\-dd\\ hh:mm:ss';
-  if (type.kind === 'decimal') return type.padded && type.scale > 0 ? `0.${'0'.repeat(type.scale)}` : null;
-  // The general format would show a long number as 1.23E+11.
-  return type.kind === 'long' ? '0' : null;
-}
-
 /** `name` is the cell's column. `start` is its opening tag without the last closing quote, as arguments to `concat`. */
 export type CellPlace = Readonly<{ start: Sql; name: string }>;
 
@@ -76,10 +66,11 @@ export function textCellXml(text: Sql, { start, name }: CellPlace): Sql {
     WHEN ${units} > ${MAX_CELL_LENGTH} THEN ${refusal(tooLong)} ELSE ${text} END`;
   const marked = sql`replace(replace(replace(${checked}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;')`;
   // XML cannot hold control characters. A workbook spells them _x000D_, so text that looks like that is escaped too.
+  // LibreOffice takes fewer than four digits as well.
   const control = '[\\x{0}-\\x{8}\\x{B}-\\x{1F}\\x{FFFE}\\x{FFFF}]';
   const spelt = sql`array_to_string(list_transform(string_split(${marked}, ''), lambda mark:
     CASE WHEN mark = '_' OR regexp_matches(mark, ${control}) THEN printf('_x%04X_', unicode(mark)) ELSE mark END), '')`;
-  const needsSpelling = `${control}|_x[0-9A-Fa-f]{4}_`;
+  const needsSpelling = `${control}|_x[0-9A-Fa-f]{1,4}_`;
   return sql`concat(${start}, '" t="inlineStr"><is><t xml:space="preserve">', CASE
     WHEN strlen(${text}) <= ${MAX_CELL_LENGTH} AND NOT regexp_matches(${text}, ${`[&<>]|${needsSpelling}`}) THEN ${text}
     WHEN regexp_matches(${text}, ${needsSpelling}) THEN ${spelt} ELSE ${marked} END, '</t></is></c>')`;

@@ -30,6 +30,7 @@ import { readDraft } from '../drafts.ts';
 import { markInputScript, saveInputScript } from '../input-scripts.ts';
 import { refuseCycle } from '../run/upstream.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
+import { applyExport, unlistedExports } from './exports-entry.ts';
 import { asYaml, definitionOf, requireDefinition } from './write-definition.ts';
 
 type ListedScript = Readonly<{ path: Path; script: string; inputScript?: { id: number; inputs: string[] } }>;
@@ -47,10 +48,11 @@ type Applied = Readonly<{
 }>;
 
 export async function applyDefinition(
-  { text, name, dryRun = false, expected }: Input<'project.apply'>,
+  { text, name, dryRun = false, expected, folder: givenFolder }: Input<'project.apply'>,
   reader: Reader,
 ): Promise<AppliedDefinition> {
   const { workspace, signal } = reader;
+  const folder = givenFolder ?? workspace.folder;
   const file = await DefinitionFile.read(text);
   const project = name ?? file.definition.project;
   const { before, listed } = await workspace.readLatest((catalog) => {
@@ -61,7 +63,7 @@ export async function applyDefinition(
   // Only DuckDB can validate a regular expression, and a catalog write is synchronous, so a dry run comes first.
   const { result, after, ...planned } = await workspace.readLatest((catalog) =>
     catalog.dryRun(() => {
-      const applied = apply(catalog, file, project, listed);
+      const applied = apply(catalog, file, project, listed, folder);
       const mayBeSame = before !== undefined && applied.result.properties.length === 0;
       return {
         ...applied,
@@ -79,7 +81,7 @@ export async function applyDefinition(
   if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
   const written = await workspace.write((catalog) => {
     requireDefinition(catalog, project, expected);
-    const applied = apply(catalog, file, project, lookUp(catalog, file));
+    const applied = apply(catalog, file, project, lookUp(catalog, file), folder);
     file.refuseProblems();
     return applied.result;
   }, signal);
@@ -105,7 +107,13 @@ function lookUp(catalog: Catalog, file: DefinitionFile): Listed {
 }
 
 /** Problems in the settings are collected and not thrown, because a mistake in a script may be their cause. */
-function apply(catalog: Catalog, file: DefinitionFile, name: string, { inputs, choices }: Listed): Applied {
+function apply(
+  catalog: Catalog,
+  file: DefinitionFile,
+  name: string,
+  { inputs, choices }: Listed,
+  folder: string,
+): Applied {
   const existing = findProject(catalog, name);
   if (existing && existing.kind !== file.definition.kind)
     file.report(['kind'], `"${existing.name}" is a ${existing.kind} project, and a project cannot change its kind.`);
@@ -122,6 +130,10 @@ function apply(catalog: Catalog, file: DefinitionFile, name: string, { inputs, c
   const scripts = applyScripts(catalog, file, project);
   file.at(['settings'], () => configure(catalog, project, file.definition.settings));
   file.at(['inputs'], () => refuseCycle(catalog, project));
+  const { exports } = file.definition;
+  for (const [index, entry] of exports.entries())
+    notes.push(...(file.at(['exports', index], () => applyExport(catalog, project, entry, folder)) ?? []));
+  notes.push(...unlistedExports(catalog, project, exports));
   return { result: { project: project.name, properties, notes }, project, scripts };
 }
 

@@ -11,6 +11,7 @@ import {
 import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf } from '#shared/names.ts';
 import { YamlValue } from '#main/features/yaml-value.ts';
+import { readExports, type ExportEntry } from './exports-entry.ts';
 import { readSettings } from './settings-entry.ts';
 
 const MAX_PROBLEMS = 20;
@@ -33,6 +34,7 @@ export type Definition = Readonly<{
   inputScripts: readonly Readonly<{ inputs: readonly string[] | undefined; script: string }>[];
   script: string;
   settings: ProjectSettings;
+  exports: readonly ExportEntry[];
 }>;
 
 /** Keys and list positions, from the top of the file. */
@@ -40,12 +42,22 @@ export type Path = readonly (string | number)[];
 
 function readDefinition(file: YamlValue): Definition {
   if (!file.isMap) throw file.error('This is not a project definition, which starts with "project:" and a name.');
-  const own = file.fields('project', 'kind', 'inputs', 'unified_attributes', 'input_scripts', 'script', 'settings');
+  const own = file.fields(
+    'project',
+    'kind',
+    'inputs',
+    'unified_attributes',
+    'input_scripts',
+    'script',
+    'settings',
+    'exports',
+  );
   const { project = file.missing('project'), inputs = file.missing('inputs') } = own;
   if (inputs.items().length === 0) throw inputs.error('A project needs at least one input.');
+  const kind = own.kind?.choice(...projectKind.options) ?? 'schema-mapping';
   return {
     project: project.text(),
-    kind: own.kind?.choice(...projectKind.options) ?? 'schema-mapping',
+    kind,
     inputs: inputs.items().map(readInput),
     unified: own.unified_attributes?.items().map(readUnified) ?? [],
     inputScripts: (own.input_scripts?.items() ?? []).map((item) => {
@@ -54,6 +66,7 @@ function readDefinition(file: YamlValue): Definition {
     }),
     script: own.script?.text() ?? '',
     settings: readSettings(own.settings),
+    exports: readExports(own.exports, kind),
   };
 }
 

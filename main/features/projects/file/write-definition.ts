@@ -11,6 +11,7 @@ import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '#main/store/catalog/project-settings.ts';
 import { keptUnified, targetsOf } from '#main/store/catalog/unified-attributes.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
+import { writeExports } from './exports-entry.ts';
 import { unlessEmpty, writeSettings } from './settings-entry.ts';
 
 /** It holds no ID or time, so equal projects give equal files. */
@@ -38,6 +39,7 @@ export function definitionOf(catalog: Catalog, project: Project): object {
     ),
     script: script === '' ? undefined : block(script),
     settings: writeSettings(portableSettings(catalog, project)),
+    exports: writeExports(catalog, project),
   };
 }
 

@@ -12,6 +12,7 @@ const undeleteCommands: Readonly<Record<DeletedKind, string>> = {
   uploader: 'uploader undelete',
   pipeline: 'pipeline undelete',
   'read component': 'component undelete',
+  'saved export': 'exports undelete',
 };
 
 export function addDeletedCommands(program: Command, session: Session): void {

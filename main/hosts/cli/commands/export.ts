@@ -1,18 +1,34 @@
 import { Option, type Command } from 'commander';
-import { exportFormat, type View } from '#shared/view.ts';
+import { notFound } from '#shared/errors.ts';
+import { exportOptions, type ExportedFile, type ExportOptions, type ExportTable } from '#shared/features/export.ts';
+import { decimalMark } from '#shared/features/import.ts';
+import { describeHighest, type Clearance, type ExportPlan, type PrivacyLimit } from '#shared/features/privacy.ts';
+import { hiddenColumns, systemAttributes } from '#shared/language/hidden-columns.ts';
 import { countOf } from '#shared/names.ts';
-import { describeHighest, type Clearance, type PrivacyLimit } from '#shared/features/privacy.ts';
-import { maxPrivacyOption, parsePath, verbatimOption, wholeNumber } from '../arguments.ts';
+import { exportFormat } from '#shared/view.ts';
+import { maxPrivacyOption, parseDelimiter, parsePath, repeated, verbatimOption, wholeNumber } from '../arguments.ts';
 import { reportGuardedCells, reportWithheld, tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 
-export function addExportCommand(program: Command, session: Session): void {
-  program
-    .command('export')
-    .description('write a dataset to a file')
-    .argument('<dataset>', 'the dataset to write')
-    .argument('<file>', `its extension is the format: ${exportFormat.options.join(', ')}`, parsePath)
-    .option('--write-index <number>', 'the dataset as of that write', wholeNumber())
+export type ExportFlags = Omit<ExportOptions, 'limit'> &
+  Readonly<{
+    maxPrivacy?: Clearance;
+    withhold?: PrivacyLimit['withhold'];
+    column?: string[];
+    sheet?: string[];
+    withoutSystem?: boolean;
+  }>;
+
+export function withExportFlags(command: Command): Command {
+  return command
+    .option('--column <name>', 'a column to write; repeat for several', repeated(String))
+    .option('--without-system', `leave out ${systemAttributes.join(', ')}`)
+    .option('--sheet <name>', "a name for each dataset's sheet, in their order", repeated(String))
+    .option('--sources-sheet', 'end a workbook with a sheet that says where its data came from')
+    .option('--dated', "add the day's date to the file's name")
+    .option('--bom', 'start CSV or TSV with the byte-order mark that Excel needs')
+    .option('--delimiter <character>', 'the separator; "tab" or \\t for a tab', parseDelimiter)
+    .addOption(new Option('--decimal-mark <mark>', 'how CSV or TSV writes 1.5').choices(decimalMark.options))
     .addOption(verbatimOption())
     .addOption(maxPrivacyOption())
     .addOption(
@@ -20,34 +36,106 @@ export function addExportCommand(program: Command, session: Session): void {
         'columns',
         'rows',
       ]),
-    )
-    .action(
-      (
-        dataset: string,
-        path: string,
-        { writeIndex, ...flags }: ExportFlags & { writeIndex?: number },
-        command: Command,
-      ) => {
-        if (flags.withhold && !flags.maxPrivacy) command.error('error: --withhold needs --max-privacy');
-        return exportView(session, { source: { kind: 'dataset', dataset, writeIndex } }, path, flags);
-      },
     );
 }
 
-export type ExportFlags = Readonly<{ verbatim?: true; maxPrivacy?: Clearance; withhold?: PrivacyLimit['withhold'] }>;
+export function addExportCommand(program: Command, session: Session): void {
+  const exporting = program
+    .command('export')
+    .description('write a dataset to a file, or several to a workbook')
+    .usage('[options] <dataset...> <file>')
+    .argument('<dataset>', 'the dataset to write')
+    .argument(
+      '<file...>',
+      `any more datasets, then the file, whose extension is one of ${exportFormat.options.join(', ')}`,
+    )
+    .option('--write-index <number>', 'the dataset as of that write', wholeNumber())
+    .addOption(new Option('--save-as <name>', 'also remember it as a saved export').conflicts('writeIndex'));
+  withExportFlags(exporting).action(
+    async (
+      first: string,
+      rest: string[],
+      { writeIndex, saveAs: name, ...flags }: ExportFlags & { writeIndex?: number; saveAs?: string },
+      command: Command,
+    ) => {
+      const [datasets, file = ''] = [[first, ...rest.slice(0, -1)], rest.at(-1)];
+      if (file === '') command.error('error: the path is empty');
+      if (flags.withhold && !flags.maxPrivacy) command.error('error: --withhold needs --max-privacy');
+      if (writeIndex !== undefined && datasets.length > 1) command.error('error: --write-index is for one dataset');
+      const whole = datasets.map((dataset): ExportTable => ({ source: { kind: 'dataset', dataset, writeIndex } }));
+      const [tables, path] = [await arrangeTables(session, whole, flags, command), parsePath(file)];
+      if (name === undefined) return exportView(session, tables, path, flags);
+
+      // The same command can be given again. A name that writes another file is someone's other export.
+      const saved = await session.call('export.list', {});
+      const same = saved.find(({ definition }) => definition.name === name && definition.path === path);
+      const definition = { name, path, tables, ...optionsOf(flags) };
+      await session.call('export.save', { definition, previousName: same && name });
+      await runSaved(session, name);
+    },
+  );
+}
+
+/** Of several datasets, each takes those of the columns that it has. */
+export async function arrangeTables(
+  session: Session,
+  tables: readonly ExportTable[],
+  { column: wanted, sheet: sheets = [], withoutSystem }: ExportFlags,
+  command: Command,
+): Promise<ExportTable[]> {
+  if (sheets.length > tables.length) command.error('error: there are more --sheet names than datasets');
+  const known = new Set<string>();
+  const arranged: ExportTable[] = [];
+  for (const [index, table] of tables.entries()) {
+    const { source } = table;
+    let columns = wanted ?? table.columns;
+    if (wanted && tables.length > 1 && source.kind === 'dataset') {
+      const { attributes } = await session.call('dataset.describe', { dataset: source.dataset });
+      const own = new Set([...attributes.map(({ name }) => name), ...Object.keys(hiddenColumns)]);
+      for (const name of own) known.add(name);
+      columns = wanted.filter((name) => own.has(name));
+      if (columns.length === 0) command.error(`error: no --column is a column of "${source.dataset}"`);
+    }
+    const without = withoutSystem === undefined ? table.without : withoutSystem ? [...systemAttributes] : undefined;
+    arranged.push({ ...table, columns, without, sheet: sheets[index] ?? table.sheet });
+  }
+  const unknown = known.size > 0 ? wanted?.find((name) => !known.has(name)) : undefined;
+  if (unknown !== undefined) throw notFound('column', unknown, known);
+  return arranged;
+}
+
+/** Parsing leaves out the command's other flags. */
+export function optionsOf({ maxPrivacy, withhold = 'columns', ...flags }: ExportFlags): ExportOptions {
+  return exportOptions.parse({ ...flags, limit: maxPrivacy && { level: maxPrivacy, withhold } });
+}
 
 export async function exportView(
   session: Session,
-  view: View,
+  view: ExportTable | ExportTable[],
   path: string,
-  { verbatim, maxPrivacy, withhold = 'columns' }: ExportFlags,
+  flags: ExportFlags,
 ): Promise<void> {
-  const limit = maxPrivacy && { level: maxPrivacy, withhold };
-  const plan = await session.call('export.plan', { view, limit });
+  const options = optionsOf(flags);
+  reportPlan(await session.call('export.plan', { view, limit: options.limit }));
+  await reportExported(session, await session.runJob('export.run', { view, path, ...options }));
+}
+
+export async function runSaved(session: Session, name: string): Promise<void> {
+  const exported = await session.runJob('export.runSaved', { name });
+  reportPlan(exported.privacy);
+  await reportExported(session, exported);
+}
+
+function reportPlan(plan: ExportPlan): void {
   reportWithheld(plan);
   if (plan.withheldInputs.length > 0)
     tell('warning', `The rows of these inputs are withheld: ${plan.withheldInputs.join(', ')}.`);
-  const { rowCount, guardedCells, privacy } = await session.runJob('export.run', { view, path, verbatim, limit });
+}
+
+async function reportExported(
+  session: Session,
+  { path, rowCount, guardedCells, privacy }: ExportedFile,
+): Promise<void> {
   reportGuardedCells(guardedCells);
   await session.output.line(`${path}: ${countOf(rowCount, 'row')}, highest privacy level ${describeHighest(privacy)}`);
 }

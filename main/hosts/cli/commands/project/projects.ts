@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path';
 import { Option, type Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
 import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
@@ -127,7 +128,13 @@ function addFileCommands(group: Command, session: Session): void {
     .option('--dry-run', 'check the file and say what would change')
     .action(async (file: string, { name, dryRun }: { name?: string; dryRun?: true }) => {
       const text = await readScript(file, session.signal, 'definition');
-      const { project, outcome, properties, notes } = await session.call('project.apply', { text, name, dryRun });
+      const folder = dirname(resolve(file));
+      const { project, outcome, properties, notes } = await session.call('project.apply', {
+        text,
+        name,
+        dryRun,
+        folder,
+      });
       for (const note of [...properties.map(describePropertyChange), ...notes]) tell('note', note);
       await session.output.line(`${project}: ${dryRun ? 'would be ' : ''}${outcome}`);
     });
