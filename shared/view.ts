@@ -48,7 +48,7 @@ const arrangement = {
   sort: z.array(z.object({ column: z.string(), descending: z.boolean() })).optional(),
   /** The columns to show, in order; all of them when absent. May name hidden columns such as `_source_uri`. */
   columns: z.array(z.string()).min(1).optional(),
-  /** Columns to leave out, if there are such. */
+  /** Columns to leave out, if there are such. The search still looks in them. */
   without: z.array(z.string()).optional(),
 };
 

@@ -48,6 +48,7 @@ function summaryOf({ tables }: ExportRequest, file: string, { rowCount, privacy 
 function describeSource(source: RowSource): string {
   if (source.kind === 'dataset') return `"${source.dataset}"`;
   if (source.kind === 'failing rows') return `the rows that fail the rule "${source.rule}"`;
-  if (source.kind === 'source records') return `the source records behind a row of ${describeSource(source.of.view.source)}`;
+  if (source.kind === 'source records')
+    return `the source records behind a row of ${describeSource(source.of.view.source)}`;
   return source.project ? `a script of "${source.project}"` : 'a query';
 }

@@ -24,13 +24,12 @@ type ColumnRef = Readonly<{ name: string; attribute?: number; unified?: number }
 
 type Table<Column> = Readonly<{
   columns?: Column[];
+  without?: Column[];
   filters?: (Omit<RowFilter, 'column'> & { column: Column })[];
   sort?: { column: Column; descending: boolean }[];
 }>;
 
-type StoredTable = Table<ColumnRef> &
-  Pick<ExportTable, 'sheet' | 'search' | 'without'> &
-  Readonly<{ dataset: DatasetRef }>;
+type StoredTable = Table<ColumnRef> & Pick<ExportTable, 'sheet' | 'search'> & Readonly<{ dataset: DatasetRef }>;
 
 export type ExportSettings = Readonly<{ path: string; tables: readonly StoredTable[]; options: ExportOptions }>;
 
@@ -77,7 +76,7 @@ export function storeExport(
 ): number {
   const rival = storedExports(catalog).find(({ id, settings: other }) => other.path === path && id !== previous?.id);
   if (rival) throw new UserError('conflict', `The saved export "${rival.name}" already writes to ${path}.`);
-  const stored = tables.map(({ source, sheet, search, without, ...table }): StoredTable => {
+  const stored = tables.map(({ source, sheet, search, ...table }): StoredTable => {
     if (source.kind !== 'dataset' || source.writeIndex !== undefined) {
       throw new UserError('refused', 'Only the current rows of a dataset can be saved as an export.', {
         hint: 'To export a query regularly, make a pipeline of it and export its dataset.',
@@ -86,7 +85,7 @@ export function storeExport(
     const dataset = datasetRef(catalog, source.dataset);
     // Formulas in other workbooks name the sheet, so it keeps its name when the dataset is renamed.
     const kept = sheet ?? (tables.length > 1 ? source.dataset : undefined);
-    return { dataset, sheet: kept, search, without, ...mapColumns(table, columnRefs(catalog, dataset)) };
+    return { dataset, sheet: kept, search, ...mapColumns(table, columnRefs(catalog, dataset)) };
   });
   const chosen = Object.entries(exportOptions.parse(options)).filter(([, value]) => value);
   const given = { path, tables: stored, options: Object.fromEntries(chosen) };
@@ -108,11 +107,10 @@ export function definitionOfExport(
   catalog: Catalog,
   { name, settings }: Pick<StoredExport, 'name' | 'settings'>,
 ): ExportDefinition {
-  const tables = settings.tables.map(({ dataset, sheet, search, without, ...table }): ExportTable => ({
+  const tables = settings.tables.map(({ dataset, sheet, search, ...table }): ExportTable => ({
     source: { kind: 'dataset', dataset: datasetName(catalog, dataset) },
     sheet,
     search,
-    without,
     ...mapColumns(table, columnNames(catalog, dataset)),
   }));
   return { name, path: settings.path, tables, ...settings.options };
@@ -161,9 +159,10 @@ function columnNames(catalog: Catalog, ref: DatasetRef): (column: ColumnRef) => 
   return (column) => unified.get(column.unified ?? 0) ?? attributes.get(column.attribute ?? 0) ?? column.name;
 }
 
-function mapColumns<From, To>({ columns, filters, sort }: Table<From>, map: (column: From) => To): Table<To> {
+function mapColumns<From, To>({ columns, without, filters, sort }: Table<From>, map: (column: From) => To): Table<To> {
   return {
     columns: columns?.map(map),
+    without: without?.length ? without.map(map) : undefined,
     filters: filters?.length
       ? filters.map(({ column, operator, value }) => ({ column: map(column), operator, value }))
       : undefined,

@@ -21,12 +21,12 @@ export function checkView(source: Table, view: Omit<View, 'source'>): Table {
     });
   };
   let table = view.columns ? { ...source, columns: new Map(view.columns.map((name) => [name, find(name)])) } : source;
+  for (const filter of view.filters ?? []) table = filterTable(table, conditionOf(filter, read(find(filter.column))));
+  if (view.search) table = filterTable(table, searchFor(view.search, [...table.columns.values()]));
   if (view.without) {
     table = { ...table, columns: new Map([...table.columns].filter(([name]) => !view.without?.includes(name))) };
     if (table.columns.size === 0) throw new UserError('refused', 'Every column has been left out.');
   }
-  for (const filter of view.filters ?? []) table = filterTable(table, conditionOf(filter, read(find(filter.column))));
-  if (view.search) table = filterTable(table, searchFor(view.search, [...table.columns.values()]));
   const keys =
     view.sort?.map(({ column, descending }) => ({ column: find(column), descending, nullsFirst: false })) ?? [];
   return keys.length > 0 ? sortTable(table, keys) : table;

@@ -73,6 +73,14 @@ test('it follows renames, and fails whole when a column that it filters by is go
   expect(readFileSync(app.path, 'utf8')).toBe(expected);
 });
 
+test('a column that is left out stays out under a new name, and a new column comes in', async () => {
+  const app = await withPeople();
+  await app.save({ tables: [dataset('t', { without: ['email'], search: 'b@' })] });
+  await app.import('t', 'name,email,n,city\nCy,b@y.org,3,Oslo\n', { mode: 'append' });
+  await app.call('dataset.alter', { dataset: 't', change: { kind: 'rename', attribute: 'email', name: 'contact' } });
+  expect(await app.write()).toBe('name,n,city\nBo,2,\nCy,3,Oslo\n');
+});
+
 test("it follows a project's name and its unified attributes", async () => {
   const app = await withPeople();
   await app.call('project.create', { name: 'p', inputs: ['t'] });
