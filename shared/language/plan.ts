@@ -35,10 +35,12 @@ export type Term = Readonly<
 /** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
 export type Fraction = Readonly<{ numerator: Term; denominator: Term; scale: number }>;
 
-export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects'> &
+export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects' | 'series'> &
   Readonly<{
     /** An aggregate or window function that depends on the order of the rows. */
     ordered?: boolean;
+    /** An aggregate that gives its one column's value in every row, nulls too, in order. */
+    gathers?: boolean;
     /** Upkeep that is cheap to repeat, and so can wait until a preview has chosen its rows. */
     deferred?: boolean;
     /** The operator that it applies to its two arguments. */

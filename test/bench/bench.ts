@@ -10,6 +10,7 @@ import { faults } from './faults.ts';
 import { largeGrid } from './grid.ts';
 import { manyFiles } from './many-files.ts';
 import { livingTables } from './living-tables.ts';
+import { longScripts } from './long-scripts.ts';
 import { mainJob } from './main-job.ts';
 import { manyInputs } from './many-inputs.ts';
 import { mastering } from './mastering.ts';
@@ -33,6 +34,7 @@ const sections = {
   tables: [livingTables, [1e7]],
   files: [manyFiles, [5e5]],
   statements: [statements, [1e7]],
+  scripts: [longScripts, [1e5]],
   inputs: [manyInputs, [1e6]],
   privacy: [enforcement, [1e7]],
   sources: [sourceRecords, [1e7]],

@@ -8,6 +8,10 @@ export type StatementCase = Readonly<{ name: string; script: string; baseline: s
 const ALL = 'big.* EXCLUDE (pos)';
 /** What trim removes. */
 const BLANKS = "' \t\n\v\f\r\u00a0\u2007\u2009\u202f\u3000\ufeff'";
+/** Text in the language's order. */
+const collated = (text: string) => `${text} COLLATE en, ${text}`;
+const sortedTexts = (text: string) =>
+  `coalesce(list_sort(list_transform(list_distinct(list(${text})), lambda x: x COLLATE en)), [])`;
 const NORTH = "(SELECT * FROM cities WHERE region < 'M')";
 const NAME_NORTH = "north: { USE cities; FILTER region < 'M'; } USE big;";
 const recodings = Array.from({ length: 3000 }, (_, index) => [`'${10000 + index}'`, `'zone ${index % 97}'`]);
@@ -68,25 +72,77 @@ export const statementCases: readonly StatementCase[] = [
   {
     name: 'group',
     script: 'GROUP count() AS n, sum(amount) AS total BY city;',
-    baseline: 'SELECT city, count(*) AS n, sum(amount) AS total FROM big GROUP BY city ORDER BY city',
+    baseline: `SELECT city, count(*) AS n, sum(amount) AS total FROM big GROUP BY city ORDER BY ${collated('city')}`,
   },
   {
     name: 'merge',
     script: 'SELECT postal_code, city, quantity; MERGE BY postal_code;',
-    baseline: `SELECT postal_code, list_sort(list_distinct(list(city))) AS city, list_sort(list_distinct(list(quantity::VARCHAR))) AS quantity
-      FROM big GROUP BY postal_code ORDER BY postal_code`,
+    baseline: `SELECT postal_code, ${sortedTexts('city')} AS city, ${sortedTexts('quantity::VARCHAR')} AS quantity
+      FROM big GROUP BY postal_code ORDER BY ${collated('postal_code')}`,
   },
   {
     name: 'pivot',
     script:
       'SELECT city, active, quantity; PIVOT active WHEN true SELECT quantity AS yes ELSE SELECT quantity AS no MERGE BY city;',
-    baseline: `SELECT city, list_sort(list_distinct(list(CASE WHEN active THEN quantity::VARCHAR END))) AS yes,
-      list_sort(list_distinct(list(CASE WHEN active IS NOT TRUE THEN quantity::VARCHAR END))) AS no FROM big GROUP BY city ORDER BY city`,
+    baseline: `SELECT city, ${sortedTexts('CASE WHEN active THEN quantity::VARCHAR END')} AS yes,
+      ${sortedTexts('CASE WHEN active IS NOT TRUE THEN quantity::VARCHAR END')} AS no FROM big GROUP BY city ORDER BY ${collated('city')}`,
   },
   {
     name: 'unpivot',
     script: "SELECT id, name, city; UNPIVOT ('name' AS field, name AS text) ('city' AS field, city AS text);",
     baseline: "SELECT id, unnest(['name', 'city']) AS field, unnest([name, city]) AS text FROM big",
+  },
+  {
+    name: 'pivot … for',
+    script: 'PIVOT sum(amount) FOR year(day) BY postal_code;',
+    baseline: `PIVOT (SELECT postal_code, year(day) AS year, amount FROM big) ON year USING sum(amount) ORDER BY ${collated('postal_code')}`,
+  },
+  {
+    name: 'unpivot … into',
+    script: 'SELECT id, name, city; UNPIVOT * EXCEPT (id) INTO field, text;',
+    baseline: 'FROM (SELECT id, name, city FROM big) UNPIVOT INCLUDE NULLS (text FOR field IN (name, city))',
+  },
+  {
+    name: 'distinct',
+    script: 'SELECT city, day, active; DISTINCT;',
+    baseline: 'SELECT city, day, active FROM big GROUP BY ALL ORDER BY min(pos)',
+  },
+  {
+    name: 'distinct by',
+    script: 'DISTINCT BY postal_code;',
+    baseline: `SELECT ${ALL} FROM big WHERE pos IN (SELECT min(pos) FROM big GROUP BY postal_code) ORDER BY pos`,
+  },
+  {
+    name: 'flatten',
+    script: "SELECT id, record('city', city, 'code', postal_code) AS address; FLATTEN address;",
+    baseline: "SELECT id, unnest({'city': city, 'code': postal_code}) FROM big",
+  },
+  {
+    name: 'moving window of rows',
+    script: 'SELECT id, city, day, amount; WINDOW avg(amount) AS mean BY city ORDER BY day ROWS 6 PRECEDING;',
+    baseline:
+      'SELECT id, city, day, amount, avg(amount) OVER (PARTITION BY city ORDER BY day, pos ROWS 6 PRECEDING) AS mean FROM big ORDER BY pos',
+  },
+  {
+    name: 'moving window of days',
+    script: 'SELECT id, city, day, amount; WINDOW sum(amount) AS week BY city ORDER BY day RANGE 6 DAYS PRECEDING;',
+    baseline:
+      'SELECT id, city, day, amount, sum(amount) OVER (PARTITION BY city ORDER BY day RANGE INTERVAL 6 DAYS PRECEDING) AS week FROM big ORDER BY pos',
+  },
+  {
+    name: 'explode a range',
+    script: 'EXPLODE range(1, quantity % 4) AS copy; SELECT id, copy;',
+    baseline: 'SELECT id, unnest(generate_series(1, quantity % 4)) AS copy FROM big',
+  },
+  {
+    name: 'round money',
+    script: 'SELECT *, round(amount * 1.15, 2) AS gross, round(amount / 1.15, 2) AS net;',
+    baseline: `SELECT ${ALL}, round(amount * 1.15, 2) AS gross, round((amount * 10000)::DOUBLE / 115)::BIGINT * 0.01 AS net FROM big`,
+  },
+  {
+    name: 'order by text',
+    script: 'SELECT id, name; ORDER BY name;',
+    baseline: `SELECT id, name FROM big ORDER BY ${collated('name')}, pos`,
   },
   {
     name: 'explode',

@@ -11,7 +11,10 @@ export function emitDistinct({ keys, order }: RelationOf<'distinct'>, parts: rea
   const rows = partOver(selectCells(input, ids), ids, rest);
   // An order column that is constant in the input cannot decide anything.
   const deciding = order.filter(({ column }) => input.cells.get(column.id)?.form !== 'constant');
-  const place = sortKeyOf(rows, deciding);
+  const isScan = parts.every(isFileScan);
+  // The one key of a scan is its rows' ordinal, which is quicker to compare as it is.
+  const place =
+    isScan && deciding.length === 1 && deciding[0] ? cellName(deciding[0].column.id) : sortKeyOf(rows, deciding);
   const groupBy = sql`GROUP BY ${keyIds.length === 0 ? sql`()` : sqlList(keyIds.map(cellName))} HAVING count(*) > 0`;
 
   const carried = ids.filter((id) => !keyIds.includes(id));
@@ -25,7 +28,7 @@ export function emitDistinct({ keys, order }: RelationOf<'distinct'>, parts: rea
   }
   // An aggregate would hold every kept row in memory, while a join can spill. A file is quicker to read twice than to keep.
   const name = ownName(`distinct${keyIds[0] ?? ''}`);
-  const query = sql`WITH ${name} AS ${parts.every(isFileScan) ? sql`NOT` : sql``} MATERIALIZED ${rows.from}
+  const query = sql`WITH ${name} AS ${isScan ? sql`NOT` : sql``} MATERIALIZED ${rows.from}
     FROM ${name} WHERE ${place} IN (SELECT min(${place}) FROM ${name} ${groupBy})`;
   return partOver(query, ids, rest);
 }

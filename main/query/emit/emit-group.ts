@@ -1,5 +1,5 @@
-import { noRows, type RowSet } from '#shared/language/functions/row-set.ts';
-import type { Definition, RelationOf, SortKey } from '#shared/language/plan.ts';
+import { ITEM, noRows, type RowSet } from '#shared/language/functions/row-set.ts';
+import { columnsIn, ownName, type Definition, type RelationOf, type SortKey } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitIn, withDefinitions } from './emit-value.ts';
 import { exactSum } from './exact-sum.ts';
@@ -10,6 +10,8 @@ import { collationKey, holdsText } from '#shared/text-order.ts';
 export function dependsOnOrder(definitions: readonly Definition[]): boolean {
   return definitions.some(({ value }) => value.kind === 'call' && value.operation.ordered === true);
 }
+
+const GATHERED = ownName('gathered');
 
 const engineAggregates = {
   count: sql`count`,
@@ -56,7 +58,6 @@ export function rowSet(part: Part, order: readonly SortKey[], over: Sql): RowSet
     distinct: (value) => sql`coalesce(list_distinct(list(${value})${over}), [])`,
     values: (value) =>
       sql`coalesce(list(${value}${orderBy(part, order)}) FILTER (WHERE ${value} IS NOT NULL)${over}, [])`,
-    valuesAndNulls: (value) => sql`list(${value}${orderBy(part, order)})${over}`,
     end: (value, isLast) => sql`${isLast ? sql`arg_max` : sql`arg_min`}(${value}, ${sortKeyOf(part, order)})${over}`,
   };
 }
@@ -70,12 +71,26 @@ export function emitGroup(
   const outputs = [...keys, ...aggregates];
   const part = withDefinitions(merge(parts), keys, inlinedLengths);
   const rows = rowSet(part, input.order, sql``);
+  // One sorted list of rows takes a fraction of the time and memory of a sorted aggregate for each column.
+  const gathered = aggregates.filter(({ value }) => value.kind === 'call' && value.operation.gathers);
+  const fields = (): Sql[] => [
+    sortKeyOf(part, input.order),
+    ...gathered.flatMap(({ value }) => columnsIn(value)).map(({ id }) => cellOf(part, id).sql),
+  ];
   const selected = [
     ...keys.map(({ column }) => sql`${cellOf(part, column.id).sql} AS ${cellName(column.id)}`),
-    ...aggregates.map(({ column, value }) => sql`${emitIn(part, value, rows).sql} AS ${cellName(column.id)}`),
+    ...aggregates
+      .filter((one) => !gathered.includes(one))
+      .map(({ column, value }) => sql`${emitIn(part, value, rows).sql} AS ${cellName(column.id)}`),
+    gathered.length > 0 ? sql`list_sort(list(row(${sqlList(fields())}))) AS ${GATHERED}` : sql`count(*)`,
   ];
+  const arrays = gathered.map(
+    ({ column }, place) =>
+      sql`list_transform(${GATHERED}, lambda ${ITEM}: struct_extract_at(${ITEM}, ${place + 2})) AS ${cellName(column.id)}`,
+  );
   const groupBy = keys.length === 0 ? sql`()` : sqlList(keys.map((_, index) => index + 1));
-  const query = sql`${selectFrom(part, [...selected, sql`count(*)`])} GROUP BY ${groupBy}`;
+  const groups = sql`${selectFrom(part, selected)} GROUP BY ${groupBy}`;
+  const query = arrays.length === 0 ? groups : sql`SELECT * EXCLUDE (${GATHERED}), ${sqlList(arrays)} FROM (${groups})`;
   const ids = outputs.map(({ column }) => column.id);
   return partOver(query, ids, {
     sorted: keys.length === 0,

@@ -38,10 +38,8 @@ export function checkMatch(statement: StatementOf<'match'>, left: Table, context
   return joinTables({ ...statement, join: 'full' }, left, findOtherSource(context, statement.source), context);
 }
 
-const gatherInOrder: Operation = {
-  ordered: true,
-  toSql: ([value], _, rows) => rows.valuesAndNulls(value?.sql ?? sql`NULL`),
-};
+/** The emitter builds these arrays itself, from one list of whole rows. */
+const gatherInOrder: Operation = { ordered: true, gathers: true, toSql: ([value]) => value?.sql ?? sql`NULL` };
 
 /** A left join with the other table, grouped by the columns that the condition reads. */
 export function checkLookup(statement: StatementOf<'lookup'>, left: Table, context: Context): Table {

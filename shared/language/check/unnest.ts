@@ -1,7 +1,9 @@
 import { arrayOf, elementOf, types, type DataType } from '../../data-type.ts';
-import { sql, sqlList, sqlType } from '../../sql.ts';
+import { sql, sqlList, sqlType, type Sql } from '../../sql.ts';
+import type { Series } from '../functions/define.ts';
 import {
   ascending,
+  binary,
   call,
   compute,
   literal,
@@ -12,6 +14,8 @@ import {
   unary,
   type Column,
   type Definition,
+  type Operation,
+  type Relation,
   type Value,
 } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
@@ -27,7 +31,25 @@ import type { Columns, Table } from './table.ts';
 import { sharedType, valueAs } from './unite.ts';
 import { alignRows } from './written-rows.ts';
 
-/** Each row becomes one row for each of `places`, in that order. Its identity comes from its place, or from a column. */
+/** A series is made in blocks of this many rows, so that no array is long. */
+const SERIES_BLOCK = 2048;
+
+/** Each row becomes one row for each of `places`, in that order. */
+function unnest(
+  context: Context,
+  input: Relation,
+  places: Value,
+  arrays: readonly Definition[] = [],
+): { relation: Relation; place: Value } {
+  const place = context.newColumn(types.long);
+  const order = [...input.order, ascending(place)];
+  return {
+    relation: { op: 'unnest', input, arrays: [...arrays, { column: place, value: places }], order },
+    place: read(place),
+  };
+}
+
+/** The table with its rows multiplied. A new row's identity comes from its place, or from the column that tells them apart. */
 function unnested(
   context: Context,
   table: Table,
@@ -36,18 +58,49 @@ function unnested(
   columns: Columns,
   distinguishedBy?: Column,
 ): Table {
-  const { relation: input } = table;
-  const place = context.newColumn(types.long);
-  const relation = {
-    op: 'unnest',
-    input,
-    arrays: [...arrays, { column: place, value: places }],
-    order: [...input.order, ascending(place)],
-  } as const;
+  const { relation, place } = unnest(context, table.relation, places, arrays);
   const rowSources = mergeSources([table.rowSources, sourcesOf(places)]);
-  return withIdentity(context, { ...table, relation, columns, rowSources }, (own) =>
-    hashOfPair(own, read(distinguishedBy ?? place)),
+  const own = distinguishedBy ? read(distinguishedBy) : place;
+  return withIdentity(context, { ...table, relation, columns, rowSources }, (identity) => hashOfPair(identity, own));
+}
+
+function explodeSeries(
+  context: Context,
+  table: Table,
+  name: Name,
+  { args, type }: Extract<Value, { kind: 'call' }>,
+  series: Series,
+  outer: boolean,
+): Table {
+  refuseKeptUp(context, name, 'made by this statement');
+  const definitions: Definition[] = [];
+  const bounds = args.map((one) => (one.kind === 'literal' ? one : read(context.columnOf(one, definitions))));
+  const count = read(context.columnOf(call(series.count, bounds, types.long), definitions));
+  const rows = (length: Sql): Sql => (outer ? sql`greatest(${length}, 1)` : length);
+  const places = arrayOf(types.long);
+  const starts = unary(count, places, (length) => sql`range(0, ${rows(length)}, ${SERIES_BLOCK})`);
+  const blocks = unnest(context, compute(table.relation, definitions), starts);
+  const inBlock = binary(
+    blocks.place,
+    count,
+    places,
+    (start, length) => sql`range(${start}, least(${start} + ${SERIES_BLOCK}, ${rows(length)}))`,
   );
+  const { relation, place } = unnest(context, blocks.relation, inBlock);
+  const toSql: Operation['toSql'] = ([at, length, ...others]) => {
+    const value = series.nth(others, at?.sql ?? sql`NULL`, elementOf(type));
+    return outer ? sql`CASE WHEN ${length?.sql ?? null} > 0 THEN ${value} END` : value;
+  };
+  const element = context.define(
+    call(toSql, [place, outer ? count : literal(null, types.long), ...bounds], elementOf(type)),
+  );
+  const result = {
+    ...table,
+    relation: compute(relation, [element]),
+    columns: new Map(table.columns).set(name.text, { ...element.column, sources: sourcesOf(count) }),
+    rowSources: mergeSources([table.rowSources, sourcesOf(count)]),
+  };
+  return withIdentity(context, result, (identity) => hashOfPair(identity, place));
 }
 
 function elementsOf(context: Context, name: Name, value: Value): Definition {
@@ -62,6 +115,8 @@ export function checkExplode({ item, outer }: StatementOf<'explode'>, table: Tab
   const scope = scopeOf(context, table);
   const written = coerce(operandOf(item.expression, scope), 'array', 'EXPLODE');
   context.watchConversions(table.relation, scope.conversions);
+  if (written.kind === 'call' && written.operation.series)
+    return explodeSeries(context, table, outputName(context, item), written, written.operation.series, outer);
   const definitions: Definition[] = [];
   const define = (value: Value): Value => read(context.columnOf(value, definitions));
   const given = define(written);

@@ -39,6 +39,12 @@ type Parameter = Readonly<{ name: string; accepts: Accepts; optional: boolean; r
 /** `result` is the value as JSON Lines prints it. An aggregate's example runs over `x` = 1, 2, 2 and null. */
 export type Example = Readonly<{ source: string; result: unknown }>;
 
+/** An array as its length and the element at each place, so that EXPLODE need not build it. */
+export type Series = Readonly<{
+  count: (args: readonly (Argument | undefined)[]) => Sql;
+  nth: (args: readonly (Argument | undefined)[], place: Sql, element: DataType) => Sql;
+}>;
+
 export type Implementation = Readonly<{
   /** What is wrong with these arguments, beyond their types. */
   fault(args: readonly ArgumentShape[]): string | undefined;
@@ -55,6 +61,7 @@ export type Implementation = Readonly<{
   ifEmpty?: Sql;
   /** An aggregate that builds a list of its values, which is too costly to do again for each row of a window. */
   collects?: boolean;
+  series?: Series;
 }>;
 
 export type FunctionDefinition = Readonly<{
@@ -106,14 +113,14 @@ export function describeFunction(entry: Description<Specs>): FunctionDefinition 
 /** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
 export function defineFunction<const Params extends Specs>(
   entry: Description<Params> &
-    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects'> & {
+    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects' | 'series'> & {
       fault?: (args: Named<Params, ArgumentShape>) => string | undefined;
       returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
       toSql: (args: Named<Params, Argument>, type: DataType, rows: RowSet) => Sql;
       canFail?: (args: Named<Params, ArgumentShape>) => boolean;
     },
 ): FunctionDefinition {
-  const { returns, spread, ordered, streams, ifEmpty, collects } = entry;
+  const { returns, spread, ordered, streams, ifEmpty, collects, series } = entry;
   const description = describeFunction(entry);
   const named = <Value>(args: readonly Value[]): Named<Params, Value> =>
     Object.fromEntries(
@@ -129,6 +136,7 @@ export function defineFunction<const Params extends Specs>(
     streams,
     ifEmpty,
     collects,
+    series,
   };
   return { ...description, implementation };
 }

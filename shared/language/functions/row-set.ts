@@ -19,7 +19,6 @@ export type RowSet = Readonly<{
   distinct(value: Sql): Sql;
   /** Those that are not null, in order. */
   values(value: Sql): Sql;
-  valuesAndNulls(value: Sql): Sql;
   /** The first or last that is not null. */
   end(value: Sql, isLast: boolean): Sql;
   /** Windows only: a call for which rows that tie are alike. */
@@ -41,7 +40,6 @@ export const noRows: RowSet = {
   countDistinct: misplaced,
   distinct: misplaced,
   values: misplaced,
-  valuesAndNulls: misplaced,
   end: misplaced,
   ranked: misplaced,
   inSequence: misplaced,

@@ -80,6 +80,10 @@ test('a pivot on 300 values, in both forms', async () => {
   expect([found[149], found[151], listed[149], listed[151]]).toEqual([null, 451, [], ['451']]);
 });
 
-test('a series that is too long is refused', async () => {
-  await expect(ids('EXPLODE range(1, 1000000000000) AS n;')).rejects.toThrow('range can make at most 1,000,000 values');
+test('long series become rows a block at a time, and one that is too long is refused', async () => {
+  const script = `USE t; EXPLODE range(1, 500000 * id) AS n; GROUP count_distinct(n) AS n, max(n) AS last BY id;`;
+  expect(await app.rows(script)).toEqual([1, 2].map((id) => ({ id, n: 500_000 * id, last: 500_000 * id })));
+  expect(await app.rows('USE t; EXPLODE OUTER range(2, id) AS n; SELECT n;')).toEqual([{ n: null }, { n: 2 }]);
+  await expect(ids('EXPLODE range(1, 1000000000000) AS n;')).rejects.toThrow('at most 10,000,000 rows');
+  await expect(ids('SELECT range(id, 1000000) AS id;')).rejects.toThrow('at most 25,000 values as an array');
 });
