@@ -55,7 +55,7 @@ import {
   type LevelStep,
   type LevelSuggestion,
 } from './features/privacy.ts';
-import { ruleDefinition, type RuleInfo, type RuleSuggestion } from './features/rules.ts';
+import { ruleDefinition, type RuleInfo } from './features/rules.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import {
   cellAddress,
@@ -168,7 +168,6 @@ export const commands = {
   'rule.delete': command()('write', { rule: name, dataset: name.optional() }),
   /** Checks the rules of these datasets, or of all, and stores the results. */
   'rule.check': command<RuleInfo[], Progress>()('write', { datasets: z.array(name).optional() }, 'analyst'),
-  'rule.suggest': command<RuleSuggestion[]>()('read', { dataset: name, attribute: name }),
 
   'query.list': command<SavedQuery[]>()('read', {}),
   /** Creates a saved query, or with `previousName` changes that one. */

@@ -111,7 +111,6 @@ const guards = {
   'mastering.decisions': 'gate',
   'mastering.decide': 'gate',
   'mastering.undo': 'gate',
-  'rule.suggest': 'gate',
   'script.check': 'gate',
   'script.findings': 'gate',
   'rows.read': 'gate',

@@ -42,8 +42,10 @@ export type Route = Readonly<{
   tab?: ProjectTab;
   /** The column whose lineage is traced. */
   attribute?: string;
-  /** The tab of Queries, where it is not the editor; or under Datasets, Recently deleted. */
-  view?: 'builder' | 'saved' | 'deleted';
+  /** The tab of Queries, where it is not the editor; or under Datasets, Recently deleted or a dataset's rules. */
+  view?: 'builder' | 'saved' | 'deleted' | 'rules';
+  /** The rule whose failing rows are open. */
+  rule?: string;
   /** A write in the dataset's history. */
   write?: number;
   /** Whose jobs to list. */
@@ -62,6 +64,11 @@ export function dataflowRoute({ kind, id }: Pick<DataflowRef, 'kind' | 'id'>): R
   return { section: 'sources', kind, id };
 }
 
+/** A dataset with its Rules drawer, and with `rule` that rule's failing rows. */
+export function rulesRoute(dataset: string, rule?: string): Route {
+  return { section: 'datasets', name: dataset, view: 'rules', rule };
+}
+
 function parseRoute(hash: string): Route {
   const [path, query] = hash.replace(/^#\//, '').split('?');
   const parameters = new URLSearchParams(query);
@@ -70,10 +77,11 @@ function parseRoute(hash: string): Route {
     section: sections.find((section) => section === path) ?? 'datasets',
     name: parameters.get('name') ?? undefined,
     write: Number(parameters.get('write')) || undefined,
+    rule: parameters.get('rule') ?? undefined,
     user: parameters.get('user') ?? undefined,
     attribute: parameters.get('attribute') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
-    view: (['builder', 'saved', 'deleted'] as const).find((view) => view === parameters.get('view')),
+    view: (['builder', 'saved', 'deleted', 'rules'] as const).find((view) => view === parameters.get('view')),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
     list: privacyTabs.find((list) => list === parameters.get('list')),
     pane: settingsTabs.find((pane) => pane === parameters.get('pane')),

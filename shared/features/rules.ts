@@ -6,7 +6,7 @@ const MAX_EXPRESSION_LENGTH = 100_000;
 const expression = z.string().max(MAX_EXPRESSION_LENGTH);
 
 /** What a rule demands. Nulls pass, unless an expression asks for a value. */
-export const ruleTest = z.discriminatedUnion('kind', [
+const ruleTest = z.discriminatedUnion('kind', [
   /** Of each row. */
   z.strictObject({ kind: z.literal('require'), expression }),
   /** Of aggregates over all rows. */
@@ -31,7 +31,7 @@ export const ruleDefinition = z.strictObject({
 export type RuleDefinition = z.infer<typeof ruleDefinition>;
 
 /** A rule is `unchecked` once it or its data has changed. */
-export type RuleState = 'passed' | 'failed' | 'warned' | 'unchecked';
+type RuleState = 'passed' | 'failed' | 'warned' | 'unchecked';
 
 /** A rule as it stands on one dataset. */
 export type RuleInfo = Readonly<{
@@ -51,8 +51,6 @@ export type RuleInfo = Readonly<{
   /** The result is about a refresh that the rule refused, and not about the stored rows. */
   isRefused: boolean;
 }>;
-
-export type RuleSuggestion = Pick<RuleDefinition, 'name' | 'test'>;
 
 export function describeTest(test: RuleTest): string {
   switch (test.kind) {

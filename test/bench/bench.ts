@@ -17,6 +17,7 @@ import { mastering } from './mastering.ts';
 import { enforcement } from './privacy.ts';
 import { sourceRecords } from './source-records.ts';
 import { reruns } from './reruns.ts';
+import { rules } from './rules.ts';
 import { scale } from './scale.ts';
 import { longText, nestedValues, otherFiles, wideTable } from './shapes.ts';
 import { statements } from './statements.ts';
@@ -38,6 +39,7 @@ const sections = {
   inputs: [manyInputs, [1e6]],
   privacy: [enforcement, [1e7]],
   sources: [sourceRecords, [1e7]],
+  rules: [rules, [1e7]],
   mastering: [mastering, [5e4, 1e6]],
   categorization: [categorization, [1e6]],
   wide: [wideTable, [1e4]],

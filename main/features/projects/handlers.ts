@@ -188,10 +188,10 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
       return { result: { rowCount }, rowCount, warnings: findings.map(({ message }) => message) };
     }),
 
-  'project.export': async ({ project, path }, { workspace }) => {
+  'project.export': async ({ project, path }, { workspace, actor }) => {
     const { asYaml, definitionOf } = await import('./file/write-definition.ts');
     const text = await asYaml(
-      await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, project))),
+      await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, project), actor)),
     );
     if (path !== undefined) await replaceTarget(resolve(path), workspace, (temporary) => writeFile(temporary, text));
     return text;
@@ -199,10 +199,10 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
 
   'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
 
-  'project.delete': async ({ project, expected }, { workspace }) => {
+  'project.delete': async ({ project, expected }, { workspace, actor }) => {
     const definitions = expected === undefined ? undefined : await import('./file/write-definition.ts');
     return workspace.write((catalog) => {
-      definitions?.requireDefinition(catalog, project, expected);
+      definitions?.requireDefinition(catalog, project, expected, actor);
       const { id, name } = requireProject(catalog, project);
       markDeleted(catalog, { kind: 'project', id }, name);
       return { id };

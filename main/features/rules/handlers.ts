@@ -1,12 +1,8 @@
 import { countOf } from '#shared/names.ts';
-import { profileColumn } from '#main/features/rows/profile.ts';
 import type { HandlersOf } from '#main/features/services.ts';
-import { openView } from '#main/query/checked-view.ts';
 import { listDatasets, requireDataset } from '#main/store/catalog/datasets.ts';
-import { rulesOn } from '#main/store/catalog/rules.ts';
 import { deleteRule, saveRule } from './save-rule.ts';
 import { checkRules, describeRules } from './status.ts';
-import { suggestRules } from './suggest.ts';
 
 export const ruleHandlers: HandlersOf<'rule'> = {
   'rule.list': ({ dataset }, { workspace, actor }) =>
@@ -33,15 +29,5 @@ export const ruleHandlers: HandlersOf<'rule'> = {
         rowCount: null,
       };
     });
-  },
-
-  'rule.suggest': async ({ dataset, attribute }, call) => {
-    const profile = await profileColumn(
-      await openView({ source: { kind: 'dataset', dataset } }, call),
-      attribute,
-      call,
-    );
-    const existing = await call.workspace.read((catalog) => rulesOn(catalog, requireDataset(catalog, dataset).id));
-    return suggestRules(attribute, profile).filter(({ name }) => !existing.some(({ rule }) => rule.name === name));
   },
 };

@@ -2,7 +2,7 @@ import { types, type DataType } from '#shared/data-type.ts';
 import { notFound, UserError } from '#shared/errors.ts';
 import type { RuleDefinition, RuleTest } from '#shared/features/rules.ts';
 import type { User } from '#shared/features/users.ts';
-import { checkRule, type RuleSubject } from '#shared/language/check/check-rule.ts';
+import { checkRule, parseRule, type RuleSubject } from '#shared/language/check/check-rule.ts';
 import { Context } from '#shared/language/check/context.ts';
 import { datasetTable } from '#shared/language/check/dataset-table.ts';
 import type { DatasetSchema } from '#shared/language/schema.ts';
@@ -34,10 +34,25 @@ export function bindTest(catalog: Catalog, dataset: DatasetSchema, subject: Rule
   const attributes = dataset.attributes
     .filter(({ name }) => named.has(name))
     .map(({ name, id }) => [name, id] as const);
-  const target = test.kind === 'found-in' ? findDataset(catalog, test.dataset) : undefined;
-  const attribute = target?.attributes.find(({ name }) => test.kind === 'found-in' && name === test.as);
-  const other = target && attribute && { dataset: target.id, attribute: attribute.id };
-  return { bound: { test, attributes, mentions, other }, patterns: context.patterns };
+  return { bound: { test, attributes, mentions, other: lookedIn(catalog, test) }, patterns: context.patterns };
+}
+
+function lookedIn(catalog: Catalog, test: RuleTest): BoundTest['other'] {
+  if (test.kind !== 'found-in') return undefined;
+  const dataset = findDataset(catalog, test.dataset);
+  const attribute = dataset?.attributes.find(({ name }) => name === test.as);
+  return dataset && attribute && { dataset: dataset.id, attribute: attribute.id };
+}
+
+/** Whether the dataset exists, and the test can be checked on it as it is now. */
+export function suits(catalog: Catalog, id: number | undefined, test: RuleTest): boolean {
+  const dataset = findDataset(catalog, id ?? 0);
+  try {
+    return dataset !== undefined && Boolean(bindTest(catalog, dataset, { test }));
+  } catch (error) {
+    if (error instanceof ScriptError) return false;
+    throw error;
+  }
 }
 
 const LIKELY_TYPES: readonly DataType[] = [types.long, types.date, types.time, types.boolean, types.string];
@@ -104,10 +119,11 @@ export function putRule(
     throw new UserError('refused', 'A limit on the row count needs a minimum, a maximum, or both in that order.');
 
   const dataset = findDataset(catalog, owner.dataset ?? 0);
-  let checked: Bound = { bound: { test }, patterns: [] };
+  let checked: Bound = { bound: { test, other: lookedIn(catalog, test) }, patterns: [] };
   try {
     if (property) checked = bindToProperty(catalog, test, property);
     else if (dataset) checked = bindTest(catalog, dataset, { test });
+    else if ('expression' in test) parseRule(test.expression);
   } catch (error) {
     if (!(error instanceof ScriptError)) throw error;
     if (expressionOf(test) !== '') refuseProblems(expressionOf(test), [error.problem]);

@@ -128,7 +128,8 @@ function renamed({ test, attributes, mentions = [], other: ids }: BoundTest, own
 export function storeRule(catalog: Catalog, name: string, owner: RuleOwner, stored: StoredRule, previous?: Rule): void {
   const definition = JSON.stringify(stored);
   if (previous === undefined) {
-    const { dataset = null, dataflow = null, output } = owner;
+    const { dataset = null, dataflow = null } = owner;
+    const output = dataset === null ? owner.output : undefined;
     const place = { project_id: output?.project ?? null, role: output?.role ?? null };
     catalog.insert('rules', { name, dataset_id: dataset, dataflow_id: dataflow, ...place, definition });
     return;

@@ -1,4 +1,16 @@
-import { Ellipsis, Files, History, Pencil, TableProperties, Tag, Tags, Trash2, Upload, Waypoints } from 'lucide-react';
+import {
+  Ellipsis,
+  Files,
+  History,
+  ListChecks,
+  Pencil,
+  TableProperties,
+  Tag,
+  Tags,
+  Trash2,
+  Upload,
+  Waypoints,
+} from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
@@ -17,11 +29,12 @@ import type { DatasetDetail } from '#shared/model.ts';
 import { AttributesDrawer } from './attributes/attributes-drawer.tsx';
 import { useAttributeActions } from './attributes/use-attribute-actions.tsx';
 import { DatasetRows } from './dataset-rows.tsx';
+import { useRules } from './rules/use-rules.tsx';
 import { SourcesDrawer } from './sources-drawer.tsx';
 import { TagList } from './tags.tsx';
 import { useDatasetActions } from './use-dataset-actions.tsx';
 
-type Panel = 'attributes' | 'history' | 'sources' | 'properties';
+type Panel = 'attributes' | 'rules' | 'history' | 'sources' | 'properties';
 
 const parent = { label: 'Datasets', href: href({ section: 'datasets' }) };
 
@@ -40,7 +53,8 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
   const { name } = summary;
   const linkedWrite = useRoute((route) => route.write);
   const [chosenPanel, setChosenPanel] = useState<Panel | null>(null);
-  const panel = linkedWrite === undefined ? chosenPanel : 'history';
+  const linksToRules = useRoute((route) => route.view === 'rules');
+  const panel = linksToRules ? 'rules' : linkedWrite === undefined ? chosenPanel : 'history';
   const [viewed, setViewed] = useState<WriteEntry | null>(null);
   const earlier = useCommand(
     'dataset.describe',
@@ -58,15 +72,17 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
 
   function show(which: Panel | null): void {
     setChosenPanel(which);
-    if (linkedWrite !== undefined) navigate({ section: 'datasets', name });
+    if (linkedWrite !== undefined || linksToRules) navigate({ section: 'datasets', name });
   }
   const onClose = (): void => show(null);
+  const rules = useRules(latest, onClose);
   const toggle = (which: Panel): { 'aria-pressed': boolean; onClick: () => void } => ({
     'aria-pressed': panel === which,
     onClick: () => show(panel === which ? null : which),
   });
   const drawers: Record<Panel, ReactNode> = {
     attributes: <AttributesDrawer detail={latest} actions={attributes} onClose={onClose} />,
+    rules: rules.drawer,
     history: (
       <HistoryDrawer
         key={linkedWrite}
@@ -90,6 +106,9 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
         <>
           <Button variant="ghost" icon={TableProperties} {...toggle('attributes')}>
             Attributes
+          </Button>
+          <Button variant="ghost" icon={ListChecks} {...toggle('rules')}>
+            Rules {rules.badge}
           </Button>
           <Button variant="ghost" icon={History} {...toggle('history')}>
             History
@@ -130,11 +149,12 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       <DatasetRows
         detail={past ?? latest}
         isPast={past !== null}
-        attributeMenu={attributes.menuOf}
+        attributeMenu={(attribute) => [...attributes.menuOf(attribute), ...rules.menuOf(attribute)]}
         drawer={panel && drawers[panel]}
         onCloseDrawer={onClose}
       />
       {attributes.dialog}
+      {rules.dialog}
       {own.dialog}
     </Page>
   );

@@ -149,7 +149,6 @@ function attempts(app, out) {
     'script.check': [...scripts, ...inProject].map((source) => ({ source })),
     'script.findings': [...scripts, ...inProject].map((source) => ({ source })),
     'rule.list': none,
-    'rule.suggest': each({ attribute: 'secret' }),
     'rows.read': [...views, ...failures].map((view) => ({ view, rowKeys: true })),
     'rows.count': views.slice(0, 5).map((view) => ({ view })),
     'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { suggestRules } from '#shared/features/rule-suggestions.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '../read-components/folder.ts';
 
@@ -165,7 +166,10 @@ test('suggested rules hold for the column that they came from', async () => {
   const rows = Array.from({ length: 9 }, (_, n) => `${n},it's ${n % 2},u${n}@x.org,${n % 4}.50,2020-01-0${n + 1}`);
   await app.import('t', `id,the kind,mail,price,day\n${rows.join('\n')}\n`);
   for (const attribute of ['id', 'the kind', 'mail', 'price', 'day'])
-    for (const { name, test: given } of await app.call('rule.suggest', { dataset: 't', attribute }))
+    for (const { name, test: given } of suggestRules(
+      attribute,
+      await app.call('rows.profile', { view: { source: { kind: 'dataset', dataset: 't' } }, column: attribute }),
+    ))
       await app.add(name, given);
   const states = await app.states();
   expect(new Set(Object.values(states).map(([state]) => state))).toEqual(new Set(['passed']));
@@ -201,6 +205,37 @@ test('constants, counts and rows are as private as the attributes that a rule re
     () => app.call('rule.delete', { rule: 'secret' }),
   ])
     await expect(attempt()).rejects.toMatchObject({ failure: { code: 'forbidden' } });
+});
+
+test('rules travel in a definition file, also to an output that is yet to be written', async () => {
+  const [app, copy] = [await shop(), await shop()];
+  await app.call('project.create', { name: 'p', inputs: ['orders'] });
+  await app.run('p', 'SELECT *, amount * 2 AS twice;');
+  await app.tag('orders', 'type', 'code', 'shop');
+  await app.add('one id', { kind: 'unique', attributes: ['id'] }, { warn: true });
+  await app.add('short', require('length(value) == 1'), {
+    dataset: undefined,
+    property: { key: 'type', value: 'code' },
+  });
+  const output = { dataset: 'p_unified_dataset' };
+  await app.add('small', require('twice < 15'), output);
+  await app.add('known', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' }, output);
+  await app.add('some', { kind: 'row-count', min: 1 }, output);
+  await app.add('steady', { kind: 'row-change', percent: 2.5 }, output);
+  const text = await app.call('project.export', { project: 'p' });
+  await copy.call('project.apply', { text });
+  expect(await copy.call('project.export', { project: 'p' })).toBe(text);
+  await copy.call('project.run', { project: 'p' });
+  expect(await copy.states()).toEqual(await app.states());
+  expect((await copy.call('project.apply', { text })).outcome).toBe('unchanged');
+
+  await expect(copy.call('project.apply', { text: text.replace('twice < 15', 'twice <') })).rejects.toThrow(
+    /^Line \d+: Expected/,
+  );
+  await copy.call('project.apply', { text: text.replace(/ {2}- name: small\n.*\n/, '') });
+  expect(Object.keys(await copy.states())).not.toContain('small');
+  await app.actAs('P1');
+  expect(await app.call('project.export', { project: 'p' })).not.toContain('twice < 15');
 });
 
 describe('a read component', () => {

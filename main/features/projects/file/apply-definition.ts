@@ -4,6 +4,8 @@ import { groupBy } from '#shared/group-by.ts';
 import type { Property } from '#shared/model.ts';
 import { didYouMean, listNames } from '#shared/names.ts';
 import { propertyLabel, type AppliedDefinition, type PropertyChange } from '#shared/features/projects.ts';
+import type { User } from '#shared/features/users.ts';
+import type { Context } from '#shared/language/check/context.ts';
 import { checkScript } from '#shared/language/check/check-script.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
 import type { Reader } from '#main/query/checked-source.ts';
@@ -31,6 +33,7 @@ import { markInputScript, saveInputScript } from '../input-scripts.ts';
 import { refuseCycle } from '../run/upstream.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
 import { applyExport, unlistedExports } from './exports-entry.ts';
+import { applyRule, removeUnlisted } from './rule-entries.ts';
 import { asYaml, definitionOf, requireDefinition } from './write-definition.ts';
 
 type ListedScript = Readonly<{ path: Path; script: string; inputScript?: { id: number; inputs: string[] } }>;
@@ -51,37 +54,43 @@ export async function applyDefinition(
   { text, name, dryRun = false, expected, folder: givenFolder }: Input<'project.apply'>,
   reader: Reader,
 ): Promise<AppliedDefinition> {
-  const { workspace, signal } = reader;
+  const { workspace, signal, actor } = reader;
   const folder = givenFolder ?? workspace.folder;
   const file = await DefinitionFile.read(text);
   const project = name ?? file.definition.project;
   const { before, listed } = await workspace.readLatest((catalog) => {
     const existing = findProject(catalog, project);
-    return { before: existing && definitionOf(catalog, existing), listed: lookUp(catalog, file) };
+    return { before: existing && definitionOf(catalog, existing, actor), listed: lookUp(catalog, file) };
   });
   await nextTurn();
   // Only DuckDB can validate a regular expression, and a catalog write is synchronous, so a dry run comes first.
   const { result, after, ...planned } = await workspace.readLatest((catalog) =>
     catalog.dryRun(() => {
       const applied = apply(catalog, file, project, listed, folder);
-      const mayBeSame = before !== undefined && applied.result.properties.length === 0;
+      const rules = applyRules(catalog, file, applied.project, listed.inputs, actor);
+      const mayBeSame = before !== undefined && applied.result.properties.length === 0 && rules.length === 0;
       return {
         ...applied,
+        rules,
         schema: projectSchema(catalog, applied.project),
         properties: listProperties(catalog),
-        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project)) : undefined,
+        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project), actor) : undefined,
       };
     }),
   );
   await checkScripts(file, planned, reader);
+  for (const { path, patterns } of planned.rules)
+    for (const { message } of await patternProblems(patterns, reader.engine, signal)) file.report(path, message);
   file.refuseProblems();
   const previous = before ? await asYaml(before) : null;
   const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
   const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
   if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
   const written = await workspace.write((catalog) => {
-    requireDefinition(catalog, project, expected);
-    const applied = apply(catalog, file, project, lookUp(catalog, file), folder);
+    requireDefinition(catalog, project, expected, actor);
+    const current = lookUp(catalog, file);
+    const applied = apply(catalog, file, project, current, folder);
+    applyRules(catalog, file, applied.project, current.inputs, actor);
     file.refuseProblems();
     return applied.result;
   }, signal);
@@ -135,6 +144,26 @@ function apply(
     notes.push(...(file.at(['exports', index], () => applyExport(catalog, project, entry, folder)) ?? []));
   notes.push(...unlistedExports(catalog, project, exports));
   return { result: { project: project.name, properties, notes }, project, scripts };
+}
+
+/** Gives the rules that it changed. Other projects rely on those of inputs and properties, so none of these is deleted. */
+function applyRules(
+  catalog: Catalog,
+  file: DefinitionFile,
+  project: Project,
+  inputs: readonly ListedInput[],
+  user: User,
+): Readonly<{ path: Path; patterns: Context['patterns'] }>[] {
+  const { rules: own } = file.definition;
+  const removal = removeUnlisted(catalog, user, project, own) ? [{ path: ['rules'], patterns: [] }] : [];
+  const changes = [...inputs, { path: [], rules: own, found: undefined }].flatMap(({ path: owner, rules, found }) =>
+    rules.flatMap((rule, index) => {
+      const path = [...owner, 'rules', index];
+      const patterns = file.at(path, () => applyRule(catalog, user, project, rule, found?.id));
+      return patterns ? [{ path, patterns }] : [];
+    }),
+  );
+  return [...removal, ...changes];
 }
 
 function findInputs(catalog: Catalog, file: DefinitionFile): ListedInput[] {

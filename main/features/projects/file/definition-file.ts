@@ -12,6 +12,7 @@ import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf } from '#shared/names.ts';
 import { YamlValue } from '#main/features/yaml-value.ts';
 import { readExports, type ExportEntry } from './exports-entry.ts';
+import { readRules, type RuleEntry } from './rule-entries.ts';
 import { readSettings } from './settings-entry.ts';
 
 const MAX_PROBLEMS = 20;
@@ -24,6 +25,7 @@ type InputEntry = Readonly<{
   map: Texts;
   unmapped: readonly string[];
   attributeProperties: ReadonlyMap<string, Texts>;
+  rules: readonly RuleEntry[];
 }>;
 
 export type Definition = Readonly<{
@@ -34,6 +36,7 @@ export type Definition = Readonly<{
   inputScripts: readonly Readonly<{ inputs: readonly string[] | undefined; script: string }>[];
   script: string;
   settings: ProjectSettings;
+  rules: readonly RuleEntry[];
   exports: readonly ExportEntry[];
 }>;
 
@@ -50,6 +53,7 @@ function readDefinition(file: YamlValue): Definition {
     'input_scripts',
     'script',
     'settings',
+    'rules',
     'exports',
   );
   const { project = file.missing('project'), inputs = file.missing('inputs') } = own;
@@ -66,12 +70,13 @@ function readDefinition(file: YamlValue): Definition {
     }),
     script: own.script?.text() ?? '',
     settings: readSettings(own.settings),
+    rules: readRules(own.rules, kind),
     exports: readExports(own.exports, kind),
   };
 }
 
 function readInput(input: YamlValue): InputEntry {
-  const own = input.fields('dataset', 'properties', 'map', 'do_not_map', 'attribute_properties');
+  const own = input.fields('dataset', 'properties', 'map', 'do_not_map', 'attribute_properties', 'rules');
   const texts = (map: YamlValue | undefined): Texts => new Map(map?.entries().map((one) => [one.name, one.text()]));
   return {
     dataset: own.dataset?.text() ?? input.missing('dataset'),
@@ -79,6 +84,7 @@ function readInput(input: YamlValue): InputEntry {
     map: texts(own.map),
     unmapped: own.do_not_map?.texts() ?? [],
     attributeProperties: new Map(own.attribute_properties?.entries().map((one) => [one.name, texts(one)])),
+    rules: readRules(own.rules),
   };
 }
 

@@ -4,6 +4,7 @@ import { groupBy } from '#shared/group-by.ts';
 import type { DatasetSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
+import type { User } from '#shared/features/users.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
@@ -12,10 +13,11 @@ import { portableSettings } from '#main/store/catalog/project-settings.ts';
 import { keptUnified, targetsOf } from '#main/store/catalog/unified-attributes.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { writeExports } from './exports-entry.ts';
+import { inputRules, projectRules, writeRule } from './rule-entries.ts';
 import { unlessEmpty, writeSettings } from './settings-entry.ts';
 
 /** It holds no ID or time, so equal projects give equal files. */
-export function definitionOf(catalog: Catalog, project: Project): object {
+export function definitionOf(catalog: Catalog, project: Project, user: User): object {
   const schema = projectSchema(catalog, project);
   const kept = keptUnified(catalog, project.id);
   const targets = targetsOf(schema.unified);
@@ -25,7 +27,10 @@ export function definitionOf(catalog: Catalog, project: Project): object {
   return {
     project: name,
     kind,
-    inputs: schema.inputs.map((input) => inputEntry(input, targets, propertiesOf.get(input.name) ?? [])),
+    inputs: schema.inputs.map((input) => ({
+      ...inputEntry(input, targets, propertiesOf.get(input.name) ?? []),
+      rules: unlessEmpty(inputRules(catalog, user, input.id).map(writeRule)),
+    })),
     unified_attributes: schema.unified.map(({ id, name: unified, rule, separator }) => {
       const settings = {
         ...(rule !== 'first' && { rule }),
@@ -39,6 +44,14 @@ export function definitionOf(catalog: Catalog, project: Project): object {
     ),
     script: script === '' ? undefined : block(script),
     settings: writeSettings(portableSettings(catalog, project)),
+    rules: unlessEmpty(
+      projectRules(
+        catalog,
+        user,
+        project,
+        schema.inputs.map(({ id }) => id),
+      ).map(writeRule),
+    ),
     exports: writeExports(catalog, project),
   };
 }
@@ -53,8 +66,10 @@ function yamlOf(definition: object): string {
   return new Document(definition, { aliasDuplicateObjects: false }).toString({ lineWidth: 0 });
 }
 
-export function requireDefinition(catalog: Catalog, project: string, expected: string | undefined): void {
-  requireUnchanged(`"${project}"`, expected, () => yamlOf(definitionOf(catalog, requireProject(catalog, project))));
+export function requireDefinition(catalog: Catalog, project: string, expected: string | undefined, user: User): void {
+  requireUnchanged(`"${project}"`, expected, () =>
+    yamlOf(definitionOf(catalog, requireProject(catalog, project), user)),
+  );
 }
 
 // Uses Maps, because an object would move keys such as 2024 to the front.

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UserError } from '#shared/errors.ts';
+import { suggestRules } from '#shared/features/rule-suggestions.ts';
 import { describeDefinition, describeTest, type RuleInfo, type RuleTest } from '#shared/features/rules.ts';
 import { countOf } from '#shared/names.ts';
 import {
@@ -116,14 +117,15 @@ export function addRuleCommands(program: Command, session: Session): void {
     .command('suggest <dataset> <attribute>')
     .description("suggest rules from an attribute's values")
     .addOption(jsonOption())
-    .action(async (dataset: string, attribute: string, options: ListingOptions) =>
-      session.output.listing(options, await session.call('rule.suggest', { dataset, attribute }), (suggestions) =>
+    .action(async (dataset: string, column: string, options: ListingOptions) => {
+      const profile = await session.call('rows.profile', { view: { source: { kind: 'dataset', dataset } }, column });
+      await session.output.listing(options, suggestRules(column, profile), (suggestions) =>
         formatTable(
           ['rule', 'demands'],
           suggestions.map(({ name, test }) => [name, describeTest(test)]),
         ),
-      ),
-    );
+      );
+    });
 
   rule
     .command('delete <name>')

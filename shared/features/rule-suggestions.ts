@@ -1,8 +1,10 @@
-import { isNested, isNumeric } from '#shared/data-type.ts';
-import type { ColumnProfile } from '#shared/features/history.ts';
-import type { RuleSuggestion } from '#shared/features/rules.ts';
-import { scriptName, scriptString } from '#shared/language/tokens.ts';
-import { isMoment } from '#shared/widen.ts';
+import { isNested, isNumeric } from '../data-type.ts';
+import type { ColumnProfile } from './history.ts';
+import type { RuleDefinition } from './rules.ts';
+import { scriptName, scriptString } from '../language/tokens.ts';
+import { isMoment } from '../widen.ts';
+
+type RuleSuggestion = Pick<RuleDefinition, 'name' | 'test'>;
 
 /** A list of values is likely to be complete only if they come this often on average. */
 const MIN_REPEATS = 3;
