@@ -9,6 +9,7 @@ import {
   taxonomyFile,
 } from './features/categorization.ts';
 import type { Category, CategoryTotals, ReviewQueue, TaxonomyInfo, TaxonomyRead } from './features/categorization.ts';
+import { chart, type ChartData } from './features/chart.ts';
 import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type ValueList } from './features/cleanup.ts';
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
@@ -16,15 +17,7 @@ import { deletedRef, type DeletedItem } from './features/deleted.ts';
 import { exportDefinition, exportOptions, exportTable, exportTables } from './features/export.ts';
 import type { ExportedFile, SavedExport } from './features/export.ts';
 import { cellValue, schemaChange, typeChange } from './features/history.ts';
-import type {
-  ColumnProfile,
-  Difference,
-  History,
-  IdNames,
-  Misfits,
-  RowDetail,
-  WriteResult,
-} from './features/history.ts';
+import type { Difference, History, IdNames, Misfits, RowDetail, WriteResult } from './features/history.ts';
 import { filePath, fileRef, readOptions, type FileRef, type ImportPreview } from './features/import.ts';
 import type { ColumnLineage, LineageGraph, SourceRecords } from './features/lineage.ts';
 import {
@@ -42,6 +35,7 @@ import {
 import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPage } from './features/mastering.ts';
 import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './features/mastering.ts';
 import { projectKind, projectSettings } from './features/project-kinds.ts';
+import type { ColumnProfile, ColumnTotal } from './features/profile.ts';
 import { keyRule, type KeyRule, type PropertyKey } from './features/property-keys.ts';
 import { mappingChoice, mappingRule, merge, unifiedDefinition } from './features/projects.ts';
 import type { AppliedDefinition, ProjectRun, Suggestion } from './features/projects.ts';
@@ -401,8 +395,17 @@ export const commands = {
   'rows.inspect': command<RowDetail>()('read', { dataset: name, row: rowAddress, writeIndex: z.int().optional() }),
   /** To read all of them, use a view of the source `source records`. */
   'rows.sources': command<SourceRecords>()('read', cellAddress.shape),
-  /** Over all the view's rows. */
-  'rows.profile': command<ColumnProfile>()('read', { view, column: name }),
+  /** Over all the view's rows. A `brief` one leaves out what is slow to count in a large table. */
+  'rows.profile': command<ColumnProfile>()('read', { view, column: name, brief: z.boolean().optional() }),
+  /** One for each of the columns, over `limit` rows from `offset`. */
+  'rows.totals': command<ColumnTotal[]>()('read', {
+    view,
+    columns: z.array(name).min(1),
+    offset: z.int().min(0),
+    limit: z.int().min(1),
+  }),
+  /** The points of a chart, aggregated over all the view's rows. */
+  'rows.chart': command<ChartData>()('read', { view, chart }),
   'rows.count': command<number>()('read', { view }),
   /** Streams all rows as UTF-8 text, written as an export would write them. */
   'rows.print': command<Exported, Uint8Array>()('read', {
@@ -427,6 +430,14 @@ export const commands = {
   'export.runSaved': command<ExportedFile, Progress>()('write', { name }, 'analyst'),
   /** Its files stay. `dataflow.undelete` takes the ID. */
   'export.delete': command<{ id: number }>()('write', { name }),
+
+  /** Writes the picture that a window drew of `rows.chart`, as PNG or SVG, and logs it as an export of those columns. */
+  'export.chart': command<ExportPlan, Progress>()('read', {
+    view,
+    chart,
+    path: filePath,
+    image: z.instanceof(Uint8Array),
+  }),
 
   /** A column's different values over all the view's rows, by default the most frequent first. */
   'values.list': command<ValueList>()('read', {

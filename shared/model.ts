@@ -15,6 +15,8 @@ export type WorkspaceInfo = Omit<User, 'name'> &
     account: string;
     /** The workspace has been moved here, and this account is not its admin. */
     canTakeOver: boolean;
+    /** Whether any dataset or attribute has a privacy level. */
+    usesLevels: boolean;
   }>;
 
 export type Property = Readonly<{

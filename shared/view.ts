@@ -37,8 +37,17 @@ export const filterOperator = z.enum([
 ]);
 export type FilterOperator = z.infer<typeof filterOperator>;
 
-/** `value` is typed as the grid shows it. `contains` and `starts-with` ignore case; `not-equals` keeps nulls. */
-const rowFilter = z.object({ column: z.string(), operator: filterOperator, value: z.string().optional() });
+/** The two kinds of null: a failing one has a value in its file that does not fit the column's type. */
+export const nullOperator = z.enum(['is-missing', 'is-failing']);
+
+/** `value` is typed as the grid shows it. Text matches whatever its case; `not-equals` keeps nulls. */
+const rowFilter = z.object({
+  column: z.string(),
+  operator: z.enum([...filterOperator.options, ...nullOperator.options]),
+  value: z.string().optional(),
+  /** For `equals` and `not-equals`, with a value that was picked and not typed. */
+  matchCase: z.boolean().optional(),
+});
 export type RowFilter = z.infer<typeof rowFilter>;
 
 const arrangement = {
@@ -92,6 +101,8 @@ export type ResultColumn = Readonly<{
   change: 'added' | 'changed' | null;
   /** The source attributes that it was computed from. */
   sources: readonly Readonly<{ dataset: string; attribute: string }>[];
+  /** For a number: the `unit` property of the attributes that it stands for. */
+  unit?: string;
   /** The row metadata that it holds, under whatever name. */
   metadata?: HiddenName;
 }>;

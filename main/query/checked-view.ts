@@ -17,6 +17,8 @@ import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 import { checkFailures } from './failing-rows.ts';
+import { isFailing } from './failing-values.ts';
+import { propertiesBehind } from './properties-behind.ts';
 import { checkRecords } from './source-records.ts';
 import { traceCell, type Trace } from './trace-cell.ts';
 
@@ -58,7 +60,7 @@ export function arrange(checked: CheckedSource, view: View, reader: Reader, limi
   refuseProblems(context.source, problems);
   if (start === null || result === null) throw new Error('A script without problems has a result.');
   const admitted = gate.admit(result, view);
-  const arranged = checkView(admitted.table, view);
+  const arranged = checkView(admitted.table, view, (column) => isFailing(context, column));
   const own = view.source.kind === 'dataset' ? [...checked.states.values()][0] : undefined;
   const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
   if (kept) gate.narrow(kept.explainedLevels);
@@ -106,6 +108,7 @@ export function lineageOf(
   const namedByValue = stored.flatMap(([attribute, { id }]) => (found.has(id) ? attribute : []));
   return {
     ...(namedByValue.length > 0 && { namedByValue }),
+    ...(context.propertyReads.length > 0 && { properties: propertiesBehind(context, table.relation, stored) }),
     columns: Object.fromEntries(stored.map(([attribute, { sources }]) => [attribute, [...sources]])),
     rows: [...table.rowSources],
     order: [...table.orderSources],

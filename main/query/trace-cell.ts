@@ -19,7 +19,8 @@ import { emitContext } from './emit/emit-context.ts';
 import { emitRelation } from './emit/emit-relation.ts';
 import { checkPastRun, datasetVersion } from './past-run.ts';
 import {
-  ingredientsOf,
+  ingredientsIn,
+  type Ingredients,
   keysOf,
   witnessColumns,
   withWitnesses,
@@ -50,7 +51,7 @@ export type Trace = Readonly<{
 type Script = Pick<CheckedSource, 'context' | 'states'> & Readonly<{ table: Table }>;
 
 /** A script, with the part of it that computes the cell. For a whole row that part is empty. */
-type Focused = Script & ReturnType<typeof ingredientsOf>;
+type Focused = Script & Ingredients;
 
 /** Columns of a relation, and a query that gives the values that they have in the wanted rows as `k0`, `k1` and so on. */
 type Selection = Readonly<{ columns: readonly Column[]; values: Sql }>;
@@ -106,7 +107,7 @@ class Tracer {
     const named = context.references.map(({ column }) => column.sources);
     this.#noteDeciding([table.rowSources, table.orderSources, ...named]);
     this.decidedBy.datasets.push(...Array.from(states.values(), ({ dataset }) => dataset));
-    const ingredients = ingredientsOf(table.relation, columns);
+    const ingredients = ingredientsIn(table.relation)(columns);
     for (const text of computingSteps(context, ingredients.columns)) {
       const step = { project: context.project?.name ?? null, text };
       this.steps.set(JSON.stringify(step), step);

@@ -9,13 +9,15 @@ type PageProps = Readonly<{
   /** Shown after the title. */
   subtitle?: ReactNode;
   actions?: ReactNode;
+  /** A line under the title. */
+  about?: ReactNode;
   /** A row of links under the title. */
   tabs?: ReactNode;
   drawer?: ReactNode;
   children: ReactNode;
 }>;
 
-export function Page({ title, parent, subtitle, actions, tabs, drawer, children }: PageProps): ReactNode {
+export function Page({ title, parent, subtitle, actions, about, tabs, drawer, children }: PageProps): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   // Tab goes on from the new page, and a screen reader names it.
   useEffect(() => {
@@ -24,7 +26,7 @@ export function Page({ title, parent, subtitle, actions, tabs, drawer, children 
   return (
     <>
       <title>{`${title} – Colophon`}</title>
-      <header className={styles.header} data-tabbed={tabs ? '' : undefined}>
+      <header className={styles.header} data-continued={tabs || about ? '' : undefined}>
         {parent && (
           <>
             <a href={parent.href}>{parent.label}</a>
@@ -38,6 +40,7 @@ export function Page({ title, parent, subtitle, actions, tabs, drawer, children 
         <Spacer />
         {actions}
       </header>
+      {about && <div className={styles.about}>{about}</div>}
       {tabs && (
         <nav className={styles.tabs} aria-label={title}>
           {tabs}

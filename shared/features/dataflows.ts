@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { chart } from './chart.ts';
 import type { DataType } from '../data-type.ts';
 import { fileRef, readOptions, writeMode, type ReadOptions, type WriteMode } from './import.ts';
 import type { WriteCounts } from './history.ts';
@@ -158,5 +159,6 @@ export const savedQuery = z.object({
   script: z.string(),
   /** The Query Builder's own state, as JSON; null for a query that was written as a script. */
   builder: z.string().nullable(),
+  chart: chart.optional(),
 });
 export type SavedQuery = z.infer<typeof savedQuery>;

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { typeChoice, type DataType } from '../data-type.ts';
 import { readOptions } from './import.ts';
 import type { HiddenName } from '../language/hidden-columns.ts';
-import type { RowFilter } from '../view.ts';
 
 /** `text` is typed as the grid shows it. Null empties the cell, and so does blank text in any type but string. */
 export const cellValue = z.object({ attribute: z.string(), text: z.string().nullable() });
@@ -128,20 +127,6 @@ export type IdNames = Readonly<{
   dataflows: readonly DataflowRef[];
   /** The writes of the jobs that were asked for. */
   writes: readonly WriteEntry[];
-}>;
-
-/** Its filters select exactly the rows that it counts. */
-export type ProfileBar = Readonly<{ label: string; count: number; filters: readonly RowFilter[] }>;
-
-export type ColumnProfile = Readonly<{
-  type: DataType;
-  rowCount: number;
-  nullCount: number;
-  distinctCount: number;
-  min: string | null;
-  max: string | null;
-  chart: 'histogram' | 'top-values';
-  bars: readonly ProfileBar[];
 }>;
 
 /** What to say of an origin, besides its file and record. */

@@ -32,13 +32,22 @@ export const sourceRoleLabels: Readonly<Record<SourceRole, string>> = {
   order: 'Order decided by',
 };
 
-/** For a column whose values no attribute gave. */
-export const NO_SOURCE = 'The script itself: constants, properties or facts about the row';
+/** For a column whose values no attribute or property gave. */
+const NO_SOURCE = 'The script itself: constants or facts about the row';
 
-/** What a project or pipeline wrote an attribute from, as attribute IDs. */
+/** What a project or pipeline wrote an attribute from: attributes by ID, and properties in words. */
 export type LineageStep = Readonly<
-  { kind: 'project' | 'pipeline'; name: string; deleted: boolean } & Record<SourceRole, readonly number[]>
+  { kind: 'project' | 'pipeline'; name: string; deleted: boolean; properties: readonly string[] } & Record<
+    SourceRole,
+    readonly number[]
+  >
 >;
+
+/** What there is to say under a role besides its attributes. */
+export function notesOn(step: LineageStep, role: SourceRole): readonly string[] {
+  if (role !== 'values') return [];
+  return step.values.length + step.properties.length === 0 ? [NO_SOURCE] : step.properties;
+}
 
 export function shownRoles(step: LineageStep): SourceRole[] {
   return sourceRoles.filter((role) => role === 'values' || step[role].length > 0);

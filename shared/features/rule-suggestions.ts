@@ -1,5 +1,5 @@
 import { isNested, isNumeric } from '../data-type.ts';
-import type { ColumnProfile } from './history.ts';
+import type { ColumnProfile } from './profile.ts';
 import type { RuleDefinition } from './rules.ts';
 import { scriptName, scriptString } from '../language/tokens.ts';
 import { isMoment } from '../widen.ts';
@@ -34,7 +34,8 @@ export function suggestRules(attribute: string, profile: ColumnProfile): RuleSug
   if (min === null || max === null || isNested(type)) return suggestions;
   if (isNumeric(type)) {
     if (Number(min) >= 0) require('is not negative', `${column} >= 0`);
-    if (min !== max && distinctCount < filled) require('is in range', `${column} BETWEEN ${min} AND ${max}`);
+    if (min !== max && distinctCount !== null && distinctCount < filled)
+      require('is in range', `${column} BETWEEN ${min} AND ${max}`);
   }
   if (isMoment(type) && Date.parse(max) <= Date.now())
     require('is not in the future', `${column} <= ${type.kind === 'date' ? 'today()' : 'now()'}`);

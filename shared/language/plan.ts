@@ -49,7 +49,11 @@ export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | '
     fold?: (known: readonly (string | null)[]) => string | null;
   }>;
 
-export type Value = Readonly<{ type: DataType; fraction?: Fraction }> &
+/** The properties that a script can see. A part that is left out stands for any. */
+export type PropertyRead = { readonly datasets: readonly string[]; attribute?: string | null; key?: string | null };
+
+/** `property` is set on the result of the function of that name, for lineage. */
+export type Value = Readonly<{ type: DataType; fraction?: Fraction; property?: PropertyRead }> &
   Readonly<
     | { kind: 'column'; column: Column }
     | { kind: 'literal'; text: string | null }
@@ -77,7 +81,13 @@ export type SortKey = Readonly<{ column: Column; descending: boolean; nullsFirst
 
 type Step = Readonly<
   | { op: 'scan'; dataset: number; fields: ReadonlyMap<number, ScanField> }
-  | { op: 'values'; columns: readonly Column[]; rows: readonly (readonly (string | null | Value)[])[] }
+  /** With `property`, the rows are those of `metadata`. */
+  | {
+      op: 'values';
+      columns: readonly Column[];
+      rows: readonly (readonly (string | null | Value)[])[];
+      property?: PropertyRead;
+    }
   /** A definition may read the ones before it. */
   | { op: 'compute'; input: Relation; definitions: readonly Definition[] }
   | { op: 'filter'; input: Relation; condition: Value }

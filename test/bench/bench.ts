@@ -14,6 +14,7 @@ import { longScripts } from './long-scripts.ts';
 import { mainJob } from './main-job.ts';
 import { manyInputs } from './many-inputs.ts';
 import { mastering } from './mastering.ts';
+import { pictures } from './pictures.ts';
 import { enforcement } from './privacy.ts';
 import { sourceRecords } from './source-records.ts';
 import { reruns } from './reruns.ts';
@@ -30,6 +31,7 @@ const sections = {
   openrefine: [againstOpenRefine, [1e6]],
   window: [inWindow, [1e4, 1e7]],
   grid: [largeGrid, [1e7]],
+  pictures: [pictures, [1e7]],
   reruns: [reruns, [1e7]],
   scale: [scale, [1e8]],
   tables: [livingTables, [1e7]],

@@ -5,6 +5,7 @@ import type { View } from '#shared/view.ts';
 import { inBrowser, listShown, openRows } from './browser.ts';
 import { bigFile, type Setting } from './data.ts';
 import { colophon, median, middle, slowest, timed } from './measure.ts';
+import { firstTime } from './pictures.ts';
 import { fact, heading, row } from './report.ts';
 
 const source = { kind: 'dataset', dataset: 'big' } as const;
@@ -22,7 +23,9 @@ async function inProcess(workspace: string, runs: number) {
   for (const column of ['city', 'amount', 'id', 'name'])
     row(
       `Profile of ${column}`,
-      await median(runs, () => timed(() => app.call('rows.profile', { view: { source }, column }))),
+      await median(runs, () =>
+        firstTime(workspace, (fresh) => fresh.call('rows.profile', { view: { source }, column })),
+      ),
     );
   await app.close();
 }

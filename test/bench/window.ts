@@ -77,6 +77,7 @@ async function typeInEditor(page: Page) {
   for (const _ of "' AS typed;") await page.keyboard.press('ArrowLeft');
   const timings: Timing[] = [];
   for (let count = 1; count <= 21; count += 1) {
+    // By now the headers' pictures are being computed, which the key press must cancel.
     await page.waitForTimeout(700);
     const watch = await paintOf(page, `typed${'x'.repeat(count)}`);
     await page.keyboard.press('x');

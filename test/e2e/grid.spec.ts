@@ -193,3 +193,14 @@ test("a dialog that a menu opened gives the focus back to the menu's button", as
   await page.getByRole('dialog').press('Escape');
   await expect(button(page, 'Export')).toBeFocused();
 });
+
+test('a half-typed cell is stored when a shortcut leaves the page', async ({ app }) => {
+  const rows = await openRows(app, STOCK);
+  await rows.getByRole('gridcell', { name: 'bolt' }).click();
+  await app.page.keyboard.type('pin');
+  await app.page.keyboard.press('ControlOrMeta+2');
+  await expect(rows).toBeHidden();
+  await expect
+    .poll(() => app.cli(['query', 'USE "data.csv"; SELECT item; LIMIT 1;', '--format', 'csv']))
+    .toMatchObject({ stdout: 'item\npin\n' });
+});

@@ -96,10 +96,11 @@ test('a level shows at once, is not hidden by an unclassified floor, and is lowe
   await seed(app, { 'people.csv': PEOPLE });
   await link(page, 'people.csv').click();
   const rows = grid(page, 'Rows');
-  await expectLevel(rows, 'email', 'Unclassified');
+  await expect(header(rows, 'email')).toHaveText('emailstring');
   await columnAction(page, 'email', 'Set privacy level');
   await pick(page, 'P3');
   await expectLevel(rows, 'email', 'P3');
+  await expect(header(rows, 'seats')).toContainText('Unclassified');
 
   const preview = await query(page, 'FILTER seats > 5;');
   await expectColumn(preview, 'seats').toEqual(['12', '7']);

@@ -108,3 +108,22 @@ test('an out-of-date project says why, and its lineage leads back to the files',
     /project places\n.*zip_code in us\.csv\n +file file:.*us\.csv\n$/s,
   );
 });
+
+test('a name that is typed in the mapping picker is not taken for part of a longer one', async ({ app }) => {
+  const { page } = app;
+  await seed(app, { sites: 'facility_name,title\na,b\n' });
+  await app.cli(['project', 'create', 'Sites', '--input', 'sites']);
+  await goTo(page, 'Projects');
+  await link(page, 'Sites').click();
+  await link(page, 'Schema mapping').click();
+  const picker = page.getByRole('button', { name: 'Map title of' });
+  for (const [typed, mapped] of [
+    ['name', 'name'],
+    ['faci', 'facility_name'],
+  ] as const) {
+    await picker.click();
+    await page.keyboard.type(typed);
+    await page.keyboard.press('Enter');
+    await expect(picker).toHaveText(mapped);
+  }
+});

@@ -17,8 +17,29 @@ const NEIGHBOURS = 2;
 /** Adds to each `value` and `n` of a table the `key` that the values of one cluster share. */
 export function keyedValues(values: Sql, method: ClusterMethod): Sql {
   if (method === 'edit-distance') return byEditDistance(values);
-  const key = language(method === 'ngram' ? 'ngram_fingerprint' : 'fingerprint', sql`value`);
-  return sql`SELECT value, n, ${key} AS key FROM ${values}`;
+  // The codes A1A 1B1 and A1B 1A1 have the same pairs of characters, so those of a code must be in the same order.
+  const code = sql`regexp_replace(${language('strip_accents', sql`lower(value)`)}, '[^\\pL\\pM\\pN]', '', 'g')`;
+  const letters =
+    method === 'fingerprint'
+      ? language('fingerprint', sql`value`)
+      : sql`CASE WHEN regexp_matches(value, '\\pN') THEN ${code} ELSE ${language('ngram_fingerprint', sql`value`)} END`;
+  return sql`SELECT value, n, nullif(${letters}, '') || chr(10) || ${numbersAndSigns(sql`value`)} AS key FROM ${values}`;
+}
+
+const SIGN = String.raw`\p{Pd}\p{Sm}\p{Sc}%‰`;
+/** A dash that joins two words or numbers is no minus, and a point after a letter is no decimal mark. */
+const JOINER = String.raw`([\pL\pM\pN])(?:\p{Pd}|\s+\p{Pd}\s+)([\pL\pN])|(\pL)[.,]`;
+/** Brackets around a whole amount make it negative. */
+const NUMBER_OR_SIGN = String.raw`[.,]?\pN+(?:[.,]\pN+)*|[${SIGN}]|\)\s*$`;
+
+/** What a text says in numbers and signs, in order. Values that differ in this are never spellings of one thing. */
+function numbersAndSigns(text: Sql): Sql {
+  // Matches cannot overlap, so a-b-c takes two passes.
+  const apart = (joined: Sql): Sql => sql`regexp_replace(${joined}, ${JOINER}, '\\1\\3 \\2', 'g')`;
+  const unbracketed = sql`regexp_replace(${text}, '(\\pL.*)\\)\\s*$', '\\1')`;
+  return sql`CASE WHEN NOT regexp_matches(${text}, ${`[\\pN${SIGN}]`}) THEN ''
+    WHEN TRY_CAST(${text} AS DOUBLE) IS NOT NULL THEN lower(trim(${text}))
+    ELSE array_to_string(regexp_extract_all(${apart(apart(unbracketed))}, ${NUMBER_OR_SIGN}), ' ') END`;
 }
 
 /** The script function's own SQL, so that clusters and scripts agree. */
@@ -60,7 +81,7 @@ function neighbours(order: Sql): Sql {
 
 /**
  * Each text joins the most frequent near one that has joined no other, so that no chain of small steps links values
- * that are far apart. Texts with different digits, such as Ward 1 and Ward 2, are never near.
+ * that are far apart. Texts with different numbers or signs, such as Ward 1 and Ward 2, are never near.
  */
 function byEditDistance(values: Sql): Sql {
   const folded = language('squish', language('strip_accents', sql`lower(value)`));
@@ -68,7 +89,7 @@ function byEditDistance(values: Sql): Sql {
   const allowed = sql`CASE WHEN least(a.size, b.size) >= ${LEAST_FOR_MORE} THEN ${MAX_EDITS} ELSE 1 END`;
   return sql`WITH folded AS MATERIALIZED (SELECT value, n, ${folded} AS text FROM ${values}),
     texts AS MATERIALIZED (
-      SELECT text, length(text) AS size, regexp_replace(text, '\\PN', '', 'g') AS digits,
+      SELECT text, length(text) AS size, ${numbersAndSigns(sql`text`)} AS digits,
         row_number() OVER (ORDER BY sum(n) DESC, text) AS id
       FROM folded WHERE length(text) BETWEEN ${LEAST_FOR_ONE_EDIT} AND ${MAX_COMPARED_LENGTH} GROUP BY text),
     pieces AS MATERIALIZED (

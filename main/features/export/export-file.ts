@@ -1,4 +1,8 @@
-import { resolve } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import type { Input } from '#shared/commands.ts';
+import { UserError } from '#shared/errors.ts';
+import { chartView, namesIn } from '#shared/features/chart.ts';
 import { checkFormat, withDate, type ExportedFile, type ExportRequest } from '#shared/features/export.ts';
 import { describeHighest, type ExportPlan } from '#shared/features/privacy.ts';
 import { countOf, listNames } from '#shared/names.ts';
@@ -7,6 +11,9 @@ import { joinLines } from '#main/engine/files/pieces.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Services } from '#main/features/services.ts';
 import { audit } from '#main/privacy/audit-log.ts';
+import type { Reader } from '#main/query/checked-source.ts';
+import { openView, requireColumn } from '#main/query/checked-view.ts';
+import { countRows } from '#main/query/read-rows.ts';
 import { replaceTarget } from './check-target.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
 
@@ -38,7 +45,26 @@ export async function exportFile(
   return { ...result, path };
 }
 
-function summaryOf({ tables }: ExportRequest, file: string, { rowCount, privacy }: Exported): string {
+type Shown = Pick<Exported, 'rowCount' | 'privacy'>;
+
+/** A window draws the picture, so all that is left is to check what it shows, write it and log it. */
+export async function exportChart(
+  { view, chart, path, image }: Input<'export.chart'>,
+  reader: Services & Reader,
+  { describeFile }: Hooks,
+): Promise<Shown> {
+  if (!/\.(png|svg)$/i.test(path))
+    throw new UserError('refused', `The name "${basename(path)}" must end in .png or .svg.`);
+  const checked = await openView(chartView(view, chart), reader);
+  for (const name of namesIn(chart)) requireColumn(checked, name);
+  const shown = { rowCount: await countRows(checked, reader), privacy: checked.privacy() };
+  const { target } = await replaceTarget(resolve(path), reader.workspace, (temporary) => writeFile(temporary, image));
+  const summary = summaryOf({ tables: [view] }, `${describeFile(target)} as a chart`, shown);
+  await audit(reader.workspace, reader.actor, [{ kind: 'export', summary }]);
+  return shown;
+}
+
+function summaryOf({ tables }: Pick<ExportRequest, 'tables'>, file: string, { rowCount, privacy }: Shown): string {
   const what = tables.map(({ source }) => describeSource(source)).join(', ');
   const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
   const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { JoinFiles } from '#main/engine/files/pieces.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
-import { exportFile } from './export-file.ts';
+import { exportChart, exportFile } from './export-file.ts';
 import { requireExport } from './export-store.ts';
 import { describeSavedExports, runSavedExport, saveExport } from './saved-exports.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
@@ -17,6 +17,12 @@ export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'>
     call.jobs.run('export', `Export ${basename(request.path)}`, call, async (job) => {
       const result = await exportFile({ ...request, tables: [view].flat() }, call, job, call);
       return { result, rowCount: result.rowCount };
+    }),
+
+  'export.chart': (request, call) =>
+    call.jobs.run('export', `Export ${basename(request.path)}`, call, async ({ signal }) => {
+      const { privacy, rowCount } = await exportChart(request, { ...call, signal }, call);
+      return { result: privacy, rowCount };
     }),
 
   'export.list': (_, { workspace }) => describeSavedExports(workspace),

@@ -1,4 +1,5 @@
 import type { ColumnLineage, LineageStep, SourceFiles, SourceRole, TracedAttribute } from '#shared/features/lineage.ts';
+import { listNames } from '#shared/names.ts';
 import { contributingWrites, type WriteRange } from '#main/store/tables/writes.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -33,7 +34,7 @@ export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
 
     const steps = new Map<string, LineageStep>();
     for (const { lineageId, writeIndex, kind, name, deleted } of origins.writes) {
-      const { columns, rows, order } = catalog.document<Lineage>(lineageId);
+      const { columns, rows, order, properties } = catalog.document<Lineage>(lineageId);
       const values = columns[id]?.filter((source) => source > 0);
       if (values === undefined) continue;
       const earlier = steps.get(`${kind} ${name}`);
@@ -44,6 +45,12 @@ export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
         kind,
         name,
         deleted: deleted === 1,
+        properties: [
+          ...new Set([
+            ...(earlier?.properties ?? []),
+            ...(properties?.[id] ?? []).map((read) => describeProperty(catalog, read)),
+          ]),
+        ],
         values: both('values', values),
         rows: both('rows', rows),
         order: both('order', order),
@@ -55,6 +62,19 @@ export function traceColumn(catalog: Catalog, root: number): ColumnLineage {
     attributes[id] = { dataset, attribute, deleted: deleted === 1, files: origins.files, steps: [...steps.values()] };
   }
   return { root, attributes };
+}
+
+function describeProperty(
+  catalog: Catalog,
+  { key, datasets }: NonNullable<Lineage['properties']>[number][number],
+): string {
+  const names = datasets.flatMap((dataset) =>
+    typeof dataset === 'string'
+      ? dataset
+      : (catalog.first<{ name: string }>('SELECT name FROM datasets WHERE id = ?', dataset)?.name ?? []),
+  );
+  const what = key === null ? 'The properties' : `The property "${key}"`;
+  return names.length === 0 ? `${what}, which no dataset had` : `${what} of ${listNames(names)}`;
 }
 
 /** Whether a write's script made the attribute from this dataset alone, in the rows that it took from there. */

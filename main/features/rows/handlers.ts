@@ -1,19 +1,27 @@
+import { chartView } from '#shared/features/chart.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import type { ScriptColumn } from '#shared/view.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { checkSource } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
-import { openView, resultColumns, sourceNames } from '#main/query/checked-view.ts';
+import { openView, requireColumn, sourceNames } from '#main/query/checked-view.ts';
 import { describeSources } from '#main/features/lineage/source-records.ts';
+import { chartData } from './chart.ts';
 import { profileColumn } from './profile.ts';
+import { totalsOf } from './totals.ts';
+import { columnsWithUnits } from './units.ts';
 import { countRows, readRows, type TextColumns } from '#main/query/read-rows.ts';
 
 export const rowHandlers: HandlersOf<'script'> &
-  Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile' | 'rows.sources'> = {
+  Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile' | 'rows.totals' | 'rows.chart' | 'rows.sources'> = {
   'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
     const [checked, arrow] = await Promise.all([openView(view, call), unpacked ? null : import('./arrow-batch.ts')]);
-    await call.emit({ kind: 'columns', columns: resultColumns(checked), privacy: checked.privacy() });
+    await call.emit({
+      kind: 'columns',
+      columns: await columnsWithUnits(checked, call.workspace),
+      privacy: checked.privacy(),
+    });
     const onRows = (columns: TextColumns): Promise<void> =>
       call.emit(arrow ? { kind: 'batch', bytes: arrow.arrowBatch(columns) } : { kind: 'texts', columns });
     const withRowKeys = rowKeys && view.source.kind === 'dataset';
@@ -30,7 +38,20 @@ export const rowHandlers: HandlersOf<'script'> &
 
   'rows.count': async ({ view }, call) => countRows(await openView(view, call), call),
 
-  'rows.profile': async ({ view, column }, call) => profileColumn(await openView(view, call), column, call),
+  'rows.profile': async ({ view, column, brief = false }, call) =>
+    profileColumn(await openView(view, call), column, brief, call),
+
+  'rows.totals': async ({ view, columns, ...window }, call) => {
+    const checked = await openView(view, call);
+    return totalsOf(
+      checked,
+      columns.map((name) => requireColumn(checked, name)),
+      window,
+      call,
+    );
+  },
+
+  'rows.chart': async ({ view, chart }, call) => chartData(await openView(chartView(view, chart), call), chart, call),
 
   'rows.sources': describeSources,
 

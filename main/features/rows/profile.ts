@@ -1,36 +1,53 @@
-import { isNested, isNumeric, types, type DataType } from '#shared/data-type.ts';
-import type { ColumnProfile, ProfileBar } from '#shared/features/history.ts';
-import { sql, sqlType, type Sql } from '#shared/sql.ts';
+import { isNumeric, type DataType } from '#shared/data-type.ts';
+import { COMMON_SHARE, type ColumnProfile, type ProfileBar } from '#shared/features/profile.ts';
+import { filterTable } from '#shared/language/check/row-steps.ts';
+import type { Column } from '#shared/language/plan.ts';
+import { joinedIn, sql, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
+import { collationKey } from '#shared/text-order.ts';
 import { isMoment } from '#shared/widen.ts';
-import { cellName, merge, selectFrom } from '#main/engine/part.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { requireColumn, type CheckedView } from '#main/query/checked-view.ts';
-import { collationKey } from '#shared/text-order.ts';
+import { isFailing } from '#main/query/failing-values.ts';
+import { countRows } from '#main/query/read-rows.ts';
+import { columnValues, summaryType, type ColumnValues } from './column-values.ts';
+import { barOf, edgesFor, groupWithinBars } from './histogram.ts';
 
 const MOST_BARS = 20;
-const DAY = 86_400_000;
-
 const TOP_VALUES = 12;
 const MAX_COUNTED_BITS = 2 ** 28;
+/** The first rows, which show how best to count the rest. They never decide the result. */
+const SAMPLE_ROWS = 20_000;
+/** Enough that a bucket of rare values stays well under the share of a common one. */
+const BUCKETS = 16_384;
 
-type Profile = Omit<ColumnProfile, 'type'>;
+type Profile = Omit<ColumnProfile, 'type' | 'failingCount'>;
 
-/** `values` is a FROM item with the one column `value`, and `ask` gives a query's only row. */
-type Subject = Readonly<{ name: string; type: DataType; values: Sql; ask: (query: Sql) => Promise<unknown[]> }>;
+/** `values` has the one column `value`. */
+type Subject = ColumnValues & Readonly<{ name: string; type: DataType }>;
 
 export async function profileColumn(
   checked: CheckedView,
   name: string,
-  { engine, signal }: Reader,
+  brief: boolean,
+  reader: Reader,
 ): Promise<ColumnProfile> {
   const column = requireColumn(checked, name);
-  const type = isNested(column.type) ? types.string : column.type;
-  const value = isNested(column.type) ? textOf(cellName(column.id), column.type) : cellName(column.id);
-  const values = sql`(${selectFrom(merge(await checked.emit([column], 'unordered')), [sql`${value} AS value`])})`;
-  const subject = { name, type, values, ask: async (query: Sql) => (await engine.rows(query, { signal }))[0] ?? [] };
-  const histogram = isNumeric(type) || isMoment(type) ? await histogramOf(subject) : null;
-  return { type: column.type, ...(histogram ?? (await topValuesOf(subject))) };
+  const type = summaryType(column);
+  const subject = { name, type, ...(await columnValues(checked, { value: column }, reader)) };
+  const isBrief = brief && subject.isLarge;
+  const histogram = isNumeric(type) || isMoment(type) ? await histogramOf(subject, MOST_BARS, !isBrief) : null;
+  // A rating from 1 to 5 reads best in its own order, where there is room for only a few values.
+  const isScale = brief && histogram?.bars.every(({ label, filters }) => label === filters[0]?.value);
+  const hasFewValues = !isScale && (histogram?.distinctCount ?? Infinity) <= TOP_VALUES;
+  const profile = histogram && !hasFewValues ? histogram : await (isBrief ? commonValuesOf : topValuesOf)(subject);
+  const failingCount = profile.nullCount > 0 ? await countFailing(checked, column, reader) : 0;
+  return { type: column.type, failingCount, ...profile };
+}
+
+async function countFailing(checked: CheckedView, column: Column, reader: Reader): Promise<number> {
+  const { relation } = filterTable(checked.table, isFailing(checked.context, column));
+  return countRows({ ...checked, emit: (columns, use) => checked.emit(columns, use, relation) }, reader);
 }
 
 function rangeOf(type: DataType): Sql {
@@ -40,9 +57,19 @@ function rangeOf(type: DataType): Sql {
   return sql`${textOf(sql`min(value) ${finite}`, type)}, ${textOf(sql`max(value) ${finite}`, type)}`;
 }
 
+function valueBar(column: string, type: DataType, [label, count]: readonly [string, string]): ProfileBar {
+  const filter = {
+    column,
+    operator: 'equals',
+    value: label,
+    ...(type.kind === 'string' && { matchCase: true }),
+  } as const;
+  return { label, count: Number(count), filters: [filter] };
+}
+
 async function topValuesOf({ name, type, values, ask }: Subject): Promise<Profile> {
   // Ranking every value is slow where nearly all differ, so those that occur once are only ordered.
-  const [rowCount, filled, distinct, min, max, repeated, single] = await ask(
+  const [[rowCount, filled, distinct, min, max, repeated, single] = []] = await ask(
     sql`SELECT coalesce(sum(n), 0), coalesce(sum(n) FILTER (value IS NOT NULL), 0), count(value), ${rangeOf(type)},
         list_transform(min(row(-n, value), ${TOP_VALUES}) FILTER (n > 1 AND value IS NOT NULL),
           lambda bar: [${textOf(sql`bar[2]`, type)}, CAST(-bar[1] AS VARCHAR)]),
@@ -57,38 +84,92 @@ async function topValuesOf({ name, type, values, ask }: Subject): Promise<Profil
     min: min as string | null,
     max: max as string | null,
     chart: 'top-values',
-    bars: top.map(([label, count]) => ({
-      label,
-      count: Number(count),
-      filters: [{ column: name, operator: 'equals', value: label }],
-    })),
+    bars: top.map((bar) => valueBar(name, type, bar)),
   };
 }
 
-/** Null where the values are too few, or too close together, for a histogram. */
-async function histogramOf({ name, type, values, ask }: Subject): Promise<Profile | null> {
-  const [rowCount, filled, min, max] = await ask(sql`SELECT count(*), count(value), ${rangeOf(type)} FROM ${values}`);
+/**
+ * Grouping millions of different values is slow, so varied ones are first counted by their hash. No value has more rows
+ * than its bucket, and only the buckets that could hold a common value are counted by value. The counts are exact.
+ */
+async function commonValuesOf(subject: Subject): Promise<Profile> {
+  const { name, type, values, rowCount, ask } = subject;
+  const [[sampled] = []] = await ask(sql`SELECT count(DISTINCT value) FROM (FROM ${values} LIMIT ${SAMPLE_ROWS})`);
+  const isVaried = Number(sampled) > SAMPLE_ROWS / 10;
+  const least = Math.ceil(rowCount * COMMON_SHARE);
+  const bucket = sql`CAST(hash(value) & ${BUCKETS - 1} AS INTEGER)`;
+  const countsBy = (key: Sql, label: Sql, where: Sql = sql`TRUE`): Promise<unknown[][]> =>
+    ask(sql`SELECT coalesce(sum(n), 0), list([${label}, CAST(n AS VARCHAR)] ORDER BY n DESC, key) FILTER (n >= ${least})
+      FROM (SELECT ${key} AS key, count(value) AS n FROM ${values} WHERE ${where} GROUP BY 1)`);
+  const byValue = (where?: Sql): Promise<unknown[][]> => countsBy(sql`value`, textOf(sql`key`, type), where);
+  const [[filled, found] = []] = await (isVaried ? countsBy(bucket, sql`CAST(key AS VARCHAR)`) : byValue());
+  const full = (found ?? []) as [string, string][];
+  const common =
+    isVaried && full.length > 0
+      ? (
+          await byValue(
+            joinedIn(
+              bucket,
+              full.map(([key]) => Number(key)),
+            ),
+          )
+        )[0]?.[1]
+      : full;
+  return {
+    rowCount,
+    nullCount: rowCount - Number(filled),
+    distinctCount: null,
+    min: null,
+    max: null,
+    chart: 'top-values',
+    bars: ((common ?? []) as [string, string][]).slice(0, TOP_VALUES).map((bar) => valueBar(name, type, bar)),
+  };
+}
+
+/**
+ * The rows as few, with `value` and a count `n`, that have the same range and histogram. Parsing a large column takes
+ * longer than all else, and this way it is parsed once.
+ */
+async function condensed({ type, values, ask, store }: Subject, mostBars: number): Promise<Sql | null> {
+  const [[min, max] = []] = await ask(sql`SELECT ${rangeOf(type)} FROM (FROM ${values} LIMIT ${SAMPLE_ROWS})`);
   if (typeof min !== 'string' || typeof max !== 'string') return null;
-  const edges = edgesFor(type, min, max);
+  const group = groupWithinBars(sql`value`, type, [min, max], mostBars);
+  return (
+    group &&
+    store(sql`SELECT unnest([low, high]) AS value, unnest([size, 0]) AS n
+      FROM (SELECT min(value) AS low, max(value) AS high, count(*) AS size FROM ${values} GROUP BY ${group})`)
+  );
+}
+
+/** Null where the values are too few, or too close together, for a histogram. */
+export async function histogramOf(
+  subject: Subject,
+  mostBars: number,
+  countsDistinct: boolean,
+): Promise<Profile | null> {
+  const { name, type, rowCount, ask } = subject;
+  const few = subject.isLarge && !countsDistinct ? await condensed(subject, mostBars) : null;
+  const values = few ?? sql`(SELECT value, 1 AS n FROM ${subject.values})`;
+  const [[filled, min, max] = []] = await ask(
+    sql`SELECT sum(n) FILTER (value IS NOT NULL), ${rangeOf(type)} FROM ${values}`,
+  );
+  if (typeof min !== 'string' || typeof max !== 'string') return null;
+  const edges = edgesFor(type, min, max, mostBars);
   if (edges.length < 3) return null;
 
-  // The counts come from the same comparisons as the bars' filters, so the two always agree.
-  const barAmong = (first: number, last: number): Sql => {
-    if (first === last) return sql`${first}`;
-    const middle = (first + last + 1) >> 1;
-    return sql`CASE WHEN value < ${edgeValue(edges[middle] ?? '', type)}
-      THEN ${barAmong(first, middle - 1)} ELSE ${barAmong(middle, last)} END`;
-  };
-  const [distinct, counted] = await ask(
-    sql`SELECT ${distinctCountOf(type, min, max)}, histogram(${barAmong(-1, edges.length - 1)})
-      FROM ${values} WHERE value IS NOT NULL`,
+  // A null compares as neither less nor more, and so falls after the last bar.
+  const bar = barOf(sql`value`, type, edges);
+  const [[distinct, counted] = []] = await ask(
+    countsDistinct
+      ? sql`SELECT ${distinctCountOf(type, min, max)}, histogram(${bar}) FROM ${values}`
+      : sql`SELECT NULL, map(list(bar), list(size)) FROM (SELECT ${bar} AS bar, sum(n) AS size FROM ${values} GROUP BY 1)`,
   );
-  if (Number(distinct) <= TOP_VALUES) return null;
   const counts = new Map((counted as { key: number; value: string }[]).map(({ key, value }) => [key, Number(value)]));
+  const isWhole = type.kind === 'integer' || type.kind === 'long';
   const bars = edges.slice(1).map((to, index): ProfileBar => {
     const from = edges[index] ?? to;
     return {
-      label: `${from} to ${to}`,
+      label: isWhole && Number(to) - Number(from) === 1 ? from : `${from} to ${to}`,
       count: counts.get(index) ?? 0,
       filters: [
         { column: name, operator: 'at-least', value: from },
@@ -96,8 +177,15 @@ async function histogramOf({ name, type, values, ask }: Subject): Promise<Profil
       ],
     };
   });
-  const nullCount = Number(rowCount) - Number(filled);
-  return { rowCount: Number(rowCount), nullCount, distinctCount: Number(distinct), min, max, chart: 'histogram', bars };
+  return {
+    rowCount,
+    nullCount: rowCount - Number(filled),
+    distinctCount: countsDistinct ? Number(distinct) : null,
+    min,
+    max,
+    chart: 'histogram',
+    bars,
+  };
 }
 
 /** Exact numbers within a narrow range are counted with a bit each, which is several times quicker than hashing. */
@@ -107,49 +195,4 @@ function distinctCountOf(type: DataType, min: string, max: string): Sql {
   const isExact = isNumeric(type) && type.kind !== 'double' && Math.max(-low, high) * units < 1e15;
   if (!isExact || high - low > MAX_COUNTED_BITS) return sql`count(DISTINCT value)`;
   return sql`bit_count(bitstring_agg(CAST(value * ${units} AS BIGINT), CAST(${low} AS BIGINT), CAST(${high} AS BIGINT)))`;
-}
-
-function edgeValue(edge: string, type: DataType): Sql {
-  if (type.kind === 'double' || isMoment(type))
-    return sql`CAST(${edge} AS ${sqlType(type.kind === 'double' ? type : types.date)})`;
-  const scale = edge.split('.')[1]?.length ?? 0;
-  return scale === 0 ? sql`CAST(${edge} AS HUGEINT)` : sql`CAST(${edge} AS DECIMAL(${edge.length}, ${scale}))`;
-}
-
-/** Round bounds of equal bars that cover the range; none where a histogram would not suit. */
-function edgesFor(type: DataType, min: string, max: string): string[] {
-  if (isMoment(type)) return dateEdges(Date.parse(min.slice(0, 10)), Date.parse(max.slice(0, 10)));
-  const [low, high] = [Number(min), Number(max)];
-  // Beyond this, a double no longer tells neighbouring bounds apart.
-  if (!isNumeric(type) || Math.max(-low, high) > 1e15 || high - low < 1e-9 * Math.max(1, -low, high)) return [];
-  const least = Math.max((high - low) / (MOST_BARS - 1), type.kind === 'integer' || type.kind === 'long' ? 1 : 0);
-  const power = Math.floor(Math.log10(least));
-  const step = [1, 2, 5, 10].map((factor) => factor * 10 ** power).find((size) => size >= least) ?? least;
-  const text = (index: number): string =>
-    (index * step)
-      .toFixed(Math.max(0, -power))
-      .replace(/(\.\d*?)0+$/, '$1')
-      .replace(/\.$/, '');
-  let [first, last] = [Math.floor(low / step), Math.floor(high / step) + 1];
-  if (Number(text(first)) > low) first -= 1;
-  if (Number(text(last)) <= high) last += 1;
-  return Array.from({ length: last - first + 1 }, (_, index) => text(first + index));
-}
-
-function dateEdges(low: number, high: number): string[] {
-  const [start, end] = [new Date(low), new Date(high)];
-  if (!(start.getUTCFullYear() >= 1000 && end.getUTCFullYear() < 9000)) return [];
-  const days = (high - low) / DAY + 1;
-  const monthOf = (date: Date): number => date.getUTCFullYear() * 12 + date.getUTCMonth();
-  const months =
-    [1, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000].find(
-      (size) => (monthOf(end) - monthOf(start)) / size < MOST_BARS - 1,
-    ) ?? 12_000;
-  const edgeAt = (index: number): number =>
-    days <= 7 * MOST_BARS
-      ? low + index * (days <= MOST_BARS ? 1 : 7) * DAY
-      : Date.UTC(2000, (Math.floor(monthOf(start) / months) + index) * months - 2000 * 12);
-  const edges = [edgeAt(0)];
-  while ((edges.at(-1) ?? high) <= high) edges.push(edgeAt(edges.length));
-  return edges.map((time) => new Date(time).toISOString().slice(0, 10));
 }

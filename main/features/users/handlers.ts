@@ -3,6 +3,7 @@ import type { User } from '#shared/features/users.ts';
 import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { usesLevels } from '#main/store/catalog/properties.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { hasMoved, placeOf, recordPlace } from '#main/store/workspace/place.ts';
 import { findUser, listUsers, userFor, userId } from '#main/store/catalog/users.ts';
@@ -34,6 +35,7 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
       clearance,
       account,
       canTakeOver: canTakeOver(catalog, workspace, account),
+      usesLevels: usesLevels(catalog),
     })),
 
   'user.list': (_, { workspace, actor }) =>

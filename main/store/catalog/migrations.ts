@@ -273,6 +273,9 @@ export const migrations: readonly string[] = [
     UNION ALL SELECT 'input script', id, strftime('%Y-%m-%dT%H:%M:%fZ') FROM input_scripts WHERE deleted
   ) WHERE deleted_at IS NOT NULL;
 
+  -- The chart of a saved query's result, as JSON.
+  ALTER TABLE queries ADD COLUMN chart TEXT;
+
   -- The cells that were corrected in the review of an upload, whose raw records keep what the file said.
   CREATE TABLE corrections (
     write_index INTEGER NOT NULL REFERENCES writes,

@@ -31,6 +31,10 @@ export function listProperties(catalog: Catalog, dataset: number | null = null):
   );
 }
 
+export function usesLevels(catalog: Catalog): boolean {
+  return catalog.first('SELECT 1 FROM properties WHERE key = ? LIMIT 1', PRIVACY_KEY) !== undefined;
+}
+
 export function setProperty(catalog: Catalog, property: Property, previousKey?: string): void {
   const key = keyOf(cleanName(property.key, "A property's key"));
   const value = (key === PRIVACY_KEY ? parseClearance(property.value) : undefined) ?? cleanValue(property.value);

@@ -20,6 +20,8 @@ export type Lineage = Readonly<{
   definition: string;
   /** The attributes whose names a PIVOT made from values. */
   namedByValue?: readonly number[];
+  /** The properties that attributes were made from. A null key is any. A dataset is named by its ID if its rows were read. */
+  properties?: ByAttribute<Readonly<{ key: string | null; datasets: readonly (number | string)[] }>>;
   /** Its rows are aggregates, as after GROUP. */
   isSummary?: true;
   /** The source attributes whose values a pipeline's raw records hold. */

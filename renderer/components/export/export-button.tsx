@@ -11,11 +11,7 @@ import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { describeHighest, type PrivacyLimit } from '#shared/features/privacy.ts';
 import { exportFormat, type ExportFormat, type View } from '#shared/view.ts';
 import { ExportDialog, isSensitive } from './export-dialog.tsx';
-import { formatLabels } from './formats.ts';
-
-function fileStem(name: string): string {
-  return name.replace(/\.(csv|tsv|txt|jsonl?|parquet|xlsx)$/i, '').replace(/[\\/:*?"<>|]/g, '_');
-}
+import { fileStem, formatLabels } from './formats.ts';
 
 export function ExportButton({ view, name }: { view: View | null; name: string }): ReactNode {
   const task = useTask();

@@ -65,13 +65,36 @@ export function ExportDialog({ view, firstFormat, onExport, onClose }: ExportDia
         <SelectField label="Withhold" value={withhold} choices={ways} onChange={setWithhold} />
       )}
       <div className={styles.plan} aria-live="polite">
-        {error ? <FailureNote failure={failureOf(error)} /> : plan && <PlanSummary plan={plan} />}
+        {error ? (
+          <FailureNote failure={failureOf(error)} />
+        ) : (
+          plan && <PlanSummary plan={plan} advice="Choose a lower limit to withhold it." />
+        )}
       </div>
     </FormDialog>
   );
 }
 
-function PlanSummary({ plan }: { plan: ExportPlan }): ReactNode {
+type ConfirmExportProps = Readonly<{ plan: ExportPlan; onExport: () => void; onClose: () => void }>;
+
+/** The same question for a file from which nothing can be withheld, such as a picture. */
+export function ConfirmExport({ plan, onExport, onClose }: ConfirmExportProps): ReactNode {
+  return (
+    <FormDialog
+      title="Export"
+      submitLabel={`Export ${plan.highestTagged} data`}
+      canSubmit
+      onSubmit={async () => onExport()}
+      onClose={onClose}
+    >
+      <div className={styles.plan}>
+        <PlanSummary plan={plan} />
+      </div>
+    </FormDialog>
+  );
+}
+
+function PlanSummary({ plan, advice }: { plan: ExportPlan; advice?: string }): ReactNode {
   const { withheld, withheldInputs, level, highestTagged } = plan;
   return (
     <>
@@ -90,8 +113,7 @@ function PlanSummary({ plan }: { plan: ExportPlan }): ReactNode {
       </p>
       {isSensitive(plan) && (
         <Note tone="warn">
-          {highestTagged} data is about to leave the workspace. Whoever has the file can read it. Choose a lower limit
-          to withhold it.
+          {highestTagged} data is about to leave the workspace. Whoever has the file can read it. {advice}
         </Note>
       )}
     </>

@@ -7,3 +7,7 @@ export const formatLabels: Readonly<Record<ExportFormat, string>> = {
   parquet: 'Parquet',
   xlsx: 'Excel workbook',
 };
+
+export function fileStem(name: string): string {
+  return name.replace(/\.(csv|tsv|txt|jsonl?|parquet|xlsx)$/i, '').replace(/[\\/:*?"<>|]/g, '_');
+}

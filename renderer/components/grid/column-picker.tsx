@@ -1,5 +1,6 @@
-import { Columns3, Eye } from 'lucide-react';
+import { ChartColumn, Columns3, Eye } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useProfilesShown } from '#renderer/components/profile/header-profile.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { WideLabel } from '#renderer/ui/layout.tsx';
@@ -14,6 +15,7 @@ export type MetadataChoice = Readonly<{ chosen: readonly HiddenName[]; onChange:
 export function ColumnPicker({ table, metadata }: { table: GridTable; metadata?: MetadataChoice }): ReactNode {
   const columns = table.getAllLeafColumns();
   const visible = table.getVisibleLeafColumns().length;
+  const profilesShown = useProfilesShown(({ shown }) => shown);
   return (
     <Popover
       label="Columns"
@@ -47,6 +49,18 @@ export function ColumnPicker({ table, metadata }: { table: GridTable; metadata?:
                 <SearchItem id="all" icon={Eye} onSelect={() => table.toggleAllColumnsVisible(true)}>
                   Show all
                 </SearchItem>
+              )}
+              {containsText('Pictures of values', search) && (
+                <SearchGroup heading="Headers">
+                  <SearchItem
+                    id="profiles"
+                    icon={ChartColumn}
+                    checked={profilesShown}
+                    onSelect={() => useProfilesShown.setState({ shown: !profilesShown })}
+                  >
+                    Pictures of values
+                  </SearchItem>
+                </SearchGroup>
               )}
               {metadata && <MetadataGroup {...metadata} search={search} />}
             </>

@@ -11,11 +11,21 @@ import {
   type Ref,
 } from 'react';
 import { useIdLinks } from '#renderer/components/history/use-id-links.ts';
+import type { Profiling } from '#renderer/components/profile/header-profile.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { CellEditor } from './cells/cell-editor.tsx';
 import { CellMenu, type OpenMenu } from './cells/cell-menu.tsx';
 import { copyRange } from './cells/copy-range.ts';
-import { cellAfterKey, clampCell, contains, findRow, rangeOf, type Cell, type Selection } from './cells/selection.ts';
+import {
+  cellAfterKey,
+  clampCell,
+  contains,
+  findRow,
+  rangeOf,
+  type Cell,
+  type Range,
+  type Selection,
+} from './cells/selection.ts';
 import { useCellEditor } from './cells/use-cell-editor.ts';
 import styles from './data-grid.module.css';
 import type { GridEditing } from './grid-editing.ts';
@@ -24,7 +34,7 @@ import type { GridMenus } from './grid-menus.ts';
 import { cellAt, GridRow } from './grid-row.tsx';
 import { namesOf, type GridTable } from './grid-table.ts';
 import type { RowSet } from './row-set.ts';
-import { HEADER_HEIGHT, revealing, ROW_HEIGHT } from './scrolling/scroll-geometry.ts';
+import { HEADING_HEIGHT, PROFILE_HEIGHT, revealing, ROW_HEIGHT } from './scrolling/scroll-geometry.ts';
 import { useColumnWindow } from './scrolling/use-column-window.ts';
 import { useRowScroll } from './scrolling/use-row-scroll.ts';
 import { useSheet } from './scrolling/use-sheet.ts';
@@ -54,14 +64,16 @@ export type DataGridProps = Readonly<{
   onSelect?: (selected: Selected | null) => void;
   onFilter?: (column: string) => void;
   onProfile?: (column: string) => void;
+  /** With it, each header has a picture of its column's values. Keep it stable. */
+  profiling?: Profiling;
   /** Without it the headers show no privacy levels, as for a file that is not imported yet. */
   onExplain?: (column: string) => void;
   /** Shown in place of rows when there are none. */
   empty: ReactNode;
 }>;
 
-/** The selected rows, both bounds included, and the active cell's row key and column. */
-export type Selected = Readonly<{ top: number; bottom: number; rowKey?: string; column?: string }>;
+/** The selected rows and visible columns, with the active cell's row key and column. */
+export type Selected = Range & Readonly<{ rowKey?: string; column?: string }>;
 
 const ORIGIN: Cell = { row: 0, column: 0 };
 
@@ -70,7 +82,8 @@ export function DataGrid(props: DataGridProps): ReactNode {
     props;
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
-  const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount);
+  const headerHeight = HEADING_HEIGHT + (props.profiling ? PROFILE_HEIGHT : 0);
+  const { offset, bodyHeight, maxScrollTop, scrollTo } = useRowScroll(scroller, rows.rowCount, headerHeight);
   const [picked, setPicked] = useState<Selection | null>(null);
   const [seen, setSeen] = useState({ rowsKey, rows });
   if (seen.rowsKey !== rowsKey) {
@@ -93,7 +106,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
 
   const sheet = useSheet(offset, bodyHeight, rows);
   const { gutter } = sheet;
-  const { slots, drawn, revealColumn } = useColumnWindow(scroller, table, gutter, {
+  const { slots, drawn, firstInSight, lastInSight, revealColumn } = useColumnWindow(scroller, table, gutter, {
     revealedColumn,
     columns: rows.columns,
     active: picked?.anchor.column,
@@ -134,10 +147,8 @@ export function DataGrid(props: DataGridProps): ReactNode {
   const rowKey = anchor && rows.key?.(anchor.row);
   const activeSlot = anchor && slots[anchor.column];
   const activeName = activeSlot?.column.name;
-  const report = useEffectEvent(() =>
-    props.onSelect?.(range && { top: range.top, bottom: range.bottom, rowKey, column: activeName }),
-  );
-  useEffect(() => report(), [range?.top, range?.bottom, rowKey, activeName]);
+  const report = useEffectEvent(() => props.onSelect?.(range && { ...range, rowKey, column: activeName }));
+  useEffect(() => report(), [range?.top, range?.bottom, range?.left, range?.right, rowKey, activeName]);
 
   function copy(): void {
     if (picked?.focus.row === Infinity && !rows.counted)
@@ -208,13 +219,16 @@ export function DataGrid(props: DataGridProps): ReactNode {
         onContextMenu={onContextMenu}
         onMouseDownCapture={(event) => (pressed.current = cellAt(event.target) !== null)}
       >
-        <div className={styles.extent} style={{ width, height: HEADER_HEIGHT + bodyHeight + maxScrollTop }}>
-          <div className={styles.sight} style={{ height: HEADER_HEIGHT + bodyHeight }}>
+        <div className={styles.extent} style={{ width, height: headerHeight + bodyHeight + maxScrollTop }}>
+          <div className={styles.sight} style={{ height: headerHeight + bodyHeight }}>
             <GridHeader
               table={table}
               slots={slots}
               drawn={drawn}
               gutter={gutter}
+              height={headerHeight}
+              {...{ firstInSight, lastInSight }}
+              profiling={props.profiling}
               menus={menus}
               marks={marks}
               onFilter={onFilter}
@@ -258,8 +272,8 @@ export function DataGrid(props: DataGridProps): ReactNode {
           slot={activeSlot}
           scroller={scroller}
           gutter={gutter}
-          top={HEADER_HEIGHT + anchor.row * ROW_HEIGHT - offset}
-          bottom={HEADER_HEIGHT + bodyHeight}
+          top={headerHeight + anchor.row * ROW_HEIGHT - offset}
+          bottom={headerHeight + bodyHeight}
           {...editor.handlers}
         />
       )}
@@ -278,7 +292,7 @@ export function DataGrid(props: DataGridProps): ReactNode {
         />
       )}
       {rows.rowCount === 0 && (
-        <div className={styles.empty} style={{ top: HEADER_HEIGHT }} onClick={() => scroller.current?.focus()}>
+        <div className={styles.empty} style={{ top: headerHeight }} onClick={() => scroller.current?.focus()}>
           {empty}
         </div>
       )}

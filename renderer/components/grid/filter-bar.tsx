@@ -2,13 +2,21 @@ import { X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { choicesOf, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
-import { filterOperator, type FilterOperator, type ResultColumn, type RowFilter } from '#shared/view.ts';
+import { filterOperator, nullOperator, type ResultColumn, type RowFilter } from '#shared/view.ts';
 import styles from './filter-bar.module.css';
 import { operatorLabels } from './operator-labels.ts';
 
-const operatorChoices: Choice<FilterOperator>[] = filterOperator.options.map((value) => ({
+type Operator = RowFilter['operator'];
+
+const labels: Readonly<Record<Operator, string>> = {
+  ...operatorLabels,
+  'is-missing': 'is missing',
+  'is-failing': 'does not fit its type',
+};
+
+const operatorChoices: Choice<Operator>[] = [...filterOperator.options, ...nullOperator.options].map((value) => ({
   value,
-  label: operatorLabels[value],
+  label: labels[value],
 }));
 
 type FilterFormProps = Readonly<{
@@ -20,9 +28,9 @@ type FilterFormProps = Readonly<{
 
 export function FilterForm({ columns, firstColumn, onApply, onCancel }: FilterFormProps): ReactNode {
   const [column, setColumn] = useState(firstColumn);
-  const [operator, setOperator] = useState<FilterOperator>('equals');
+  const [operator, setOperator] = useState<Operator>('equals');
   const [value, setValue] = useState('');
-  const takesValue = operator !== 'is-null' && operator !== 'is-not-null';
+  const takesValue = !operator.startsWith('is-');
   return (
     <form
       className={styles.form}
@@ -53,24 +61,40 @@ export function FilterForm({ columns, firstColumn, onApply, onCancel }: FilterFo
 
 type FilterChipsProps = Readonly<{ filters: readonly RowFilter[]; onChange: (filters: RowFilter[]) => void }>;
 
+/** A histogram's bar makes two filters, which read as one. */
+function isRange(from: RowFilter | undefined, to: RowFilter | undefined): boolean {
+  return from?.operator === 'at-least' && to?.operator === 'less' && from.column === to.column;
+}
+
 export function FilterChips({ filters, onChange }: FilterChipsProps): ReactNode {
   if (filters.length === 0) return null;
   return (
     <ul className={styles.chips} aria-label="Filters">
-      {filters.map(({ column, operator, value }, index) => (
-        <li key={index}>
-          <span>
-            <b>{column}</b> {operatorLabels[operator]} <b>{value === '' ? 'empty text' : value}</b>
-          </span>
-          <button
-            type="button"
-            aria-label={`Remove the filter on ${column}`}
-            onClick={() => onChange(filters.toSpliced(index, 1))}
-          >
-            <X />
-          </button>
-        </li>
-      ))}
+      {filters.map(({ column, operator, value, matchCase }, index) => {
+        if (isRange(filters[index - 1], filters[index])) return null;
+        const end = isRange(filters[index], filters[index + 1]) ? filters[index + 1] : undefined;
+        return (
+          <li key={index}>
+            <span>
+              <b>{column}</b> {end ? 'is from' : labels[operator]} {matchCase && 'exactly '}
+              <b>{value === '' ? 'empty text' : value}</b>
+              {end && (
+                <>
+                  {' '}
+                  to under <b>{end.value}</b>
+                </>
+              )}
+            </span>
+            <button
+              type="button"
+              aria-label={`Remove the filter on ${column}`}
+              onClick={() => onChange(filters.toSpliced(index, end ? 2 : 1))}
+            >
+              <X />
+            </button>
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -15,18 +15,20 @@ import {
   ShieldQuestionMark,
   X,
 } from 'lucide-react';
-import { memo, useRef, type ReactNode } from 'react';
-import { LevelBadge } from '#renderer/components/privacy-levels/level-badge.tsx';
+import { memo, useMemo, useRef, type CSSProperties, type ReactNode } from 'react';
+import { LevelBadge, useUsesLevels } from '#renderer/components/privacy-levels/level-badge.tsx';
 import { levelActions } from '#renderer/components/privacy-levels/level-menu.tsx';
 import { useSetLevels, type LevelSetter } from '#renderer/components/privacy-levels/use-set-levels.ts';
+import { HeaderProfile, type Profiling } from '#renderer/components/profile/header-profile.tsx';
 import { ActionMenu, type MenuAction, type MenuEntry } from '#renderer/ui/action-menu.tsx';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { ResultColumn } from '#shared/view.ts';
+import { distinguishingStarts } from './column-names.ts';
 import styles from './data-grid.module.css';
 import type { GridMenus } from './grid-menus.ts';
 import { slotProps } from './grid-row.tsx';
-import { moveColumn, subtitleOf, type GridTable, type Slot } from './grid-table.ts';
-import { HEADER_HEIGHT } from './scrolling/scroll-geometry.ts';
+import { moveColumn, namesOf, subtitleOf, type GridTable, type Slot } from './grid-table.ts';
+import { HEADING_HEIGHT, PROFILE_HEIGHT } from './scrolling/scroll-geometry.ts';
 
 const DRAG_TYPE = 'application/x-colophon-column';
 
@@ -44,19 +46,48 @@ type Shared = Readonly<{
   setter: LevelSetter;
 }>;
 
-export const GridHeader = memo(function GridHeader({
-  drawn,
-  gutter,
-  ...shared
-}: Omit<Shared, 'setter'> & { drawn: readonly Slot[]; gutter: number }): ReactNode {
+type GridHeaderProps = Omit<Shared, 'setter'> &
+  Readonly<{
+    drawn: readonly Slot[];
+    gutter: number;
+    height: number;
+    firstInSight: number;
+    lastInSight: number;
+    profiling?: Profiling;
+  }>;
+
+export const GridHeader = memo(function GridHeader(props: GridHeaderProps): ReactNode {
+  const { drawn, gutter, height, firstInSight, lastInSight, profiling, ...shared } = props;
   const setter = useSetLevels();
+  const hasBadge = useUsesLevels();
+  const starts = useMemo(() => distinguishingStarts(namesOf(shared.slots)), [shared.slots]);
   return (
-    <div role="row" className={styles.header} style={{ height: HEADER_HEIGHT }} aria-rowindex={1}>
+    <div
+      role="row"
+      className={styles.header}
+      style={{ height, '--heading': `${HEADING_HEIGHT}px` } as CSSProperties}
+      aria-rowindex={1}
+    >
       <div role="columnheader" className={styles.number} style={{ width: gutter }} aria-colindex={1} aria-label="Row">
         #
       </div>
       {drawn.map((slot) => (
-        <ColumnHeader key={slot.header.id} slot={slot} gutter={gutter} setter={setter} {...shared} />
+        <ColumnHeader
+          key={slot.header.id}
+          {...{ slot, gutter, setter, hasBadge }}
+          start={starts.get(slot.column.name) ?? 0}
+          {...shared}
+        >
+          {profiling && (
+            <div className={styles.profile} style={{ height: PROFILE_HEIGHT }}>
+              <HeaderProfile
+                {...profiling}
+                column={slot.column.name}
+                inSight={slot.pinned || (slot.index >= firstInSight && slot.index <= lastInSight)}
+              />
+            </div>
+          )}
+        </ColumnHeader>
       ))}
     </div>
   );
@@ -66,7 +97,17 @@ function describe({ name, sources }: ResultColumn): string {
   return [name, ...sources.map(({ dataset, attribute }) => `from ${attribute} in ${dataset}`)].join('\n');
 }
 
-function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter: number }): ReactNode {
+type ColumnHeaderProps = Shared &
+  Readonly<{
+    slot: Slot;
+    gutter: number;
+    hasBadge: boolean;
+    /** Where the part of the name begins that tells it from the others. */
+    start: number;
+    children: ReactNode;
+  }>;
+
+function ColumnHeader({ slot, gutter, hasBadge, start, children, ...shared }: ColumnHeaderProps): ReactNode {
   const { header, column } = slot;
   const sorted = header.column.getIsSorted();
   const mark = shared.marks?.get(column.name);
@@ -98,18 +139,21 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
         onClick={header.column.getToggleSortingHandler()}
       >
         <span className={styles.name}>
-          <span>{column.name}</span>
+          <span>
+            {start > 0 && <span className={styles.sharedStart}>{column.name.slice(0, start)}</span>}
+            <span>{column.name.slice(start)}</span>
+          </span>
           {sorted && (sorted === 'asc' ? <ArrowUp /> : <ArrowDown />)}
         </span>
         <span className={styles.type}>
           <TypeIcon />
-          {subtitleOf(column)}
+          <span>{subtitleOf(column)}</span>
           {mark && <Mark mark={mark} />}
           {column.change && <b>{column.change}</b>}
           {slot.pinned && <Pin />}
         </span>
       </div>
-      {shared.onExplain && (
+      {shared.onExplain && hasBadge && (
         <button
           type="button"
           className={styles.level}
@@ -117,10 +161,11 @@ function ColumnHeader({ slot, gutter, ...shared }: Shared & { slot: Slot; gutter
           aria-label={`Why is ${column.name} ${column.privacy}?`}
           onClick={() => shared.onExplain?.(column.name)}
         >
-          <LevelBadge level={column.privacy} short />
+          <LevelBadge level={column.privacy} />
         </button>
       )}
       <ColumnMenu slot={slot} {...shared} />
+      {children}
       <div
         className={styles.resizer}
         onMouseDown={(event) => {

@@ -6,7 +6,7 @@ import { isNumeric } from '#shared/data-type.ts';
 import type { Cell } from './cells/selection.ts';
 import styles from './data-grid.module.css';
 import type { Slot } from './grid-table.ts';
-import type { RowSet } from './row-set.ts';
+import { shownText, type RowSet } from './row-set.ts';
 import { ROW_HEIGHT } from './scrolling/scroll-geometry.ts';
 
 /** More than the widest column shows. Laying out a whole document in each cell would stall scrolling. */
@@ -59,7 +59,7 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
       </div>
       {slots.map((slot) => {
         const value = cell(row, slot.column.name);
-        const text = value?.slice(0, MAX_DRAWN_CHARACTERS);
+        const text = value && shownText(value.slice(0, MAX_DRAWN_CHARACTERS), slot.column.type);
         const link = linkOf(slot.column.metadata, value);
         return (
           <div

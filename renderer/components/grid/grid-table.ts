@@ -55,6 +55,8 @@ const CHARACTER_WIDTH = 7.3;
 const DIGIT_WIDTH = 8.2;
 /** IDs show as names, which are not known yet when a column is first sized. */
 const NAME_LENGTH = 22;
+/** Room for the picture of a column's values. */
+const MIN_FIRST_WIDTH = 108;
 
 /** The table keys plain objects by ID, so a column named `constructor` needs the prefix. */
 export function columnId(name: string): string {
@@ -66,14 +68,15 @@ export function columnName(id: string): string {
 }
 
 /** What a header says under the column's name. */
-export function subtitleOf({ type, metadata }: ResultColumn): string {
-  return metadata ? hiddenColumns[metadata].label : typeName(type);
+export function subtitleOf({ type, metadata, unit }: ResultColumn): string {
+  return metadata ? hiddenColumns[metadata].label : unit ? `${unit} · ${typeName(type)}` : typeName(type);
 }
 
-function firstWidth(column: ResultColumn, textLength: number): number {
-  const { name, type, change, metadata } = column;
+function firstWidth(column: ResultColumn, textLength: number, hasBadge: boolean): number {
+  const { name, type, change, metadata, privacy } = column;
   const length = isNamed(metadata) ? NAME_LENGTH : textLength;
-  const heading = Math.max(name.length, subtitleOf(column).length + (change ? 12 : 4)) * CHARACTER_WIDTH + 40;
+  const subtitle = subtitleOf(column).length + (change ? 10 : 2) + (hasBadge ? privacy.length * 0.75 : 0);
+  const heading = Math.max(MIN_FIRST_WIDTH, Math.max(name.length, subtitle) * CHARACTER_WIDTH + 40);
   return Math.round(Math.min(320, Math.max(heading, length * (isNumeric(type) ? DIGIT_WIDTH : CHARACTER_WIDTH) + 24)));
 }
 
@@ -94,6 +97,7 @@ export function useGridTable(
   textLengths: ReadonlyMap<string, number> | undefined,
   /** Keep it stable: a new object makes a new table, and every cell is drawn again. */
   options: GridOptions,
+  hasBadges = false,
 ): GridTable {
   const definitions = useMemo(
     () =>
@@ -101,10 +105,10 @@ export function useGridTable(
         id: columnId(column.name),
         accessorFn: () => null,
         meta: column,
-        size: firstWidth(column, textLengths?.get(column.name) ?? UNMEASURED_LENGTH),
+        size: firstWidth(column, textLengths?.get(column.name) ?? UNMEASURED_LENGTH, hasBadges),
         minSize: 56,
       })),
-    [columns, textLengths],
+    [columns, textLengths, hasBadges],
   );
   return useTable(
     useMemo(

@@ -142,10 +142,11 @@ export class RowPager {
   #measure(strip: number, block: RowBlock): void {
     const { from, to } = spanOf(strip);
     const mayWiden = !this.#head && !this.#options.isRefresh;
-    const wider = block.columns.slice(from, to).flatMap(({ name }) => {
+    const wider = block.columns.slice(from, to).flatMap((column) => {
+      const { name } = column;
       const before = this.#textLengths.get(name);
       if (before !== undefined && !mayWiden) return [];
-      const length = measureText(block, name);
+      const length = measureText(block, column);
       return length > (before ?? -1) ? [[name, length] as const] : [];
     });
     if (wider.length > 0) this.#textLengths = new Map([...this.#textLengths, ...wider]);

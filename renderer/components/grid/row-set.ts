@@ -1,4 +1,5 @@
 import type { RowBlock, IndexRange } from '#renderer/api/row-block.ts';
+import type { DataType } from '#shared/data-type.ts';
 import type { ResultColumn } from '#shared/view.ts';
 
 /** What the grid draws. It is a snapshot: a new one is made whenever more rows arrive. */
@@ -24,9 +25,17 @@ export type RowSet = Readonly<{
 export const UNMEASURED_LENGTH = 14;
 const SAMPLE_ROWS = 40;
 
-export function measureText(block: RowBlock, column: string): number {
+/** A decimal is shown with all the places of its type, so that a column's points line up. */
+export function shownText(text: string, type: DataType): string {
+  if (type.kind !== 'decimal' || type.scale === 0) return text;
+  // An edit that is still being stored may be any text.
+  const [, whole, places = ''] = /^(-?\d+)(?:\.(\d*))?$/.exec(text) ?? [];
+  return whole === undefined ? text : `${whole}.${places.padEnd(type.scale, '0')}`;
+}
+
+export function measureText(block: RowBlock, { name, type }: ResultColumn): number {
   const rows = Array.from({ length: Math.min(block.length, SAMPLE_ROWS) }, (_, row) => row);
-  return Math.max(0, ...rows.map((row) => block.cell(row, column)?.length ?? 0));
+  return Math.max(0, ...rows.map((row) => shownText(block.cell(row, name) ?? '', type).length));
 }
 
 /** Rows that are all at hand. */
@@ -42,7 +51,7 @@ export function fixedRows(columns: readonly ResultColumn[], rows: readonly (read
     columns,
     rowCount: rows.length,
     counted: true,
-    textLengths: new Map(columns.map(({ name }) => [name, measureText(all, name)])),
+    textLengths: new Map(columns.map((column) => [column.name, measureText(all, column)])),
     has: () => true,
     cell: all.cell,
     show: () => undefined,

@@ -17,13 +17,13 @@ export type LiveRows = Readonly<{
   pending: boolean;
 }>;
 
-/** The rows of a view, read again when it or the workspace changes. Rows as of a write follow `levelsKey` instead. */
-export function useRows(view: View, countDelay: number, levelsKey = ''): LiveRows {
+/** The rows of a view, read again when it or the workspace changes. Rows as of a write follow `propertiesKey` instead. */
+export function useRows(view: View, countDelay: number, propertiesKey = ''): LiveRows {
   const { source, filters, search, sort } = view;
   const key = JSON.stringify([{ ...source, writeIndex: undefined }, filters, search, sort]);
   const isFixed = source.kind === 'dataset' && source.writeIndex !== undefined;
   const revision = useConnection((state) => (isFixed ? 0 : state.revision));
-  const request = `${revision} ${levelsKey} ${JSON.stringify(view)}`;
+  const request = `${revision} ${propertiesKey} ${JSON.stringify(view)}`;
   const [state, setState] = useState<Omit<LiveRows, 'pending'> & { answered?: string }>({ shown: null, failure: null });
   const shownPager = useRef<RowPager>(null);
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useCommand } from '#renderer/api/use-command.ts';
 import type { Level } from '#shared/features/privacy.ts';
 import styles from './level.module.css';
 
@@ -10,11 +11,15 @@ export const levelMeanings: Readonly<Record<Level, string>> = {
   Unclassified: 'Withheld wherever P4 would be',
 };
 
-/** `short` is for where there is no room for the word Unclassified. */
-export function LevelBadge({ level, short }: { level: Level; short?: boolean }): ReactNode {
+/** Until something has a level, a badge on every column would only say that nothing has. */
+export function useUsesLevels(): boolean {
+  return useCommand('workspace.info', {}).data?.usesLevels ?? false;
+}
+
+export function LevelBadge({ level }: { level: Level }): ReactNode {
   return (
     <span className={styles.badge} data-level={level} title={`Privacy level ${level}: ${levelMeanings[level]}`}>
-      {short && level === 'Unclassified' ? 'P?' : level}
+      {level}
     </span>
   );
 }

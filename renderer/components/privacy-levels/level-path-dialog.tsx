@@ -52,7 +52,7 @@ export function LevelPathDialog({ view, column, onClose }: LevelPathDialogProps)
 function Step({ step }: { step: LevelStep }): ReactNode {
   return (
     <li>
-      <LevelBadge level={step.level} short />
+      <LevelBadge level={step.level} />
       <span>{describeStep(step)}</span>
       {!step.deleted && (
         <LevelMenu

@@ -1,14 +1,13 @@
-import { useState, type CSSProperties, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
-import { formatCount, plural } from '#renderer/ui/format.ts';
+import { formatCount } from '#renderer/ui/format.ts';
 import { typeName } from '#shared/data-type.ts';
-import type { ColumnProfile, ProfileBar } from '#shared/features/history.ts';
+import type { ColumnProfile, ProfileBar } from '#shared/features/profile.ts';
 import type { RowFilter, View } from '#shared/view.ts';
+import { colourOf, describeBar, formatShare, qualityBars, shareStyle } from './bars.ts';
 import styles from './profile.module.css';
-
-const percent = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 });
 
 type ProfileDialogProps = Readonly<{
   view: View;
@@ -29,18 +28,28 @@ export function ProfileDialog({ view, column, onFilter, onClose }: ProfileDialog
       <div className={styles.profile}>
         <Loaded query={query}>
           {(profile) => {
-            const { rowCount, nullCount, bars } = profile;
-            const nulls: ProfileBar = { label: 'null', count: nullCount, filters: [{ column, operator: 'is-null' }] };
+            const { rowCount, bars } = profile;
             return (
               <>
                 <Figures profile={profile} narrowed={narrowed} />
-                {profile.chart === 'histogram' && bars.length > 0 && <Histogram profile={profile} onChoose={choose} />}
-                <TopValues
-                  bars={[...(profile.chart === 'histogram' ? [] : bars), ...(nullCount > 0 ? [nulls] : [])]}
-                  nulls={nulls}
-                  rowCount={rowCount}
-                  onChoose={choose}
-                />
+                <div className={styles.quality} role="group" aria-label="Quality">
+                  {qualityBars(column, profile).map((bar) => (
+                    <button key={bar.label} type="button" aria-label={describeBar(bar)} onClick={() => choose(bar)}>
+                      <i style={{ background: colourOf(bar) }} />
+                      {bar.label} <b>{formatCount(bar.count)}</b> <small>{formatShare(bar.count, rowCount)}</small>
+                    </button>
+                  ))}
+                </div>
+                {profile.failingCount > 0 && (
+                  <p className={styles.hint}>
+                    A failing value does not fit the type, and reads as null. Inspect its row to see what the file says.
+                  </p>
+                )}
+                {profile.chart === 'histogram' ? (
+                  <Histogram profile={profile} onChoose={choose} />
+                ) : (
+                  <TopValues bars={bars} rowCount={rowCount} onChoose={choose} />
+                )}
                 {rowCount > 0 && <p className={styles.hint}>Click a bar to see its rows.</p>}
               </>
             );
@@ -56,7 +65,7 @@ function Figures({ profile, narrowed }: { profile: ColumnProfile; narrowed: bool
   const figures = [
     [narrowed ? 'Matching rows' : 'Rows', formatCount(rowCount)],
     ['Nulls', formatCount(nullCount)],
-    ['Distinct values', formatCount(distinctCount)],
+    ['Distinct values', distinctCount === null ? '–' : formatCount(distinctCount)],
     ['Type', typeName(type)],
     ['Lowest', min ?? '–'],
     ['Highest', max ?? '–'],
@@ -73,16 +82,7 @@ function Figures({ profile, narrowed }: { profile: ColumnProfile; narrowed: bool
   );
 }
 
-function share(count: number, whole: number): CSSProperties & { '--share': string } {
-  // A bar of a few rows among millions must still be seen.
-  return { '--share': count === 0 ? '0%' : `max(2px, ${(count / whole) * 100}%)` };
-}
-
 type OnChoose = (bar: ProfileBar) => void;
-
-function describe({ label, count }: ProfileBar): string {
-  return `${label}: ${plural(count, 'row')}`;
-}
 
 function Histogram({ profile: { bars }, onChoose }: { profile: ColumnProfile; onChoose: OnChoose }): ReactNode {
   const tallest = bars.reduce((most, bar) => (bar.count > most.count ? bar : most));
@@ -96,28 +96,27 @@ function Histogram({ profile: { bars }, onChoose }: { profile: ColumnProfile; on
           <button
             key={index}
             type="button"
-            aria-label={describe(bar)}
+            aria-label={describeBar(bar)}
             data-pointed={bar === pointed || undefined}
-            style={share(bar.count, tallest.count)}
+            style={shareStyle(bar.count, tallest.count)}
             onMouseEnter={() => setPosition(index)}
             onFocus={() => setPosition(index)}
             onClick={() => onChoose(bar)}
           />
         ))}
       </div>
-      <p className={styles.reading}>{describe(pointed)}</p>
+      <p className={styles.reading}>{describeBar(pointed)}</p>
     </div>
   );
 }
 
 type TopValuesProps = Readonly<{
   bars: readonly ProfileBar[];
-  nulls: ProfileBar;
   rowCount: number;
   onChoose: OnChoose;
 }>;
 
-function TopValues({ bars, nulls, rowCount, onChoose }: TopValuesProps): ReactNode {
+function TopValues({ bars, rowCount, onChoose }: TopValuesProps): ReactNode {
   if (bars.length === 0) return null;
   return (
     <div className={styles.values} role="group" aria-label="Most frequent values">
@@ -125,19 +124,13 @@ function TopValues({ bars, nulls, rowCount, onChoose }: TopValuesProps): ReactNo
         <button
           key={index}
           type="button"
-          aria-label={describe(bar)}
-          style={share(bar.count, rowCount)}
+          aria-label={describeBar(bar)}
+          style={shareStyle(bar.count, rowCount)}
           onClick={() => onChoose(bar)}
         >
-          {bar === nulls || bar.label === '' ? (
-            <i>{bar.label || 'empty text'}</i>
-          ) : (
-            <span title={bar.label}>{bar.label}</span>
-          )}
+          {bar.label === '' ? <i>empty text</i> : <span title={bar.label}>{bar.label}</span>}
           <b>{formatCount(bar.count)}</b>
-          <small>
-            {bar.count > 0 && bar.count / rowCount < 0.001 ? '<0.1%' : percent.format(bar.count / rowCount)}
-          </small>
+          <small>{formatShare(bar.count, rowCount)}</small>
         </button>
       ))}
     </div>

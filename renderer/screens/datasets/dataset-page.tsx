@@ -9,6 +9,7 @@ import {
   Tags,
   Trash2,
   Upload,
+  UserRound,
   Waypoints,
 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
@@ -25,11 +26,12 @@ import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import type { WriteEntry } from '#shared/features/history.ts';
-import type { DatasetDetail } from '#shared/model.ts';
+import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { AttributesDrawer } from './attributes/attributes-drawer.tsx';
 import { useAttributeActions } from './attributes/use-attribute-actions.tsx';
 import { DatasetRows } from './dataset-rows.tsx';
 import { useRules } from './rules/use-rules.tsx';
+import styles from './datasets.module.css';
 import { SourcesDrawer } from './sources-drawer.tsx';
 import { TagList } from './tags.tsx';
 import { useDatasetActions } from './use-dataset-actions.tsx';
@@ -45,6 +47,27 @@ export function DatasetPage({ name }: { name: string }): ReactNode {
     <Page title={name} parent={parent}>
       <Loaded query={detail}>{() => null}</Loaded>
     </Page>
+  );
+}
+
+function aboutOf({ properties }: DatasetSummary): ReactNode {
+  const [description, owner] = ['description', 'owner'].map(
+    (wanted) => properties.find(({ key }) => key.toLowerCase() === wanted)?.value,
+  );
+  if (!description && !owner) return null;
+  return (
+    <>
+      {description && (
+        <p className={styles.description} title={description}>
+          {description}
+        </p>
+      )}
+      {owner && (
+        <p className={styles.owner} title={owner}>
+          <UserRound /> Owner <b>{owner}</b>
+        </p>
+      )}
+    </>
   );
 }
 
@@ -102,6 +125,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       title={name}
       parent={parent}
       subtitle={<TagList tags={summary.tags} />}
+      about={aboutOf(summary)}
       actions={
         <>
           <Button variant="ghost" icon={TableProperties} {...toggle('attributes')}>

@@ -54,6 +54,7 @@ function SourceItem({
     column: hiddenNameIn(hidden, (taken) => detail.attributes.some(({ name }) => name === taken)),
     operator: 'equals' as const,
     value,
+    matchCase: true,
   }));
   const remaining = useCommand('rows.count', { view: { source: { kind: 'dataset', dataset }, filters } }).data;
   return (

@@ -9,6 +9,7 @@ import type { DatasetDetail } from '#shared/model.ts';
 import { useColumnLayout } from './attributes/column-layout.ts';
 import type { EditedRows } from './editing/dataset-editing.ts';
 import type { EditQueue } from './editing/use-edit-queue.ts';
+import { useRememberedView } from './use-remembered-view.ts';
 
 type DatasetRows = Readonly<{
   rows: ArrangedRows;
@@ -46,7 +47,13 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
   const rows = useArrangedRows(source, {
     columns,
     layout: useColumnLayout(detail),
-    levelsKey: [revision, clearance, ...attributes.map(({ privacy }) => privacy)].join(),
+    kept: useRememberedView(detail, clearance),
+    propertiesKey: JSON.stringify([
+      revision,
+      clearance,
+      attributes.map(({ privacy }) => privacy),
+      detail.properties.filter(({ key }) => key === 'unit'),
+    ]),
     arrangedSource: { ...source, writeIndex: holding ? shownWrite : latest },
   });
   const { shown } = rows;

@@ -7,7 +7,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import {
-  NO_SOURCE,
+  notesOn,
   shownRoles,
   sourceRoleLabels,
   type ColumnLineage,
@@ -103,7 +103,11 @@ function Step({ step, attributes, depth }: BranchProps & { step: LineageStep }):
       {shownRoles(step).map((role) => (
         <div key={role} role="group" aria-label={sourceRoleLabels[role]}>
           <h3>{sourceRoleLabels[role]}</h3>
-          {step[role].length === 0 && <small>{NO_SOURCE}</small>}
+          {notesOn(step, role).map((note) => (
+            <p key={note}>
+              <small>{note}</small>
+            </p>
+          ))}
           {role !== 'values' && isSame(step[role], step.values) ? (
             <small>The same {step.values.length === 1 ? 'attribute' : 'attributes'}</small>
           ) : (

@@ -37,7 +37,7 @@ export function QueriesPage({ name, view }: Pick<Route, 'name' | 'view'>): React
     // A builder's state that cannot be read still leaves its script.
     const model = readModel(query.builder ?? '');
     if (!model) return <SavedScript frame={frame} datasets={datasets} query={query} />;
-    return <BuilderScreen frame={frame} datasets={datasets} saved={{ name: query.name, model }} />;
+    return <BuilderScreen frame={frame} datasets={datasets} saved={{ ...query, model }} />;
   }
   if (name === undefined && view !== 'saved' && datasets.length > 0) {
     if (view === 'builder') return <BuilderScreen frame={frame} datasets={datasets} />;

@@ -4,13 +4,13 @@ import { LazyEditor } from '#renderer/components/editor/lazy-editor.ts';
 import { useDraft } from '#renderer/components/editor/use-draft.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
-import { Page } from '#renderer/ui/layout.tsx';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import { newModel, readModel, type BuilderModel } from './builder/model.ts';
 import { QueryBuilder } from './builder/query-builder.tsx';
 import { useBuilder } from './builder/use-builder.ts';
+import { QueryPage } from './query-page.tsx';
 import { SaveButtons } from './save-buttons.tsx';
 
 export type Frame = Readonly<{ title: string; tabs?: ReactNode; parent?: Readonly<{ label: string; href: string }> }>;
@@ -19,12 +19,13 @@ type ScreenProps = Readonly<{ frame: Frame; datasets: readonly string[] }>;
 export function ScratchEditor({ frame, datasets }: ScreenProps): ReactNode {
   const draft = useDraft({}, `USE ${scriptName(datasets[0] ?? '')};\n`);
   return (
-    <Page
+    <QueryPage
       {...frame}
+      id="editor"
       actions={<SaveButtons content={draft.stored.isSuccess ? { script: draft.script, builder: null } : null} />}
     >
       <Loaded query={draft.stored}>{() => <LazyEditor draft={draft} datasets={datasets} />}</Loaded>
-    </Page>
+    </QueryPage>
   );
 }
 
@@ -35,16 +36,19 @@ export function SavedScript({ frame, datasets, query }: ScreenProps & { query: S
   const script = unsaved ?? stored;
   const edit = (typed: string): void => setUnsaved(typed === stored ? undefined : typed);
   return (
-    <Page
+    <QueryPage
       {...frame}
+      id={`saved ${query.name}`}
+      savedChart={query.chart}
       actions={<SaveButtons content={{ script, builder: null }} saved={{ name: query.name, unsaved, setUnsaved }} />}
     >
       <LazyEditor draft={{ script, edit, dirty: false, storing: false }} datasets={datasets} />
-    </Page>
+    </QueryPage>
   );
 }
 
-type BuilderScreenProps = ScreenProps & Readonly<{ saved?: Readonly<{ name: string; model: BuilderModel }> }>;
+type BuilderScreenProps = ScreenProps &
+  Readonly<{ saved?: Pick<SavedQuery, 'name' | 'chart'> & { model: BuilderModel } }>;
 
 export function BuilderScreen({ frame, datasets, saved }: BuilderScreenProps): ReactNode {
   const stored = saved && JSON.stringify(saved.model);
@@ -66,8 +70,10 @@ export function BuilderScreen({ frame, datasets, saved }: BuilderScreenProps): R
   const clear = (): void => edit(newModel(model.dataset), 'Cleared the query');
 
   return (
-    <Page
+    <QueryPage
       {...frame}
+      id={saved ? `saved ${saved.name}` : 'builder'}
+      savedChart={saved?.chart}
       actions={
         <>
           {!saved && (
@@ -86,6 +92,6 @@ export function BuilderScreen({ frame, datasets, saved }: BuilderScreenProps): R
         resolved={resolved}
         onChange={edit}
       />
-    </Page>
+    </QueryPage>
   );
 }

@@ -1,6 +1,7 @@
 import { Save, Undo2 } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { use, useState, type ReactNode } from 'react';
 import { call, queryClient, WORKSPACE_KEY } from '#renderer/api/connection.ts';
+import { QueryChart } from '#renderer/components/chart/query-chart.ts';
 import { navigate } from '#renderer/navigation/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import list from '#renderer/ui/list.module.css';
@@ -26,22 +27,29 @@ async function save(query: SavedQuery, previousName?: string): Promise<void> {
 
 export function SaveButtons({ content, saved }: SaveButtonsProps): ReactNode {
   const [naming, setNaming] = useState(false);
-  const dirty = saved?.unsaved !== undefined;
+  const kept = use(QueryChart);
+  const chart = kept?.chart;
+  const dirty = saved !== undefined && (saved.unsaved !== undefined || chart !== kept?.saved);
+
+  function forgetChanges(undoMessage?: string): void {
+    saved?.setUnsaved(undefined, undoMessage);
+    if (saved) kept?.setChart(kept.saved);
+  }
 
   function saveNow(): void {
     if (!content) return;
     if (!saved) setNaming(true);
-    else if (dirty) attempt(save({ name: saved.name, ...content }, saved.name).then(() => saved.setUnsaved(undefined)));
+    else if (dirty) attempt(save({ name: saved.name, ...content, chart }, saved.name).then(() => forgetChanges()));
   }
 
   async function saveAs(name: string): Promise<void> {
     if (!content) return;
-    await save({ name, ...content });
-    saved?.setUnsaved(undefined);
+    await save({ name, ...content, chart });
+    forgetChanges();
     navigate({ section: 'queries', name });
   }
 
-  const revert = (): void => saved?.setUnsaved(undefined, 'Went back to the saved query');
+  const revert = (): void => forgetChanges('Went back to the saved query');
 
   useShortcuts({ s: saveNow });
   return (

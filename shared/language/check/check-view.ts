@@ -1,7 +1,8 @@
-import { isNested, types } from '../../data-type.ts';
+import { isNested, isNumeric, types } from '../../data-type.ts';
 import { UserError } from '../../errors.ts';
 import { didYouMean } from '../../names.ts';
 import { sql } from '../../sql.ts';
+import { textOf } from '../../text-of.ts';
 import type { RowFilter, View } from '../../view.ts';
 import { isMoment } from '../../widen.ts';
 import { binary, literal, read, unary, type Column, type Value } from '../plan.ts';
@@ -11,8 +12,11 @@ import { anyOf, compare, infix, isNotTrue, isNull } from './operators.ts';
 import { filterTable, sortTable } from './row-steps.ts';
 import type { Table } from './table.ts';
 
+/** Whether a column is null because its value does not fit its type. */
+type IsFailing = (column: Column) => Value;
+
 /** A grid's filters, search, sort and choice of columns, as further steps on a checked table. */
-export function checkView(source: Table, view: Omit<View, 'source'>): Table {
+export function checkView(source: Table, view: Omit<View, 'source'>, isFailing: IsFailing): Table {
   const find = (name: string): Column => {
     const column = source.columns.get(name) ?? source.hidden.get(name);
     if (column !== undefined) return column;
@@ -21,7 +25,8 @@ export function checkView(source: Table, view: Omit<View, 'source'>): Table {
     });
   };
   let table = view.columns ? { ...source, columns: new Map(view.columns.map((name) => [name, find(name)])) } : source;
-  for (const filter of view.filters ?? []) table = filterTable(table, conditionOf(filter, read(find(filter.column))));
+  for (const filter of view.filters ?? [])
+    table = filterTable(table, conditionOf(filter, find(filter.column), isFailing));
   if (view.search) table = filterTable(table, searchFor(view.search, [...table.columns.values()]));
   if (view.without) {
     table = { ...table, columns: new Map([...table.columns].filter(([name]) => !view.without?.includes(name))) };
@@ -34,7 +39,10 @@ export function checkView(source: Table, view: Omit<View, 'source'>): Table {
 
 const comparisons = { equals: '==', less: '<', 'at-most': '<=', greater: '>', 'at-least': '>=' } as const;
 
-function conditionOf(filter: RowFilter, column: Value): Value {
+const GROUPED_NUMBER = /^\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*$/;
+
+function conditionOf(filter: RowFilter, subject: Column, isFailing: IsFailing): Value {
+  const column = read(subject);
   const { operator } = filter;
   const typed = literal(filter.value ?? '', types.string);
   switch (operator) {
@@ -42,27 +50,30 @@ function conditionOf(filter: RowFilter, column: Value): Value {
       return isNull(column);
     case 'is-not-null':
       return isNotTrue(isNull(column));
+    case 'is-failing':
+      return isFailing(subject);
+    case 'is-missing':
+      return infix('AND', isNull(column), isNotTrue(isFailing(subject)), types.boolean);
     case 'not-equals':
-      return isNotTrue(conditionOf({ ...filter, operator: 'equals' }, column));
+      return isNotTrue(conditionOf({ ...filter, operator: 'equals' }, subject, isFailing));
     case 'contains':
       return containsText(column, typed);
     case 'starts-with':
-      return binary(
-        widen(column, types.string),
-        typed,
-        types.boolean,
-        (a, b) => sql`starts_with(lower(${a}), lower(${b}))`,
-      );
+      return binary(lowerText(column), typed, types.boolean, (a, b) => sql`starts_with(${a}, lower(${b}))`);
     default: {
+      if (column.type.kind === 'string' && operator === 'equals' && !filter.matchCase)
+        return binary(lowerText(column), typed, types.boolean, (a, b) => sql`(${a} = lower(${b}))`);
       if (column.type.kind === 'string' || isNested(column.type)) {
         return infix(comparisons[operator], widen(column, types.string), typed, types.boolean);
       }
-      const value = literalAs(typed, column.type);
+      const { value: text = '' } = filter;
+      const plain = isNumeric(column.type) && GROUPED_NUMBER.test(text) ? text.replaceAll(',', '') : text;
+      const value = literalAs(literal(plain, types.string), column.type);
       if (value === null) {
         const hint = isMoment(column.type) ? 'Write a date as 2025-05-04.' : undefined;
         throw new UserError(
           'bad-request',
-          `"${filter.value ?? ''}" is not ${aValueOf(column.type)}, as the values of "${filter.column}" are.`,
+          `"${text}" is not ${aValueOf(column.type)}, as the values of "${filter.column}" are.`,
           { hint },
         );
       }
@@ -73,9 +84,15 @@ function conditionOf(filter: RowFilter, column: Value): Value {
   }
 }
 
+/** The grid shows a decimal with all its places, so that is the text to look in. */
+function lowerText(column: Value): Value {
+  const { type } = column;
+  const shown = type.kind === 'decimal' ? { ...type, padded: true } : type;
+  return unary(column, types.string, (value) => sql`lower(${textOf(value, shown)})`);
+}
+
 function containsText(column: Value, text: Value): Value {
-  const lowered = unary(widen(column, types.string), types.string, (value) => sql`lower(${value})`);
-  return binary(lowered, text, types.boolean, (a, b) => sql`contains(${a}, lower(${b}))`);
+  return binary(lowerText(column), text, types.boolean, (a, b) => sql`contains(${a}, lower(${b}))`);
 }
 
 function searchFor(text: string, columns: readonly Column[]): Value {

@@ -10,6 +10,7 @@ import {
   sourcesOf,
   type Column,
   type Definition,
+  type PropertyRead,
   type Relation,
   type Sources,
   type Value,
@@ -51,9 +52,6 @@ type FoundPivot = Readonly<{
   column: Column;
   sources: Sources;
 }>;
-
-/** The properties that a script can see. A part that is left out stands for any. */
-export type PropertyRead = { readonly datasets: readonly string[]; attribute?: string | null; key?: string | null };
 
 /** What the checker gathers on its way through one script. */
 export class Context {

@@ -70,7 +70,7 @@ export function checkProperty({ args, span }: ExpressionOf<'call'>, scope: Scope
     if (datasets.length === 1 && !source?.datasets.some((dataset) => within(dataset).length > 0)) {
       const value = sharedProperty(context, attributes, key);
       if (value === null) lacking(datasets, subject);
-      return literal(value, types.string);
+      return { ...literal(value, types.string), property: { key, datasets: datasets.map(({ name }) => name) } };
     }
   }
   if (source === undefined) {
@@ -89,6 +89,10 @@ export function checkProperty({ args, span }: ExpressionOf<'call'>, scope: Scope
   return {
     kind: 'call',
     type: types.string,
+    property: {
+      key,
+      datasets: source.datasets.filter(({ id }) => values.get(String(id)) !== null).map(({ name }) => name),
+    },
     args: [source.id],
     operation: {
       toSql: ([id]) => sql`CAST(CASE ${id?.sql ?? null} ${sqlList(whens, sql` `)} END AS VARCHAR)`,

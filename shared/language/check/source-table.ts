@@ -1,7 +1,7 @@
 import { types } from '../../data-type.ts';
 import { didYouMean } from '../../names.ts';
 import { MAX_REPEATED_STEPS } from '../limits.ts';
-import { ascending, noSources, stepCount, type Column, type Value } from '../plan.ts';
+import { ascending, noSources, stepCount, type Column, type PropertyRead, type Value } from '../plan.ts';
 import type { DatasetSchema } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, StatementOf, TableSource } from '../syntax.ts';
@@ -120,7 +120,8 @@ function metadataOf(context: Context, source: Extract<TableSource, { kind: 'meta
 
 /** Properties as a table: by dataset in the order named, then as the workspace lists them. */
 function metadataTable(context: Context, datasets: readonly string[]): Table {
-  context.propertyReads.push({ datasets });
+  const read: PropertyRead = { datasets };
+  context.propertyReads.push(read);
   const places = new Map([...new Set(datasets)].map((name, index) => [name, index]));
   const properties = context.properties
     .filter((property) => places.has(property.dataset))
@@ -131,11 +132,13 @@ function metadataTable(context: Context, datasets: readonly string[]): Table {
     identity: JSON.stringify([dataset, attribute, key]),
     values: [dataset, attribute, key, value],
   }));
-  return listedTable(context, new Map(Object.entries(visible)), rows, [
-    visible.datasetName,
-    visible.attribute,
-    visible.key,
-  ]);
+  return listedTable(
+    context,
+    new Map(Object.entries(visible)),
+    rows,
+    [visible.datasetName, visible.attribute, visible.key],
+    read,
+  );
 }
 
 function listedTable(
@@ -143,6 +146,7 @@ function listedTable(
   columns: Table['columns'],
   rows: readonly Readonly<{ identity: string; values: readonly (string | null | Value)[] }>[],
   key: Table['key'],
+  property?: PropertyRead,
 ): Table {
   const [identity, position] = [context.newColumn(types.string), context.newColumn(types.long)];
   return {
@@ -151,6 +155,7 @@ function listedTable(
       columns: [...columns.values(), identity, position],
       rows: rows.map((row, index) => [...row.values, row.identity, String(index)]),
       order: [ascending(position)],
+      property,
     },
     columns,
     hidden: new Map(),

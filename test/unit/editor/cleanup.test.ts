@@ -46,6 +46,33 @@ test('each method finds its own kind of variant, and nothing in codes, numbered 
   expect(await clusters('a.jsonl', 'edit-distance', 'size')).toEqual([]);
 });
 
+test.each(['fingerprint', 'ngram', 'edit-distance'])(
+  '%s never joins values whose numbers or signs differ',
+  async (method) => {
+    const different = [
+      '-5.00|5.00|(5.00)|500|1.5|15|.15|1e-5|1e5|12121|21212|$1,200|-$1,200|€1,200',
+      'A+|A-|A|Grade A+|Grade A-|under <5|under >5|rate 5%|rate 5|lane 1 2|lane 2 1|lane 12',
+      ...(method === 'edit-distance' ? [] : ['A1A 1B1|A1B 1A1']),
+    ].flatMap((line) => line.split('|'));
+    const alike = [
+      ['H2X 1Y4', 'h2x 1y4'],
+      ['Ward 7 (east)', 'ward 7 east)'],
+      ['Type O-', 'type o-'],
+    ];
+    await app.import(`${method}.jsonl`, lines([...different, ...alike.flat()]));
+    const found = await clusters(`${method}.jsonl`, method);
+    expect(new Set(found.map((values) => new Set(values)))).toEqual(new Set(alike.map((values) => new Set(values))));
+  },
+);
+
+test('a hyphen between words, or a space in a code, is only spelling', async () => {
+  await app.import(
+    'joined.jsonl',
+    lines(['Stoke-on-Trent', 'Stoke on Trent', 'K1A 0B1', 'K1A0B1', 'Ward-1', 'Ward 1']),
+  );
+  expect(await clusters('joined.jsonl', 'ngram')).toHaveLength(3);
+});
+
 test('blocking finds every planted typo of up to two edits, and pairs no others', async () => {
   const letter = fc.constantFrom(...'abcdefgh'.split(''));
   const edit = fc.tuple(fc.nat(), fc.nat(1), fc.option(letter, { nil: '', freq: 3 }));

@@ -93,6 +93,10 @@ function attempts(app, out) {
   const ofColumns = sources
     .slice(0, 4)
     .flatMap((source) => ['secret', 'low', '_raw_source_json', 'city'].map((column) => ({ view: { source }, column })));
+  const charts = ofColumns.flatMap(({ view, column }) => [
+    { view, chart: { kind: 'bars', x: column } },
+    { view, chart: { kind: 'lines', x: 'city', series: column } },
+  ]);
   const each = (rest = {}) => datasets.map((dataset) => ({ dataset, ...rest }));
   const file = { path: app.file('next.csv', 'code,secret,city\nk1,new,Oslo\n') };
   const uploads = ['upsert', 'replace', 'append'].map((mode) => ({ files: [{ file, dataset: 't' }], mode }));
@@ -152,8 +156,11 @@ function attempts(app, out) {
     'rows.read': [...views, ...failures].map((view) => ({ view, rowKeys: true })),
     'rows.count': views.slice(0, 5).map((view) => ({ view })),
     'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),
-    'rows.profile': ofColumns,
     'rows.sources': [...views.map((view) => ({ view })), ...ofColumns].map((cell) => ({ ...cell, row: { offset: 0 } })),
+    'rows.profile': [...ofColumns, ...ofColumns.map((input) => ({ ...input, brief: true }))],
+    'rows.totals': ofColumns.map(({ view, column }) => ({ view, columns: [column], offset: 1, limit: 1 })),
+    'rows.chart': charts,
+    'export.chart': charts.map((input) => ({ ...input, path: join(out, 'chart.svg'), image: new Uint8Array(1) })),
     'rows.inspect': ['1:0', '2:1', '6:0', '7:0'].flatMap((key) => each({ row: { key } })),
     'values.list': ofColumns,
     'values.cluster': ofColumns.map((input) => ({ ...input, method: 'fingerprint' })),
@@ -317,3 +324,30 @@ test.each(['analyst', 'curator'])(
     for (const text of [everything, exported]) expect(text).toContain('Rome');
   },
 );
+
+test('no picture, total or chart is made of numbers above the clearance, or of rows that they chose', async () => {
+  const app = testApp();
+  await app.import('pay', 'team,salary\na,100\nb,250\n');
+  await app.tag('pay', 'privacy', 'P1');
+  await app.tag('pay', 'privacy', 'P4', 'salary');
+  await app.call('user.save', { name: 'visitor', role: 'analyst', clearance: 'P1', isNew: true });
+  await app.reopen('visitor');
+  const source = { kind: 'dataset', dataset: 'pay' };
+  const asked = (view, column) => {
+    const chart = { kind: 'bars', x: 'team', y: column === 'salary' ? column : undefined };
+    return Promise.allSettled([
+      app.call('rows.profile', { view, column, brief: true }),
+      app.call('rows.totals', { view, columns: [column], offset: 0, limit: 1 }),
+      app.call('rows.chart', { view, chart }),
+      app.call('export.chart', { view, chart, path: join(app.root, 'chart.png'), image: new Uint8Array(1) }),
+    ]).then((results) => new Set(results.map(({ status }) => status)));
+  };
+  expect(await asked({ source }, 'team')).toEqual(new Set(['fulfilled']));
+  for (const [view, column] of [
+    [{ source }, 'salary'],
+    [{ source, search: 'a' }, 'salary'],
+    [{ source, filters: [{ column: 'salary', operator: 'is-failing' }] }, 'team'],
+    [{ source: { kind: 'script', script: 'USE pay; FILTER salary > 200;' } }, 'team'],
+  ])
+    expect(await asked(view, column)).toEqual(new Set(['rejected']));
+});

@@ -280,33 +280,3 @@ describe('history', () => {
     }
   });
 });
-
-describe('a profile', () => {
-  test.each(['n', 'price', 'day', 'word'])(
-    'of %s has bars whose filters select the rows that they count',
-    async (column) => {
-      const rows = Array.from({ length: 500 }, (_, n) => [
-        n * 3 - 100,
-        (n * 0.07).toFixed(2),
-        new Date(n * 3e8).toISOString().slice(0, 10),
-        n % 5 ? `w${n % 3}` : '',
-      ]);
-      const app = await table(`n,price,day,word\n${rows.join('\n')}\n`);
-      const profile = await app.call('rows.profile', { view: { source }, column });
-      expect(profile).toMatchObject(
-        column === 'word'
-          ? { chart: 'top-values', nullCount: 100, distinctCount: 3, min: 'w0' }
-          : { chart: 'histogram', distinctCount: 500 },
-      );
-      expect(profile.bars.reduce((sum, { count }) => sum + count, profile.nullCount)).toBe(500);
-      for (const { filters, count } of profile.bars)
-        expect(await app.call('rows.count', { view: { source, filters } })).toBe(count);
-    },
-  );
-
-  test('lists the commonest values first, and those that tie in order', async () => {
-    const app = await table('n,word\n1,z\n2,b\n3,z\n4,a\n5,y\n6,y\n7,z\n');
-    const { bars } = await app.call('rows.profile', { view: { source }, column: 'word' });
-    expect(bars.map(({ label, count }) => `${label}${count}`)).toEqual(['z3', 'y2', 'a1', 'b1']);
-  });
-});

@@ -1,12 +1,7 @@
 import { Option, type Command } from 'commander';
-import {
-  originLabels,
-  type ColumnProfile,
-  type Difference,
-  type RowDetail,
-  type WriteEntry,
-} from '#shared/features/history.ts';
+import { originLabels, type Difference, type RowDetail, type WriteEntry } from '#shared/features/history.ts';
 import { hiddenColumns, hiddenNames } from '#shared/language/hidden-columns.ts';
+import type { ColumnProfile } from '#shared/features/profile.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
@@ -161,11 +156,13 @@ function formatRow({ cells, metadata, versions }: RowDetail): string {
   return [values, facts, history].join('\n');
 }
 
-function formatProfile({ rowCount, nullCount, distinctCount, min, max, chart, bars }: ColumnProfile): string {
+function formatProfile(profile: ColumnProfile): string {
+  const { rowCount, nullCount, failingCount, distinctCount, min, max, chart, bars } = profile;
   const facts = formatFacts({
     Rows: grouped(rowCount),
     Nulls: grouped(nullCount),
-    Distinct: grouped(distinctCount),
+    ...(failingCount > 0 && { Failing: grouped(failingCount) }),
+    Distinct: distinctCount === null ? null : grouped(distinctCount),
     Min: min,
     Max: max,
   });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import {
-  NO_SOURCE,
+  notesOn,
   shownRoles,
   sourceRoleLabels,
   type ColumnLineage,
@@ -74,7 +74,8 @@ function formatColumn({ root, attributes }: ColumnLineage): string {
       lines.push(line(depth + 1, `${step.kind} ${step.name}${step.deleted ? ' (deleted)' : ''}`));
       for (const role of shownRoles(step)) {
         lines.push(line(depth + 2, sourceRoleLabels[role]));
-        lines.push(step[role].map((source) => trace(source, depth + 3)).join('') || line(depth + 3, NO_SOURCE));
+        lines.push(...step[role].map((source) => trace(source, depth + 3)));
+        lines.push(...notesOn(step, role).map((note) => line(depth + 3, note)));
       }
     }
     return lines.join('');

@@ -9,7 +9,7 @@ import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { writeRecode } from '#shared/language/write-statement.ts';
-import { useChanges } from './changes.ts';
+import { Choices } from './choices.ts';
 import styles from './cleanup.module.css';
 import { ClusterPane } from './cluster-pane.tsx';
 import { ValuePane } from './value-pane.tsx';
@@ -22,10 +22,12 @@ type CleanupDialogProps = Readonly<{
 }>;
 
 export function CleanupDialog({ source, column: { name }, onAdd, onClose }: CleanupDialogProps): ReactNode {
-  const changes = useChanges();
+  const [choices, setChoices] = useState(() => new Choices());
   const [failure, setFailure] = useState<Failure | null>(null);
   const [state, setState] = useState<'editing' | 'adding' | 'leaving'>('editing');
-  const { recodings, rowCount } = changes;
+  const { changes } = choices;
+  const recodings = new Map(changes.map(({ value, to }) => [value, to]));
+  const rowCount = changes.reduce((sum, { count }) => sum + count, 0);
   const subject = { view: { source }, column: name };
 
   function add(): void {
@@ -44,8 +46,8 @@ export function CleanupDialog({ source, column: { name }, onAdd, onClose }: Clea
       onClose={() => (recodings.size === 0 ? onClose() : setState('leaving'))}
     >
       <div className={styles.panes}>
-        <ValuePane subject={subject} changes={changes} />
-        <ClusterPane subject={subject} changes={changes} />
+        <ValuePane subject={subject} choices={choices} onChange={setChoices} />
+        <ClusterPane subject={subject} choices={choices} onChange={setChoices} />
       </div>
       <DialogFooter>
         {failure ? (

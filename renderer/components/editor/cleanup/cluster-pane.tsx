@@ -6,9 +6,10 @@ import { EmptyState, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
 import { Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { Scroll, Spacer, Toolbar } from '#renderer/ui/layout.tsx';
-import type { Cluster, ClusterList, ClusterMethod, ValueCount } from '#shared/features/cleanup.ts';
-import type { Change, Changes, Subject } from './changes.ts';
+import type { Cluster, ClusterList, ClusterMethod } from '#shared/features/cleanup.ts';
+import type { Choices } from './choices.ts';
 import styles from './cleanup.module.css';
+import type { Editing, Subject } from './pane-props.ts';
 import { ValueText } from './value-text.tsx';
 
 const PAGE = 50;
@@ -23,7 +24,7 @@ const methods: readonly (Choice<ClusterMethod> & { finds: string })[] = [
   { value: 'edit-distance', label: 'Edit distance', finds: 'One or two letters apart. Check each: Iran is near Iraq.' },
 ];
 
-type PaneProps = Readonly<{ subject: Subject; changes: Changes }>;
+type PaneProps = Editing & Readonly<{ subject: Subject }>;
 
 export function ClusterPane(props: PaneProps): ReactNode {
   const [method, setMethod] = useState<ClusterMethod>('fingerprint');
@@ -59,12 +60,12 @@ export function ClusterPane(props: PaneProps): ReactNode {
 /** Unmounting it cancels the search. */
 function ClusterSearch({
   subject,
-  changes,
   method,
   onCancel,
+  ...editing
 }: PaneProps & { method: ClusterMethod; onCancel: () => void }): ReactNode {
   const query = useCommand('values.cluster', { ...subject, method });
-  if (!query.isPending) return <Loaded query={query}>{(list) => <Clusters list={list} changes={changes} />}</Loaded>;
+  if (!query.isPending) return <Loaded query={query}>{(list) => <Clusters list={list} {...editing} />}</Loaded>;
   return (
     <div className={styles.searching}>
       <ProgressBar progress={{ stage: 'Comparing values', fraction: null }} onCancel={onCancel} />
@@ -72,25 +73,29 @@ function ClusterSearch({
   );
 }
 
-function Clusters({ list, changes }: Readonly<{ list: ClusterList; changes: Changes }>): ReactNode {
+function Clusters({ list, choices, onChange }: Editing & { list: ClusterList }): ReactNode {
   const { clusters, clusterCount } = list;
   const [shown, setShown] = useState(PAGE);
   const [typed, setTyped] = useState<ReadonlyMap<Cluster, string>>(new Map());
   if (clusterCount === 0) {
     return <EmptyState icon={CircleCheck} title="No values are alike" text="Another method may find more." />;
   }
-  // If the most frequent spelling has been recoded already, its new value is the default target.
-  const targetOf = (cluster: Cluster): string =>
-    typed.get(cluster) ?? changes.outcome(cluster.values[0]?.value ?? null) ?? '';
-  const isAllMerged = clusters.every((cluster) => isMerged(cluster, targetOf(cluster), changes));
+  function targetOf(cluster: Cluster): string {
+    const chosen = choices.targetOf(cluster);
+    return chosen === undefined ? (typed.get(cluster) ?? cluster.values[0]?.value ?? '') : (chosen ?? '');
+  }
+  const unmerged = clusters
+    .map((cluster) => ({ cluster, to: targetOf(cluster) || null }))
+    .map(({ cluster, to }) => ({ cluster, to, values: choices.mergeable(cluster, to) }))
+    .filter(({ values, to }) => values.some(({ value }) => choices.outcome(value) !== to));
   return (
     <>
       <div className={styles.clustersHead}>
         <label>
           <input
             type="checkbox"
-            checked={isAllMerged}
-            onChange={() => changes.apply(clusters.flatMap((one) => merging(one.values, targetOf(one), !isAllMerged)))}
+            checked={unmerged.length === 0}
+            onChange={() => onChange(unmerged.length === 0 ? choices.unmerge(clusters) : choices.merge(unmerged))}
           />
           Merge all
         </label>
@@ -104,7 +109,8 @@ function Clusters({ list, changes }: Readonly<{ list: ClusterList; changes: Chan
             key={index}
             cluster={cluster}
             target={targetOf(cluster)}
-            changes={changes}
+            choices={choices}
+            onChange={onChange}
             onTarget={(target) => setTyped(new Map(typed).set(cluster, target))}
           />
         ))}
@@ -118,31 +124,30 @@ function Clusters({ list, changes }: Readonly<{ list: ClusterList; changes: Chan
   );
 }
 
-function isMerged({ values }: Cluster, target: string, changes: Changes): boolean {
-  return values.every(({ value }) => changes.outcome(value) === (target || null));
-}
+type ClusterRowProps = Editing &
+  Readonly<{
+    cluster: Cluster;
+    target: string;
+    onTarget: (target: string) => void;
+  }>;
 
-function merging(values: readonly ValueCount[], target: string, merge: boolean): Change[] {
-  return values.map((item) => ({ ...item, to: merge ? target || null : item.value }));
-}
-
-type ClusterRowProps = Readonly<{
-  cluster: Cluster;
-  target: string;
-  changes: Changes;
-  onTarget: (target: string) => void;
-}>;
-
-function ClusterRow({ cluster, target, changes, onTarget }: ClusterRowProps): ReactNode {
+function ClusterRow({ cluster, target, choices, onChange, onTarget }: ClusterRowProps): ReactNode {
   const { values, valueCount } = cluster;
   const name = values[0]?.value ?? '';
-  const included = values.filter(({ value }) => changes.outcome(value) === (target || null));
+  const included = values.filter(({ value }) => choices.outcome(value) === (target || null));
   const merged = included.length === values.length;
+  const merging = (some: Cluster['values'], to = target): Choices =>
+    choices.merge([{ cluster, values: some, to: to || null }]);
 
   /** Choosing a value merges the cluster, unless the user has picked some of its values. */
   function retarget(next: string): void {
-    const picked = included.some(({ value }) => value !== target) ? included : values;
-    changes.apply(merging([...picked, ...values.filter(({ value }) => value === next)], next, true));
+    const picked = included.length > 1 ? included : values;
+    onChange(
+      merging(
+        values.filter((item) => picked.includes(item) || item.value === next),
+        next,
+      ),
+    );
     onTarget(next);
   }
 
@@ -152,7 +157,7 @@ function ClusterRow({ cluster, target, changes, onTarget }: ClusterRowProps): Re
         type="checkbox"
         aria-label={`Merge ${name}`}
         checked={merged}
-        onChange={() => changes.apply(merging(values, target, !merged))}
+        onChange={() => onChange(merged ? choices.unmerge([cluster]) : merging(values))}
       />
       <ul>
         {values.map((item) => (
@@ -168,7 +173,13 @@ function ClusterRow({ cluster, target, changes, onTarget }: ClusterRowProps): Re
                 title="Include this value"
                 disabled={item.value === target}
                 checked={included.includes(item)}
-                onChange={({ target: box }) => changes.apply(merging([item], target, box.checked))}
+                onChange={({ target: box }) =>
+                  onChange(
+                    box.checked
+                      ? merging([...included, item])
+                      : merging(included.filter((one) => one !== item)).type(item, item.value),
+                  )
+                }
               />
             )}
           </li>

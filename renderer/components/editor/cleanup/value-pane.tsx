@@ -10,13 +10,13 @@ import listStyles from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { ValueCount, ValueOrder } from '#shared/features/cleanup.ts';
-import type { Changes, Subject } from './changes.ts';
 import styles from './cleanup.module.css';
+import type { Editing, Subject } from './pane-props.ts';
 import { ValueText } from './value-text.tsx';
 
 const SEARCH_DELAY = 150;
 
-export function ValuePane({ subject, changes }: Readonly<{ subject: Subject; changes: Changes }>): ReactNode {
+export function ValuePane({ subject, ...editing }: Editing & { subject: Subject }): ReactNode {
   const [search, setSearch] = useState('');
   const [order, setOrder] = useState<ValueOrder>({ by: 'count', descending: true });
   const query = useCommand(
@@ -74,7 +74,7 @@ export function ValuePane({ subject, changes }: Readonly<{ subject: Subject; cha
               }
             >
               <WindowedRows window={window} items={values}>
-                {(item) => <ValueRow key={JSON.stringify(item.value)} item={item} changes={changes} />}
+                {(item) => <ValueRow key={JSON.stringify(item.value)} item={item} {...editing} />}
               </WindowedRows>
             </List>
           )
@@ -84,11 +84,11 @@ export function ValuePane({ subject, changes }: Readonly<{ subject: Subject; cha
   );
 }
 
-function ValueRow({ item, changes }: Readonly<{ item: ValueCount; changes: Changes }>): ReactNode {
+function ValueRow({ item, choices, onChange }: Editing & { item: ValueCount }): ReactNode {
   const { value, count } = item;
-  const outcome = changes.outcome(value);
+  const outcome = choices.outcome(value);
   const isChanged = outcome !== value;
-  const change = (to: string | null): void => changes.apply([{ ...item, to }]);
+  const change = (to: string | null): void => onChange(choices.type(item, to));
   return (
     <div role="row" className={listStyles.row}>
       <div role="cell" className={listStyles.text}>

@@ -138,6 +138,17 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     });
   }
 
+  // A shortcut can leave the page, or reload it, without the editor ever losing the focus.
+  const commitOnLeaving = useEffectEvent(commit);
+  useEffect(() => {
+    const leave = (): void => commitOnLeaving();
+    window.addEventListener('beforeunload', leave);
+    return () => {
+      window.removeEventListener('beforeunload', leave);
+      leave();
+    };
+  }, []);
+
   function moveOn(from: Cell, { key, shiftKey }: KeyboardEvent): void {
     const step = shiftKey ? -1 : 1;
     const home = homeColumn.current ?? from.column;

@@ -1,5 +1,7 @@
 export const ROW_HEIGHT = 26;
-export const HEADER_HEIGHT = 44;
+/** Of a column's name and type, and of the picture of its values below them. */
+export const HEADING_HEIGHT = 44;
+export const PROFILE_HEIGHT = 58;
 
 /** Browsers cap an element near 33M pixels, and less when zoomed in, so longer lists scroll to scale. */
 const MAX_SCROLL_PIXELS = 4_000_000;

@@ -10,6 +10,9 @@ type ColumnWindow = Readonly<{
   slots: readonly Slot[];
   /** The pinned columns and those in sight. */
   drawn: readonly Slot[];
+  /** The first and last index of the unpinned columns in sight, without the few that are drawn ahead. */
+  firstInSight: number;
+  lastInSight: number;
   revealColumn: (index: number) => void;
 }>;
 
@@ -48,9 +51,10 @@ export function useColumnWindow(
     };
   }, [scroller]);
   const columnAt = (position: number): number => slots.findLastIndex(({ left }) => left <= position);
-  const firstColumn = Math.max(pinned.length, columnAt(frame.left - gutter) - OVERSCAN);
-  const endColumn = columnAt(frame.left + frame.width - gutter) + 1 + OVERSCAN;
   const pinnedWidth = slots[pinned.length]?.left ?? 0;
+  const [firstInSight, lastInSight] = [columnAt(frame.left + pinnedWidth), columnAt(frame.left + frame.width - gutter)];
+  const firstColumn = Math.max(pinned.length, columnAt(frame.left - gutter) - OVERSCAN);
+  const endColumn = lastInSight + 1 + OVERSCAN;
   const drawn = useMemo(() => {
     const [first, ...rest] = slots.slice(firstColumn, endColumn);
     return first ? [...pinned, { ...first, gap: first.left - pinnedWidth }, ...rest] : pinned;
@@ -92,5 +96,5 @@ export function useColumnWindow(
   });
   useLayoutEffect(() => keepRevealed(), [revealedColumn, frame.width, columns]);
 
-  return { slots, drawn, revealColumn };
+  return { slots, drawn, firstInSight, lastInSight, revealColumn };
 }

@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState, type RefObject } from 'react';
 import { flushSync } from 'react-dom';
-import { HEADER_HEIGHT, offsetAt, scrollGeometry, scrollTopAt } from './scroll-geometry.ts';
+import { offsetAt, scrollGeometry, scrollTopAt } from './scroll-geometry.ts';
 
 export type RowScroll = Readonly<{
   /** Pixels of rows above the first one in sight. */
@@ -11,7 +11,11 @@ export type RowScroll = Readonly<{
 }>;
 
 /** Vertical scrolling for any number of rows. The scroll bar works to scale; the wheel and keys move by rows. */
-export function useRowScroll(scroller: RefObject<HTMLElement | null>, rowCount: number): RowScroll {
+export function useRowScroll(
+  scroller: RefObject<HTMLElement | null>,
+  rowCount: number,
+  headerHeight: number,
+): RowScroll {
   const [wanted, setWanted] = useState(0);
   const [bodyHeight, setBodyHeight] = useState(0);
   const geometry = scrollGeometry(rowCount, bodyHeight);
@@ -55,12 +59,12 @@ export function useRowScroll(scroller: RefObject<HTMLElement | null>, rowCount: 
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element) return undefined;
-    const measure = (): void => setBodyHeight(Math.max(0, element.clientHeight - HEADER_HEIGHT));
+    const measure = (): void => setBodyHeight(Math.max(0, element.clientHeight - headerHeight));
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     measure();
     return () => observer.disconnect();
-  }, [scroller]);
+  }, [scroller, headerHeight]);
 
   return { offset, bodyHeight, maxScrollTop, scrollTo: setWanted };
 }

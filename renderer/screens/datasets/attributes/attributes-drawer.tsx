@@ -78,10 +78,10 @@ export function AttributesDrawer({ detail, actions, onClose }: AttributesDrawerP
             <LevelMenu
               target={{ dataset: summary.name, attribute: name }}
               level={privacy}
-              otherwise={<LevelBadge level={privacy} short />}
+              otherwise={<LevelBadge level={privacy} />}
               trigger={
                 <button type="button" className={styles.level} aria-label={`Privacy level of ${name}: ${privacy}`}>
-                  <LevelBadge level={privacy} short />
+                  <LevelBadge level={privacy} />
                 </button>
               }
             />

@@ -5,7 +5,7 @@ import { WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { readRows } from '#renderer/api/read-rows.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { LevelBadge } from '#renderer/components/privacy-levels/level-badge.tsx';
+import { LevelBadge, useUsesLevels } from '#renderer/components/privacy-levels/level-badge.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { choicesOf, SearchInput, Select } from '#renderer/ui/fields.tsx';
 import { containsText, formatCount, plural } from '#renderer/ui/format.ts';
@@ -60,6 +60,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
 
 function MappingList({ project, mappings }: { project: ProjectDetail; mappings: readonly Mapping[] }): ReactNode {
   const element = useRef<HTMLDivElement>(null);
+  const usesLevels = useUsesLevels();
   const levels = useCommand('privacy.attributes', { datasets: [...project.inputs] }).data;
   const window = useListWindow(element, mappings.length);
   return (
@@ -89,7 +90,7 @@ function MappingList({ project, mappings }: { project: ProjectDetail; mappings: 
                   <span className={list.text}>{attribute}</span>
                   <small className={list.quiet}>{dataset}</small>
                 </span>
-                {level && <LevelBadge level={level} short />}
+                {level && usesLevels && <LevelBadge level={level} />}
               </div>
               <Samples dataset={dataset} attribute={attribute} />
               <div role="cell" className={styles.target}>

@@ -65,10 +65,14 @@ function Options({
 }: UnifiedPickerProps & { search: string; onPick: (unified: string | null) => void }): ReactNode {
   const fresh = search.trim() || mapping.attribute;
   const isTyped = (name: string): boolean => name.toLowerCase() === fresh.toLowerCase();
-  // Enter takes the first option, so an exact name comes before longer ones.
+  const startsSo = (name: string): boolean => name.toLowerCase().startsWith(search.trim().toLowerCase());
+  // Enter takes the first option, so an exact name comes first, and then those that start as was typed.
   const matches = project.unifiedAttributes
     .filter(({ name }) => containsText(name, search))
-    .toSorted((a, b) => Number(isTyped(b.name)) - Number(isTyped(a.name)));
+    .toSorted(
+      (a, b) =>
+        Number(isTyped(b.name)) - Number(isTyped(a.name)) || Number(startsSo(b.name)) - Number(startsSo(a.name)),
+    );
   const existing = matches.slice(0, MAX_OPTIONS).map(({ id, name, type }) => (
     <SearchItem
       key={id}
@@ -80,8 +84,16 @@ function Options({
       {name}
     </SearchItem>
   ));
+  const create = !matches.some(({ name }) => isTyped(name)) && (
+    <SearchItem id="new" icon={Plus} onSelect={() => onPick(fresh)}>
+      New unified attribute “{fresh}”
+    </SearchItem>
+  );
+  // What was typed is a whole name, and no part of a longer one, if it is the attribute's own or starts no other.
+  const isWholeName = search.trim() !== '' && (isTyped(mapping.attribute) || !startsSo(matches[0]?.name ?? ''));
   return (
     <>
+      {isWholeName && create}
       {existing.slice(0, 1)}
       {search === '' && (
         <SearchItem id="none" icon={Ban} checked={mapping.unified === null} onSelect={() => onPick(null)}>
@@ -92,11 +104,7 @@ function Options({
       {matches.length > MAX_OPTIONS && (
         <p className={styles.about}>Type to find {matches.length - MAX_OPTIONS} more.</p>
       )}
-      {!matches.some(({ name }) => isTyped(name)) && (
-        <SearchItem id="new" icon={Plus} onSelect={() => onPick(fresh)}>
-          New unified attribute “{fresh}”
-        </SearchItem>
-      )}
+      {!isWholeName && create}
     </>
   );
 }
