@@ -19,6 +19,7 @@ import type { ExportedFile, SavedExport } from './features/export.ts';
 import { cellValue, schemaChange, typeChange } from './features/history.ts';
 import type { Difference, History, IdNames, Misfits, RowDetail, WriteResult } from './features/history.ts';
 import { filePath, fileRef, readOptions, type FileRef, type ImportPreview } from './features/import.ts';
+import type { RefreshReport, WorkspaceStatus } from './features/refresh.ts';
 import type { ColumnLineage, LineageGraph, SourceRecords } from './features/lineage.ts';
 import {
   type AttributeInfo,
@@ -313,6 +314,8 @@ export const commands = {
   'project.run': command<ProjectRun & { upstream: ProjectRun[] }, Progress>()('write', {
     project: name,
     upstream: z.boolean().optional(),
+    /** Runs although something that it depends on is failing. */
+    force: z.boolean().optional(),
   }),
   /** The definition as YAML. With `path`, it is also written there. */
   'project.export': command<string>()('read', { project: name, path: filePath.optional() }),
@@ -353,6 +356,14 @@ export const commands = {
   }),
 
   /** All that leads to or from a dataset or a project, or with neither the whole workspace. */
+  /** Of everything, or of the named datasets and tasks and what they depend on. It looks at the source files. */
+  'refresh.status': command<WorkspaceStatus>()('read', { names: z.array(name).optional() }),
+  /** Brings the same things up to date. A failure is in the report, and blocks only what depends on it. */
+  'refresh.run': command<RefreshReport, Progress>()('write', { names: z.array(name).optional() }),
+  /** Text that changes whenever a source file does. */
+  'refresh.fingerprint': command<string>()('read', {}),
+  'refresh.unfollow': command()('write', { dataset: name }),
+
   'lineage.graph': command<LineageGraph>()('read', { dataset: name.optional(), project: name.optional() }),
   'lineage.column': command<ColumnLineage>()('read', { dataset: name, attribute: name }),
 

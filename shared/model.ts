@@ -3,6 +3,7 @@ import type { Failure } from './errors.ts';
 import type { Level } from './features/privacy.ts';
 import type { OutputRole, ProjectKind, ProjectSettings } from './features/project-kinds.ts';
 import type { User } from './features/users.ts';
+import type { TaskRef } from './features/refresh.ts';
 import type { InputScriptInfo, StaleReason, UnifiedDefinition } from './features/projects.ts';
 
 // Times are ISO 8601 instants. Commands name datasets, attributes and projects; IDs survive a rename.
@@ -73,11 +74,11 @@ export type DatasetDetail = Readonly<{
 }>;
 
 export type Dependent = Readonly<{
-  kind: 'project' | 'pipeline' | 'uploader' | 'query';
+  kind: TaskRef['kind'] | 'uploader' | 'query';
   name: string;
   dataset: string;
   /** A project's input cannot be deleted. A script that names a dataset breaks when it is deleted or renamed. */
-  use: 'input' | 'script' | 'destination';
+  use: 'input' | 'script' | 'source' | 'destination';
 }>;
 
 export type ProjectSummary = Readonly<{
@@ -121,7 +122,7 @@ export type Progress = Readonly<{
 
 export type Job = Readonly<{
   id: string;
-  kind: 'import' | 'read' | 'run' | 'pipeline' | 'check' | 'export' | 'erase' | 'backup';
+  kind: 'import' | 'read' | 'run' | 'pipeline' | 'check' | 'refresh' | 'export' | 'erase' | 'backup';
   title: string;
   user: string;
   status: 'running' | 'succeeded' | 'failed' | 'cancelled';

@@ -122,6 +122,8 @@ export class Commit {
     if (write.kind === 'erase') {
       forgetBefore(catalog, dataset, writeIndex);
       catalog.run('DELETE FROM refused_rows WHERE dataset_id = ?', dataset);
+      // They may quote the values that are to go.
+      catalog.run("UPDATE failures SET message = 'Its last try failed.'");
     }
     // A project keeps the output before this one, and no older.
     if (write.kind === 'run' && before) forgetBefore(catalog, dataset, before.writeIndex);

@@ -13,6 +13,7 @@ import { pipelineHandlers } from './pipelines/handlers.ts';
 import { projectHandlers } from './projects/handlers.ts';
 import { masteringHandlers } from './mastering/handlers.ts';
 import { readComponentHandlers } from './read-components/handlers.ts';
+import { refreshHandlers } from './refresh/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import { ruleHandlers } from './rules/handlers.ts';
 import type { Handlers } from './services.ts';
@@ -36,6 +37,7 @@ export const handlers: Handlers = {
   ...privacyHandlers,
   ...projectHandlers,
   ...readComponentHandlers,
+  ...refreshHandlers,
   ...rowHandlers,
   ...ruleHandlers,
   ...uploadHandlers,

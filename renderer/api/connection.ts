@@ -35,8 +35,12 @@ export function attachHost(connected: Host): void {
   connected.client.subscribe((notice) => {
     if (notice.kind === 'job') return showJob(notice.job);
     useConnection.setState(({ revision }) => ({ revision: revision + 1 }));
-    void refresh([WORKSPACE_KEY]);
+    void rereadWorkspace();
   });
+}
+
+export function rereadWorkspace(): Promise<void> {
+  return refresh([WORKSPACE_KEY]);
 }
 
 async function refresh(queryKey: readonly unknown[]): Promise<void> {

@@ -1,6 +1,7 @@
 import { Suspense, useDeferredValue, useEffect, useState, type ReactNode } from 'react';
 import { host, useConnection } from '#renderer/api/connection.ts';
 import { ReasonDialog } from '#renderer/components/privacy-levels/reason-dialog.tsx';
+import { useSourceWatch } from '#renderer/components/status/use-refresh.ts';
 import { actions, useShell } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
 import { href, sections, useRoute } from '#renderer/navigation/route.ts';
@@ -32,6 +33,7 @@ export function App(): ReactNode {
   const isFirstScreen = route.section === 'datasets' && route.name === undefined && route.view !== 'deleted';
   const screens = useScreens(isFirstScreen);
   useShortcuts(shortcuts);
+  useSourceWatch();
   useEffect(() => useRoute.subscribe(dismissReadWarnings), []);
   // A native menu knows nothing of the page's dialogs, and leaving one would drop what was typed into it.
   useEffect(() => host().onMenu((action) => isDialogOpen() || actions[action]()), []);

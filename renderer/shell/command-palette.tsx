@@ -3,6 +3,7 @@ import {
   BookOpen,
   Moon,
   Plus,
+  RefreshCw,
   ScrollText,
   Shield,
   Sun,
@@ -14,6 +15,8 @@ import {
 import type { ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { refresh } from '#renderer/components/status/use-refresh.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
 import { actions } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
 import { dataflowRoute, navigate, sections } from '#renderer/navigation/route.ts';
@@ -30,6 +33,7 @@ type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; needs?
 
 const commands: readonly Entry[] = [
   { label: 'Import files', icon: Upload, detail: shortcutLabel('O'), needs: 'curator', run: actions['import-files'] },
+  { label: 'Refresh all', icon: RefreshCw, needs: 'curator', run: () => attempt(refresh()) },
   { label: 'New project', icon: Plus, needs: 'curator', run: actions['new-project'] },
   ...sections.map((section) => {
     const { label, icon, key } = places[section];

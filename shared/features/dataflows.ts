@@ -45,6 +45,8 @@ export const uploadRequest = {
   uploader: z.string().optional(),
   /** Saves this request's choices in an uploader that exists. Otherwise they apply to this upload alone. */
   updateUploader: z.boolean().optional(),
+  /** A refresh reads these files again when they have changed, with this request's choices. */
+  follow: z.boolean().optional(),
   ...uploadChoices,
   /** Values to write in place of the file's, typed as the grid shows them. The raw record keeps the file's. */
   fixes: z
@@ -151,7 +153,7 @@ export function wholeScript({ source, script }: Pick<PipelineDefinition, 'source
 
 type Saved = Readonly<{ id: number; lastRunAt: string | null }>;
 /** `answers` were given for an earlier file, and hold for one that comes without its own. */
-export type Uploader = UploaderDefinition & Saved & Readonly<{ answers: ReadOptions }>;
+export type Uploader = UploaderDefinition & Saved & Readonly<{ answers: ReadOptions; follows: readonly string[] }>;
 export type SavedPipeline = PipelineDefinition & Saved;
 
 export const savedQuery = z.object({

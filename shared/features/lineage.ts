@@ -1,12 +1,13 @@
 export type LineageNode = Readonly<{
   id: string;
-  kind: 'file' | 'read component' | 'dataset' | 'project' | 'pipeline';
+  kind: 'file' | 'read component' | 'dataset' | 'project' | 'pipeline' | 'export';
   /** Its ID among those of its kind, or a file's address. */
   key: number | string;
   name: string;
   /** A row count, or a word on its state. */
   detail: string;
-  state: 'out-of-date' | 'deleted' | null;
+  /** Null where all is well. */
+  state: 'out-of-date' | 'blocked' | 'failing' | 'deleted' | null;
 }>;
 
 export type LineageEdge = Readonly<{

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { State } from './refresh.ts';
 import type { Finding } from '../view.ts';
 
 /** What several attributes of one input become: the first that is not empty, joined text, or an array. */
@@ -50,13 +51,15 @@ export type InputScriptInfo = Readonly<{
 }>;
 
 export type StaleReason = Readonly<{
-  kind: 'data' | 'inputs' | 'name' | 'property' | 'mapping' | 'script' | 'upstream' | 'stage';
+  kind: 'data' | 'inputs' | 'name' | 'property' | 'mapping' | 'script' | 'upstream' | 'stage' | 'blocked' | 'failed';
   message: string;
 }>;
 
 export function statusOf(
   project: Readonly<{ output: object | null; outOfDate: readonly StaleReason[] }>,
-): 'Not run yet' | 'Out of date' | 'Up to date' {
+): State | 'Not run yet' {
+  if (project.outOfDate.some(({ kind }) => kind === 'blocked')) return 'Blocked';
+  if (project.outOfDate.some(({ kind }) => kind === 'failed')) return 'Failing';
   if (project.output === null) return 'Not run yet';
   return project.outOfDate.length > 0 ? 'Out of date' : 'Up to date';
 }

@@ -16,6 +16,7 @@ import { manyInputs } from './many-inputs.ts';
 import { mastering } from './mastering.ts';
 import { pictures } from './pictures.ts';
 import { enforcement } from './privacy.ts';
+import { status } from './status.ts';
 import { sourceRecords } from './source-records.ts';
 import { reruns } from './reruns.ts';
 import { rules } from './rules.ts';
@@ -40,6 +41,7 @@ const sections = {
   scripts: [longScripts, [1e5]],
   inputs: [manyInputs, [1e6]],
   privacy: [enforcement, [1e7]],
+  status: [status, [0]],
   sources: [sourceRecords, [1e7]],
   rules: [rules, [1e7]],
   mastering: [mastering, [5e4, 1e6]],

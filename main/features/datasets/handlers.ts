@@ -8,14 +8,16 @@ import { renameRestoredUploaders } from '#main/store/catalog/dataflows.ts';
 import { projectsReading } from '#main/store/catalog/projects.ts';
 import { listKeys, listProperties, setRule, unsetProperty } from '#main/store/catalog/properties.ts';
 import { checkWorkspace } from './check-workspace.ts';
-import { dependentsOf } from './dependents.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
 import { eachDataset } from './each-dataset.ts';
 import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
 
 export const datasetHandlers: Omit<
-  HandlersOf<'workspace' | 'dataset' | 'property' | 'query'>,
-  'dataset.alter' | 'dataset.misfits' | 'workspace.info' | `property.${'set' | 'setMany' | 'import'}`
+  Omit<
+    HandlersOf<'workspace' | 'dataset' | 'property' | 'query'>,
+    'dataset.alter' | 'dataset.misfits' | 'workspace.info' | `property.${'set' | 'setMany' | 'import'}`
+  >,
+  'dataset.dependents'
 > = {
   'workspace.check': (_, call) => checkWorkspace(call),
 
@@ -40,9 +42,6 @@ export const datasetHandlers: Omit<
         requireDataset(catalog, dataset).id,
       );
     }),
-
-  'dataset.dependents': ({ datasets }, { workspace }) =>
-    workspace.read((catalog) => datasets.flatMap((name) => dependentsOf(catalog, requireDataset(catalog, name)))),
 
   'dataset.delete': ({ datasets }, { workspace }) =>
     workspace.write((catalog) => {

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { JoinFiles } from '#main/engine/files/pieces.ts';
+import { keepingFailure } from '#main/features/jobs/failures.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { exportChart, exportFile } from './export-file.ts';
@@ -33,7 +34,9 @@ export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'>
   'export.runSaved': ({ name }, call) =>
     call.jobs.run('export', `Export ${name}`, call, async (job) => {
       const { id } = await call.workspace.read((catalog) => requireExport(catalog, name));
-      const result = await runSavedExport(id, call, job);
+      const result = await keepingFailure({ kind: 'export', id }, { ...call, signal: job.signal }, () =>
+        runSavedExport(id, call, job),
+      );
       return { result, rowCount: result.rowCount };
     }),
 

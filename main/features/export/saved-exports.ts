@@ -26,19 +26,6 @@ import { openTables, planOf } from './write-rows.ts';
 
 const HOW_TO_CONFIRM = 'A curator can confirm it on the Exports page, or with the command "exports confirm".';
 
-/** `reads` has the IDs of its datasets, and `projects` of the projects that write them, even those that have yet to run. */
-export function listSavedExports(
-  catalog: Catalog,
-): Readonly<{ id: number; name: string; path: string; reads: number[]; projects: number[] }>[] {
-  return storedExports(catalog).map(({ id, name, settings: { path, tables } }) => ({
-    id,
-    name,
-    path,
-    reads: [...new Set(tables.flatMap(({ dataset }) => datasetOf(catalog, dataset)?.id ?? []))],
-    projects: [...new Set(tables.flatMap(({ dataset }) => ('project' in dataset ? dataset.project : [])))],
-  }));
-}
-
 /** Why its file is out of date. It has finished with the catalog by the time that it returns its promise. */
 export async function savedExportChanges(catalog: Catalog, id: number): Promise<string[]> {
   const { settings, lastRun } = requireExport(catalog, id);

@@ -7,7 +7,13 @@ import type { Workspace } from '#main/store/workspace/workspace.ts';
 
 export type RunningJob = Readonly<{ author: Author; signal: AbortSignal; report: (progress: Progress) => void }>;
 
-export type JobOutcome<Result> = Readonly<{ result: Result; rowCount: number | null; warnings?: readonly string[] }>;
+export type JobOutcome<Result> = Readonly<{
+  result: Result;
+  rowCount: number | null;
+  warnings?: readonly string[];
+  /** Of a job that has a result although part of it failed. */
+  failure?: Job['failure'];
+}>;
 
 type Caller = Readonly<{ actor: User; signal: AbortSignal; emit: (progress: Progress) => Promise<void> }>;
 
@@ -65,8 +71,13 @@ export class Jobs {
     };
     const signal = AbortSignal.any([caller.signal, entry.controller.signal]);
     try {
-      const { result, rowCount, warnings = [] } = await work({ author: { user, jobId: id }, signal, report });
-      await this.#finish({ ...job, status: 'succeeded', rowCount, warnings });
+      const {
+        result,
+        rowCount,
+        warnings = [],
+        failure = null,
+      } = await work({ author: { user, jobId: id }, signal, report });
+      await this.#finish({ ...job, status: failure ? 'failed' : 'succeeded', rowCount, warnings, failure });
       return result;
     } catch (thrown) {
       const error = await explainError(thrown, this.#workspace, signal);
@@ -109,4 +120,13 @@ export class Jobs {
 function withoutMessages({ failure, ...job }: Job): Job {
   const message = 'The details may quote data, so only users cleared for P4 see them.';
   return { ...job, rowCount: null, warnings: [], failure: failure && { code: failure.code, message } };
+}
+
+/** The job, for a part of its work that takes up this stretch of the progress bar. */
+export function within(job: RunningJob, from: number, to: number, prefix = ''): RunningJob {
+  return {
+    ...job,
+    report: ({ stage, fraction }) =>
+      job.report({ stage: prefix + stage, fraction: from + (fraction ?? 0) * (to - from) }),
+  };
 }

@@ -1,6 +1,7 @@
 import { checkWritten } from '#main/features/rules/status.ts';
 import type { HandlersOf } from '#main/features/services.ts';
-import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
+import { keepingFailure } from '#main/features/jobs/failures.ts';
+import { deleteDataflow, requireDataflow } from '#main/store/catalog/dataflows.ts';
 import { listPipelines } from '#main/store/catalog/pipelines.ts';
 import { runPipeline, savePipeline } from './pipelines.ts';
 
@@ -11,7 +12,10 @@ export const pipelineHandlers: HandlersOf<'pipeline'> = {
     workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
     call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
-      const written = await runPipeline(pipeline, skipInvalid, call, job);
+      const { id } = await call.workspace.read((catalog) => requireDataflow(catalog, 'pipeline', pipeline));
+      const written = await keepingFailure({ kind: 'pipeline', id }, { ...call, signal: job.signal }, () =>
+        runPipeline(pipeline, { skipInvalid }, call, job),
+      );
       const result = { ...written, notes: [...written.notes, ...(await checkWritten(written.dataset, call, job))] };
       return { result, rowCount: result.rowCount, warnings: result.notes };
     }),

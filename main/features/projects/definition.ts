@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors.ts';
 import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
 import { projectKinds, type OutputRole, type ProjectKind } from '#shared/features/project-kinds.ts';
-import { dependentsOf } from '#main/features/datasets/dependents.ts';
+import { scriptsNaming } from '#main/features/datasets/saved-scripts.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName, normalName } from '#main/store/catalog/clean-name.ts';
 import { findDataset, freeDatasetName, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -19,7 +19,7 @@ import { describeInputScripts } from './input-scripts.ts';
 import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { findOutput, outputName } from '#main/store/catalog/project-outputs.ts';
 import { settingsOf } from '#main/store/catalog/project-settings.ts';
-import { staleness } from './run/staleness.ts';
+import { projectChanges } from './run/staleness.ts';
 import { keptUnified, targetsOf } from '#main/store/catalog/unified-attributes.ts';
 
 export function freeProjectName(catalog: Catalog, name: string): string {
@@ -67,12 +67,12 @@ export function renameProject(catalog: Catalog, project: Project, to: string): v
   for (const { role, id } of outputIds(catalog, project.id)) {
     const output = findDataset(catalog, id);
     if (output?.name !== outputName(project.name, role)) continue;
-    if (dependentsOf(catalog, output).some(({ use }) => use === 'script')) continue;
+    if (scriptsNaming(catalog, output.name).length > 0) continue;
     catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, outputName(name, role)), id);
   }
 }
 
-export function summarizeProject(catalog: Catalog, project: Project, reasonsOf = staleness(catalog)): ProjectSummary {
+export function summarizeProject(catalog: Catalog, project: Project): ProjectSummary {
   const { id, name, kind } = project;
   const written = (role: OutputRole): ProjectSummary['output'] => {
     const output = findOutput(catalog, id, role);
@@ -95,7 +95,7 @@ export function summarizeProject(catalog: Catalog, project: Project, reasonsOf =
         .map(({ writtenAt }) => writtenAt)
         .sort()
         .at(-1) ?? null,
-    outOfDate: reasonsOf(project),
+    outOfDate: projectChanges(catalog, project),
   };
 }
 

@@ -6,7 +6,6 @@ import { schemaOf, type ProjectRun } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
 import { replaceTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
-import { checkWritten } from '#main/features/rules/status.ts';
 import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
@@ -25,13 +24,11 @@ import { readDraft, saveDraft } from './drafts.ts';
 import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
 import { dissolveUnified, mapAttributes } from '#main/store/catalog/mappings.ts';
 import { runUnified } from './run/run-unified.ts';
-import { runProject } from './run/run.ts';
 import { configure, keepingSettings, settableAttributes } from '#main/store/catalog/project-settings.ts';
-import { staleness } from './run/staleness.ts';
 import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
 import { addUnified, changeUnified, defineUnified, renameUnified } from '#main/store/catalog/unified-attributes.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
-import { refuseCycle, upstreamOf } from './run/upstream.ts';
+import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 
 type Edit = (catalog: Catalog, project: Project) => void;
 
@@ -50,43 +47,10 @@ function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<vo
   });
 }
 
-function runAsJob(project: string, call: Call<Progress>): Promise<ProjectRun> {
-  return call.jobs.run('run', `Run ${project}`, call, async (job) => {
-    const run = await runProject(project, { ...call, signal: job.signal }, job);
-    const findings = [...run.findings];
-    for (const { dataset } of [run, ...run.outputs])
-      findings.push(...(await checkWritten(dataset, call, job)).map((message) => ({ span: null, message })));
-    const result = { ...run, findings };
-    return { result, rowCount: result.rowCount, warnings: result.findings.map(({ message }) => message) };
-  });
-}
+/** Those that depend on what lies upstream are with the refresh. */
+type OwnHandlers = Omit<HandlersOf<'project' | 'draft'>, 'project.list' | 'project.describe' | 'project.run'>;
 
-async function runUpstream(project: string, call: Call<Progress>): Promise<ProjectRun[]> {
-  const { workspace } = call;
-  const runs: ProjectRun[] = [];
-  for (const { name } of await workspace.read((catalog) => upstreamOf(catalog, requireProject(catalog, project)))) {
-    const reasons = await workspace.read((catalog) => staleness(catalog)(requireProject(catalog, name)));
-    if (reasons.length === 0) continue;
-    const run = await runAsJob(name, call).catch((error: unknown) => {
-      if (!(error instanceof UserError) || error.failure.code === 'cancelled') throw error;
-      const { code, message, hint } = error.failure;
-      throw new UserError(code, `The upstream project "${name}" failed: ${message}`, { hint });
-    });
-    runs.push(run);
-  }
-  return runs;
-}
-
-export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, 'categories.prepare'> = {
-  'project.list': (_, { workspace }) =>
-    workspace.read((catalog) => {
-      const reasonsOf = staleness(catalog);
-      return listProjects(catalog).map((project) => summarizeProject(catalog, project, reasonsOf));
-    }),
-
-  'project.describe': ({ project }, { workspace }) =>
-    workspace.read((catalog) => describeProject(catalog, requireProject(catalog, project))),
-
+export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'> = {
   'project.create': ({ name, kind = 'schema-mapping', inputs, settings = {} }, { workspace }) =>
     workspace.write((catalog) => {
       const project = createProject(catalog, name, kind, inputs);
@@ -175,11 +139,6 @@ export const projectHandlers: HandlersOf<'project' | 'draft'> & Pick<Handlers, '
       catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
     );
     await saveDraft(call.workspace, { project }, null, script);
-  },
-
-  'project.run': async ({ project, upstream: withUpstream = false }, call) => {
-    const upstream = withUpstream ? await runUpstream(project, call) : [];
-    return { ...(await runAsJob(project, call)), upstream };
   },
 
   'categories.prepare': ({ project }, call) =>

@@ -13,6 +13,8 @@ export type StoredComponent = Readonly<{
   hadKey: boolean;
   /** By attribute ID, the column that fills or once filled it, by which a renamed attribute is still found. */
   columns: Readonly<Record<number, string>>;
+  /** By URI, the stamps of the files that held nothing at the last refresh. */
+  emptyFiles?: Readonly<Record<string, string>>;
 }>;
 
 export function listComponents(catalog: Catalog): ReadComponent[] {

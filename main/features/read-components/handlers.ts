@@ -1,6 +1,7 @@
 import type { HandlersOf } from '#main/features/services.ts';
-import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
-import { KIND, listComponents } from './component-store.ts';
+import { keepingFailure } from '#main/features/jobs/failures.ts';
+import { deleteDataflow, findDataflow } from '#main/store/catalog/dataflows.ts';
+import { KIND, listComponents, type StoredComponent } from './component-store.ts';
 import { addConnection, listConnections, removeConnection } from './connections.ts';
 
 // The YAML parser and the glob matcher load on first use.
@@ -17,7 +18,15 @@ export const readComponentHandlers: HandlersOf<'connection' | 'component'> = {
   'component.run': ({ component, yaml }, call) =>
     call.jobs.run('read', `Read ${component}`, call, async (job) => {
       const { refreshComponent } = await import('./refresh/refresh.ts');
-      const result = await refreshComponent({ name: component, yaml }, call, job);
+      const saved = await call.workspace.read((catalog) => findDataflow<StoredComponent>(catalog, KIND, component));
+      // Other YAML is saved only if it works, so its failure says nothing of the component.
+      const task =
+        saved && (yaml ?? saved.definition.yaml) === saved.definition.yaml
+          ? ({ kind: KIND, id: saved.id } as const)
+          : undefined;
+      const result = await keepingFailure(task, { ...call, signal: job.signal }, () =>
+        refreshComponent({ name: component, yaml }, call, job),
+      );
       return { result, rowCount: result.inserted + result.updated, warnings: result.notes };
     }),
 };

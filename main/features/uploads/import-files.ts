@@ -29,6 +29,7 @@ import { expandFiles } from './expand-files.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { incomingOf, sheetLabel, type Incoming, type Upload } from './upload.ts';
 import { deliver, type Delivery } from './write-uploads.ts';
+import { followedFiles, stampsToFollow } from './followed-files.ts';
 
 const MIN_BATCHED_FILES = 16;
 
@@ -46,13 +47,15 @@ export async function importFiles(
   { author, signal, report }: RunningJob,
 ): Promise<UploadResult[]> {
   await using staging = services.staged.begin();
+  // Before the files are read, so that a change during the import is noticed afterwards.
+  const stamps = given.follow ? await stampsToFollow(given.files) : undefined;
   const { request, incoming } = await stageAll(given, staging, services, signal, report);
   report({ stage: 'Writing rows', fraction: 1 });
   const locks = (catalog: Catalog): string[] =>
     datasetLocks(...routesOf(catalog, request).map(({ dataset }) => dataset?.id));
   return await transact({ ...services, signal }, { locks, author }, async (transaction) => {
     const changes: Change<UploadResult>[] = [];
-    for (const delivery of await deliveriesOf(request, incoming, transaction))
+    for (const delivery of await deliveriesOf(request, incoming, transaction, stamps))
       changes.push(await deliver(delivery, transaction));
     return (commit) => changes.map((change) => change(commit));
   });
@@ -171,6 +174,7 @@ function deliveriesOf(
   request: UploadRequest,
   incoming: readonly Incoming[],
   transaction: Transaction,
+  stamps?: ReadonlyMap<string, string>,
 ): Promise<(Delivery & Readonly<{ uploader: string | undefined }>)[]> {
   return transaction.workspace.read((catalog) => {
     const routes = routesOf(catalog, request);
@@ -194,11 +198,12 @@ function deliveriesOf(
           skipInvalid: request.skipInvalid ?? false,
           ...choicesOf(request, uploader, dataset),
         };
+        const followed = stamps && followedFiles(stamps, request, upload.incoming);
         return {
           upload,
           uploader: uploader?.name ?? request.uploader,
           saveDataflow: (latest, datasetId, idOf, prepared) => ({
-            dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options }),
+            dataflow: rememberUpload(latest, datasetId, idOf, prepared, { request, uploader, options, followed }),
           }),
         };
       },

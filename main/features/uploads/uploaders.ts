@@ -26,7 +26,11 @@ type Remembered = Pick<UploadRequest, 'absent' | 'handEdits'> &
     earlier: readonly Readonly<{ attribute: number; column: string }>[];
     /** What the user chose about reading the files. The rest is detected anew for each file. */
     options: ReadOptions;
+    /** The files that a refresh reads again, as they were when they were last read. */
+    followed?: readonly FollowedFile[];
   }>;
+
+export type FollowedFile = Readonly<{ path: string; stamp: string; hash: string }>;
 
 export type SavedUploader = Dataflow<Remembered>;
 
@@ -92,8 +96,9 @@ export function optionsOf(
   return withRemembered(own ?? {}, uploader?.definition.options ?? {}, request.uploader !== undefined);
 }
 
-export type Remembering = Readonly<{
+type UploadChoices = Readonly<{
   request: UploadRequest;
+  followed: readonly FollowedFile[] | undefined;
   uploader: SavedUploader | undefined;
   options: ReadOptions;
 }>;
@@ -104,7 +109,7 @@ export function rememberUpload(
   dataset: number,
   idOf: (attribute: Pick<Attribute, 'id'>) => number,
   { upload, target }: Prepared,
-  { request, uploader, options }: Remembering,
+  { request, uploader, options, followed }: UploadChoices,
 ): number {
   const before = uploader?.definition ?? blank;
   const idNamed = (wanted: string): number | string => {
@@ -126,7 +131,8 @@ export function rememberUpload(
     earlier: request.mapping ? before.earlier : earlier,
   };
   const updated: Remembered = {
-    mode: request.mode ?? (uploader ? before.mode : target.key.length > 0 ? 'upsert' : 'append'),
+    mode: request.mode ?? (uploader ? before.mode : followed ? 'replace' : target.key.length > 0 ? 'upsert' : 'append'),
+    followed: followed ?? before.followed,
     absent: request.absent ?? before.absent,
     handEdits: request.handEdits ?? before.handEdits,
     mapping: upload.mapping.map((entry) => ({ ...entry, attribute: idNamed(entry.attribute) })),
@@ -139,7 +145,7 @@ export function rememberUpload(
     id: uploader?.id,
     name: uploader?.name ?? request.uploader ?? newUploaderName(catalog, upload.name),
     dataset,
-    definition: uploader && !request.updateUploader ? unchanged : updated,
+    definition: uploader && !request.updateUploader && !followed ? unchanged : updated,
   });
 }
 
@@ -158,6 +164,7 @@ export function listUploaders(catalog: Catalog): Uploader[] {
         handEdits,
         ignore: [...ignore],
         answers: options,
+        follows: definition.followed?.map(({ path }) => path) ?? [],
         mapping: named(definition.mapping, dataset) as ColumnMapping[],
       };
     },
@@ -179,6 +186,13 @@ export function saveUploader(
   }));
   // A mapping that is taken out must not live on as the place where its column last went.
   const earlier = kept.earlier.filter(({ attribute }) => !kept.mapping.some((entry) => entry.attribute === attribute));
-  const definition: Remembered = { earlier, options: kept.options, ...choices, mapping: entries, ignore };
+  const definition: Remembered = {
+    earlier,
+    options: kept.options,
+    followed: kept.followed,
+    ...choices,
+    mapping: entries,
+    ignore,
+  };
   saveDataflow(catalog, 'uploader', { id: old?.id, name, dataset: dataset.id, definition });
 }

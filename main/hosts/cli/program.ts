@@ -19,6 +19,7 @@ import { addQueryCommand } from './commands/query.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addRuleCommands } from './commands/rules.ts';
 import { addSavedExportCommands } from './commands/saved-exports.ts';
+import { addRefreshCommands } from './commands/refresh.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -41,6 +42,7 @@ const commandGroups = [
   addProjectCommands,
   addMasteringCommands,
   addCategoryCommands,
+  addRefreshCommands,
   addLineageCommand,
   addExportCommand,
   addSavedExportCommands,

@@ -303,6 +303,17 @@ export const migrations: readonly string[] = [
   ALTER TABLE writes DROP COLUMN intake_id;
   ALTER TABLE writes DROP COLUMN members_id;
 
+  -- Why the last try of a project, pipeline, read component, followed file or saved export failed.
+  CREATE TABLE failures (
+    kind TEXT NOT NULL,
+    task_id INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (kind, task_id)
+  ) STRICT;
+
+  -- What a pipeline read when it last ran, as JSON.
+  ALTER TABLE dataflows ADD COLUMN last_run TEXT;
+
   -- What a project's run read, by which its rows are traced to their source records.
   ALTER TABLE writes ADD COLUMN inputs_id INTEGER REFERENCES documents;
 

@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp, Table2 } from 'lucide-react';
 import { createElement, type ReactNode } from 'react';
 import { LevelBadge } from '#renderer/components/privacy-levels/level-badge.tsx';
+import { DatasetState } from '#renderer/components/status/status.tsx';
 import { href, navigate } from '#renderer/navigation/route.ts';
 import { nodeIcons } from '#renderer/screens/lineage/node-icons.ts';
 import { formatCount, formatTime, plural } from '#renderer/ui/format.ts';
@@ -72,6 +73,7 @@ function Cells({ dataset }: { dataset: DatasetSummary }): ReactNode {
         <a className={list.link} href={href({ section: 'datasets', name })} tabIndex={-1} title={name}>
           {name}
         </a>
+        <DatasetState dataset={name} />
       </div>
       <div role="gridcell" className={list.number}>
         {formatCount(dataset.rowCount)}

@@ -20,6 +20,7 @@ import { HistoryDrawer } from '#renderer/components/history/history-drawer.tsx';
 import { PastBanner } from '#renderer/components/history/past-banner.tsx';
 import { PropertiesDrawer } from '#renderer/components/properties/properties-drawer.tsx';
 import { importFiles } from '#renderer/navigation/actions.ts';
+import { DatasetStatusBanner } from '#renderer/components/status/status.tsx';
 import { href, navigate, useRoute } from '#renderer/navigation/route.ts';
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
@@ -170,6 +171,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       }
     >
       {past && viewed && <PastBanner write={viewed} canRestore={!summary.derived} onLeave={() => setViewed(null)} />}
+      {!past && <DatasetStatusBanner dataset={name} />}
       <DatasetRows
         detail={past ?? latest}
         isPast={past !== null}

@@ -5,6 +5,8 @@ import { writeRoute } from '#renderer/components/history/use-id-links.ts';
 import { href } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { formatBytes, formatTime, plural } from '#renderer/ui/format.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
+import { call } from '#renderer/api/connection.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { hiddenNameIn } from '#shared/language/hidden-columns.ts';
@@ -21,6 +23,7 @@ export function SourcesDrawer({ detail, onClose }: { detail: DatasetDetail; onCl
   return (
     <Drawer title="Sources" onClose={onClose}>
       <div className={styles.sources}>
+        <Followed dataset={summary.name} />
         {sourceFiles.length > 0 && (
           <>
             <h3>{plural(sourceFiles.length, 'file')} read into this dataset</h3>
@@ -93,5 +96,25 @@ function Projects({ heading, names }: { heading: string; names: readonly string[
         </p>
       ))}
     </>
+  );
+}
+
+function Followed({ dataset }: { dataset: string }): ReactNode {
+  const uploaders = useCommand('uploader.list', {}).data ?? [];
+  const paths = uploaders.flatMap((uploader) => (uploader.dataset === dataset ? uploader.follows : []));
+  return (
+    paths.length > 0 && (
+      <>
+        <h3>Read again on a refresh</h3>
+        <ul>
+          {paths.map((path) => (
+            <li key={path}>{path}</li>
+          ))}
+        </ul>
+        <Button needs="curator" onClick={() => attempt(call('refresh.unfollow', { dataset }))}>
+          Stop following
+        </Button>
+      </>
+    )
   );
 }

@@ -63,6 +63,7 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
 }
 
 const uses: Readonly<Record<Dependent['use'], string>> = {
+  source: 'reads',
   input: 'reads',
   script: 'has a script that names',
   destination: 'writes to',
@@ -80,7 +81,7 @@ function Dependents({ dependents, children }: { dependents: readonly Dependent[]
       <ul className={styles.dependents} aria-label="Dependents">
         {Array.from(groups, ([key, { kind, name, use, datasets }]) => (
           <li key={key}>
-            The {kind} <b>{name}</b> {uses[use]} {datasets.join(', ')}
+            The {kind === 'rules' ? 'rule set of' : kind} <b>{name}</b> {uses[use]} {datasets.join(', ')}
           </li>
         ))}
       </ul>

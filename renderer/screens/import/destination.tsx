@@ -76,6 +76,11 @@ export function Destination({ files, shown, draft }: DestinationProps): ReactNod
           Save these settings in the uploader
         </Checkbox>
       )}
+      {files.all.every(({ file }) => file.uri === undefined) && (
+        <Checkbox checked={draft.request.follow ?? false} onChange={(follow) => draft.choose({ follow })}>
+          Read it again on a refresh, when it has changed
+        </Checkbox>
+      )}
     </>
   );
 }

@@ -1,5 +1,16 @@
 import { useQuery } from '@tanstack/react-query';
-import { Activity, Archive, Download, Eraser, FolderSync, ListChecks, Play, Route, Upload } from 'lucide-react';
+import {
+  Activity,
+  Archive,
+  Download,
+  Eraser,
+  FolderSync,
+  ListChecks,
+  Play,
+  RefreshCw,
+  Route,
+  Upload,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { commandQuery } from '#renderer/api/use-command.ts';
@@ -22,6 +33,7 @@ const kindIcons = {
   export: Download,
   pipeline: Route,
   check: ListChecks,
+  refresh: RefreshCw,
   erase: Eraser,
   backup: Archive,
 };

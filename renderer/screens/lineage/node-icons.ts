@@ -1,4 +1,4 @@
-import { FileText, FolderSync, Route, Table2, Workflow, type LucideIcon } from 'lucide-react';
+import { Download, FileText, FolderSync, Route, Table2, Workflow, type LucideIcon } from 'lucide-react';
 import type { LineageNode } from '#shared/features/lineage.ts';
 
 export const nodeIcons: Readonly<Record<LineageNode['kind'], LucideIcon>> = {
@@ -7,4 +7,5 @@ export const nodeIcons: Readonly<Record<LineageNode['kind'], LucideIcon>> = {
   dataset: Table2,
   project: Workflow,
   pipeline: Route,
+  export: Download,
 };

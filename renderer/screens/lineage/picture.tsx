@@ -9,7 +9,8 @@ import {
   type ComponentProps,
   type ReactNode,
 } from 'react';
-import { dataflowRoute, href, type Route } from '#renderer/navigation/route.ts';
+import { taskRoute } from '#renderer/components/status/use-refresh.ts';
+import { href, type Route } from '#renderer/navigation/route.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
@@ -26,8 +27,7 @@ const SCROLLBAR = 16;
 
 function routeOf({ kind, name, state, key }: LineageNode): Route | null {
   if (kind === 'file' || state === 'deleted') return null;
-  if (kind === 'pipeline' || kind === 'read component') return dataflowRoute({ kind, id: Number(key) });
-  return { section: kind === 'dataset' ? 'datasets' : 'projects', name };
+  return kind === 'dataset' ? { section: 'datasets', name } : taskRoute({ kind, id: Number(key), name });
 }
 
 export function Picture({ graph, children }: { graph: LineageGraph; children: ReactNode }): ReactNode {

@@ -72,11 +72,11 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
     await saveDraft({ project });
   }
 
-  async function run(upstream: boolean): Promise<void> {
+  async function run(how: Readonly<{ upstream?: true; force?: true }> = {}): Promise<void> {
     if (!canRun) return;
     const own = await task.run(async (options) => {
       await save();
-      return call('project.run', { project: name, upstream }, options);
+      return call('project.run', { project: name, ...how }, options);
     });
     const after = own.upstream.length > 0 ? `, after ${plural(own.upstream.length, 'upstream project')}` : '';
     const written = (own.outputs.length > 0 ? own.outputs : [own]).map(
@@ -95,7 +95,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
   }
 
   useShortcuts({
-    enter: () => attempt(run(false)),
+    enter: () => attempt(run()),
     ...(tab !== 'transformations' && { s: () => attempt(save()) }),
   });
 
@@ -108,7 +108,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
           <ProgressBar progress={task.progress} onCancel={task.cancel} />
         ) : (
           <>
-            <StatusNotice project={project} onRunUpstream={() => attempt(run(true))} />
+            <StatusNotice project={project} onRun={(how) => attempt(run(how))} />
             <ProjectMenu project={name} tab={tab} save={save} flush={flush} />
             <Button
               needs="curator"
@@ -116,7 +116,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
               icon={Play}
               title={`Save the scripts and write the output (${shortcutLabel('Enter')})`}
               disabled={!canRun}
-              onClick={() => attempt(run(false))}
+              onClick={() => attempt(run())}
             >
               Run
             </Button>
@@ -138,7 +138,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
       {tab === 'transformations' && <TransformationsTab project={project} draft={draft} inputDraft={inputDraft} />}
       {tab === 'lineage' && <LineageView focus={{ project: name }} traced={output?.dataset} />}
       {tab === 'output' && <OutputTab project={project} />}
-      {KindView && <KindView project={project} run={() => attempt(run(false))} isRunning={!canRun} />}
+      {KindView && <KindView project={project} run={() => attempt(run())} isRunning={!canRun} />}
     </Page>
   );
 }

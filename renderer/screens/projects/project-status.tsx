@@ -1,15 +1,16 @@
 import { ChevronDown, FastForward, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { stateTones } from '#renderer/components/status/status.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import { formatTime } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover } from '#renderer/ui/menu.tsx';
 import type { ProjectSummary } from '#shared/model.ts';
-import { statusOf } from '#shared/features/projects.ts';
+import { statusOf, type StaleReason } from '#shared/features/projects.ts';
 import styles from './projects.module.css';
 
-const tones = { 'Not run yet': 'neutral', 'Out of date': 'warn', 'Up to date': 'good' } as const;
+const tones = { ...stateTones, 'Not run yet': 'neutral' } as const;
 
 /** A list's cell, with the reasons where there is room for them. */
 export function StatusCell({ project }: { project: ProjectSummary }): ReactNode {
@@ -26,15 +27,16 @@ export function StatusCell({ project }: { project: ProjectSummary }): ReactNode 
 /** It sits in the header, so that the page does not move when a save makes the output out of date. */
 export function StatusNotice({
   project,
-  onRunUpstream,
+  onRun,
 }: {
   project: ProjectSummary;
-  onRunUpstream: () => void;
+  onRun: (how: Readonly<{ upstream?: true; force?: true }>) => void;
 }): ReactNode {
   const { output, lastRunAt, outOfDate } = project;
   const [first] = outOfDate;
-  if (output === null || lastRunAt === null) return null;
-  const lastRun = `Last run ${formatTime(lastRunAt)}`;
+  if (output === null && first === undefined) return null;
+  const lastRun = lastRunAt === null ? 'Not run yet' : `Last run ${formatTime(lastRunAt)}`;
+  const has = (...kinds: StaleReason['kind'][]): boolean => outOfDate.some(({ kind }) => kinds.includes(kind));
   if (first === undefined) {
     return (
       <>
@@ -65,16 +67,27 @@ export function StatusNotice({
               <li key={message}>{message}</li>
             ))}
           </ul>
-          {outOfDate.some(({ kind }) => kind === 'upstream') && (
+          {has('upstream', 'blocked') && (
             <Button
               needs="curator"
               icon={FastForward}
               onClick={() => {
                 close();
-                onRunUpstream();
+                onRun({ upstream: true });
               }}
             >
-              Run upstream projects, then this one
+              Refresh what it reads, then run it
+            </Button>
+          )}
+          {has('blocked') && (
+            <Button
+              needs="curator"
+              onClick={() => {
+                close();
+                onRun({ force: true });
+              }}
+            >
+              Run it on the data as it is
             </Button>
           )}
         </div>

@@ -1,8 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listSavedExports } from '#main/features/export/saved-exports.ts';
-import { Workspace } from '#main/store/workspace/workspace.ts';
 import { runCli } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { withApp } from '../faults/state.ts';
@@ -201,13 +199,11 @@ test('one from a definition file writes nothing until its place is confirmed, no
   await app.tag('t', 'privacy', 'P3', 'email');
   const apply = (text, rest) => app.call('project.apply', { text, folder: app.root, ...rest });
   expect((await apply(DEFINITION)).notes.join()).toContain(`"e" would write to ${app.path}`);
-  const workspace = new Workspace(app.folder);
-  expect(await workspace.read(listSavedExports)).toMatchObject([
-    { name: 'e', path: app.path, reads: [], projects: [1] },
+  const { entries } = await app.call('refresh.run', { names: ['e'] });
+  expect(entries).toMatchObject([
+    { name: 'p', outcome: 'refreshed' },
+    { name: 'e', outcome: 'failed' },
   ]);
-  await app.call('project.run', { project: 'p' });
-  expect((await workspace.read(listSavedExports))[0].reads).toEqual([2]);
-  await workspace.close();
   await expect(app.write()).rejects.toThrow(`nobody has confirmed that it may write to ${app.path}`);
   await expect(app.edit({ bom: true })).rejects.toThrow('nobody has confirmed');
   await app.edit({}, true);

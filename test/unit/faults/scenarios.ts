@@ -65,13 +65,18 @@ const dataflows: Scenario = {
     file('share/b.csv', cities(5, 9, 'Riga'));
     const owner = (dataset: string) => ({ dataset, attribute: null, key: 'owner' });
     return [
-      ['import.run', { files: ['t', 'u'].map((dataset) => ({ file: file('t.jsonl', JSON_LINES), dataset })) }],
+      [
+        'import.run',
+        { files: ['t', 'u'].map((dataset) => ({ file: file('t.jsonl', JSON_LINES), dataset })), follow: true },
+      ],
+      ['refresh.unfollow', t],
       ['property.setMany', { properties: ['t', 'u'].map((dataset) => ({ ...owner(dataset), value: 'x' })) }],
       ['property.import', { file: file('properties.csv', 'dataset,attribute,key,value\nt,city,a,1\nu,,b,2\n') }],
       ['property.setRule', { key: 'owner', rule: { type: 'list', values: ['x', 'y'] } }],
       ['property.unset', owner('u')],
       ['user.save', { name: 'reader', role: 'analyst', clearance: 'P1', isNew: true }],
       ['pipeline.save', { pipeline: { name: 'f', source: 'USE t;', script: '', dataset: 'u', mode: 'append' } }],
+      ['refresh.run', { names: ['f'] }],
       ['pipeline.run', { pipeline: 'f' }],
       ['pipeline.delete', { pipeline: 'f' }],
       ['uploader.save', { uploader: { name: 'monthly', ...t, mode: 'append' } }],

@@ -148,6 +148,8 @@ function attempts(app, out) {
     'categories.totals': [{ project: 'c' }],
     'categories.review': [{ project: 'c', limit: 5 }],
     'lineage.graph': none,
+    'refresh.status': none,
+    'refresh.fingerprint': none,
     'lineage.column': each({ attribute: 'secret' }),
     'draft.get': [project, { project: null }],
     'script.check': [...scripts, ...inProject].map((source) => ({ source })),
@@ -211,6 +213,8 @@ function attempts(app, out) {
     'pipeline.save': [
       { pipeline: { name: 'copy', source: 'USE t;', script: '', dataset: 'copy', mode: 'upsert', key: ['secret'] } },
     ],
+    'refresh.run': none,
+    'refresh.unfollow': each(),
     'pipeline.run': [{ pipeline: 'copy' }, { pipeline: 'f' }],
     'connection.add': [{ connection: { name: 'c', root: app.root } }],
     'component.preview': [{ yaml }],

@@ -15,7 +15,11 @@ const isRegrouped = ({ name }) => name === 'datasets_by_type';
 pick(expected.projects, 'description').find(isRegrouped).outOfDate = [
   { kind: 'script', message: 'It last ran in release 0.1.0, which had other rules for the order of text.' },
 ];
-Object.assign(expected['lineage.graph'].nodes.find(isRegrouped), { detail: 'Out of date', state: 'out-of-date' });
+// The picture now shows the status too, which depends on source files that are not stored with the workspace.
+for (const node of expected['lineage.graph'].nodes) {
+  delete node.state;
+  if (!['file', 'dataset'].includes(node.kind)) delete node.detail;
+}
 
 async function openStored(user = ADMIN) {
   const app = testApp();

@@ -30,7 +30,7 @@ import { schemasOf } from '#main/store/catalog/check-source.ts';
 import { createProject, listInputs } from '../definition.ts';
 import { readDraft } from '../drafts.ts';
 import { markInputScript, saveInputScript } from '../input-scripts.ts';
-import { refuseCycle } from '../run/upstream.ts';
+import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
 import { applyExport, unlistedExports } from './exports-entry.ts';
 import { applyRule, removeUnlisted } from './rule-entries.ts';

@@ -18,7 +18,7 @@ import { lineageByInput } from './input-lineage.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
 import { claimOutput } from '#main/store/catalog/project-outputs.ts';
 import { saveBasis } from './run-basis.ts';
-import { refuseCycle } from './upstream.ts';
+import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 import { earlierWork, writeParts } from './write-parts.ts';
 
 type UnifiedRun = Omit<ProjectRun, 'outputs'>;

@@ -1,6 +1,6 @@
 import { projectKinds } from '#shared/features/project-kinds.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
-import type { RunningJob } from '#main/features/jobs/jobs.ts';
+import { within, type RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { requireProject } from '#main/store/catalog/projects.ts';
 import { claimOutput, findOutput } from '#main/store/catalog/project-outputs.ts';
@@ -8,7 +8,7 @@ import { runUnified } from './run-unified.ts';
 import { runStage } from '#main/features/stages/run-stage.ts';
 import { stages } from './stages.ts';
 import { isUnifiedCurrent } from './staleness.ts';
-import { refuseCycle } from './upstream.ts';
+import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 
 /** How much of the progress bar the unified dataset takes, when a stage follows it. */
 const UNIFIED_SHARE = 0.15;
@@ -34,12 +34,4 @@ export async function runProject(name: string, reader: Reader, job: RunningJob):
   const { outputs, warnings } = await runStage(id, stage, reader, within(job, current ? 0 : UNIFIED_SHARE, 1));
   const findings = [...unified.findings, ...warnings.map((message) => ({ span: null, message }))];
   return { ...unified, outputs, findings };
-}
-
-function within(job: RunningJob, from: number, to: number): RunningJob {
-  return {
-    ...job,
-    report: ({ stage, fraction }) =>
-      job.report({ stage, fraction: fraction === null ? null : from + fraction * (to - from) }),
-  };
 }

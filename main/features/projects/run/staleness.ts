@@ -6,7 +6,7 @@ import { propertyLabel, type StaleReason } from '#shared/features/projects.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { checkAgainst } from '#main/store/catalog/check-source.ts';
 import { findDataset, type Dataset } from '#main/store/catalog/datasets.ts';
-import { projectSchema, projectWriting, type Project } from '#main/store/catalog/projects.ts';
+import { projectSchema, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
 import {
   loadBasis,
@@ -20,36 +20,14 @@ import { stageChanges } from '#main/features/stages/stage-basis.ts';
 import { stages } from './stages.ts';
 import { targetsOf } from '#main/store/catalog/unified-attributes.ts';
 
-export type StaleReasons = (project: Project) => readonly StaleReason[];
-
-/** Says why projects are out of date. It remembers its answers, so it serves one state of the catalog. */
-export function staleness(catalog: Catalog): StaleReasons {
-  const known = new Map<number, readonly StaleReason[]>();
-  return function reasonsOf(project): readonly StaleReason[] {
-    const earlier = known.get(project.id);
-    if (earlier) return earlier;
-    // Guards against recursion: the last runs of two projects can form a cycle, though their definitions cannot.
-    known.set(project.id, []);
-    const basis = basisOf(catalog, project);
-    if (!basis) return [];
-    const behind = basis.datasets.flatMap(({ id, writeIndex }) => {
-      const producer = writeIndex === null ? undefined : projectWriting(catalog, id);
-      // A stage has no bearing on the unified dataset before it.
-      return producer && reasonsOf(producer).some(({ kind }) => kind !== 'stage' || id !== producer.outputId)
-        ? producer.name
-        : [];
-    });
-    const stage = stages[project.kind];
-    const reasons = [
-      ...[...new Set(behind)].map((name) =>
-        reason('upstream', `The project "${name}", whose output it reads, is out of date.`),
-      ),
-      ...changesSince(catalog, project, basis),
-      ...(stage ? stageChanges(catalog, project, stage) : []).map((message) => reason('stage', message)),
-    ];
-    known.set(project.id, reasons);
-    return reasons;
-  };
+/** Why the project's outputs are behind its definition and the datasets that it reads. What is behind those is the graph's to say. */
+export function projectChanges(catalog: Catalog, project: Project): StaleReason[] {
+  const [basis, stage] = [basisOf(catalog, project), stages[project.kind]];
+  if (!basis) return [];
+  return [
+    ...changesSince(catalog, project, basis),
+    ...(stage ? stageChanges(catalog, project, stage) : []).map((message) => reason('stage', message)),
+  ];
 }
 
 /** Whether writing the unified dataset again would give the same rows. */

@@ -57,6 +57,7 @@ export async function findChanges(
   recipe: string,
   state: TableState | null,
   writer: Writer,
+  hashOfFile = (file: ListedFile): Promise<string | undefined> => tryHash(file.path, writer.signal),
 ): Promise<Changes> {
   const live = state ? await liveSourceFiles(state, writer) : new Set<number | null>();
   const records = await writer.workspace.read((catalog) => recordsOf(catalog, state?.dataset.id ?? 0));
@@ -76,7 +77,10 @@ export async function findChanges(
       const deleted = last.rowCount === 0 ? 0 : (deletions ??= await deletedByHand(state, writer)).get(last.id);
       if (deleted === last.rowCount) record = last;
     }
-    if (record?.schema.recipe === recipe && (await isSame(file, record, writer.signal))) {
+    if (
+      record?.schema.recipe === recipe &&
+      (file.stamp === record.stamp || (file.size === record.size && (await hashOfFile(file)) === record.hash))
+    ) {
       // Each sheet of a workbook has a record of its own.
       for (const { id, schema } of [record, ...(byUri.get(file.uri) ?? [])]) kept.set(id, schema);
       if (record.stamp !== file.stamp) touched.push({ id: record.id, stamp: file.stamp });
@@ -156,18 +160,15 @@ async function deletedByHand(state: TableState, { workspace, engine, signal }: W
   return new Map((await engine.rows(query, { signal })) as [number, number][]);
 }
 
-async function isSame({ path, size, stamp }: ListedFile, record: FileRecord, signal: AbortSignal): Promise<boolean> {
-  if (stamp === record.stamp) return true;
-  if (size !== record.size) return false;
-  // Whatever stops this is reported when the file is read.
+/** Whatever stops this is reported when the file is read. */
+export async function tryHash(path: string, signal: AbortSignal): Promise<string | undefined> {
   const hash = await openFile(path)
     .then((opened) => hashOf(opened, signal))
     .catch(() => undefined);
   signal.throwIfAborted();
-  return hash === record.hash;
+  return hash;
 }
 
-/** `byUri` has each file under its URI, followed by its sheet if it has one. */
 export function recordSchemas(
   catalog: Catalog,
   { writeIndex }: UploadResult,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { FileChanges, RefreshResult } from '#shared/features/read-components.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { deliver } from '#main/features/uploads/write-uploads.ts';
@@ -90,7 +91,10 @@ async function keep(
     allHold(catalog, id) &&
     listRules(catalog).filter(({ dataflow, dataset }) => dataflow === saved?.id && dataset === id).length ===
       definition.tests.length;
-  const isSame = saved?.definition.yaml === stored.yaml && changes.touched.length === 0;
+  const isSame =
+    saved?.definition.yaml === stored.yaml &&
+    changes.touched.length === 0 &&
+    isDeepStrictEqual(saved.definition.emptyFiles ?? {}, stored.emptyFiles ?? {});
   if (isSame && (await transaction.workspace.read(isSettled))) return { unchanged: result };
   return withRules(plan, transaction, ({ catalog }) => {
     saveComponent(catalog, plan, id, stored);
@@ -129,7 +133,8 @@ async function prepareRefresh(
   const { incoming, empty, notes } = staged;
   const isNew = state === null || saved?.definition.yaml !== stored.yaml;
   if (isNew && incoming.length + changes.unchanged.length === 0) throw allEmpty(staged);
-  const plan = { ...planned, changes: withoutEmpty(changes, empty) };
+  const emptyFiles = Object.fromEntries(empty.map(({ uri, stamp }) => [uri, stamp]));
+  const plan = { ...planned, stored: { ...stored, emptyFiles }, changes: withoutEmpty(changes, empty) };
   if (incoming.length + plan.changes.outgoing.length === 0) return keep(plan, transaction, notes);
 
   if (changes.unchanged.length === 0 && incoming.length > 0) refuseUnknownColumns(incoming, definition);

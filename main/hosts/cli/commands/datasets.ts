@@ -63,7 +63,10 @@ export function addDatasetCommands(program: Command, session: Session): void {
 
 function warnOf(dependents: readonly Dependent[]): void {
   for (const { kind, name, dataset, use } of dependents) {
-    tell('warning', `The ${kind} "${name}" ${use === 'destination' ? 'writes to' : 'still names'} "${dataset}".`);
+    tell(
+      'warning',
+      `The ${kind === 'rules' ? 'rule set of' : kind} "${name}" ${use === 'destination' ? 'writes to' : 'still names'} "${dataset}".`,
+    );
   }
 }
 

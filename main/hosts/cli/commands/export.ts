@@ -64,6 +64,13 @@ export function addExportCommand(program: Command, session: Session): void {
       if (writeIndex !== undefined && datasets.length > 1) command.error('error: --write-index is for one dataset');
       const whole = datasets.map((dataset): ExportTable => ({ source: { kind: 'dataset', dataset, writeIndex } }));
       const [tables, path] = [await arrangeTables(session, whole, flags, command), parsePath(file)];
+      // An unknown name is for the export to report.
+      const status =
+        writeIndex === undefined ? await session.call('refresh.status', { names: datasets }).catch(() => null) : null;
+      for (const { name: dataset, state, reasons } of status?.datasets ?? []) {
+        if (state !== 'Up to date' && datasets.includes(dataset))
+          tell('warning', `"${dataset}" is ${state.toLowerCase()}. ${reasons[0]?.message}`);
+      }
       if (name === undefined) return exportView(session, tables, path, flags);
 
       // The same command can be given again. A name that writes another file is someone's other export.

@@ -23,6 +23,7 @@ type ImportFlags = ReadFlags &
     mode?: WriteMode;
     uploader?: string;
     updateUploader?: true;
+    follow?: true;
     skipInvalid?: true;
     dryRun?: true;
   };
@@ -37,12 +38,13 @@ export function addImportCommand(program: Command, session: Session): void {
     .addOption(new Option('--mode <mode>', 'how to write to a dataset that exists').choices(writeMode.options))
     .option('--uploader <name>', 'write as this uploader does; with --name, a new name saves one')
     .option('--update-uploader', 'save these options in the uploader; otherwise they apply to this import alone')
+    .option('--follow', 'have refresh read the files again when they have changed')
     .addOption(skipInvalidOption())
     .option('--dry-run', 'say what would be written, and write nothing')
     .addOption(jsonOption());
   withReadFlags(withMappingFlags(withUpsertFlags(importCommand))).action(
     async (paths: string[], flags: ImportFlags) => {
-      const { name, key, mode, uploader, updateUploader, absent, handEdits, skipInvalid, dryRun, json } = flags;
+      const { name, key, mode, uploader, updateUploader, follow, absent, handEdits, skipInvalid, dryRun, json } = flags;
       const options = readOptionsOf(flags);
       const files = paths.map((path) => ({ file: { path }, dataset: name, options }));
       const request = {
@@ -51,6 +53,7 @@ export function addImportCommand(program: Command, session: Session): void {
         mode,
         uploader,
         updateUploader,
+        follow,
         absent,
         handEdits,
         skipInvalid,

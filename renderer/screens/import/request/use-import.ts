@@ -8,7 +8,10 @@ import { requestOf, type Correction } from './corrections.ts';
 import type { Mapping } from './mapping.ts';
 import type { PlannedFile } from './use-files.ts';
 
-type Choices = Pick<UploadRequest, 'mode' | 'key' | 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'updateUploader'>;
+type Choices = Pick<
+  UploadRequest,
+  'mode' | 'key' | 'absent' | 'handEdits' | 'mapping' | 'ignore' | 'updateUploader' | 'follow'
+>;
 type Handling = Readonly<{ corrections: readonly Correction[]; skipInvalid: boolean }>;
 
 /** One dataset for all the files. `picked` tells a choice from the list from a name that happens to be taken. */

@@ -92,22 +92,25 @@ function addRunCommands(group: Command, session: Session): void {
   group
     .command('run <name>')
     .description('run the saved scripts and write NAME_unified_dataset, then the outputs of its kind')
-    .option('--upstream', 'first run the projects that it reads, where they are out of date')
+    .option('--upstream', 'first refresh what it depends on, where that is out of date')
+    .option('--force', 'run although something that it depends on is failing')
     .option('--if-needed', 'do nothing if the output is up to date')
-    .action(async (name: string, { upstream, ifNeeded }: { upstream?: true; ifNeeded?: true }) => {
-      const project = await session.call('project.describe', { project: name });
-      if (ifNeeded && statusOf(project) === 'Up to date') return tell('note', `"${project.name}" is up to date.`);
-      const own = await session.runJob('project.run', { project: name, upstream });
-      for (const run of [...own.upstream, own]) {
-        const { script } = await session.call('project.describe', { project: run.project });
-        reportFindings(script, run.findings);
-        for (const { dataset, rowCount } of [run, ...run.outputs])
-          await session.output.line(`${dataset}: ${countOf(rowCount, 'row')}`);
-      }
-      if (upstream) return;
-      for (const { kind, message } of project.outOfDate)
-        if (kind === 'upstream') tell('warning', `${message} --upstream runs it first.`);
-    });
+    .action(
+      async (name: string, { upstream, ifNeeded, force }: Partial<Record<'upstream' | 'ifNeeded' | 'force', true>>) => {
+        const project = await session.call('project.describe', { project: name });
+        if (ifNeeded && statusOf(project) === 'Up to date') return tell('note', `"${project.name}" is up to date.`);
+        const own = await session.runJob('project.run', { project: name, upstream, force });
+        for (const run of [...own.upstream, own]) {
+          const { script } = await session.call('project.describe', { project: run.project });
+          reportFindings(script, run.findings);
+          for (const { dataset, rowCount } of [run, ...run.outputs])
+            await session.output.line(`${dataset}: ${countOf(rowCount, 'row')}`);
+        }
+        if (upstream) return;
+        for (const { kind, message } of project.outOfDate)
+          if (kind === 'upstream') tell('warning', `${message} --upstream runs it first.`);
+      },
+    );
 }
 
 function addFileCommands(group: Command, session: Session): void {
