@@ -35,7 +35,7 @@ test('a suggested rule refuses a bad file, whose failing row can be opened', asy
   const failing = page.getByRole('dialog', { name: /^Rows that fail/ }).getByRole('grid');
   await expectColumn(failing, 'shop').toEqual(['Bern']);
   await expectColumn(failing, '_source_row').toEqual(['2']);
-  await expect(failing).toContainText('june.csv');
+  await expect(page.getByText('From "june.csv"')).toBeVisible();
   await page.keyboard.press('Escape');
 
   await button(rule, 'Actions for amount is not negative').click();

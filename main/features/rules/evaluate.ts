@@ -6,7 +6,7 @@ import { Grouping } from '#shared/language/check/group.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { compute, unary, type Column, type Definition, type Relation } from '#shared/language/plan.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
-import { countOf } from '#shared/names.ts';
+import { countOf, listNames } from '#shared/names.ts';
 import { REFUSAL_MARK, sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { EngineError } from '#main/engine/engine.ts';
@@ -109,7 +109,9 @@ async function evaluateTogether(plan: CheckPlan, rules: readonly PlannedRule[]):
       evaluated.push({ ...rule, outcome: overall(false, `It cannot be checked. ${checked.message}`) });
     } else if (checked.failing) {
       const failing = checked.fails ? Number(own) : await countOfRows(checked.failing, plan.emitting);
-      evaluated.push({ ...rule, outcome: byRows(failing, applied.dataset.rowCount) });
+      const { rowCount } = applied.dataset;
+      const outcome = checked.retyped ? byMisfits(checked.retyped, failing, rowCount) : byRows(failing, rowCount);
+      evaluated.push({ ...rule, outcome });
     } else if (checked.holds) {
       const passes = own !== 'false';
       const outcome = overall(passes, `It ${passes ? 'holds' : 'does not hold'} for the rows as a whole.`);
@@ -145,6 +147,12 @@ function byRows(failing: number, rowCount: number): RuleOutcome {
   const share = `${failing === 0 ? 'None' : failing.toLocaleString('en')} of ${countOf(rowCount, 'row')}`;
   const message = `${share} ${failing > 1 ? 'fail' : 'fails'}.`;
   return { passes: failing === 0, message, counts: { passing: rowCount - failing, failing } };
+}
+
+function byMisfits(attributes: readonly string[], failing: number, rowCount: number): RuleOutcome {
+  const change = `${listNames(attributes)} ${attributes.length > 1 ? 'have' : 'has'} become text`;
+  if (failing === 0) return overall(false, `It cannot be checked, as ${change}.`);
+  return { ...byRows(failing, rowCount), message: `${change}, because of ${countOf(failing, 'row')}.` };
 }
 
 function byRowCount({ test, dataset: { rowCount } }: AppliedRule, lastLoad: CheckPlan['lastLoad']): RuleOutcome {

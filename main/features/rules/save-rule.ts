@@ -33,7 +33,7 @@ export function bindTest(catalog: Catalog, dataset: DatasetSchema, subject: Rule
   const named = new Set([...names, ...mentions.map(({ name }) => name)]);
   const attributes = dataset.attributes
     .filter(({ name }) => named.has(name))
-    .map(({ name, id }) => [name, id] as const);
+    .map(({ name, id, type }) => [name, id, type] as const);
   return { bound: { test, attributes, mentions, other: lookedIn(catalog, test) }, patterns: context.patterns };
 }
 

@@ -1,6 +1,8 @@
+import type { DataType } from '#shared/data-type.ts';
 import type { Span } from '#shared/errors.ts';
 import type { OutputRole } from '#shared/features/project-kinds.ts';
 import type { RuleDefinition, RuleTest } from '#shared/features/rules.ts';
+import type { RuleSubject } from '#shared/language/check/check-rule.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import type { Catalog } from './catalog.ts';
 import { findDataset, type Dataset } from './datasets.ts';
@@ -8,8 +10,8 @@ import { findDataset, type Dataset } from './datasets.ts';
 /** A test as it was written, with what its names meant then, so that it follows a rename. */
 export type BoundTest = Readonly<{
   test: RuleTest;
-  /** The IDs of the attributes that it names. */
-  attributes?: readonly (readonly [name: string, id: number])[];
+  /** The attributes that it names. */
+  attributes?: readonly (readonly [name: string, id: number, type: DataType])[];
   /** Where its expression names them, in order. */
   mentions?: readonly (Span & Readonly<{ name: string }>)[];
   /** The IDs of what it looks in. */
@@ -39,15 +41,13 @@ export type Rule = Readonly<{
 }>;
 
 /** A rule on one dataset, in today's names. */
-export type AppliedRule = Readonly<{
-  rule: Rule;
-  dataset: Dataset;
-  test: RuleTest;
-  /** For a rule that is tied to a property: the attributes that have it. */
-  values?: readonly string[];
-  /** The dataset that it looks in. */
-  other?: Dataset;
-}>;
+export type AppliedRule = RuleSubject &
+  Readonly<{
+    rule: Rule;
+    dataset: Dataset;
+    /** The dataset that it looks in. */
+    other?: Dataset;
+  }>;
 
 const LIVE = `
   SELECT r.id, r.name, ifnull(r.dataset_id, o.dataset_id) AS dataset, r.dataflow_id AS dataflow, f.name AS component,
@@ -74,8 +74,12 @@ export function rulesOn(catalog: Catalog, id: number): AppliedRule[] {
     const { property, other: otherIds } = rule.stored;
     const other = otherIds && findDataset(catalog, otherIds.dataset);
     const test = renamed(rule.stored, dataset, other);
-    if (property === undefined)
-      return [{ rule, dataset, test, other: test.kind === 'found-in' ? findDataset(catalog, test.dataset) : other }];
+    if (property === undefined) {
+      const nameOf = (own: number): string => dataset.attributes.find((attribute) => attribute.id === own)?.name ?? '';
+      const writtenFor = new Map(rule.stored.attributes?.map(([, own, type]) => [nameOf(own), type]));
+      const lookedIn = test.kind === 'found-in' ? findDataset(catalog, test.dataset) : undefined;
+      return [{ rule, dataset, test, writtenFor, other: lookedIn }];
+    }
     const query = 'SELECT attribute_id AS id FROM properties WHERE dataset_id = ? AND key = ? AND value = ?';
     const having = new Set(catalog.all<{ id: number }>(query, id, property.key, property.value).map((one) => one.id));
     const values = dataset.attributes.filter((attribute) => having.has(attribute.id)).map(({ name }) => name);
@@ -96,7 +100,7 @@ export function applicationsOf(catalog: Catalog, { id, dataset, stored }: Rule):
 
 /** A name whose attribute or dataset has gone stays, and so means whatever has that name now. */
 function renamed({ test, attributes, mentions = [], other: ids }: BoundTest, own: Dataset, other?: Dataset): RuleTest {
-  const idsByName = new Map(attributes);
+  const idsByName = new Map(attributes?.map(([name, id]) => [name, id]));
   const nameOf = (name: string): string => own.attributes.find(({ id }) => id === idsByName.get(name))?.name ?? name;
   switch (test.kind) {
     case 'require':

@@ -1,11 +1,12 @@
-import { types } from '../../data-type.ts';
+import { isNumeric, types, type DataType } from '../../data-type.ts';
 import type { RuleTest } from '../../features/rules.ts';
 import { didYouMean } from '../../names.ts';
 import { sql } from '../../sql.ts';
+import { isEmpty } from '../functions/nulls.ts';
 import { hiddenNameIn } from '../hidden-columns.ts';
 import { Cursor } from '../parse/cursor.ts';
 import { parseExpression } from '../parse/parse-expression.ts';
-import { call, mergeSources, noSources, read, sourcesOf, unary } from '../plan.ts';
+import { binary, call, mergeSources, noSources, read, sourcesOf, unary } from '../plan.ts';
 import type { Column, Relation, Sources, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression } from '../syntax.ts';
@@ -19,8 +20,13 @@ import { filterTable } from './row-steps.ts';
 import { scopeOf, type Scope } from './scope.ts';
 import type { Table } from './table.ts';
 
-/** `values` are the attributes that a rule tied to a property holds for. */
-export type RuleSubject = Readonly<{ test: RuleTest; values?: readonly string[] }>;
+export type RuleSubject = Readonly<{
+  test: RuleTest;
+  /** For a rule that is tied to a property: the attributes that have it. */
+  values?: readonly string[];
+  /** The types that the attributes which it names had when it was written. */
+  writtenFor?: ReadonlyMap<string, DataType>;
+}>;
 
 export type CheckedRule = Readonly<{
   /** What its outcome reveals. */
@@ -33,6 +39,8 @@ export type CheckedRule = Readonly<{
   holds?: Value;
   /** What `holds` compares, such as a mean, for the message. */
   measures?: readonly Value[];
+  /** It cannot be checked, as these attributes have become text. `failing` has the rows that made them so. */
+  retyped?: readonly string[];
 }>;
 
 export function parseRule(source: string): Expression {
@@ -46,9 +54,46 @@ export function parseRule(source: string): Expression {
 export function checkRule(
   context: Context,
   table: Table,
-  { test, values }: RuleSubject,
+  subject: RuleSubject,
   totals: Grouping = new Grouping(context, table),
 ): CheckedRule {
+  try {
+    return checkTest(context, table, subject, totals);
+  } catch (error) {
+    const retyped = [...(subject.writtenFor ?? [])].filter(
+      ([name, type]) => type.kind !== 'string' && table.columns.get(name)?.type.kind === 'string',
+    );
+    if (!(error instanceof ScriptError) || retyped.length === 0) throw error;
+    return misfitRows(context, table, retyped);
+  }
+}
+
+/** One stray word in a file makes a column of numbers text, and that word's row is the one to show. */
+function misfitRows(context: Context, table: Table, retyped: readonly (readonly [string, DataType])[]): CheckedRule {
+  const { relation: scan, columns, hidden } = table;
+  if (scan.op !== 'scan') throw new Error('A dataset is a scan.');
+  const fields = new Map(scan.fields);
+  const misfits = retyped.map(([name, before]) => {
+    const text = columnNamed(table, name);
+    const typed = context.newColumn(isNumeric(before) ? types.double : before, text.sources);
+    const [attribute = 0] = text.sources;
+    fields.set(typed.id, { attribute, type: typed.type });
+    return binary(
+      read(typed),
+      read(text),
+      types.boolean,
+      (value, written) => sql`(${value} IS NULL AND NOT ${isEmpty({ sql: written, type: types.string })})`,
+    );
+  });
+  return {
+    // There is no telling what else the rule reads.
+    sources: mergeSources([...columns.values(), ...hidden.values()].map(({ sources }) => sources)),
+    failing: { op: 'filter', input: { ...scan, fields }, condition: anyOf(misfits), order: scan.order },
+    retyped: retyped.map(([name]) => name),
+  };
+}
+
+function checkTest(context: Context, table: Table, { test, values }: RuleSubject, totals: Grouping): CheckedRule {
   const scope = scopeOf(context, table);
   const condition = (source: string, within: Scope): Value =>
     context.within(newFrame(source), () => checkCondition(parseRule(source), within, 'A rule'));

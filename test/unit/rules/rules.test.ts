@@ -292,6 +292,16 @@ describe('a read component', () => {
     expect(segments(purged)).toBe(0);
   });
 
+  test('shows the rows that made a column text', async () => {
+    const app = withRules(await folderApp({ 'a.csv': 'n;day\n1.234,50;31/01/2025\n2,25;01/02/2025\n' }), 'visits');
+    await app.read(component('', 'tests: { columns: { n: [greater_than: { value: 0 }] } }'));
+    await app.add('recent', require('year(day) > 2020'));
+    app.put('b.csv', 'n;day\n3;soon\nabout 4;2025-03-01\n;2025-03-02\n');
+    await expect(app.read()).rejects.toThrow('"n" has become text, because of 1 row. The first is record 2 of b.csv.');
+    expect(pick(await app.failures('n.greater_than'), 'n')).toEqual(['about 4']);
+    expect(pick(await app.failures('recent'), 'day')).toEqual(['soon']);
+  });
+
   test('is refused when its row count moves too far', async () => {
     const app = withRules(await folderApp({ 'a.csv': 'n\n1\n2\n3\n', 'b.csv': 'n\n4\n' }), 'visits');
     await app.read(component());

@@ -1,5 +1,6 @@
 import { isNumeric } from '#shared/data-type.ts';
 import type { RuleTest } from '#shared/features/rules.ts';
+import { ScriptError } from '#shared/language/script-error.ts';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
 import { didYouMean, freeName, looseName } from '#shared/names.ts';
 import { isMoment } from '#shared/widen.ts';
@@ -176,8 +177,17 @@ export function saveTests(
   const taken = new Set(rules.filter((rule) => rule.dataflow !== dataflow).map(({ name }) => name));
   for (const one of tests) {
     const name = freeName(one.column ? `${one.column.name}.${one.name}` : one.name, (other) => taken.has(other));
-    const { bound } = bindTest(catalog, dataset, { test: one.rule(() => subjectOf(one, dataset, columns)) });
-    storeRule(catalog, name, { dataset: dataset.id, dataflow }, { ...bound, warn: one.warn }, saved.get(name));
+    const previous = saved.get(name);
+    try {
+      const { bound } = bindTest(catalog, dataset, { test: one.rule(() => subjectOf(one, dataset, columns)) });
+      storeRule(catalog, name, { dataset: dataset.id, dataflow }, { ...bound, warn: one.warn }, previous);
+    } catch (error) {
+      // If a file has made the column text, the rule stays, and shows which rows did that.
+      const [, id, type] = previous?.stored.attributes?.[0] ?? [];
+      const isText = dataset.attributes.some((attribute) => attribute.id === id && attribute.type.kind === 'string');
+      if (!(error instanceof ScriptError && previous && isText && type?.kind !== 'string')) throw error;
+      storeRule(catalog, name, {}, { ...previous.stored, warn: one.warn }, previous);
+    }
     taken.add(name);
     saved.delete(name);
   }

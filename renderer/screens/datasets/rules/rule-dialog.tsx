@@ -8,6 +8,7 @@ import { suggestRules } from '#shared/features/rule-suggestions.ts';
 import { describeTest, type RuleDefinition, type RuleTest } from '#shared/features/rules.ts';
 import { scriptName } from '#shared/language/tokens.ts';
 import type { DatasetDetail } from '#shared/model.ts';
+import { freeName } from '#shared/names.ts';
 import styles from './rules.module.css';
 
 type Kind = RuleTest['kind'] | 'property';
@@ -29,8 +30,6 @@ type Form = Readonly<
     string
   >
 >;
-
-const MAX_OFFERED_NAME = 60;
 
 function formOf(attribute: string | undefined, rule?: Pick<RuleDefinition, 'test' | 'property'>): Form {
   const own = { attribute: attribute ?? '', attributes: attribute === undefined ? [] : [attribute] };
@@ -64,6 +63,20 @@ function testOf({ kind, expression, attributes, attribute, dataset, as, ...form 
   }
 }
 
+/** Everyone sees a rule's name, so none of its constants goes into it. */
+function nameFor({ kind, attribute, attributes, dataset, value }: Form): string {
+  const names: Record<Kind, string> = {
+    require: `${attribute || 'each row'} is valid`,
+    unique: `${attributes.join(', ')} is unique`,
+    'found-in': `${attribute} is in ${dataset}`,
+    overall: 'the totals hold',
+    'row-count': 'the row count is within limits',
+    'row-change': 'the row count is steady',
+    property: `each ${value} is valid`,
+  };
+  return names[kind];
+}
+
 type RuleDialogProps = Readonly<{
   detail: DatasetDetail;
   /** The column from whose menu it was opened. */
@@ -80,7 +93,9 @@ export function RuleDialog({ detail, attribute, rule, onSaved, onClose }: RuleDi
   const [ownName, setName] = useState(rule?.name ?? '');
   const [warn, setWarn] = useState(rule?.warn ?? false);
   const test = testOf(form);
-  const offeredName = test ? describeTest(test).replace(/\s+/g, ' ').slice(0, MAX_OFFERED_NAME) : '';
+  const existing = useCommand('rule.list', { dataset }).data ?? [];
+  const isTaken = (name: string): boolean => existing.some((one) => one.name === name);
+  const offeredName = test ? freeName(nameFor(form), isTaken) : '';
   const isTied = form.kind === 'property';
 
   async function save(): Promise<void> {
@@ -103,6 +118,7 @@ export function RuleDialog({ detail, attribute, rule, onSaved, onClose }: RuleDi
         <Suggestions
           dataset={dataset}
           attribute={attribute}
+          isTaken={isTaken}
           onChoose={(chosen) => {
             setForm(formOf(attribute, chosen));
             setName(chosen.name);
@@ -133,15 +149,13 @@ export function RuleDialog({ detail, attribute, rule, onSaved, onClose }: RuleDi
 type SuggestionsProps = Readonly<{
   dataset: string;
   attribute: string;
+  isTaken: (name: string) => boolean;
   onChoose: (rule: Pick<RuleDefinition, 'name' | 'test'>) => void;
 }>;
 
-function Suggestions({ dataset, attribute, onChoose }: SuggestionsProps): ReactNode {
+function Suggestions({ dataset, attribute, isTaken, onChoose }: SuggestionsProps): ReactNode {
   const profile = useCommand('rows.profile', { view: { source: { kind: 'dataset', dataset } }, column: attribute });
-  const existing = useCommand('rule.list', { dataset }).data ?? [];
-  const suggestions = (profile.data ? suggestRules(attribute, profile.data) : []).filter(
-    ({ name }) => !existing.some((rule) => rule.name === name),
-  );
+  const suggestions = (profile.data ? suggestRules(attribute, profile.data) : []).filter(({ name }) => !isTaken(name));
   if (suggestions.length === 0 && !profile.isPending) return null;
   return (
     <div className={styles.suggestions} role="group" aria-label="Suggestions">

@@ -1,4 +1,5 @@
 import { ListChecks } from 'lucide-react';
+import { VisuallyHidden } from 'radix-ui';
 import { useMemo, useState, type ComponentProps, type ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
@@ -9,7 +10,8 @@ import type { MenuAction } from '#renderer/ui/action-menu.tsx';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { Badge, Note } from '#renderer/ui/feedback.tsx';
 import type { DatasetDetail } from '#shared/model.ts';
-import type { FailuresSource } from '#shared/view.ts';
+import { fileNameOf, listNames } from '#shared/names.ts';
+import type { FailuresSource, View } from '#shared/view.ts';
 import { RuleDialog } from './rule-dialog.tsx';
 import { RulesDrawer } from './rules-drawer.tsx';
 import styles from './rules.module.css';
@@ -34,7 +36,10 @@ export function useRules(detail: DatasetDetail, onCloseDrawer: () => void): Rule
   const showDrawer = (): void => navigate(rulesRoute(dataset));
   return {
     badge: broken.length > 0 && (
-      <Badge tone={broken.some(({ state }) => state === 'failed') ? 'bad' : 'warn'}>{broken.length} failing</Badge>
+      <Badge tone={broken.some(({ state }) => state === 'failed') ? 'bad' : 'warn'}>
+        {broken.length}
+        <VisuallyHidden.Root> failing</VisuallyHidden.Root>
+      </Badge>
     ),
     drawer: (
       <RulesDrawer
@@ -75,10 +80,12 @@ function FailingRows({ dataset, rule, isRefused, onClose }: FailingRowsProps): R
           label="Failing rows"
           exportName={`${dataset} failing ${rule}`}
           rows={rows}
+          status={rows.currentView && <SourceFiles view={rows.currentView} />}
           notice={
             isRefused && (
               <Note tone="warn">
-                These rows refused the last refresh, so {dataset} is as it was. Correct their files, and refresh again.
+                The last refresh was refused for these rows, so {dataset} is as it was. Correct their files, and refresh
+                again.
               </Note>
             )
           }
@@ -86,4 +93,11 @@ function FailingRows({ dataset, rule, isRefused, onClose }: FailingRowsProps): R
       </div>
     </Dialog>
   );
+}
+
+/** A file's name is at the end of its URI, where the grid cuts it off. */
+function SourceFiles({ view }: { view: View }): ReactNode {
+  const { data } = useCommand('values.list', { view, column: '_source_uri' });
+  const names = (data?.values ?? []).flatMap(({ value }) => (value === null ? [] : fileNameOf(value)));
+  return names.length > 0 && <span>From {listNames(names)}</span>;
 }
