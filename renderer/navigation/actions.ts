@@ -75,5 +75,6 @@ export const actions: Readonly<Record<MenuAction, () => void>> = {
   'show-lineage': () => navigate({ section: 'lineage' }),
   'show-jobs': () => navigate({ section: 'jobs' }),
   'show-privacy': () => navigate({ section: 'privacy' }),
+  'show-exports': () => navigate({ section: 'exports' }),
   'show-settings': () => navigate({ section: 'settings' }),
 };

@@ -1,6 +1,7 @@
 import {
   Activity,
   Database,
+  FileOutput,
   Inbox,
   Settings,
   Shield,
@@ -20,5 +21,6 @@ export const places: Readonly<Record<Section, Readonly<{ label: string; icon: Lu
   lineage: { label: 'Lineage', icon: Waypoints, key: '5' },
   jobs: { label: 'Jobs', icon: Activity, key: '6' },
   privacy: { label: 'Privacy', icon: Shield, key: '7' },
+  exports: { label: 'Exports', icon: FileOutput, key: '8' },
   settings: { label: 'Settings', icon: Settings, key: ',' },
 };

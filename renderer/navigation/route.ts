@@ -9,6 +9,7 @@ export const sections = [
   'lineage',
   'jobs',
   'privacy',
+  'exports',
   'settings',
 ] as const;
 export type Section = (typeof sections)[number];
@@ -56,7 +57,7 @@ export type Route = Readonly<{
   list?: PrivacyTab;
   /** The tab of Settings. */
   pane?: SettingsTab;
-  /** One source of that kind. */
+  /** One source of that kind, or one saved export. */
   id?: number | 'new';
 }>;
 
@@ -67,6 +68,10 @@ export function dataflowRoute({ kind, id }: Pick<DataflowRef, 'kind' | 'id'>): R
 /** A dataset with its Rules drawer, and with `rule` that rule's failing rows. */
 export function rulesRoute(dataset: string, rule?: string): Route {
   return { section: 'datasets', name: dataset, view: 'rules', rule };
+}
+
+export function exportRoute(id: number | 'new'): Route {
+  return { section: 'exports', id };
 }
 
 function parseRoute(hash: string): Route {

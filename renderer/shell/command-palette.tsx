@@ -19,7 +19,7 @@ import { refresh } from '#renderer/components/status/use-refresh.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { actions } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
-import { dataflowRoute, navigate, sections } from '#renderer/navigation/route.ts';
+import { dataflowRoute, exportRoute, navigate, sections } from '#renderer/navigation/route.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
@@ -79,6 +79,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   const uploaders = useCommand('uploader.list', {}).data ?? [];
   const pipelines = useCommand('pipeline.list', {}).data ?? [];
   const components = useCommand('component.list', {}).data ?? [];
+  const exports = useCommand('export.list', {}).data ?? [];
   const sources = [
     [pipelines, 'pipeline', 'Pipeline'],
     [components, 'read component', 'Read component'],
@@ -103,6 +104,12 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
       icon: places.queries.icon,
       detail: 'Query',
       run: () => navigate({ section: 'queries', name }),
+    })),
+    ...exports.map(({ id, definition }) => ({
+      label: definition.name,
+      icon: places.exports.icon,
+      detail: 'Saved export',
+      run: () => navigate(exportRoute(id)),
     })),
     ...sources.flatMap(([all, kind, detail]) =>
       all.map(({ id, name }) => ({

@@ -4,6 +4,7 @@ import type { Route } from '#renderer/navigation/route.ts';
 import { DatasetPage } from '#renderer/screens/datasets/dataset-page.tsx';
 import { DatasetsPage } from '#renderer/screens/datasets/datasets-page.tsx';
 import { RecentlyDeletedPage } from '#renderer/screens/datasets/recently-deleted.tsx';
+import { ExportsPage } from '#renderer/screens/exports/exports-page.tsx';
 import { ImportDialog } from '#renderer/screens/import/import-dialog.tsx';
 import { JobsPage } from '#renderer/screens/jobs/jobs-page.tsx';
 import { LineagePage } from '#renderer/screens/lineage/lineage-page.tsx';
@@ -34,6 +35,8 @@ export function Screen({ section, name, attribute, tab, view, kind, id, list, pa
       return <JobsPage />;
     case 'privacy':
       return <PrivacyPage tab={list ?? 'attributes'} />;
+    case 'exports':
+      return <ExportsPage id={id} />;
     case 'settings':
       return <SettingsPage tab={pane ?? 'general'} />;
   }

@@ -13,7 +13,7 @@ import { useIsMounted } from './use-is-mounted.ts';
 type DialogProps = Readonly<{
   title: string;
   /** A palette has no title bar, and a click outside closes it. */
-  shape?: 'form' | 'wide' | 'palette';
+  shape?: 'form' | 'columns' | 'wide' | 'palette';
   onClose: () => void;
   children: ReactNode;
 }>;
@@ -76,6 +76,8 @@ export function DialogFooter({ children }: { children: ReactNode }): ReactNode {
 
 type FormDialogProps = Omit<DialogProps, 'shape'> &
   Readonly<{
+    /** `columns` has room for two. */
+    shape?: 'form' | 'columns';
     submitLabel: string;
     cancelLabel?: string;
     canSubmit: boolean;

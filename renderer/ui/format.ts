@@ -54,3 +54,8 @@ export function memberPerLine(json: string): string {
 
 /** As a file manager sorts: by letter whatever the case, and 2 before 10. */
 export const compareNames = new Intl.Collator('en', { numeric: true }).compare;
+
+/** Windows copies a path with quotes around it. */
+export function typedPath(typed: string): string {
+  return typed.trim().replace(/^"(.*)"$/, '$1');
+}

@@ -29,7 +29,7 @@ export const exportOptions = z.object({
 export type ExportOptions = z.infer<typeof exportOptions>;
 
 /** The format is the path's extension. */
-export const exportRequest = exportOptions.extend({ tables: exportTables, path: filePath });
+const exportRequest = exportOptions.extend({ tables: exportTables, path: filePath });
 export type ExportRequest = z.infer<typeof exportRequest>;
 
 /** `path` is the file that was written. */

@@ -11,6 +11,7 @@ const menuActions = [
   'show-lineage',
   'show-jobs',
   'show-privacy',
+  'show-exports',
   'show-settings',
 ] as const;
 export type MenuAction = (typeof menuActions)[number];

@@ -189,7 +189,7 @@ test("a dialog that a menu opened gives the focus back to the menu's button", as
   const { page } = app;
   await openRows(app, STOCK);
   await button(page, 'Export').press('Enter');
-  await page.getByRole('menuitem', { name: 'With a privacy limit…' }).press('Enter');
+  await page.getByRole('menuitem', { name: 'Set up or save an export…' }).press('Enter');
   await page.getByRole('dialog').press('Escape');
   await expect(button(page, 'Export')).toBeFocused();
 });

@@ -151,5 +151,5 @@ export function rowCount(page: Page) {
 
 export async function exportAs(app: AppFixture, format: string) {
   await button(app.page, 'Export').click();
-  return app.saveFile(() => app.page.getByRole('menuitem', { name: format }).click());
+  return app.saveFile(() => app.page.getByRole('menuitem', { name: format }).first().click());
 }

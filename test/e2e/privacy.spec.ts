@@ -23,7 +23,7 @@ function expectLevel(rows: Locator, column: string, level: string) {
 }
 
 async function pick(page: Page, item: string) {
-  await page.getByRole('menuitem', { name: item }).click();
+  await page.getByRole('menuitem', { name: item }).first().click();
 }
 
 async function query(page: Page, statement: string) {

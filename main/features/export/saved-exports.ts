@@ -24,7 +24,7 @@ import { storedExports, storeExport } from './export-store.ts';
 import type { Basis, ExportSettings, Levels, StoredExport } from './export-store.ts';
 import { openTables, planOf } from './write-rows.ts';
 
-const HOW_TO_CONFIRM = 'A curator can confirm it on the Exports page, or with the command "exports confirm".';
+const HOW_TO_CONFIRM = 'To confirm it, a curator opens and saves it on the Exports page, or runs "exports confirm".';
 
 /** Why its file is out of date. It has finished with the catalog by the time that it returns its promise. */
 export async function savedExportChanges(catalog: Catalog, id: number): Promise<string[]> {
@@ -96,7 +96,7 @@ function refuseStricter(name: string, plan: Levels, agreed: Levels): void {
   throw new UserError(
     'refused',
     `"${name}" would now hold ${describeHighest(plan)} data, and was saved for ${describeHighest(agreed)}.`,
-    { hint: `Give it a privacy limit to withhold what is stricter, or agree to the new level. ${HOW_TO_CONFIRM}` },
+    { hint: `A privacy limit would withhold what is stricter. ${HOW_TO_CONFIRM}` },
   );
 }
 
@@ -130,8 +130,8 @@ export async function saveExport(
       const unconfirmed = whyUnconfirmed(previous, workspace);
       if (unconfirmed) throw new UserError('refused', unconfirmed, { hint: HOW_TO_CONFIRM });
       // To choose another limit is to agree to it.
-      if (previous.agreed && (definition.limit?.level ?? null) === (previous.settings.options.limit?.level ?? null))
-        refuseStricter(previous.name, levels, previous.agreed);
+      const hasNewLimit = definition.limit && definition.limit.level !== previous.settings.options.limit?.level;
+      if (previous.agreed && !hasNewLimit) refuseStricter(previous.name, levels, previous.agreed);
     }
     const id = storeExport(catalog, definition, previous, { ...levels, path, dated, place: placeOf(workspace.folder) });
     const summary = `Saved the export "${definition.name}" to ${path}, up to ${describeHighest(levels)}`;

@@ -55,6 +55,7 @@ export function buildMenu(recent: readonly string[], handlers: MenuHandlers): Me
         item('Lineage', 'show-lineage', 'CmdOrCtrl+5'),
         item('Jobs', 'show-jobs', 'CmdOrCtrl+6'),
         item('Privacy', 'show-privacy', 'CmdOrCtrl+7'),
+        item('Exports', 'show-exports', 'CmdOrCtrl+8'),
         item('Settings', 'show-settings', 'CmdOrCtrl+,'),
         separator,
         { role: 'resetZoom' },

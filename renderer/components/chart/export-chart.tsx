@@ -1,7 +1,7 @@
 import { ImageDown } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
-import { ConfirmExport, isSensitive } from '#renderer/components/export/export-dialog.tsx';
+import { ConfirmExport, isSensitive } from '#renderer/components/export/plan-summary.tsx';
 import { fileStem } from '#renderer/components/export/formats.ts';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { Menu, MenuItem } from '#renderer/ui/menu.tsx';

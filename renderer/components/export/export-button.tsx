@@ -1,67 +1,96 @@
-import { Download, Shield } from 'lucide-react';
+import { Download, SlidersHorizontal } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { ProgressBar } from '#renderer/ui/feedback.tsx';
-import { plural } from '#renderer/ui/format.ts';
+import { baseName } from '#renderer/ui/format.ts';
 import { WideLabel } from '#renderer/ui/layout.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
-import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import { describeHighest, type PrivacyLimit } from '#shared/features/privacy.ts';
-import { exportFormat, type ExportFormat, type View } from '#shared/view.ts';
-import { ExportDialog, isSensitive } from './export-dialog.tsx';
-import { fileStem, formatLabels } from './formats.ts';
+import { attempt } from '#renderer/ui/toasts.ts';
+import { exportOptions } from '#shared/features/export.ts';
+import type { View } from '#shared/view.ts';
+import { ExportDialog } from './export-dialog.tsx';
+import { chooseFormat, fileStem, formatChoices, type Draft, type FormatChoice } from './formats.ts';
+import { isSensitive } from './plan-summary.tsx';
+import { showExported } from './show-exported.ts';
+import { withoutSystemAttributes } from './table-fields.tsx';
+
+/** A grid reads even the latest rows as of their write, which a saved export must not be tied to. */
+async function unpinned(view: View): Promise<View> {
+  const { source } = view;
+  if (source.kind !== 'dataset') return view;
+  const { summary } = await call('dataset.describe', { dataset: source.dataset });
+  return summary.writeIndex === source.writeIndex
+    ? { ...view, source: { kind: 'dataset', dataset: source.dataset } }
+    : view;
+}
 
 export function ExportButton({ view, name }: { view: View | null; name: string }): ReactNode {
   const task = useTask();
-  const [asking, setAsking] = useState<Readonly<{ view: View; firstFormat: ExportFormat }> | null>(null);
+  const [asking, setAsking] = useState<Draft | null>(null);
+  const draftOf = (table: View): Draft => ({ name: fileStem(name), path: '', format: 'xlsx', tables: [table] });
 
-  async function choose(format: ExportFormat): Promise<void> {
+  async function ask(draft: Draft): Promise<void> {
+    const tables = await Promise.all(draft.tables.map(unpinned));
+    setAsking({ ...draft, tables: tables.map(withoutSystemAttributes) });
+  }
+
+  async function choose(choice: FormatChoice): Promise<void> {
     if (!view) return;
-    if (isSensitive(await call('export.plan', { view }))) setAsking({ view, firstFormat: format });
-    else await exportAs(view, format);
+    const draft = chooseFormat(draftOf(view), choice);
+    if (isSensitive(await call('export.plan', { view }))) await ask(draft);
+    else await exportOnce(draft);
   }
 
-  async function exportAs(chosen: View, format: ExportFormat, limit?: PrivacyLimit): Promise<void> {
-    const target = await host().pickExportTarget(`${fileStem(name)}.${format}`);
+  async function exportOnce(draft: Draft): Promise<void> {
+    const target = await host().pickExportTarget(`${fileStem(name)}.${draft.format}`);
     if (!target) return;
-    const { rowCount, guardedCells, privacy } = await task.run((options) =>
-      call('export.run', { view: chosen, limit, path: target.path }, options),
-    );
+    // The user has just named the file, so no date is added.
+    const request = { ...exportOptions.parse(draft), dated: false, view: draft.tables, path: target.path };
+    const exported = await task.run((options) => call('export.run', request, options));
     await target.deliver();
-    showToast(`Exported ${plural(rowCount, 'row')}. Highest privacy level: ${describeHighest(privacy)}`, {
-      details:
-        guardedCells > 0
-          ? [`${plural(guardedCells, 'value')} that a spreadsheet would run as a formula got a leading apostrophe.`]
-          : [],
-    });
+    showExported(exported);
   }
 
-  if (task.progress) return <ProgressBar progress={task.progress} onCancel={task.cancel} />;
+  async function runSaved(saved: string): Promise<void> {
+    const exported = await task.run((options) => call('export.runSaved', { name: saved }, options));
+    showExported(exported, baseName(exported.path));
+  }
+
   return (
     <>
-      <Menu
-        trigger={
-          <Button variant="ghost" icon={Download} title="Export these rows and columns">
-            <WideLabel>Export</WideLabel>
-          </Button>
-        }
-      >
-        {exportFormat.options.map((format) => (
-          <MenuItem key={format} detail={`.${format}`} disabled={!view} onSelect={() => attempt(choose(format))}>
-            {formatLabels[format]}
+      {task.progress ? (
+        <ProgressBar progress={task.progress} onCancel={task.cancel} />
+      ) : (
+        <Menu
+          trigger={
+            <Button variant="ghost" icon={Download} title="Export these rows and columns">
+              <WideLabel>Export</WideLabel>
+            </Button>
+          }
+        >
+          {formatChoices.map((choice) => (
+            <MenuItem
+              key={choice.label}
+              detail={`.${choice.format}`}
+              disabled={!view}
+              onSelect={() => attempt(choose(choice))}
+            >
+              {choice.label}
+            </MenuItem>
+          ))}
+          <MenuSeparator />
+          <MenuItem icon={SlidersHorizontal} disabled={!view} onSelect={() => view && attempt(ask(draftOf(view)))}>
+            Set up or save an export…
           </MenuItem>
-        ))}
-        <MenuSeparator />
-        <MenuItem icon={Shield} disabled={!view} onSelect={() => view && setAsking({ view, firstFormat: 'csv' })}>
-          With a privacy limit…
-        </MenuItem>
-      </Menu>
+        </Menu>
+      )}
       {asking && (
         <ExportDialog
-          {...asking}
-          onExport={(format, limit) => attempt(exportAs(asking.view, format, limit))}
+          first={asking}
+          onExport={(draft) => attempt(exportOnce(draft))}
+          onSaved={(saved) => attempt(runSaved(saved))}
           onClose={() => setAsking(null)}
         />
       )}

@@ -51,7 +51,7 @@ export function RecentlyDeletedPage(): ReactNode {
             <EmptyState
               icon={Trash2}
               title="Nothing to restore"
-              text={`Deleted datasets, projects and sources are kept here for ${KEPT_DAYS} days.`}
+              text={`Deleted datasets, projects, sources and saved exports are kept here for ${KEPT_DAYS} days.`}
             />
           ) : (
             <>

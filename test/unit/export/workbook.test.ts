@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { read, utils } from '@e965/xlsx';
 import { expect, test } from 'vitest';
@@ -70,6 +70,16 @@ test('text that looks like an escape of any length is escaped itself', async () 
   const book = await workbookOf(app, dataset('t'));
   expect(book.shown('Data').map(([text]) => text)).toEqual(['text', 'a_x1_b', 'a_xyz_b']);
   expect(book.xml('worksheets/sheet1')).toContain('a_x005F_x1_x005F_b');
+});
+
+test('a failure in a later sheet leaves the earlier file and nothing else', async () => {
+  const app = testApp();
+  await app.import('t', `n,text\n1,ok\n2,${'x'.repeat(40_000)}\n`);
+  const path = app.file('out.xlsx', 'earlier');
+  const view = [dataset('t', { columns: ['n'] }), dataset('t'), dataset('t', { columns: ['n'] })];
+  await expect(app.call('export.run', { view, path })).rejects.toThrow('longer than');
+  expect(readFileSync(path, 'utf8')).toBe('earlier');
+  expect(readdirSync(app.root).sort()).toEqual(['out.xlsx', 't', 'workspace']);
 });
 
 test('the sheet of sources names datasets and files, but none that is stricter than the workbook', async () => {

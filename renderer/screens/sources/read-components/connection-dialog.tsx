@@ -5,7 +5,8 @@ import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
 import { TextField } from '#renderer/ui/fields.tsx';
 import { baseName } from '#renderer/ui/format.ts';
-import { FolderField, typedPath } from './folder-field.tsx';
+import { typedPath } from '#renderer/ui/format.ts';
+import { FolderField } from './folder-field.tsx';
 
 type ConnectionDialogProps = Readonly<{
   folder?: Folder | null;

@@ -8,11 +8,6 @@ import styles from './read-components.module.css';
 
 type FolderFieldProps = Readonly<{ label: string; value: string; onChange: (typed: string) => void }>;
 
-/** Windows copies a path with quotes around it. */
-export function typedPath(typed: string): string {
-  return typed.trim().replace(/^"(.*)"$/, '$1');
-}
-
 export function FolderField({ label, value, onChange }: FolderFieldProps): ReactNode {
   const { pickFolder } = host();
   return (

@@ -1,0 +1,190 @@
+import { useQuery } from '@tanstack/react-query';
+import { FileOutput, Play, Plus, ShieldQuestion, Trash2 } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { failureOf } from '#renderer/api/failure.ts';
+import { commandQuery, useCommand } from '#renderer/api/use-command.ts';
+import { ExportDialog } from '#renderer/components/export/export-dialog.tsx';
+import { showExported } from '#renderer/components/export/show-exported.ts';
+import { ImportButton } from '#renderer/components/import-button.tsx';
+import { exportRoute, href, navigate, type Route } from '#renderer/navigation/route.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { Badge, EmptyState, FailureNote, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
+import { baseName, formatTime } from '#renderer/ui/format.ts';
+import { Page } from '#renderer/ui/layout.tsx';
+import list from '#renderer/ui/list.module.css';
+import { Heading, List } from '#renderer/ui/list.tsx';
+import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
+import { isCancellation, type Failure } from '#shared/errors.ts';
+import { datasetsOf, formatOfPath, type SavedExport } from '#shared/features/export.ts';
+import type { Progress } from '#shared/model.ts';
+import styles from './exports.module.css';
+
+/** A run that was started on this page, until it has succeeded. */
+type Run = Readonly<{ progress: Progress; cancel: () => void } | { failure: Failure }>;
+
+/** With `id`, that export is open. */
+export function ExportsPage({ id }: Pick<Route, 'id'>): ReactNode {
+  // A file can go missing while nothing in the workspace changes.
+  const query = useQuery({ ...commandQuery('export.list', {}), staleTime: 0 });
+  const hasDatasets = useCommand('dataset.list', {}).data?.length !== 0;
+  const [runs, setRuns] = useState<ReadonlyMap<string, Run | null>>(new Map());
+  const setRun = (name: string, run: Run | null): void => setRuns((all) => new Map(all).set(name, run));
+  const open = query.data?.find((saved) => saved.id === id);
+  const onClose = (): void => navigate({ section: 'exports' });
+
+  async function run(name: string): Promise<void> {
+    const controller = new AbortController();
+    const onEvent = (progress: Progress): void => setRun(name, { progress, cancel: () => controller.abort() });
+    onEvent({ stage: 'Starting', fraction: null });
+    try {
+      const exported = await call('export.runSaved', { name }, { signal: controller.signal, onEvent });
+      setRun(name, null);
+      showExported(exported, baseName(exported.path));
+    } catch (error) {
+      setRun(name, isCancellation(error) ? null : { failure: failureOf(error) });
+    }
+  }
+
+  const create = (
+    <Button needs="curator" variant="primary" icon={Plus} onClick={() => navigate(exportRoute('new'))}>
+      New export
+    </Button>
+  );
+  return (
+    <Page title="Exports" actions={query.data?.length ? create : null}>
+      <Loaded query={query}>
+        {(all) =>
+          all.length === 0 ? (
+            <EmptyState
+              icon={FileOutput}
+              title="No saved exports yet"
+              text="A saved export writes the same file again from the latest rows: a monthly workbook, or a CSV for another system."
+            >
+              {hasDatasets ? create : <ImportButton />}
+            </EmptyState>
+          ) : (
+            <List
+              label="Saved exports"
+              columns="minmax(0, 2fr) minmax(0, 2fr) minmax(0, 2fr) 104px 148px 124px"
+              head={
+                <>
+                  <Heading>Name</Heading>
+                  <Heading>Datasets</Heading>
+                  <Heading>File</Heading>
+                  <Heading>Status</Heading>
+                  <Heading>Last written</Heading>
+                  <div role="cell" />
+                </>
+              }
+            >
+              {all.map((saved) => (
+                <ExportRow
+                  key={saved.id}
+                  saved={saved}
+                  run={runs.get(saved.definition.name) ?? null}
+                  onRun={() => void run(saved.definition.name)}
+                />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+      {id === 'new' && (
+        <ExportDialog
+          first={{ name: '', path: '', format: 'xlsx', tables: [] }}
+          onSaved={(name) => void run(name.trim().normalize())}
+          onClose={onClose}
+        />
+      )}
+      {open && (
+        <ExportDialog
+          key={open.id}
+          first={{ ...open.definition, format: formatOfPath(open.definition.path) ?? 'xlsx' }}
+          saved={open}
+          onSaved={(name) => {
+            setRun(open.definition.name, null);
+            showToast(`Saved ${name}`);
+          }}
+          onClose={onClose}
+        />
+      )}
+    </Page>
+  );
+}
+
+async function remove(name: string): Promise<void> {
+  const { id } = await call('export.delete', { name });
+  offerUndo(`Deleted ${name}`, () => call('dataflow.undelete', { id }));
+}
+
+function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null; onRun: () => void }): ReactNode {
+  const { id, definition, unconfirmed, lastRun, changes } = saved;
+  const { name, path } = definition;
+  const datasets = datasetsOf(definition.tables).join(', ');
+  const reasons = unconfirmed ?? (lastRun ? changes.join(' ') : '');
+  return (
+    <div role="row" className={`${list.row} ${styles.row}`}>
+      <div role="cell" className={list.inline}>
+        <FileOutput />
+        <a className={list.link} href={href(exportRoute(id))}>
+          {name}
+        </a>
+      </div>
+      <div role="cell" className={list.text} title={datasets}>
+        {datasets}
+      </div>
+      <div role="cell" className={list.text} title={path}>
+        {baseName(changes.length === 0 && lastRun ? lastRun.path : path)}
+      </div>
+      <div role="cell" className={list.inline}>
+        <Status saved={saved} hasFailed={run !== null && 'failure' in run} />
+      </div>
+      <div role="cell" className={list.quiet}>
+        {lastRun ? formatTime(lastRun.at) : 'Never'}
+      </div>
+      <div role="cell" className={styles.actions}>
+        {unconfirmed ? (
+          <Button
+            needs="curator"
+            variant="ghost"
+            icon={ShieldQuestion}
+            aria-label={`Review ${name}`}
+            onClick={() => navigate(exportRoute(id))}
+          >
+            Review
+          </Button>
+        ) : (
+          <Button
+            variant="ghost"
+            icon={Play}
+            aria-label={`Run ${name}`}
+            disabled={run !== null && 'progress' in run}
+            onClick={onRun}
+          >
+            Run
+          </Button>
+        )}
+        <IconButton needs="curator" icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(remove(name))} />
+      </div>
+      {(run !== null || reasons !== '') && (
+        <div role="cell" className={styles.details}>
+          {run === null ? (
+            reasons
+          ) : 'failure' in run ? (
+            <FailureNote failure={run.failure} />
+          ) : (
+            <ProgressBar progress={run.progress} onCancel={run.cancel} />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Status({ saved, hasFailed }: { saved: SavedExport; hasFailed: boolean }): ReactNode {
+  if (hasFailed) return <Badge tone="bad">Failed</Badge>;
+  if (saved.unconfirmed) return <Badge tone="warn">Not confirmed</Badge>;
+  if (saved.lastRun === null) return <Badge>Not written</Badge>;
+  return saved.changes.length > 0 ? <Badge tone="warn">Out of date</Badge> : <Badge tone="good">Written</Badge>;
+}
