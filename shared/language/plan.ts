@@ -13,7 +13,7 @@ export type Column = Readonly<{
   id: number;
   type: DataType;
   sources: Sources;
-  /** The attributes whose properties it has: it is them, though perhaps renamed or cleaned. */
+  /** The attributes whose properties it inherits, being a renamed or cleaned copy of them. */
   standsFor?: Sources;
   /** For a group's key: the ID of the column whose values it has, unchanged. */
   original?: number;
@@ -25,7 +25,7 @@ export type Column = Readonly<{
 export type Term = Readonly<
   /** The value without its point: 12.50 is 1250. */
   | { kind: 'unscaled'; value: Value }
-  /** Of ten. */
+  /** A power of ten. */
   | { kind: 'power'; exponent: number }
   /** `nonzero` makes a zero null. */
   | { kind: 'nonzero' | 'negative' | 'absolute'; term: Term }
@@ -41,7 +41,7 @@ export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | '
     ordered?: boolean;
     /** An aggregate that gives its one column's value in every row, nulls too, in order. */
     gathers?: boolean;
-    /** Upkeep that is cheap to repeat, and so can wait until a preview has chosen its rows. */
+    /** Derives a row ID. It may be written twice, so that it is evaluated only for the rows that a preview shows. */
     deferred?: boolean;
     /** The operator that it applies to its two arguments. */
     operator?: BinaryOperator;
@@ -142,7 +142,7 @@ export function read(column: Column): Value {
   return { kind: 'column', column, type, fraction: traced };
 }
 
-/** With repeats. */
+/** The values that a fraction reads, with repeats. */
 export function operandsOf({ numerator, denominator }: Fraction): Value[] {
   const within = (term: Term): Value[] => {
     if (term.kind === 'power') return [];
@@ -180,7 +180,7 @@ export function deferred(value: Value): Value {
   return withOperation(value, { deferred: true });
 }
 
-/** A file's columns can have any name, and share a scope with those that we make up. */
+/** A random suffix keeps generated SQL names apart from a file's columns, which can have any name. */
 const UNGUESSABLE = Math.random().toString(36).slice(2, 8);
 
 export function ownName(name: string): Sql {
@@ -225,6 +225,6 @@ export function binary(left: Value, right: Value, type: DataType, toSql: (left: 
 export function stepCount(relation: Relation): number {
   if (relation.op === 'join') return 1 + stepCount(relation.left) + stepCount(relation.right);
   if (relation.op === 'union') return relation.branches.reduce((sum, { input }) => sum + stepCount(input), 1);
-  // Steps that only add columns become part of the next one.
+  // A compute step is merged into the next one, so it does not count.
   return Number(relation.op !== 'compute') + ('input' in relation ? stepCount(relation.input) : 0);
 }

@@ -111,7 +111,7 @@ export type Statement = StatementBody &
   Readonly<{
     span: Span;
     label: Name | null;
-    /** Where a hint turns off the upkeep of `tamr_id`. */
+    /** The span of `pkmanagement.manual`, which leaves `tamr_id` as it is. */
     manualIds: Span | null;
   }>;
 export type StatementOf<Kind extends Statement['kind']> = Extract<Statement, { kind: Kind }>;

@@ -84,7 +84,7 @@ export function writeJoin({ kind, dataset, alias, own, other }: Join): string {
   return `${kind} WITH ${scriptName(dataset)} AS ${scriptName(alias)} ON ${compared.join(' == ')};`;
 }
 
-/** Values that become the same stand together. */
+/** Pairs with the same new value are listed together. */
 export function writeRecode(column: string, recodings: Recodings): string {
   const literal = (value: string | null): string => (value === null ? 'null' : scriptString(value));
   const pairs = [...recodings]

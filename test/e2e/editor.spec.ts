@@ -59,6 +59,25 @@ test('completion is taken with Tab and never by Enter alone, and typing gives ex
   );
 });
 
+test('SQL is rewritten with one click, and the fields of a record and the columns of a pivot are offered', async ({
+  app,
+}) => {
+  const preview = await openQuery(app);
+  const { page } = app;
+  await page.keyboard.insertText("SELECT DISTINCT record('firm', name) AS who;");
+  await page.getByRole('list', { name: 'Problems' }).getByRole('button', { name: 'Rewrite' }).click();
+  await expectScript(page, `${START}SELECT record('firm', name) AS who;\nDISTINCT;`);
+
+  await editor(page).press('ControlOrMeta+End');
+  await page.keyboard.type(' PIVOT count() FOR who.f');
+  await expect(page.getByRole('option', { name: /^firm/ })).toBeVisible();
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('; DROP Hol');
+  await expect(page.getByRole('option', { name: /^Holt Supply/ })).toBeVisible();
+  await page.keyboard.press('Tab');
+  await expectColumn(preview, 'Long Haul').toEqual(['1']);
+});
+
 test('the preview stops at the cursor, and silent failures are reported', async ({ app }) => {
   const preview = await openQuery(app);
   const { page } = app;

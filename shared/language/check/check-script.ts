@@ -107,7 +107,7 @@ function scriptedInputs(
   return { inputs, problems };
 }
 
-/** If the draft `stops`, its start is what its last statement read. */
+/** Checks an input script that is being edited. If its preview `stops` early, `start` is the last statement's input. */
 function checkDraft(
   context: Context,
   project: ProjectSchema,
@@ -131,7 +131,7 @@ function checkDraft(
   });
   const result = unifiedTable(context, project, runs);
   const shown = runs.find(({ checked }) => checked.problems.length > 0) ?? runs[0];
-  // The columns that the script left alone in every input are the result's own.
+  // A column that the script changed in no input gets the result's ID, so the preview does not mark it as changed.
   const columns = new Map(
     runs
       .flatMap((run) => [...run.before.columns])

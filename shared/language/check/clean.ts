@@ -12,7 +12,7 @@ import { asLambda } from './lambdas.ts';
 import { scopeOf, withVariables } from './scope.ts';
 import type { Table } from './table.ts';
 
-/** So that a problem with one of many columns says which. */
+/** Puts the column's name in front of any error, as a statement may change many columns. */
 function naming(change: (one: Chosen) => Value): typeof change {
   return (one) => {
     try {

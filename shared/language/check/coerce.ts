@@ -11,7 +11,7 @@ import { literalAs, resultAs } from './literals.ts';
 import { areMixedNumbers, exactDouble } from './mixed-numbers.ts';
 import { withUnicodeClasses, withUnicodeClassesSql } from '../functions/unicode-classes.ts';
 
-/** A checked expression, with the place to blame. */
+/** A checked expression, with the span to underline if it does not fit. */
 export type Operand = Readonly<{ value: Value; span: Span }>;
 
 /** For a type that the value is known to fit, or a double: a number that would lose digits there stops the query. */

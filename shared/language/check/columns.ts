@@ -10,8 +10,8 @@ import { changeAliases, findColumn, unknownAlias, unknownColumn, type Columns, t
 /** A column of the result, with the place in the script that chose it. */
 export type Chosen = Name & Readonly<{ column: Column }>;
 
-/** In a project, every row has the system attributes. */
-export function isKeptUp(context: Context, name: string): boolean {
+/** Whether the name is that of a system attribute, which only a project's rows have. */
+export function isSystemColumn(context: Context, name: string): boolean {
   return context.project !== null && isSystemAttribute(name);
 }
 
@@ -19,8 +19,8 @@ export function refuseBlank(name: Name): void {
   if (name.text.trim() === '') throw new ScriptError(name.span, 'The name of a column cannot be blank.');
 }
 
-export function refuseKeptUp(context: Context, name: Name, verb: string): void {
-  if (!isKeptUp(context, name.text)) return;
+export function refuseSystemColumn(context: Context, name: Name, verb: string): void {
+  if (!isSystemColumn(context, name.text)) return;
   const hint = `To give it other values, write SELECT *, … AS ${name.text}.`;
   throw new ScriptError(name.span, `${name.text} is a system attribute, so it cannot be ${verb}.`, hint);
 }
@@ -39,7 +39,7 @@ export function chooseColumn(table: Table, reference: ExpressionOf<'column'>): C
   );
 }
 
-/** Without repeats. Only its own name chooses a system attribute. */
+/** The chosen columns, each once. `*` and COLUMNS(…) skip the system attributes. */
 export function chooseColumns(context: Context, table: Table, choices: readonly ColumnChoice[]): Chosen[] {
   const several = (choice: Exclude<ColumnChoice, { kind: 'column' }>): Columns => {
     if (choice.kind === 'by-property') return columnsByProperty(context, table, choice, 'some');
@@ -53,7 +53,7 @@ export function chooseColumns(context: Context, table: Table, choices: readonly 
     choice.kind === 'column'
       ? [chooseColumn(table, choice)]
       : Array.from(several(choice), ([text, column]) => ({ text, column, span: choice.span })).filter(
-          ({ text }) => !isKeptUp(context, text),
+          ({ text }) => !isSystemColumn(context, text),
         ),
   );
   return [...new Map(chosen.map((one) => [one.text, one])).values()];
@@ -78,7 +78,7 @@ export function changeColumns(
   const columns = new Map(table.columns);
   const definitions: Definition[] = [];
   for (const one of chosen) {
-    refuseKeptUp(context, one, 'changed by this statement');
+    refuseSystemColumn(context, one, 'changed by this statement');
     columns.set(one.text, { ...context.columnOf(change(one), definitions), standsFor: one.column.standsFor });
   }
   const aliases = changeAliases(table, (joined, alias) => {
@@ -100,14 +100,14 @@ export function checkDrop(statement: StatementOf<'drop'>, table: Table, context:
   const columns = new Map(table.columns);
   const dropped = chooseColumns(context, table, statement.columns);
   for (const one of dropped) {
-    refuseKeptUp(context, one, 'dropped');
+    refuseSystemColumn(context, one, 'dropped');
     columns.delete(one.text);
   }
   if (columns.size === 0) throw new ScriptError(statement.span, 'This would drop every column.');
   if (statement.columns.some(({ kind }) => kind === 'by-property')) {
     const attributes = new Set(dropped.flatMap(({ column }) => [...(column.standsFor ?? [])]));
     const derived = [...columns].filter(
-      ([name, { sources }]) => !isKeptUp(context, name) && [...sources].some((id) => attributes.has(id)),
+      ([name, { sources }]) => !isSystemColumn(context, name) && [...sources].some((id) => attributes.has(id)),
     );
     const names = listNames(derived.map(([name]) => name));
     if (derived.length > 0) context.note(statement.span, `DROP leaves ${names}, computed from what it dropped.`);
@@ -115,7 +115,7 @@ export function checkDrop(statement: StatementOf<'drop'>, table: Table, context:
   return { ...table, columns, aliases: aliasesWithout(table, dropped, columns) };
 }
 
-/** Or the bare name of a joined column would still find it. Dropping a copy of one leaves it readable. */
+/** Takes dropped columns out of their joined tables, where a bare name would still find them. Dropping a copy does not count. */
 function aliasesWithout(table: Table, gone: readonly Chosen[], kept: Columns): Table['aliases'] {
   const ids = new Set(gone.map(({ column }) => column.id));
   return changeAliases(table, (columns, alias) => {
@@ -128,7 +128,7 @@ export function checkRename({ pairs }: StatementOf<'rename'>, table: Table, cont
   const renamed = new Map<string, Name>();
   for (const { from, to } of pairs) {
     const chosen = chooseColumn(table, from);
-    refuseKeptUp(context, chosen, 'renamed');
+    refuseSystemColumn(context, chosen, 'renamed');
     refuseBlank(to);
     if (renamed.has(chosen.text)) throw new ScriptError(from.span, `"${chosen.text}" is renamed twice.`);
     renamed.set(chosen.text, to);

@@ -63,7 +63,7 @@ export class Context {
 
   /** Every dataset that the script reads rows from. */
   readonly datasets = new Map<number, DatasetSchema>();
-  /** Only the engine can tell whether it runs a regular expression. */
+  /** The regular expressions, which DuckDB compiles afterwards to find the invalid ones. */
   readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
   readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
@@ -87,11 +87,12 @@ export class Context {
   frame: Frame;
   /** Where the script last gave `tamr_id` values of its own, which may clash. */
   assignedId: Span | null = null;
-  /** Where a hint turns off the upkeep of `tamr_id` for the statement being checked. */
+  /** The span of the hint, if any, that stops the current statement from deriving new `tamr_id`s. */
   manualIds: Span | null = null;
   repeatedSteps = 0;
   /** Whether the script calls `today` or `now`. */
   readsClock = false;
+  /** Null stands for an expression or statement that no revised rule affects. */
   readonly revisedRules = new Set<RevisedRule | null>();
   #checkedNodes = 0;
   #properties: Map<string, Property> | undefined;
@@ -129,7 +130,7 @@ export class Context {
     if (this.#checkedNodes > MAX_CHECKED_NODES) throw new ScriptError(span, 'This script is too complex to check.');
   }
 
-  /** Text that no other step of this script, or of another input's, derives identities from. */
+  /** A salt for the row IDs that one step derives, different for each step and each input. */
   newTag(): Value {
     const { input, number } = this.frame;
     const scope = input === null ? 'unified' : `${input.id}.${number}`;

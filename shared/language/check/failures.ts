@@ -15,7 +15,7 @@ export function failedText({ input, result, reached }: Conversion): Value {
   return binary(failed, text, text.type, (test, value) => sql`CASE WHEN ${test} THEN ${value} END`);
 }
 
-/** As an array. The input of a conversion within a lambda is the array of its failures already. */
+/** `failedText` as an array. A conversion inside a lambda can fail for several elements, and gives one already. */
 export function failedTexts(conversion: Conversion): Value {
   const text = failedText(conversion);
   return text.type.kind === 'array' ? text : unary(text, arrayOf(types.string), (value) => sql`[${value}]`);

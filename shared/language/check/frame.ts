@@ -2,13 +2,13 @@ import type { Span } from '../../errors.ts';
 import type { DatasetSchema } from '../schema.ts';
 import type { Table } from './table.ts';
 
-/** One script at work on one table: the unified rows, or one input. */
+/** The script being checked and the table that it runs on: the unified rows, or one input. */
 export type Frame = Readonly<{
   source: string;
   input: DatasetSchema | null;
   /** An input script's place among the project's, from 1. */
   number: number;
-  /** It is not the text that the user has open, so its spans mean nothing there. */
+  /** A saved input script, whose spans do not refer to the text in the editor. */
   isSaved: boolean;
   namesInput: boolean;
   labels: Map<string, Readonly<{ table: Table; assignedId: Span | null }>>;

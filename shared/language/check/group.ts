@@ -11,7 +11,7 @@ import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
 import type { Columns, Table } from './table.ts';
 
-/** Rows being summed up by key. */
+/** Builds a GROUP BY step from keys and aggregates. */
 export class Grouping {
   readonly keys: Definition[] = [];
   /** Evaluated once for each group. */

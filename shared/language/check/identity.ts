@@ -4,7 +4,7 @@ import { binary, compute, deferred, read, type Column, type Definition, type Val
 import type { Context } from './context.ts';
 import type { Table } from './table.ts';
 
-/** What new identities are derived from. */
+/** The column that new row IDs are derived from: `tamr_id` in a project, or else the row's identity. */
 export function identityOf(context: Context, table: Table): Column {
   const tamrId = context.project && table.columns.get('tamr_id');
   return tamrId?.type.kind === 'string' ? tamrId : table.identity;

@@ -45,7 +45,7 @@ export function inputTable(context: Context, unified: readonly TypedAttribute[],
   );
   const columns = new Map<string, Column>();
   for (const attribute of unified.filter(({ hasGone }) => !hasGone)) {
-    // Whichever list is shorter, so that neither many inputs nor many attributes make this quadratic.
+    // Goes through the shorter list, so that neither many inputs nor many attributes make this quadratic.
     const ids =
       attribute.mapped.size < own.size
         ? [...attribute.mapped]

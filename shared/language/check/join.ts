@@ -17,7 +17,7 @@ import type { Column, Definition, Operation, Relation, Sources, Value } from '..
 import { ScriptError } from '../script-error.ts';
 import type { Expression, Name, StatementOf } from '../syntax.ts';
 import { checkCondition, checkExpression } from './check-expression.ts';
-import { isKeptUp } from './columns.ts';
+import { isSystemColumn } from './columns.ts';
 import type { Context } from './context.ts';
 import { Grouping } from './group.ts';
 import { hashOfPair, withIdentity } from './identity.ts';
@@ -152,7 +152,7 @@ function joinTables(join: Join, given: Table, found: Source, context: Context): 
   if (onlyFilters) return { ...left, relation, rowSources };
   const columns = new Map(left.columns);
   for (const [name, column] of source.kind === 'metadata' ? [] : withSources(right.columns, deciding)) {
-    if (found.isLabel && isKeptUp(context, name)) continue;
+    if (found.isLabel && isSystemColumn(context, name)) continue;
     const isTaken = columns.has(name) || left.hidden.has(name);
     columns.set(isTaken ? freeName(`${alias.text}.${name}`, (taken) => columns.has(taken)) : name, column);
   }
@@ -216,7 +216,7 @@ function withUnmatchedLast(context: Context, left: Table): Table {
   };
 }
 
-/** A row that only the right side has comes from there. */
+/** Gives an unmatched right row the origin attributes of the right table. */
 function withRightOrigins(context: Context, table: Table, { table: right, dataset, isLabel }: Source): Table {
   if (context.project === null) return table;
   const values = systemValues(context, context.project, right, dataset);

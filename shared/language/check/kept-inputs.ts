@@ -1,7 +1,7 @@
 import { columnsIn, type Column, type Relation, type RelationOf, type Sources, type Value } from '../plan.ts';
 import { changeAliases, type Columns, type Table } from './table.ts';
 
-/** A value's text, or undefined when it takes the rows to tell. */
+/** A constant's text, or undefined for a value that differs from row to row. */
 type Known = string | null | undefined;
 type Reader = (column: Column) => Known;
 

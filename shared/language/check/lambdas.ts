@@ -118,7 +118,7 @@ function checkReduce(
   }
 }
 
-/** Each sum has one more digit than the last. */
+/** Gives a decimal full precision, or a running total would widen its type in every round. */
 function roomy(type: DataType | null): DataType | null {
   return type?.kind === 'decimal' ? { ...type, precision: MAX_DECIMAL_DIGITS } : type;
 }

@@ -7,7 +7,7 @@ import { binary, call, mergeSources, read, sourcesOf, unary } from '../plan.ts';
 import type { Column, Operation, Relation, Value } from '../plan.ts';
 import type { NamedExpression, StatementOf } from '../syntax.ts';
 import { coerce, widen } from './coerce.ts';
-import { isKeptUp } from './columns.ts';
+import { isSystemColumn } from './columns.ts';
 import type { Context } from './context.ts';
 import { checkKeys, Grouping } from './group.ts';
 import { scopeOf } from './scope.ts';
@@ -46,13 +46,13 @@ export function merged(
   const keys = checkKeys(items, grouping, table, scope);
   context.watchConversions(table.relation, scope.conversions);
   const gathered = [...table.columns].filter(
-    ([name]) => carried.has(name) && !keys.has(name) && !(name === 'tamr_id' && isKeptUp(context, name)),
+    ([name]) => carried.has(name) && !keys.has(name) && !(name === 'tamr_id' && isSystemColumn(context, name)),
   );
   watchRepeats(
     context,
     grouping,
     table,
-    gathered.filter(([name]) => !isKeptUp(context, name)),
+    gathered.filter(([name]) => !isSystemColumn(context, name)),
     span,
   );
 

@@ -27,7 +27,7 @@ export function exactDouble(value: Sql, type: DataType, column?: string): Sql {
     WHEN ${keepsDigits(toText(value), nearestDouble(value))} IS NOT FALSE THEN ${nearestDouble(value)} ELSE ${refuse} END`;
 }
 
-/** Whether `value` is written out, and so short that rounding a number of type `other` cannot carry it past. */
+/** Whether `value` is a literal with so few digits that comparing it with an `other` as doubles is exact. */
 function isShort(value: Value, other: DataType): boolean {
   if (value.kind !== 'literal' || value.text === null) return false;
   const digits = value.text.replace(/[eE].*|\D/g, '').replace(/^0+|0+$/g, '');

@@ -142,7 +142,7 @@ function meetForEquality(operands: readonly Operand[]): ReturnType<typeof meet> 
   return meet(operands, eitherIsText);
 }
 
-/** `day == '04/05/2025'` would be false in every row. */
+/** Refuses `day == '04/05/2025'`, which would be compared as text and be false in every row. */
 function refuseUnreadableMoment(operands: readonly Operand[]): void {
   if (!operands.some(({ value }) => isMoment(value.type))) return;
   for (const operand of operands) {
@@ -173,12 +173,16 @@ function arithmetic(operator: '+' | '-' | '*' | '/' | '%', leftOperand: Operand,
   const type = arithmeticType(operator, left.type, right.type);
   const fraction = type.kind === 'double' && operator !== '%' ? combineFractions(operator, left, right) : null;
   if (fraction !== null) return fraction;
-  // The engine works in its operands' width, and would overflow there.
+  // DuckDB computes in its operands' width, and would overflow there.
   const operand = (value: Sql, own: DataType): Sql => {
     const scale = operator === '*' ? asDecimal(own)?.scale : undefined;
     return sql`CAST(${value} AS ${sqlType(type.kind === 'decimal' ? { ...type, scale: scale ?? type.scale } : type)})`;
   };
-  return binary(left, right, type, (a, b) => {
+  const [first, other] = [left, right].map((one) => (type.kind === 'double' ? (resultAs(one, type) ?? one) : one)) as [
+    Value,
+    Value,
+  ];
+  return binary(first, other, type, (a, b) => {
     const second = operand(b, right.type);
     const divisor = operator === '/' || operator === '%' ? nullIf(second, 0) : second;
     return sql`CAST(${operand(a, left.type)} ${symbols[operator]} ${divisor} AS ${sqlType(type)})`;

@@ -8,7 +8,7 @@ import { ScriptError } from '../script-error.ts';
 import type { NamedExpression, StatementOf } from '../syntax.ts';
 import { checkExpression, operandOf } from './check-expression.ts';
 import { coerce, widen, type Operand } from './coerce.ts';
-import { isKeptUp, refuseBlank } from './columns.ts';
+import { isSystemColumn, refuseBlank } from './columns.ts';
 import type { Context } from './context.ts';
 import { aggregateScope, checkKeys, Grouping } from './group.ts';
 import { checkBinary, isNull } from './operators.ts';
@@ -49,7 +49,7 @@ export function checkPivotFor(statement: StatementOf<'pivot-for'>, table: Table,
   const tag = context.define(tagOf(read(grouping.addKey(key))));
   const { relation, cell } = spread(context, grouping, tag, tags);
   const columns = new Map(keys);
-  const isTaken = (name: string): boolean => columns.has(name) || isKeptUp(context, name);
+  const isTaken = (name: string): boolean => columns.has(name) || isSystemColumn(context, name);
   names.forEach((heading, place) => {
     for (const { name, value } of aggregates) {
       const own = withColumns(value, (column) => cell(place, column) ?? column);

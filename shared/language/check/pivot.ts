@@ -3,7 +3,7 @@ import { sql, sqlList, type Sql } from '../../sql.ts';
 import { call, compute, read, type Column, type Definition, type Value } from '../plan.ts';
 import type { Expression, StatementOf } from '../syntax.ts';
 import { checkExpression, operandOf } from './check-expression.ts';
-import { isKeptUp, refuseKeptUp } from './columns.ts';
+import { isSystemColumn, refuseSystemColumn } from './columns.ts';
 import type { Context } from './context.ts';
 import { merged } from './merge.ts';
 import { anyOf, checkBinary, infix, isNotTrue } from './operators.ts';
@@ -47,7 +47,7 @@ export function checkPivot(
   );
 
   const made = outputs.map(({ name, type, values }): [string, Column] => {
-    refuseKeptUp(context, name, 'made by this statement');
+    refuseSystemColumn(context, name, 'made by this statement');
     const taken = values.flatMap((value, branch) =>
       value.kind === 'literal' && value.text === null ? [] : [testAt(branch), value],
     );
@@ -57,7 +57,7 @@ export function checkPivot(
   const relation = compute(table.relation, definitions);
   context.watchConversions(relation, scope.conversions);
   const carried = new Map([
-    ...[...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)),
+    ...[...table.columns].filter(([name]) => !mentioned.has(name) || isSystemColumn(context, name)),
     ...made,
   ]);
   return merged(context, { ...table, relation, columns: new Map([...table.columns, ...made]) }, keys, carried, span);

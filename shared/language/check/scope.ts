@@ -3,7 +3,7 @@ import type { ExpressionOf, Name } from '../syntax.ts';
 import type { Context, Conversion } from './context.ts';
 import { findColumn, unknownColumn, type Table } from './table.ts';
 
-/** Where an expression stands. */
+/** What an expression can read, and where it reports its aggregates and conversions. */
 export type Scope = Readonly<{
   context: Context;
   column(reference: ExpressionOf<'column'>): Column;

@@ -5,7 +5,7 @@ import { ascending, noSources, stepCount, type Column, type PropertyRead, type V
 import type { DatasetSchema } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, StatementOf, TableSource } from '../syntax.ts';
-import { refuseKeptUp } from './columns.ts';
+import { refuseSystemColumn } from './columns.ts';
 import type { Context } from './context.ts';
 import { datasetTable } from './dataset-table.ts';
 import { hashOfPair, identityOf, withIdentity } from './identity.ts';
@@ -88,10 +88,10 @@ export function checkRows({ rows }: StatementOf<'rows'>, context: Context): Tabl
     reached: [],
   });
   const made = aligned.map(({ name, type, values }) => {
-    refuseKeptUp(context, name, 'made by this statement');
+    refuseSystemColumn(context, name, 'made by this statement');
     return { name: name.text, values, column: context.newColumn(type) };
   });
-  // A join on a key multiplies no rows. In a table of codes, the key is most likely text.
+  // A column of distinct values is taken as the key, so that a join on it keeps row IDs. Text is the likeliest to be joined on.
   const distinct = made.filter(({ values }) => areDistinct(values)).map((one) => one.column);
   const key = distinct.find(({ type }) => type.kind === 'string') ?? distinct[0];
   context.assignedId = null;

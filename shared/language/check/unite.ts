@@ -6,7 +6,7 @@ import { widen } from './coerce.ts';
 import type { Context } from './context.ts';
 import type { Columns, RowOrigin, Table } from './table.ts';
 
-/** One entry a table. */
+/** One entry for each table of the union, undefined where it lacks the column. */
 type Across<Item> = readonly (Item | undefined)[];
 
 /** The column's value as a type that holds it. As text, it is spelt as in its file. */

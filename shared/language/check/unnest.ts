@@ -22,7 +22,7 @@ import { ScriptError } from '../script-error.ts';
 import type { Name, StatementOf } from '../syntax.ts';
 import { operandOf } from './check-expression.ts';
 import { coerce } from './coerce.ts';
-import { chooseColumns, isKeptUp, refuseBlank, refuseKeptUp, successor, takenName } from './columns.ts';
+import { chooseColumns, isSystemColumn, refuseBlank, refuseSystemColumn, successor, takenName } from './columns.ts';
 import type { Context } from './context.ts';
 import { hashOfPair, withIdentity } from './identity.ts';
 import { recording, scopeOf } from './scope.ts';
@@ -72,7 +72,7 @@ function explodeSeries(
   series: Series,
   outer: boolean,
 ): Table {
-  refuseKeptUp(context, name, 'made by this statement');
+  refuseSystemColumn(context, name, 'made by this statement');
   const definitions: Definition[] = [];
   const bounds = args.map((one) => (one.kind === 'literal' ? one : read(context.columnOf(one, definitions))));
   const count = read(context.columnOf(call(series.count, bounds, types.long), definitions));
@@ -104,7 +104,7 @@ function explodeSeries(
 }
 
 function elementsOf(context: Context, name: Name, value: Value): Definition {
-  refuseKeptUp(context, name, 'made by this statement');
+  refuseSystemColumn(context, name, 'made by this statement');
   return { column: context.newColumn(elementOf(value.type), sourcesOf(value)), value };
 }
 
@@ -145,7 +145,7 @@ export function checkUnpivot({ rows }: StatementOf<'unpivot'>, table: Table, con
   const { scope, mentioned } = recording(scopeOf(context, table), table);
   const outputs = alignRows(rows, scope);
   context.watchConversions(table.relation, scope.conversions);
-  const columns = new Map([...table.columns].filter(([name]) => !mentioned.has(name) || isKeptUp(context, name)));
+  const columns = new Map([...table.columns].filter(([name]) => !mentioned.has(name) || isSystemColumn(context, name)));
   const arrays = outputs.map(({ name, type, values }) => {
     const elements = elementsOf(context, name, arrayValue(values, type));
     columns.set(name.text, elements.column);
@@ -160,7 +160,7 @@ export function checkUnpivotColumns(statement: StatementOf<'unpivot-columns'>, t
   if (chosen.length === 0) throw new ScriptError(statement.span, 'This leaves no column to turn into rows.');
   const columns = new Map(table.columns);
   for (const one of chosen) {
-    refuseKeptUp(context, one, 'turned into rows');
+    refuseSystemColumn(context, one, 'turned into rows');
     columns.delete(one.text);
   }
   const add = (name: Name, values: readonly Value[], type: DataType): Definition => {

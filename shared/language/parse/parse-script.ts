@@ -10,7 +10,7 @@ import { parseDottedName } from './parse-pieces.ts';
 import { parseStatementBody } from './parse-statement.ts';
 
 const MANUAL_IDS = 'pkmanagement.manual';
-/** The others tune a cluster, and change nothing here. */
+/** All but the first tune Tamr's Spark cluster, and are ignored. */
 const hints = [MANUAL_IDS, 'checkpoint.reliable', 'checkpoint.local', 'join.broadcast'];
 
 export type BrokenStatement = Readonly<{ kind: 'broken'; span: Span; problem: Problem }>;
