@@ -1,4 +1,5 @@
-const ISO_CODES = new Set(Intl.supportedValuesOf('currency'));
+/** Listing them takes several milliseconds, which most imports can spare. */
+let isoCodes: ReadonlySet<string> | undefined;
 /** Other codes are also words and part numbers, as in TOP 10, so they count only beside an amount with cents. */
 const MAJOR_CODES = /^(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|IDR|VND)$/;
 const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원`;
@@ -19,7 +20,10 @@ export function unitOf(value: string): string | undefined {
   const hasCents = /\d[.,]\d\d\D*$/.test(amount);
   // EUR-100 and Rs12 are more likely references than amounts.
   if (before && /^[\p{L}.]+$/u.test(unit) && !/^\s/.test(amount) && !hasCents) return undefined;
-  return SYMBOL.test(unit) || (hasCents ? ISO_CODES.has(unit) : MAJOR_CODES.test(unit)) ? unit : undefined;
+  return SYMBOL.test(unit) ||
+    (hasCents ? (isoCodes ??= new Set(Intl.supportedValuesOf('currency'))).has(unit) : MAJOR_CODES.test(unit))
+    ? unit
+    : undefined;
 }
 
 /** The unit that every one of the values has. */

@@ -9,8 +9,6 @@ import type { IngestContext } from '#main/ingest/staged-file.ts';
 
 type Entry = UploadRequest['files'][number];
 
-const byName = new Intl.Collator('en', { numeric: true }).compare;
-
 /**
  * The request with an entry for each file of a folder and for each sheet that is asked for.
  * `options` are those of each of its entries, with what the uploader remembers.
@@ -47,6 +45,7 @@ export async function expandFiles(
 /** Links are not followed, so nothing outside the folder is read. */
 async function filesUnder(folder: string): Promise<string[]> {
   const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => !isBookkeeping(name));
+  const byName = new Intl.Collator('en', { numeric: true }).compare;
   const paths: string[] = [];
   for (const entry of entries.sort((a, b) => byName(a.name, b.name))) {
     const path = join(folder, entry.name);

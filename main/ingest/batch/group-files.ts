@@ -18,20 +18,26 @@ const FLUSH_LENGTH = 1_000_000;
 
 class HeldCells extends CellWriter {
   readonly path = '';
-  readonly lines: string[] = [];
   readonly rows: (readonly (Cell | undefined)[])[] = [];
+  readonly #ends: number[] = [];
 
-  protected put(line: string, cells: readonly (Cell | undefined)[]): void {
+  protected afterLine(cells: readonly (Cell | undefined)[]): void {
     // A workbook can unpack to far more than its size.
     if (this.length > 4 * SMALL_TEXT_BYTES) throw new Error('The file is not small.');
-    this.lines.push(line);
+    this.#ends.push(this.filled);
     this.rows.push(cells);
+  }
+
+  /** The lines as Latin-1, a character for each byte, with the numbers of the member and the record before each. */
+  numbered(member: number): string {
+    const text = this.buffer.toString('latin1', 0, this.filled);
+    return this.#ends.map((end, index) => `${member},${index + 1},${text.slice(this.#ends[index - 1], end)}`).join('');
   }
 
   [Symbol.dispose](): void {}
 }
 
-type SmallFile = Readonly<{ key: string; file: GroupedFile; table?: CellTable; lines?: readonly string[] }>;
+type SmallFile = Readonly<{ key: string; file: GroupedFile; table?: CellTable; cells?: HeldCells }>;
 
 export type GroupTask = Readonly<{
   files: readonly Readonly<{ index: number; path: string; name: string; sheet?: string }>[];
@@ -116,15 +122,13 @@ async function readSmall(
     key: JSON.stringify([format, settings.delimiter, headers, plans, conventions.map(({ key }) => key)]),
     file: { ...file, settings, notes, text: { rowCount: source.rowCount, lines: source.lines } },
     table: { ...table, columns, notes: [] },
-    lines: cells.lines,
+    cells,
   };
 }
 
-function addCells(group: OpenGroup, { lines = [], table }: SmallFile): void {
-  if (table === undefined) return;
-  const member = group.files.length;
-  // Joined at once, the lines let go of the many pieces that they were built from.
-  group.pending += lines.map((line, index) => `${member},${index + 1},${line}\n`).join('');
+function addCells(group: OpenGroup, { cells, table }: SmallFile): void {
+  if (table === undefined || cells === undefined) return;
+  group.pending += cells.numbered(group.files.length);
   const { ragged = false, maxLineBytes = 0, rowCount = 0 } = group.table?.source ?? {};
   const source: CellSource = {
     ...table.source,
@@ -133,7 +137,7 @@ function addCells(group: OpenGroup, { lines = [], table }: SmallFile): void {
     lines: undefined,
     ragged: ragged || table.source.ragged,
     maxLineBytes: Math.max(maxLineBytes, table.source.maxLineBytes),
-    rowCount: rowCount + lines.length,
+    rowCount: rowCount + cells.rowCount,
   };
   const columns = table.columns?.map((plan, column) => ({
     ...plan,
@@ -144,6 +148,6 @@ function addCells(group: OpenGroup, { lines = [], table }: SmallFile): void {
 }
 
 function flush(group: OpenGroup): void {
-  if (group.table) appendFileSync(group.path, group.pending);
+  if (group.table) appendFileSync(group.path, group.pending, 'latin1');
   group.pending = '';
 }

@@ -13,12 +13,24 @@ const NUMBER = /^[-+\u2212(]?[.,]?\d(?:[\d.,'’\u00A0\u202F]| (?=\d{3}\b))*(?:e
 /** The share of a column's cells that give it their kind. */
 const MAJORITY = 0.6;
 
+/** Several rules ask about the same first cells, which is most of the work in a folder of small files. */
+const knownKinds = new Map<string, CellKind>();
+const MAX_KNOWN = 2000;
+
 /** A rough guess, good enough to tell names from data. Column types are settled elsewhere. */
 export function kindOf(cell: string): CellKind {
   if (cell.length > 40) return 'text';
-  const text = cell.trim();
+  let kind = knownKinds.get(cell);
+  if (kind === undefined) {
+    if (knownKinds.size >= MAX_KNOWN) knownKinds.clear();
+    knownKinds.set(cell, (kind = guessKind(cell.trim())));
+  }
+  return kind;
+}
+
+function guessKind(text: string): CellKind {
   if (MOMENT.test(text)) return 'moment';
-  if (NUMBER.test(text) || (/\d/.test(text) && unitOf(text) !== undefined)) return 'number';
+  if (NUMBER.test(text) || (/^\S{0,6}\s?\W?\d/.test(text) && unitOf(text) !== undefined)) return 'number';
   return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
 }
 

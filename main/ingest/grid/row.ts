@@ -25,8 +25,10 @@ export function filledCells({ cells }: Row): string[] {
   return cells.filter(isFilled);
 }
 
-export function filledCount(row: Row): number {
-  return filledCells(row).length;
+export function filledCount({ cells }: Row): number {
+  let count = 0;
+  for (const cell of cells) if (isFilled(cell)) count++;
+  return count;
 }
 
 /** The number of cells up to the last that holds something. */

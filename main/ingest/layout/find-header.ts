@@ -14,6 +14,7 @@ export type Block = readonly Row[];
 /** The first row of the first table: its header, or its first record if it has none. */
 export function firstRowOf(blocks: readonly Block[]): Row | undefined {
   const rows = blocks.flat();
+  if (blocks.length === 1) return rows[headerIndex(rows)];
   const tables: Block[] = [];
   for (const [index, block] of blocks.entries()) {
     if (block[0] && rows.indexOf(block[0]) > MAX_TITLE_ROWS) break;
@@ -78,8 +79,12 @@ function headerIndex(rows: readonly Row[]): number {
   let fullest = 0;
   for (const [index, row] of rows.slice(0, MAX_TITLE_ROWS).entries()) {
     const filled = filledCount(row);
-    const body = rows.slice(index + 1, index + 1 + ROWS_COMPARED);
-    if (index > 0 && filled > fullest && isHeader(row, rows.slice(0, index), body)) best = index;
+    if (
+      index > 0 &&
+      filled > fullest &&
+      isHeader(row, rows.slice(0, index), rows.slice(index + 1, index + 1 + ROWS_COMPARED))
+    )
+      best = index;
     if (!isComment(row)) fullest = Math.max(fullest, filled);
   }
   return best;

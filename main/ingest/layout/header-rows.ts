@@ -27,9 +27,10 @@ export function joinedNames(header: readonly Row[]): string[] {
 /** Whether `upper` names groups of the columns that `lower` names, as months over Sales and Profit. */
 export function isGroupRow(upper: Row, lower: Row, body: readonly Row[]): boolean {
   const isName = (cell: string): boolean => kindOf(cell) === 'text' || isYear(cell);
+  if (!filledCells(lower).every(isName) || lower.line !== upper.line + 1 || upper.cells[0]?.startsWith('#'))
+    return false;
   const typed = typedColumns(body);
-  const isLowerNames = filledCells(lower).every(isName) && typed.some((column) => isValue(lower.cells[column]));
-  if (!isLowerNames || lower.line !== upper.line + 1 || upper.cells[0]?.startsWith('#')) return false;
+  if (!typed.some((column) => isValue(lower.cells[column]))) return false;
   // Years beneath a name are more likely its values.
   if (typed.some((column) => isYear(lower.cells[column]) && isYear(body[0]?.cells[column]))) return false;
   const groups: number[][] = [];
@@ -61,13 +62,13 @@ export function isDecoration(row: Row): boolean {
 
 /** A first record may have a word among its numbers too, so this takes known units, or several with no label beside them. */
 export function isUnitsRow(row: Row, body: readonly Row[]): boolean {
+  if (!filledCells(row).every((cell) => kindOf(cell) === 'text' && cell.length <= 20)) return false;
   const typed = typedColumns(body);
   const units = typed
     .map((column) => row.cells[column])
     .filter(isValue)
     .map((cell) => cell.trim());
-  if (units.length === 0 || !filledCells(row).every((cell) => kindOf(cell) === 'text' && cell.length <= 20))
-    return false;
+  if (units.length === 0) return false;
   const others = row.cells.filter((cell, column): cell is string => isValue(cell) && !typed.includes(column));
   const known = units.filter((unit) => UNIT.test(unit)).length;
   if (others.length === 0) return known * 2 >= units.length && row.cells.length > 1;

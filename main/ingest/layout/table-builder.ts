@@ -26,6 +26,7 @@ export class TableBuilder {
   readonly #request: ReadRequest;
   readonly #unit: 'line' | 'row';
   readonly #chosenRole: (line: number) => RowRole | undefined;
+  readonly #proposed: Layout | undefined;
   readonly #report: RowReport;
   readonly #short = new Tally();
   readonly #long = new Tally();
@@ -41,7 +42,9 @@ export class TableBuilder {
   #hasEnded = false;
   #last: Row | undefined;
 
-  constructor(file: CellWriter, request: ReadRequest, unit: 'line' | 'row') {
+  /** `proposed` spares proposing a layout again for the same rows. */
+  constructor(file: CellWriter, request: ReadRequest, unit: 'line' | 'row', proposed?: Layout) {
+    this.#proposed = proposed;
     this.#file = file;
     this.#request = request;
     this.#unit = unit;
@@ -99,7 +102,7 @@ export class TableBuilder {
 
   #start(): Table {
     if (this.isEmpty) throw new EmptyFile('it holds nothing but blank lines');
-    const layout = proposeLayout(this.#head, this.#request.options);
+    const layout = this.#proposed ?? proposeLayout(this.#head, this.#request.options);
     const [first] = layout.sample;
     const width = layout.header.length > 0 ? layout.names.findLastIndex(isFilled) + 1 : first ? span(first) : 0;
     const table = (this.#table = { layout, width, totals: new Totals(layout) });

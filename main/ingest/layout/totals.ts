@@ -2,6 +2,7 @@ import { columnKind, isValue, kindOf } from '#main/ingest/grid/cell-kind.ts';
 import { isFilled, span, type Row } from '#main/ingest/grid/row.ts';
 import { isOnlyTotal, mentionsSubtotal, mentionsTotal } from './labels.ts';
 import type { Layout } from './layout.ts';
+import { ROWS_COMPARED } from './find-header.ts';
 
 /** Spreadsheets add in floating point. */
 const TOLERANCE = 1e-9;
@@ -35,14 +36,25 @@ export class Totals {
     const { sample } = layout;
     const columns = Array.from({ length: Math.max(0, ...sample.map(span)) }, (_, column) => column);
     this.#labelColumns = labelColumns(layout);
-    this.#textColumns = columns.filter((column) => columnKind(sample, column) === 'text');
-    this.#numberColumns = columns.filter((column) => sample.some(({ cells }) => isNumber(cells[column])));
+    const firstValues = (column: number): Row[] => {
+      const rows: Row[] = [];
+      for (const row of sample) if (isFilled(row.cells[column]) && rows.push(row) === ROWS_COMPARED) break;
+      return rows;
+    };
+    const firsts = columns.map(firstValues);
+    this.#textColumns = columns.filter((column) => columnKind(firsts[column] ?? [], column) === 'text');
+    // A column that starts with no values may yet have numbers.
+    const mayHoldNumbers = (rows: readonly Row[], column: number): boolean =>
+      rows.some(({ cells }) => isNumber(cells[column])) || !rows.some(({ cells }) => isValue(cells[column]));
+    this.#numberColumns = columns.filter((column) => mayHoldNumbers(firsts[column] ?? [], column));
     const none = (): Sums => ({ count: 0, values: new Float64Array(2 * columns.length) });
     [this.#all, this.#group] = [none(), none()];
   }
 
   add({ cells }: Row): void {
-    const [all, group, pair] = [this.#all.values, this.#group.values, this.#pair];
+    const all = this.#all.values;
+    const group = this.#group.values;
+    const pair = this.#pair;
     for (const column of this.#numberColumns) {
       const cell = cells[column];
       if (!cell) continue;
@@ -112,7 +124,10 @@ function isNumber(cell: string | null | undefined): boolean {
 
 /** Takes the digits and ignores units and thousands marks. It runs on every number of a file, so it makes no objects. */
 function readBothWays(cell: string, pair: Float64Array): void {
-  let [digits, sign, byPoint, byComma] = [0, 1, 0, 0];
+  let digits = 0;
+  let sign = 1;
+  let byPoint = 0;
+  let byComma = 0;
   for (let at = 0; at < cell.length; at++) {
     const code = cell.charCodeAt(at);
     if (code >= ZERO && code <= NINE) {

@@ -1,12 +1,12 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { isFilled, type Cell, type Row } from '#main/ingest/grid/row.ts';
 import { findFooter, MAX_FOOTER_ROWS, repeatsHeader } from '#main/ingest/layout/find-end.ts';
-import { TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
+import { TOTAL_LABELS } from '#main/ingest/layout/labels.ts';
 import type { Layout } from '#main/ingest/layout/layout.ts';
 import { labelColumns, Totals } from '#main/ingest/layout/totals.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import type { StoredCells } from './load-table.ts';
+import type { ReadResult } from '#main/ingest/reader.ts';
 
 const MAX_SUSPECTS = 5000;
 
@@ -15,7 +15,7 @@ const MAX_SUSPECTS = 5000;
  * The engine only narrows down the rows that those rules could apply to. The rules themselves then judge them.
  */
 export async function holdsOnlyRecords(
-  { segmentPath, rowCount }: StoredCells,
+  { segmentPath, rowCount, columns }: ReadResult,
   width: number,
   layout: Layout,
   { engine, signal }: IngestContext,
@@ -43,10 +43,15 @@ export async function holdsOnlyRecords(
   const [header] = layout.header;
   const holdsName = (column: number): Sql =>
     header ? sql`contains(coalesce(${cells[column] ?? null}, ''), ${header.cells[column]?.trim() ?? ''})` : sql`FALSE`;
-  const hasLabel = sqlList(
-    labels.map((label) => sql`regexp_matches(${label}, ${`(?i)${TOTAL_LABEL}`})`),
-    sql` OR `,
-  );
+  // A column that has a type holds no label. The engine rules out a pattern that is anchored at one end at once.
+  const isTyped = (column: number): boolean =>
+    columns.some(({ field, type }) => field === `c${column}` && type.kind !== 'string');
+  const tests = labelColumns(layout)
+    .filter((column) => column < width && !isTyped(column))
+    .flatMap((column) =>
+      TOTAL_LABELS.map((pattern) => sql`regexp_matches(${cells[column] ?? null}, ${`(?i)${pattern}`})`),
+    );
+  const hasLabel = sqlList([sql`FALSE`, ...tests], sql` OR `);
   const isHeader = sqlList(labelColumns(layout).map(holdsName), sql` AND `);
   // Two columns nearly always settle it, and spare reading the others.
   const [any] = await engine.rows(

@@ -25,8 +25,8 @@ export async function readCells(format: CellFormat, request: ReadRequest, contex
     const stored = await storeCells(table, 0, context).catch((error: unknown) => {
       if (!(error instanceof EngineError)) throw error;
     });
-    if (stored && (await holdsOnlyRecords(stored, table.source.width, layout, context)))
-      return typeCells(table, stored, request.options, context);
+    const read = stored && (await typeCells(table, stored, request.options, context));
+    if (read && (await holdsOnlyRecords(read, table.source.width, layout, context))) return read;
   }
   return load(await cellsInWorker(task, reading()));
 }

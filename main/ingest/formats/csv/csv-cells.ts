@@ -20,12 +20,12 @@ export async function readCsv(
 export function copyRecords(
   request: ReadRequest,
   text: TextFile,
-  { dialect, hasSeparatorLine }: Sniffed,
+  { dialect, hasSeparatorLine, layout }: Sniffed,
   newCells: NewCells,
   onProgress?: (fraction: number) => void,
 ): CellTable {
   using file = newCells();
-  const builder = new TableBuilder(file, request, 'line');
+  const builder = new TableBuilder(file, request, 'line', dialect.spaced ? undefined : layout);
   const [strays, formulas] = [new Tally(), new Tally()];
   let openEnded: Row | undefined;
   for (const record of readRecords(text.chunks(onProgress), dialect)) {

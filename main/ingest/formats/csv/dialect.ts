@@ -55,11 +55,8 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
     .map((trial) => ({ trial, score: chosen === undefined ? scoreOf(trial) : 1 }))
     .filter(({ score }) => score > 0);
   const { trial: best, score = 0 } = trials.toSorted((a, b) => b.score - a.score)[0] ?? {};
-  const lines = head.split(/\r\n?|\n/, LAYOUT_ROWS + 1).slice(0, LAYOUT_ROWS);
-  const alignment =
-    score < SURE_SCORE && !head.startsWith('"')
-      ? findAlignment(lines.slice(Math.max(0, (options.headerRow ?? 0) - 1)))
-      : undefined;
+  const lines = (): string[] => head.split(/\r\n?|\n/, LAYOUT_ROWS).slice(Math.max(0, (options.headerRow ?? 0) - 1));
+  const alignment = score < SURE_SCORE && !head.startsWith('"') ? findAlignment(lines()) : undefined;
   if (alignment) return { dialect: alignment, hasSeparatorLine, layout: undefined };
   // Taking lines whole would hide the fault that stopped a delimiter.
   if (best === undefined && problem) throw problem;
@@ -76,13 +73,15 @@ function delimiterNamed(name: string): string {
 
 function firstRecords(text: TextFile, dialect: Dialect, skipFirst: boolean, headerRow: number): CsvRecord[] {
   const records: CsvRecord[] = [];
+  // A header far down needs records beneath it too.
+  const lastHeaderLine = headerRow > 1 ? headerRow + LAYOUT_ROWS / 2 : 2;
   let [length, filled] = [0, 0];
   for (const record of readRecords(text.chunks(), dialect)) {
     if (skipFirst && record.line === 1) continue;
     if (record.cells.some(isFilled)) filled++;
     if (records.length < 10 * LAYOUT_ROWS || record.cells.some(isFilled)) records.push(record);
     for (const cell of record.cells) length += (cell?.length ?? 0) + 1;
-    if ((filled >= LAYOUT_ROWS || length > PREVIEW_LENGTH) && record.line > headerRow) break;
+    if ((filled >= LAYOUT_ROWS || length > PREVIEW_LENGTH) && record.line > lastHeaderLine) break;
   }
   return records;
 }

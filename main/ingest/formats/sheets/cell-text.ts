@@ -5,6 +5,7 @@ export type NumberStyle = 'number' | 'date' | 'timestamp' | 'time' | 'duration' 
 
 /** No zero to spare, and not so small that JavaScript would give it an exponent. */
 const TRIMMED_FRACTION = /^-?(?:0(?!\.0{6})|[1-9]\d*)\.\d*[1-9]$/;
+const WHOLE = /^-?\d+$/;
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 /** Enough to keep a millisecond. */
@@ -86,7 +87,7 @@ function masked(number: string, mask: string): string {
 
 /** Excel writes 0.1 as 0.10000000000000001. Whole numbers keep all their digits, which other programs may write. */
 function shortest(stored: string): string {
-  if (/^-?\d+$/.test(stored) || (stored.length <= DOUBLE_DIGITS && TRIMMED_FRACTION.test(stored))) return stored;
+  if (WHOLE.test(stored) || (stored.length <= DOUBLE_DIGITS && TRIMMED_FRACTION.test(stored))) return stored;
   return Number.isFinite(Number(stored)) ? String(Number(stored)) : stored;
 }
 

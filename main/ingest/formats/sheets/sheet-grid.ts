@@ -9,6 +9,8 @@ import type { ReadRequest } from '#main/ingest/reader.ts';
 import { atExcelPrecision, isElapsedTime, numberText, type NumberStyle } from './cell-text.ts';
 import { columnLetters, totalsOwnColumn, type Range } from './references.ts';
 
+const DAY_DIGITS = 5;
+
 /** What a workbook says of a sheet before its cells are read. */
 type SheetFacts = Readonly<{
   format: FileFormat;
@@ -55,6 +57,7 @@ export class SheetGrid {
   readonly #builder: TableBuilder;
   readonly #facts: SheetFacts;
   readonly #known: Findings;
+  readonly #dates = new Map<string, string>();
   readonly #merges: Range[] = [];
   readonly #elapsedColumns = new Set<number>();
   readonly #hourColumns = new Set<number>();
@@ -121,7 +124,10 @@ export class SheetGrid {
     if (style === 'time' && isElapsedTime(digits)) this.#elapsedColumns.add(column);
     const isHours = style === 'duration' || (style === 'time' && this.#known.elapsedColumns.includes(column));
     if (isHours) this.#hourColumns.add(column);
-    const text = numberText(digits, isHours ? 'duration' : style, this.#facts.from1904 ?? false);
+    const text =
+      style === 'date'
+        ? this.#dateText(digits)
+        : numberText(digits, isHours ? 'duration' : style, this.#facts.from1904 ?? false);
     this.#hasFractions[column] ||= text.includes('.');
     this.text(column, text);
   }
@@ -183,6 +189,16 @@ export class SheetGrid {
         ),
       ],
     };
+  }
+
+  /** A sheet has few distinct days, and working one out takes as long as reading several other cells. */
+  #dateText(stored: string): string {
+    let text = this.#dates.get(stored);
+    if (text === undefined) {
+      text = numberText(stored, 'date', this.#facts.from1904 ?? false);
+      if (stored.length <= DAY_DIGITS) this.#dates.set(stored, text);
+    }
+    return text;
   }
 
   /** A value that is merged across columns stays in the first: repeated, a title would pass for a header. */

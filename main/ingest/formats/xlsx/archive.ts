@@ -1,4 +1,5 @@
-import { pipeline } from 'node:stream';
+import { createReadStream } from 'node:fs';
+import { pipeline, Readable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { constants, crc32, createInflateRaw } from 'node:zlib';
 import type { Parser } from 'saxen';
@@ -14,10 +15,12 @@ const CHUNK_BYTES = 256 * 1024;
 
 /** The XML parts of a zip file, read as streams. */
 export class Archive implements Disposable {
+  readonly #file: Pick<ReadRequest, 'path' | 'bytes'>;
   readonly #zip: ZipFile;
   readonly #entries: ReadonlyMap<string, Entry>;
 
-  private constructor(zip: ZipFile, entries: ReadonlyMap<string, Entry>) {
+  private constructor(file: Pick<ReadRequest, 'path' | 'bytes'>, zip: ZipFile, entries: ReadonlyMap<string, Entry>) {
+    this.#file = file;
     this.#zip = zip;
     this.#entries = entries;
   }
@@ -28,7 +31,7 @@ export class Archive implements Disposable {
       const zip = await (bytes ? fromBufferPromise(bytes, options) : openPromise(path, options));
       const entries = new Map<string, Entry>();
       for await (const entry of zip.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
-      return new Archive(zip, entries);
+      return new Archive({ path, bytes }, zip, entries);
     });
   }
 
@@ -64,10 +67,15 @@ export class Archive implements Disposable {
     this.#zip.close();
   }
 
-  /** yauzl inflates 16 KB at a time, and waiting for each piece takes longer than parsing it. */
+  /** yauzl reads and inflates 16 KB at a time, and waiting for each piece takes longer than parsing it. */
   async #bytesOf(entry: Entry): Promise<AsyncIterable<Buffer>> {
     if (entry.compressionMethod !== DEFLATED || entry.isEncrypted()) return this.#zip.openReadStreamPromise(entry);
-    const packed = await this.#zip.openReadStreamPromise(entry, { decodeFileData: false });
+    const { fileDataStart: start } = await this.#zip.readLocalFileHeaderPromise(entry, { minimal: true });
+    const { path, bytes } = this.#file;
+    const end = start + entry.compressedSize;
+    const packed = bytes
+      ? Readable.from([bytes.subarray(start, end)])
+      : createReadStream(path, { start, end: end - 1, highWaterMark: 4 * CHUNK_BYTES });
     const chunkSize = Math.min(CHUNK_BYTES, entry.uncompressedSize + constants.Z_MIN_CHUNK);
     // A failure of either stream reaches whoever reads the last.
     return pipeline(packed, createInflateRaw({ chunkSize }), () => {});
@@ -90,11 +98,14 @@ function withShortcut(parser: Parser, shortcut: XmlVisitor['shortcut']): XmlSink
   };
   return {
     write(chunk) {
-      const xml = rest + chunk;
+      // Joined with +, it would stay a rope, whose characters are slower to reach.
+      const xml = rest === '' ? chunk : [rest, chunk].join('');
+      const isEscaped = xml.includes('&') || xml.includes('_x') || xml.includes('\r');
       let from = 0;
-      for (let at; trustsTags && (at = xml.indexOf(end, from)) >= 0;) {
-        const element = xml.slice(from, (from = at + end.length));
-        if (!(isBetweenElements && read(element))) parse(element);
+      for (const last = xml.lastIndexOf(end); trustsTags && from <= last;) {
+        const after = isBetweenElements ? read(xml, from, isEscaped) : undefined;
+        if (after === undefined) parse(xml.slice(from, (from = xml.indexOf(end, from) + end.length)));
+        else from = after;
       }
       rest = from > 0 ? xml.slice(from) : '';
       if (from === 0) parse(xml);

@@ -6,7 +6,7 @@ import { decodeXml } from '#main/ingest/formats/xml/xml-parser.ts';
 import type { Archive } from './archive.ts';
 import { numberStyle, unescapeText, type NumberStyle } from '#main/ingest/formats/sheets/cell-text.ts';
 
-const PLAIN_STRING = /^\s*<si><t(?: xml:space="preserve")?>([^<]*)<\/t><\/si>$/;
+const PLAIN_STRING = /\s*<si><t(?: xml:space="preserve")?>([^<]*)<\/t><\/si>/y;
 
 export type Sheet = Readonly<{ name: string; part: string; hidden: boolean }>;
 
@@ -141,10 +141,12 @@ async function readStrings(archive: Archive, part: string): Promise<string[]> {
     close: (name) => (name === 'si' ? void strings.push(gatherer.take()) : gatherer.close(name)),
     shortcut: {
       end: '</si>',
-      read(xml) {
+      read(xml, from) {
+        PLAIN_STRING.lastIndex = from;
         const text = PLAIN_STRING.exec(xml)?.[1];
-        if (text !== undefined) strings.push(unescapeText(decodeXml(text)));
-        return text !== undefined;
+        if (text === undefined) return undefined;
+        strings.push(unescapeText(decodeXml(text)));
+        return PLAIN_STRING.lastIndex;
       },
     },
   });

@@ -9,8 +9,9 @@ export type XmlVisitor = Readonly<{
   open: (name: string, attributes: () => Attributes) => void;
   close?: (name: string) => void;
   text?: (text: string) => void;
-  /** Elements that come in great numbers are offered whole to `read`, which spares the parser those that it accepts. */
-  shortcut?: Readonly<{ end: string; read: (xml: string) => boolean }>;
+  /** Elements that come in great numbers are offered whole to `read`, which spares the parser those that it accepts by giving their end.
+   * `isEscaped` is false where none of the text needs decoding. */
+  shortcut?: Readonly<{ end: string; read: (xml: string, from: number, isEscaped: boolean) => number | undefined }>;
   /** Called after each stretch of the part. Reading stops once it returns true. */
   advance?: (fraction: number) => boolean;
 }>;
