@@ -14,7 +14,7 @@ export type NumberSpelling = Readonly<{
   unit?: string;
 }>;
 
-const UNIT_SPACE = '[ \u00A0\u202F]?';
+const UNIT_SPACE = '[ \u00A0\u202F]*';
 const NEUTRAL_GROUP_MARKS = [' ', '\u00A0', '\u202F', "'", '\u2019'];
 export const EXPONENT = '[eE][-+]?\\d{1,3}';
 export const NOT_FINITE = 'NaN|nan|[-+]?(?:inf|Inf|INF|Infinity)';

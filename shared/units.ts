@@ -5,7 +5,7 @@ const MAJOR_CODES = /^(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|KRW|SEK|NOK|DKK
 const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원`;
 const SYMBOL = new RegExp(`^(?:${CURRENCY_SYMBOL}|%)$`, 'u');
 const WORD = '[\\p{L}\\p{Sc}%]{1,4}\\.?';
-const BEFORE = new RegExp(`^[-+\u2212(]?(${WORD})(\\s?[-\u2212(]?[.,]?\\d.*)$`, 'u');
+const BEFORE = new RegExp(`^[-+\u2212(]?(${WORD})(\\s*[-\u2212(]?[.,]?\\d.*)$`, 'u');
 const AFTER = new RegExp(`^([-+\u2212(]?[.,]?\\d[\\d.,'’\\s]*?[-)]?\\s?)(${WORD})\\)?$`, 'u');
 
 /** A pattern for any currency's symbol or code. */

@@ -1,11 +1,12 @@
 import { readdir, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { UploadRequest } from '#shared/features/dataflows.ts';
 import type { ReadOptions } from '#shared/features/import.ts';
 import { sheetsToRead } from '#main/ingest/list-sheets.ts';
 import { isBookkeeping } from '#main/ingest/source/source-file.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
+import { partitionOf, type Partition } from './partition-columns.ts';
 
 type Entry = UploadRequest['files'][number];
 
@@ -17,7 +18,8 @@ export async function expandFiles(
   request: UploadRequest,
   options: readonly ReadOptions[],
   newContext: () => Promise<IngestContext>,
-): Promise<UploadRequest> {
+): Promise<Readonly<{ request: UploadRequest; partitions: ReadonlyMap<number, Partition> }>> {
+  const partitions = new Map<number, Partition>();
   const kinds = await Promise.all(request.files.map(({ file }) => stat(file.path).catch(() => undefined)));
   const files: Entry[] = [];
   for (const [index, entry] of request.files.entries()) {
@@ -31,6 +33,8 @@ export async function expandFiles(
       for (const sheet of own.sheets === undefined ? [undefined] : await sheetsToRead(file, own, await newContext())) {
         const sheetName = sheet && (request.files.length > 1 ? `${name} ${sheet}` : sheet);
         const dataset = entry.dataset ?? (request.uploader === undefined ? (isFolder ? name : sheetName) : undefined);
+        if (isFolder)
+          partitions.set(files.length, partitionOf(relative(entry.file.path, file.path).split(sep).slice(0, -1)));
         files.push({
           file,
           dataset,
@@ -39,7 +43,7 @@ export async function expandFiles(
       }
     }
   }
-  return { ...request, files };
+  return { request: { ...request, files }, partitions };
 }
 
 /** Links are not followed, so nothing outside the folder is read. */

@@ -30,6 +30,7 @@ import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { incomingOf, sheetLabel, type Incoming, type Upload } from './upload.ts';
 import { deliver, type Delivery } from './write-uploads.ts';
 import { followedFiles, stampsToFollow } from './followed-files.ts';
+import { withPartitions } from './partition-columns.ts';
 
 const MIN_BATCHED_FILES = 16;
 
@@ -129,7 +130,7 @@ async function stageAll(
     const uploader = given.uploader === undefined ? undefined : findUploader(catalog, given.uploader);
     return given.files.map(({ options }) => optionsOf(given, options, uploader));
   });
-  const request = await expandFiles(given, wantedOptions, newContext);
+  const { request, partitions } = await expandFiles(given, wantedOptions, newContext);
   const { files } = request;
   const routes = await workspace.read((catalog) => routesOf(catalog, request));
   refuseNameClash(request, routes);
@@ -145,11 +146,23 @@ async function stageAll(
       { ...first.options, sheet: undefined },
       await newContext(),
     );
-    return { request, incoming: staged.map((one) => incomingOf(one, labelOf)) };
+    return {
+      request,
+      incoming: withPartitions(
+        staged.map((one) => incomingOf(one, labelOf)),
+        partitions,
+      ),
+    };
   }
   const wanted = files.map(({ file }, index) => ({ file, options: routes[index]?.options ?? {} }));
   const staged = await staging.stageEach(wanted, { engine, signal, report });
-  return { request, incoming: staged.map((one, index) => incomingOf({ ...one, index }, labelOf)) };
+  return {
+    request,
+    incoming: withPartitions(
+      staged.map((one, index) => incomingOf({ ...one, index }, labelOf)),
+      partitions,
+    ),
+  };
 }
 
 /** Many files that go the same way, with no correction to the records of any one. */

@@ -30,7 +30,7 @@ export function kindOf(cell: string): CellKind {
 
 function guessKind(text: string): CellKind {
   if (MOMENT.test(text)) return 'moment';
-  if (NUMBER.test(text) || (/^\S{0,6}\s?\W?\d/.test(text) && unitOf(text) !== undefined)) return 'number';
+  if (NUMBER.test(text) || (/^\S{0,6}\s*\W?\d/.test(text) && unitOf(text) !== undefined)) return 'number';
   return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
 }
 

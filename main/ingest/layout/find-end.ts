@@ -1,6 +1,6 @@
-import { columnKind, isTyped, isValue, isWords, kindOf } from '#main/ingest/grid/cell-kind.ts';
+import { columnKind, isTyped, isValue, isWords, kindOf, typedColumns } from '#main/ingest/grid/cell-kind.ts';
 import { filledCells, filledCount, isFilled, isSparse, span, type Row } from '#main/ingest/grid/row.ts';
-import { headedTable } from './find-header.ts';
+import { headedTable, ROWS_COMPARED } from './find-header.ts';
 import { mentionsBalance, mentionsCount } from './labels.ts';
 import type { Layout } from './layout.ts';
 import type { Totals } from './totals.ts';
@@ -35,7 +35,13 @@ export function anotherTable(ahead: readonly Row[], layout: Layout): Row | undef
   if (first === undefined || records.length === 0) return undefined;
   const width = Math.max(layout.names.length, ...records.map(span));
   const isWider = second !== undefined && span(first) > width && span(second) > width && first.cells.every(isWords);
-  const [header] = isWider ? ahead : (headedTable(ahead) ?? []);
+  const typed = typedColumns(records.slice(0, ROWS_COMPARED));
+  const isText =
+    second !== undefined &&
+    typed.length > 0 &&
+    filledCount(first) > 1 &&
+    ahead.every(({ cells }) => typed.every((column) => isWords(cells[column])));
+  const [header] = isWider || isText ? ahead : (headedTable(ahead) ?? []);
   if (header === undefined || repeatsHeader(header, layout)) return undefined;
   const titles = ahead.slice(0, ahead.indexOf(header));
   return titles.every((title) => filledCount(title) === 1) ? header : undefined;
@@ -109,14 +115,19 @@ function isRowCount(row: Row, count: number, records: readonly Row[]): boolean {
   const numbers = text.match(/\d+(?:[,.]\d{3})*/g) ?? [];
   if (filledCount(row) > 2 || numbers.length !== 1 || !mentionsCount(text)) return false;
   const standsOut =
-    misfitColumns(row, records).length > 0 || records.every((record) => filledCount(record) > filledCount(row));
+    /^\(.*\)$/.test(text) ||
+    misfitColumns(row, records).length > 0 ||
+    records.every((record) => filledCount(record) > filledCount(row));
   return standsOut && Math.abs(Number(numbers[0].replace(/\D/g, '')) - count) <= 2;
 }
 
-/** A closing balance has its label where the records have a date, and may have its date where they have text. */
+/** A closing balance has its label or nothing where the records have a date, and may have its date where they have text. */
 function isBalance(row: Row, records: readonly Row[]): boolean {
   const label = filledCells(row)[0] ?? '';
   if (!isWords(label)) return false;
+  const isUndated =
+    !isFilled(row.cells[0]) && columnKind(records, 0) === 'moment' && records.every(({ cells }) => isFilled(cells[0]));
+  if (isUndated) return mentionsBalance(label);
   const misfits = misfitColumns(row, records);
   if (!misfits.includes(row.cells.indexOf(label))) return false;
   const hasMovedDate = misfits.some((column) => kindOf(row.cells[column] ?? '') === 'moment');

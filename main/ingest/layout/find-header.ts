@@ -105,7 +105,8 @@ function isHeader(row: Row, above: readonly Row[], body: readonly Row[]): boolea
   if (!namesTypedColumn) return afterGap && above.every((title) => filledCount(title) * 2 <= names.length);
   const allText = [...above, row].every((one) => filledCells(one).every((cell) => kindOf(cell) === 'text'));
   const narrow = above.every((title) => isComment(title) || span(title) * 2 <= span(row));
-  return afterGap || narrow || (allText && !isCornerHeader(above, row));
+  const outgrowsAll = names.every(isWords) && [row, ...body].every((one) => span(one) > width);
+  return afterGap || narrow || outgrowsAll || (allText && !isCornerHeader(above, row));
 }
 
 /** `#id,name` and `name,` could be a comment and a title, but have just the shape of the row beneath. */

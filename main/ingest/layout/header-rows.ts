@@ -46,7 +46,9 @@ export function isGroupRow(upper: Row, lower: Row, body: readonly Row[]): boolea
   if (!groups.some(isWide) || new Set(names).size < names.length) return false;
   // A title starts at the left edge and covers everything.
   if (groups.length === 1 && groups[0]?.[0] === lower.cells.findIndex(isFilled)) return false;
-  if (new Set(lowerNames).size < lowerNames.length) return true;
+  // Names that need their group's, or columns that have none of their own, settle it.
+  if (new Set(lowerNames).size < lowerNames.length || (groups.some(isPlainName) && span(upper) < span(lower)))
+    return true;
   return (
     groups.every((group) => isWide(group) || isPlainName(group)) &&
     filledCells(upper).every((cell) => kindOf(cell) !== 'number' || isYear(cell))
@@ -71,7 +73,9 @@ export function isUnitsRow(row: Row, body: readonly Row[]): boolean {
   if (units.length === 0) return false;
   const others = row.cells.filter((cell, column): cell is string => isValue(cell) && !typed.includes(column));
   const known = units.filter((unit) => UNIT.test(unit)).length;
-  if (others.length === 0) return known * 2 >= units.length && row.cells.length > 1;
+  const isUnlabelled = !isFilled(row.cells[0]) && body.every(({ cells }) => isFilled(cells[0]));
+  if (others.length === 0)
+    return row.cells.length > 1 && (known * 2 >= units.length || (isUnlabelled && new Set(units).size > 1));
   return (
     known === units.length && (new Set(units).size > 1 || others.every((cell) => /^[([]?units?[)\]]?$/i.test(cell)))
   );

@@ -6,6 +6,7 @@ import { ROWS_COMPARED } from './find-header.ts';
 
 /** Spreadsheets add in floating point. */
 const TOLERANCE = 1e-9;
+const MAX_ROUNDING = 0.002;
 /** A sum below this can match by chance, which matters where the label only holds a word for total, as Total Energies does. */
 const TELLING_SUM = 100;
 const [ZERO, NINE, POINT, COMMA, MINUS, BRACKET, TRUE_MINUS] = [48, 57, 46, 44, 45, 40, 0x2212];
@@ -102,19 +103,24 @@ export class Totals {
     return !isFilled(cells[this.#labelColumns[0]]) && cells.every((cell) => !isValue(cell) || isNumber(cell));
   }
 
-  #matches({ cells }: Row, label: string | undefined, { values }: Sums): boolean {
+  #matches({ cells }: Row, label: string | undefined, { values, count }: Sums): boolean {
+    const isPlainLabel = label !== undefined && (isOnlyTotal(label) || mentionsSubtotal(label));
     const numbers = this.#numberColumns.filter((column) => isNumber(cells[column]));
+    const digitsOf = (column: number): number => Number(cells[column]?.replace(/\D/g, ''));
     const summed = numbers.filter((column) => {
       readBothWays(cells[column] ?? '', this.#pair);
-      return this.#pair.some(
-        (total, way) => Math.abs((values[2 * column + way] ?? 0) - total) < Math.abs(total) * TOLERANCE,
-      );
+      return this.#pair.some((total, way) => {
+        // Fractions may each have been rounded after they were added up: 33.3 three times makes 100.0.
+        const lastPlace = Math.abs(total) / digitsOf(column);
+        const rounding =
+          isPlainLabel && lastPlace < 1 ? Math.min((count * lastPlace) / 2, Math.abs(total) * MAX_ROUNDING) : 0;
+        return Math.abs((values[2 * column + way] ?? 0) - total) < Math.abs(total) * TOLERANCE + rounding;
+      });
     });
     if (summed.length === 0) return false;
-    if (label === undefined) return this.#isAlwaysLabelled && (summed.length > 1 || numbers.length === 1);
-    const isTelling =
-      summed.length > 1 || summed.some((column) => Number(cells[column]?.replace(/\D/g, '')) >= TELLING_SUM);
-    return isOnlyTotal(label) || mentionsSubtotal(label) || this.#hasSubtotals || isTelling;
+    const isTelling = summed.length > 1 || summed.some((column) => digitsOf(column) >= TELLING_SUM);
+    if (label === undefined) return this.#isAlwaysLabelled && (isTelling || numbers.length === 1);
+    return isPlainLabel || this.#hasSubtotals || isTelling;
   }
 }
 

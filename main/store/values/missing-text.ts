@@ -6,7 +6,7 @@ const MARKER = padded(
   [
     'NULL|[Nn]ull|\\((?:NULL|null)\\)|None|[Nn]il|\\\\N|<NA>|NaT|undefined',
     'NA|na|N/A|n/a|N/a|N\\.A\\.|n\\.a\\.|n\\.d\\.|n/d|k\\.A\\.',
-    '\\.{1,3}|…|-{1,3}|[–—:?]|\\[[cuwxz]\\]',
+    '\\.{1,3}|…|-{1,3}|[–—:?]|[$€£¥] *-|- *[$€£¥]|\\[[cuwxz]\\]',
     '#(?:N/A|DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\\?|CALC!|SPILL!|NV|WERT!)',
   ].join('|'),
 );

@@ -15,6 +15,7 @@ describe('what stands above the table is left out', () => {
   test.each([
     ['a summary as wide as the table', 'Holder,Kim,CHF\nOpening,10.00,CHF\nLimit,500.00,CHF\n\n'],
     ['a list of details', 'Bank,Alpine\nHolder,Kim\nFrom,2025-05-01\nTo,2025-05-31\n\n'],
+    ['details with no gap', 'Bank,Alpine\nBalance,10.00\n'],
     ['a small table of balances', 'Currency,In,Out\nCHF,900.00,2.50\n\n'],
     ['comments that hold the separator', '#Meter 4, hall B, east\n#Read: daily\n\n'],
     ['such comments with no gap', '#Meter: 4, hall B, east\n'],
@@ -29,6 +30,9 @@ describe('what stands below it is left out', () => {
     ['a total with no label', ',,897.50\n'],
     ['a total with its label beside the sum', ',Total:,897.50\n'],
     ['a closing balance', 'Closing balance,2025-05-31,1897.50\n'],
+    ['a closing balance with no date', ',Closing balance,1897.50\n'],
+    ['a total of amounts before they were rounded', 'Total,,897.51\n'],
+    ['another table of words', '\nName,Role,Branch\nKim,Owner,Bern\n'],
     ['a count of rows', 'Records,2\n'],
     ['a total and then remarks', 'Summe,,897.50\n\nPrinted:,2025-06-01\nAll amounts are in francs\n'],
     ['another table', '\nFees\nKind,Count\nCard,1\nPost,4\n'],
@@ -92,6 +96,7 @@ describe('a header of several rows', () => {
     ['Shop,May,,June,\n,In,Out,In,Out\n', 'Shop|May In|May Out|June In|June Out'],
     ['Shop,May,May,June,June\n,In,Out,In,Out\n', 'Shop|May In|May Out|June In|June Out'],
     ['Report\n\n,2024,,2025,\nShop,Q3,Q4,Q1,Q2\n', 'Shop|2024 Q3|2024 Q4|2025 Q1|2025 Q2'],
+    ['Shop,Area,Size,Marks,\n,,Staff,Food,Decor\n', 'Shop|Area|Size Staff|Marks Food|Marks Decor'],
     ['Shop,Area,Staff,Marks,\n,,,Food,Decor\n', 'Shop|Area|Staff|Marks Food|Marks Decor'],
   ])('%j', async (header, names) => {
     expect(await tableOf(`${header}a,1,2,3,4\nb,5,6,7,9\n`)).toEqual([names, 'a|1|2|3|4', 'b|5|6|7|9']);
@@ -134,10 +139,16 @@ describe('text with no separator', () => {
       'Town        Heads  Note\nSan Remo  1,250.5\nBra            17  on a hill\n',
       ['Town|Heads|Note', 'San Remo|1250.5|', 'Bra|17|on a hill'],
     ],
+    ['id  item\n--- -------\n  1 mint tea\n\n(1 row affected)\n', ['id|item', '1|mint tea']],
     ['full name\nAnn Lee\nBo Chan\n', ['full name', 'Ann Lee', 'Bo Chan']],
     ['net pay\n1 250\n2 500\n', ['net pay', '1250', '2500']],
   ])('%j', async (text, table) => {
     expect(await tableOf(text)).toEqual(table);
+  });
+
+  test('keeps a value whole that outgrows its column far down', async () => {
+    const file = await importText(`Town      Heads\n${'San Remo     12\n'.repeat(200)}Bra     1234567\n`);
+    expect(file.rows.at(-1)).toEqual(['Bra', '1234567']);
   });
 
   test('is cut at the widths that are given, and loses nothing past them', async () => {

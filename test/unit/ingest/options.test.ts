@@ -81,6 +81,14 @@ test('a folder of part files, or an archive of them, is one dataset', async () =
   expect(pick(await app.select(), 'n')).toEqual([3, 1, 2]);
 });
 
+test.each([2, 16])('the names of %i partition folders give columns', async (length) => {
+  const app = await folderApp(
+    Object.fromEntries(Array.from({ length }, (_, n) => [`out/year=${2000 + n}/area=a%2F${n}/p.csv`, `n\n${n}\n`])),
+  );
+  await app.call('import.run', { files: [entry(app, 'out')] });
+  expect(await app.select()).toEqual(Array.from({ length }, (_, n) => ({ n, year: 2000 + n, area: `a/${n}` })));
+});
+
 test('an uploader that is named reads as it was told to', async () => {
   const text = 'Export\nshop^n\na^-999\nb^2\nend^0\n';
   const app = await folderApp({ '1.csv': text, '2.csv': text, '3.csv': 'shop,n\nc,-999\n' });

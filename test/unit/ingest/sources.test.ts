@@ -142,6 +142,11 @@ test('JSON keyed by ID keeps the IDs, and any array can be chosen', async () => 
     ['k7', '1'],
     ['k9', '2'],
   ]);
+  expect((await importText('{"n":{"x":1,"y":2},"t":{"x":"a","y":"b"}}', {}, 'a.json')).names).toEqual([
+    'index',
+    'n',
+    't',
+  ]);
   const text = '{"a":{"big":[{"n":1},{"n":2}],"small":[{"m":3}]}}';
   expect((await importText(text, {}, 'a.json')).settings).toMatchObject({
     records: 'a.big',
@@ -225,6 +230,9 @@ function claimingSize(archive: Buffer, member: string, bytes: number) {
   return archive;
 }
 
+const REPEATED_CELL = `<table:table-row table:number-rows-repeated="1000000">
+  <table:table-cell table:number-columns-repeated="1000" office:value-type="float"/></table:table-row>`;
+
 const withStrings = () =>
   zip({
     'xl/workbook.xml': '<workbook/>',
@@ -248,6 +256,8 @@ test.each<[string, () => string | Uint8Array, string]>([
   ['a.zip', () => zip({ 'a.png': 'x' }), 'holds no file of a kind that can be read'],
   ['a.zip', () => zip({ 'b.zip': zip({ 'a.csv': 'a\n1\n' }) }), 'an archive within an archive'],
   ['a.zip', () => claimingSize(zip({ 'a.csv': 'a\n1\n' }), 'a.csv', 4e9), 'past the limit of 1,000 MB'],
+  ['a.ods', () => claimingSize(zip({ 'content.xml': '<a/>' }), 'content.xml', 2e9), 'past the limit of 400 MB'],
+  ['a.ods', () => zip({ 'content.xml': REPEATED_CELL }), 'more than 3,000,000 cells'],
   ['a.xlsx', () => claimingSize(withStrings(), 'xl/s.xml', 6e8), 'past the limit of 500 MB'],
   ['a.xlsx', () => workbook({ S: [['a'], ['x'.repeat(16_000_001)]] }), 'longer than 16,000,000 characters'],
 ])('%s is refused with its cause (%#)', async (name, content, cause) => {

@@ -55,8 +55,8 @@ class Scanner {
   #innerLines = 0;
   #strayQuote = false;
 
-  constructor({ delimiter = '\n', spaced = false, backslashes = false, widths, aligned }: Dialect) {
-    this.#alignment = widths || aligned ? { widths, aligned } : undefined;
+  constructor({ delimiter = '\n', spaced = false, backslashes = false, widths, guessed, aligned }: Dialect) {
+    this.#alignment = widths || aligned ? { widths, guessed, aligned } : undefined;
     this.#delimiter = this.#alignment ? '\n' : delimiter;
     this.#spaced = spaced;
     this.#backslashes = backslashes;

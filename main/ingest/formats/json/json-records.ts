@@ -5,9 +5,11 @@ import { isObject, JsonParser, type JsonObject, type JsonValue } from './json-pa
 
 /** What APIs call the array of their results, as against those of their fields, links or errors. */
 const RESULTS = /^(?:data|records|rows|items|results?|features|values?|entries|hits)$/i;
-const MAX_DEPTH = Math.min(6, MAX_NESTING);
+const MAX_DEPTH = 6;
 /** An array at the top that holds the records in one of its items is short, as in [paging, records]. */
 const MAX_WRAPPER_ITEMS = 3;
+/** An object that has had this many records under its keys need not be walked to its end. */
+const MANY_KEYS = 5000;
 
 export type JsonRecord = Readonly<{ line: number; value: JsonValue }>;
 
@@ -29,7 +31,8 @@ type Outline = Readonly<{
   kind: 'scalar' | 'object' | 'scalars' | 'objects' | 'arrays';
   count: number;
   keys: readonly string[];
-  isFlat?: boolean;
+  /** For an object of scalars, or a scalar: whether they are text, other values or both. */
+  holds?: 'text' | 'other' | 'both';
 }>;
 
 type Chunks = () => Generator<string, void>;
@@ -97,8 +100,13 @@ class Survey {
     const start = path.length > MAX_DEPTH && this.#wanted === undefined ? '' : this.#parser.peek();
     if (start === '[') return this.#array(path, siblings);
     if (start === '{' && path.length < MAX_NESTING) return this.#object(path, siblings);
-    if (this.#parser.peek() !== '') this.#parser.record();
-    return { kind: 'scalar', count: 0, keys: [] };
+    const value = this.#parser.peek() === '' ? null : this.#parser.record();
+    return {
+      kind: 'scalar',
+      count: 0,
+      keys: [],
+      holds: value === null ? undefined : typeof value === 'string' ? 'text' : 'other',
+    };
   }
 
   #isLarge(path: readonly string[], from: number): boolean {
@@ -139,7 +147,7 @@ class Survey {
   }
 
   #object(path: readonly string[], siblings: readonly string[]): Outline {
-    const [from, before] = [this.#parser.offset, this.places.length];
+    const before = this.places.length;
     const keys: string[] = [];
     const members: Outline[] = [];
     for (const key of this.#parser.keys()) {
@@ -151,8 +159,8 @@ class Survey {
         shapeOf(keys, members) === 'keyed' &&
         (this.#wanted ?? path.join('.')) === path.join('.')
       ) {
-        if (this.#parser.offset - from > PREVIEW_LENGTH / 100) this.#isSettled = true;
-        if (this.#isSettled) break;
+        this.#isSettled = true;
+        break;
       }
     }
     const shape = shapeOf(keys, members);
@@ -166,11 +174,11 @@ class Survey {
         siblings,
       });
     }
-    return { kind: 'object', count: keys.length, keys, isFlat: members.every(({ kind }) => kind === 'scalar') };
+    const [only = 'other', second] = new Set(members.flatMap(({ holds }) => holds ?? []));
+    const holds = members.every(({ kind }) => kind === 'scalar') ? (second ? 'both' : only) : undefined;
+    return { kind: 'object', count: keys.length, keys, holds };
   }
 }
-
-const MANY_KEYS = 5000;
 
 function shapeOf(keys: readonly string[], members: readonly Outline[]): RecordPlace['shape'] | undefined {
   const kindAt = (key: string): Outline['kind'] | undefined => members[keys.indexOf(key)]?.kind;
@@ -182,7 +190,12 @@ function shapeOf(keys: readonly string[], members: readonly Outline[]): RecordPl
   if (!members.every(({ kind, count }) => kind === 'object' && count > 0)) return undefined;
   // pandas numbers or dates its rows, and names its columns.
   const isIndex = (names: readonly string[]): boolean => names.every((name) => /^-?\d[\d:.TZ -]*$/.test(name));
-  if (isEven && !isIndex(keys) && members.every((member) => member.isFlat && isIndex(member.keys))) return 'columns';
+  const held = new Set(members.map(({ holds }) => holds));
+  if (isEven && !isIndex(keys) && !held.has(undefined)) {
+    // Records are alike, where one column holds text and the next numbers.
+    if (members.every((member) => isIndex(member.keys)) || (held.size === 2 && !held.has('both') && first.count > 1))
+      return 'columns';
+  }
   const known = new Set(first.keys);
   const isAlike = (member: Outline): boolean =>
     member.keys.filter((key) => known.has(key)).length * 2 >= Math.min(member.count, known.size);

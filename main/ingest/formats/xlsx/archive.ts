@@ -35,8 +35,10 @@ export class Archive implements Disposable {
     });
   }
 
-  unpackedBytes(part: string): number {
-    return this.#entries.get(part.toLowerCase())?.uncompressedSize ?? 0;
+  /** Of one part, or of all. */
+  unpackedBytes(part?: string): number {
+    const entries = part === undefined ? [...this.#entries.values()] : [this.#entries.get(part.toLowerCase())];
+    return entries.reduce((sum, entry) => sum + (entry?.uncompressedSize ?? 0), 0);
   }
 
   has(part: string): boolean {
