@@ -3,7 +3,7 @@ import type { DecimalMark } from './features/import.ts';
 import { sql, sqlType, type Sql } from './sql.ts';
 import { keepsDigits } from './text-of.ts';
 import { matches, padded, trimmed } from './text-pattern.ts';
-import { ANY_CURRENCY } from './units.ts';
+import { anyCurrency } from './units.ts';
 
 export type NumberSpelling = Readonly<{
   /** A point when absent. */
@@ -59,8 +59,8 @@ function withoutUnit(text: Sql, { unit }: NumberSpelling): Sql {
 
 /** For a value whose currency is not known in advance. Only one is taken off, from the start or the end. */
 export function withoutCurrency(text: Sql): Sql {
-  const before = `^([-+\u2212(]?)(?:${ANY_CURRENCY})${UNIT_SPACE}`;
-  const after = `${UNIT_SPACE}(?:${ANY_CURRENCY})([-)]?)$`;
+  const before = `^([-+\u2212(]?)(?:${anyCurrency()})${UNIT_SPACE}`;
+  const after = `${UNIT_SPACE}(?:${anyCurrency()})([-)]?)$`;
   return sql`regexp_replace(${trimmed(text)}, ${`${before}|${after}`}, '\\1\\2')`;
 }
 

@@ -1,5 +1,6 @@
 /** Listing them takes several milliseconds, which most imports can spare. */
-let isoCodes: ReadonlySet<string> | undefined;
+let knownCodes: ReadonlySet<string> | undefined;
+const isoCodes = (): ReadonlySet<string> => (knownCodes ??= new Set(Intl.supportedValuesOf('currency')));
 /** Other codes are also words and part numbers, as in TOP 10, so they count only beside an amount with cents. */
 const MAJOR_CODES = /^(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|IDR|VND)$/;
 const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원`;
@@ -9,7 +10,7 @@ const BEFORE = new RegExp(`^[-+\u2212(]?(${WORD})(\\s*[-\u2212(]?[.,]?\\d.*)$`, 
 const AFTER = new RegExp(`^([-+\u2212(]?[.,]?\\d[\\d.,'’\\s]*?[-)]?\\s?)(${WORD})\\)?$`, 'u');
 
 /** A pattern for any currency's symbol or code. */
-export const ANY_CURRENCY = [...ISO_CODES, CURRENCY_SYMBOL].join('|');
+export const anyCurrency = (): string => [...isoCodes(), CURRENCY_SYMBOL].join('|');
 
 /** The currency or per cent sign before or after a number. */
 export function unitOf(value: string): string | undefined {
@@ -20,10 +21,7 @@ export function unitOf(value: string): string | undefined {
   const hasCents = /\d[.,]\d\d\D*$/.test(amount);
   // EUR-100 and Rs12 are more likely references than amounts.
   if (before && /^[\p{L}.]+$/u.test(unit) && !/^\s/.test(amount) && !hasCents) return undefined;
-  return SYMBOL.test(unit) ||
-    (hasCents ? (isoCodes ??= new Set(Intl.supportedValuesOf('currency'))).has(unit) : MAJOR_CODES.test(unit))
-    ? unit
-    : undefined;
+  return SYMBOL.test(unit) || (hasCents ? isoCodes().has(unit) : MAJOR_CODES.test(unit)) ? unit : undefined;
 }
 
 /** The unit that every one of the values has. */

@@ -6,7 +6,7 @@ import type { PrepareTask } from '#main/ingest/reader.ts';
 
 export type CellFormat = Exclude<FileFormat, 'parquet' | 'arrow' | 'duckdb'>;
 
-const sheetJs = (format: 'xls' | 'xlsb' | 'ods' | 'excel-xml') => async (): Promise<CellReader> =>
+const sheetJs = (format: 'xls' | 'xlsb' | 'excel-xml') => async (): Promise<CellReader> =>
   (await import('./other-workbooks.ts')).workbookReader(format);
 const json = (format: 'json' | 'jsonl') => async (): Promise<CellReader> =>
   (await import('./json/json-cells.ts')).jsonReader(format);
@@ -20,7 +20,7 @@ export const CELL_READERS: Readonly<Record<CellFormat, () => Promise<CellReader>
   xlsx: async () => (await import('./xlsx/xlsx-cells.ts')).readXlsx,
   xls: sheetJs('xls'),
   xlsb: sheetJs('xlsb'),
-  ods: sheetJs('ods'),
+  ods: async () => (await import('./ods.ts')).readOds,
   'excel-xml': sheetJs('excel-xml'),
   html: async () => (await import('./html-tables.ts')).readHtml,
   sqlite: async () => (await import('./sqlite.ts')).readSqlite,

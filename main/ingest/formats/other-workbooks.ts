@@ -3,17 +3,10 @@ import { read, set_cptable, utils, type CellObject, type WorkBook, type WorkShee
 import * as codePages from '@e965/xlsx/dist/cpexcel.full.mjs';
 import type { CellReader } from '#main/ingest/grid/cell-table.ts';
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import {
-  checkSize,
-  MAX_ODS_CELLS,
-  MAX_UNPACKED_WORKBOOK_BYTES,
-  MAX_WORKBOOK_BYTES,
-} from '#main/ingest/problems/limits.ts';
+import { checkSize, MAX_UNPACKED_WORKBOOK_BYTES, MAX_WORKBOOK_BYTES } from '#main/ingest/problems/limits.ts';
 import { numberStyle, type NumberStyle } from './sheets/cell-text.ts';
 import { readOneSheet } from './sheets/choose-sheet.ts';
 import { readSheet, type SheetGrid } from './sheets/sheet-grid.ts';
-import { number } from '#main/ingest/problems/wording.ts';
-import type { ReadRequest } from '#main/ingest/reader.ts';
 import { Archive } from './xlsx/archive.ts';
 
 const SAVE_AS = 'Save it as .xlsx or CSV.';
@@ -21,10 +14,18 @@ const SAVE_AS = 'Save it as .xlsx or CSV.';
 set_cptable(codePages);
 
 /** For the formats that SheetJS reads. It holds a whole workbook in memory, so it runs in a worker with a cap on that. */
-export function workbookReader(format: 'xls' | 'xlsb' | 'ods' | 'excel-xml'): CellReader {
+export function workbookReader(format: 'xls' | 'xlsb' | 'excel-xml'): CellReader {
   return async (request, newCells) => {
     checkSize(request.size, MAX_WORKBOOK_BYTES, 'a workbook of its kind', SAVE_AS);
-    if (format === 'ods' || format === 'xlsb') await checkUnpacked(request, format);
+    if (format === 'xlsb') {
+      using archive = await Archive.open(request);
+      checkSize(
+        archive.unpackedBytes(),
+        MAX_UNPACKED_WORKBOOK_BYTES,
+        'a workbook of its kind once it is unpacked',
+        SAVE_AS,
+      );
+    }
     const bytes = readFileSync(request.path);
     // SheetJS gives the sheets that it has seen the end of, and says nothing of the rest.
     if (format === 'excel-xml' && !/Workbook>\W*$/.test(bytes.subarray(-200).toString('latin1').replaceAll('\0', '')))
@@ -36,31 +37,6 @@ export function workbookReader(format: 'xls' | 'xlsb' | 'ods' | 'excel-xml'): Ce
       readSheet(request, newCells, facts, (grid) => scan(book.Sheets[name] ?? {}, grid)),
     );
   };
-}
-
-/** A few kilobytes can unpack to gigabytes, or repeat one cell a billion times, and SheetJS would try to hold it all. */
-async function checkUnpacked(request: ReadRequest, format: 'ods' | 'xlsb'): Promise<void> {
-  using archive = await Archive.open(request);
-  checkSize(
-    archive.unpackedBytes(),
-    MAX_UNPACKED_WORKBOOK_BYTES,
-    'a workbook of its kind once it is unpacked',
-    SAVE_AS,
-  );
-  if (format === 'xlsb') return;
-  let [cells, rowRepeats] = [0, 1];
-  await archive.visit('content.xml', {
-    open(name, attributes) {
-      if (name === 'table-row') rowRepeats = Number(attributes()['table:number-rows-repeated'] ?? 1);
-      if (name !== 'table-cell') return;
-      const { 'office:value-type': type, 'table:number-columns-repeated': repeats = 1 } = attributes();
-      if (type !== undefined && (cells += rowRepeats * Number(repeats)) > MAX_ODS_CELLS)
-        throw new FileProblem(
-          `it has more than ${number(MAX_ODS_CELLS)} cells, which is the limit for its kind`,
-          SAVE_AS,
-        );
-    },
-  });
 }
 
 function parse(bytes: Buffer): WorkBook {

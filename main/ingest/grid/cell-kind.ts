@@ -30,7 +30,18 @@ export function kindOf(cell: string): CellKind {
 
 function guessKind(text: string): CellKind {
   if (MOMENT.test(text)) return 'moment';
-  if (NUMBER.test(text) || (/^\S{0,6}\s*\W?\d/.test(text) && unitOf(text) !== undefined)) return 'number';
+  const unit = /^\S{0,6}\s*\W?\d/.test(text) ? unitOf(text) : undefined;
+  if (
+    NUMBER.test(
+      unit
+        ? text
+            .split(unit)
+            .map((part) => part.trim())
+            .join('')
+        : text,
+    )
+  )
+    return 'number';
   return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
 }
 

@@ -6,13 +6,14 @@ export { MAX_COLUMNS };
 /** In characters. It bounds a single cell too. */
 export const MAX_RECORD_LENGTH = 16_000_000;
 export const MAX_NESTING = 32;
-/** These formats are held in memory whole. The first is for .xls, .xlsb, .ods and Excel 2003 XML. */
+/** These formats are held in memory whole. The first is for .xls, .xlsb and Excel 2003 XML. */
 export const MAX_WORKBOOK_BYTES = 100_000_000;
-export const MAX_UNPACKED_WORKBOOK_BYTES = 400_000_000;
-export const MAX_ODS_CELLS = 3_000_000;
+export const MAX_UNPACKED_WORKBOOK_BYTES = 200_000_000;
 export const MAX_SHARED_STRINGS_BYTES = 500_000_000;
 export const MAX_DATABASE_BYTES = 1_000_000_000;
 export const MAX_ARROW_BYTES = 1_000_000_000;
+/** An .ods file can repeat one cell a billion times in a few bytes. */
+export const MAX_REPEATED_CELLS = 20_000_000;
 /** A member of an archive may unpack to this many times its size, or to the minimum if that is more. */
 export const MAX_PACKING_RATIO = 200;
 export const MIN_UNPACKED_LIMIT = 1_000_000_000;

@@ -67,6 +67,7 @@ describe.skipIf(!corpus)('public files', () => {
     ['xlsx/readxl/datasets.xlsx', 'quakes', 1000, 5],
     ['xlsx/readxl/deaths.xlsx', 'arts', 10, 6],
     ['xlsx/readxl/deaths.xlsx', 'other', 10, 6],
+    ['xlsx/readxl/types.xlsx', undefined, 4, 5],
     ['xlsx/readxl/empty-sheets.xlsx', undefined, 0, 2],
     ['xlsx/readxl/missing-values-xlsx.xlsx', undefined, 3, 3],
     ['xlsx/readxl/unnamed-duplicated-columns.xlsx', undefined, 2, 4],

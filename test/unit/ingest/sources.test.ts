@@ -129,6 +129,35 @@ test.each<[string, string, string | Uint8Array]>([
   expect(await importText(content, {}, name)).toMatchObject(TEA);
 });
 
+const odsOf = (rows: string) =>
+  zip({
+    'content.xml': `<office:document-content><table:table table:name="S">${rows}</table:table></office:document-content>`,
+  });
+
+test('an OpenDocument sheet gives its values, whether or not they have text', async () => {
+  const cell = (attributes: string, inner = '') => `<table:table-cell ${attributes}>${inner}</table:table-cell>`;
+  const row = (...cells: string[]) => `<table:table-row>${cells.join('')}</table:table-row>`;
+  const time = (value: string) => cell(`office:value-type="time" office:time-value="${value}"`);
+  const float = (value: number, more = '', text = '') =>
+    cell(`office:value-type="float" office:value="${value}" ${more}`, text);
+  const note = '<office:annotation><text:p>A comment</text:p></office:annotation>';
+  const bytes = odsOf(
+    row(...['n', 'zip', 'spent', 'text'].map((name) => cell('', `<text:p>${name}</text:p>`))) +
+      row(
+        float(7),
+        float(501, '', '<text:p>00501</text:p>'),
+        time('PT30H15M'),
+        cell('', `${note}<text:p>a<text:s text:c="2"/>b</text:p><text:p>c</text:p>`),
+      ) +
+      row(float(1, 'table:number-columns-repeated="2"'), time('PT01H30M00S')) +
+      row(float(8, 'table:formula="of:=SUBTOTAL(9;[.A2:.A3])"')),
+  );
+  expect((await importText(bytes, {}, 'a.ods')).rows).toEqual([
+    ['7', '00501', '30.25', 'a  b\nc'],
+    ['1', '1', '1.5', null],
+  ]);
+});
+
 test('a compressed Feather file is read', async () => {
   compressionRegistry.set(CompressionType.LZ4_FRAME, { encode: (data) => lz4.compress(data) });
   const table = tableFromArrays({ n: new Int32Array(5000).fill(7) });
@@ -256,8 +285,8 @@ test.each<[string, () => string | Uint8Array, string]>([
   ['a.zip', () => zip({ 'a.png': 'x' }), 'holds no file of a kind that can be read'],
   ['a.zip', () => zip({ 'b.zip': zip({ 'a.csv': 'a\n1\n' }) }), 'an archive within an archive'],
   ['a.zip', () => claimingSize(zip({ 'a.csv': 'a\n1\n' }), 'a.csv', 4e9), 'past the limit of 1,000 MB'],
-  ['a.ods', () => claimingSize(zip({ 'content.xml': '<a/>' }), 'content.xml', 2e9), 'past the limit of 400 MB'],
-  ['a.ods', () => zip({ 'content.xml': REPEATED_CELL }), 'more than 3,000,000 cells'],
+  ['a.xlsb', () => claimingSize(zip({ 'a.bin': 'x' }), 'a.bin', 2e9), 'past the limit of 200 MB'],
+  ['a.ods', () => odsOf(REPEATED_CELL), 'repeats cells more than 20,000,000 times'],
   ['a.xlsx', () => claimingSize(withStrings(), 'xl/s.xml', 6e8), 'past the limit of 500 MB'],
   ['a.xlsx', () => workbook({ S: [['a'], ['x'.repeat(16_000_001)]] }), 'longer than 16,000,000 characters'],
 ])('%s is refused with its cause (%#)', async (name, content, cause) => {

@@ -74,7 +74,7 @@ export class SheetGrid {
   #line = 0;
   #cells: Cell[] = [];
   #total: ReturnType<typeof totalsOwnColumn>;
-  #hasConstant = false;
+  #hasOwnValue = false;
   #lacksResult = false;
 
   constructor(builder: TableBuilder, facts: SheetFacts, known: Findings) {
@@ -94,7 +94,7 @@ export class SheetGrid {
     this.#line = line;
     this.#cells = [];
     this.#total = undefined;
-    this.#hasConstant = this.#lacksResult = false;
+    this.#hasOwnValue = this.#lacksResult = false;
     if (isHidden) this.#hiddenRows.add(line);
   }
 
@@ -113,8 +113,8 @@ export class SheetGrid {
   /** `stored` is empty for a formula with no saved result. `formula` is empty where it is shared with another cell. */
   number(column: number, stored: string, style: NumberStyle, formula?: string): void {
     let digits = stored;
-    if (formula === undefined) this.#hasConstant ||= stored !== '' && style === 'number';
-    else {
+    this.#hasOwnValue ||= stored !== '' && (formula === undefined || style === 'date' || style === 'timestamp');
+    if (formula !== undefined) {
       this.#total ??= totalsOwnColumn(formula, column, this.#line);
       if (this.#formulas !== 'calculated') this.#formulas = stored === '0' || stored === '' ? 'all zero' : 'calculated';
       digits = this.#known.hasPlaceholders ? '' : style === 'number' ? atExcelPrecision(stored) : stored;
@@ -141,9 +141,9 @@ export class SheetGrid {
     const line = this.#line;
     if (this.#known.merges.length > 0 && this.#cells.length > 0) this.#fillMerged();
     if (this.#lacksResult) this.#uncalculated.add(line);
-    // A record may have one cell that adds up others, but a row of totals has no numbers of its own.
+    // A record may have one cell that adds up others, but a row of totals has no date and no number of its own.
     const isTotal =
-      this.#total === 'subtotal' || (this.#total === 'sum' && !this.#hasConstant) || this.#facts.totalRows?.has(line);
+      this.#total === 'subtotal' || (this.#total === 'sum' && !this.#hasOwnValue) || this.#facts.totalRows?.has(line);
     this.#builder.add({ line, cells: this.#cells, isTotal });
   }
 
