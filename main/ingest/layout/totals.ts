@@ -11,8 +11,8 @@ const MAX_ROUNDING = 0.002;
 const TELLING_SUM = 100;
 const [ZERO, NINE, POINT, COMMA, MINUS, BRACKET, TRUE_MINUS] = [48, 57, 46, 44, 45, 40, 0x2212];
 
-/** The sums of some records. Each column has two: with a point as its decimal mark, and with a comma. */
-type Sums = { count: number; values: Float64Array };
+/** The sums of some records. Each column has two: with a point as its decimal mark, and with a comma. `terms` counts its numbers. */
+type Sums = { count: number; values: Float64Array; terms: Float64Array };
 
 /** The first two columns of a table. Above its end, a total has its label in one of them. */
 export function labelColumns({ header, sample }: Layout): readonly [number, number] {
@@ -48,7 +48,11 @@ export class Totals {
     const mayHoldNumbers = (rows: readonly Row[], column: number): boolean =>
       rows.some(({ cells }) => isNumber(cells[column])) || !rows.some(({ cells }) => isValue(cells[column]));
     this.#numberColumns = columns.filter((column) => mayHoldNumbers(firsts[column] ?? [], column));
-    const none = (): Sums => ({ count: 0, values: new Float64Array(2 * columns.length) });
+    const none = (): Sums => ({
+      count: 0,
+      values: new Float64Array(2 * columns.length),
+      terms: new Float64Array(columns.length),
+    });
     [this.#all, this.#group] = [none(), none()];
   }
 
@@ -60,6 +64,9 @@ export class Totals {
       const cell = cells[column];
       if (!cell) continue;
       readBothWays(cell, pair);
+      if (pair[0] === 0) continue;
+      this.#all.terms[column] = (this.#all.terms[column] ?? 0) + 1;
+      this.#group.terms[column] = (this.#group.terms[column] ?? 0) + 1;
       for (let way = 0, at = 2 * column; way < 2; way++, at++) {
         all[at] = (all[at] ?? 0) + (pair[way] ?? 0);
         group[at] = (group[at] ?? 0) + (pair[way] ?? 0);
@@ -96,6 +103,7 @@ export class Totals {
     this.#hasSubtotals = true;
     this.#group.count = 0;
     this.#group.values.fill(0);
+    this.#group.terms.fill(0);
     return true;
   }
 
@@ -103,7 +111,7 @@ export class Totals {
     return !isFilled(cells[this.#labelColumns[0]]) && cells.every((cell) => !isValue(cell) || isNumber(cell));
   }
 
-  #matches({ cells }: Row, label: string | undefined, { values, count }: Sums): boolean {
+  #matches({ cells }: Row, label: string | undefined, { values, count, terms }: Sums): boolean {
     const isPlainLabel = label !== undefined && (isOnlyTotal(label) || mentionsSubtotal(label));
     const numbers = this.#numberColumns.filter((column) => isNumber(cells[column]));
     const digitsOf = (column: number): number => Number(cells[column]?.replace(/\D/g, ''));
@@ -118,8 +126,12 @@ export class Totals {
       });
     });
     if (summed.length === 0) return false;
-    const isTelling = summed.length > 1 || summed.some((column) => digitsOf(column) >= TELLING_SUM);
-    if (label === undefined) return this.#isAlwaysLabelled && (isTelling || numbers.length === 1);
+    // A number that only repeats the one above it is weak evidence, and so is a small sum.
+    const added = summed.filter((column) => (terms[column] ?? 0) > 1);
+    const isTelling =
+      added.some((column) => digitsOf(column) >= TELLING_SUM) || (added.length > 1 && summed.length === numbers.length);
+    if (label === undefined)
+      return this.#isAlwaysLabelled && (isTelling || (added.length > 0 && summed.length === numbers.length));
     return isPlainLabel || this.#hasSubtotals || isTelling;
   }
 }

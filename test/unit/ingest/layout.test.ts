@@ -59,6 +59,7 @@ describe('what stands below it is left out', () => {
 test.each([
   ['a row that happens to be the sum', 'shop,n\na,1\nb,2\nc,3\n'],
   ['a firm whose name starts with Total', 'firm,n\nEni,4\nBP,5\nTotal Energies,9\n'],
+  ['such a name beside a number that only repeats', 'firm,since\nEni,2020\nBP,\nTotal Wine,2020\n'],
   ['a blank label where others are blank too', 'shop,n\n,1\nb,2\n,3\n'],
   ['Total as one value of a dimension', 'land,sex,n\nPeru,Men,1\nPeru,Women,2\nPeru,Total,3\nChad,Men,4\n'],
   ['a word among the first numbers', 'shop,n,m\na,unknown,closed\nb,2,3\nc,4,5\nd,6,7\n'],
