@@ -11,6 +11,8 @@ export const scriptSource = z.object({
   project: z.string().optional(),
   /** `script` is that input script, or a new last one, and the rows are those of its inputs (all, if none is named). */
   inputScript: z.object({ id: z.int().optional(), inputs: z.array(z.string()) }).optional(),
+  /** Text to run in the place of these input scripts. */
+  inputDrafts: z.array(z.object({ id: z.int(), script: z.string() })).optional(),
   /** Stop after this many statements. */
   statements: z.int().min(0).optional(),
 });

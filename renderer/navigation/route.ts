@@ -43,8 +43,8 @@ export type Route = Readonly<{
   tab?: ProjectTab;
   /** The column whose lineage is traced. */
   attribute?: string;
-  /** The tab of Queries, where it is not the editor; or under Datasets, Recently deleted or a dataset's rules. */
-  view?: 'builder' | 'saved' | 'deleted' | 'rules';
+  /** The tab of Queries, or the editor on the named dataset; under Datasets, Recently deleted or a dataset's rules. */
+  view?: 'builder' | 'saved' | 'transform' | 'deleted' | 'rules';
   /** The rule whose failing rows are open. */
   rule?: string;
   /** A write in the dataset's history. */
@@ -86,7 +86,9 @@ function parseRoute(hash: string): Route {
     user: parameters.get('user') ?? undefined,
     attribute: parameters.get('attribute') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
-    view: (['builder', 'saved', 'deleted', 'rules'] as const).find((view) => view === parameters.get('view')),
+    view: (['builder', 'saved', 'transform', 'deleted', 'rules'] as const).find(
+      (view) => view === parameters.get('view'),
+    ),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),
     list: privacyTabs.find((list) => list === parameters.get('list')),
     pane: settingsTabs.find((pane) => pane === parameters.get('pane')),

@@ -14,7 +14,11 @@ type PickerProps<Value> = Readonly<{
   onPick: (value: Value) => void;
 }>;
 
-/** Picks one of many options, which typing narrows. */
+function isNamed({ label }: Option<unknown>, search: string): boolean {
+  return label.toLowerCase() === search.trim().toLowerCase();
+}
+
+/** Picks one of many options, which typing narrows. One whose whole name was typed comes first. */
 export function Picker<Value>({ label, trigger, options, onPick }: PickerProps<Value>): ReactNode {
   return (
     <Popover label={label} trigger={trigger}>
@@ -23,6 +27,7 @@ export function Picker<Value>({ label, trigger, options, onPick }: PickerProps<V
           {(search) =>
             options
               .filter((option) => containsText(`${option.label} ${option.detail ?? ''}`, search))
+              .sort((a, b) => Number(isNamed(b, search)) - Number(isNamed(a, search)))
               .slice(0, MAX_LISTED)
               .map(({ id, label: text, icon, detail, value }) => (
                 <SearchItem

@@ -46,7 +46,8 @@ export function Toaster(): ReactNode {
           </Toast.Root>
         );
       })}
-      <Toast.Viewport className={styles.viewport} />
+      {/* The default, F8, goes to the next problem in the editor. */}
+      <Toast.Viewport className={styles.viewport} hotkey={['F6']} />
     </Toast.Provider>
   );
 }

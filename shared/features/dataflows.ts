@@ -159,7 +159,7 @@ export type SavedPipeline = PipelineDefinition & Saved;
 export const savedQuery = z.object({
   name: z.string(),
   script: z.string(),
-  /** The Query Builder's own state, as JSON; null for a query that was written as a script. */
+  /** Null for a query that opens in the editor. Any other opens in the Query Builder, which reads its script. */
   builder: z.string().nullable(),
   chart: chart.optional(),
 });

@@ -53,7 +53,7 @@ test('a script is written by completion, a fix and column menus', async ({ app }
   await columnAction(page, 'city', 'Rename…');
   await page.getByLabel('New name').fill('name');
   await page.keyboard.press('Enter');
-  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('already a column named "name"');
+  await expect(page.getByRole('form').getByRole('alert')).toContainText('already a column named "name"');
   await page.getByLabel('New name').fill('the town');
   await page.keyboard.press('Enter');
   await columnAction(page, 'the town', 'Text');
@@ -61,7 +61,9 @@ test('a script is written by completion, a fix and column menus', async ({ app }
   await preview.getByRole('gridcell', { name: 'montreal' }).click({ button: 'right' });
   await page.getByRole('menuitem', { name: 'Exclude this value' }).click();
   await expectColumn(preview, 'name').toEqual(['A', 'C']);
-  await expect(page.getByText('Step 6: 3 → 2 rows')).toBeVisible();
+  await expect(page.getByRole('region', { name: 'Steps' }).getByRole('listitem').last()).toHaveText(
+    'Keep rows where the town is not “montreal”2 rows −1',
+  );
   await page.keyboard.press('ControlOrMeta+z');
   await expectScript(page, `${typed}\nRENAME city TO "the town";\nAPPLY lower TO "the town";`);
 });
@@ -72,30 +74,30 @@ test('steps are moved, switched off, previewed and deleted', async ({ app }) => 
   const step = (name: RegExp) => page.getByRole('region', { name: 'Steps' }).getByRole('button', { name });
   await page.keyboard.insertText('LIMIT 2;\n// last first\nORDER BY name DESC;');
   await expectColumn(preview, 'name').toEqual(['Bo', 'Ada']);
-  await step(/^ORDER/).dragTo(step(/^LIMIT/));
+  await step(/^Sort by/).dragTo(step(/^Keep the first/));
   await expectScript(page, `${START}// last first\nORDER BY name DESC;\nLIMIT 2;`);
   await expectColumn(preview, 'name').toEqual(['Di', 'Cy']);
-  await step(/^ORDER/).press('Alt+ArrowDown');
-  await expect(step(/^ORDER/)).toBeFocused();
+  await step(/^Sort by/).press('Alt+ArrowDown');
+  await expect(step(/^Sort by/)).toBeFocused();
   await page.getByRole('checkbox', { name: 'Run step 2' }).click();
   await expectScript(page, `${START}//off LIMIT 2;\n// last first\nORDER BY name DESC;`);
   await expectColumn(preview, 'name').toEqual(['Di', 'Cy', 'Bo', 'Ada']);
 
-  await step(/^USE/).click();
+  await step(/^Start from/).click();
   await expectColumn(preview, 'name').toEqual(['Ada', 'Bo', 'Cy', 'Di']);
   await columnAction(page, 'city', 'Drop');
   const added = `${START}DROP city;\n//off LIMIT 2;\n// last first\nORDER BY name DESC;`;
   await expectScript(page, added);
-  await expect(step(/^DROP/)).toHaveAttribute('aria-pressed', 'true');
-  await step(/^ORDER/).press('Delete');
-  await expect(step(/^ORDER/)).toBeHidden();
+  await expect(step(/^Remove city/)).toHaveAttribute('aria-pressed', 'true');
+  await step(/^Sort by/).press('Delete');
+  await expect(step(/^Sort by/)).toBeHidden();
   await page.keyboard.press('ControlOrMeta+z');
   await expectScript(page, added);
   await button(page, 'Reference').click();
   await page.getByLabel('Search statements and functions').fill('first rows');
   await page.getByText('Keep the first rows.').click();
   await button(page, 'Insert LIMIT 100;').click();
-  await expect(step(/^LIMIT 100/)).toBeVisible();
+  await expect(step(/^Keep the first 100/)).toBeVisible();
   await expectAccessible(page);
 });
 

@@ -72,9 +72,10 @@ export async function buildQuery(page: Page, { dataset, columns, metadata = [], 
   for (const name of columns ?? []) await part(page, 'Attributes').getByLabel(name, { exact: true }).check();
   for (const name of metadata) await part(page, 'Metadata').getByLabel(name, { exact: true }).check();
   for (const [index, [column, condition, value]] of filters.entries()) {
-    await pick(button(page, 'Add a filter'), column);
-    const filter = part(page, `Filter ${index + 1}`);
-    await filter.getByLabel('Condition').selectOption({ label: condition });
+    await button(page, index === 0 ? 'Add a filter' : 'Add condition').click();
+    const filter = part(page, `Condition ${index + 1}`);
+    await pick(filter.getByRole('button', { name: /^Column:/ }), column);
+    await filter.getByLabel('Test').selectOption({ label: condition });
     if (value !== undefined) await filter.getByLabel('Value', { exact: true }).fill(value);
   }
   return results(page);

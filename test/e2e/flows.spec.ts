@@ -58,8 +58,25 @@ test('a query from the builder is saved, survives a restart and opens in the edi
     metadata: ['Source Record'],
     filters: [['stock', 'is at least', '7']],
   });
-  await pick(button(app.page, 'Add a sort key'), 'stock');
+  await button(app.page, 'Add a sort').click();
+  await pick(app.page.getByRole('button', { name: /^Sort by:/ }), 'stock');
   await expectColumn(rows, 'name').toEqual(['Clamp', 'Bolt']);
+
+  const value = part(app.page, 'Condition 1').getByLabel('Value', { exact: true });
+  await value.fill('');
+  await value.pressSequentially('4,5');
+  await expect(part(app.page, 'Filter')).toContainText('"4,5" is not a number.');
+  await button(app.page, 'Export').click();
+  await expect(app.page.getByRole('menuitem', { name: 'CSV' }).first()).toBeDisabled();
+  await app.page.keyboard.press('Escape');
+  await value.fill('4,500');
+  await expect(part(app.page, 'Equivalent script')).toContainText('FILTER stock >= 4500;');
+  await value.fill('7');
+  await button(app.page, 'Add a limit').click();
+  await app.page.getByLabel('Number of rows').fill('1.5');
+  await expect(part(app.page, 'Limit')).toContainText('"1.5" is not a whole number');
+  await expect(button(app.page, 'Save query')).toBeDisabled();
+  await button(app.page, 'Remove the limit').click();
   await saveQuery(app.page, 'Plenty');
 
   const page = await app.restart();
@@ -69,7 +86,7 @@ test('a query from the builder is saved, survives a restart and opens in the edi
   await expect(toast(page, 'Deleted Plenty')).toBeVisible();
   await button(page, 'Undo').click();
   await link(page, 'Plenty').click();
-  await expect(part(page, 'Filter 1').getByLabel('Value', { exact: true })).toHaveValue('7');
+  await expect(part(page, 'Condition 1').getByLabel('Value', { exact: true })).toHaveValue('7');
   await expectColumn(results(page), '_source_row').toEqual(['3', '2']);
   await button(page, 'Open in editor').click();
   await expectScript(page, 'USE "may.csv";\nFILTER stock >= 7;\nORDER BY stock;\nSELECT name, _source_row;\n');

@@ -10,6 +10,7 @@ import { listKeys, listProperties, setRule, unsetProperty } from '#main/store/ca
 import { checkWorkspace } from './check-workspace.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
 import { eachDataset } from './each-dataset.ts';
+import { renameDataset } from './rename-dataset.ts';
 import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
 
 export const datasetHandlers: Omit<
@@ -27,11 +28,7 @@ export const datasetHandlers: Omit<
     workspace.read((catalog) => describeDataset(catalog, requireDatasetAt(catalog, dataset, writeIndex))),
 
   'dataset.rename': ({ dataset, name }, { workspace }) =>
-    workspace.write((catalog) => {
-      const { id, name: current } = requireDataset(catalog, dataset);
-      if (name !== current)
-        catalog.run('UPDATE datasets SET name = ? WHERE id = ?', freeDatasetName(catalog, name), id);
-    }),
+    workspace.write((catalog) => renameDataset(catalog, requireDataset(catalog, dataset), name)),
 
   'dataset.setTags': ({ dataset, tags }, { workspace }) =>
     workspace.write((catalog) => {

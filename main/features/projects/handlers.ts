@@ -23,10 +23,11 @@ import {
 import { readDraft, saveDraft } from './drafts.ts';
 import { describeInputScripts, markInputScript, saveInputScript } from './input-scripts.ts';
 import { dissolveUnified, mapAttributes } from '#main/store/catalog/mappings.ts';
+import { renameAttribute } from './rename-attribute.ts';
 import { runUnified } from './run/run-unified.ts';
 import { configure, keepingSettings, settableAttributes } from '#main/store/catalog/project-settings.ts';
 import { dismissSuggestion, suggestMerges } from './suggest/suggestions.ts';
-import { addUnified, changeUnified, defineUnified, renameUnified } from '#main/store/catalog/unified-attributes.ts';
+import { addUnified, changeUnified, defineUnified } from '#main/store/catalog/unified-attributes.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 
@@ -77,7 +78,7 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
     change(workspace, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
 
   'project.renameAttribute': ({ project, unified, name }, { workspace }) =>
-    change(workspace, project, (catalog, { id }) => renameUnified(catalog, id, unified, name)),
+    change(workspace, project, (catalog, found) => renameAttribute(catalog, found, unified, name)),
 
   'project.addAttribute': ({ project, name }, { workspace }) =>
     change(workspace, project, (catalog, { id }) => addUnified(catalog, id, name)),

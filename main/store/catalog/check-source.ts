@@ -18,8 +18,14 @@ export function schemasOf(catalog: Catalog): Schemas {
 
 export function checkAgainst(catalog: Catalog, source: TableSource, schemas = schemasOf(catalog)): CheckedScript {
   if (source.kind === 'script') {
-    const project =
-      source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));
+    const saved = source.project === undefined ? null : projectSchema(catalog, requireProject(catalog, source.project));
+    const project = saved && {
+      ...saved,
+      inputScripts: saved.inputScripts.map((one) => ({
+        ...one,
+        ...source.inputDrafts?.find(({ id }) => id === one.id),
+      })),
+    };
     return checkScript(source.script, schemas, project, source.statements, source.inputScript);
   }
   const context = new Context(schemas, null, '');

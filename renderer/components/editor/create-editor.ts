@@ -17,9 +17,10 @@ import {
 } from '@codemirror/view';
 import { completion } from './assist/completion.ts';
 import { helpAt, parameterHints } from './assist/help.ts';
-import { scriptScope, type ScriptScope } from './assist/script-context.ts';
+import { scriptScope } from './assist/script-context.ts';
 import { embedded, type CurrentEmbedding } from './embedding.ts';
 import { scriptLanguage } from './script-language.ts';
+import type { ScriptScope } from './script-scope.ts';
 
 const INVITATION = 'Press Ctrl Space to see what you can write, or open a column’s menu in the preview.';
 

@@ -1,25 +1,27 @@
+import { Fingerprint } from 'lucide-react';
 import { memo, useEffect, useEffectEvent, useLayoutEffect, useMemo, useState, type ReactNode } from 'react';
 import { columnId } from '#renderer/components/grid/grid-table.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
 import { useSourcesMenu } from '#renderer/components/source-records/source-records.tsx';
-import { isSystemAttribute } from '#shared/language/hidden-columns.ts';
+import { IconButton } from '#renderer/ui/button.tsx';
+import { isSystemAttribute, systemAttributes } from '#shared/language/hidden-columns.ts';
 import type { ResultColumn, ScriptSource } from '#shared/view.ts';
-import type { AddStep } from './column-steps/step-dialog.tsx';
-import { brokenScriptMenus, stepMenus, type OpenDialog } from './column-steps/step-menus.ts';
-import { StepCounts } from './steps/step-counts.tsx';
+import { ArrangedNotice } from './arranged-notice.tsx';
+import { CleanupDialog } from './cleanup/cleanup-dialog.tsx';
+import { blockedMenus, stepMenus, type StepActions } from './step-menus.ts';
 
 type PreviewProps = Readonly<{
   source: ScriptSource;
-  /** Whether typing has paused for long enough to scan all the rows. */
-  scannable?: boolean;
   /** Called with the source once its rows are on screen. */
   onShown: (source: ScriptSource) => void;
-  /** Without it, the menus write no steps. */
-  onAdd?: AddStep;
+  /** Without them, the menus write no steps. Keep them stable. */
+  actions?: StepActions;
+  /** Whether the rows are those of a step whose form is open. */
+  isTrial?: boolean;
 }>;
 
-export const Preview = memo(function Preview({ source, scannable, onShown, onAdd }: PreviewProps): ReactNode {
+export const Preview = memo(function Preview({ source, onShown, actions, isTrial }: PreviewProps): ReactNode {
   const rows = useArrangedRows(source);
   const columns = rows.shown?.rows.columns;
   const revealedColumn = useNewestChange(columns);
@@ -29,17 +31,16 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
   }, [current, source, onShown]);
 
   const inProject = source.project !== undefined;
-  useSystemAttributesLast(rows, inProject);
-  const [dialog, setDialog] = useState<OpenDialog | null>(null);
-  const menus = useMemo(
-    () => onAdd && stepMenus({ add: onAdd, open: setDialog, isFixed: (name) => inProject && isSystemAttribute(name) }),
-    [onAdd, inProject],
-  );
-
-  const [allMenus, sources] = useSourcesMenu(
-    rows,
-    onAdd && rows.failure?.code === 'bad-script' ? brokenScriptMenus : menus,
-  );
+  const [isUnfolded, setUnfolded] = useState(false);
+  useSystemAttributes(rows, source, isUnfolded);
+  const [cleaned, cleanUp] = useState<ResultColumn | null>(null);
+  const isBroken = rows.failure?.code === 'bad-script';
+  const blocked = isTrial ? 'Finish the open step to add another' : isBroken ? 'Fix the script to add steps' : null;
+  const menus = useMemo(() => {
+    const isFixed = (name: string): boolean => inProject && isSystemAttribute(name);
+    return actions && (blocked === null ? stepMenus({ ...actions, cleanUp, isFixed }) : blockedMenus(blocked));
+  }, [actions, blocked, inProject]);
+  const [allMenus, sources] = useSourcesMenu(rows, menus);
 
   return (
     <>
@@ -49,31 +50,41 @@ export const Preview = memo(function Preview({ source, scannable, onShown, onAdd
         rows={rows}
         revealedColumn={revealedColumn}
         menus={allMenus}
+        notice={<ArrangedNotice rows={rows} inProject={inProject} add={blocked === null ? actions?.add : undefined} />}
       >
-        {scannable && <StepCounts source={source} />}
+        {inProject && (
+          <IconButton
+            icon={Fingerprint}
+            label="Show system attributes"
+            aria-pressed={isUnfolded}
+            onClick={() => setUnfolded(!isUnfolded)}
+          />
+        )}
       </RowsPanel>
       {sources}
-      {dialog && onAdd && (
-        <dialog.Dialog
-          column={dialog.column}
-          columns={columns ?? []}
-          source={source}
-          onAdd={onAdd}
-          onClose={() => setDialog(null)}
-        />
+      {cleaned && actions && (
+        <CleanupDialog column={cleaned} source={source} onAdd={actions.add} onClose={() => cleanUp(null)} />
       )}
     </>
   );
 });
 
-/** A script adds its columns after them, where they would be far from the data that they were made of. */
-function useSystemAttributesLast({ table, shown }: ArrangedRows, enabled: boolean): void {
-  const names = enabled ? (shown?.rows.columns.map(({ name }) => name) ?? []) : [];
+/**
+ * In a project they are hidden until they are asked for, or the script names them. They are shown last, since a script
+ * adds its columns after them, far from the data that they were made of.
+ */
+function useSystemAttributes({ table, shown }: ArrangedRows, source: ScriptSource, isUnfolded: boolean): void {
+  const names = source.project === undefined ? [] : (shown?.rows.columns.map(({ name }) => name) ?? []);
+  const hasOthers = !names.every(isSystemAttribute);
+  const visible = systemAttributes.map((name) => isUnfolded || !hasOthers || source.script.includes(name));
   const arrange = useEffectEvent(() => {
+    if (names.length === 0) return;
     const isLast = (name: string): number => Number(isSystemAttribute(name));
-    if (enabled) table.setColumnOrder(names.toSorted((a, b) => isLast(a) - isLast(b)).map(columnId));
+    table.setColumnOrder(names.toSorted((a, b) => isLast(a) - isLast(b)).map(columnId));
+    const folding = Object.fromEntries(systemAttributes.map((name, at) => [columnId(name), visible[at] ?? true]));
+    table.setColumnVisibility((now) => ({ ...now, ...folding }));
   });
-  const key = JSON.stringify(names);
+  const key = JSON.stringify([names, visible]);
   useLayoutEffect(() => arrange(), [key]);
 }
 
@@ -82,7 +93,9 @@ function useNewestChange(columns: readonly ResultColumn[] | undefined): string |
   const [seen, setSeen] = useState<{ columns?: readonly ResultColumn[]; newest?: string }>({});
   if (seen.columns === columns) return seen.newest;
   const earlier = new Set(seen.columns?.filter(({ change }) => change).map(({ name }) => name));
-  const newest = columns?.findLast(({ name, change }) => change && !earlier.has(name))?.name ?? seen.newest;
+  // A script that has just been opened is shown from its first column.
+  const newest =
+    seen.columns && (columns?.findLast(({ name, change }) => change && !earlier.has(name))?.name ?? seen.newest);
   setSeen({ columns, newest });
   return newest;
 }

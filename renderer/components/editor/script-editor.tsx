@@ -12,7 +12,7 @@ import {
   type Ref,
 } from 'react';
 import type { Problem, Span } from '#shared/errors.ts';
-import type { ScriptScope } from './assist/script-context.ts';
+import type { ScriptScope } from './script-scope.ts';
 import { createEditor } from './create-editor.ts';
 import type { Embedding } from './embedding.ts';
 import { fixFor } from './fixes.ts';
@@ -40,7 +40,7 @@ type ScriptEditorProps = ScriptScope &
   }>;
 
 export function ScriptEditor(props: ScriptEditorProps): ReactNode {
-  const { ref, project, inputScript, embedding, script, problems, onChange, onCursor, createView } = props;
+  const { ref, embedding, script, problems, onChange, onCursor, createView, ...scope } = props;
   const parent = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
 
@@ -49,7 +49,7 @@ export function ScriptEditor(props: ScriptEditorProps): ReactNode {
     if (docChanged || selectionSet) onCursor?.(state.selection.main.head);
     if (docChanged && !transactions.some((change) => change.isUserEvent('reload'))) onChange(state.doc.toString());
   });
-  const currentScope = useEffectEvent(() => ({ project, inputScript }));
+  const currentScope = useEffectEvent(() => scope);
   const currentEmbedding = useEffectEvent(() => embedding);
   const create = useEffectEvent(
     (element: HTMLElement) =>

@@ -6,9 +6,18 @@ const MIN_PERCENT = 15;
 const MAX_PERCENT = 75;
 const keySteps: Readonly<Record<string, number>> = { ArrowUp: -4, ArrowDown: 4 };
 
-export function SplitPane({ top, bottom }: { top: ReactNode; bottom: ReactNode }): ReactNode {
+type SplitPaneProps = Readonly<{
+  top: ReactNode;
+  bottom: ReactNode;
+  /** The top's share of the height until the user changes it. */
+  usualPercent?: number;
+  /** Whether the top takes only the height of its content. */
+  folded?: boolean;
+}>;
+
+export function SplitPane({ top, bottom, usualPercent = 44, folded }: SplitPaneProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
-  const [percent, setPercent] = useState(() => Number(localStorage.getItem(STORAGE_KEY)) || 44);
+  const [percent, setPercent] = useState(() => Number(localStorage.getItem(STORAGE_KEY)) || usualPercent);
 
   function resize(wanted: number): void {
     const next = Math.min(MAX_PERCENT, Math.max(MIN_PERCENT, wanted));
@@ -18,11 +27,12 @@ export function SplitPane({ top, bottom }: { top: ReactNode; bottom: ReactNode }
 
   return (
     <div ref={frame} className={styles.split}>
-      <div className={styles.top} style={{ height: `${percent}%` }}>
+      <div className={styles.top} style={{ height: folded ? undefined : `${percent}%` }}>
         {top}
       </div>
       <div
         role="separator"
+        hidden={folded}
         className={styles.divider}
         tabIndex={0}
         aria-label="Height of the script"

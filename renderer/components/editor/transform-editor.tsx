@@ -1,5 +1,5 @@
-import { BookOpen, ListOrdered, StepForward, Tags } from 'lucide-react';
-import { useCallback, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
+import { BookOpen, ChevronRight, Redo2, StepForward, Tags, Undo2 } from 'lucide-react';
+import { useCallback, useEffect, useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
@@ -8,10 +8,15 @@ import { PropertiesDrawer } from '#renderer/components/properties/properties-dra
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Spacer, Toolbar, WideLabel, WithDrawer } from '#renderer/ui/layout.tsx';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
+import type { Span } from '#shared/errors.ts';
+import type { FormStep } from '#shared/steps/index.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { ReferenceDrawer } from './assist/reference-drawer.tsx';
-import type { ScriptScope } from './assist/script-context.ts';
+import type { ScriptScope } from './script-scope.ts';
 import type { Fix } from './fixes.ts';
+import { AddStepButton } from './forms/add-step.tsx';
+import { PROBLEM_DELAY, StepForm } from './forms/step-form.tsx';
+import { useStepForm } from './forms/use-step-form.ts';
 import { MessageList } from './message-list.tsx';
 import { Preview } from './preview.tsx';
 import { ScriptEditor } from './script-editor.tsx';
@@ -23,33 +28,53 @@ import styles from './transform-editor.module.css';
 import type { Draft } from './use-draft.ts';
 import { useScriptEdits } from './use-script-edits.ts';
 
-/** Errors wait this long, so that none is shown for a half-typed word. */
-const PROBLEM_DELAY = 250;
-const STEPS_HIDDEN_KEY = 'editor-steps-hidden';
+const SCRIPT_HIDDEN_KEY = 'editor-script-hidden';
 
 type TransformEditorProps = ScriptScope &
   Readonly<{
     draft: Omit<Draft, 'stored' | 'flush'>;
     /** Those whose properties can be changed beside the script. */
     datasets: readonly string[];
+    /** Whether the script is put away for a user who has not yet chosen. */
+    startsFolded?: boolean;
     /** More controls for the toolbar. */
     children?: ReactNode;
   }>;
 
-export function TransformEditor({ project, inputScript, draft, datasets, children }: TransformEditorProps): ReactNode {
+export function TransformEditor({
+  draft,
+  datasets,
+  startsFolded,
+  children,
+  ...given
+}: TransformEditorProps): ReactNode {
   const editor = useRef<EditorHandle>(null);
   const [cursor, setCursor] = useState(0);
   const [stopping, setStopping] = useState(false);
   const [drawer, setDrawer] = useState<'properties' | 'reference' | null>(null);
-  const [stepsShown, setStepsShown] = useState(() => localStorage.getItem(STEPS_HIDDEN_KEY) !== 'true');
+  const [scriptShown, setScriptShown] = useState(
+    () => (localStorage.getItem(SCRIPT_HIDDEN_KEY) ?? String(startsFolded)) !== 'true',
+  );
   const [shown, setShown] = useState<ScriptSource | null>(null);
 
   // By value, so that a caller may pass a new object each time.
-  const scopeKey = JSON.stringify({ project, inputScript });
+  const scopeKey = JSON.stringify(given);
   const scope = useMemo(() => JSON.parse(scopeKey) as ScriptScope, [scopeKey]);
-  const { edit, write, addStep, lastEdited } = useScriptEdits(editor, scope, stopping);
+  const [edits, lastEdited] = useScriptEdits(editor, scope, stopping);
+  const { edit, write, addStep } = edits;
 
   const { script } = draft;
+  const panel = useRef<HTMLDivElement>(null);
+  const [closed, setClosed] = useState<{ index: number | null }>();
+  const { form, openNew, openStep } = useStepForm(script, scope, edits, (index) => setClosed({ index }));
+  const actions = useMemo(() => ({ add: addStep, openForm: openNew }), [addStep, openNew]);
+  // A form that closes gives the focus to its step, or else to Add step.
+  useEffect(() => {
+    if (!closed) return;
+    const place = closed.index === null ? '[aria-haspopup]' : `li:nth-child(${closed.index + 1}) > button`;
+    panel.current?.querySelector<HTMLElement>(place)?.focus();
+  }, [closed]);
+
   const settled = useDebounced(script, PROBLEM_DELAY);
   const paused = settled === script;
   const check = useCommand(
@@ -64,23 +89,43 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
   const steps = useMemo(() => readSteps(stepsScript), [stepsScript]);
   const stop = stopping ? Math.max(0, stepAt(steps, cursor)) : null;
   const statements = stop === null ? undefined : steps.filter(({ off }, index) => !off && index <= stop).length;
-  const source = useMemo(
+  const scripted = useMemo(
     (): ScriptSource => ({ kind: 'script', script, ...scope, statements }),
     [script, scope, statements],
   );
+  const source = form?.previewed ?? scripted;
 
   const problems = check.data?.problems ?? [];
   const isError = ({ severity }: (typeof problems)[number]): boolean => severity === 'error';
   const scannable = useDebounced(shown, SCAN_DELAY) === source;
-  const findings = useCommand('script.findings', { source }, { live: true, enabled: scannable });
+  const found = useCommand('script.findings', { source }, { live: true, enabled: scannable });
+  const findings = (form && found.isPlaceholderData ? undefined : found.data) ?? [];
 
-  const closeDrawer = useCallback(() => setDrawer(null), []);
+  const closeDrawer = useCallback(() => setDrawer(null), [setDrawer]);
   const stopAt = useCallback(
     (step: Step | null) => {
       if (step) edit((now) => ({ ...now, cursor: Math.min(step.span.to - 1, now.script.length) }));
       setStopping(step !== null);
     },
-    [edit],
+    [edit, setStopping],
+  );
+
+  const showText = useCallback(
+    (span: Span) => {
+      flushSync(() => setScriptShown(true));
+      editor.current?.select(span);
+    },
+    [setScriptShown],
+  );
+  const open = useCallback(
+    (index: number, values: FormStep | null) => {
+      const step = steps[index];
+      // The list may lag behind the text.
+      if (!step || readSteps(edits.read())[index]?.statement !== step.statement) return;
+      if (values) openStep(index, values);
+      else showText(step.span);
+    },
+    [steps, edits, openStep, showText],
   );
 
   function applyFix({ span, insert }: Fix): void {
@@ -97,9 +142,9 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
     editor.current?.travel(event.shiftKey ? 'redo' : 'undo');
   }
 
-  function toggleSteps(): void {
-    localStorage.setItem(STEPS_HIDDEN_KEY, String(stepsShown));
-    setStepsShown(!stepsShown);
+  function toggleScript(): void {
+    localStorage.setItem(SCRIPT_HIDDEN_KEY, String(scriptShown));
+    setScriptShown(!scriptShown);
   }
 
   const opening = (name: typeof drawer): { 'aria-pressed': boolean; onClick: () => void } => ({
@@ -117,41 +162,69 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
         )
       }
     >
-      <SplitPane
-        top={
-          <>
-            <Toolbar>
-              <h2>Script</h2>
-              <span className={styles.state}>{draftState(draft, project)}</span>
-              <Spacer />
-              {children}
-              <Button
-                variant="ghost"
-                icon={StepForward}
-                title="Preview the rows as they are after the statement under the cursor"
-                aria-pressed={stopping}
-                onClick={() => setStopping(!stopping)}
-              >
-                <WideLabel>Stop at cursor</WideLabel>
-                {stop !== null && <small>{`${Math.min(stop + 1, steps.length)} of ${steps.length}`}</small>}
-              </Button>
-              <Button variant="ghost" icon={Tags} title="Open properties" {...opening('properties')}>
-                <WideLabel>Open properties</WideLabel>
-              </Button>
-              <IconButton icon={ListOrdered} label="Show steps" aria-pressed={stepsShown} onClick={toggleSteps} />
-              <IconButton icon={BookOpen} label="Reference" {...opening('reference')} />
-            </Toolbar>
-            <div className={styles.sideBySide} onKeyDown={undoFromSteps}>
-              {stepsShown && (
-                <StepList
-                  steps={steps}
-                  stop={stop}
-                  errorAt={checked?.problems.find(isError)?.span}
-                  edit={edit}
-                  onStop={stopAt}
-                />
-              )}
-              <div className={styles.script}>
+      <div className={styles.editor}>
+        <div ref={panel} className={styles.steps} onKeyDown={undoFromSteps}>
+          {form ? (
+            <StepForm form={form} findings={findings} />
+          ) : (
+            <>
+              <Toolbar>
+                <h2>Steps</h2>
+                <Spacer />
+                <IconButton icon={Undo2} label="Undo the last change" onClick={() => editor.current?.travel('undo')} />
+                <IconButton icon={Redo2} label="Redo the change" onClick={() => editor.current?.travel('redo')} />
+                <AddStepButton onChoose={openNew} />
+              </Toolbar>
+              <StepList
+                steps={steps}
+                stop={stop}
+                errorAt={checked?.problems.find(isError)?.span}
+                scope={scope}
+                scannable={scannable}
+                edit={edit}
+                onStop={stopAt}
+                onOpen={open}
+              />
+            </>
+          )}
+        </div>
+        <SplitPane
+          usualPercent={30}
+          folded={!scriptShown}
+          top={
+            <>
+              <Toolbar>
+                <span className={styles.fold}>
+                  <Button variant="ghost" icon={ChevronRight} aria-expanded={scriptShown} onClick={toggleScript}>
+                    Script
+                  </Button>
+                </span>
+                <span className={styles.state}>
+                  {form?.isNew || form?.isChanged
+                    ? `Previewing a ${form.isNew ? 'step that is not added' : 'change that is not applied'} yet`
+                    : draftState(draft, scope.project)}
+                </span>
+                <Spacer />
+                {children}
+                {scriptShown && (
+                  <Button
+                    variant="ghost"
+                    icon={StepForward}
+                    title="Preview the rows as they are after the statement under the cursor"
+                    aria-pressed={stopping}
+                    onClick={() => setStopping(!stopping)}
+                  >
+                    <WideLabel>Stop at cursor</WideLabel>
+                    {stop !== null && <small>{`${Math.min(stop + 1, steps.length)} of ${steps.length}`}</small>}
+                  </Button>
+                )}
+                <Button variant="ghost" icon={Tags} title="Open properties" {...opening('properties')}>
+                  <WideLabel>Open properties</WideLabel>
+                </Button>
+                <IconButton icon={BookOpen} label="Reference" {...opening('reference')} />
+              </Toolbar>
+              {/* It stays while it is put away, as it holds the history of changes. Typing would close a form. */}
+              <div className={styles.script} hidden={!scriptShown} inert={form?.isChanged}>
                 <ScriptEditor
                   ref={editor}
                   {...scope}
@@ -161,18 +234,21 @@ export function TransformEditor({ project, inputScript, draft, datasets, childre
                   onChange={(typed) => flushSync(() => draft.edit(typed))}
                   onCursor={setCursor}
                 />
+              </div>
+              {scriptShown && form?.written.text && <code className={styles.statement}>{form.written.text}</code>}
+              {!form && (
                 <MessageList
                   script={script}
-                  messages={[...problems, ...(problems.some(isError) ? [] : (findings.data ?? []))]}
-                  onSelect={(span) => editor.current?.select(span)}
+                  messages={[...problems, ...(problems.some(isError) ? [] : findings)]}
+                  onSelect={showText}
                   onFix={checked && applyFix}
                 />
-              </div>
-            </div>
-          </>
-        }
-        bottom={<Preview source={source} scannable={scannable} onShown={setShown} onAdd={addStep} />}
-      />
+              )}
+            </>
+          }
+          bottom={<Preview source={source} onShown={setShown} actions={actions} isTrial={form !== null} />}
+        />
+      </div>
     </WithDrawer>
   );
 }

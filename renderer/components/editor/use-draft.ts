@@ -1,4 +1,4 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQueries, useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { create } from 'zustand';
 import { createJSONStorage, persist } from 'zustand/middleware';
@@ -69,6 +69,14 @@ export async function replaceDraft(address: DraftAddress, text: string | null, m
   await store(address);
 }
 
+/** Changes the draft that this window would show, if there is one. */
+export async function changeDraft(address: DraftAddress, change: (text: string) => string): Promise<void> {
+  const before = await readDraft(address);
+  if (before === null || change(before) === before) return;
+  setText(address, change(before), before);
+  await store(address);
+}
+
 /** Makes this window's draft, if there is one, the project's saved script. */
 export async function saveDraft({
   project,
@@ -83,6 +91,10 @@ export async function saveDraft({
   // The editor must have the new saved script to show before the draft goes.
   await queryClient.refetchQueries({ queryKey: [WORKSPACE_KEY, 'project.describe'], type: 'active' });
   if ((ownDraft(address)?.text ?? script) === script) setText(address, null, null);
+}
+
+function draftQuery(address: DraftAddress): UseQueryOptions<string | null> {
+  return { queryKey: ['draft', keyOf(address)], queryFn: () => call('draft.get', inputOf(address)), gcTime: 0 };
 }
 
 export type Draft = Readonly<{
@@ -101,7 +113,7 @@ export type Draft = Readonly<{
 /** The text in the editor, kept across restarts. Without a draft it follows `saved`. */
 export function useDraft(address: DraftAddress, saved: string): Draft {
   const key = keyOf(address);
-  const stored = useQuery({ queryKey: ['draft', key], queryFn: () => call('draft.get', inputOf(address)), gcTime: 0 });
+  const stored = useQuery(draftQuery(address));
   const own = useOwnDrafts((drafts) => drafts[key]);
   const [lastStored, setLastStored] = useState<string | null>();
   // The editor reads every line end as a line feed, and offsets must agree with it.
@@ -137,4 +149,19 @@ export function useDraft(address: DraftAddress, saved: string): Draft {
 
   const script = draft ?? savedText;
   return { stored, script, dirty: script !== savedText, storing: own?.text !== lastStored, edit, flush };
+}
+
+/** The drafts of input scripts that Run would save. Undefined until they are known. */
+export function useInputDrafts(
+  project: NonNullable<DraftAddress['project']>,
+  ids: readonly number[],
+): { id: number; script: string }[] | undefined {
+  const own = useOwnDrafts();
+  const stored = useQueries({ queries: ids.map((inputScript) => draftQuery({ project, inputScript })) });
+  if (stored.some(({ isPending }) => isPending)) return undefined;
+  return ids.flatMap((id, index) => {
+    const mine = own[keyOf({ project, inputScript: id })];
+    const script = mine ? mine.text : stored[index]?.data;
+    return typeof script === 'string' ? { id, script } : [];
+  });
 }

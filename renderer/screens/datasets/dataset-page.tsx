@@ -11,6 +11,7 @@ import {
   Upload,
   UserRound,
   Waypoints,
+  Workflow,
 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { host } from '#renderer/api/connection.ts';
@@ -154,6 +155,14 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
               Upload
             </Button>
           )}
+          <Button
+            variant="primary"
+            icon={Workflow}
+            title="Filter, clean, combine and summarise these rows, and leave this dataset as it is"
+            onClick={() => navigate({ section: 'queries', view: 'transform', name })}
+          >
+            Transform
+          </Button>
           <ActionMenu
             trigger={<IconButton icon={Ellipsis} label="More actions" />}
             groups={() => [

@@ -104,7 +104,9 @@ function RenameDialog({ dataset, onRenamed, onClose }: RenameDialogProps): React
       }}
     >
       {scripts && scripts.length > 0 && (
-        <Dependents dependents={scripts}>Scripts keep the old name, so you will need to change these:</Dependents>
+        <Dependents dependents={scripts}>
+          These will read it by its new name. Change any that has the old name as text, in single quotes:
+        </Dependents>
       )}
     </NameDialog>
   );

@@ -5,8 +5,8 @@ import { ImportButton } from '#renderer/components/import-button.tsx';
 import { href, type Route } from '#renderer/navigation/route.ts';
 import { EmptyState, FailureState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
-import { readModel } from './builder/model.ts';
-import { BuilderScreen, SavedScript, ScratchEditor, type Frame } from './query-screens.tsx';
+import { readQuery } from './builder/built-query.ts';
+import { BuilderScreen, SavedScript, ScratchEditor, TransformScreen, type Frame } from './query-screens.tsx';
 import { SavedQueries } from './saved-queries.tsx';
 
 const views = [
@@ -32,12 +32,12 @@ export function QueriesPage({ name, view }: Pick<Route, 'name' | 'view'>): React
   const frame: Frame = name === undefined ? { title: 'Queries', tabs } : { title: name, parent };
   const datasets = datasetList.data?.map((dataset) => dataset.name) ?? [];
 
+  if (view === 'transform' && name !== undefined) return <TransformScreen dataset={name} datasets={datasets} />;
   const query = queries.data?.find((one) => one.name === name);
   if (query && datasetList.isSuccess) {
-    // A builder's state that cannot be read still leaves its script.
-    const model = readModel(query.builder ?? '');
-    if (!model) return <SavedScript frame={frame} datasets={datasets} query={query} />;
-    return <BuilderScreen frame={frame} datasets={datasets} saved={{ ...query, model }} />;
+    if (query.builder === null || !readQuery(query.script))
+      return <SavedScript frame={frame} datasets={datasets} query={query} />;
+    return <BuilderScreen frame={frame} datasets={datasets} saved={query} />;
   }
   if (name === undefined && view !== 'saved' && datasets.length > 0) {
     if (view === 'builder') return <BuilderScreen frame={frame} datasets={datasets} />;

@@ -16,6 +16,8 @@ type SaveButtonsProps = Readonly<{
   content: Omit<SavedQuery, 'name'> | null;
   /** For a query that has been saved before. */
   saved?: Readonly<{ name: string; unsaved: string | undefined; setUnsaved: SetUnsaved }>;
+  /** For a page with another main action. */
+  isSecondary?: boolean;
 }>;
 
 async function save(query: SavedQuery, previousName?: string): Promise<void> {
@@ -25,7 +27,7 @@ async function save(query: SavedQuery, previousName?: string): Promise<void> {
   showToast(`Saved ${query.name}`);
 }
 
-export function SaveButtons({ content, saved }: SaveButtonsProps): ReactNode {
+export function SaveButtons({ content, saved, isSecondary }: SaveButtonsProps): ReactNode {
   const [naming, setNaming] = useState(false);
   const kept = use(QueryChart);
   const chart = kept?.chart;
@@ -62,7 +64,7 @@ export function SaveButtons({ content, saved }: SaveButtonsProps): ReactNode {
         </Button>
       )}
       <Button
-        variant="primary"
+        variant={isSecondary ? 'plain' : 'primary'}
         icon={Save}
         title={shortcutLabel('S')}
         disabled={!content || (saved && !dirty)}

@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { mergeClusters } from '#shared/features/cleanup.ts';
-import { writeRecode } from '#shared/language/write-statement.ts';
+import { writeRecode } from '#shared/steps/cleaning-steps.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 const app = testApp(afterAll);

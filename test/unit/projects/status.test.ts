@@ -85,10 +85,11 @@ test('a cycle through a script is refused, also one that a rename makes', async 
   await expect(app.call('project.saveInputScript', { project: 'p', script })).rejects.toThrow(refusal);
   await app.run('p', 'r_unified_dataset: LIMIT 1; USE r_unified_dataset;');
 
-  await app.call('project.saveScript', { project: 'p', script: 'USE prices;' });
-  await app.call('dataset.rename', { dataset: 'prices', name: 'old' });
-  await app.call('dataset.rename', { dataset: 'r_unified_dataset', name: 'prices' });
-  await expect(app.call('project.run', { project: 'p' })).rejects.toThrow('"prices" is made from this project');
+  await app.import('spare', 'n\n1\n');
+  await app.call('project.saveScript', { project: 'p', script: 'USE spare;' });
+  await app.call('dataset.delete', { datasets: ['spare'] });
+  await app.call('dataset.rename', { dataset: 'r_unified_dataset', name: 'spare' });
+  await expect(app.call('project.run', { project: 'p' })).rejects.toThrow('"spare" is made from this project');
 });
 
 test('so is a cycle through a pipeline, though a pipeline may read its own destination', async () => {
@@ -103,11 +104,12 @@ test('so is a cycle through a pipeline, though a pipeline may read its own desti
     '"copied" is made from this project',
   );
 
-  await app.call('project.saveScript', { project: 'p', script: 'USE prices;' });
-  const refusal = 'reads what the project "q" makes from "prices"';
-  await expect(save('back', 'USE copied;', 'prices')).rejects.toThrow(refusal);
-  await app.call('dataset.rename', { dataset: 'prices', name: 'old' });
-  await app.call('dataset.rename', { dataset: 'copied', name: 'prices' });
+  await app.import('spare', 'n\n1\n');
+  await app.call('project.saveScript', { project: 'p', script: 'USE spare;' });
+  const refusal = 'reads what the project "q" makes from "spare"';
+  await expect(save('back', 'USE copied;', 'spare')).rejects.toThrow(refusal);
+  await app.call('dataset.delete', { datasets: ['spare'] });
+  await app.call('dataset.rename', { dataset: 'copied', name: 'spare' });
   await expect(app.call('pipeline.run', { pipeline: 'copy' })).rejects.toThrow(refusal);
 });
 

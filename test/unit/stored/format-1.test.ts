@@ -2,7 +2,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readModel } from '#renderer/screens/queries/builder/model.ts';
+import { readQuery } from '#renderer/screens/queries/builder/built-query.ts';
 import { root } from '#test/support/command-line.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 import { ADMIN, contentsOf } from './contents.ts';
@@ -87,8 +87,8 @@ test('its uploader, pipeline and read component go on writing to the same rows',
 });
 
 test('its built query opens in the Query Builder', () => {
-  const { builder } = expected['query.list'].find(({ name }) => name === 'built');
-  expect(readModel(builder)).toMatchObject({ dataset: 'stock', allAttributes: true });
+  const { script } = expected['query.list'].find(({ name }) => name === 'built');
+  expect(readQuery(script)).toMatchObject([{ values: { table: 'stock' } }, { kind: 'keep' }]);
 });
 
 test('its levels, and the one that was lowered, still hold for its analyst', async () => {

@@ -6,7 +6,6 @@ import os from 'node:os';
 import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { openApp } from '#main/app.ts';
-import { newModel } from '#renderer/screens/queries/builder/model.ts';
 import { root } from '#test/support/command-line.ts';
 import { ADMIN, contentsOf, rowsOf } from './contents.ts';
 
@@ -144,7 +143,22 @@ async function schemaMapping() {
   await call('draft.save', { project: null, script: 'USE stock; FILTER' });
   await call('query.save', { query: { name: 'levels', script: textOf('list-properties.txt'), builder: null } });
   await call('query.save', {
-    query: { name: 'built', script: 'USE stock;', builder: JSON.stringify(newModel('stock')) },
+    query: {
+      name: 'built',
+      script: 'USE stock;',
+      builder: JSON.stringify({
+        dataset: 'stock',
+        allAttributes: true,
+        match: 'all',
+        limit: null,
+        joins: [],
+        columns: [],
+        filters: [],
+        groupBy: [],
+        aggregates: [],
+        order: [],
+      }),
+    },
   });
 }
 

@@ -10,7 +10,7 @@ import {
 } from '#shared/features/cleanup.ts';
 import { countOf } from '#shared/names.ts';
 import type { View } from '#shared/view.ts';
-import { writeRecode } from '#shared/language/write-statement.ts';
+import { writeRecode } from '#shared/steps/cleaning-steps.ts';
 import { jsonOption, wholeNumber, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';

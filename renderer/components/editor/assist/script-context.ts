@@ -3,11 +3,9 @@ import { call } from '#renderer/api/connection.ts';
 import { tokenize, type Token } from '#shared/language/tokens.ts';
 import type { ScriptColumn, ScriptSource } from '#shared/view.ts';
 import { embedded } from '../embedding.ts';
+import type { ScriptScope } from '../script-scope.ts';
 import { expectedAt, type Expected } from './expected.ts';
 import { scriptUpTo } from './statement-place.ts';
-
-/** What a script's first statement reads. */
-export type ScriptScope = Pick<ScriptSource, 'project' | 'inputScript'>;
 
 export const scriptScope = Facet.define<() => ScriptScope>();
 

@@ -8,7 +8,7 @@ import { Spacer } from '#renderer/ui/layout.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import type { Failure } from '#shared/errors.ts';
 import type { ScriptSource } from '#shared/view.ts';
-import { writeRecode } from '#shared/language/write-statement.ts';
+import { writeRecode } from '#shared/steps/cleaning-steps.ts';
 import { Choices } from './choices.ts';
 import styles from './cleanup.module.css';
 import { ClusterPane } from './cluster-pane.tsx';

@@ -141,3 +141,16 @@ export function switchStep(script: string, { span, extent, statement, off }: Ste
   const text = closed(statement) + script.slice(span.to, extent.to);
   return between(before, OFF + text.replaceAll('\n', `\n${MORE} `), script.slice(extent.to));
 }
+
+/** Puts another statement in the place of a step's own. The comments around it stay. */
+export function replaceStep(script: string, index: number, change: (statement: string) => string): Edited {
+  const { span, statement } = readSteps(script)[index] ?? {};
+  if (span === undefined || statement === undefined) return { script, cursor: script.length };
+  const start = script.slice(0, span.from) + change(statement);
+  return { script: start + script.slice(span.to), cursor: start.length };
+}
+
+/** Those that run before the step at `index`. */
+export function statementsBefore(steps: readonly Step[], index: number): string[] {
+  return steps.slice(0, index).flatMap(({ off, statement }) => (off ? [] : closed(statement)));
+}

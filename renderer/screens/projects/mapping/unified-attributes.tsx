@@ -10,6 +10,8 @@ import { Drawer } from '#renderer/ui/layout.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { attempt, offerUndo, showFailure } from '#renderer/ui/toasts.ts';
 import { typeName } from '#shared/data-type.ts';
+import { changeDraft } from '#renderer/components/editor/use-draft.ts';
+import { renameColumn } from '#shared/language/renames.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import styles from '../projects.module.css';
 import { AttributeDialog, ruleLabels } from './attribute-dialog.tsx';
@@ -17,9 +19,18 @@ import { editSchema } from './schema-edit.ts';
 
 type Attribute = ProjectDetail['unifiedAttributes'][number];
 
-async function rename(project: string, from: string, to: string): Promise<void> {
-  await call('project.renameAttribute', { project, unified: from, name: to });
-  offerUndo(`Renamed ${from} to ${to}`, () => call('project.renameAttribute', { project, unified: to, name: from }));
+/** The command carries the name into the saved scripts, and this into their drafts. */
+async function renameEverywhere(name: string, from: string, to: string): Promise<void> {
+  await call('project.renameAttribute', { project: name, unified: from, name: to });
+  const project = await call('project.describe', { project: name });
+  for (const inputScript of [undefined, ...project.inputScripts.map(({ id }) => id)])
+    await changeDraft({ project, inputScript }, (script) => renameColumn(script, from, to) ?? script);
+}
+
+async function rename(project: string, from: string, typed: string): Promise<void> {
+  const to = typed.trim().normalize();
+  await renameEverywhere(project, from, to);
+  offerUndo(`Renamed ${from} to ${to}`, () => renameEverywhere(project, to, from));
 }
 
 export function UnifiedAttributes({ project, search }: { project: ProjectDetail; search: string }): ReactNode {

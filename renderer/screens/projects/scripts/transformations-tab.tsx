@@ -3,20 +3,26 @@ import {
   ArrowRight,
   ChevronRight,
   Ellipsis,
+  History,
   ListChecks,
   Merge,
   Plus,
   Trash2,
   Unplug,
   Save,
-  Undo2,
 } from 'lucide-react';
 import { useImperativeHandle, useMemo, useState, Suspense, type ReactNode, type Ref } from 'react';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { call } from '#renderer/api/connection.ts';
-import { useDraft, replaceDraft, saveDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
+import {
+  useDraft,
+  useInputDrafts,
+  replaceDraft,
+  saveDraft,
+  type Draft,
+} from '#renderer/components/editor/use-draft.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, Loading } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
@@ -167,15 +173,28 @@ function SavedEditor({ project, draft, inputScript }: SavedEditorProps): ReactNo
   const save = (): void => attempt(saveDraft(address));
   const revert = (): void => attempt(replaceDraft(address, null, 'Went back to the saved script'));
   useShortcuts({ s: save });
+  // Run saves every draft first, so the preview goes by the drafts of the scripts before this one.
+  const ids = project.inputScripts.map(({ id }) => id);
+  const inputDrafts = useInputDrafts(
+    project,
+    inputScript?.id === undefined ? ids : ids.slice(0, ids.indexOf(inputScript.id)),
+  );
+  if (!inputDrafts) return <Loading />;
 
   return (
     <Suspense fallback={<Loading />}>
       <Loaded query={draft.stored}>
         {() => (
-          <LazyEditor project={project.name} inputScript={inputScript} draft={draft} datasets={project.inputs}>
+          <LazyEditor
+            project={project.name}
+            inputScript={inputScript}
+            inputDrafts={inputDrafts}
+            draft={draft}
+            datasets={project.inputs}
+          >
             {draft.dirty && (
               <>
-                <IconButton icon={Undo2} label="Go back to the saved script" onClick={revert} />
+                <IconButton icon={History} label="Go back to the saved script" onClick={revert} />
                 <Button
                   needs="curator"
                   variant="ghost"

@@ -1,152 +1,206 @@
-import { CircleAlert, SquareTerminal } from 'lucide-react';
-import { memo, useMemo, useState, type ReactNode } from 'react';
-import { listNames } from '#shared/names.ts';
-import type { ScriptSource } from '#shared/view.ts';
-import { keywords, tokenize, type Token } from '#shared/language/tokens.ts';
+import { Plus, SquareTerminal, X } from 'lucide-react';
+import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { call } from '#renderer/api/connection.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
+import { focusFields } from '#renderer/components/editor/forms/layout.tsx';
+import { StepFields } from '#renderer/components/editor/forms/step-fields.tsx';
+import { replaceDraft } from '#renderer/components/editor/use-draft.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
 import { useSourcesMenu } from '#renderer/components/source-records/source-records.tsx';
-import { Button } from '#renderer/ui/button.tsx';
-import { EmptyState, FailureNote, Loading, Note } from '#renderer/ui/feedback.tsx';
-import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
-import { PickerButton } from '#renderer/ui/menu.tsx';
-import { Picker } from '#renderer/ui/picker.tsx';
-import { attempt } from '#renderer/ui/toasts.ts';
-import { replaceDraft } from '#renderer/components/editor/use-draft.ts';
 import { navigate } from '#renderer/navigation/route.ts';
-import { ColumnsSection } from './columns-section.tsx';
-import { builderColumns, type Schemas } from './columns.ts';
-import { FiltersSection } from './filters-section.tsx';
-import { JoinsSection } from './joins-section.tsx';
-import { termId, withoutColumns, withValidOrder, type BuilderModel } from './model.ts';
-import type { BuiltQuery } from './script.ts';
-import { datasetOptions, Section, type SectionProps } from './section.tsx';
-import { GroupingSection, LimitSection, OrderSection } from './summary-sections.tsx';
-import { withDataset } from './use-builder.ts';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
+import { FailureNote, Note } from '#renderer/ui/feedback.tsx';
+import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
+import { attempt } from '#renderer/ui/toasts.ts';
+import type { Problem } from '#shared/errors.ts';
+import { keywords, tokenize, type Token } from '#shared/language/tokens.ts';
+import { newStep, type FormStep } from '#shared/steps/index.ts';
+import type { ScriptSource } from '#shared/view.ts';
 import styles from './builder.module.css';
+import {
+  newQuery,
+  sectionKinds,
+  withoutLaterChoices,
+  withStep,
+  writeQuery,
+  type SectionKind,
+  type WrittenStep,
+} from './built-query.ts';
+
+/** A section without a noun is always there. */
+const sections: Readonly<Record<SectionKind, Readonly<{ title: string; noun?: string }>>> = {
+  source: { title: 'Dataset' },
+  join: { title: 'Joins', noun: 'join' },
+  filter: { title: 'Filter', noun: 'filter' },
+  group: { title: 'Group', noun: 'grouping' },
+  sort: { title: 'Order', noun: 'sort' },
+  keep: { title: 'Columns' },
+  limit: { title: 'Limit', noun: 'limit' },
+};
 
 type QueryBuilderProps = Readonly<{
   /** What an export is called. */
   name: string;
-  datasets: readonly string[];
-  model: BuilderModel;
-  /** Null while the datasets are being described. */
-  resolved: Readonly<{ schemas: Schemas; query: BuiltQuery }> | null;
+  steps: readonly FormStep[];
+  /** Of the steps as they were when they were last complete. */
+  script: string;
   /** With a message, a toast offers to undo the change. */
-  onChange: (model: BuilderModel, undoMessage?: string) => void;
+  onChange: (steps: readonly FormStep[], undoMessage?: string) => void;
 }>;
 
-export function QueryBuilder({ name, datasets, model, resolved, onChange }: QueryBuilderProps): ReactNode {
-  if (!resolved) return <Loading />;
-  const { schemas, query } = resolved;
-  const columns = builderColumns(model, schemas);
-  const section: SectionProps = {
-    model,
-    columns,
-    change: (change) => onChange(withValidOrder({ ...model, ...change })),
-  };
+export function QueryBuilder({ name, steps, script, onChange }: QueryBuilderProps): ReactNode {
+  const { written, script: complete } = writeQuery(steps);
+  const check = useCommand('script.check', { source: { kind: 'script', script } });
+  const error = complete === null ? undefined : check.data?.problems.find(({ severity }) => severity === 'error');
+  const [added, setAdded] = useState<number>();
 
-  async function setDataset(dataset: string): Promise<void> {
-    const { next, lost } = await withDataset(model, dataset, schemas);
-    onChange(next, lost ? `Left out the columns that ${dataset} lacks` : undefined);
+  /** The other steps stay if they suit the new dataset. */
+  async function changeSource(step: FormStep<'source'>): Promise<void> {
+    const moved = steps.with(0, step);
+    const source = {
+      kind: 'script',
+      script: writeQuery(moved)
+        .written.map(({ text }) => text)
+        .join(''),
+    } as const;
+    const { problems } = await call('script.check', { source });
+    if (!problems.some(({ severity }) => severity === 'error')) onChange(moved);
+    else onChange(newQuery(step.values.table), 'Started a new query');
+  }
+
+  function add(kind: SectionKind): void {
+    const step = newStep(kind, { freeName: (wanted) => wanted });
+    const next = withStep(kind === 'group' ? withoutLaterChoices(steps) : steps, step);
+    setAdded(next.indexOf(step));
+    onChange(next);
+  }
+
+  function remove(index: number, noun: string): void {
+    const rest = steps.toSpliced(index, 1);
+    setAdded(undefined);
+    onChange(steps[index]?.kind === 'group' ? withoutLaterChoices(rest) : rest, `Removed the ${noun}`);
   }
 
   return (
     <div className={styles.builder}>
       <div className={styles.panel}>
-        <Section title="Dataset">
-          <Picker
-            label="Find a dataset"
-            trigger={
-              <PickerButton
-                aria-label={`Dataset: ${model.dataset}`}
-                text={model.dataset}
-                data-gone={!schemas.has(model.dataset)}
-              />
-            }
-            options={datasetOptions(datasets)}
-            onPick={(dataset) => attempt(setDataset(dataset))}
-          />
-        </Section>
-        <JoinsSection {...section} datasets={datasets} schemas={schemas} />
-        <ColumnsSection {...section} />
-        <FiltersSection {...section} />
-        <GroupingSection {...section} />
-        <OrderSection {...section} />
-        <LimitSection {...section} />
+        {sectionKinds.map((kind) => {
+          const { title, noun } = sections[kind];
+          const own = written.flatMap((one, index) => (one.step.kind === kind ? { ...one, index } : []));
+          const removal = (index: number, label: string): ReactNode =>
+            noun && <IconButton icon={X} label={`Remove ${label}`} onClick={() => remove(index, noun)} />;
+          const [first] = own;
+          return (
+            <div key={kind} role="group" aria-label={title} className={styles.section}>
+              <div className={styles.heading}>
+                <h2>{title}</h2>
+                <Spacer />
+                {first && kind !== 'join'
+                  ? removal(first.index, `the ${noun}`)
+                  : noun && (
+                      <Button variant="ghost" icon={Plus} aria-label={`Add a ${noun}`} onClick={() => add(kind)}>
+                        Add
+                      </Button>
+                    )}
+              </div>
+              {own.map(({ index, ...one }, place) => (
+                <BuilderStep
+                  key={`${place} of ${own.length}`}
+                  {...one}
+                  error={error}
+                  takesFocus={index === added}
+                  onChange={(step) =>
+                    step.kind === 'source' ? attempt(changeSource(step)) : onChange(steps.with(index, step))
+                  }
+                >
+                  {kind === 'join' && (
+                    <div className={styles.heading}>
+                      <h3>Join {place + 1}</h3>
+                      <Spacer />
+                      {removal(index, `join ${place + 1}`)}
+                    </div>
+                  )}
+                </BuilderStep>
+              ))}
+            </div>
+          );
+        })}
       </div>
       <div className={styles.results}>
-        {query.gone.length > 0 ? (
-          <EmptyState
-            icon={CircleAlert}
-            tone="bad"
-            title={`This query reads ${listNames(query.gone)}, which ${query.gone.length === 1 ? 'has' : 'have'} gone`}
-            text={
-              schemas.has(model.dataset)
-                ? 'What was renamed or deleted can be chosen anew on the left, or taken out.'
-                : 'It was renamed or deleted. Choose a dataset on the left.'
-            }
-          >
-            {schemas.has(model.dataset) && (
-              <Button
-                onClick={() =>
-                  onChange(
-                    withoutColumns(model, (ref) => !columns.has(termId(ref))),
-                    `Took out ${listNames(query.gone)}`,
-                  )
-                }
-              >
-                Take out what has gone
-              </Button>
-            )}
-          </EmptyState>
-        ) : (
-          <LastGoodResults key={model.dataset} name={name} query={query} />
-        )}
+        <Results key={written[0]?.text} name={name} script={script} isComplete={complete !== null} />
         <div className={styles.equivalent}>
           <Toolbar>
             <h2>Script</h2>
             <Spacer />
-            <Button variant="ghost" icon={SquareTerminal} onClick={() => attempt(openInEditor(query.script))}>
+            <Button variant="ghost" icon={SquareTerminal} onClick={() => attempt(openInEditor(script))}>
               Open in editor
             </Button>
           </Toolbar>
-          <ScriptView label="Equivalent script" script={query.script} />
+          <ScriptView label="Equivalent script" script={script} />
         </div>
       </div>
     </div>
   );
 }
 
-function LastGoodResults({ name, query: { script, problem } }: { name: string; query: BuiltQuery }): ReactNode {
-  const [good, setGood] = useState<string>();
-  if (problem === undefined && good !== script) setGood(script);
-  if (good === undefined) return <EmptyState icon={CircleAlert} title="No results yet" text={problem} />;
+type BuilderStepProps = WrittenStep &
+  Readonly<{
+    /** The query's first error, which is shown if it lies in this step. */
+    error: Problem | undefined;
+    takesFocus: boolean;
+    onChange: (step: FormStep) => void;
+    children: ReactNode;
+  }>;
+
+function BuilderStep({
+  step,
+  before,
+  text,
+  problem,
+  error,
+  takesFocus,
+  onChange,
+  children,
+}: BuilderStepProps): ReactNode {
+  const fields = useRef<HTMLDivElement>(null);
+  const source = useMemo((): ScriptSource => ({ kind: 'script', script: before }), [before]);
+  useEffect(() => {
+    if (takesFocus) focusFields(fields.current);
+  }, [takesFocus]);
+  const isFaulty = error && error.span.from >= before.length && error.span.from < before.length + text.length;
   return (
-    <>
-      <Results name={name} script={good} />
-      {problem !== undefined && (
-        <div className={styles.notice}>
-          <Note tone="warn">{problem} These are the rows of the last complete query.</Note>
-        </div>
-      )}
-    </>
+    <div className={styles.step}>
+      {children}
+      <div ref={fields}>
+        <StepFields step={step} source={source} onChange={onChange} />
+      </div>
+      {problem !== undefined && <Note tone="neutral">{problem}</Note>}
+      {isFaulty && <FailureNote failure={{ code: 'bad-script', ...error }} />}
+    </div>
   );
 }
 
-const Results = memo(function Results({ name, script }: { name: string; script: string }): ReactNode {
+type ResultsProps = Readonly<{ name: string; script: string; isComplete: boolean }>;
+
+const Results = memo(function Results({ name, script, isComplete }: ResultsProps): ReactNode {
   const rows = useArrangedRows(useMemo((): ScriptSource => ({ kind: 'script', script }), [script]));
   const [menus, sources] = useSourcesMenu(rows);
-  const problem = rows.failure?.script?.problems.find(({ severity }) => severity === 'error');
+  const notice = !isComplete && (
+    <div className={styles.notice}>
+      <Note tone="warn">Complete the query to update these rows, or to export them.</Note>
+    </div>
+  );
   return (
     <>
-      <RowsPanel label="Results" exportName={name} rows={rows} menus={menus} />
+      <RowsPanel
+        menus={menus}
+        label="Results"
+        exportName={name}
+        rows={isComplete ? rows : { ...rows, currentView: null }}
+        notice={notice}
+      />
       {sources}
-      {problem && (
-        <div className={styles.notice}>
-          <FailureNote failure={{ code: 'bad-script', ...problem }} />
-        </div>
-      )}
     </>
   );
 });
