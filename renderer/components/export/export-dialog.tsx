@@ -5,6 +5,7 @@ import { failureOf } from '#renderer/api/failure.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { DatasetStatusNote } from '#renderer/components/status/status.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { FailureNote, Note } from '#renderer/ui/feedback.tsx';
 import { Checkbox, Field, SelectField, TextField, TextInput, type Choice } from '#renderer/ui/fields.tsx';
@@ -81,6 +82,11 @@ export function ExportDialog({ first, saved, onExport, onSaved, onClose }: Expor
       onClose={onClose}
     >
       {saved?.unconfirmed && <Note tone="warn">{saved.unconfirmed}</Note>}
+      {tables.map(
+        ({ source }, index) =>
+          source.kind === 'dataset' &&
+          source.writeIndex === undefined && <DatasetStatusNote key={index} dataset={source.dataset} />,
+      )}
       <div className={styles.sides}>
         <TableFields
           tables={tables}

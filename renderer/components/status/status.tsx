@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { navigate } from '#renderer/navigation/route.ts';
 import { Banner } from '#renderer/ui/banner.tsx';
 import { Button } from '#renderer/ui/button.tsx';
-import { Badge, ProgressBar, type Tone } from '#renderer/ui/feedback.tsx';
+import { Badge, Note, ProgressBar, type Tone } from '#renderer/ui/feedback.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { describeTask, type State } from '#shared/features/refresh.ts';
 import { refresh, taskRoute, useDatasetStanding, useRefresh } from './use-refresh.ts';
@@ -23,6 +23,17 @@ export function DatasetState({ dataset }: { dataset: string }): ReactNode {
     <span title={standing.reasons.map(({ message }) => message).join('\n')}>
       <Badge tone={stateTones[standing.state]}>{standing.state}</Badge>
     </span>
+  );
+}
+
+/** In a dialog that is about to use the dataset. */
+export function DatasetStatusNote({ dataset }: { dataset: string }): ReactNode {
+  const standing = useDatasetStanding(dataset);
+  if (standing === undefined || standing.state === 'Up to date') return null;
+  return (
+    <Note tone="warn">
+      {dataset} is {standing.state.toLowerCase()}. {standing.reasons[0]?.message.split('\n')[0]}
+    </Note>
   );
 }
 

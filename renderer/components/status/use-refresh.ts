@@ -4,7 +4,7 @@ import { persist } from 'zustand/middleware';
 import { call, rereadWorkspace } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { dataflowRoute, navigate, rulesRoute, useRoute, type Route } from '#renderer/navigation/route.ts';
+import { dataflowRoute, exportRoute, navigate, rulesRoute, useRoute, type Route } from '#renderer/navigation/route.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { summarize, watchSources, type RefreshReport, type Standing, type TaskRef } from '#shared/features/refresh.ts';
 import type { Progress } from '#shared/model.ts';
@@ -82,7 +82,7 @@ export function taskRoute({ kind, id, name }: TaskRef): Route {
     case 'rules':
       return rulesRoute(name);
     case 'export':
-      return { section: 'lineage' };
+      return exportRoute(id);
     default:
       return dataflowRoute({ kind, id });
   }

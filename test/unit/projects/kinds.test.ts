@@ -74,7 +74,10 @@ test('a run skips a unified dataset that is up to date, and a failed stage leave
   await app.import('b', 'id,name\n4,Di\n', { mode: 'append' });
   run.mockRejectedValueOnce(new UserError('refused', 'Not now.'));
   await expect(app.call('project.run', { project })).rejects.toThrow('Not now.');
-  expect(await app.reasons()).toEqual(['Categorization has not been completed on the latest unified dataset.']);
+  expect(await app.reasons()).toEqual([
+    'Not now.',
+    'Categorization has not been completed on the latest unified dataset.',
+  ]);
   expect(await app.rows('USE p_categories;')).toHaveLength(3);
 
   await expect(app.call('project.setInputs', { project, inputs: ['p_categories'] })).rejects.toThrow('cannot read it');

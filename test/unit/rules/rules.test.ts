@@ -131,7 +131,9 @@ test('an import or a run checks what it wrote, and a failure does not undo it', 
     mode: 'append',
   });
   expect(notes).toContain('The rule "steady" failed. The row count went from 5 to 6 (+20%).');
-  expect(pick((await app.run('p', '')).findings, 'message')).toEqual(['The rule "positive" failed. 2 of 6 rows fail.']);
+  await expect(app.run('p', '')).rejects.toThrow('"p" is blocked');
+  const { findings } = await app.call('project.run', { project: 'p', force: true });
+  expect(pick(findings, 'message')).toEqual(['The rule "positive" failed. 2 of 6 rows fail.']);
   const places = pick(await app.failures('positive'), '_source_uri', '_source_row');
   expect(places.map(([uri, record]) => [uri.split('/').at(-1), record])).toEqual([
     ['orders.csv', 2],
