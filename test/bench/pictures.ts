@@ -37,13 +37,12 @@ async function openWithPictures(page: Page) {
   );
   const count = await page.locator('[role=columnheader] [data-state=ready]').count();
   row(`Open it: the pictures of the ${count} headers in sight`, sinceStart());
-  row(
-    'Chart, from the click until it is drawn',
-    await timed(async () => {
-      await page.getByRole('button', { name: 'Chart', exact: true }).click();
-      await shown(page, 'svg[role=img]', 'From all');
-    }),
-  );
+  const button = await page.getByRole('button', { name: 'Chart', exact: true }).elementHandle();
+  const draw = async () => {
+    await button?.dispatchEvent('click');
+    await shown(page, 'svg[role=img]', 'From all');
+  };
+  row('The first chart, from the click until it is drawn', await timed(draw));
 }
 
 export async function pictures({ rows, runs, folder }: Setting) {

@@ -111,7 +111,8 @@ test('a chart follows a rename in its script, is saved with its query, and is ex
   await addFilter(page, 'city', 'is not', 'Rome');
   await button(page, 'Chart').press('Enter');
   await expect(chartOf(page, 'Sum of amount by city')).toContainText('From all 3 rows');
-  await editor(page).fill('USE sales; RENAME city TO town;');
+  await editor(page).press('ControlOrMeta+End');
+  await page.keyboard.insertText('RENAME city TO town;');
   await expect(chartOf(page, 'Sum of amount by town')).toContainText('0.30');
   await expect(chips(page)).toHaveText(['town is not Rome']);
   await chartOf(page, 'Sum of amount by town').locator('rect').first().hover();

@@ -10,8 +10,7 @@ import type { Chart } from '#shared/features/chart.ts';
 import type { ResultColumn, View } from '#shared/view.ts';
 import { ChartControls } from './chart-controls.tsx';
 import styles from './chart.module.css';
-import { drawChart } from './draw-chart.ts';
-import { ExportChart } from './export-chart.tsx';
+import { ExportChart, type Shown } from './export-chart.tsx';
 import { describeChart, type Drawing } from './labels.ts';
 
 type ChartPaneProps = Readonly<{
@@ -24,6 +23,20 @@ type ChartPaneProps = Readonly<{
   onChange: (chart: Chart | undefined) => void;
 }>;
 
+/** Plot loads while the engine works. */
+async function prepare(
+  view: View,
+  chart: Chart,
+  columns: readonly ResultColumn[],
+  signal: AbortSignal,
+): Promise<Shown> {
+  const [data, { drawChart }] = await Promise.all([
+    call('rows.chart', { view, chart }, { signal }),
+    import('./draw-chart.ts'),
+  ]);
+  return { view, drawing: describeChart(chart, data, columns), drawChart };
+}
+
 export function ChartPane({ view, chart, columns, name, onChange }: ChartPaneProps): ReactNode {
   const [isTable, setTable] = useState(false);
   // The answer holds its own question, since it stays on screen while the next one is worked out.
@@ -33,12 +46,7 @@ export function ChartPane({ view, chart, columns, name, onChange }: ChartPanePro
     isPlaceholderData,
   } = useQuery({
     queryKey: [WORKSPACE_KEY, 'chart', view, chart, columns.map(({ unit }) => unit)],
-    queryFn: view
-      ? async ({ signal }) => ({
-          view,
-          drawing: describeChart(chart, await call('rows.chart', { view, chart }, { signal }), columns),
-        })
-      : skipToken,
+    queryFn: view ? ({ signal }) => prepare(view, chart, columns, signal) : skipToken,
     placeholderData: keepPreviousData,
   });
   const isDrawn = !error && shown !== undefined && shown.drawing.data.points.length > 0;
@@ -71,14 +79,14 @@ export function ChartPane({ view, chart, columns, name, onChange }: ChartPanePro
           aria-busy={isPlaceholderData}
           tabIndex={0}
         >
-          {isTable ? <Numbers drawing={shown.drawing} /> : <Picture drawing={shown.drawing} />}
+          {isTable ? <Numbers drawing={shown.drawing} /> : <Picture {...shown} />}
         </div>
       )}
     </div>
   );
 }
 
-function Picture({ drawing }: { drawing: Drawing }): ReactNode {
+function Picture({ drawing, drawChart }: Shown): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const element = frame.current;
@@ -89,7 +97,7 @@ function Picture({ drawing }: { drawing: Drawing }): ReactNode {
     );
     observer.observe(element);
     return () => observer.disconnect();
-  }, [drawing]);
+  }, [drawing, drawChart]);
   return <div ref={frame} className={styles.picture} />;
 }
 

@@ -9,7 +9,7 @@ import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { chartView } from '#shared/features/chart.ts';
 import { describeHighest, type ExportPlan } from '#shared/features/privacy.ts';
 import type { View } from '#shared/view.ts';
-import { drawChart } from './draw-chart.ts';
+import type { drawChart as draw } from './draw-chart.ts';
 import type { Drawing } from './labels.ts';
 
 const SIZE = { width: 960, height: 540 };
@@ -17,18 +17,18 @@ const MARGIN = 24;
 const PNG_SCALE = 2;
 
 type Format = 'png' | 'svg';
-/** A drawing, with the view that its points are from. */
-type Shown = Readonly<{ view: View; drawing: Drawing }>;
+/** A drawing, with the view that its points are from and the means to draw it. */
+export type Shown = Readonly<{ view: View; drawing: Drawing; drawChart: typeof draw }>;
 
 export function ExportChart({ shown, name }: { shown: Shown | null; name: string }): ReactNode {
   const [asking, setAsking] = useState<Readonly<{ plan: ExportPlan; save: () => Promise<void> }> | null>(null);
 
-  async function choose({ view, drawing }: Shown, format: Format): Promise<void> {
+  async function choose({ view, drawing, drawChart }: Shown, format: Format): Promise<void> {
     const { chart } = drawing;
     async function save(): Promise<void> {
       const target = await host().pickExportTarget(`${fileStem(name)}.${format}`);
       if (!target) return;
-      const svg = svgOf(drawing);
+      const svg = fileOf(drawChart(drawing, SIZE, false));
       // The user may have typed the other extension.
       const isSvg = /\.svg$/i.test(target.path);
       const image = isSvg ? new TextEncoder().encode(svg) : await pngOf(svg);
@@ -63,8 +63,7 @@ export function ExportChart({ shown, name }: { shown: Shown | null; name: string
 }
 
 /** Dark on white in either theme, as documents and slides mostly are. */
-function svgOf(drawing: Drawing): string {
-  const svg = drawChart(drawing, SIZE, false);
+function fileOf(svg: SVGSVGElement): string {
   const [width, height] = [SIZE.width + 2 * MARGIN, Math.ceil(Number(svg.getAttribute('height'))) + 2 * MARGIN];
   svg.setAttribute('x', String(MARGIN));
   svg.setAttribute('y', String(MARGIN));

@@ -1,5 +1,6 @@
 import { ChartColumnBig, ListFilter, Rows3, SearchX } from 'lucide-react';
-import { lazy, Suspense, useMemo, useState, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
+import { ChartPane } from '#renderer/components/chart/chart-pane.tsx';
 import { suggestChart } from '#renderer/components/chart/suggest-chart.ts';
 import { ExportButton } from '#renderer/components/export/export-button.tsx';
 import { FloorNotice, WithheldNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
@@ -21,10 +22,6 @@ import { slotsOf } from './grid-table.ts';
 import styles from './rows-panel.module.css';
 import { SelectionTotals } from './selection-totals.tsx';
 import { SCAN_DELAY, type ArrangedRows } from './use-arranged-rows.ts';
-
-const ChartPane = lazy(async () => ({
-  default: (await import('#renderer/components/chart/chart-pane.tsx')).ChartPane,
-}));
 
 /** Long enough for the rows to be painted first. */
 const PAINT_DELAY = 60;
@@ -143,9 +140,7 @@ export function RowsPanel({
         </div>
       )}
       {shown && chart ? (
-        <Suspense fallback={<Loading />}>
-          <ChartPane view={scanned} chart={chart} columns={visible} name={exportName} onChange={rows.setChart} />
-        </Suspense>
+        <ChartPane view={scanned} chart={chart} columns={visible} name={exportName} onChange={rows.setChart} />
       ) : shown ? (
         <DataGrid
           label={label}
