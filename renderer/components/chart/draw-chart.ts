@@ -131,7 +131,7 @@ function optionsOf(
       ...(seriesNames.length > 0 ? [`${chart.series}: ${seriesNames[point.series]}`] : []),
       ...(chart.kind === 'scatter' && point.count > 1 ? [`Rows: ${point.count.toLocaleString('en')}`] : []),
     ].join('\n');
-  const tips = hasTips ? { title, tip: true } : {};
+  const tips = hasTips ? { title, tip: { lineHeight: 1.35, strokeOpacity: 0.3 } } : {};
   const labels = categories.map((category) => shortened(valueLabel(category)));
   const categoryAxis = { domain: [...labels.keys()], tickFormat: (index: number) => labels[index], tickSize: 0 };
   const longestLabel = widthOf(labels);
