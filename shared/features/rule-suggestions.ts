@@ -17,27 +17,27 @@ export function suggestRules(attribute: string, profile: ColumnProfile): RuleSug
   if (filled === 0) return [];
   const column = scriptName(attribute);
   const suggestions: RuleSuggestion[] = [];
-  const require = (name: string, expression: string): number =>
+  const add = (name: string, expression: string): number =>
     suggestions.push({ name: `${attribute} ${name}`, test: { kind: 'require', expression } });
 
-  if (nullCount === 0) require('is filled in', `${column} IS NOT NULL`);
+  if (nullCount === 0) add('is filled in', `${column} IS NOT NULL`);
   const canIdentify = ['string', 'integer', 'long'].includes(type.kind);
   if (canIdentify && filled > 1 && distinctCount === filled)
     suggestions.push({ name: `${attribute} is unique`, test: { kind: 'unique', attributes: [attribute] } });
   const labels = chart === 'top-values' ? bars.map(({ label }) => label) : [];
   if (canIdentify && labels.length === distinctCount && filled >= MIN_REPEATS * distinctCount) {
     const options = labels.toSorted().map((label) => (type.kind === 'string' ? scriptString(label) : label));
-    require('is a known value', `${column} IN (${options.join(', ')})`);
+    add('is a known value', `${column} IN (${options.join(', ')})`);
   }
   if (type.kind === 'string' && labels.length > 0 && labels.every((label) => new RegExp(`^${EMAIL}$`).test(label)))
-    require('is an email address', `matches(${scriptString(EMAIL)}, ${column})`);
+    add('is an email address', `matches(${scriptString(EMAIL)}, ${column})`);
   if (min === null || max === null || isNested(type)) return suggestions;
   if (isNumeric(type)) {
-    if (Number(min) >= 0) require('is not negative', `${column} >= 0`);
+    if (Number(min) >= 0) add('is not negative', `${column} >= 0`);
     if (min !== max && distinctCount !== null && distinctCount < filled)
-      require('is in range', `${column} BETWEEN ${min} AND ${max}`);
+      add('is in range', `${column} BETWEEN ${min} AND ${max}`);
   }
   if (isMoment(type) && Date.parse(max) <= Date.now())
-    require('is not in the future', `${column} <= ${type.kind === 'date' ? 'today()' : 'now()'}`);
+    add('is not in the future', `${column} <= ${type.kind === 'date' ? 'today()' : 'now()'}`);
   return suggestions;
 }

@@ -6,7 +6,7 @@ import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '../read-components/folder.ts';
 
 const ORDERS = 'id,shop,amount,day\n1,a,10,2025-01-05\n2,b,-3,2025-02-01\n2,z,,2025-03-01\n,,7,\n,a,0,2025-01-09\n';
-const require = (expression) => ({ kind: 'require', expression });
+const eachRow = (expression) => ({ kind: 'require', expression });
 
 function withRules(app, dataset) {
   return {
@@ -31,8 +31,8 @@ async function shop() {
 
 test('each kind of rule counts its failures, and nulls pass', async () => {
   const app = await shop();
-  await app.add('positive', require('amount > 0'));
-  await app.add('filled', require('amount IS NOT NULL'), { warn: true });
+  await app.add('positive', eachRow('amount > 0'));
+  await app.add('filled', eachRow('amount IS NOT NULL'), { warn: true });
   await app.add('one id', { kind: 'unique', attributes: ['id'] });
   await app.add('one pair', { kind: 'unique', attributes: ['id', 'shop'] });
   await app.add('known', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' });
@@ -61,7 +61,7 @@ test('each kind of rule counts its failures, and nulls pass', async () => {
 test('a result lasts until its rule, its rows or those that it looks in change', async () => {
   const app = await shop();
   await app.add('known', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' });
-  await app.add('positive', require('amount > 0'));
+  await app.add('positive', eachRow('amount > 0'));
   await app.states();
   await app.reopen();
   await app.import('shops', 'code,city\nz,Cork\n', { mode: 'append' });
@@ -74,7 +74,7 @@ test('a result lasts until its rule, its rows or those that it looks in change',
 
 test('rules follow renames, and one whose attribute has gone fails', async () => {
   const app = await shop();
-  await app.add('small', require("amount BETWEEN 0 AND 9 OR shop == 'amount'"));
+  await app.add('small', eachRow("amount BETWEEN 0 AND 9 OR shop == 'amount'"));
   await app.add('known', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' });
   const before = await app.states();
   const alter = (dataset, change) => app.call('dataset.alter', { dataset, change });
@@ -85,7 +85,7 @@ test('rules follow renames, and one whose attribute has gone fails', async () =>
   await app.call('dataset.rename', { dataset: 'orders', name: 'sales' });
   expect(await app.states()).toEqual(before);
   expect((await app.call('rule.list')).map(({ definition }) => definition.test)).toEqual([
-    require(`"net total" BETWEEN 0 AND 9 OR amount == 'amount'`),
+    eachRow(`"net total" BETWEEN 0 AND 9 OR amount == 'amount'`),
     { kind: 'found-in', attribute: 'amount', dataset: 'stores', as: 'key' },
   ]);
   await app.call('dataset.delete', { datasets: ['stores'] });
@@ -97,7 +97,7 @@ test('rules follow renames, and one whose attribute has gone fails', async () =>
 
 test('a rule tied to a property holds for attributes that get it later', async () => {
   const app = await shop();
-  await app.add('address', require("contains(value, '@')"), {
+  await app.add('address', eachRow("contains(value, '@')"), {
     dataset: undefined,
     property: { key: 'type', value: 'email' },
   });
@@ -125,7 +125,7 @@ test('an import or a run checks what it wrote, and a failure does not undo it', 
   await app.call('project.create', { name: 'p', inputs: ['orders'] });
   await app.run('p', '');
   await app.add('steady', { kind: 'row-change', percent: 10 });
-  await app.add('positive', require('amount >= 0'), { dataset: 'p_unified_dataset' });
+  await app.add('positive', eachRow('amount >= 0'), { dataset: 'p_unified_dataset' });
   const [{ notes }] = await app.import('more.csv', 'id,shop,amount,day\n9,a,-1,\n', {
     dataset: 'orders',
     mode: 'append',
@@ -143,17 +143,17 @@ test('an import or a run checks what it wrote, and a failure does not undo it', 
 
 test('a rule that cannot be evaluated fails alone', async () => {
   const app = await shop();
-  await app.add('huge', require('amount * 2000000000 * 2000000000 * 2000000000 > id'));
-  await app.add('any', require('amount > -9'));
+  await app.add('huge', eachRow('amount * 2000000000 * 2000000000 * 2000000000 > id'));
+  await app.add('any', eachRow('amount > -9'));
   expect(await app.states()).toEqual({ huge: ['failed', undefined], any: ['passed', 0] });
 });
 
 test.each([
-  [require('amont > 0'), 'no column named "amont"'],
-  [require('amount'), 'true or false'],
-  [require('amount > 0; DROP id'), 'the end of the expression'],
-  [require(''), 'Expected'],
-  [require("matches('(', shop)"), 'never closed'],
+  [eachRow('amont > 0'), 'no column named "amont"'],
+  [eachRow('amount'), 'true or false'],
+  [eachRow('amount > 0; DROP id'), 'the end of the expression'],
+  [eachRow(''), 'Expected'],
+  [eachRow("matches('(', shop)"), 'never closed'],
   [{ kind: 'unique', attributes: ['nope'] }, 'no attribute named "nope"'],
   [{ kind: 'found-in', attribute: 'shop', dataset: 'shop', as: 'code' }, 'no dataset named "shop"'],
   [{ kind: 'row-count', min: 3, max: 2 }, 'in that order'],
@@ -190,8 +190,8 @@ test('constants, counts and rows are as private as the attributes that a rule re
   const app = await shop();
   await app.tag('orders', 'privacy', 'P1');
   await app.tag('orders', 'privacy', 'P3', 'amount');
-  await app.add('secret', require('amount > 0'));
-  await app.add('open', require('id != 2'));
+  await app.add('secret', eachRow('amount > 0'));
+  await app.add('open', eachRow('id != 2'));
   await app.states();
   await app.actAs('P1');
   const [secret, open] = await app.call('rule.list');
@@ -200,10 +200,10 @@ test('constants, counts and rows are as private as the attributes that a rule re
   expect(Object.keys((await app.failures('open'))[0])).not.toContain('amount');
   for (const attempt of [
     () => app.failures('secret'),
-    () => app.add('guess', require('amount != 7')),
-    () => app.add('guess', require("contains(_raw_source_json, '7')")),
+    () => app.add('guess', eachRow('amount != 7')),
+    () => app.add('guess', eachRow("contains(_raw_source_json, '7')")),
     () => app.add('guess', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' }),
-    () => app.add('guess', require('value != 7'), { dataset: undefined, property: { key: 'privacy', value: 'P3' } }),
+    () => app.add('guess', eachRow('value != 7'), { dataset: undefined, property: { key: 'privacy', value: 'P3' } }),
     () => app.call('rule.delete', { rule: 'secret' }),
   ])
     await expect(attempt()).rejects.toMatchObject({ failure: { code: 'forbidden' } });
@@ -215,12 +215,12 @@ test('rules travel in a definition file, also to an output that is yet to be wri
   await app.run('p', 'SELECT *, amount * 2 AS twice;');
   await app.tag('orders', 'type', 'code', 'shop');
   await app.add('one id', { kind: 'unique', attributes: ['id'] }, { warn: true });
-  await app.add('short', require('length(value) == 1'), {
+  await app.add('short', eachRow('length(value) == 1'), {
     dataset: undefined,
     property: { key: 'type', value: 'code' },
   });
   const output = { dataset: 'p_unified_dataset' };
-  await app.add('small', require('twice < 15'), output);
+  await app.add('small', eachRow('twice < 15'), output);
   await app.add('known', { kind: 'found-in', attribute: 'shop', dataset: 'shops', as: 'code' }, output);
   await app.add('some', { kind: 'row-count', min: 1 }, output);
   await app.add('steady', { kind: 'row-change', percent: 2.5 }, output);
@@ -244,7 +244,7 @@ describe('a read component', () => {
   async function refused() {
     const app = withRules(await folderApp({ 'a.csv': 'id,n,day\n1,10,2025-01-01\n2,20,2025-01-02\n' }), 'visits');
     await app.read(component('', 'tests: { columns: { id: [unique] } }'));
-    await app.add('positive', require('n > 0'));
+    await app.add('positive', eachRow('n > 0'));
     app.put('b.csv', 'id,n,day,note\n3,5,2025-02-01,fine\n2,-7,2025-02-02,HUSH\n');
     await expect(app.read()).rejects.toThrow('"positive" failed. 1 of 4 rows fails. The first is record 2 of b.csv.');
     return app;
@@ -297,7 +297,7 @@ describe('a read component', () => {
   test('shows the rows that made a column text', async () => {
     const app = withRules(await folderApp({ 'a.csv': 'n;day\n1.234,50;31/01/2025\n2,25;01/02/2025\n' }), 'visits');
     await app.read(component('', 'tests: { columns: { n: [greater_than: { value: 0 }] } }'));
-    await app.add('recent', require('year(day) > 2020'));
+    await app.add('recent', eachRow('year(day) > 2020'));
     app.put('b.csv', 'n;day\n3;soon\nabout 4;2025-03-01\n;2025-03-02\n');
     await expect(app.read()).rejects.toThrow('"n" has become text, because of 1 row. The first is record 2 of b.csv.');
     expect(pick(await app.failures('n.greater_than'), 'n')).toEqual(['about 4']);
