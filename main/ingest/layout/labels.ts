@@ -11,10 +11,10 @@ const TOTAL = [
 ].join('|');
 const AROUND = '[ :*.=_-]*';
 
-/** A label starts or ends with a word for total. JavaScript and the engine read these patterns alike. */
-export const TOTAL_LABELS = [`^${AROUND}(?:${TOTAL})(?:\\P{L}|$)`, `\\P{L}(?:${TOTAL})${AROUND}$`];
+/** A label starts or ends with a word for total. JavaScript and the engine read this pattern alike. */
+export const TOTAL_LABEL = `^${AROUND}(?:${TOTAL})(?:\\P{L}|$)|\\P{L}(?:${TOTAL})${AROUND}$`;
 
-const HAS_TOTAL = new RegExp(TOTAL_LABELS.join('|'), 'iu');
+const HAS_TOTAL = new RegExp(TOTAL_LABEL, 'iu');
 const IS_TOTAL = new RegExp(`^${AROUND}(?:${TOTAL})${AROUND}$`, 'iu');
 const HAS_SUBTOTAL = new RegExp(SUBTOTAL, 'iu');
 const BALANCE = /balance|saldo|\bsolde\b|kontostand|zůstatek|egyenleg|bakiye|остаток|残高|余额/iu;

@@ -1,12 +1,13 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { isFilled, type Cell, type Row } from '#main/ingest/grid/row.ts';
 import { findFooter, MAX_FOOTER_ROWS, repeatsHeader } from '#main/ingest/layout/find-end.ts';
-import { TOTAL_LABELS } from '#main/ingest/layout/labels.ts';
+import { TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
 import type { Layout } from '#main/ingest/layout/layout.ts';
 import { labelColumns, Totals } from '#main/ingest/layout/totals.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { ReadResult } from '#main/ingest/reader.ts';
+import { isWords } from '#main/ingest/grid/cell-kind.ts';
 
 const MAX_SUSPECTS = 5000;
 
@@ -36,30 +37,34 @@ export async function holdsOnlyRecords(
   const spaced = tail.map((row) => ({ row, afterGap: false }));
   if (findFooter(spaced, rowCount - tail.length, layout, totals).start < tail.length) return false;
 
-  const labels = labelColumns(layout).flatMap((column) => cells[column] ?? []);
-  const isBlank = (some: readonly Sql[]): Sql =>
-    sql`CASE WHEN ${some[0] ?? null} >= '!' AND ${some[0] ?? null} < chr(127) THEN FALSE
-      ELSE NOT regexp_matches(concat(${sqlList(some)}), '[^\\p{Cc} ]') END`;
-  const [header] = layout.header;
-  const holdsName = (column: number): Sql =>
-    header ? sql`contains(coalesce(${cells[column] ?? null}, ''), ${header.cells[column]?.trim() ?? ''})` : sql`FALSE`;
-  // A column that has a type holds no label. The engine rules out a pattern that is anchored at one end at once.
+  const labels = labelColumns(layout).filter((column) => column < width);
+  const cell = (column: number | undefined): Sql => sqlName(`c${column ?? 0}`);
+  const mayBeBlank = sql`(${cell(labels[0])} IS NULL OR ${cell(labels[0])} < '!' OR ${cell(labels[0])} >= chr(127))`;
+  const isBlank = sql`(${mayBeBlank} AND NOT regexp_matches(concat(${sqlList(cells)}), '[^\\p{Cc} ]'))`;
+  // A column that has a type holds neither a label nor its own name.
   const isTyped = (column: number): boolean =>
     columns.some(({ field, type }) => field === `c${column}` && type.kind !== 'string');
-  const tests = labelColumns(layout)
-    .filter((column) => column < width && !isTyped(column))
-    .flatMap((column) =>
-      TOTAL_LABELS.map((pattern) => sql`regexp_matches(${cells[column] ?? null}, ${`(?i)${pattern}`})`),
-    );
-  const hasLabel = sqlList([sql`FALSE`, ...tests], sql` OR `);
-  const isHeader = sqlList(labelColumns(layout).map(holdsName), sql` AND `);
-  // Two columns nearly always settle it, and spare reading the others.
-  const [any] = await engine.rows(
-    sql`SELECT 1 FROM ${scan} WHERE ${isBlank(labels)} OR ${hasLabel} OR ${isHeader} LIMIT 1`,
-    { signal },
+  const names = labels.map((column) => ({ column, name: layout.header[0]?.cells[column]?.trim() ?? '' }));
+  const mayRepeat = layout.header.length > 0 && !names.some(({ column, name }) => isTyped(column) && isWords(name));
+  const holdsNames = names.map(({ column, name }) => sql`contains(coalesce(${cell(column)}, ''), ${name})`);
+  const isLabelled = sqlList(
+    [
+      mayRepeat ? sql`(${sqlList(holdsNames, sql` AND `)})` : sql`FALSE`,
+      ...labels
+        .filter((column) => !isTyped(column))
+        .map((column) => sql`regexp_matches(${cell(column)}, ${`(?i)${TOTAL_LABEL}`})`),
+    ],
+    sql` OR `,
   );
-  if (any === undefined) return true;
-  const suspects = await rowsWhere(sql`${isBlank(cells)} OR ${hasLabel} OR ${isHeader}`);
+  const suspects: Row[] = [];
+  // The label columns nearly always settle it, and spare reading the others.
+  for (const [hint, condition] of [
+    [mayBeBlank, isBlank],
+    [isLabelled, isLabelled],
+  ] as const) {
+    const [any] = await engine.rows(sql`SELECT 1 FROM ${scan} WHERE ${hint} LIMIT 1`, { signal });
+    if (any) suspects.push(...(await rowsWhere(condition)));
+  }
   const isRecord = (row: Row): boolean =>
     row.cells.some(isFilled) && !repeatsHeader(row, layout) && !totals.looksLikeTotal(row, false);
   return suspects.length < MAX_SUSPECTS && suspects.every(isRecord);
