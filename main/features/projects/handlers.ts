@@ -1,16 +1,15 @@
 import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
-import type { Progress } from '#shared/model.ts';
-import { schemaOf, type ProjectRun } from '#shared/features/projects.ts';
+import { schemaOf } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
 import { replaceTarget } from '#main/features/export/check-target.ts';
 import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
-import type { Call, Handlers, HandlersOf } from '#main/features/services.ts';
+import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
-import { inputIds, listProjects, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
+import { inputIds, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import {
   createProject,

@@ -36,7 +36,8 @@ type TaskKind = Readonly<{
 }>;
 
 // The YAML parser and the glob matcher load on first use.
-const components = () => import('#main/features/read-components/pending-changes.ts');
+const components = (): Promise<typeof import('#main/features/read-components/pending-changes.ts')> =>
+  import('#main/features/read-components/pending-changes.ts');
 
 /** All that the graph, status and refresh know of each kind of task. */
 export const taskKinds: Readonly<Record<TaskRef['kind'], TaskKind>> = {

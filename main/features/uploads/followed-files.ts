@@ -6,7 +6,7 @@ import type { StaleReason } from '#shared/features/projects.ts';
 import { hashOf, openFile, stampOf } from '#main/ingest/source/source-file.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { dataflowsInto, listDataflows, requireDataflow, saveDataflow } from '#main/store/catalog/dataflows.ts';
+import { dataflowsInto, listDataflows, saveDataflow } from '#main/store/catalog/dataflows.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
 import { filesOf, type Incoming } from './upload.ts';
 import type { FollowedFile, SavedUploader } from './uploaders.ts';
@@ -48,10 +48,6 @@ export function followedFiles(
 
 export function followingUploaders(catalog: Catalog): SavedUploader[] {
   return listDataflows<Settings>(catalog, 'uploader').filter(({ definition }) => definition.followed !== undefined);
-}
-
-export function followedBy(catalog: Catalog, uploader: string): readonly FollowedFile[] {
-  return requireDataflow<Settings>(catalog, 'uploader', uploader).definition.followed ?? [];
 }
 
 export function unfollow(catalog: Catalog, name: string): void {

@@ -54,9 +54,9 @@ test.each([
 });
 
 test('IN with 100,000 values', async () => {
-  expect(await ids(`FILTER id IN (${times(100_000, (n) => n + 2)});`)).toEqual([2]);
-  expect(await ids(`FILTER city IN (${times(20_000, (n) => `'x${n}'`)});`)).toEqual([1]);
-  expect(await ids(`FILTER id * 0.5 IN (${times(500, (n) => `${n}.5`)});`)).toEqual([1]);
+  expect(await ids(`FILTER id IN (${times(100_000, (n) => n + 2).join()});`)).toEqual([2]);
+  expect(await ids(`FILTER city IN (${times(20_000, (n) => `'x${n}'`).join()});`)).toEqual([1]);
+  expect(await ids(`FILTER id * 0.5 IN (${times(500, (n) => `${n}.5`).join()});`)).toEqual([1]);
 });
 
 test('a join on either of two keys, and the mode of large partitions', async () => {

@@ -57,7 +57,7 @@ function matched(rows, holds, closeness) {
   ];
 }
 
-const conditions = [
+const conditions: [string, (left, right) => unknown][] = [
   ['k == o.k', (row, one) => equal(row.k, one.k)],
   ['k == o.k OR n == o.n', (row, one) => equal(row.k, one.k) || equal(row.n, one.n)],
   ['(g == o.k OR g == o.g) AND o.n > 2', (row, one) => (equal(row.g, one.k) || equal(row.g, one.g)) && one.n > 2],
@@ -86,7 +86,7 @@ const step = fc.oneof(
   fc
     .constantFrom(['k'], ['k', 'g'], ['k', 'g', 'n'])
     .map((names) => [
-      names.length === 3 ? 'DISTINCT;' : `DISTINCT BY ${names};`,
+      names.length === 3 ? 'DISTINCT;' : `DISTINCT BY ${names.join()};`,
       (rows) =>
         rows.filter((row, at) => rows.findIndex((one) => names.every((name) => one[name] === row[name])) === at),
     ]),

@@ -287,7 +287,7 @@ test.each(['analyst', 'curator'])(
       ['whole'],
       ['limited', undefined, { level: 'P1', withhold: 'columns' }],
       ['named', ['secret']],
-    ]) {
+    ] as const) {
       const definition = { name, path: join(out, `${name}.csv`), tables: [{ source, columns }], limit };
       await app.call('export.save', { definition });
     }

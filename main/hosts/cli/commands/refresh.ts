@@ -46,7 +46,7 @@ export function addRefreshCommands(program: Command, session: Session): void {
     .addOption(new Option('--watch', 'go on, and refresh whenever the source files have changed').conflicts('dryRun'))
     .addOption(jsonOption())
     .action(async (names: string[], { dryRun, watch, ...options }: RefreshFlags) => {
-      if (dryRun) return void (await showStatus(names, options));
+      if (dryRun) return showStatus(names, options).then(() => undefined);
       if (!watch) return refresh(names, options);
       const app = await session.app();
       await app.call('refresh.status', { names });
