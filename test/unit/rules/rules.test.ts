@@ -124,7 +124,7 @@ test('an import or a run checks what it wrote, and a failure does not undo it', 
   const app = await shop();
   await app.call('project.create', { name: 'p', inputs: ['orders'] });
   await app.run('p', '');
-  await app.add('steady', { kind: 'row-change', percent: 10 }, { warn: true });
+  await app.add('steady', { kind: 'row-change', percent: 10 });
   await app.add('positive', eachRow('amount >= 0'), { dataset: 'p_unified_dataset' });
   const [{ notes }] = await app.import('more.csv', 'id,shop,amount,day\n9,a,-1,\n', {
     dataset: 'orders',
