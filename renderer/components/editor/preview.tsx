@@ -9,6 +9,7 @@ import { isSystemAttribute, systemAttributes } from '#shared/language/hidden-col
 import type { ResultColumn, ScriptSource } from '#shared/view.ts';
 import { ArrangedNotice } from './arranged-notice.tsx';
 import { CleanupDialog } from './cleanup/cleanup-dialog.tsx';
+import { asStale } from './forms/stale-rows.ts';
 import { blockedMenus, stepMenus, type StepActions } from './step-menus.ts';
 
 type PreviewProps = Readonly<{
@@ -19,9 +20,11 @@ type PreviewProps = Readonly<{
   actions?: StepActions;
   /** Whether the rows are those of a step whose form is open. */
   isTrial?: boolean;
+  /** Whether that form has become incomplete since. */
+  isStale?: boolean;
 }>;
 
-export const Preview = memo(function Preview({ source, onShown, actions, isTrial }: PreviewProps): ReactNode {
+export const Preview = memo(function Preview({ source, onShown, actions, isTrial, isStale }: PreviewProps): ReactNode {
   const rows = useArrangedRows(source);
   const columns = rows.shown?.rows.columns;
   const revealedColumn = useNewestChange(columns);
@@ -47,7 +50,7 @@ export const Preview = memo(function Preview({ source, onShown, actions, isTrial
       <RowsPanel
         label="Preview"
         exportName={source.project ?? 'query'}
-        rows={rows}
+        rows={isStale ? asStale(rows) : rows}
         revealedColumn={revealedColumn}
         menus={allMenus}
         notice={<ArrangedNotice rows={rows} inProject={inProject} add={blocked === null ? actions?.add : undefined} />}

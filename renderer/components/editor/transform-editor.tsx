@@ -246,7 +246,15 @@ export function TransformEditor({
               )}
             </>
           }
-          bottom={<Preview source={source} onShown={setShown} actions={actions} isTrial={form !== null} />}
+          bottom={
+            <Preview
+              source={source}
+              onShown={setShown}
+              actions={actions}
+              isTrial={form !== null}
+              isStale={form?.written.problem !== undefined && form.previewed !== form.input}
+            />
+          }
         />
       </div>
     </WithDrawer>

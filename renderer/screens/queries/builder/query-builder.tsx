@@ -3,6 +3,7 @@ import { memo, useEffect, useMemo, useRef, useState, type ReactNode } from 'reac
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { focusFields } from '#renderer/components/editor/forms/layout.tsx';
+import { asStale } from '#renderer/components/editor/forms/stale-rows.ts';
 import { StepFields } from '#renderer/components/editor/forms/step-fields.tsx';
 import { replaceDraft } from '#renderer/components/editor/use-draft.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
@@ -197,7 +198,7 @@ const Results = memo(function Results({ name, script, isComplete }: ResultsProps
         menus={menus}
         label="Results"
         exportName={name}
-        rows={isComplete ? rows : { ...rows, currentView: null }}
+        rows={isComplete ? rows : asStale(rows)}
         notice={notice}
       />
       {sources}
