@@ -98,7 +98,7 @@ export function Toolbar({ children }: { children: ReactNode }): ReactNode {
   return <div className={styles.toolbar}>{children}</div>;
 }
 
-/** A toolbar label that is left to screen readers when the toolbar is narrow. */
+/** A label that is left to screen readers when its toolbar or page header is narrow. */
 export function WideLabel({ children }: { children: string }): ReactNode {
   return <span className={styles.wideLabel}>{children}</span>;
 }

@@ -26,7 +26,7 @@ import { href, navigate, useRoute } from '#renderer/navigation/route.ts';
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
-import { Page } from '#renderer/ui/layout.tsx';
+import { Page, WideLabel } from '#renderer/ui/layout.tsx';
 import type { WriteEntry } from '#shared/features/history.ts';
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { AttributesDrawer } from './attributes/attributes-drawer.tsx';
@@ -130,17 +130,17 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       about={aboutOf(summary)}
       actions={
         <>
-          <Button variant="ghost" icon={TableProperties} {...toggle('attributes')}>
-            Attributes
+          <Button variant="ghost" icon={TableProperties} title="Attributes" {...toggle('attributes')}>
+            <WideLabel>Attributes</WideLabel>
           </Button>
           <Button variant="ghost" icon={ListChecks} {...toggle('rules')}>
             Rules {rules.badge}
           </Button>
-          <Button variant="ghost" icon={History} {...toggle('history')}>
-            History
+          <Button variant="ghost" icon={History} title="History" {...toggle('history')}>
+            <WideLabel>History</WideLabel>
           </Button>
-          <Button variant="ghost" icon={Files} {...toggle('sources')}>
-            Sources
+          <Button variant="ghost" icon={Files} title="Sources" {...toggle('sources')}>
+            <WideLabel>Sources</WideLabel>
           </Button>
           <Button variant="ghost" icon={Tags} {...toggle('properties')}>
             Open properties
@@ -152,7 +152,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
               title="Upload a file into this dataset"
               onClick={() => importFiles(host().pickFiles(), { dataset: name })}
             >
-              Upload
+              <WideLabel>Upload</WideLabel>
             </Button>
           )}
           <Button
