@@ -30,7 +30,8 @@ export function fieldsOf(scope: Locator) {
     item: (name: string) => fieldsOf(part(scope, name)),
     /** Adds an item to a list, and gives its controls. */
     async add(noun: string) {
-      await button(scope, `Add ${noun}`).last().click();
+      // A formula's list of completions may cover the button.
+      await button(scope, `Add ${noun}`).last().press('Enter');
       return fieldsOf(scope.getByRole('group', { name: new RegExp(`^${noun} \\d+$`, 'i') }).last());
     },
     async tick(label: string, ...columns: string[]) {
