@@ -103,6 +103,7 @@ test("an uploader's mapping is remembered, so that the next file is one drop and
   await first.getByLabel('Formula for name').fill('upper(nmae)');
   await expect(first.getByRole('row', { name: /^name/ }).getByRole('alert')).toContainText('Did you mean "name"?');
   await first.getByLabel('Formula for name').fill('upper(name)');
+  await first.getByLabel('Save these settings in the uploader').check();
   await button(first, 'Review').click();
   await confirmImport(first);
 

@@ -107,8 +107,17 @@ function frameSql({ unit, start, end }: WindowFrame): Sql {
 }
 
 function withWindow({ keys, within, frame, order }: Window, definitions: readonly Definition[], input: Part): Part {
+  // A constant is left out of a sort, but a RANGE is measured along its key.
+  const constants = frame === null ? [] : within.filter(({ column }) => cellOf(input, column.id).form === 'constant');
+  const keyed =
+    constants.length === 0
+      ? input
+      : extend(
+          input,
+          constants.map(({ column }) => [column.id, cellOf(input, column.id).sql]),
+        );
   const part = readyFor(
-    input,
+    keyed,
     definitions.map(({ value }) => value),
   );
   const partitions = keys.map(({ id }) => cellOf(part, id)).filter(({ form }) => form !== 'constant');
