@@ -28,6 +28,14 @@ test('more endless queries than can run at once starve no other, and each can be
   for (const query of queries.toReversed()) expect(await query.cancel()).toBe('cancelled');
 });
 
+test('a script that is expensive to plan can be cancelled, and the next one runs', async () => {
+  const steps = "RECODE label ('a' TO 'b'); WINDOW max(label) AS label BY n; FILTER label != 'q';".repeat(100);
+  const query = start(ENDLESS.replace('USE t;', `USE t; ${steps}`));
+  await sleep(200);
+  expect(await query.cancel()).toBe('cancelled');
+  expect(await app.rows('USE t; GROUP max(n) AS n;')).toEqual([{ n: 19_999 }]);
+});
+
 test.each([
   [`SELECT label AS s; ${'SELECT s || s AS s; '.repeat(30)}`, 'more memory than'],
   ["SELECT replace(s, 'a', s) AS s; SELECT replace(s, 'a', s);", 'grow past 200 MB'],
