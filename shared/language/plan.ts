@@ -30,6 +30,8 @@ export type Term = Readonly<
   /** `nonzero` makes a zero null. */
   | { kind: 'nonzero' | 'negative' | 'absolute'; term: Term }
   | { kind: '+' | '-' | '*'; left: Term; right: Term }
+  /** The term at `index`, from 0, or null. */
+  | { kind: 'choice'; index: Value; terms: readonly Term[] }
 >;
 
 /** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
@@ -147,6 +149,7 @@ export function operandsOf({ numerator, denominator }: Fraction): Value[] {
   const within = (term: Term): Value[] => {
     if (term.kind === 'power') return [];
     if (term.kind === 'unscaled') return [term.value];
+    if (term.kind === 'choice') return [term.index, ...term.terms.flatMap(within)];
     return 'term' in term ? within(term.term) : [...within(term.left), ...within(term.right)];
   };
   return [...within(numerator), ...within(denominator)];
@@ -157,6 +160,8 @@ export function mapOperands(fraction: Fraction, change: (operand: Value) => Valu
   const map = (term: Term): Term => {
     if (term.kind === 'power') return term;
     if (term.kind === 'unscaled') return { ...term, value: changed.get(term.value) ?? term.value };
+    if (term.kind === 'choice')
+      return { ...term, index: changed.get(term.index) ?? term.index, terms: term.terms.map(map) };
     return 'term' in term
       ? { ...term, term: map(term.term) }
       : { ...term, left: map(term.left), right: map(term.right) };

@@ -16,7 +16,7 @@ import { checkProperty } from './properties.ts';
 import type { Scope } from './scope.ts';
 import { asDecimal } from '../../widen.ts';
 import { localDay } from '../functions/dates.ts';
-import { absoluteFraction, combineFractions, roundFraction } from './fractions.ts';
+import { absoluteFraction, combineFractions, roundFraction, sumFraction, withChosenFraction } from './fractions.ts';
 
 type Check = (expression: Expression, scope: Scope) => Operand;
 type Callable = FunctionDefinition & Readonly<{ implementation: Implementation }>;
@@ -41,7 +41,7 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   if (grouping && definition.aggregate && first?.kind === 'spread' && expression.args.length === 1) {
     return spreadAggregate(definition, check(first.array, grouping.inner), grouping.add);
   }
-  const args = checkArguments(definition, expression.args, grouping?.inner ?? scope, check);
+  const { args, written: given } = checkArguments(definition, expression.args, grouping?.inner ?? scope, check);
   const shapes = args.map(shapeOf);
   const fault = implementation.fault(shapes);
   if (fault !== undefined) throw new ScriptError(expression.span, fault, `Write ${definition.signature}.`);
@@ -53,6 +53,10 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
     scope.conversions.push({ name, span: expression.span, input, result, reached: scope.reached });
   }
   if (result.type.kind === 'null') return literal(null, types.null);
+  if (name === coalesce.name) {
+    const tests = args.map((one) => unary(one, types.boolean, (inner) => sql`(${inner} IS NOT NULL)`));
+    return withChosenFraction(result, tests, given);
+  }
   return grouping ? read(grouping.add(result)) : result;
 }
 
@@ -64,10 +68,13 @@ function readClock(name: 'today' | 'now', context: Context): Value {
 
 /** The calls that make a fraction, or that use one in place of its double. Null for any other. */
 function checkExactCall(name: string, [number, places]: readonly Value[], grouping: Scope['grouping']): Value | null {
-  if (name === 'avg' && grouping && number && asDecimal(number.type)) {
-    const aggregate = (operation: Implementation): Value =>
-      read(grouping.add({ kind: 'call', operation, args: [number], type: operation.returns([shapeOf(number)]) }));
-    return combineFractions('/', aggregate(implementationOf('sum')), aggregate(implementationOf('count')));
+  if (grouping && number && (name === 'avg' || name === 'sum')) {
+    const aggregate = (operation: Implementation, value: Value): Value =>
+      read(grouping.add({ kind: 'call', operation, args: [value], type: operation.returns([shapeOf(value)]) }));
+    const sumOf = (value: Value): Value => aggregate(implementationOf('sum'), value);
+    if (name === 'sum') return number.fraction ? sumFraction(number.fraction, sumOf) : null;
+    const sum = number.fraction ? sumFraction(number.fraction, sumOf) : asDecimal(number.type) && sumOf(number);
+    return sum && combineFractions('/', sum, aggregate(implementationOf('count'), number));
   }
   const fraction = number?.fraction;
   if (fraction === undefined) return null;
@@ -160,7 +167,7 @@ function checkArguments(
   args: readonly Expression[],
   scope: Scope,
   check: Check,
-): Value[] {
+): { args: Value[]; written: Value[] } {
   const acceptsAt = (index: number): Accepts => (parameters[index] ?? parameters.at(-1))?.accepts ?? 'any';
   const checkOne = (argument: Expression, inner: Scope): Operand => {
     const { spread } = implementation;
@@ -180,7 +187,7 @@ function checkArguments(
   const accepting = (...kinds: Accepts[]): Operand[] => operands.filter((_, index) => kinds.includes(acceptsAt(index)));
   const same = unifyResults(accepting('same'));
   const element = unifyElements(accepting('array'), accepting('element'));
-  return operands.map((operand, index) => {
+  const fitted = operands.map((operand, index) => {
     const accepts = acceptsAt(index);
     const value = (accepts === 'same' ? same.shift() : undefined) ?? coerce(operand, accepts, name);
     if (accepts === 'regex' && value.kind === 'literal' && value.text !== null) {
@@ -189,6 +196,7 @@ function checkArguments(
     if (accepts === 'array') return widen(value, arrayOf(element.type));
     return accepts === 'element' ? (element.values.shift() ?? value) : value;
   });
+  return { args: fitted, written: operands.map(({ value }) => value) };
 }
 
 /** In `coalesce(to_date(x, a), to_date(x, b))`, a value has failed only if no attempt reads it. */

@@ -10,6 +10,7 @@ import { numberLiteral } from './literals.ts';
 import { checkBinary, checkIn, checkUnary, isNotTrue } from './operators.ts';
 import type { Scope } from './scope.ts';
 import { ruleOfExpression } from './revised-rules.ts';
+import { withChosenFraction } from './fractions.ts';
 import { checkField } from './fields.ts';
 
 export function checkCondition(expression: Expression, scope: Scope, user: string): Value {
@@ -117,5 +118,7 @@ function checkCase({ branches, otherwise, span }: ExpressionOf<'case'>, scope: S
     return sql`CASE ${sqlList(whens, sql` `)} ELSE ${at(-1)} END`;
   };
   const type = values[0]?.type ?? types.null;
-  return type.kind === 'null' ? literal(null, type) : call(toSql, [...conditions, ...values], type);
+  if (type.kind === 'null') return literal(null, type);
+  const written = results.map(({ value }) => value);
+  return withChosenFraction(call(toSql, [...conditions, ...values], type), conditions, written);
 }

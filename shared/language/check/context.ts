@@ -4,9 +4,7 @@ import type { Property } from '../../model.ts';
 import type { Finding } from '../../view.ts';
 import {
   literal,
-  mapOperands,
   noSources,
-  read,
   sourcesOf,
   type Column,
   type Definition,
@@ -15,6 +13,7 @@ import {
   type Sources,
   type Value,
 } from '../plan.ts';
+import { overColumns } from './fractions.ts';
 import type { DatasetSchema, PivotValues, ProjectSchema, Schemas } from '../schema.ts';
 import type { SystemAttribute } from '../hidden-columns.ts';
 import { MAX_CHECKED_NODES } from '../limits.ts';
@@ -179,7 +178,7 @@ export class Context {
     const definition = this.define(value);
     definitions.push(definition);
     if (value.fraction === undefined) return definition.column;
-    const fraction = mapOperands(value.fraction, (operand) => read(this.columnOf(operand, definitions)));
+    const fraction = overColumns(value.fraction, (operand) => this.columnOf(operand, definitions));
     return { ...definition.column, fraction };
   }
 

@@ -1,8 +1,18 @@
 import { MAX_DECIMAL_DIGITS, types, type DataType } from '../../data-type.ts';
-import { nullIf, sql, sqlType, type Sql } from '../../sql.ts';
+import { nullIf, sql, sqlList, sqlType, type Sql } from '../../sql.ts';
 import { asDecimal } from '../../widen.ts';
 import { EXACT_IN_DOUBLE, powerOfTen, unscaledDouble } from '../functions/rounding.ts';
-import { call, operandsOf, type Fraction, type Term, type Value } from '../plan.ts';
+import {
+  binary,
+  call,
+  mapOperands,
+  operandsOf,
+  read,
+  type Column,
+  type Fraction,
+  type Term,
+  type Value,
+} from '../plan.ts';
 
 // No decimal holds 1 / 3, so a quotient of exact numbers is a double. The plan keeps its numerator and denominator
 // beside it. Arithmetic goes on with those and divides last, and rounding divides them as whole numbers.
@@ -13,6 +23,8 @@ export type Rounding = 'round' | 'floor' | 'ceil' | 'trunc';
 const MAX_SIZE = 60;
 const MAX_DIGITS = 300;
 const LONG_DIGITS = 19;
+/** With more places, a sum of numerators could overflow on numbers of ordinary size. */
+const MAX_SUMMED_SCALE = 12;
 /** Leaves room in DuckDB's 128 bits to double a numerator and add the denominator. */
 const EXACT_IN_HUGEINT = sql`5e37`;
 
@@ -27,7 +39,7 @@ function shifted(term: Term, exponent: number): Term {
 }
 
 /** Null for a double that may have been rounded already. */
-function fractionOf(value: Value): Fraction | null {
+export function fractionOf(value: Value): Fraction | null {
   const exact = asDecimal(value.type);
   if (exact === null) return value.fraction ?? null;
   return { numerator: { kind: 'unscaled', value }, denominator: ONE, scale: exact.scale };
@@ -38,9 +50,74 @@ export function combineFractions(operator: '+' | '-' | '*' | '/', left: Value, r
   const [a, b] = [fractionOf(left), fractionOf(right)];
   if (a === null || b === null) return null;
   const fraction = combine(operator, a, b);
-  const terms = wholeTerms(fraction, 0);
-  const isSmall = terms.every((term) => sizeOf(term) <= MAX_SIZE && digitsOf(term) <= MAX_DIGITS);
-  return isSmall ? valueOf(fraction) : null;
+  return isSmall(fraction) ? valueOf(fraction) : null;
+}
+
+function isSmall(fraction: Fraction): boolean {
+  return wholeTerms(fraction, 0).every((term) => sizeOf(term) <= MAX_SIZE && digitsOf(term) <= MAX_DIGITS);
+}
+
+/**
+ * `result` with the fraction behind it, if all its branches are exact. It is the first branch whose condition holds,
+ * or else the last.
+ */
+export function withChosenFraction(result: Value, conditions: readonly Value[], branches: readonly Value[]): Value {
+  if (result.type.kind !== 'double' || branches.length > MAX_SIZE) return result;
+  const places = branches.flatMap(({ type }, place) => (type.kind === 'null' ? [] : place));
+  const exact = branches.flatMap((branch) => fractionOf(branch) ?? []);
+  if (exact.length !== places.length) return result;
+  const index = call(
+    (tests) => {
+      const whens = tests.map((test, place) => sql`WHEN ${test.sql} THEN ${places.indexOf(place)}`);
+      return sql`CASE ${sqlList(whens, sql` `)} ELSE ${places.indexOf(tests.length)} END`;
+    },
+    conditions,
+    types.integer,
+  );
+  // Operands become columns, and one that overflows in a branch that is not taken must not stop the script.
+  const fractions = exact.map((fraction, place) =>
+    mapOperands(fraction, (operand) =>
+      operand.kind === 'call'
+        ? binary(index, operand, operand.type, (chosen, value) => sql`CASE WHEN ${chosen} = ${place} THEN ${value} END`)
+        : operand,
+    ),
+  );
+  const fraction = chooseFraction(index, fractions);
+  return fraction ? { ...result, fraction } : result;
+}
+
+/** The fraction at `index`, from 0. Undefined if that is too large to keep. */
+export function chooseFraction(index: Value, fractions: readonly Fraction[]): Fraction | undefined {
+  if (fractions.length > MAX_SIZE) return undefined;
+  const scale = Math.max(...fractions.map((one) => one.scale));
+  const numerators = fractions.map((one) => shifted(one.numerator, scale - one.scale));
+  const denominators = fractions.map((one) => one.denominator);
+  const choice = (terms: readonly Term[]): Term => ({ kind: 'choice', index, terms });
+  const apart = { numerator: choice(numerators), denominator: choice(denominators), scale };
+  // Over one fixed denominator, the result can also be summed exactly.
+  const shared = {
+    numerator: choice(
+      numerators.map((one, own) => denominators.filter((_, other) => other !== own).reduce(times, one)),
+    ),
+    denominator: denominators.reduce(times, ONE),
+    scale,
+  };
+  return (isFixed(shared.denominator) ? [shared, apart] : [apart]).find(isSmall);
+}
+
+/** The sum of a fraction over rows, from that of its numerator. Null unless its denominator is fixed. */
+export function sumFraction(fraction: Fraction, sumOf: (whole: Value) => Value): Value | null {
+  const { numerator, denominator, scale } = fraction;
+  if (!isFixed(denominator) || scale > MAX_SUMMED_SCALE) return null;
+  const type: DataType = { kind: 'decimal', precision: MAX_DECIMAL_DIGITS, scale: 0, padded: true };
+  const whole = overOperands(
+    fraction,
+    type,
+    (write) => sql`CASE WHEN ${write(numerator, 'bound')} < ${EXACT_IN_DOUBLE}
+      THEN CAST(CAST(${write(numerator, 'double')} AS BIGINT) AS ${sqlType(type)})
+      ELSE CAST(${write(numerator, 'hugeint')} AS ${sqlType(type)}) END`,
+  );
+  return valueOf({ ...fraction, numerator: { kind: 'unscaled', value: sumOf(whole) } });
 }
 
 function combine(operator: '+' | '-' | '*' | '/', a: Fraction, b: Fraction): Fraction {
@@ -54,6 +131,12 @@ function combine(operator: '+' | '-' | '*' | '/', a: Fraction, b: Fraction): Fra
   const left = shifted(times(a.numerator, b.denominator), scale - a.scale);
   const right = shifted(times(b.numerator, a.denominator), scale - b.scale);
   return { numerator: { kind: operator, left, right }, denominator, scale };
+}
+
+/** The fraction over columns that hold its operands. A fixed denominator stays, so that a later sum can see it. */
+export function overColumns(fraction: Fraction, columnOf: (operand: Value) => Column): Fraction {
+  const moved = mapOperands(fraction, (operand) => read(columnOf(operand)));
+  return isFixed(fraction.denominator) ? { ...moved, denominator: fraction.denominator } : moved;
 }
 
 export function negateFraction(fraction: Fraction): Value {
@@ -73,8 +156,16 @@ function wholeTerms({ numerator, denominator, scale }: Fraction, places: number)
   return [shifted(numerator, places - scale), shifted(denominator, scale - places)];
 }
 
+/** Whether the term is the same in every row, and neither zero nor null. */
+function isFixed(term: Term): boolean {
+  if (term.kind === 'unscaled') return term.value.kind === 'literal' && Number(term.value.text) !== 0;
+  if (term.kind === '*') return isFixed(term.left) && isFixed(term.right);
+  return 'term' in term ? isFixed(term.term) : term.kind === 'power';
+}
+
 /** How many operands its SQL has. */
 function sizeOf(term: Term): number {
+  if (term.kind === 'choice') return term.terms.reduce((size, one) => size + sizeOf(one), 1);
   if ('term' in term) return sizeOf(term.term) * (term.kind === 'nonzero' ? 2 : 1);
   return 'left' in term ? sizeOf(term.left) + sizeOf(term.right) : 1;
 }
@@ -82,6 +173,7 @@ function sizeOf(term: Term): number {
 /** The most that the term can have. */
 function digitsOf(term: Term): number {
   if (term.kind === 'power') return term.exponent;
+  if (term.kind === 'choice') return Math.max(...term.terms.map(digitsOf));
   if (term.kind === 'unscaled') {
     const { value } = term;
     const { precision = 0, scale = 0 } = asDecimal(value.type) ?? {};
@@ -112,6 +204,10 @@ function termWriter(sqlOf: (operand: Value) => Sql): TermWriter {
       if (arithmetic === 'hugeint') return sql`CAST(replace(CAST(${operand} AS VARCHAR), '.', '') AS HUGEINT)`;
       const double = unscaledDouble(operand, term.value.type);
       return arithmetic === 'bound' ? sql`(abs(${double}) + 1)` : double;
+    }
+    if (term.kind === 'choice') {
+      const whens = term.terms.map((one, place) => sql`WHEN ${place} THEN ${write(one, arithmetic)}`);
+      return sql`CASE ${sqlOf(term.index)} ${sqlList(whens, sql` `)} END`;
     }
     if ('term' in term) {
       const inner = write(term.term, arithmetic);

@@ -1,9 +1,10 @@
 import { sameType, types, type DataType } from '../../data-type.ts';
 import { checkedUnionType } from '../../widen.ts';
 import { ascending, literal, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
-import type { Column, Definition, SortKey, Value } from '../plan.ts';
+import type { Column, Definition, Fraction, SortKey, Value } from '../plan.ts';
 import { widen } from './coerce.ts';
 import type { Context } from './context.ts';
+import { chooseFraction, fractionOf, overColumns } from './fractions.ts';
 import type { Columns, RowOrigin, Table } from './table.ts';
 
 /** One entry for each table of the union, undefined where it lacks the column. */
@@ -46,6 +47,25 @@ export function unite(context: Context, tables: readonly Table[]): Table {
     branches.forEach(({ definitions }, index) => definitions.push({ column, value: values[index] ?? missing }));
     return column;
   };
+  const fractionAcross = (columns: Across<Column>): Fraction | undefined => {
+    const filled = columns.flatMap((one, table) => (one && !context.untyped.has(one.id) ? { one, table } : []));
+    const exact = filled.flatMap(({ one }) => fractionOf(read(one)) ?? []);
+    if (exact.length === 0 || exact.length < filled.length) return undefined;
+    const placeOf = (table: number): number => filled.findIndex((one) => one.table === table);
+    const index = define(
+      types.integer,
+      tables.map((_, table) => literal(String(placeOf(table)), types.integer)),
+    );
+    const fractions = exact.map((fraction, place) =>
+      overColumns(fraction, (operand) =>
+        define(
+          operand.type,
+          tables.map((_, table) => (placeOf(table) === place ? operand : undefined)),
+        ),
+      ),
+    );
+    return chooseFraction(read(index), fractions);
+  };
   const align = (columns: Across<Column>, name?: string): Column => {
     const type = sharedType(context, columns);
     const as = (wanted: DataType): Across<Value> => columns.map((one) => one && valueAs(context, one, wanted, name));
@@ -57,7 +77,8 @@ export function unite(context: Context, tables: readonly Table[]): Table {
     const [first] = columns.map((one) => one && context.asRead.get(one.id));
     if (first && columns.every((one) => one && context.asRead.get(one.id) === first))
       context.asRead.set(column.id, first);
-    return { ...column, standsFor: mergeSources(columns.map((one) => one?.standsFor ?? noSources)) };
+    const fraction = type.kind === 'double' ? fractionAcross(columns) : undefined;
+    return { ...column, fraction, standsFor: mergeSources(columns.map((one) => one?.standsFor ?? noSources)) };
   };
   const byName = (all: readonly Columns[]): Map<string, Column> => {
     const names = new Set(all.flatMap((columns) => [...columns.keys()]));

@@ -140,6 +140,42 @@ test('a quotient is null where an outer join finds no row, and may share a colum
   expect(pick(await app.rows('ROWS (round(1 / 8, 2) AS x), (1e0 AS x);'), 'x')).toEqual([0.13, 1]);
 });
 
+const CENTS = 'ROWS (1 AS one); EXPLODE range(-1000, 1000) AS cents; SELECT cents, cents * 0.01 AS price;';
+const halfAway = (numerator, denominator) =>
+  (Math.sign(numerator) * Math.floor((2 * Math.abs(numerator) + denominator) / (2 * denominator))) / 100 + 0;
+
+test.each([
+  'CASE WHEN cents != 0 THEN price / 100 ELSE 0 END',
+  'CASE WHEN cents == 5000 THEN null WHEN cents > 0 THEN price / 100 ELSE price * 0.01 END',
+  'CASE WHEN cents == 5000 THEN 9223372036854775807 * cents / 0 ELSE price / 100 END',
+  'coalesce(price / 100)',
+  'coalesce(price * cents / (100 * cents), null, 0)',
+])('a quotient stays exact through %s', async (source) => {
+  const rows = await app.rows(`${CENTS} SELECT cents, ${source} AS part; SELECT cents, round(part * 115, 2) AS x;`);
+  expect(pick(rows, 'x')).toEqual(rows.map(({ cents }) => halfAway(cents * 115, 100)));
+});
+
+test.each([
+  'GROUP round(sum(paid / 2), 2) AS x BY cents;',
+  'SELECT cents, paid * 50 / 100 AS half; GROUP sum(half) AS x BY cents; SELECT cents, round(x, 2) AS x;',
+  'GROUP round(avg(paid / 3) * 3, 2) AS x BY cents;',
+  'GROUP round(sum(CASE WHEN paid > 0 THEN paid / 2 ELSE paid * 0.5 END), 2) AS x BY cents;',
+  'WINDOW round(sum(paid / 2), 2) AS x BY cents;',
+  "PIVOT round(sum(paid / 2), 2) FOR 'x' BY cents;",
+])('quotients with a written divisor add up exactly: %s', async (step) => {
+  const rows = await app.rows(`${CENTS} EXPLODE array(price, null, price + 0.01) AS paid; ${step}`);
+  expect(rows.length).toBeGreaterThan(2000);
+  expect(pick(rows, 'x')).toEqual(rows.map(({ cents }) => halfAway(2 * cents + 1, 2)));
+});
+
+test.each([
+  'parts: { SELECT cents, price / 100 AS part; } SELECT cents, cents * 0.0001 AS part; UNION ALL WITH parts;',
+  'parts: { SELECT cents, price / 100 AS part; } SELECT cents; LEFT JOIN WITH parts AS p ON cents == p.cents;',
+])('a quotient stays exact from another table: %s', async (steps) => {
+  const rows = await app.rows(`${CENTS} ${steps} SELECT cents, round(part * 115, 2) AS x;`);
+  expect(pick(rows, 'x')).toEqual(rows.map(({ cents }) => halfAway(cents * 115, 100)));
+});
+
 test('a long chain of quotients becomes a plain double', async () => {
   const steps = 'SELECT 1 / (1 + x) + x / 7 AS x; '.repeat(60);
   let x = 1;
