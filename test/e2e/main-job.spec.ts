@@ -125,6 +125,8 @@ test("Tamr's postal code script runs unchanged on real Canadian and US files", a
 test('the example reaches a working preview in one click', async ({ app: { page } }) => {
   await button(page, 'Open the example').click();
   await expect(editor(page)).toContainText('metadata');
-  await expect(grid(page, 'Preview').getByRole('columnheader').filter({ hasText: 'added' }).last()).toBeInViewport();
+  const added = grid(page, 'Preview').getByRole('columnheader').filter({ hasText: 'added' });
+  await expect(added).toContainText(['country', 'postal_code_is_valid']);
+  await expect(added.first()).toBeInViewport();
   await expect(rowCount(page)).toHaveText(/^[1-9]\d* rows$/);
 });

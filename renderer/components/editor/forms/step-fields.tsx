@@ -1,4 +1,4 @@
-import type { ComponentType, ReactNode } from 'react';
+import { useLayoutEffect, useRef, type ComponentType, type ReactNode } from 'react';
 import type { FormStep, StepName, StepValues } from '#shared/steps/index.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import * as cleaning from './cleaning-forms.tsx';
@@ -57,10 +57,19 @@ type StepFieldsProps<Name extends StepName> = Readonly<{
 export function StepFields<Name extends StepName>({ step, source, onChange }: StepFieldsProps<Name>): ReactNode {
   const Fields: ComponentType<FieldsProps<StepValues[Name]>> = forms[step.kind];
   const { kind, values } = step;
+  // Some fields change only once the main process has answered, by when the user may have changed another.
+  const latest = useRef(values);
+  useLayoutEffect(() => {
+    latest.current = values;
+  }, [values]);
+  function change(changed: Partial<StepValues[Name]>): void {
+    latest.current = { ...latest.current, ...changed };
+    onChange({ kind, values: latest.current });
+  }
   return (
     <StepInputContext value={useStepInput(source)}>
       <div className={styles.fields}>
-        <Fields values={values} change={(change) => onChange({ kind, values: { ...values, ...change } })} />
+        <Fields values={values} change={change} />
       </div>
     </StepInputContext>
   );
