@@ -86,7 +86,7 @@ test('an out-of-date project says why, and its lineage leads back to the files',
   await expect(picture.getByRole('listitem')).toHaveCount(8);
   await picture.getByRole('link', { name: 'report', exact: true }).click();
   await page.getByRole('button', { name: 'Out of date The project "places"' }).click();
-  await button(page, 'Run upstream projects, then this one').click();
+  await button(page, 'Refresh what it reads, then run it').click();
   await expect(page.getByText('Up to date')).toBeVisible();
 
   await link(page, 'Output').click();

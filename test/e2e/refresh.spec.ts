@@ -49,6 +49,7 @@ test("one click brings in a month's files, and a bad file's row is two clicks aw
   await button(page, 'Show failing rows').click();
   await expect(page.getByRole('grid').last()).toContainText('Ash Couriers');
 
+  await page.keyboard.press('Escape');
   rmSync(march);
   await goTo(page, 'Lineage');
   await expect(status).toContainText('Everything is up to date');
