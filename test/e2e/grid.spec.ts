@@ -189,7 +189,10 @@ test("a dialog that a menu opened gives the focus back to the menu's button", as
   const { page } = app;
   await openRows(app, STOCK);
   await button(page, 'Export').press('Enter');
-  await page.getByRole('menuitem', { name: 'Set up or save an export…' }).press('Enter');
+  const item = page.getByRole('menuitem', { name: 'Set up or save an export…' });
+  // Unlike a click, a key press does not wait until the rows have loaded.
+  await expect(item).toBeEnabled();
+  await item.press('Enter');
   await page.getByRole('dialog').press('Escape');
   await expect(button(page, 'Export')).toBeFocused();
 });
