@@ -25,6 +25,10 @@ function submitOnShortcut(event: KeyboardEvent): void {
   event.currentTarget.querySelector<HTMLButtonElement>('button[type=submit]')?.click();
 }
 
+/** Between a menu's closing and its button's taking the focus back, nothing has it. */
+let lastFocused: Element | null = null;
+document.addEventListener('focusin', ({ target }) => (lastFocused = target instanceof Element ? target : null));
+
 /** A menu is gone when the dialog that it opened closes, so its button stands in for it. */
 function openerOf(focused: Element | null): Element | null {
   const trigger = focused?.closest('[role=menu]')?.getAttribute('aria-labelledby');
@@ -32,7 +36,9 @@ function openerOf(focused: Element | null): Element | null {
 }
 
 export function Dialog({ title, shape = 'form', onClose, children }: DialogProps): ReactNode {
-  const [opener] = useState(() => openerOf(document.activeElement));
+  const [opener] = useState(() =>
+    openerOf(document.activeElement === document.body ? lastFocused : document.activeElement),
+  );
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
