@@ -37,6 +37,7 @@ import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPa
 import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './features/mastering.ts';
 import { projectKind, projectSettings } from './features/project-kinds.ts';
 import type { ColumnProfile, ColumnTotal } from './features/profile.ts';
+import { reviewExport, reviewImport, type ReviewImported } from './features/review-files.ts';
 import { keyRule, type KeyRule, type PropertyKey } from './features/property-keys.ts';
 import { mappingChoice, mappingRule, merge, unifiedDefinition } from './features/projects.ts';
 import type { AppliedDefinition, ProjectRun, Suggestion } from './features/projects.ts';
@@ -230,6 +231,9 @@ export const commands = {
     ...reviewFilter,
     limit: z.int().min(0).max(MAX_REVIEWED),
   }),
+  'categories.export': command<Exported>()('read', reviewExport),
+  /** Sets the hand labels that a table lists. */
+  'categories.import': command<ReviewImported>()('write', reviewImport),
   'categories.label': command()('write', { project: name, labels: handLabels }),
 
   /** Without datasets, those of the whole workspace. */
@@ -251,7 +255,7 @@ export const commands = {
   /** Newest first. */
   'audit.list': command<{ total: number; events: AuditEvent[] }>()(
     'read',
-    { kind: z.enum(['property', 'level', 'user', 'export', 'backup', 'deletion']).optional(), ...page },
+    { kind: z.enum(['property', 'level', 'user', 'export', 'import', 'backup', 'deletion']).optional(), ...page },
     'curator',
   ),
 
@@ -346,6 +350,9 @@ export const commands = {
     project: name,
     ...masteringPage,
   }),
+  'mastering.export': command<Exported>()('read', reviewExport),
+  /** Adds the decisions that a table lists, after those that are there. */
+  'mastering.import': command<ReviewImported>()('write', reviewImport),
   /** It takes effect at the next run. */
   'mastering.decide': command<Decided>()('write', { project: name, decision: newDecision }),
   /** The decision with that ID, the latest on that pair of records, or else the latest. Undoing a lock unlocks. */

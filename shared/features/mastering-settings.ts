@@ -40,3 +40,11 @@ export function withGoldenRule(
       rule.rule === 'most-common' ? others : [...others, ...attributes.map((attribute) => ({ ...rule, attribute }))],
   };
 }
+
+/** `0.8`, `0,8`, `80` and `80%` all mean 80%. Undefined for what is not above 0% and below 100%. */
+export function readThreshold(text: string): number | undefined {
+  const [, digits, percent] = /^([^%]+)(%?)$/.exec(text.trim()) ?? [];
+  const number = Number(digits?.replace(',', '.'));
+  const threshold = percent || number > 1 ? Number((number / 100).toPrecision(10)) : number;
+  return threshold > 0 && threshold < 1 ? threshold : undefined;
+}

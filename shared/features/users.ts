@@ -17,7 +17,7 @@ export type AuditEvent = Readonly<{
   user: string;
   /** The admin who was acting with that user's rights. */
   actualUser?: string;
-  kind: 'property' | 'level' | 'user' | 'export' | 'backup' | 'deletion';
+  kind: 'property' | 'level' | 'user' | 'export' | 'import' | 'backup' | 'deletion';
   /** It never holds a cell's value. */
   summary: string;
 }>;

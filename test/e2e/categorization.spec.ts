@@ -34,6 +34,14 @@ test('a taxonomy is loaded, the least sure rows are reviewed by keyboard, and th
   await expect(page.getByText('2 rows without a label')).toBeVisible();
   await page.keyboard.press('u');
   await expect(row).toContainText('stapler');
+  // Undoing a label takes away the category that it made.
+  const taxonomy = async () => (await app.cli(['taxonomy', 'show', 'spend'])).stdout;
+  await page.keyboard.press('c');
+  await page.getByRole('combobox', { name: /Find a category/ }).fill('Zinc > Clips');
+  await page.keyboard.press('Enter');
+  await expect.poll(taxonomy).toContain('Clips');
+  await page.keyboard.press('u');
+  await expect.poll(taxonomy).not.toContain('Zinc');
   await page.keyboard.press('c');
   await page.getByRole('combobox', { name: /Find a category/ }).fill('tools');
   await page.keyboard.press('Enter');
@@ -56,4 +64,11 @@ test('a taxonomy is loaded, the least sure rows are reviewed by keyboard, and th
   ]);
   await expect(page.getByText('Cross-validated accuracy, on 8 labels')).toBeVisible();
   await expectAccessible(page);
+
+  const labels = await writeFiles(app, { 'labels.csv': 'text,hand_label\ncopy paper,Tools\nglue,Tools\n' });
+  await button(page, 'Project options').click();
+  await app.chooseFiles(() => page.getByRole('menuitem', { name: 'Import labels' }).click(), labels);
+  await expect(page.getByRole('dialog')).toContainText(/1 new label, 1 left out.*on line 3/);
+  await page.getByRole('dialog').getByRole('button', { name: 'Import' }).click();
+  await expect(page.getByRole('row', { name: /Tools/ }).getByRole('cell').nth(2)).toHaveText('2');
 });

@@ -58,11 +58,31 @@ test('pairs are answered by key, the answers win at the next run, and a cluster 
   await expect(page.getByRole('complementary', { name: 'Decisions' }).getByRole('listitem')).toHaveCount(2);
   await expectAccessible(page);
 
+  // A tick that a search has hidden is listed before anything is merged.
+  for (const name of ['dijkstra', 'wilmslow']) {
+    await page.getByLabel('Search clusters').fill(name);
+    await page
+      .getByRole('row', { name: new RegExp(name === 'wilmslow' ? 'Turing' : 'Dijkstra') })
+      .first()
+      .getByLabel(/^Cluster \d/)
+      .check();
+  }
+  await page.getByRole('grid', { name: 'Clusters' }).press('m');
+  await expect(page.getByRole('list', { name: 'Clusters to merge' }).getByRole('listitem')).toHaveText([
+    /Dijkstra/,
+    /Turing/,
+  ]);
+  await page.keyboard.press('ControlOrMeta+Enter');
+  await expect(toast(page, /^The next run merges/)).toBeVisible();
+
   await link(page, 'Output').click();
   await page.getByRole('button', { name: 'people_golden_records' }).click();
   await expect(grid(page, 'Rows').getByText('Ada Lovelace')).toHaveCount(1);
 
   await link(page, 'Settings').click();
+  await page.getByLabel('Threshold').fill('0.8');
+  await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Threshold')).toHaveValue('80%');
   await page.getByLabel('Comparison of city').selectOption('Ignore');
   await expect(page.getByRole('button', { name: 'Out of date' })).toContainText('The settings changed.');
   await expectAccessible(page);

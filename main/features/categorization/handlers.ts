@@ -21,6 +21,9 @@ export const categorizationHandlers: Omit<HandlersOf<'taxonomy' | 'categories'>,
   'categories.review': async ({ project, ...filter }, call) =>
     reviewQueue(await openProject(project, call), filter, call),
 
+  'categories.export': async (input, call) => (await import('./label-file.ts')).exportLabels(input, call),
+  'categories.import': async (input, call) => (await import('./label-file.ts')).importLabels(input, call),
+
   'categories.label': async ({ project, labels }, call) => {
     await setHandLabels(await openProjectToChange(project, call), labels, call);
   },

@@ -1,7 +1,7 @@
 import { categoryKey, MAX_CATEGORIES, type Category, type UnusedLabel } from '#shared/features/categorization.ts';
 import { UserError } from '#shared/errors.ts';
 import { groupBy } from '#shared/group-by.ts';
-import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -48,7 +48,8 @@ export function idOf(unified: GatedRows): Sql {
 }
 
 export function listOf(values: readonly (string | number | null)[], type: Sql): Sql {
-  return sql`unnest(CAST([${sqlList(values)}] AS ${type}[]))`;
+  // One literal, as the engine is slow to parse a list of thousands.
+  return sql`unnest(CAST(CAST(${JSON.stringify(values)} AS JSON) AS ${type}[]))`;
 }
 
 export async function loadLabels({ project, unified, labelAttribute }: LabelInputs, reader: Reader): Promise<Labels> {
@@ -74,7 +75,9 @@ export async function loadLabels({ project, unified, labelAttribute }: LabelInpu
     .map(([label, count]) => ({ label, key: categoryKey(label), count: Number(count) }))
     .filter(({ key }) => key !== '');
 
-  const taxonomy = file ? await readStored(file, reader) : new Taxonomy(fromLabels(labels.map(({ label }) => label)));
+  const taxonomy = file
+    ? await readTaxonomyFile(file, reader)
+    : new Taxonomy(fromLabels(labels.map(({ label }) => label)));
   const unused = groupBy(
     labels.filter(({ label }) => taxonomy.resolve(label) === undefined),
     ({ key }) => key,
@@ -95,7 +98,7 @@ export async function loadLabels({ project, unified, labelAttribute }: LabelInpu
 /** Each label that is saved needs the taxonomy, which may be large. A file never changes. */
 const lastRead = new WeakMap<Workspace, Readonly<{ file: string; taxonomy: Taxonomy }>>();
 
-async function readStored(file: Sql, { workspace, engine, signal }: Reader): Promise<Taxonomy> {
+export async function readTaxonomyFile(file: Sql, { workspace, engine, signal }: Reader): Promise<Taxonomy> {
   const last = lastRead.get(workspace);
   if (last?.file === file.text) return last.taxonomy;
   const rows = (await engine.rows(sql`SELECT path, former_paths FROM ${file}`, { signal })) as [string, string[]][];

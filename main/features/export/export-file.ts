@@ -64,8 +64,11 @@ export async function exportChart(
   return shown;
 }
 
-function summaryOf({ tables }: Pick<ExportRequest, 'tables'>, file: string, { rowCount, privacy }: Shown): string {
-  const what = tables.map(({ source }) => describeSource(source)).join(', ');
+function summaryOf({ tables }: Pick<ExportRequest, 'tables'>, file: string, shown: Shown): string {
+  return exportSummary(tables.map(({ source }) => describeSource(source)).join(', '), file, shown);
+}
+
+export function exportSummary(what: string, file: string, { rowCount, privacy }: Shown): string {
   const withheld = [...privacy.withheld.map(({ name }) => name), ...privacy.withheldInputs];
   const without = withheld.length === 0 ? '' : `, without ${listNames(withheld)}`;
   return `Exported ${countOf(rowCount, 'row')} of ${what} to ${file}, up to ${describeHighest(privacy)}${without}`;

@@ -44,7 +44,7 @@ export function copyStatement(query: Sql, path: string, format: Sql): Sql {
 
 /** Has `write` put each of the queries in a file, and joins those. */
 export async function writeOutput(
-  output: Output,
+  output: Target,
   queries: readonly Sql[],
   joinFiles: JoinFiles,
   write: PieceWriter['write'],

@@ -3,12 +3,21 @@ import { isNumeric } from '#shared/data-type.ts';
 import { guardFormula, looksLikeFormula } from '#shared/formula-guard.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { jsonObject, jsonOf, textOf } from '#shared/text-of.ts';
-import { asLines, copyStatement, refuseCaseTwins, writeOutput, type Output, type Written } from './output.ts';
+import {
+  asLines,
+  copyStatement,
+  refuseCaseTwins,
+  writeOutput,
+  type Output,
+  type Rows,
+  type Target,
+  type Written,
+} from './output.ts';
 
 /** Stands for a byte-order mark among the pieces, as the engine cannot write one. */
 const BOM_PIECE = sql``;
 
-export async function writeDelimited(output: Output, usualDelimiter: string): Promise<Written> {
+export async function writeDelimited(output: Rows & Target, usualDelimiter: string): Promise<Written> {
   const { columns, engine, pieces } = output;
   const { verbatim, bom, delimiter = usualDelimiter, decimalMark } = output.options;
   const names = columns.map(({ name }) => (verbatim ? name : guardFormula(name)));

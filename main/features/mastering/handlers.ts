@@ -33,6 +33,11 @@ export const masteringHandlers: HandlersOf<'mastering'> = {
   'mastering.decide': async ({ project, decision }, call) =>
     decide(await openLastRun(project, call, 'scores'), decision, call),
 
+  'mastering.export': async (input, call) =>
+    (await import('./decisions/decision-file.ts')).exportDecisions(input, call),
+  'mastering.import': async (input, call) =>
+    (await import('./decisions/decision-file.ts')).importDecisions(input, call),
+
   'mastering.undo': async ({ project, ...which }, call) => ({
     id: await undoDecision(await openLastRun(project, call, 'scores'), which, call),
   }),

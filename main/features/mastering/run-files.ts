@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { GoldenRule } from '#shared/features/golden-rules.ts';
 import type { MatchModel } from '#shared/features/matching.ts';
 import { sql, type Sql } from '#shared/sql.ts';
@@ -17,6 +18,12 @@ export const runFiles = {
 /** A salted hash of a `tamr_id`, because a script may have put a value there that must not survive erasing. */
 export function recordKey(salt: string, tamrId: Sql): Sql {
   return sql`CAST(md5(${salt} || ${tamrId}) AS UUID)`;
+}
+
+/** The same key, for a `tamr_id` that is at hand. */
+export function recordKeyOf(salt: string, tamrId: string): string {
+  const hash = createHash('md5').update(salt + tamrId);
+  return hash.digest('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
 export type MasteringSummary = Readonly<{

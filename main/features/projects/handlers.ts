@@ -147,21 +147,22 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
       return { result: { rowCount }, rowCount, warnings: findings.map(({ message }) => message) };
     }),
 
-  'project.export': async ({ project, path }, { workspace, actor }) => {
-    const { asYaml, definitionOf } = await import('./file/write-definition.ts');
-    const text = await asYaml(
-      await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, project), actor)),
-    );
+  'project.export': async ({ project, path }, call) => {
+    const { workspace } = call;
+    const text = await (await import('./file/write-definition.ts')).definitionText(project, call);
     if (path !== undefined) await replaceTarget(resolve(path), workspace, (temporary) => writeFile(temporary, text));
     return text;
   },
 
   'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
 
-  'project.delete': async ({ project, expected }, { workspace, actor }) => {
-    const definitions = expected === undefined ? undefined : await import('./file/write-definition.ts');
-    return workspace.write((catalog) => {
-      definitions?.requireDefinition(catalog, project, expected, actor);
+  'project.delete': async ({ project, expected }, call) => {
+    const check =
+      expected === undefined
+        ? undefined
+        : await (await import('./file/write-definition.ts')).expectDefinition(project, expected, call);
+    return call.workspace.write((catalog) => {
+      check?.(catalog);
       const { id, name } = requireProject(catalog, project);
       markDeleted(catalog, { kind: 'project', id }, name);
       return { id };

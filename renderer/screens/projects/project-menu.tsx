@@ -6,10 +6,13 @@ import { IconButton } from '#renderer/ui/button.tsx';
 import { Menu, MenuItem, MenuSeparator } from '#renderer/ui/menu.tsx';
 import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
+import type { ProjectKind } from '#shared/features/project-kinds.ts';
 import { ApplyDialog } from './apply-dialog.tsx';
+import { useReviewFiles } from './review-files.tsx';
 
 type ProjectMenuProps = Readonly<{
   project: string;
+  kind: ProjectKind;
   tab: ProjectTab;
   /** Saves the scripts that have drafts. */
   save: () => Promise<void>;
@@ -17,9 +20,10 @@ type ProjectMenuProps = Readonly<{
   flush: () => Promise<void>;
 }>;
 
-export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): ReactNode {
+export function ProjectMenu({ project, kind, tab, save, flush }: ProjectMenuProps): ReactNode {
   const [dialog, setDialog] = useState<'rename' | 'apply' | null>(null);
   const close = (): void => setDialog(null);
+  const reviewFiles = useReviewFiles(project, kind);
 
   async function exportDefinition(): Promise<void> {
     const target = await host().pickExportTarget(`${project}.yaml`);
@@ -49,7 +53,9 @@ export function ProjectMenu({ project, tab, save, flush }: ProjectMenuProps): Re
         <MenuItem needs="curator" icon={FileInput} onSelect={() => setDialog('apply')}>
           Apply definition…
         </MenuItem>
+        {reviewFiles.items}
       </Menu>
+      {reviewFiles.dialog}
       {dialog === 'apply' && <ApplyDialog project={project} onClose={close} />}
       {dialog === 'rename' && <NameDialog title="Rename project" initial={project} onSubmit={rename} onClose={close} />}
     </>

@@ -109,7 +109,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
         ) : (
           <>
             <StatusNotice project={project} onRun={(how) => attempt(run(how))} />
-            <ProjectMenu project={name} tab={tab} save={save} flush={flush} />
+            <ProjectMenu project={name} kind={project.kind} tab={tab} save={save} flush={flush} />
             <Button
               needs="curator"
               variant="primary"

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pick, testApp } from '#test/support/test-app.ts';
 
@@ -178,6 +180,7 @@ describe('privacy', () => {
 
   test('names keep the level of the label attribute that they came from, after it has been unmapped', async () => {
     const project = await tagged('label');
+    await project.change({ kind: 'add', paths: ['More'] });
     await project.label(7, 'Paper');
     await project.label(8, 'Flights');
     await project.call('project.configure', { settings: { labelAttribute: null } });
@@ -209,4 +212,115 @@ test('a cancelled run leaves the earlier output', async () => {
     'Cancelled',
   );
   expect((await categories())[6]).toBe('Paper');
+});
+
+test('taking the categories from the labels again gives one for each category that was in use', async () => {
+  const { run, change, label, call } = await spend();
+  await run();
+  await change({ kind: 'replace', paths: ['Office > Paper', 'Travel > Flights'] });
+  await label(7, 'Paper');
+  await change({ kind: 'rename', path: 'Flights', to: 'Travel > Air' });
+  await label(8, 'Air');
+  const { before } = await change({ kind: 'restore', categories: null });
+  expect((await call('taxonomy.get')).paths).toEqual(['Flights', 'Paper']);
+  await change({ kind: 'restore', categories: before });
+  const { records } = await call('categories.review', { show: 'hand-labelled', limit: 5 });
+  expect(pick(records, 'handLabel').sort()).toEqual(['Office > Paper', 'Travel > Air']);
+});
+
+describe('in another workspace', () => {
+  const labelsOf = async (app) =>
+    (await app.call('categories.review', { project: 'p', show: 'hand-labelled', limit: 50 })).records
+      .map(({ values, handLabel }) => `${values[0]} ${handLabel}`)
+      .sort();
+
+  test('the definition brings the taxonomy, and a file of labels finds its rows by key or by values', async () => {
+    const { app, run, change, label, call } = await spend();
+    await run();
+    await change({ kind: 'rename', path: 'Paper', to: 'Office > Sheets' });
+    await change({ kind: 'add', paths: ['=Other'] });
+    for (const [id, category] of [
+      [7, 'Sheets'],
+      [8, 'Flights'],
+      [9, '=Other'],
+    ])
+      await label(id, category);
+    const [text, path] = [await call('project.export'), join(app.root, 'labels.csv')];
+    expect((await app.call('project.apply', { text })).outcome).toBe('unchanged');
+    await call('categories.export', { path });
+    expect(readFileSync(path, 'utf8').split('\n').slice(0, 2)).toEqual([
+      '\ufeffhand_label,input,input_key,input_row,id,text,amount,label',
+      'Office > Sheets,spend,7,,7,"paper, glossy",0.65,',
+    ]);
+    const expected = ['7 Office > Sheets', '8 Flights', '9 =Other'];
+
+    for (const [data, key, found] of [
+      [SPEND.replace('stapler', 'staples'), ['id'], 3],
+      [SPEND.replace('1,printer', '0,new,1,\n1,printer'), undefined, 3],
+      [SPEND.replace('stapler', 'staples'), undefined, 2],
+    ] as const) {
+      const other = testApp();
+      await other.import('spend', data, { key });
+      await other.call('project.apply', { text });
+      expect(await other.call('project.export', { project: 'p' })).toBe(text);
+      await other.call('project.run', { project: 'p' });
+      const input = { project: 'p', file: { path } };
+      await other.call('categories.import', { ...input, dryRun: true });
+      expect(await labelsOf(other)).toEqual([]);
+      const { added, notes } = await other.call('categories.import', input);
+      expect([added, notes.join()]).toEqual([found, found === 3 ? '' : expect.stringContaining('on line 5.')]);
+      expect(await labelsOf(other)).toEqual(expected.slice(0, found));
+      expect(await other.call('categories.import', input)).toMatchObject({ added: 0, replaced: 0, unchanged: found });
+      expect(pick((await other.call('audit.list', { kind: 'import' })).events, 'summary')).toEqual([
+        expect.stringContaining(`hand labels of "p" from labels.csv: ${found} new labels`),
+      ]);
+    }
+  });
+
+  test('a definition without a taxonomy leaves it, and from-labels drops it', async () => {
+    const { app, change, call } = await spend();
+    const text = await call('project.export');
+    await change({ kind: 'replace', paths: ['A > B'] });
+    await app.call('project.apply', { text: text.replace('taxonomy: from-labels', '') });
+    expect((await call('taxonomy.get')).paths).toEqual(['A', 'A > B']);
+    await expect(app.call('project.apply', { text: text.replace('from-labels', '[]') })).rejects.toThrow(
+      'list of categories',
+    );
+    await app.call('project.apply', { text });
+    expect((await call('taxonomy.get')).isFromLabels).toBe(true);
+  });
+
+  test('a table made by hand labels only what it names beyond doubt', async () => {
+    const { app, run, change, label, call } = await spend();
+    await run();
+    await change({ kind: 'add', paths: ['Tools'] });
+    await label(9, 'Paper');
+    const load = (text) => call('categories.import', { file: { path: app.file('given.csv', text) } });
+    expect(await load('amount;hand_label\n5;tools\n10,1;Flights\n300;Toys\n200;Paper\n200;Tools\n50;\n')).toMatchObject(
+      { added: 1, replaced: 1, leftOut: 3 },
+    );
+    expect(await load('label,hand_label\nFlights,Tools\n')).toMatchObject({ added: 0, leftOut: 1 });
+    expect(await labelsOf(app)).toEqual(['1 Flights', '9 Tools']);
+    await expect(load('text\nstapler\n')).rejects.toThrow('no column "hand_label"');
+    await expect(load('hand_label,x\nTools,1\n')).rejects.toThrow('no column by which to find');
+  });
+
+  test('an export holds only what its user may see, and is logged with its level', async () => {
+    const { app, run, label, call } = await spend();
+    await app.tag('spend', 'privacy', 'P2');
+    await app.tag('spend', 'privacy', 'P4', 'id');
+    await app.call('user.save', { name: 'ann', role: 'analyst', clearance: 'P2', isNew: true });
+    await run();
+    await label(9, 'Paper');
+    await app.reopen('ann');
+    const path = join(app.root, 'labels.csv');
+    await call('categories.export', { path });
+    expect(readFileSync(path, 'utf8')).toBe(
+      '\ufeffhand_label,input,input_key,input_row,text,amount,label\nPaper,spend,,,stapler,5,\n',
+    );
+    await app.reopen();
+    expect((await app.call('audit.list', { kind: 'export' })).events[0].summary).toMatch(
+      /1 row of the hand labels of "p" .* up to P2, without .*"id"/,
+    );
+  });
 });

@@ -140,7 +140,7 @@ const projects: Scenario = {
 };
 
 const mastering: Scenario = {
-  steps() {
+  steps(file) {
     const shops = { project: 'shops' };
     const decide = (make: (rowOf: (id: string) => { tamr_id: string; cluster_id: number }) => object): Step => [
       'mastering.decide',
@@ -159,6 +159,7 @@ const mastering: Scenario = {
       decide((row) => ({ kind: 'split', records: [row('S3').tamr_id] })),
       decide((row) => ({ kind: 'lock', cluster: row('D2').cluster_id })),
       ['mastering.undo', shops],
+      ['mastering.import', { ...shops, file: file('d.csv', 'decision,kind,id\n1,match,D4\n1,match,D6\n') }],
       ['project.configure', { ...shops, settings: { threshold: 0.7 } }],
       ['project.run', shops],
     ];
@@ -166,7 +167,7 @@ const mastering: Scenario = {
 };
 
 const categorization: Scenario = {
-  steps() {
+  steps(file) {
     const inputs = ['expenses_labelled.csv', 'expenses_new.csv'];
     const change = (one: object): Step => ['taxonomy.change', { ...p, change: one }];
     const label = (category: string | null): Step => [
@@ -186,6 +187,7 @@ const categorization: Scenario = {
       label('Travel > Other'),
       ['project.run', p],
       label(null),
+      ['categories.import', { ...p, file: file('l.csv', 'hand_label,description\nOther,Folding chair\n') }],
       ['project.saveScript', { ...p, script: 'FILTER amount > 15;' }],
       ['project.run', p, 'twice'],
     ];

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { readThreshold } from '#shared/features/mastering-settings.ts';
 import { Resolution } from '#main/features/mastering/decisions/resolve-decisions.ts';
 import { Workspace } from '#main/store/workspace/workspace.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
@@ -283,4 +284,51 @@ test('whatever was decided, the result is consistent and each decision that is n
       }
     }),
   );
+});
+
+test('decisions move to another workspace as a table, once, and give way only to its locks', async () => {
+  const app = await mastered();
+  const path = join(app.root, 'decisions.csv');
+  expect((await app.call('mastering.export', { project, path })).rowCount).toBe(0);
+  await app.say('match', 'a2', 'a3');
+  await app.say('not-match', 'a2', 'a3');
+  await app.say('split', 'b1');
+  await app.merge('a4', 'b3');
+  await app.lock('b2');
+  await app.say('match', 'a1', 'a2');
+  await app.call('mastering.undo', { project });
+  await app.run();
+  await app.call('mastering.export', { project, path });
+  const lines = readFileSync(path, 'utf8').split('\n');
+  expect(lines[0]).toBe(
+    '\ufeffdecision,kind,side,decided_by,decided_at,input,input_key,input_row,id,name,phone,city,updated',
+  );
+  expect(lines[5]).toMatch(/^3,split,1,.*,shop,b1,,b1,Ada Lovelace,555-0101,London,2021-01-01$/);
+
+  const clusters = (one) => ['a1', 'a2', 'a3', 'a4', 'b2'].map((id) => one.with(id).join());
+  const load = (one, from = path) => one.call('mastering.import', { project, file: { path: from } });
+  const other = await mastered();
+  await other.say('not-match', 'a3', 'a2');
+  expect(await load(other)).toMatchObject({ added: 5, leftOut: 0, notes: [] });
+  await other.run();
+  expect(clusters(other)).toEqual(['a1', 'a2', 'a3', 'a4,b3', 'b2']);
+  expect(clusters(app)).toEqual(clusters(other));
+  expect(await load(other)).toMatchObject({ added: 0, unchanged: 5 });
+  expect((await other.call('audit.list', { kind: 'import' })).events).toHaveLength(1);
+
+  const given = (text) => load(other, other.file('given.csv', `decision,kind,id\n${text}`));
+  expect(await given('1,Match,b2\n1,Match,a1\n2,match,zz\n2,match,a1\n3,Not a match,a4\n3,not-match,b3\n')).toEqual({
+    added: 1,
+    replaced: 1,
+    unchanged: 0,
+    leftOut: 2,
+    notes: [expect.stringMatching(/^No single record.* line 4\.$/), expect.stringMatching(/^A locked.* line 2\.$/)],
+  });
+  await expect(given('1,match,a1\n')).rejects.toThrow('needs two rows');
+  await expect(given('1,join,a1\n1,join,a2\n')).rejects.toThrow('See lines 2, 3.');
+});
+
+test('a threshold is a probability or a percentage', () => {
+  expect(['0.8', '0,8', '.8', '80', ' 80 %'].map(readThreshold)).toEqual(Array(5).fill(0.8));
+  expect(['0.8%', '1', '0', '100', '', 'high'].map(readThreshold)).toEqual([0.008, ...Array(5).fill(undefined)]);
 });

@@ -24,13 +24,21 @@ export function changeTaxonomy(taxonomy: Taxonomy, change: TaxonomyChange): Taxo
       if (left.length > 0) return new Taxonomy(left);
       throw new UserError('refused', 'A taxonomy needs at least one category.');
     }
-    case 'replace': {
-      const loaded = new Taxonomy(unrenamed(change.paths));
-      return new Taxonomy([...loaded.categories, ...categories.filter(({ path }) => loaded.find(path) !== undefined)]);
-    }
+    case 'replace':
+      return replaceCategories(categories, unrenamed(change.paths));
     case 'restore':
       return change.categories && new Taxonomy(change.categories);
   }
+}
+
+/** Categories that stay keep their former paths, which labels may still give. */
+export function replaceCategories(before: readonly Category[], listed: readonly Category[]): Taxonomy {
+  const loaded = new Taxonomy(listed);
+  const staying = before.flatMap(({ path, formerPaths }) => {
+    const now = loaded.find(path);
+    return now === undefined ? [] : { path: now, formerPaths };
+  });
+  return new Taxonomy([...loaded.categories, ...staying]);
 }
 
 function rename(taxonomy: Taxonomy, from: string, to: string): Taxonomy {

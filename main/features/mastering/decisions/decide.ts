@@ -4,7 +4,15 @@ import { countOf } from '#shared/names.ts';
 import { joinedIn, sql, sqlList } from '#shared/sql.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { changeProjectFile } from '#main/features/stages/project-files.ts';
-import { lacksRecords, placesOf, readLog, notUndone, withDecision, withUndone, type Decision } from './decision-log.ts';
+import {
+  lacksRecords,
+  placesOf,
+  readLog,
+  notUndone,
+  withDecisions,
+  withUndone,
+  type Decision,
+} from './decision-log.ts';
 import { runFiles, recordKey } from '../run-files.ts';
 import { noSuchCluster, readLabels, type LastRun } from '../last-run.ts';
 import { Resolution, type DecisionFacts } from './resolve-decisions.ts';
@@ -70,7 +78,7 @@ export async function decide(last: LastRun, decision: NewDecision, reader: Reade
     const log = await readLog(file, reader);
     const made = { ...facts, id: (log.at(-1)?.id ?? 0) + 1, user: reader.actor.name, at: new Date().toISOString() };
     decided = { id: made.id, overruled: overruledBy(made, notUndone(log)) };
-    return withDecision(file, made);
+    return withDecisions(file, [made]);
   });
   return decided;
 }

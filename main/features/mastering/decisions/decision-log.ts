@@ -22,9 +22,11 @@ export function notUndone(decisions: readonly Decision[]): Decision[] {
   return decisions.filter(({ undone }) => !undone);
 }
 
-export function withDecision(log: Sql | null, { id, kind, records, others, user, at }: Omit<Decision, 'undone'>): Sql {
-  const added = sql`SELECT ${id} AS id, ${kind} AS kind, ${keyList(records)} AS records, ${keyList(others)} AS others,
-    ${user} AS author, ${at} AS made_at, FALSE AS undone`;
+export function withDecisions(log: Sql | null, made: readonly Omit<Decision, 'undone'>[]): Sql {
+  const json = JSON.stringify(made, ['id', 'kind', 'records', 'others', 'user', 'at']);
+  const type = sql`STRUCT(id INTEGER, kind VARCHAR, records UUID[], others UUID[], "user" VARCHAR, "at" VARCHAR)[]`;
+  const added = sql`SELECT d.id, d.kind, d.records, d.others, d."user" AS author, d."at" AS made_at, FALSE AS undone
+    FROM (SELECT unnest(CAST(CAST(${json} AS JSON) AS ${type})) AS d)`;
   return log ? sql`FROM ${log} UNION ALL ${added}` : added;
 }
 

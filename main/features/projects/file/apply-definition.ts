@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Input } from '#shared/commands.ts';
 import { groupBy } from '#shared/group-by.ts';
 import type { Property } from '#shared/model.ts';
@@ -8,6 +9,11 @@ import type { User } from '#shared/features/users.ts';
 import type { Context } from '#shared/language/check/context.ts';
 import { checkScript } from '#shared/language/check/check-script.ts';
 import type { ProjectSchema } from '#shared/language/schema.ts';
+import { transact } from '#main/commit/transaction.ts';
+import { stageTaxonomy } from '#main/features/categorization/edits.ts';
+import { openProject, openProjectToChange } from '#main/features/categorization/open-project.ts';
+import { replaceCategories } from '#main/features/categorization/taxonomy/change-taxonomy.ts';
+import { projectFilesLock } from '#main/features/stages/project-files.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
@@ -34,7 +40,8 @@ import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 import { DefinitionFile, type Definition, type Path } from './definition-file.ts';
 import { applyExport, unlistedExports } from './exports-entry.ts';
 import { applyRule, removeUnlisted } from './rule-entries.ts';
-import { asYaml, definitionOf, requireDefinition } from './write-definition.ts';
+import { taxonomyEntryOf } from './taxonomy-entry.ts';
+import { asYaml, definitionOf, expectDefinition } from './write-definition.ts';
 
 type ListedScript = Readonly<{ path: Path; script: string; inputScript?: { id: number; inputs: string[] } }>;
 
@@ -58,9 +65,20 @@ export async function applyDefinition(
   const folder = givenFolder ?? workspace.folder;
   const file = await DefinitionFile.read(text);
   const project = name ?? file.definition.project;
+  const found = await workspace.readLatest((catalog) => findProject(catalog, project));
+  const taxonomyBefore = found && (await taxonomyEntryOf(found, reader));
+  const { taxonomy: given = taxonomyBefore } = file.definition;
+  const taxonomy = given && replaceCategories(taxonomyBefore ?? [], given).categories;
+  const changesTaxonomy = !isDeepStrictEqual(taxonomy, taxonomyBefore);
+  const hasLabels = changesTaxonomy && found?.kind === 'categorization';
+  // Refuses a user who may not see the taxonomy that would go.
+  if (hasLabels) await openProject(project, reader);
   const { before, listed } = await workspace.readLatest((catalog) => {
     const existing = findProject(catalog, project);
-    return { before: existing && definitionOf(catalog, existing, actor), listed: lookUp(catalog, file) };
+    return {
+      before: existing && definitionOf(catalog, existing, actor, taxonomyBefore),
+      listed: lookUp(catalog, file),
+    };
   });
   await nextTurn();
   // Only DuckDB can validate a regular expression, and a catalog write is synchronous, so a dry run comes first.
@@ -74,7 +92,7 @@ export async function applyDefinition(
         rules,
         schema: projectSchema(catalog, applied.project),
         properties: listProperties(catalog),
-        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project), actor) : undefined,
+        after: mayBeSame ? definitionOf(catalog, requireProject(catalog, project), actor, taxonomy) : undefined,
       };
     }),
   );
@@ -86,14 +104,22 @@ export async function applyDefinition(
   const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
   const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
   if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
-  const written = await workspace.write((catalog) => {
-    requireDefinition(catalog, project, expected, actor);
-    const current = lookUp(catalog, file);
-    const applied = apply(catalog, file, project, current, folder);
-    applyRules(catalog, file, applied.project, current.inputs, actor);
-    file.refuseProblems();
-    return applied.result;
-  }, signal);
+  const opened = hasLabels ? await openProjectToChange(project, reader) : undefined;
+  const locks = (): string[] => (found ? [projectFilesLock(found.id)] : []);
+  const written = await transact(reader, { locks }, async (transaction) => {
+    const check = expected === undefined ? undefined : await expectDefinition(project, expected, reader);
+    const keepTaxonomy = changesTaxonomy ? await stageTaxonomy(taxonomy ?? null, opened, transaction) : undefined;
+    return (commit) => {
+      const { catalog } = commit;
+      check?.(catalog);
+      const current = lookUp(catalog, file);
+      const applied = apply(catalog, file, project, current, folder);
+      applyRules(catalog, file, applied.project, current.inputs, actor);
+      file.refuseProblems();
+      keepTaxonomy?.(applied.project.id)(commit);
+      return applied.result;
+    };
+  });
   return { ...written, outcome, previous, notes };
 }
 

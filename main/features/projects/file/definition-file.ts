@@ -14,6 +14,7 @@ import { YamlValue } from '#main/features/yaml-value.ts';
 import { readExports, type ExportEntry } from './exports-entry.ts';
 import { readRules, type RuleEntry } from './rule-entries.ts';
 import { readSettings } from './settings-entry.ts';
+import { readTaxonomyEntry, type TaxonomyEntry } from './taxonomy-entry.ts';
 
 const MAX_PROBLEMS = 20;
 
@@ -38,6 +39,7 @@ export type Definition = Readonly<{
   settings: ProjectSettings;
   rules: readonly RuleEntry[];
   exports: readonly ExportEntry[];
+  taxonomy: TaxonomyEntry;
 }>;
 
 /** Keys and list positions, from the top of the file. */
@@ -55,6 +57,7 @@ function readDefinition(file: YamlValue): Definition {
     'settings',
     'rules',
     'exports',
+    'taxonomy',
   );
   const { project = file.missing('project'), inputs = file.missing('inputs') } = own;
   if (inputs.items().length === 0) throw inputs.error('A project needs at least one input.');
@@ -72,6 +75,7 @@ function readDefinition(file: YamlValue): Definition {
     settings: readSettings(own.settings),
     rules: readRules(own.rules, kind),
     exports: readExports(own.exports, kind),
+    taxonomy: readTaxonomyEntry(own.taxonomy, kind),
   };
 }
 

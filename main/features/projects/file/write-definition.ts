@@ -5,6 +5,7 @@ import type { DatasetSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
 import type { User } from '#shared/features/users.ts';
+import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
@@ -15,9 +16,10 @@ import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { writeExports } from './exports-entry.ts';
 import { inputRules, projectRules, writeRule } from './rule-entries.ts';
 import { unlessEmpty, writeSettings } from './settings-entry.ts';
+import { taxonomyEntryOf, writeTaxonomyEntry, type TaxonomyEntry } from './taxonomy-entry.ts';
 
 /** It holds no ID or time, so equal projects give equal files. */
-export function definitionOf(catalog: Catalog, project: Project, user: User): object {
+export function definitionOf(catalog: Catalog, project: Project, user: User, taxonomy: TaxonomyEntry): object {
   const schema = projectSchema(catalog, project);
   const kept = keptUnified(catalog, project.id);
   const targets = targetsOf(schema.unified);
@@ -53,6 +55,7 @@ export function definitionOf(catalog: Catalog, project: Project, user: User): ob
       ).map(writeRule),
     ),
     exports: writeExports(catalog, project),
+    taxonomy: writeTaxonomyEntry(taxonomy),
   };
 }
 
@@ -66,10 +69,29 @@ function yamlOf(definition: object): string {
   return new Document(definition, { aliasDuplicateObjects: false }).toString({ lineWidth: 0 });
 }
 
-export function requireDefinition(catalog: Catalog, project: string, expected: string | undefined, user: User): void {
-  requireUnchanged(`"${project}"`, expected, () =>
-    yamlOf(definitionOf(catalog, requireProject(catalog, project), user)),
+export async function definitionText(name: string, reader: Reader): Promise<string> {
+  const { workspace, actor } = reader;
+  const taxonomy = await taxonomyEntryOf(await workspace.read((catalog) => requireProject(catalog, name)), reader);
+  return asYaml(
+    await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, name), actor, taxonomy)),
   );
+}
+
+/** Gives a check, for inside a write, that the project still has the definition that is expected. */
+export async function expectDefinition(
+  name: string,
+  expected: string,
+  reader: Reader,
+): Promise<(catalog: Catalog) => void> {
+  const { workspace, actor } = reader;
+  const taxonomy = await taxonomyEntryOf(
+    await workspace.readLatest((catalog) => requireProject(catalog, name)),
+    reader,
+  );
+  return (catalog) =>
+    requireUnchanged(`"${name}"`, expected, () =>
+      yamlOf(definitionOf(catalog, requireProject(catalog, name), actor, taxonomy)),
+    );
 }
 
 // Uses Maps, because an object would move keys such as 2024 to the front.

@@ -133,13 +133,13 @@ export async function runSaved(session: Session, name: string): Promise<void> {
   await reportExported(session, exported);
 }
 
-function reportPlan(plan: ExportPlan): void {
+export function reportPlan(plan: ExportPlan): void {
   reportWithheld(plan);
   if (plan.withheldInputs.length > 0)
     tell('warning', `The rows of these inputs are withheld: ${plan.withheldInputs.join(', ')}.`);
 }
 
-async function reportExported(
+export async function reportExported(
   session: Session,
   { path, rowCount, guardedCells, privacy }: ExportedFile,
 ): Promise<void> {

@@ -1,6 +1,5 @@
 import { Check, CircleCheck } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import { call } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Badge, EmptyState } from '#renderer/ui/feedback.tsx';
@@ -39,11 +38,7 @@ export function ReviewBatch({ project, run, isRunning, taxonomy, queue, isOfLabe
     const suggestion = record?.suggestions[place];
     if (suggestion) review.label(suggestion.category);
   };
-  const choose = (path: string, isNew: boolean): void => {
-    const add = (): Promise<unknown> =>
-      call('taxonomy.change', { project: project.name, change: { kind: 'add', paths: [path] } });
-    review.label(path, isNew && !taxonomy.isFromLabels ? add : undefined);
-  };
+  const choose = (path: string, isNew: boolean): void => review.label(path, isNew && !taxonomy.isFromLabels);
   const next = (): void => {
     const passed = records.filter((_, at) => isOfLabels || review.labelAt(at) === null).map(({ id }) => id);
     void review.saved().then(() => onNext(passed));

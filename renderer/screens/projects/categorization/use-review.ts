@@ -8,6 +8,7 @@ import {
   type ReviewQueue,
   type ReviewRecord,
 } from '#shared/features/categorization.ts';
+import type { Output } from '#shared/commands.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 
 const BATCH = 50;
@@ -42,15 +43,19 @@ export function useBatches({ id, name, output, outputs }: ProjectDetail, filter:
   };
 }
 
-/** `category` is undefined for a row that was skipped. */
-type Step = Readonly<{ position: number; category: string | null | undefined }>;
+/** `category` is undefined for a row that was skipped. `added` is the change that put it in the taxonomy. */
+type Step = Readonly<{
+  position: number;
+  category: string | null | undefined;
+  added?: Promise<Output<'taxonomy.change'>>;
+}>;
 
 export type Review = Readonly<{
   position: number;
   labelAt: (position: number) => string | null;
   goTo: (position: number) => void;
-  /** Null takes the label away. */
-  label: (category: string | null, first?: () => Promise<unknown>) => void;
+  /** Null takes the label away. A new category is added to the taxonomy first. */
+  label: (category: string | null, isNew?: boolean) => void;
   skip: () => void;
   undo: (() => void) | undefined;
   /** Settles once every label so far is in the workspace. */
@@ -68,9 +73,9 @@ export function useReview(project: string, records: readonly ReviewRecord[]): Re
     return (last ? last.category : records[at]?.handLabel) ?? null;
   }
 
-  function save(at: number, category: string | null, takeBack: () => void, first?: () => Promise<unknown>): void {
+  function save(at: number, category: string | null, takeBack: () => void, first?: Promise<unknown>): void {
     const labels = [{ id: records[at]!.id, category }];
-    const settled = Promise.all([first?.(), call('categories.label', { project, labels })]).catch((error: unknown) => {
+    const settled = Promise.all([first, call('categories.label', { project, labels })]).catch((error: unknown) => {
       takeBack();
       showFailure(error);
     });
@@ -87,10 +92,14 @@ export function useReview(project: string, records: readonly ReviewRecord[]): Re
     position,
     goTo,
     labelAt: (at) => labelAfter(steps, at),
-    label(category, first) {
-      const step = { position, category };
+    label(category, isNew) {
+      const added =
+        isNew && category !== null
+          ? call('taxonomy.change', { project, change: { kind: 'add', paths: [category] } })
+          : undefined;
+      const step = { position, category, added };
       advance(step);
-      save(position, category, () => setSteps((now) => now.filter((other) => other !== step)), first);
+      save(position, category, () => setSteps((now) => now.filter((other) => other !== step)), added);
     },
     skip: () => advance({ position, category: undefined }),
     undo:
@@ -101,6 +110,10 @@ export function useReview(project: string, records: readonly ReviewRecord[]): Re
         goTo(last.position);
         if (last.category !== undefined)
           save(last.position, labelAfter(before, last.position), () => setSteps((now) => [...now, last]));
+        const removed = last.added?.then(({ before: categories, after }) =>
+          call('taxonomy.change', { project, change: { kind: 'restore', categories }, expected: after }),
+        );
+        saving.current = Promise.all([saving.current, removed?.catch(showFailure)]);
       }),
     saved: () => saving.current,
   };

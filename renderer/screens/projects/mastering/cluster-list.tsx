@@ -19,8 +19,8 @@ type ClusterListProps = Readonly<{
   clusters: readonly ClusterSummary[];
   active: ClusterSummary;
   onActivate: (id: number) => void;
-  picked: readonly number[];
-  onPick: (picked: readonly number[]) => void;
+  picked: readonly ClusterSummary[];
+  onPick: (picked: readonly ClusterSummary[]) => void;
 }>;
 
 export function ClusterList({ clusters, active, onActivate, picked, onPick }: ClusterListProps): ReactNode {
@@ -29,7 +29,9 @@ export function ClusterList({ clusters, active, onActivate, picked, onPick }: Cl
   useEffect(() => {
     document.getElementById(activeRow)?.scrollIntoView({ block: 'nearest' });
   }, [activeRow]);
-  const toggle = (id: number): void => onPick(toggled(picked, id));
+  const find = (among: readonly ClusterSummary[], id: number): ClusterSummary | undefined =>
+    among.find((one) => one.id === id);
+  const toggle = (id: number): void => onPick(toggled(picked, find(picked, id) ?? find(clusters, id)!));
 
   function onKeyDown(event: KeyboardEvent): void {
     const step = steps[event.key];
@@ -70,7 +72,7 @@ export function ClusterList({ clusters, active, onActivate, picked, onPick }: Cl
               type="checkbox"
               tabIndex={-1}
               aria-label={`Cluster ${id}`}
-              checked={picked.includes(id)}
+              checked={find(picked, id) !== undefined}
               onChange={() => toggle(id)}
             />
             {lock !== null && <Lock role="img" aria-label="Locked" />}

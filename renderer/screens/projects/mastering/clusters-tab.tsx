@@ -2,16 +2,17 @@ import { Boxes, Merge, SearchX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Button } from '#renderer/ui/button.tsx';
+import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { SearchInput, Select } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
 import { Pager } from '#renderer/ui/pager.tsx';
-import { attempt } from '#renderer/ui/toasts.ts';
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
-import type { ClusterQuery } from '#shared/features/mastering.ts';
+import type { ClusterQuery, ClusterSummary } from '#shared/features/mastering.ts';
 import type { KindTabProps } from '../kind-tab-props.ts';
+import projectStyles from '../projects.module.css';
 import { ClusterList } from './cluster-list.tsx';
 import { ClusterView } from './cluster-view.tsx';
 import { WithDecisions } from './decisions-drawer.tsx';
@@ -39,12 +40,16 @@ export function ClustersTab(props: KindTabProps): ReactNode {
   return <Clusters {...props} />;
 }
 
-function Clusters({ project: { name: project, outOfDate, settings }, run, isRunning }: KindTabProps): ReactNode {
+function Clusters({ project: detail, run, isRunning }: KindTabProps): ReactNode {
+  const { name: project, outOfDate, settings } = detail;
   const [query, setQuery] = useState<Required<ClusterQuery>>({ search: '', show: 'all', sort: 'size' });
   const [offset, setOffset] = useState(0);
   const [chosen, setChosen] = useState<number>();
-  /** They stay picked from one search or page to the next. */
-  const [picked, setPicked] = useState<readonly number[]>([]);
+  /** They stay ticked from one search or page to the next, but a run makes other clusters of them. */
+  const [ticks, setTicks] = useState({ run: lastRunOf(detail), picked: [] as readonly ClusterSummary[] });
+  const picked = ticks.run === lastRunOf(detail) ? ticks.picked : [];
+  const setPicked = (now: readonly ClusterSummary[]): void => setTicks({ run: lastRunOf(detail), picked: now });
+  const [isMerging, setMerging] = useState(false);
   const search = useDebounced(query.search, SEARCH_DELAY);
   const page = useCommand('mastering.clusters', { project, ...query, search, offset, limit: PAGE }, { live: true });
   const { total = 0, clusters = [] } = page.data ?? {};
@@ -58,11 +63,8 @@ function Clusters({ project: { name: project, outOfDate, settings }, run, isRunn
   }
 
   async function merge(): Promise<void> {
-    await decideWithUndo(
-      project,
-      { kind: 'merge', clusters: [...picked] },
-      `The next run merges clusters ${picked.join(', ')}`,
-    );
+    const ids = picked.map(({ id }) => id);
+    await decideWithUndo(project, { kind: 'merge', clusters: ids }, `The next run merges clusters ${ids.join(', ')}`);
     setPicked([]);
   }
 
@@ -81,7 +83,7 @@ function Clusters({ project: { name: project, outOfDate, settings }, run, isRunn
               icon={Merge}
               title="Tick two or more clusters, with Space, to merge them"
               disabled={picked.length < 2}
-              onClick={() => attempt(merge())}
+              onClick={() => setMerging(true)}
             >
               <WideLabel>Merge</WideLabel>
             </KeyButton>
@@ -124,6 +126,25 @@ function Clusters({ project: { name: project, outOfDate, settings }, run, isRunn
               </>
             )}
           </StatusBar>
+          {isMerging && (
+            <FormDialog
+              title="Merge these clusters?"
+              submitLabel={`Merge ${plural(picked.length, 'cluster')}`}
+              canSubmit={picked.length > 1}
+              onSubmit={merge}
+              onClose={() => setMerging(false)}
+            >
+              <div className={projectStyles.outcome}>
+                <ul aria-label="Clusters to merge">
+                  {picked.map(({ id, label, size }) => (
+                    <li key={id}>
+                      {label || `Cluster ${id}`} ({plural(size, 'record')})
+                    </li>
+                  ))}
+                </ul>
+              </div>
+            </FormDialog>
+          )}
         </>
       )}
     </WithDecisions>

@@ -7,7 +7,8 @@ import { Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { Checkbox, TextField } from '#renderer/ui/fields.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
-import { projectSettings, type ProjectSettings } from '#shared/features/project-kinds.ts';
+import { readThreshold } from '#shared/features/mastering-settings.ts';
+import type { ProjectSettings } from '#shared/features/project-kinds.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { KindTabProps } from '../kind-tab-props.ts';
 import { AttributeSettings, type Configure } from './attribute-settings.tsx';
@@ -71,23 +72,23 @@ export function SettingsTab({ project }: KindTabProps): ReactNode {
 
 type ThresholdProps = Readonly<{ threshold: number | null; automatic: number | undefined; configure: Configure }>;
 
-const percentOf = (probability: number): string => String(Number((probability * 100).toPrecision(8)));
+const percentOf = (probability: number): string => `${Number((probability * 100).toPrecision(8))}%`;
 
 function Threshold({ threshold, automatic, configure }: ThresholdProps): ReactNode {
   const [typed, setTyped] = useState<string | null>(null);
   function commit(): void {
     if (typed === null) return;
     setTyped(null);
-    const next = typed.trim() === '' ? null : Number((Number(typed.replace('%', '')) / 100).toPrecision(10));
-    if (projectSettings.shape.threshold.safeParse(next).success) configure({ threshold: next });
+    const next = typed.trim() === '' ? null : readThreshold(typed);
+    if (next !== undefined) configure({ threshold: next });
     else showToast('The threshold must be above 0% and below 100%.', { tone: 'bad' });
   }
   return (
     <TextField
-      label="Threshold (%)"
+      label="Threshold"
       inputMode="decimal"
-      title="Records are put together from this probability. Leave it empty to have it chosen."
-      placeholder={automatic === undefined ? 'Automatic' : `Automatic: ${Math.round(automatic * 100)}`}
+      title="Records are put together from this probability, such as 0.8 or 80%. Leave it empty to have it chosen."
+      placeholder={automatic === undefined ? 'Automatic' : `Automatic: ${Math.round(automatic * 100)}%`}
       value={typed ?? (threshold === null ? '' : percentOf(threshold))}
       onChange={setTyped}
       onBlur={commit}

@@ -23,6 +23,7 @@ const kinds: readonly Choice<Kind>[] = [
   { value: 'user', label: 'Users' },
   { value: 'export', label: 'Exports' },
   { value: 'backup', label: 'Backups' },
+  { value: 'import', label: 'Imported labels and decisions' },
   { value: 'deletion', label: 'Deletions' },
 ];
 

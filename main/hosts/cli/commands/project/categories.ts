@@ -13,6 +13,7 @@ import { tell } from '#main/hosts/cli/diagnostics.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
 import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.ts';
 import { grouped, printable } from '#main/hosts/cli/text.ts';
+import { addReviewFileCommands } from './review-files.ts';
 
 type ReviewFlags = ListingOptions & Readonly<{ limit: number; category?: string; search?: string; labelled?: true }>;
 type SetFlags = Readonly<{ labelAttribute?: string | false; ignore?: string[]; use?: string[] }>;
@@ -30,6 +31,8 @@ export function addCategoryCommands(program: Command, session: Session): void {
 }
 
 function addLabelCommands(group: Command, session: Session): void {
+  addReviewFileCommands(group, session, 'categories', 'label');
+
   group
     .command('set <project>')
     .description('change where labels come from, and what is learnt from')

@@ -18,13 +18,15 @@ import {
   withComparison,
   withGoldenRule,
   type ComparisonChoice,
+  readThreshold,
 } from '#shared/features/mastering-settings.ts';
-import { projectSettings, requireKind, spellingOf, type ProjectSettings } from '#shared/features/project-kinds.ts';
+import { requireKind, spellingOf, type ProjectSettings } from '#shared/features/project-kinds.ts';
 import { jsonOption, repeated, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
 import { formatFacts, formatTable, numberHeading } from '#main/hosts/cli/table.ts';
 import { grouped } from '#main/hosts/cli/text.ts';
 import { addDecisionCommands, addReviewListings } from './mastering-review.ts';
+import { addReviewFileCommands } from './review-files.ts';
 
 type SetFlags = Readonly<{ threshold?: number | 'auto'; acrossSources?: boolean }>;
 type GoldenFlags = Readonly<{ by?: string; property?: string; value?: string[] }>;
@@ -32,6 +34,7 @@ type GoldenFlags = Readonly<{ by?: string; property?: string; value?: string[] }
 export function addMasteringCommands(program: Command, session: Session): void {
   const group = program.command('mastering').description("set up and review a mastering project's clusters");
   for (const add of [addSettingCommands, addReviewListings, addDecisionCommands]) add(group, session);
+  addReviewFileCommands(group, session, 'mastering', 'decision');
 }
 
 function addSettingCommands(group: Command, session: Session): void {
@@ -137,8 +140,9 @@ function ruleFromFlags(
 
 function parseThreshold(text: string): number | 'auto' {
   if (text === 'auto') return text;
-  if (projectSettings.shape.threshold.safeParse(Number(text)).success) return Number(text);
-  throw new InvalidArgumentError('Expected a number between 0 and 1, or auto.');
+  const threshold = readThreshold(text);
+  if (threshold !== undefined) return threshold;
+  throw new InvalidArgumentError('Expected a number between 0 and 1, a percentage, or auto.');
 }
 
 function parseRule(text: string): BlockingRule {
