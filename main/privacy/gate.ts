@@ -3,7 +3,7 @@ import type { CheckedScript } from '#shared/language/check/check-script.ts';
 import type { Watch } from '#shared/language/check/context.ts';
 import { locate } from '#shared/language/check/frame.ts';
 import type { Columns, Table } from '#shared/language/check/table.ts';
-import { sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
+import { mergeSources, sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
 import {
   describeSource,
   isCleared,
@@ -18,6 +18,7 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';
 import { sourceName } from './explain.ts';
 import { levelsOf, strictestOf, taggedLevelsOf, type Levels, type ExplainedLevel } from './levels.ts';
+import { loweringsBehind, type LoweredAttribute } from './lowerings-behind.ts';
 
 /** The levels of one checked script's columns, and what a reader may see of them. */
 export class Gate {
@@ -166,6 +167,10 @@ export class Gate {
     const levels = taggedLevelsOf(this.#catalog);
     const sources = [...table.columns.values()].flatMap((column) => [...column.sources]);
     return strictestOf([this.floorOf(table, levels), ...sources.map((source) => levels.of(source, this.#asOf))]).level;
+  }
+
+  lowerings(columns: Iterable<Column>): LoweredAttribute[] {
+    return loweringsBehind(this.#catalog, mergeSources(Array.from(columns, ({ sources }) => sources)), this.#asOf);
   }
 
   /** The start of a sentence about a floor. */

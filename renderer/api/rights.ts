@@ -9,6 +9,10 @@ export function storageKey(...parts: readonly unknown[]): string {
   return JSON.stringify([workspaceInfo()?.folder, workspaceInfo()?.user, ...parts]);
 }
 
+export function usesLevels(): boolean {
+  return workspaceInfo()?.usesLevels ?? false;
+}
+
 /**
  * Why the current user lacks this role, or undefined if they have it. This only disables controls: the main process
  * enforces roles. It is no hook, because the page reloads whenever the user's rights change.

@@ -48,6 +48,10 @@ function adoptFiles(files: readonly File[]): Promise<FileRef[]> {
   return upload(files, ({ name }) => address(webRoutes.upload, { name }));
 }
 
+function download(parameters: Record<string, string>): void {
+  Object.assign(document.createElement('a'), { href: address(webRoutes.download, parameters), download: '' }).click();
+}
+
 async function pickExportTarget(name: string): Promise<ExportTarget> {
   const response = await fetch(address(webRoutes.export, { name }), { method: 'POST' }).catch(() => {
     throw disconnected();
@@ -56,8 +60,9 @@ async function pickExportTarget(name: string): Promise<ExportTarget> {
   const { id, path } = exportSlot.parse(await response.json());
   return {
     path,
-    async deliver() {
-      Object.assign(document.createElement('a'), { href: address(webRoutes.download, { id }), download: '' }).click();
+    async deliver(withManifest) {
+      download({ id });
+      if (withManifest) download({ id, manifest: '' });
     },
   };
 }

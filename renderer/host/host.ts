@@ -6,7 +6,7 @@ import type { Opened } from '#shared/protocol/electron-bridge.ts';
 export type ExportTarget = Readonly<{
   path: string;
   /** Call once the export has been written. In a browser, this downloads it. */
-  deliver(): Promise<void>;
+  deliver(withManifest?: boolean): Promise<void>;
 }>;
 
 /** What the page needs from whatever it runs in: Electron or a browser. */

@@ -6,8 +6,13 @@ import { privacyLimit } from './privacy.ts';
 
 export const MAX_SHEETS = 250;
 
-/** One table of an export. `sheet` names it in a workbook. */
-export const exportTable = view.extend({ sheet: z.string().optional() });
+/** One table of an export. */
+export const exportTable = view.extend({
+  /** Its name in a workbook. */
+  sheet: z.string().optional(),
+  /** Keeps a project's system attributes beside lowered columns, although they lead back to the source's rows. */
+  withSystem: z.boolean().optional(),
+});
 export type ExportTable = z.infer<typeof exportTable>;
 
 /** Several tables make a workbook with a sheet each. */
@@ -25,6 +30,8 @@ export const exportOptions = z.object({
   decimalMark: decimalMark.optional(),
   /** A workbook ends with a sheet that says where its data came from. */
   sourcesSheet: z.boolean().optional(),
+  /** A record of the export is written beside it, at `manifestPath`. */
+  manifest: z.boolean().optional(),
 });
 export type ExportOptions = z.infer<typeof exportOptions>;
 
@@ -33,7 +40,11 @@ const exportRequest = exportOptions.extend({ tables: exportTables, path: filePat
 export type ExportRequest = z.infer<typeof exportRequest>;
 
 /** `path` is the file that was written. */
-export type ExportedFile = Exported & Readonly<{ path: string }>;
+export type ExportedFile = Exported & Readonly<{ path: string; manifestPath?: string }>;
+
+export function manifestPath(exportPath: string): string {
+  return `${exportPath}.manifest.json`;
+}
 
 /** Each of its tables must be a dataset. */
 export const exportDefinition = exportRequest.extend({ name: z.string() });

@@ -84,6 +84,8 @@ export type ExportPlan = ViewPrivacy &
     /** Whether its rows can be told apart by input, as `withhold: 'rows'` needs. */
     canWithholdRows: boolean;
     withheldInputs: readonly string[];
+    /** The system attributes that are left out because they would undo a lowering. */
+    leftOut?: readonly string[];
   }>;
 
 /** The highest level that an export holds, as its messages and the audit log state it. */

@@ -33,3 +33,8 @@ export type SystemAttribute = (typeof systemAttributes)[number];
 export function isSystemAttribute(name: string): name is SystemAttribute {
   return (systemAttributes as readonly string[]).includes(name);
 }
+
+/** A system attribute, or an earlier project's, which is mapped as `source_…`. */
+export function linksToSource(name: string): boolean {
+  return isSystemAttribute(name.replace(/^(source_)+/, ''));
+}

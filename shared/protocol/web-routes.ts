@@ -7,7 +7,7 @@ export const webRoutes = {
   upload: '/upload',
   /** POST with `name`; answers with an `exportSlot`. */
   export: '/export',
-  /** GET with the `id` of an export slot. */
+  /** GET with the `id` of an export slot, and with `manifest` for the manifest beside it. */
   download: '/download',
 } as const;
 

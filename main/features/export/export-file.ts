@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { chartView, namesIn } from '#shared/features/chart.ts';
-import { checkFormat, withDate, type ExportedFile, type ExportRequest } from '#shared/features/export.ts';
+import { checkFormat, manifestPath, withDate, type ExportedFile, type ExportRequest } from '#shared/features/export.ts';
 import { describeHighest, type ExportPlan } from '#shared/features/privacy.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import type { Exported, RowSource } from '#shared/view.ts';
@@ -15,6 +15,7 @@ import type { Reader } from '#main/query/checked-source.ts';
 import { openView, requireColumn } from '#main/query/checked-view.ts';
 import { countRows } from '#main/query/read-rows.ts';
 import { replaceTarget } from './check-target.ts';
+import { manifestOf } from './manifest.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
 
 type Hooks = Readonly<{
@@ -35,14 +36,27 @@ export async function exportFile(
   const path = resolve(request.dated ? withDate(request.path) : request.path);
   const reader = { ...services, signal };
   const onProgress = (fraction: number): void => report({ stage: 'Writing rows', fraction });
-  const { target, result } = await replaceTarget(path, services.workspace, async (temporary) => {
-    const tables = await openTables(request.tables, reader, request.limit);
-    checkPlan?.(planOf(tables));
-    return writeRows(tables, format, { ...reader, options: request, path: temporary, joinLines, onProgress });
-  });
+  const write = (manifest?: string): Promise<Readonly<{ target: string; result: Exported }>> =>
+    replaceTarget(path, services.workspace, async (written) => {
+      const tables = await openTables(request.tables, reader, request.limit);
+      checkPlan?.(planOf(tables));
+      const result = await writeRows(tables, format, {
+        ...reader,
+        options: request,
+        path: written,
+        joinLines,
+        onProgress,
+      });
+      if (manifest) await writeFile(manifest, await manifestOf(tables, { ...result, path, written }, reader));
+      return result;
+    });
+  // Neither file takes its place until both are written.
+  const { target, result } = request.manifest
+    ? (await replaceTarget(manifestPath(path), services.workspace, write)).result
+    : await write();
   const summary = summaryOf(request, describeFile(target), result);
   await audit(services.workspace, services.actor, [{ kind: 'export', summary }]);
-  return { ...result, path };
+  return { ...result, path, ...(request.manifest && { manifestPath: manifestPath(path) }) };
 }
 
 type Shown = Pick<Exported, 'rowCount' | 'privacy'>;

@@ -29,7 +29,9 @@ type Table<Column> = Readonly<{
   sort?: { column: Column; descending: boolean }[];
 }>;
 
-type StoredTable = Table<ColumnRef> & Pick<ExportTable, 'sheet' | 'search'> & Readonly<{ dataset: DatasetRef }>;
+type StoredTable = Table<ColumnRef> &
+  Pick<ExportTable, 'sheet' | 'search' | 'withSystem'> &
+  Readonly<{ dataset: DatasetRef }>;
 
 export type ExportSettings = Readonly<{ path: string; tables: readonly StoredTable[]; options: ExportOptions }>;
 
@@ -76,7 +78,7 @@ export function storeExport(
 ): number {
   const rival = storedExports(catalog).find(({ id, settings: other }) => other.path === path && id !== previous?.id);
   if (rival) throw new UserError('conflict', `The saved export "${rival.name}" already writes to ${path}.`);
-  const stored = tables.map(({ source, sheet, search, ...table }): StoredTable => {
+  const stored = tables.map(({ source, sheet, search, withSystem, ...table }): StoredTable => {
     if (source.kind !== 'dataset' || source.writeIndex !== undefined) {
       throw new UserError('refused', 'Only the current rows of a dataset can be saved as an export.', {
         hint: 'To export a query regularly, make a pipeline of it and export its dataset.',
@@ -85,7 +87,13 @@ export function storeExport(
     const dataset = datasetRef(catalog, source.dataset);
     // Formulas in other workbooks name the sheet, so it keeps its name when the dataset is renamed.
     const kept = sheet ?? (tables.length > 1 ? source.dataset : undefined);
-    return { dataset, sheet: kept, search, ...mapColumns(table, columnRefs(catalog, dataset)) };
+    return {
+      dataset,
+      sheet: kept,
+      search,
+      withSystem: withSystem || undefined,
+      ...mapColumns(table, columnRefs(catalog, dataset)),
+    };
   });
   const chosen = Object.entries(exportOptions.parse(options)).filter(([, value]) => value);
   const given = { path, tables: stored, options: Object.fromEntries(chosen) };
@@ -107,10 +115,11 @@ export function definitionOfExport(
   catalog: Catalog,
   { name, settings }: Pick<StoredExport, 'name' | 'settings'>,
 ): ExportDefinition {
-  const tables = settings.tables.map(({ dataset, sheet, search, ...table }): ExportTable => ({
+  const tables = settings.tables.map(({ dataset, sheet, search, withSystem, ...table }): ExportTable => ({
     source: { kind: 'dataset', dataset: datasetName(catalog, dataset) },
     sheet,
     search,
+    withSystem,
     ...mapColumns(table, columnNames(catalog, dataset)),
   }));
   return { name, path: settings.path, tables, ...settings.options };

@@ -53,6 +53,6 @@ export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'>
     };
     const { sliceRows } = call.engine.settings;
     const target = { ...call, path: join(folder.path, 'rows'), options: { verbatim }, sliceRows, joinLines: sendAll };
-    return await writeRows(await openTables([view], call), format, target);
+    return await writeRows(await openTables([{ ...view, withSystem: true }], call), format, target);
   },
 };

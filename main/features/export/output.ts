@@ -9,8 +9,8 @@ import type { CheckedView } from '#main/query/checked-view.ts';
 
 export type Written = Readonly<{ rowCount: number; guardedCells: number }>;
 
-/** A view that has passed the privacy gate. */
-export type OpenTable = Readonly<{ view: ExportTable; checked: CheckedView }>;
+/** A view that has passed the privacy gate. `leftOut` is as in an `ExportPlan`. */
+export type OpenTable = Readonly<{ view: ExportTable; checked: CheckedView; leftOut?: readonly string[] }>;
 
 export type Rows = Readonly<{
   /** FROM items whose rows, one after the other, are the table's. Each column's `value` is an expression over them. */

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { isAbsolute, resolve } from 'node:path';
 import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
-import { checkFormat, formatOfPath, withDate } from '#shared/features/export.ts';
+import { checkFormat, formatOfPath, manifestPath, withDate } from '#shared/features/export.ts';
 import type { ExportDefinition, ExportedFile, SavedExport } from '#shared/features/export.ts';
 import { describeHighest, isCleared, isStricter, type ExportPlan } from '#shared/features/privacy.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
@@ -41,11 +41,13 @@ export async function savedExportChanges(catalog: Catalog, id: number): Promise<
           return now?.properties === then?.properties ? [] : `The properties of "${name}" have changed.`;
         })
       : ['Its settings have changed.'];
-  const isThere = await stat(lastRun.path).then(
-    (file) => file.isFile(),
-    () => false,
-  );
-  return [...new Set(changes), ...(isThere ? [] : [`The file ${lastRun.path} is missing.`])];
+  const missing: string[] = [];
+  const hasManifest = settings.options.manifest && basis.settings === lastRun.basis.settings;
+  for (const path of [lastRun.path, ...(hasManifest ? [manifestPath(lastRun.path)] : [])]) {
+    const file = await stat(path).catch(() => null);
+    if (!file?.isFile()) missing.push(`The file ${path} is missing.`);
+  }
+  return [...new Set(changes), ...missing];
 }
 
 function basisOf(catalog: Catalog, settings: ExportSettings): Basis {

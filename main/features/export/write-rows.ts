@@ -1,11 +1,12 @@
 import type { ExportTable } from '#shared/features/export.ts';
 import { strictest, type ExportPlan, type PrivacyLimit } from '#shared/features/privacy.ts';
+import { linksToSource } from '#shared/language/hidden-columns.ts';
 import { sql } from '#shared/sql.ts';
 import type { Exported, ExportFormat } from '#shared/view.ts';
 import { cellName, fuseScans, idsOf, inSlices } from '#main/engine/part.ts';
 import { rowsOf } from '#main/engine/row-order.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { openView } from '#main/query/checked-view.ts';
+import { openView, type CheckedView } from '#main/query/checked-view.ts';
 import type { OpenTable, Output, OutputTable, Target, Written } from './output.ts';
 import { writeParquetFile } from './write-parquet-file.ts';
 import { writeDelimited, writeJsonLines } from './write-text.ts';
@@ -31,13 +32,32 @@ const writers: Readonly<Record<ExportFormat, Writer>> = {
 const SHEET_PIECES_PER_SLICE = 16;
 
 export function openTables(views: readonly ExportTable[], reader: Reader, limit?: PrivacyLimit): Promise<OpenTable[]> {
-  return Promise.all(views.map(async (view) => ({ view, checked: await openView(view, reader, limit) })));
+  return Promise.all(
+    views.map(async (view) => {
+      const checked = await openView(view, reader, limit);
+      const leftOut = view.withSystem ? [] : await reader.workspace.read(() => undoingLinks(checked));
+      if (leftOut.length === 0) return { view, checked };
+      const without = [...(view.without ?? []), ...leftOut];
+      return { view, leftOut, checked: await openView({ ...view, without }, reader, limit) };
+    }),
+  );
+}
+
+/** Beside a lowered column, the name of a row's source and its number there would undo the hashing. */
+function undoingLinks({ table, gate, context }: CheckedView): string[] {
+  const links = [...table.columns.keys()].filter(linksToSource);
+  const others = [...table.columns].flatMap(([name, column]) => (links.includes(name) ? [] : column));
+  if (links.length === 0 || gate.lowerings(others).length === 0) return [];
+  // To name one in a query is to ask for it.
+  return links.filter((link) => !context.references.some(({ name }) => name === link));
 }
 
 /** What one file of all the tables would hold and withhold. */
 export function planOf(tables: readonly OpenTable[]): ExportPlan {
   const plans = tables.map(({ checked }) => checked.privacy());
+  const leftOut = [...new Set(tables.flatMap((table) => table.leftOut ?? []))];
   return {
+    ...(leftOut.length > 0 && { leftOut }),
     level: strictest(plans.map(({ level }) => level)),
     highestTagged: strictest(plans.map(({ highestTagged }) => highestTagged)),
     withheld: plans.flatMap(({ withheld }) => withheld),

@@ -2,6 +2,7 @@ import { open } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { manifestPath } from '#shared/features/export.ts';
 import { asUserError } from '#shared/protocol/as-user-error.ts';
 import { webRoutes } from '#shared/protocol/web-routes.ts';
 import { readAsset, securityHeaders } from '../page-assets.ts';
@@ -37,8 +38,10 @@ export async function respond(
         return sendJson(response, await transfers.receive(parameter('name'), request));
       case `POST ${webRoutes.export}`:
         return sendJson(response, await transfers.reserveExport(parameter('name')));
-      case `GET ${webRoutes.download}`:
-        return await sendDownload(response, transfers.exportPath(parameter('id')));
+      case `GET ${webRoutes.download}`: {
+        const path = transfers.exportPath(parameter('id'));
+        return await sendDownload(response, path && url.searchParams.has('manifest') ? manifestPath(path) : path);
+      }
       default: {
         const asset = request.method === 'GET' ? await readAsset(url.pathname) : null;
         if (!asset) return sendText(response, 404, 'Not found.');

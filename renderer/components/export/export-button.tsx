@@ -49,7 +49,7 @@ export function ExportButton({ view, name }: { view: View | null; name: string }
     // The user has just named the file, so no date is added.
     const request = { ...exportOptions.parse(draft), dated: false, view: draft.tables, path: target.path };
     const exported = await task.run((options) => call('export.run', request, options));
-    await target.deliver();
+    await target.deliver(draft.manifest);
     showExported(exported);
   }
 

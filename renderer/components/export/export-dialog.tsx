@@ -16,7 +16,7 @@ import type { Clearance, PrivacyLimit } from '#shared/features/privacy.ts';
 import styles from './export.module.css';
 import { FormatFields } from './format-fields.tsx';
 import { fileStem, withFormat, type Draft } from './formats.ts';
-import { isSensitive, PlanSummary } from './plan-summary.tsx';
+import { isSensitive, PlanSummary, sensitiveData } from './plan-summary.tsx';
 import { TableFields } from './table-fields.tsx';
 
 const limits: readonly Choice<Clearance | null>[] = [
@@ -56,7 +56,7 @@ export function ExportDialog({ first, saved, onExport, onSaved, onClose }: Expor
   const { data, error, isFetching } = useCommand('export.plan', { view: tables, limit }, { enabled, live: true });
   const plan = enabled && !error ? data : undefined;
   const verb = isSaving ? 'Save and export' : 'Export';
-  const exporting = plan && isSensitive(plan) ? `${verb} ${plan.highestTagged} data` : verb;
+  const exporting = plan && isSensitive(plan) ? `${verb} ${sensitiveData(plan)}` : verb;
 
   async function submit(): Promise<void> {
     if (!isSaving) return onExport?.(draft);

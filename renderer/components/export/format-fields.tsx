@@ -53,6 +53,9 @@ export function FormatFields({ draft, onChange }: { draft: Draft; onChange: (dra
           Add a sheet that says where the data came from
         </Checkbox>
       )}
+      <Checkbox checked={draft.manifest ?? false} onChange={(manifest) => change({ manifest })}>
+        Add a manifest: checksum, sources, steps and levels
+      </Checkbox>
     </>
   );
 }

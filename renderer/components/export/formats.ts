@@ -22,8 +22,16 @@ export function fileStem(name: string): string {
 /** Drops the options of the earlier format, and changes the file's extension. */
 export function withFormat(draft: Draft, format: ExportFormat): Draft {
   if (format === draft.format) return draft;
-  const { name, tables, limit, dated, path } = draft;
-  return { name, tables, limit, dated, format, path: formatOfPath(path) ? path.replace(/\w+$/, format) : path };
+  const { name, tables, limit, dated, manifest, path } = draft;
+  return {
+    name,
+    tables,
+    limit,
+    dated,
+    manifest,
+    format,
+    path: formatOfPath(path) ? path.replace(/\w+$/, format) : path,
+  };
 }
 
 /** Where people write 1,5 Excel expects that in a CSV file, and semicolons between the cells. */

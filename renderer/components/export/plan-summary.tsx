@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { usesLevels } from '#renderer/api/rights.ts';
 import { LevelBadge } from '#renderer/components/privacy-levels/level-badge.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
@@ -6,8 +7,14 @@ import { plural } from '#renderer/ui/format.ts';
 import { isStricter, type ExportPlan, type Level } from '#shared/features/privacy.ts';
 import styles from './export.module.css';
 
-export function isSensitive({ highestTagged }: ExportPlan): boolean {
-  return isStricter(highestTagged, 'P2');
+/** Where nothing has a level, Unclassified says nothing about the data. */
+export function isSensitive({ level, highestTagged }: ExportPlan): boolean {
+  return isStricter(usesLevels() ? level : highestTagged, 'P2');
+}
+
+/** As in "P3 data". */
+export function sensitiveData(plan: ExportPlan): string {
+  return `${isStricter(plan.highestTagged, 'P2') ? plan.highestTagged : plan.level} data`;
 }
 
 type ConfirmExportProps = Readonly<{ plan: ExportPlan; onExport: () => void; onClose: () => void }>;
@@ -17,7 +24,7 @@ export function ConfirmExport({ plan, onExport, onClose }: ConfirmExportProps): 
   return (
     <FormDialog
       title="Export"
-      submitLabel={`Export ${plan.highestTagged} data`}
+      submitLabel={`Export ${sensitiveData(plan)}`}
       canSubmit
       onSubmit={async () => onExport()}
       onClose={onClose}
@@ -38,6 +45,7 @@ export function PlanSummary({ plan, advice }: { plan: ExportPlan; advice?: strin
         title={`The rows of ${plural(withheldInputs.length, 'source')} are withheld`}
         items={withheldInputs.map((name) => ({ name }))}
       />
+      {plan.leftOut && <p>Left out, as they could undo a lowering: {plan.leftOut.join(', ')}.</p>}
       <p>
         Highest level in the file: <LevelBadge level={level} />
         {level !== highestTagged && highestTagged !== 'P1' && (
@@ -48,7 +56,7 @@ export function PlanSummary({ plan, advice }: { plan: ExportPlan; advice?: strin
       </p>
       {isSensitive(plan) && (
         <Note tone="warn">
-          {highestTagged} data is about to leave the workspace. Whoever has the file can read it. {advice}
+          {sensitiveData(plan)} is about to leave the workspace. Whoever has the file can read it. {advice}
         </Note>
       )}
     </>

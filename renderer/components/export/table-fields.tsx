@@ -79,8 +79,9 @@ function Columns({ table, isSaved, isOneOfSeveral, onChange }: ColumnsProps): Re
       offered.filter((name) => names.includes(name)),
       offered.filter((name) => !names.includes(name)),
     ];
-    if (isNamed && !search) onChange({ ...table, columns: kept, without: undefined });
-    else onChange({ ...table, columns: isNamed ? offered : undefined, without: left });
+    const withSystem = kept.some(isSystemAttribute);
+    if (isNamed && !search) onChange({ ...table, withSystem, columns: kept, without: undefined });
+    else onChange({ ...table, withSystem, columns: isNamed ? offered : undefined, without: left });
   }
 
   const arrangement = [

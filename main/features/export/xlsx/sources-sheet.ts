@@ -1,13 +1,12 @@
 import { types } from '#shared/data-type.ts';
 import { describeHighest, isStricter, strictest, type ExportPlan } from '#shared/features/privacy.ts';
-import { countOf, fileNameOf } from '#shared/names.ts';
+import { countOf } from '#shared/names.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import type { Actor } from '#main/privacy/actor.ts';
 import { levelsOf, taggedLevelsOf, type Levels } from '#main/privacy/levels.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { projectWriting } from '#main/store/catalog/projects.ts';
-import { lineagesOf } from '#main/store/tables/lineage.ts';
-import { contributingWrites } from '#main/store/tables/writes.ts';
+import { datasetsBehind, filesRead, type DatasetBehind } from '../datasets-behind.ts';
 import type { OpenTable, Rows } from '../output.ts';
 
 const MAX_LISTED_FILES = 100;
@@ -64,50 +63,29 @@ function linesOf(catalog: Catalog, { view, checked, rowCount }: Sheet, plan: Exp
       ? { what: 'Rows of', name: source.dataset, rows: rowCount, note: isFiltered ? 'Filtered' : undefined }
       : { what: 'Rows of', name: 'A query', rows: rowCount },
   ];
-  const seen = new Set<number>();
   let withheld = 0;
-  const visit = (dataset: number, asOf: number): void => {
-    const state = catalog.first<{ name: string; rows: number; at: string; write: number }>(
-      `SELECT name, row_count AS rows, written_at AS at, write_index AS write FROM writes JOIN datasets ON id = dataset_id
-       WHERE dataset_id = ? AND write_index <= ? ORDER BY write_index DESC LIMIT 1`,
-      dataset,
-      asOf,
-    );
-    if (state === undefined || seen.has(dataset)) return;
-    seen.add(dataset);
-    const range = contributingWrites(catalog, dataset, state.write);
+  for (const dataset of datasetsBehind(catalog, [{ view, checked }])) {
+    const { id, write } = dataset;
     const highest = (levels: Levels): ExportPlan['level'] =>
-      strictest([-dataset, ...levels.attributesOf(dataset)].map((one) => levels.of(one, state.write).level));
+      strictest([-id, ...levels.attributesOf(id)].map((one) => levels.of(one, write).level));
     if (isStricter(highest(levelsOf(catalog)), plan.level)) withheld += 1;
     else if (isStricter(highest(taggedLevelsOf(catalog)), plan.highestTagged)) withheld += 1;
     else {
-      const project = projectWriting(catalog, dataset);
-      lines.push({ ...state, what: 'Dataset', note: project && `Written by the project ${project.name}` });
-      lines.push(...fileLines(catalog, dataset, state.name, range));
+      const project = projectWriting(catalog, id);
+      lines.push({ ...dataset, what: 'Dataset', note: project && `Written by the project ${project.name}` });
+      lines.push(...fileLines(catalog, dataset));
     }
-    for (const { lineage, writeIndex } of lineagesOf(catalog, dataset, range).toReversed())
-      for (const read of lineage.datasets) visit(read, writeIndex - 1);
-  };
-  const asOf = (source.kind === 'dataset' ? source.writeIndex : undefined) ?? Number.MAX_SAFE_INTEGER;
-  for (const dataset of checked.context.datasets.keys()) visit(dataset, asOf);
+  }
   const reason = 'Not described, as some of the data is stricter than this workbook';
   return withheld === 0 ? lines : [...lines, { what: 'Withheld', name: countOf(withheld, 'dataset'), note: reason }];
 }
 
-/** Names only, since a folder's path says more about a machine than about the data. */
-function fileLines(catalog: Catalog, dataset: number, name: string, range: readonly [number, number]): Line[] {
-  const files = catalog.all<{ uri: string; rows: number; at: string }>(
-    `SELECT uri, f.row_count AS rows, written_at AS at, max(f.id) AS latest FROM writes JOIN source_files f USING (write_index)
-     WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND kind <> 'edit' GROUP BY uri ORDER BY latest`,
-    dataset,
-    ...range,
-  );
-  const note = `Read into ${name}`;
+function fileLines(catalog: Catalog, dataset: DatasetBehind): Line[] {
+  const files = filesRead(catalog, dataset);
+  const note = `Read into ${dataset.name}`;
   const earlier = files.length - MAX_LISTED_FILES;
   return [
     ...(earlier > 0 ? [{ what: 'File', name: countOf(earlier, 'earlier file'), note }] : []),
-    ...files
-      .slice(-MAX_LISTED_FILES)
-      .map(({ uri, rows, at }) => ({ what: 'File', name: fileNameOf(uri), rows, at, note })),
+    ...files.slice(-MAX_LISTED_FILES).map((file) => ({ ...file, what: 'File', note })),
   ];
 }

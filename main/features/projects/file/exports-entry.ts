@@ -23,7 +23,7 @@ export function readExports(list: YamlValue | undefined, kind: ProjectKind): Exp
   return (list?.items() ?? []).map((item) => {
     const own = item.fields(
       ...(['name', 'file', 'dated', 'max_privacy', 'withhold', 'tables'] as const),
-      ...(['sources_sheet', 'verbatim', 'bom', 'delimiter', 'decimal_mark'] as const),
+      ...(['sources_sheet', 'manifest', 'verbatim', 'bom', 'delimiter', 'decimal_mark'] as const),
     );
     const { name = item.missing('name'), file = item.missing('file'), tables = item.missing('tables') } = own;
     if (names.has(normalName(name.text()))) throw name.error(`"${name.text()}" is listed twice.`);
@@ -46,12 +46,23 @@ export function readExports(list: YamlValue | undefined, kind: ProjectKind): Exp
       delimiter: own.delimiter?.text(),
       decimalMark: own.decimal_mark?.choice(...decimalMark.options),
       sourcesSheet: own.sources_sheet?.flag(),
+      manifest: own.manifest?.flag(),
     };
   });
 }
 
 function readTable(table: YamlValue, kind: ProjectKind): TableEntry {
-  const own = table.fields('output', 'dataset', 'sheet', 'columns', 'without', 'filters', 'search', 'sort');
+  const own = table.fields(
+    'output',
+    'dataset',
+    'sheet',
+    'columns',
+    'without',
+    'with_system',
+    'filters',
+    'search',
+    'sort',
+  );
   if (own.output && own.dataset) throw own.dataset.error('A table has an output or a dataset, and not both.');
   if (own.columns?.items().length === 0) throw own.columns.error('A table needs at least one column.');
   return {
@@ -61,6 +72,7 @@ function readTable(table: YamlValue, kind: ProjectKind): TableEntry {
     sheet: own.sheet?.text(),
     columns: own.columns?.texts(),
     without: own.without?.texts(),
+    withSystem: own.with_system?.flag(),
     search: own.search?.text(),
     filters: own.filters?.items().map((filter) => {
       const { column, operator, value } = filter.fields('column', 'operator', 'value');
@@ -93,18 +105,19 @@ export function writeExports(catalog: Catalog, project: Project): object | undef
       max_privacy: limit?.level,
       withhold: limit?.withhold === 'rows' ? 'rows' : undefined,
       sources_sheet: options.sourcesSheet || undefined,
+      manifest: options.manifest || undefined,
       verbatim: options.verbatim || undefined,
       bom: options.bom || undefined,
       delimiter: options.delimiter,
       decimal_mark: options.decimalMark,
       tables: saved.settings.tables.map(({ dataset }, index) => {
-        const { sheet, columns, without, filters, search, sort } = tables[index] ?? {};
+        const { sheet, columns, without, withSystem, filters, search, sort } = tables[index] ?? {};
         const from =
           'project' in dataset && dataset.project === project.id
             ? { output: dataset.role }
             : { dataset: datasetName(catalog, dataset) };
         const keys = sort?.map(({ column, descending }) => ({ column, descending: descending || undefined }));
-        return { ...from, sheet, columns, without, filters, search, sort: keys };
+        return { ...from, sheet, columns, without, with_system: withSystem, filters, search, sort: keys };
       }),
     };
   });

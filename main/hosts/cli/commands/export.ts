@@ -3,7 +3,7 @@ import { notFound } from '#shared/errors.ts';
 import { exportOptions, type ExportedFile, type ExportOptions, type ExportTable } from '#shared/features/export.ts';
 import { decimalMark } from '#shared/features/import.ts';
 import { describeHighest, type Clearance, type ExportPlan, type PrivacyLimit } from '#shared/features/privacy.ts';
-import { hiddenColumns, systemAttributes } from '#shared/language/hidden-columns.ts';
+import { hiddenColumns, isSystemAttribute, linksToSource, systemAttributes } from '#shared/language/hidden-columns.ts';
 import { countOf } from '#shared/names.ts';
 import { exportFormat } from '#shared/view.ts';
 import { maxPrivacyOption, parseDelimiter, parsePath, repeated, verbatimOption, wholeNumber } from '../arguments.ts';
@@ -17,14 +17,17 @@ export type ExportFlags = Omit<ExportOptions, 'limit'> &
     column?: string[];
     sheet?: string[];
     withoutSystem?: boolean;
+    withSystem?: boolean;
   }>;
 
 export function withExportFlags(command: Command): Command {
   return command
     .option('--column <name>', 'a column to write; repeat for several', repeated(String))
     .option('--without-system', `leave out ${systemAttributes.join(', ')}`)
+    .addOption(new Option('--with-system', 'keep those even beside lowered columns').conflicts('withoutSystem'))
     .option('--sheet <name>', "a name for each dataset's sheet, in their order", repeated(String))
     .option('--sources-sheet', 'end a workbook with a sheet that says where its data came from')
+    .option('--manifest', 'also write FILE.manifest.json, a record of what the file holds and where it came from')
     .option('--dated', "add the day's date to the file's name")
     .option('--bom', 'start CSV or TSV with the byte-order mark that Excel needs')
     .option('--delimiter <character>', 'the separator; "tab" or \\t for a tab', parseDelimiter)
@@ -87,7 +90,7 @@ export function addExportCommand(program: Command, session: Session): void {
 export async function arrangeTables(
   session: Session,
   tables: readonly ExportTable[],
-  { column: wanted, sheet: sheets = [], withoutSystem }: ExportFlags,
+  { column: wanted, sheet: sheets = [], withoutSystem, withSystem }: ExportFlags,
   command: Command,
 ): Promise<ExportTable[]> {
   if (sheets.length > tables.length) command.error('error: there are more --sheet names than datasets');
@@ -103,8 +106,12 @@ export async function arrangeTables(
       columns = wanted.filter((name) => own.has(name));
       if (columns.length === 0) command.error(`error: no --column is a column of "${source.dataset}"`);
     }
-    const without = withoutSystem === undefined ? table.without : withoutSystem ? [...systemAttributes] : undefined;
-    arranged.push({ ...table, columns, without, sheet: sheets[index] ?? table.sheet });
+    const without = withoutSystem
+      ? [...systemAttributes]
+      : table.without?.filter((name) => !withSystem || !isSystemAttribute(name));
+    // To name a column is to ask for it.
+    const isAsked = withSystem ?? (wanted ? wanted.some(linksToSource) : table.withSystem);
+    arranged.push({ ...table, columns, without, withSystem: isAsked, sheet: sheets[index] ?? table.sheet });
   }
   const unknown = known.size > 0 ? wanted?.find((name) => !known.has(name)) : undefined;
   if (unknown !== undefined) throw notFound('column', unknown, known);
@@ -135,14 +142,17 @@ export async function runSaved(session: Session, name: string): Promise<void> {
 
 export function reportPlan(plan: ExportPlan): void {
   reportWithheld(plan);
+  if (plan.leftOut)
+    tell('note', `Left out, as they could undo a lowering: ${plan.leftOut.join(', ')}. --with-system keeps them.`);
   if (plan.withheldInputs.length > 0)
     tell('warning', `The rows of these inputs are withheld: ${plan.withheldInputs.join(', ')}.`);
 }
 
 export async function reportExported(
   session: Session,
-  { path, rowCount, guardedCells, privacy }: ExportedFile,
+  { path, manifestPath, rowCount, guardedCells, privacy }: ExportedFile,
 ): Promise<void> {
   reportGuardedCells(guardedCells);
   await session.output.line(`${path}: ${countOf(rowCount, 'row')}, highest privacy level ${describeHighest(privacy)}`);
+  if (manifestPath) await session.output.line(`${manifestPath}: its manifest`);
 }
