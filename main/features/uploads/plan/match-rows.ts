@@ -7,6 +7,7 @@ import { baselinesType } from '#main/store/tables/baselines.ts';
 import { requireKey, sameKey, valueIn } from '#main/store/tables/keys.ts';
 import type { NamedFields } from '#main/store/tables/live-rows.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
+import { withoutSpent } from '#main/store/tables/spent-segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
 import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { readsItself, type Target } from '../mapping/map-columns.ts';
@@ -49,6 +50,16 @@ export function isOutgoing(outgoing: Refresh['outgoing']): Sql {
   return sql`coalesce(${joinedIn(sql`source_file`, outgoing)}, FALSE)`;
 }
 
+/** Without the segments that hold only rows of files which stay. The engine would read them all to find that out. */
+export function outgoingPart(state: TableState, refresh: Refresh | undefined): TableState {
+  if (refresh === undefined) return state;
+  const outgoing = new Set<number | null>(refresh.outgoing);
+  const segments = withoutSpent(state.segments).filter(
+    ({ role, facts: { sourceFile } }) => role === 'changes' || !('value' in sourceFile) || outgoing.has(sourceFile.value),
+  );
+  return { ...state, segments };
+}
+
 /** Finds the row that each record stands for: by key, or where there is none the row of an unchanged record. */
 export async function matchRows(
   upload: Upload,
@@ -67,7 +78,9 @@ export async function matchRows(
   if (!isKeyed && (mode === 'append' || refresh?.outgoing.length === 0)) return noMatches;
 
   const { engine, signal } = transaction;
-  const { edited, unknown, rowsWith } = await editedRows(state, target, mode === 'append', transaction);
+  // A key can be taken by the row of any file.
+  const candidates = isKeyed ? state : outgoingPart(state, refresh);
+  const { edited, unknown, rowsWith } = await editedRows(candidates, target, mode === 'append', transaction);
   const isOpen = refresh ? isOutgoing(refresh.outgoing) : mode !== 'append';
   const old = (fields: NamedFields): Sql =>
     sql`(SELECT *, ${isOpen} AS is_open FROM ${rowsWith({ source_file: 'sourceFile', ...fields })})`;

@@ -22,7 +22,7 @@ import {
 import { recordMembers, type MappedRows } from '../mapping/mapped-rows.ts';
 import { incomingValue } from '../plan/incoming-values.ts';
 import { accepted } from '../plan/issues.ts';
-import { isOutgoing } from '../plan/match-rows.ts';
+import { isOutgoing, outgoingPart } from '../plan/match-rows.ts';
 import { type Prepared } from '../plan/prepare.ts';
 import { filesOf, keepsUnfilled, type Incoming } from '../upload.ts';
 
@@ -192,7 +192,7 @@ async function vacatedOrdinals(
   const kept = matches.by === 'key' && matches.count > 0 ? matches.rows : null;
   const segments: StagedSegment[] = [];
   for (const range of kept ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
-    const all = liveRows(state, { ...identityFields, source_file: 'sourceFile' }, range);
+    const all = liveRows(outgoingPart(state, refresh), { ...identityFields, source_file: 'sourceFile' }, range);
     const rows = sql`(SELECT ordinal, created_by, serial FROM ${all} WHERE ${refresh ? isOutgoing(refresh.outgoing) : true})`;
     const query = sql`FROM ${rows} ${kept ? sql`ANTI JOIN ${kept} USING (ordinal)` : sql``} ORDER BY ordinal`;
     const written = await writeOrderedRows(engine, query, newPath(), { signal });
