@@ -445,7 +445,8 @@ export const commands = {
     previousName: name.optional(),
     confirm: z.boolean().optional(),
   }),
-  'export.runSaved': command<ExportedFile, Progress>()('write', { name }, 'analyst'),
+  /** With `force` it writes although something that it depends on is failing. */
+  'export.runSaved': command<ExportedFile, Progress>()('write', { name, force: z.boolean().optional() }, 'analyst'),
   /** Its files stay. `dataflow.undelete` takes the ID. */
   'export.delete': command<{ id: number }>()('write', { name }),
 

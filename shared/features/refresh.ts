@@ -26,6 +26,10 @@ export type WorkspaceStatus = Readonly<{
   datasets: readonly (Standing & Readonly<{ name: string }>)[];
 }>;
 
+export function standingOf({ tasks }: WorkspaceStatus, kind: TaskRef['kind'], id: number): Standing | undefined {
+  return tasks.find((task) => task.kind === kind && task.id === id);
+}
+
 export type RefreshEntry = TaskRef &
   Readonly<{
     outcome: 'refreshed' | 'failed' | 'blocked';

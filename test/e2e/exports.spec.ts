@@ -51,7 +51,7 @@ test('a workbook is saved, falls out of date, stops at stricter data and comes b
 
   await goTo(page, 'Exports');
   const row = (name) => page.getByRole('row').filter({ has: page.getByRole('link', { name }) });
-  await expect(row('monthly').getByText('Written', { exact: true })).toBeVisible();
+  await expect(row('monthly').getByText('Up to date', { exact: true })).toBeVisible();
   await app.cli(['property', 'set', 'us.csv', 'privacy', 'P4', '--attribute', 'zip_code']);
   await expect(row('monthly')).toContainText('Out of date');
   await button(page, 'Run monthly').click();
@@ -61,7 +61,7 @@ test('a workbook is saved, falls out of date, stops at stricter data and comes b
   await dialog.getByRole('group', { name: 'Columns of us.csv' }).getByLabel('zip_code').uncheck();
   await button(dialog, 'Save').click();
   await button(page, 'Run monthly').click();
-  await expect(row('monthly').getByText('Written', { exact: true })).toBeVisible();
+  await expect(row('monthly').getByText('Up to date', { exact: true })).toBeVisible();
   expect(utils.sheet_to_json(read(await readFile(path)).Sheets.us)[0]).toEqual({ name: 'Holt Supply' });
 
   const feed = join(app.folder, 'feed.csv');

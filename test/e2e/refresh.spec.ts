@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { root } from '#test/support/command-line.ts';
 import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
-import { button, datasetRow, goTo } from './pages.ts';
+import { button, datasetRow, goTo, link, openImport } from './pages.ts';
 
 test("one click brings in a month's files, and a bad file's row is two clicks away", async ({ app }) => {
   const { page } = app;
@@ -42,6 +42,10 @@ test("one click brings in a month's files, and a bad file's row is two clicks aw
   await expect(items.filter({ hasText: /^workbook/ })).toContainText('Blocked');
   expect(readFileSync(workbook).equals(february)).toBe(true);
   await expectAccessible(page);
+  await goTo(page, 'Exports');
+  await expect(page.getByRole('row').filter({ hasText: 'workbook' })).toContainText('Blocked');
+  await expect(button(page, 'Run workbook')).toBeDisabled();
+  await goTo(page, 'Lineage');
   await items
     .filter({ hasText: /^ledgerrules/ })
     .getByRole('link')
@@ -53,4 +57,29 @@ test("one click brings in a month's files, and a bad file's row is two clicks aw
   rmSync(march);
   await goTo(page, 'Lineage');
   await expect(status).toContainText('Everything is up to date');
+});
+
+test('a file that is followed from the import dialog is read again, until it is no longer followed', async ({
+  app,
+}) => {
+  const { page } = app;
+  const path = join(app.folder, 'rates.csv');
+  // A browser's upload is a copy. This gives the page what the desktop's file dialog does.
+  await page.route(/name=rates/, (route) => route.fulfill({ json: { path } }));
+  const dialog = await openImport(app, { 'rates.csv': 'code,rate\nA,1\n' });
+  await dialog.getByLabel('Read it again on a refresh').check();
+  await button(dialog, 'Import').click();
+  await expect(dialog).toBeHidden();
+
+  writeFileSync(path, 'code,rate\nA,1\nNEW,2\n');
+  await expect(datasetRow(page, 'rates.csv')).toContainText('Out of date');
+  await link(page, 'rates.csv').click();
+  await button(page, 'Refresh').click();
+  await expect(page.getByRole('grid').last()).toContainText('NEW');
+
+  writeFileSync(path, 'code,rate\n');
+  await expect(button(page, 'Refresh')).toBeVisible();
+  await button(page, 'Sources').click();
+  await button(page, 'Stop following').click();
+  await expect(button(page, 'Refresh')).toBeHidden();
 });

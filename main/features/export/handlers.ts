@@ -1,17 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { JoinFiles } from '#main/engine/files/pieces.ts';
-import { keepingFailure } from '#main/features/jobs/failures.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { exportChart, exportFile } from './export-file.ts';
-import { requireExport } from './export-store.ts';
-import { describeSavedExports, runSavedExport, saveExport } from './saved-exports.ts';
+import { describeSavedExports, saveExport } from './saved-exports.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
 
 const CHUNK_BYTES = 1 << 20;
 
-export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'> = {
+export const exportHandlers: Omit<HandlersOf<'export'>, 'export.runSaved'> & Pick<Handlers, 'rows.print'> = {
   'export.plan': async ({ view, limit }, call) => planOf(await openTables([view].flat(), call, limit)),
 
   'export.run': ({ view, ...request }, call) =>
@@ -30,15 +28,6 @@ export const exportHandlers: HandlersOf<'export'> & Pick<Handlers, 'rows.print'>
   'export.save': (input, call) => saveExport(input, call),
   'export.delete': ({ name }, { workspace }) =>
     workspace.write((catalog) => deleteDataflow(catalog, 'saved export', name)),
-
-  'export.runSaved': ({ name }, call) =>
-    call.jobs.run('export', `Export ${name}`, call, async (job) => {
-      const { id } = await call.workspace.read((catalog) => requireExport(catalog, name));
-      const result = await keepingFailure({ kind: 'export', id }, { ...call, signal: job.signal }, () =>
-        runSavedExport(id, call, job),
-      );
-      return { result, rowCount: result.rowCount };
-    }),
 
   // The engine writes a file many times faster than JavaScript formats rows, so each slice's file is passed on.
   'rows.print': async ({ view, format, verbatim }, call) => {

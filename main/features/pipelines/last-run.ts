@@ -22,15 +22,9 @@ export type LastRun = Readonly<{
   properties: string;
   /** The day of the run, if the script read the clock. */
   day: string | null;
-  /** A digest of the rows that an append added. */
-  appended?: string;
 }>;
 
-export function describeRun(
-  { definition }: Dataflow<Stored>,
-  { context, states }: CheckedView,
-  appended?: string,
-): LastRun {
+export function describeRun({ definition }: Dataflow<Stored>, { context, states }: CheckedView): LastRun {
   const described = [...new Set(context.propertyReads.flatMap(({ datasets }) => datasets))];
   return {
     read: Object.fromEntries(Array.from(states, ([id, { dataset }]) => [id, dataset.writeIndex])),
@@ -38,7 +32,6 @@ export function describeRun(
     described,
     properties: propertiesDigest(described, () => context.properties),
     day: context.readsClock ? localDay(context.now) : null,
-    appended,
   };
 }
 
@@ -56,7 +49,7 @@ export function saveLastRun(catalog: Catalog, pipeline: number, run: LastRun): v
 }
 
 /** Format 1 recorded none. */
-export function lastRunOf(catalog: Catalog, pipeline: number): LastRun | null {
+function lastRunOf(catalog: Catalog, pipeline: number): LastRun | null {
   const row = catalog.first<{ json: string | null }>('SELECT last_run AS json FROM dataflows WHERE id = ?', pipeline);
   return JSON.parse(row?.json ?? 'null') as LastRun | null;
 }

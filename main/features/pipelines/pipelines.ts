@@ -3,8 +3,7 @@ import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared
 import type { Columns } from '#shared/language/check/table.ts';
 import { mergeSources, type Column } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
-import type { Commit } from '#main/commit/commit.ts';
-import { datasetLocks, transact, type Transaction } from '#main/commit/transaction.ts';
+import { datasetLocks, transact } from '#main/commit/transaction.ts';
 import { cellName } from '#main/engine/part.ts';
 import { orderedQueries } from '#main/engine/row-order.ts';
 import { deliver } from '#main/features/uploads/write-uploads.ts';
@@ -17,7 +16,6 @@ import { findingsOf } from '#main/query/findings.ts';
 import { lineageOf, openWholeView, type CheckedView } from '#main/query/checked-view.ts';
 import type { Services } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
@@ -27,7 +25,7 @@ import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { findDataset, refuseDerived, type Attribute } from '#main/store/catalog/datasets.ts';
 import { requireDataflow, saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
 import { destinationOf, type Stored } from '#main/store/catalog/pipelines.ts';
-import { describeRun, lastRunOf, saveLastRun } from './last-run.ts';
+import { describeRun, saveLastRun } from './last-run.ts';
 
 export async function savePipeline(
   { name, ...definition }: PipelineDefinition,
@@ -53,10 +51,10 @@ export async function savePipeline(
   });
 }
 
-/** `onlyIfNew` keeps an append from adding the very rows that it added last time. */
+/** With `onlyNew`, an append leaves out the rows that it has added before. */
 export async function runPipeline(
   name: string,
-  { skipInvalid = false, onlyIfNew = false }: Readonly<{ skipInvalid?: boolean; onlyIfNew?: boolean }>,
+  { skipInvalid = false, onlyNew = false }: Readonly<{ skipInvalid?: boolean; onlyNew?: boolean }>,
   services: Services,
   job: RunningJob,
 ): Promise<UploadResult> {
@@ -81,22 +79,16 @@ export async function runPipeline(
       if (dataset) refuseDerived(dataset);
       return dataset ? tableState(transaction, catalog, dataset) : null;
     });
-    const run = describeRun(saved, checked, mode === 'append' ? await digestOfRows(incoming, transaction) : undefined);
-    const last = await workspace.read((catalog) => lastRunOf(catalog, saved.id));
-    if (onlyIfNew && state && run.appended !== undefined && run.appended === last?.appended) {
-      const { name: dataset, writeIndex, attributes } = state.dataset;
-      const nothing = { inserted: 0, updated: 0, deleted: 0, rowCount: 0, attributeCount: attributes.length };
-      return ({ catalog }: Commit): UploadResult => {
-        saveLastRun(catalog, saved.id, run);
-        return {
-          ...nothing,
-          dataset,
-          writeIndex,
-          notes: ['These rows were appended last time, so nothing was added.'],
-        };
-      };
-    }
-    const choices = { ...plainChoices, mode, key, absent, handEdits, skipInvalid };
+    const run = describeRun(saved, checked);
+    const choices = {
+      ...plainChoices,
+      mode,
+      key,
+      absent,
+      handEdits,
+      skipInvalid,
+      rerunOf: onlyNew ? saved.id : undefined,
+    };
     const upload = { ...choices, name: state?.dataset.name ?? saved.definition.dataset, state, incoming: [incoming] };
     const saveDestination: SaveDataflow = (catalog, dataset, idOf, prepared) => {
       catalog.run('UPDATE dataflows SET dataset_id = ? WHERE id = ?', dataset, saved.id);
@@ -106,13 +98,6 @@ export async function runPipeline(
     return deliver({ upload, saveDataflow: saveDestination }, transaction);
   });
   return { ...result, notes: [...(refreshed?.notes ?? []), ...result.notes] };
-}
-
-/** The same for the same rows in any order. It is stored, so it uses md5 and not the engine's own hash. */
-async function digestOfRows({ path, columns }: Incoming, { engine, signal }: Transaction): Promise<string> {
-  const row = sql`to_json(row(${sqlList(columns.map(({ field }) => sqlName(field)))}))`;
-  const query = sql`SELECT count(*), sum(md5_number_lower(${row})) FROM ${parquetScan(path)}`;
-  return JSON.stringify(await engine.rows(query, { signal }));
 }
 
 async function stageResult(

@@ -1,15 +1,18 @@
 import { UserError } from '#shared/errors.ts';
 import type { StaleReason } from '#shared/features/projects.ts';
 import { describeChanges } from '#shared/features/read-components.ts';
+import { tryHash } from '#main/ingest/source/source-file.ts';
 import type { Reader } from '#main/query/checked-source.ts';
-import { requireDataflow } from '#main/store/catalog/dataflows.ts';
+import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { findDataflow, requireDataflow } from '#main/store/catalog/dataflows.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
+import { listRules } from '#main/store/catalog/rules.ts';
 import { tableState } from '#main/store/tables/table-state.ts';
 import { KIND, type StoredComponent } from './component-store.ts';
 import { requireConnection } from './connections.ts';
-import { parseDefinition } from './definition/definition.ts';
+import { parseDefinition, type Definition } from './definition/definition.ts';
 import { explained } from './definition/yaml-terms.ts';
-import { findChanges, tryHash, withoutEmpty } from './files/file-changes.ts';
+import { findChanges, withoutEmpty } from './files/file-changes.ts';
 import { listFiles, type ListedFile } from './files/list-files.ts';
 import { recipeOf } from './shape-columns.ts';
 
@@ -41,6 +44,19 @@ export async function componentChanges(name: string, reader: Reader): Promise<St
     all,
     files.filter(({ uri, stamp }) => saved.emptyFiles?.[uri] === stamp),
   );
-  if (added.length + changed.length + outgoing.length === 0) return [];
+  if (added.length + changed.length + outgoing.length === 0) {
+    const tests = await reader.workspace.read((catalog) => testsWithoutRules(catalog, name));
+    return tests.length > 0 ? [{ kind: 'data', message: 'Its tests have not been checked as rules yet.' }] : [];
+  }
   return [{ kind: 'data', message: `Its folder has changed: ${describeChanges({ added, changed, removed })}.` }];
+}
+
+/** The saved tests of a component that has no rules, as in a workspace of release 0.1.0. */
+export function testsWithoutRules(catalog: Catalog, name: string): Definition['tests'] {
+  const saved = findDataflow<StoredComponent>(catalog, KIND, name);
+  const isSettled =
+    !saved ||
+    !findDataset(catalog, saved.dataset ?? 0) ||
+    listRules(catalog).some((rule) => rule.dataflow === saved.id);
+  return isSettled ? [] : parseDefinition(saved.definition.yaml).tests;
 }

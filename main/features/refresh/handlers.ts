@@ -2,6 +2,8 @@ import { UserError } from '#shared/errors.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
 import { describeTask, sentence, summarize, type RefreshReport, type Standing } from '#shared/features/refresh.ts';
 import type { Progress, ProjectSummary } from '#shared/model.ts';
+import { requireExport } from '#main/features/export/export-store.ts';
+import { runSavedExport } from '#main/features/export/saved-exports.ts';
 import { keepingFailure } from '#main/features/jobs/failures.ts';
 import { describeProject, summarizeProject } from '#main/features/projects/definition.ts';
 import { runProject } from '#main/features/projects/run/run.ts';
@@ -79,16 +81,19 @@ async function refreshUpstream({ graph, tasks }: Chosen, project: Task, call: Ca
   throw new UserError('refused', `${what} failed: ${failed.message}`, { hint: failed.notes[0] });
 }
 
-async function refuseIfBlocked({ graph, tasks }: Chosen, project: Task, worker: Worker): Promise<void> {
-  const standing = (await standingsOf(graph, tasks, worker)).get(project);
+async function refuseIfBlocked({ graph, tasks }: Chosen, task: Task, worker: Worker): Promise<void> {
+  const standing = (await standingsOf(graph, tasks, worker)).get(task);
   if (standing?.state !== 'Blocked') return;
-  throw new UserError('refused', `"${project.name}" is blocked. ${standing.reasons[0]?.message}`, {
+  throw new UserError('refused', `"${task.name}" is blocked. ${standing.reasons[0]?.message}`, {
     hint: 'Mend that first, or run it on the data as it is (--force).',
   });
 }
 
 export const refreshHandlers: HandlersOf<'refresh'> &
-  Pick<Handlers, 'dataset.dependents' | 'lineage.graph' | 'project.list' | 'project.describe' | 'project.run'> = {
+  Pick<
+    Handlers,
+    'dataset.dependents' | 'lineage.graph' | 'project.list' | 'project.describe' | 'project.run' | 'export.runSaved'
+  > = {
   'refresh.status': async ({ names }, call) => {
     const { graph, tasks } = await choose(call, (catalog, all) => tasksFor(catalog, all, names));
     return statusFrom(graph, await standingsOf(graph, tasks, call));
@@ -137,6 +142,26 @@ export const refreshHandlers: HandlersOf<'refresh'> &
   'project.describe': async ({ project }, call) => {
     const completed = await withUpstream(call, project);
     return call.workspace.read((catalog) => completed(describeProject(catalog, requireProject(catalog, project))));
+  },
+
+  'export.runSaved': async ({ name, force = false }, call) => {
+    const chosen = await choose(call, (catalog, graph) => {
+      const { id } = requireExport(catalog, name);
+      return graph.inOrder(graph.tasks.filter((task) => task.kind === 'export' && task.id === id));
+    });
+    const task = chosen.tasks.at(-1);
+    if (task === undefined) throw new Error('A saved export is a task.');
+    return call.jobs.run('export', `Export ${name}`, call, async (job) => {
+      const worker = { ...call, signal: job.signal };
+      if (!force) {
+        // After a hand edit, nobody knows yet whether the rules hold.
+        for (const { kind, name: dataset } of chosen.tasks)
+          if (kind === 'rules') await checkWritten(dataset, call, job);
+        await refuseIfBlocked(chosen, task, worker);
+      }
+      const result = await keepingFailure(task, worker, () => runSavedExport(task.id, call, job));
+      return { result, rowCount: result.rowCount };
+    });
   },
 
   'project.run': async ({ project: name, upstream: isWithUpstream = false, force = false }, call) => {

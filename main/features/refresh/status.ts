@@ -92,7 +92,10 @@ function standingFor(dataset: string, task: Task, standings: ReadonlyMap<Task, S
 export function statusFrom(graph: TaskGraph, standings: ReadonlyMap<Task, Standing>): WorkspaceStatus {
   const names = new Set([...standings.keys()].flatMap(({ writes }) => writes));
   return {
-    tasks: Array.from(standings, ([task, standing]) => ({ ...refOf(task), ...standing })),
+    tasks: Array.from(standings, ([task, standing]) => ({ ...refOf(task), ...standing })).filter(
+      // That rules wait for their dataset goes without saying.
+      ({ kind, reasons: [first] }) => kind !== 'rules' || (first?.kind !== 'upstream' && first?.kind !== 'blocked'),
+    ),
     datasets: Array.from(names, (name) => {
       const all = graph.writersOf(name).map((task) => standingFor(name, task, standings));
       const [worst = UP_TO_DATE] = all

@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors.ts';
 import type { UploadResult } from '#shared/features/dataflows.ts';
 import type { StaleReason } from '#shared/features/projects.ts';
 import type { RefreshEntry, TaskRef } from '#shared/features/refresh.ts';
-import { countOf, didYouMean, listNames } from '#shared/names.ts';
+import { countOf, didYouMean, fileNameOf, listNames } from '#shared/names.ts';
 import { datasetName, storedExports } from '#main/features/export/export-store.ts';
 import { runSavedExport, savedExportChanges } from '#main/features/export/saved-exports.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
@@ -15,6 +15,7 @@ import { checkRules, noteOf, ruleStatus, type RuleStatus } from '#main/features/
 import type { Services } from '#main/features/services.ts';
 import { followedChanges, followingUploaders, stampNow } from '#main/features/uploads/followed-files.ts';
 import { importFiles } from '#main/features/uploads/import-files.ts';
+import { someFiles } from '#main/features/uploads/upload.ts';
 import type { SavedUploader } from '#main/features/uploads/uploaders.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
@@ -49,7 +50,7 @@ export const taskKinds: Readonly<Record<TaskRef['kind'], TaskKind>> = {
     async run(task, worker, job) {
       const { name, definition } = await uploaderOf(task, worker);
       const files = (definition.followed ?? []).map(({ path }) => ({ file: { path } }));
-      return reportOf(await importFiles({ files, uploader: name, follow: true }, worker, job));
+      return reportOf(await importFiles({ files, uploader: name, follow: true, rerunOf: task.id }, worker, job));
     },
   },
   'read component': {
@@ -60,18 +61,25 @@ export const taskKinds: Readonly<Record<TaskRef['kind'], TaskKind>> = {
         rulesOf(catalog, { ...task, name: task.writes[0] ?? '' }, worker),
       );
       const isRefused = reasons.length === 0 && rules.some((rule) => rule.isRefused);
-      return isRefused ? [{ kind: 'data', message: 'Its last refresh was refused.' }] : reasons;
+      return isRefused
+        ? [{ kind: 'data', message: 'The rows that were refused are gone. A refresh will clear this.' }]
+        : reasons;
     },
     stamps: async ({ name }, worker) =>
       (await (await components()).componentFiles(name, worker)).map(({ uri, stamp }) => [uri, stamp]),
     async run({ name }, worker, job) {
       const { refreshComponent } = await import('#main/features/read-components/refresh/refresh.ts');
-      return reportOf([await refreshComponent({ name }, worker, job)]);
+      const result = await refreshComponent({ name }, worker, job);
+      const { added, changed, removed } = result.files;
+      const files = Object.entries({ Added: added, Changed: changed, Removed: removed.map(fileNameOf) })
+        .filter(([, names]) => names.length > 0)
+        .map(([what, names]) => `${what}: ${someFiles(names)}`);
+      return reportOf([{ ...result, notes: [...files, ...result.notes] }]);
     },
   },
   pipeline: {
     changes: (task, { workspace }) => workspace.read((catalog) => pipelineChanges(catalog, task)),
-    run: async ({ name }, worker, job) => reportOf([await runPipeline(name, { onlyIfNew: true }, worker, job)]),
+    run: async ({ name }, worker, job) => reportOf([await runPipeline(name, { onlyNew: true }, worker, job)]),
   },
   project: {
     changes: ({ name }, { workspace }) =>
@@ -139,10 +147,13 @@ async function uploaderOf({ id, name }: Task, { workspace }: Worker): Promise<Sa
 type Written = Pick<UploadResult, 'dataset' | 'inserted' | 'updated' | 'deleted' | 'notes'>;
 
 function reportOf(results: readonly Written[]): Pick<RefreshEntry, 'message' | 'notes'> {
-  const lines = results.map(
-    ({ dataset, inserted, updated, deleted }) =>
-      `${dataset}: ${countOf(inserted, 'row')} inserted, ${updated.toLocaleString('en-US')} updated, ${deleted.toLocaleString('en-US')} deleted`,
-  );
+  // A row counts as updated when it is written again, even with the same values.
+  const lines = results.map(({ dataset, inserted, updated, deleted }) => {
+    const counts = Object.entries({ added: inserted, removed: deleted, 'written again': updated })
+      .filter(([, count]) => count > 0)
+      .map(([what, count], index) => `${index === 0 ? countOf(count, 'row') : count.toLocaleString('en')} ${what}`);
+    return `${dataset}: ${counts.join(', ') || 'no rows changed'}`;
+  });
   return { message: lines.join('; '), notes: results.flatMap(({ notes }) => notes) };
 }
 
@@ -158,6 +169,8 @@ export function graphOf(catalog: Catalog, isToRun = false): TaskGraph {
     id,
     name,
     reads: [],
+    // Its rules are checked before it writes, and new rows may need the new rows of what they look in.
+    after: ruleStatus(catalog, dataset ?? 0)?.reads.flatMap((other) => nameOf(other) ?? []),
     writes: [nameOf(dataset) ?? name],
   }));
   const writers = [...followed, ...folders, ...scriptTasks(catalog)];

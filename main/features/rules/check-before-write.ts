@@ -26,13 +26,15 @@ import type { RefusedRows } from '#main/store/catalog/rule-results.ts';
 import { rulesOn, type AppliedRule } from '#main/store/catalog/rules.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { evaluate, planChecks, type CheckPlan, type Evaluated } from './evaluate.ts';
-import { noteOf } from './status.ts';
+import { looksDownstream, noteOf } from './status.ts';
 
 type Written = Readonly<{ dataset: string; notes: readonly string[] }>;
-type Refusal = Evaluated & Readonly<{ rows: RefusedRows | null; firstPlace: string }>;
+type Refusal = Evaluated & Readonly<{ rows: RefusedRows | null; places: string }>;
 
 /** No attribute has this ID, so it counts as unclassified. */
 const UNCLASSIFIED = 0;
+/** How many files a refusal names, and how many records of each. */
+const MAX_NAMED = 5;
 
 /**
  * Checks a dataset's rules on its rows as a change would leave them. If they hold, it gives the change with their
@@ -44,7 +46,7 @@ export function checkBeforeWrite<Result extends Written>(
 ): Promise<Change<Result>> {
   return rehearse(change, transaction, async (future, { dataset: name }): Promise<Change<Result>> => {
     const dataset = requireDataset(future, name);
-    const rules = rulesOn(future, dataset.id);
+    const rules = rulesBeforeWrite(future, dataset.id);
     for (const { test, other } of rules) {
       if (test.kind !== 'found-in' || other === undefined || other.id === dataset.id) continue;
       const lookedIn = other.attributes.filter((attribute) => attribute.name === test.as);
@@ -69,9 +71,13 @@ export function checkBeforeWrite<Result extends Written>(
   });
 }
 
+function rulesBeforeWrite(catalog: Catalog, dataset: number): AppliedRule[] {
+  return rulesOn(catalog, dataset).filter((applied) => !looksDownstream(catalog, applied));
+}
+
 /** Whether each of the dataset's rules is known to hold. */
 export function allHold(catalog: Catalog, dataset: number): boolean {
-  return rulesOn(catalog, dataset).every((applied) => currentResult(catalog, applied)?.passes);
+  return rulesBeforeWrite(catalog, dataset).every((applied) => currentResult(catalog, applied)?.passes);
 }
 
 async function refuse(
@@ -105,13 +111,15 @@ async function refuse(
       }
     }, signal);
   }
-  const lines = refusals.map((one) => noteOf(one, one.firstPlace));
+  const lines = refusals.map((one) => noteOf(one, one.places));
   const remedy = 'Correct the files, or have the rule only warn ("severity: warn" in a test).';
   return new UserError(
     'refused',
     `Nothing was written, because ${countOf(lines.length, 'rule')} failed:\n${lines.join('\n')}`,
     {
-      hint: isKept ? `The failing rows are under Rules on the dataset (rule failures NAME). ${remedy}` : remedy,
+      hint: isKept
+        ? `The failing rows are under Rules on the dataset (rule failures NAME). ${remedy}`
+        : `${remedy} The rows are then read, and Rules shows those that fail.`,
     },
   );
 }
@@ -120,9 +128,10 @@ async function refuse(
 async function writeRows(
   { checked, outcome }: Evaluated,
   { table: all, emitting }: CheckPlan,
-  { engine, signal, newPath }: Transaction,
-): Promise<Pick<Refusal, 'rows' | 'firstPlace'>> {
-  if (checked instanceof ScriptError || !checked.failing || !outcome.counts) return { rows: null, firstPlace: '' };
+  transaction: Transaction,
+): Promise<Pick<Refusal, 'rows' | 'places'>> {
+  const { engine, signal, newPath } = transaction;
+  if (checked instanceof ScriptError || !checked.failing || !outcome.counts) return { rows: null, places: '' };
   const { columns, relation } = failingTable(all, checked.failing, checked.sources);
   const ids = idsOf(columns.values());
   const fields = sqlList(ids.map((id, place) => sql`${cellName(id)} AS ${sqlName(refusedField(place))}`));
@@ -130,13 +139,26 @@ async function writeRows(
   const file = newPath();
   const pieces = queries.map((query) => sql`SELECT ${fields} FROM (${query})`);
   const rowCount = await writeParquet(engine, pieces, file, { signal, columns: ids.length });
-  const place = sqlList([0, 1].map((index) => sqlName(refusedField(index))));
-  const [[uri, record] = []] = await engine.rows(sql`SELECT ${place} FROM ${parquetScan(file)} LIMIT 1`, { signal });
   const described = Array.from(columns, ([name, { type, sources }]) => ({ name, type, sources: [...sources] }));
   return {
     rows: { file, rowCount, columns: described, decidedBy: [...checked.sources] },
-    firstPlace: typeof uri === 'string' ? ` The first is record ${Number(record)} of ${fileNameOf(uri)}.` : '',
+    places: await placesIn(file, transaction),
   };
+}
+
+/** Says where the failing rows in the file came from. They cannot be opened if their rule is not saved yet. */
+async function placesIn(file: string, { engine, signal }: Transaction): Promise<string> {
+  const [uri, record] = [sqlName(refusedField(0)), sqlName(refusedField(1))];
+  const query = sql`SELECT ${uri}, min(${record}, ${MAX_NAMED}), count(*), count(*) OVER () FROM ${parquetScan(file)}
+    WHERE ${uri} IS NOT NULL AND ${record} IS NOT NULL GROUP BY 1 ORDER BY 1 LIMIT ${MAX_NAMED}`;
+  const files = (await engine.rows(query, { signal })) as [string, string[], string, string][];
+  const places = files.map(([source, first, count]) => {
+    const more = Number(count) > first.length ? ` and ${(Number(count) - first.length).toLocaleString('en')} more` : '';
+    return `${first.length > 1 ? 'records' : 'record'} ${first.join(', ')}${more} of ${fileNameOf(source)}`;
+  });
+  const others = Number(files[0]?.[3] ?? 0) - files.length;
+  if (others > 0) places.push(`and ${countOf(others, 'more file')}`);
+  return places.length > 0 ? ` See ${places.join('; ')}.` : '';
 }
 
 /** The refused write may have added attributes or raised their levels, of which the saved catalog knows nothing. */

@@ -1,6 +1,7 @@
 import { isCleared } from '#shared/features/privacy.ts';
 import type { RuleDefinition, RuleInfo } from '#shared/features/rules.ts';
 import type { User } from '#shared/features/users.ts';
+import { groupBy } from '#shared/group-by.ts';
 import { checkRule } from '#shared/language/check/check-rule.ts';
 import { Context } from '#shared/language/check/context.ts';
 import { datasetTable } from '#shared/language/check/dataset-table.ts';
@@ -13,6 +14,7 @@ import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { schemasOf } from '#main/store/catalog/check-source.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
+import { isMadeFrom } from '#main/store/catalog/dependencies.ts';
 import { currentResult, saveResult } from '#main/store/catalog/rule-results.ts';
 import { applicationsOf, listRules, rulesOn, type AppliedRule, type Rule } from '#main/store/catalog/rules.ts';
 import { evaluate, planChecks, type Evaluated } from './evaluate.ts';
@@ -23,20 +25,39 @@ export type RuleStatus = Readonly<{
   reads: number[];
 }>;
 
-/** From stored results alone. Null if no rule applies. Messages hold counts only for a user who is cleared for them. */
+/** Such a rule, as that no row is missing from an output, can hold only once the dataset that it looks in is made. */
+export function looksDownstream(catalog: Catalog, { dataset, other }: AppliedRule): boolean {
+  return other !== undefined && isMadeFrom(catalog, other.name, dataset.name);
+}
+
+/** The rules that are due when the dataset has been written, and that block whatever reads it. */
+function rulesDueOn(catalog: Catalog, id: number): AppliedRule[] {
+  const lookingIn = catalog.memo('rules that look downstream', () =>
+    listRules(catalog)
+      .flatMap((rule) => (rule.stored.test.kind === 'found-in' ? applicationsOf(catalog, rule) : []))
+      .filter((applied) => looksDownstream(catalog, applied)),
+  );
+  return [
+    ...rulesOn(catalog, id).filter((applied) => !looksDownstream(catalog, applied)),
+    ...lookingIn.filter(({ other }) => other?.id === id),
+  ];
+}
+
+/** From stored results alone. Null if no rule is due. Messages hold counts only for a user who is cleared for them. */
 export function ruleStatus(catalog: Catalog, dataset: number, user?: User): RuleStatus | null {
-  const rules = rulesOn(catalog, dataset);
+  const rules = rulesDueOn(catalog, dataset);
   if (rules.length === 0) return null;
   return {
     rules: rules.map((applied) => {
       const { name, state, message, isRefused } = describeApplied(catalog, applied, user);
-      return { name, state, message, isRefused };
+      const whose = applied.dataset.id === dataset ? '' : ` It is a rule of "${applied.dataset.name}".`;
+      return { name, state, message: message + whose, isRefused };
     }),
     reads: [...new Set(rules.flatMap(({ other }) => (other && other.id !== dataset ? other.id : [])))],
   };
 }
 
-/** Checks the dataset's unchecked rules, or all, and stores the results. Those above the reader's clearance are left. */
+/** Checks the unchecked rules that are due, or all the dataset's own, and stores the results. Those above the reader's clearance are left. */
 export async function checkRules(
   dataset: number,
   reader: Reader,
@@ -44,15 +65,20 @@ export async function checkRules(
   which: 'unchecked' | 'all' = 'unchecked',
 ): Promise<Evaluated[]> {
   const { workspace, actor } = reader;
-  const plan = await workspace.read((catalog) => {
-    const rules = rulesOn(catalog, dataset).filter(
-      (applied) => (which === 'all' || !currentResult(catalog, applied)) && maySee(catalog, actor, applied),
+  const plans = await workspace.read((catalog) => {
+    const wanted =
+      which === 'all'
+        ? rulesOn(catalog, dataset)
+        : rulesDueOn(catalog, dataset).filter((applied) => !currentResult(catalog, applied));
+    const visible = wanted.filter((applied) => maySee(catalog, actor, applied));
+    return [...groupBy(visible, (applied) => applied.dataset.id).values()].flatMap((rules) =>
+      rules[0] ? planChecks(catalog, rules[0].dataset, rules, { ...reader, signal: job.signal }) : [],
     );
-    return rules[0] && planChecks(catalog, rules[0].dataset, rules, { ...reader, signal: job.signal });
   });
-  if (plan === undefined) return [];
+  if (plans.length === 0) return [];
   job.report({ stage: 'Checking rules', fraction: null });
-  const evaluated = await evaluate(plan);
+  const evaluated: Evaluated[] = [];
+  for (const plan of plans) evaluated.push(...(await evaluate(plan)));
   await workspace.write((catalog) => {
     for (const { applied, basis, outcome } of evaluated) saveResult(catalog, applied, basis, outcome);
   }, job.signal);

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import type { UploadRequest } from '#shared/features/dataflows.ts';
 import type { StaleReason } from '#shared/features/projects.ts';
-import { hashOf, openFile, stampOf } from '#main/ingest/source/source-file.ts';
+import { stampOf, tryHash } from '#main/ingest/source/source-file.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { dataflowsInto, listDataflows, saveDataflow } from '#main/store/catalog/dataflows.ts';
@@ -67,7 +67,7 @@ export async function followedChanges(
   for (const { path, stamp, hash } of files) {
     const now = await stampNow(path);
     if (now === null) throw new UserError('not-found', `The file ${path} is missing.`);
-    const hashNow = async (): Promise<string> => hashOf(await openFile(path), signal);
+    const hashNow = (): Promise<string | undefined> => tryHash(path, signal);
     if (now !== stamp && (await results.memoize(`hash ${path} ${now}`, hashNow)) !== hash)
       reasons.push({ kind: 'data', message: `${basename(path)} has changed.` });
   }

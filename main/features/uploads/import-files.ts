@@ -43,7 +43,7 @@ type Route = Readonly<{
 }>;
 
 export async function importFiles(
-  given: UploadRequest,
+  { rerunOf, ...given }: UploadRequest & Pick<Upload, 'rerunOf'>,
   services: Services,
   { author, signal, report }: RunningJob,
 ): Promise<UploadResult[]> {
@@ -57,7 +57,7 @@ export async function importFiles(
   return await transact({ ...services, signal }, { locks, author }, async (transaction) => {
     const changes: Change<UploadResult>[] = [];
     for (const delivery of await deliveriesOf(request, incoming, transaction, stamps))
-      changes.push(await deliver(delivery, transaction));
+      changes.push(await deliver({ ...delivery, upload: { ...delivery.upload, rerunOf } }, transaction));
     return (commit) => changes.map((change) => change(commit));
   });
 }

@@ -1,4 +1,5 @@
 import { typeName } from '#shared/data-type.ts';
+import { groupBy } from '#shared/group-by.ts';
 import { countOf } from '#shared/names.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
@@ -32,15 +33,12 @@ export function typeChanges(before: readonly Attribute[], after: readonly Attrib
 export function notesOf(incoming: readonly Incoming[]): string[] {
   if (incoming.flatMap(filesOf).length <= 1 && !incoming[0]?.inFolder)
     return incoming.flatMap((one) => [...filesOf(one).flatMap(({ notes }) => notes), ...one.notes]);
-  const labels = new Map<string, string[]>();
-  for (const one of incoming) {
-    for (const { label, notes } of filesOf(one)) {
-      for (const note of [...notes, ...one.notes]) {
-        if (!labels.get(note)?.push(label)) labels.set(note, [label]);
-      }
-    }
-  }
-  const notes = Array.from(labels, ([note, all]) => `${someFiles(all)}: ${note}`);
+  const all = incoming.flatMap((one) =>
+    filesOf(one).flatMap(({ label, notes }) => [...notes, ...one.notes].map((note) => ({ label, note }))),
+  );
+  // Each file has its own example of a value that keeps a column text.
+  const alike = groupBy(all, ({ note }) => note.replace(/(?<= stays text): ".*" is not /s, ''));
+  const notes = Array.from(alike.values(), (same) => `${someFiles(same.map(({ label }) => label))}: ${same[0]?.note}`);
   const more = notes.splice(MAX_NOTES).length;
   return more === 0 ? notes : [...notes, `And ${countOf(more, 'more note')}.`];
 }

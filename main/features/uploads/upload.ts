@@ -72,6 +72,8 @@ export type Upload = Required<
     /** Where columns went before, by which a renamed attribute is still found. A column that is absent is no error. */
     earlier: readonly Readonly<{ attribute: string; column: string }>[];
     refresh?: Refresh;
+    /** The uploader or pipeline that a refresh is running again. An append leaves out what that has added before. */
+    rerunOf?: number;
     /** Tells the user of choices that they did not make themselves. */
     notes?: readonly string[];
   }>;

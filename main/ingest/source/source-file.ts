@@ -115,3 +115,12 @@ export async function gunzip(
 export function isBookkeeping(name: string): boolean {
   return /^(?:\.|~\$|__MACOSX$|_(?:SUCCESS|metadata|common_metadata|temporary|started_|committed_))/.test(name);
 }
+
+/** Whatever stops this is reported when the file is read. */
+export async function tryHash(path: string, signal: AbortSignal): Promise<string | undefined> {
+  const hash = await openFile(path)
+    .then((opened) => hashOf(opened, signal))
+    .catch(() => undefined);
+  signal.throwIfAborted();
+  return hash;
+}

@@ -20,6 +20,8 @@ export type Task = TaskRef &
     reads: readonly string[];
     /** Those of `reads` that are not inputs, but named in a script. */
     readsByScript?: readonly string[];
+    /** Datasets that are brought up to date first, though it does not depend on them. */
+    after?: readonly string[];
     /** A dataset's rules count as writing it, so that they come before whatever reads it. */
     writes: readonly string[];
   }>;
@@ -54,6 +56,7 @@ export class TaskGraph {
       if (seen.has(task)) return;
       seen.add(task);
       this.before(task).forEach(visit);
+      task.after?.flatMap((dataset) => this.writersOf(dataset)).forEach(visit);
       order.push(task);
     };
     tasks.forEach(visit);
@@ -71,6 +74,12 @@ export function scriptTasks(catalog: Catalog): Task[] {
     return { kind: 'pipeline', id, name, reads, writes: [dataset] };
   });
   return [...listProjects(catalog).map((project) => projectTask(catalog, project)), ...pipelines];
+}
+
+/** Whether projects or pipelines make the one dataset from the other, however indirectly. */
+export function isMadeFrom(catalog: Catalog, made: string, source: string): boolean {
+  const graph = catalog.memo('script tasks', () => new TaskGraph(scriptTasks(catalog)));
+  return made !== source && graph.inOrder(graph.writersOf(made)).some(({ reads }) => reads.includes(source));
 }
 
 export function projectTask(catalog: Catalog, project: Project): Task {

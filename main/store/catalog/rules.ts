@@ -144,6 +144,20 @@ export function storeRule(catalog: Catalog, name: string, owner: RuleOwner, stor
       catalog.run(`DELETE FROM ${table} WHERE rule_id = ?`, previous.id);
 }
 
+/** For an output, where a column under a new name is a new attribute. `successors` has its ID by that of the old one. */
+export function followAttributes(catalog: Catalog, successors: ReadonlyMap<number, number>): void {
+  const follow = (id: number): number => successors.get(id) ?? id;
+  for (const rule of successors.size > 0 ? listRules(catalog) : []) {
+    const { attributes, other } = rule.stored;
+    const stored = {
+      ...rule.stored,
+      attributes: attributes?.map(([name, id, type]) => [name, follow(id), type] as const),
+      other: other && { ...other, attribute: follow(other.attribute) },
+    };
+    storeRule(catalog, rule.name, {}, stored, rule);
+  }
+}
+
 export function removeRule(catalog: Catalog, { id }: Rule): void {
   catalog.run('DELETE FROM rules WHERE id = ?', id);
 }

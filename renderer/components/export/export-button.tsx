@@ -54,7 +54,7 @@ export function ExportButton({ view, name }: { view: View | null; name: string }
   }
 
   async function runSaved(saved: string): Promise<void> {
-    const exported = await task.run((options) => call('export.runSaved', { name: saved }, options));
+    const exported = await task.run((options) => call('export.runSaved', { name: saved, force: true }, options));
     showExported(exported, baseName(exported.path));
   }
 

@@ -7,6 +7,8 @@ import { commandQuery, useCommand } from '#renderer/api/use-command.ts';
 import { ExportDialog } from '#renderer/components/export/export-dialog.tsx';
 import { showExported } from '#renderer/components/export/show-exported.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
+import { RefreshButton, stateTones } from '#renderer/components/status/status.tsx';
+import { taskRoute } from '#renderer/components/status/use-refresh.ts';
 import { exportRoute, href, navigate, type Route } from '#renderer/navigation/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Badge, EmptyState, FailureNote, Loaded, ProgressBar } from '#renderer/ui/feedback.tsx';
@@ -17,6 +19,7 @@ import { Heading, List } from '#renderer/ui/list.tsx';
 import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
 import { datasetsOf, formatOfPath, type SavedExport } from '#shared/features/export.ts';
+import { describeTask, standingOf, type Standing } from '#shared/features/refresh.ts';
 import type { Progress } from '#shared/model.ts';
 import styles from './exports.module.css';
 
@@ -27,18 +30,19 @@ type Run = Readonly<{ progress: Progress; cancel: () => void } | { failure: Fail
 export function ExportsPage({ id }: Pick<Route, 'id'>): ReactNode {
   // A file can go missing while nothing in the workspace changes.
   const query = useQuery({ ...commandQuery('export.list', {}), staleTime: 0 });
+  const status = useQuery({ ...commandQuery('refresh.status', {}), staleTime: 0 }).data;
   const hasDatasets = useCommand('dataset.list', {}).data?.length !== 0;
   const [runs, setRuns] = useState<ReadonlyMap<string, Run | null>>(new Map());
   const setRun = (name: string, run: Run | null): void => setRuns((all) => new Map(all).set(name, run));
   const open = query.data?.find((saved) => saved.id === id);
   const onClose = (): void => navigate({ section: 'exports' });
 
-  async function run(name: string): Promise<void> {
+  async function run(name: string, force = false): Promise<void> {
     const controller = new AbortController();
     const onEvent = (progress: Progress): void => setRun(name, { progress, cancel: () => controller.abort() });
     onEvent({ stage: 'Starting', fraction: null });
     try {
-      const exported = await call('export.runSaved', { name }, { signal: controller.signal, onEvent });
+      const exported = await call('export.runSaved', { name, force }, { signal: controller.signal, onEvent });
       setRun(name, null);
       showExported(exported, baseName(exported.path));
     } catch (error) {
@@ -82,8 +86,9 @@ export function ExportsPage({ id }: Pick<Route, 'id'>): ReactNode {
                 <ExportRow
                   key={saved.id}
                   saved={saved}
+                  standing={status && standingOf(status, 'export', saved.id)}
                   run={runs.get(saved.definition.name) ?? null}
-                  onRun={() => void run(saved.definition.name)}
+                  onRun={(force) => void run(saved.definition.name, force)}
                 />
               ))}
             </List>
@@ -93,7 +98,7 @@ export function ExportsPage({ id }: Pick<Route, 'id'>): ReactNode {
       {id === 'new' && (
         <ExportDialog
           first={{ name: '', path: '', format: 'xlsx', tables: [] }}
-          onSaved={(name) => void run(name.trim().normalize())}
+          onSaved={(name) => void run(name.trim().normalize(), true)}
           onClose={onClose}
         />
       )}
@@ -118,11 +123,21 @@ async function remove(name: string): Promise<void> {
   offerUndo(`Deleted ${name}`, () => call('dataflow.undelete', { id }));
 }
 
-function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null; onRun: () => void }): ReactNode {
+type RowProps = Readonly<{
+  saved: SavedExport;
+  /** With all that it depends on. Undefined until that is known. */
+  standing: Standing | undefined;
+  run: Run | null;
+  onRun: (force: boolean) => void;
+}>;
+
+function ExportRow({ saved, standing, run, onRun }: RowProps): ReactNode {
   const { id, definition, unconfirmed, lastRun, changes } = saved;
   const { name, path } = definition;
   const datasets = datasetsOf(definition.tables).join(', ');
-  const reasons = unconfirmed ?? (lastRun ? changes.join(' ') : '');
+  const reasons = unconfirmed ?? standing?.reasons.map(({ message }) => message).join(' ') ?? '';
+  const cause = standing?.state === 'Blocked' ? standing.cause : null;
+  const isBehind = standing?.reasons.some(({ kind }) => kind === 'upstream');
   return (
     <div role="row" className={`${list.row} ${styles.row}`}>
       <div role="cell" className={list.inline}>
@@ -138,7 +153,7 @@ function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null;
         {baseName(changes.length === 0 && lastRun ? lastRun.path : path)}
       </div>
       <div role="cell" className={list.inline}>
-        <Status saved={saved} hasFailed={run !== null && 'failure' in run} />
+        <Status saved={saved} standing={standing} hasFailed={run !== null && 'failure' in run} />
       </div>
       <div role="cell" className={list.quiet}>
         {lastRun ? formatTime(lastRun.at) : 'Never'}
@@ -159,8 +174,8 @@ function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null;
             variant="ghost"
             icon={Play}
             aria-label={`Run ${name}`}
-            disabled={run !== null && 'progress' in run}
-            onClick={onRun}
+            disabled={cause !== null || (run !== null && 'progress' in run)}
+            onClick={() => onRun(false)}
           >
             Run
           </Button>
@@ -170,7 +185,16 @@ function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null;
       {(run !== null || reasons !== '') && (
         <div role="cell" className={styles.details}>
           {run === null ? (
-            reasons
+            <>
+              <span>{reasons}</span>
+              {cause && (
+                <>
+                  <Button onClick={() => navigate(taskRoute(cause))}>Open {describeTask(cause)}</Button>
+                  <Button onClick={() => onRun(true)}>Write the data as it is</Button>
+                </>
+              )}
+              {isBehind && <RefreshButton names={[name]} />}
+            </>
           ) : 'failure' in run ? (
             <FailureNote failure={run.failure} />
           ) : (
@@ -182,9 +206,14 @@ function ExportRow({ saved, run, onRun }: { saved: SavedExport; run: Run | null;
   );
 }
 
-function Status({ saved, hasFailed }: { saved: SavedExport; hasFailed: boolean }): ReactNode {
+function Status({
+  saved,
+  standing,
+  hasFailed,
+}: Pick<RowProps, 'saved' | 'standing'> & { hasFailed: boolean }): ReactNode {
   if (hasFailed) return <Badge tone="bad">Failed</Badge>;
   if (saved.unconfirmed) return <Badge tone="warn">Not confirmed</Badge>;
-  if (saved.lastRun === null) return <Badge>Not written</Badge>;
-  return saved.changes.length > 0 ? <Badge tone="warn">Out of date</Badge> : <Badge tone="good">Written</Badge>;
+  if (standing === undefined) return null;
+  if (saved.lastRun === null && standing.cause === null) return <Badge>Not written</Badge>;
+  return <Badge tone={stateTones[standing.state]}>{standing.state}</Badge>;
 }

@@ -155,7 +155,9 @@ test('tests see the whole dataset as it would be, and an error writes nothing', 
     component: [{ count_greater_than: { count: 1 } }]`;
   expect((await app.read(component('', tests))).notes).toEqual(['The rule "n.in_range" failed. 1 of 2 rows fails.']);
   app.put('b.csv', 'id,n\n2,5\n');
-  await expect(app.read()).rejects.toThrow('"id.unique" failed. 2 of 3 rows fail. The first is record 2 of a.csv.');
+  await expect(app.read()).rejects.toThrow(
+    '"id.unique" failed. 2 of 3 rows fail. See record 2 of a.csv; record 1 of b.csv.',
+  );
   expect(await app.select()).toHaveLength(2);
   app.put('a.csv', 'id,n\n1,10\n');
   expect((await app.read()).notes).toEqual([]);

@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, utimesSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { watchSources } from '#shared/features/refresh.ts';
+import { program, resultOf, startNode } from '#test/support/command-line.ts';
 import { pick } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
 
@@ -26,6 +27,11 @@ async function monthly() {
   const totals = async () => pick(await app.rows('USE totals_unified_dataset;'), 'n');
   await refresh();
   return { ...app, refresh, due, totals };
+}
+
+async function editFirst(app, dataset, attribute, text) {
+  const [{ _internal_id: id }] = await app.rows(`USE ${dataset}; SELECT _internal_id;`);
+  await app.call('rows.edit', { dataset, updates: [{ row: { id }, values: [{ attribute, text }] }] });
 }
 
 describe('a new file in a folder', () => {
@@ -129,5 +135,138 @@ test('an append runs once for each new input, however often that is written agai
   expect(await app.due()).toEqual([]);
   app.put('feb.csv', 'id,site,n\n3,a,5\n');
   await app.refresh();
-  expect(pick(await app.rows('USE log;'), 'n')).toEqual([10, 20, 15, 20]);
+  expect(pick(await app.rows('USE log;'), 'n')).toEqual([10, 20, 15]);
+});
+
+describe('an append whose input grows', () => {
+  async function archive(key) {
+    const app = await folderApp({ 'jan.csv': 'id,n\n1,10\n2,20\n' });
+    await app.read(component());
+    await app.call('pipeline.save', {
+      pipeline: { name: 'keep', source: 'USE visits;', script: '', dataset: 'log', mode: 'append', key },
+    });
+    const logged = async () => {
+      const { entries } = await app.call('refresh.run');
+      expect(entries.filter(({ outcome }) => outcome !== 'refreshed')).toEqual([]);
+      return pick(await app.rows('USE log;'), 'n');
+    };
+    await logged();
+    return { ...app, logged };
+  }
+
+  test('adds only the new rows, equal ones too, whatever becomes of the earlier files', async () => {
+    const app = await archive();
+    app.put('feb.csv', 'id,n,more\n2,20,\n3,30,x\n');
+    expect(await app.logged()).toEqual([10, 20, 20, 30]);
+    app.remove('jan.csv');
+    expect(await app.logged()).toEqual([10, 20, 20, 30]);
+    app.put('renamed.csv', 'id,n\n1,10\n4,40\n');
+    expect(await app.logged()).toEqual([10, 20, 20, 30, 40]);
+  });
+
+  test('knows a row by its key, if it has one', async () => {
+    const app = await archive(['id']);
+    app.put('jan.csv', 'id,n\n1,11\n2,20\n3,30\n');
+    expect(await app.logged()).toEqual([10, 20, 30]);
+  });
+
+  test('knows a row that was edited, and does not take the rows of others for its own', async () => {
+    const app = await archive();
+    await app.import('other', 'id,n\n3,30\n', { dataset: 'log', mode: 'append' });
+    await editFirst(app, 'log', 'n', '99');
+    app.put('feb.csv', 'id,n\n3,30\n');
+    expect(await app.logged()).toEqual([99, 20, 30, 30]);
+  });
+
+  test('from a followed file adds its new lines, and nothing while the file is empty', async () => {
+    const app = await monthly();
+    await app.import('calls', 'n\n1\n1\n', { follow: true, mode: 'append' });
+    app.file('calls', '');
+    expect((await app.call('refresh.run')).entries).toMatchObject([
+      { outcome: 'failed', message: 'Cannot import "calls": it is empty.' },
+    ]);
+    app.file('calls', 'n\n1\n1\n1\n2\n');
+    await app.refresh();
+    expect(pick(await app.rows('USE calls;'), 'n')).toEqual([1, 1, 1, 2]);
+  });
+});
+
+describe('a rule that looks in another dataset', () => {
+  const lookUp = (app, dataset, attribute, other) =>
+    app.call('rule.save', {
+      rule: { name: 'found', dataset, test: { kind: 'found-in', attribute, dataset: other, as: attribute } },
+    });
+
+  test('sees the new rows of that one', async () => {
+    const app = await monthly();
+    await lookUp(app, 'visits', 'site', 'regions_unified_dataset');
+    app.put('feb.csv', 'id,site,n\n3,c,5\n');
+    app.file('sites', 'site,region\na,North\nb,South\nc,West\n');
+    await app.refresh();
+    expect([await app.totals(), await app.due()]).toEqual([[10, 20, 5], []]);
+  });
+
+  test('is checked after that one, if it is made from its own', async () => {
+    const app = await monthly();
+    await app.call('project.create', { name: 'kept', inputs: ['visits'] });
+    await app.run('kept', 'FILTER n > 0;');
+    await app.call('project.create', { name: 'last', inputs: ['kept_unified_dataset'] });
+    await app.run('last', '');
+    await lookUp(app, 'visits', 'id', 'last_unified_dataset');
+    const tables = [{ source: { kind: 'dataset', dataset: 'last_unified_dataset' } }];
+    await app.call('export.save', { definition: { name: 'out', path: `${app.root}/out.csv`, tables } });
+    app.put('feb.csv', 'id,site,n\n3,a,5\n');
+    expect(await app.refresh('out')).toContainEqual(['out', 'refreshed']);
+    expect(await app.due()).toEqual([['totals', 'Out of date']]);
+    app.put('mar.csv', 'id,site,n\n4,a,-1\n');
+    expect((await app.refresh()).slice(-2)).toEqual([
+      ['last_unified_dataset', 'failed'],
+      ['out', 'blocked'],
+    ]);
+  });
+});
+
+test('a saved export is not written by hand from rows that break a rule, unless it is forced', async () => {
+  const app = await monthly();
+  const [path, tables] = [`${app.root}/out.csv`, [{ source: { kind: 'dataset', dataset: 'visits' } }]];
+  await app.call('export.save', { definition: { name: 'out', path, tables } });
+  await app.call('rule.save', {
+    rule: { name: 'n', dataset: 'visits', test: { kind: 'require', expression: 'n > 0' } },
+  });
+  await app.refresh();
+  await editFirst(app, 'visits', 'n', '-7');
+  await expect(app.call('export.runSaved', { name: 'out' })).rejects.toThrow('"out" is blocked');
+  expect(readFileSync(path, 'utf8')).not.toContain('-7');
+  await app.call('export.runSaved', { name: 'out', force: true });
+  expect(readFileSync(path, 'utf8')).toContain('-7');
+});
+
+test('`refresh --watch` refreshes on each change, outlives a failure, and stops on Ctrl-C', async () => {
+  const app = await monthly();
+  const child = startNode([program, '-w', app.folder, 'refresh', '--watch']);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const ended = resultOf(child);
+  const soon = (look) => expect.poll(look, { timeout: 20_000, interval: 250 });
+  app.put('feb.csv', 'id,site,n\n1,a,5\n');
+  await soon(app.due).toContainEqual(['visits', 'Failing']);
+  app.put('feb.csv', 'id,site,n\n3,a,5\n');
+  await soon(app.totals).toEqual([15, 20]);
+  child.kill('SIGINT');
+  const { stdout, stderr } = await ended;
+  expect(stdout).toContain('visits: 1 row added\n  Added: feb.csv\n');
+  expect(stderr).toContain('1 failed, 1 blocked');
+}, 60_000);
+
+test('the report tells of a copy of a file, but not of one that was renamed', async () => {
+  const app = await folderApp({ 'jan.csv': 'n\n1\n' });
+  await app.read(component());
+  const notes = async () => (await app.call('refresh.run')).entries[0].notes;
+  app.remove('jan.csv');
+  app.put('01.csv', 'n\n1\n');
+  expect(await notes()).toEqual(['Added: 01.csv', 'Removed: jan.csv']);
+  app.put('copy.csv', 'n\n1\n');
+  expect(await notes()).toEqual([
+    'Added: copy.csv',
+    expect.stringMatching(/^copy.csv: Already in "visits", read from 01/),
+  ]);
 });

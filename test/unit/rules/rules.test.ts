@@ -72,6 +72,22 @@ test('a result lasts until its rule, its rows or those that it looks in change',
   expect((await app.states()).positive).toEqual(['failed', 1]);
 });
 
+test('a rule on an output follows a column that its project renames, and no other', async () => {
+  const app = withRules(await shop(), 'p_unified_dataset');
+  await app.call('project.create', { name: 'p', inputs: ['orders'] });
+  await app.run('p', '');
+  await app.add('positive', eachRow('amount > 0'));
+  const rule = async () => pick(await app.call('rule.list'), 'definition', 'counts')[0];
+  const naming = (name) => [{ test: eachRow(`${name} > 0`) }, { failing: 2 }];
+  await app.call('project.renameAttribute', { project: 'p', unified: 'amount', name: 'net' });
+  await app.run('p', '');
+  expect(await rule()).toMatchObject(naming('net'));
+  await app.run('p', 'RENAME net TO paid; SELECT *, paid + 1 AS more;');
+  expect(await rule()).toMatchObject(naming('paid'));
+  await app.run('p', 'SELECT id, net * 2 AS twice;');
+  expect(await app.states()).toEqual({ positive: ['failed', undefined] });
+});
+
 test('rules follow renames, and one whose attribute has gone fails', async () => {
   const app = await shop();
   await app.add('small', eachRow("amount BETWEEN 0 AND 9 OR shop == 'amount'"));
@@ -246,7 +262,7 @@ describe('a read component', () => {
     await app.read(component('', 'tests: { columns: { id: [unique] } }'));
     await app.add('positive', eachRow('n > 0'));
     app.put('b.csv', 'id,n,day,note\n3,5,2025-02-01,fine\n2,-7,2025-02-02,HUSH\n');
-    await expect(app.read()).rejects.toThrow('"positive" failed. 1 of 4 rows fails. The first is record 2 of b.csv.');
+    await expect(app.read()).rejects.toThrow('"positive" failed. 1 of 4 rows fails. See record 2 of b.csv.');
     return app;
   }
   const segments = (app) => readdirSync(join(app.folder, 'segments')).length;
@@ -299,7 +315,7 @@ describe('a read component', () => {
     await app.read(component('', 'tests: { columns: { n: [greater_than: { value: 0 }] } }'));
     await app.add('recent', eachRow('year(day) > 2020'));
     app.put('b.csv', 'n;day\n3;soon\nabout 4;2025-03-01\n;2025-03-02\n');
-    await expect(app.read()).rejects.toThrow('"n" has become text, because of 1 row. The first is record 2 of b.csv.');
+    await expect(app.read()).rejects.toThrow('"n" has become text, because of 1 row. See record 2 of b.csv.');
     expect(pick(await app.failures('n.greater_than'), 'n')).toEqual(['about 4']);
     expect(pick(await app.failures('recent'), 'day')).toEqual(['soon']);
   });

@@ -86,6 +86,19 @@ test('its uploader, pipeline and read component go on writing to the same rows',
   expect(await ids('visits')).toEqual(visits);
 });
 
+test("the first refresh makes its component's tests rules, which keep the rows that they refuse", async () => {
+  const app = await openStored();
+  const share = join(app.root, 'share');
+  cpSync(join(root, 'examples/clinic_share'), share, { recursive: true });
+  const connection = { name: 'clinic_share', root: share, uriPrefix: 'gs://clinic/' };
+  await app.call('connection.add', { connection, replace: true });
+  expect((await app.call('refresh.status', { names: ['visits'] })).datasets).toMatchObject([{ state: 'Out of date' }]);
+  app.file('share/visits/year=2025/late.csv', 'visit_id,patient_id\nV8,105\nV9,\n');
+  await app.call('refresh.run', { names: ['visits'] });
+  const failing = await app.rows({ source: { kind: 'failing rows', rule: 'patient_id.not_null' } });
+  expect(pick(failing, 'visit_id')).toEqual(['V9']);
+});
+
 test('its built query opens in the Query Builder', () => {
   const { script } = expected['query.list'].find(({ name }) => name === 'built');
   expect(readQuery(script)).toMatchObject([{ values: { table: 'stock' } }, { kind: 'keep' }]);

@@ -16,8 +16,10 @@ import { listDatasets } from '#main/store/catalog/datasets.ts';
 import { requireProject } from '#main/store/catalog/projects.ts';
 import { lineageByInput } from './input-lineage.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
-import { claimOutput } from '#main/store/catalog/project-outputs.ts';
-import { saveBasis } from './run-basis.ts';
+import { claimOutput, findOutput } from '#main/store/catalog/project-outputs.ts';
+import { followAttributes } from '#main/store/catalog/rules.ts';
+import { renamedColumns } from './renamed-columns.ts';
+import { loadBasis, saveBasis } from './run-basis.ts';
 import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 import { earlierWork, writeParts } from './write-parts.ts';
 
@@ -63,6 +65,7 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
   );
 
   return (commit) => {
+    const before = findOutput(commit.catalog, started.id, 'unified_dataset');
     const output = commitOutput(commit, started.id, {
       role: 'unified_dataset',
       columns: Array.from(columns, ([attribute, column]) => {
@@ -80,6 +83,7 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
         byInput: byInput?.(outputs),
       }),
     });
+    followAttributes(commit.catalog, renamedColumns(before, output, loadBasis(commit.catalog, started.id), checked));
     saveBasis(commit.catalog, started.id, checked.context, datasets, passedChecks.now);
     return {
       project: runningProject(commit.catalog, started.id).name,

@@ -3,7 +3,7 @@ import { UserError } from '#shared/errors.ts';
 import type { UploadResult } from '#shared/features/dataflows.ts';
 import { joinedIn, sql } from '#shared/sql.ts';
 import { cellName } from '#main/engine/part.ts';
-import { hashOf, openFile } from '#main/ingest/source/source-file.ts';
+import { tryHash } from '#main/ingest/source/source-file.ts';
 import type { Writer } from '#main/commit/transaction.ts';
 import { allOrdinals, latestChanges, numbered } from '#main/store/tables/live-rows.ts';
 import { writtenSegments } from '#main/store/tables/segments.ts';
@@ -158,15 +158,6 @@ async function deletedByHand(state: TableState, { workspace, engine, signal }: W
       edits.map(({ write }) => write),
     )} GROUP BY 1`;
   return new Map((await engine.rows(query, { signal })) as [number, number][]);
-}
-
-/** Whatever stops this is reported when the file is read. */
-export async function tryHash(path: string, signal: AbortSignal): Promise<string | undefined> {
-  const hash = await openFile(path)
-    .then((opened) => hashOf(opened, signal))
-    .catch(() => undefined);
-  signal.throwIfAborted();
-  return hash;
 }
 
 export function recordSchemas(

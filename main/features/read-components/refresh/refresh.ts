@@ -13,6 +13,7 @@ import { inYamlTerms } from '../definition/yaml-terms.ts';
 import { findChanges, recordStamps, withoutEmpty } from '../files/file-changes.ts';
 import { noFiles, openFolder } from '../files/open-folder.ts';
 import { allEmpty, stageListed } from '../files/stage-listed.ts';
+import { testsWithoutRules } from '../pending-changes.ts';
 import { recipeOf, refuseUnknownColumns } from '../shape-columns.ts';
 import type { Services } from '#main/features/services.ts';
 import { datasetLocks, transact, type Change, type Outcome, type Transaction } from '#main/commit/transaction.ts';
@@ -35,6 +36,7 @@ export async function refreshComponent(
   const yaml =
     request.yaml ??
     (await writer.workspace.read((catalog) => requireDataflow<StoredComponent>(catalog, KIND, name))).definition.yaml;
+  await adoptTests(name, writer);
   const locks = (catalog: Catalog): string[] => datasetLocks(findDataflow(catalog, KIND, name)?.dataset);
   const result = await explained(yaml, () =>
     transact(writer, { locks, author: job.author }, async (transaction) => {
@@ -43,6 +45,17 @@ export async function refreshComponent(
     }),
   );
   return { ...result, notes: result.notes.map(inYamlTerms) };
+}
+
+/** Release 0.1.0 saved no rules. They come first, so that a refusal has a rule to keep its rows with. */
+async function adoptTests(name: string, { workspace, signal }: Reader): Promise<void> {
+  if ((await workspace.read((catalog) => testsWithoutRules(catalog, name))).length === 0) return;
+  const adopt = (catalog: Catalog): void => {
+    const { id, dataset, definition } = requireDataflow<StoredComponent>(catalog, KIND, name);
+    saveTests(catalog, testsWithoutRules(catalog, name), id, requireDataset(catalog, dataset ?? 0), definition.columns);
+  };
+  // A test may not suit the dataset until the files have been read again. If it still does not, the refresh says so.
+  await workspace.write(adopt, signal).catch(() => undefined);
 }
 
 async function planRefresh(name: string, yaml: string, writer: Transaction): Promise<RefreshPlan> {

@@ -46,15 +46,23 @@ function issueColumns(
   return sql`file, record, ${kind}, ${attribute.id}, left(CAST(${value} AS VARCHAR), 200), ${other}`;
 }
 
-/** `edits` are the decisions on edited cells. Where an edit stands the file's value is not written, so it is no issue. */
+/**
+ * `edits` are the decisions on edited cells. Where an edit stands the file's value is not written, so it is no issue.
+ * The records that are `present` already are left out, like those that the user skips.
+ */
 export async function validate(
   { upload, target, files, matches }: Matched,
   edits: Sql | null,
+  present: Sql | undefined,
   transaction: Transaction,
 ): Promise<Validation> {
   const { engine, signal } = transaction;
   const skips = upload.skip.map(({ file, record }) => sql`(${file}, ${record})`);
-  const skipped = skips.length === 0 ? null : sql`(FROM (VALUES ${sqlList(skips)}) AS skipped(file, record))`;
+  const unwanted = [
+    ...(skips.length === 0 ? [] : [sql`FROM (VALUES ${sqlList(skips)}) AS skipped(file, record)`]),
+    ...(present ? [sql`FROM ${present}`] : []),
+  ];
+  const skipped = unwanted.length === 0 ? null : sql`(${unionAll(unwanted)})`;
   const without = (rows: Sql, gone: Sql | null): Sql =>
     gone ? sql`(FROM ${rows} ANTI JOIN ${gone} USING (file, record))` : rows;
   const none = { issues: { count: 0, first: [] }, leftOut: skipped };

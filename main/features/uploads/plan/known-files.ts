@@ -25,12 +25,13 @@ function tableOf(hash: string, { sheet, records }: ReadSettings): string {
 
 /** Tells of files whose rows would be there twice, whatever they are called. With a key, that is an issue. */
 export async function repeatedFileNotes(upload: Upload, { key }: Target, writer: Writer): Promise<string[]> {
-  if (key.length > 0) return [];
-  const { state, mode, incoming } = upload;
+  if (key.length > 0 || upload.rerunOf !== undefined) return [];
+  const { state, mode, incoming, refresh } = upload;
   const files = incoming.flatMap(filesOf).filter(({ source }) => source.rowCount > 0);
-  // In a folder, the path is part of what a file says.
-  const twins = upload.refresh ? [] : twinNotes(files);
-  return [...(state && mode === 'append' ? await appendedNotes(files, state, writer) : []), ...twins];
+  // Where a column is made from the path, equal files say different things.
+  if (refresh && incoming.some(({ columns }) => columns.some(({ formula }) => formula?.reads.length === 0))) return [];
+  const keepsRows = state && (mode === 'append' || refresh);
+  return [...(keepsRows ? await presentNotes(files, state, refresh?.outgoing ?? [], writer) : []), ...twinNotes(files)];
 }
 
 function twinNotes(files: readonly IncomingFile[]): string[] {
@@ -43,12 +44,20 @@ function twinNotes(files: readonly IncomingFile[]): string[] {
   ];
 }
 
-async function appendedNotes(files: readonly IncomingFile[], state: TableState, writer: Writer): Promise<string[]> {
+async function presentNotes(
+  files: readonly IncomingFile[],
+  state: TableState,
+  outgoing: readonly number[],
+  writer: Writer,
+): Promise<string[]> {
   const hashes = new Set(files.map(({ source }) => source.hash));
   const query = `SELECT f.id, uri, hash, settings, written_at AS at FROM writes JOIN source_files f USING (write_index)
     WHERE dataset_id = ? AND write_index <= ?`;
+  const going = new Set(outgoing);
   const { id, writeIndex, name } = state.dataset;
-  const earlier = state.catalog.all<KnownFile>(query, id, writeIndex).filter(({ hash }) => hashes.has(hash));
+  const earlier = state.catalog
+    .all<KnownFile>(query, id, writeIndex)
+    .filter((file) => hashes.has(file.hash) && !going.has(file.id));
   const live = earlier.length > 0 ? await liveSourceFiles(state, writer) : new Set();
   const byHash = new Map(
     earlier
@@ -62,6 +71,6 @@ async function appendedNotes(files: readonly IncomingFile[], state: TableState, 
   if (first === undefined) return [];
   const earlierName = decodeURIComponent(first.uri.split('/').at(-1) ?? '');
   return [
-    `${someFiles(repeated.map(({ label }) => label))}: Already in "${name}", read from ${earlierName} on ${first.at.slice(0, 10)}. Appending it again doubles its rows.`,
+    `${someFiles(repeated.map(({ label }) => label))}: Already in "${name}", read from ${earlierName} on ${first.at.slice(0, 10)}. Reading it again doubles its rows.`,
   ];
 }

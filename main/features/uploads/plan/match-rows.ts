@@ -13,7 +13,7 @@ import { valueFields } from '#main/store/tables/whole-rows.ts';
 import { readsItself, type Target } from '../mapping/map-columns.ts';
 import type { MappedRows } from '../mapping/mapped-rows.ts';
 import type { Refresh, Upload } from '../upload.ts';
-import { editedRows, fileValue } from './edited-rows.ts';
+import { editedRows, fileValue, type EditedRows } from './edited-rows.ts';
 import { incomingValues } from './incoming-values.ts';
 import { byValues, comparison, MATCH } from './match-by-values.ts';
 
@@ -55,7 +55,8 @@ export function outgoingPart(state: TableState, refresh: Refresh | undefined): T
   if (refresh === undefined) return state;
   const outgoing = new Set<number | null>(refresh.outgoing);
   const segments = withoutSpent(state.segments).filter(
-    ({ role, facts: { sourceFile } }) => role === 'changes' || !('value' in sourceFile) || outgoing.has(sourceFile.value),
+    ({ role, facts: { sourceFile } }) =>
+      role === 'changes' || !('value' in sourceFile) || outgoing.has(sourceFile.value),
   );
   return { ...state, segments };
 }
@@ -80,18 +81,10 @@ export async function matchRows(
   const { engine, signal } = transaction;
   // A key can be taken by the row of any file.
   const candidates = isKeyed ? state : outgoingPart(state, refresh);
-  const { edited, unknown, rowsWith } = await editedRows(candidates, target, mode === 'append', transaction);
   const isOpen = refresh ? isOutgoing(refresh.outgoing) : mode !== 'append';
-  const old = (fields: NamedFields): Sql =>
-    sql`(SELECT *, ${isOpen} AS is_open FROM ${rowsWith({ source_file: 'sourceFile', ...fields })})`;
-  // A script that reads its destination brings the edited values, and not those that the files gave.
-  const unseen = edited.filter((attribute) => !readsItself(attribute, target));
-  const query = isKeyed
-    ? byKey(old(valueFields(key)), files, key, upload.handEdits === 'overwrite' ? [] : unseen)
-    : byValues(old, files, comparison(state, target), {
-        edited: unseen,
-        unknown: unknown.filter((one) => unseen.includes(one)),
-      });
+  const edits = await editedRows(candidates, target, mode === 'append', transaction);
+  const { edited } = edits;
+  const query = pairs({ upload, target, files }, state, edits, isOpen, isKeyed);
   if (query === null) return noMatches;
   const path = transaction.newPath();
   const count = await writeParquet(engine, query, path, { signal });
@@ -108,6 +101,55 @@ export async function matchRows(
     edited,
     taken: Number(taken) > 0 ? sql`(FROM ${rows} WHERE NOT is_open)` : null,
   };
+}
+
+/** The `file` and `record` of those that an append has added on an earlier run. Null for none. */
+export async function appendedBefore(
+  given: Omit<Matched, 'matches'>,
+  transaction: Transaction,
+): Promise<Readonly<{ records: Sql; count: number }> | null> {
+  const { upload, target, files } = given;
+  const { state, mode, rerunOf } = upload;
+  if (state === null || mode !== 'append' || rerunOf === undefined || files.length === 0) return null;
+  // One that was deleted and saved anew is, to the user, the same one.
+  const writes = state.catalog.all<{ write: number }>(
+    `SELECT write_index AS write FROM writes w JOIN dataflows f ON f.id = dataflow_id
+     WHERE w.dataset_id = ? AND (f.id = ? OR f.deleted_at IS NOT NULL)`,
+    state.dataset.id,
+    rerunOf,
+  );
+  const isOwn = joinedIn(
+    sql`uploaded_by`,
+    writes.map(({ write }) => write),
+  );
+  const isKeyed = target.key.length > 0;
+  const query =
+    writes.length > 0 && pairs(given, state, await editedRows(state, target, false, transaction), isOwn, isKeyed);
+  if (!query) return null;
+  const path = transaction.newPath();
+  const found = sql`SELECT DISTINCT file, record FROM (${query}) WHERE ${isKeyed ? sql`is_open` : true}`;
+  const count = await writeParquet(transaction.engine, found, path, { signal: transaction.signal });
+  return count === 0 ? null : { records: sql`(SELECT file, record FROM ${parquetScan(path)})`, count };
+}
+
+/** `isOpen` says which rows a record may stand for. A match by key also gives the others, and that column. */
+function pairs(
+  { upload, target, files }: Omit<Matched, 'matches'>,
+  state: TableState,
+  { edited, unknown, rowsWith }: EditedRows,
+  isOpen: Sql | boolean,
+  isKeyed: boolean,
+): Sql | null {
+  const old = (fields: NamedFields): Sql =>
+    sql`(SELECT *, ${isOpen} AS is_open FROM ${rowsWith({ source_file: 'sourceFile', uploaded_by: 'uploadedBy', ...fields })})`;
+  // A script that reads its destination brings the edited values, and not those that the files gave.
+  const unseen = edited.filter((attribute) => !readsItself(attribute, target));
+  return isKeyed
+    ? byKey(old(valueFields(target.key)), files, target.key, upload.handEdits === 'overwrite' ? [] : unseen)
+    : byValues(old, files, comparison(state, target), {
+        edited: unseen,
+        unknown: unknown.filter((one) => unseen.includes(one)),
+      });
 }
 
 /** Whether every row has a value for the key, and one of its own. */

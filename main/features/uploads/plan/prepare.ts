@@ -1,6 +1,6 @@
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import { listNames } from '#shared/names.ts';
+import { countOf, listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
@@ -17,7 +17,7 @@ import type { Upload } from '../upload.ts';
 import { decideEdits, resolveHandEdits, type HandEdits, type Validated } from './hand-edits.ts';
 import { accepted, validate } from './issues.ts';
 import { repeatedFileNotes } from './known-files.ts';
-import { matchRows } from './match-rows.ts';
+import { appendedBefore, matchRows } from './match-rows.ts';
 
 /** An upload that has been mapped, matched against the dataset and validated. It can be described or written. */
 export type Prepared = Validated &
@@ -59,13 +59,16 @@ async function withoutDamagedRows(upload: Upload, { workspace, signal }: Transac
   }
 }
 
-async function prepareFor(upload: Upload, target: Target, transaction: Transaction): Promise<Prepared> {
+async function prepareFor(upload: Upload, mapped: Target, transaction: Transaction): Promise<Prepared> {
   const files = upload.incoming.map((incoming, index) =>
-    mappedRows(incoming, target.feeds[index] ?? new Map(), target, upload),
+    mappedRows(incoming, mapped.feeds[index] ?? new Map(), mapped, upload),
   );
+  const present = await appendedBefore({ upload, target: mapped, files }, transaction);
+  const notes = present ? [`Left out ${countOf(present.count, 'row')} that it had appended before.`] : [];
+  const target = { ...mapped, notes: [...mapped.notes, ...notes] };
   const matched = { upload, target, files, matches: await matchRows(upload, target, files, transaction) };
   const edits = await decideEdits(matched, transaction);
-  const validated = { ...matched, ...(await validate(matched, edits, transaction)) };
+  const validated = { ...matched, ...(await validate(matched, edits, present?.records, transaction)) };
   const { matches: kept, staying } = await withoutLeftOut(validated, transaction);
   return { ...validated, ...(await resolveHandEdits({ ...validated, matches: kept }, edits, transaction)), staying };
 }

@@ -67,13 +67,7 @@ export function addExportCommand(program: Command, session: Session): void {
       if (writeIndex !== undefined && datasets.length > 1) command.error('error: --write-index is for one dataset');
       const whole = datasets.map((dataset): ExportTable => ({ source: { kind: 'dataset', dataset, writeIndex } }));
       const [tables, path] = [await arrangeTables(session, whole, flags, command), parsePath(file)];
-      // An unknown name is for the export to report.
-      const status =
-        writeIndex === undefined ? await session.call('refresh.status', { names: datasets }).catch(() => null) : null;
-      for (const { name: dataset, state, reasons } of status?.datasets ?? []) {
-        if (state !== 'Up to date' && datasets.includes(dataset))
-          tell('warning', `"${dataset}" is ${state.toLowerCase()}. ${reasons[0]?.message}`);
-      }
+      if (writeIndex === undefined) await warnIfBehind(session, datasets);
       if (name === undefined) return exportView(session, tables, path, flags);
 
       // The same command can be given again. A name that writes another file is someone's other export.
@@ -81,7 +75,7 @@ export function addExportCommand(program: Command, session: Session): void {
       const same = saved.find(({ definition }) => definition.name === name && definition.path === path);
       const definition = { name, path, tables, ...optionsOf(flags) };
       await session.call('export.save', { definition, previousName: same && name });
-      await runSaved(session, name);
+      await runSaved(session, name, true);
     },
   );
 }
@@ -134,8 +128,17 @@ export async function exportView(
   await reportExported(session, await session.runJob('export.run', { view, path, ...options }));
 }
 
-export async function runSaved(session: Session, name: string): Promise<void> {
-  const exported = await session.runJob('export.runSaved', { name });
+export async function warnIfBehind(session: Session, datasets: string[]): Promise<void> {
+  // An unknown name is for the export to report.
+  const status = await session.call('refresh.status', { names: datasets }).catch(() => null);
+  for (const { name, state, reasons } of status?.datasets ?? []) {
+    if (state !== 'Up to date' && datasets.includes(name))
+      tell('warning', `"${name}" is ${state.toLowerCase()}. ${reasons[0]?.message}`);
+  }
+}
+
+export async function runSaved(session: Session, name: string, force?: boolean): Promise<void> {
+  const exported = await session.runJob('export.runSaved', { name, force });
   reportPlan(exported.privacy);
   await reportExported(session, exported);
 }

@@ -2,12 +2,13 @@ import type { Command } from 'commander';
 import { notFound, UserError } from '#shared/errors.ts';
 import { datasetsOf, type ExportTable, type SavedExport } from '#shared/features/export.ts';
 import { describeHighest } from '#shared/features/privacy.ts';
+import { standingOf, type WorkspaceStatus } from '#shared/features/refresh.ts';
 import { jsonOption, parsePath, repeated, type ListingOptions } from '../arguments.ts';
 import { tell } from '../diagnostics.ts';
 import type { Session } from '../session.ts';
 import { formatFacts, formatTable } from '../table.ts';
 import { addUndelete } from '../undelete.ts';
-import { arrangeTables, optionsOf, runSaved, withExportFlags, type ExportFlags } from './export.ts';
+import { arrangeTables, optionsOf, runSaved, warnIfBehind, withExportFlags, type ExportFlags } from './export.ts';
 
 type EditFlags = ExportFlags & Readonly<{ name?: string; file?: string; dataset?: string[]; reset?: true }>;
 
@@ -16,15 +17,20 @@ export function addSavedExportCommands(program: Command, session: Session): void
     .command('exports')
     .description('list the saved exports; run, edit, confirm or delete one')
     .addOption(jsonOption())
-    .action(async (options: ListingOptions) =>
-      session.output.listing(options, await session.call('export.list', {}), formatExports),
-    );
+    .action(async (options: ListingOptions) => {
+      const status = await session.call('refresh.status', {});
+      await session.output.listing(options, await session.call('export.list', {}), (all) => formatExports(all, status));
+    });
 
   group
     .command('run <name...>')
     .description('write their files from the rows as they are now')
-    .action(async (names: string[]) => {
-      for (const name of names) await runSaved(session, name);
+    .option('--force', 'write although something that they depend on is failing')
+    .action(async (names: string[], { force }: { force?: true }) => {
+      for (const name of names) {
+        await runSaved(session, name, force);
+        await warnIfBehind(session, datasetsOf((await requireSaved(session, name)).definition.tables));
+      }
     });
 
   const edit = group
@@ -93,16 +99,16 @@ async function requireSaved(session: Session, name: string): Promise<SavedExport
   );
 }
 
-function formatExports(all: readonly SavedExport[]): string {
+function formatExports(all: readonly SavedExport[], status: WorkspaceStatus): string {
   return formatTable(
     ['name', 'datasets', 'file', 'up to', 'last run', 'status'],
-    all.map(({ definition: { name, path, tables }, agreedLevel, unconfirmed, lastRun, changes }) => [
+    all.map(({ id, definition: { name, path, tables }, agreedLevel, unconfirmed, lastRun }) => [
       name,
       datasetsOf(tables).join(', '),
       path,
       agreedLevel ?? '',
       lastRun?.at ?? 'never',
-      unconfirmed ? 'not confirmed' : changes.join(' ') || 'written',
+      unconfirmed ? 'not confirmed' : standingOf(status, 'export', id)?.reasons[0]?.message || 'written',
     ]),
   );
 }
