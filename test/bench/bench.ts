@@ -18,7 +18,7 @@ import { pictures } from './pictures.ts';
 import { enforcement } from './privacy.ts';
 import { status } from './status.ts';
 import { sourceRecords } from './source-records.ts';
-import { refreshes, reruns } from './reruns.ts';
+import { dailyAppends, refreshes, reruns } from './reruns.ts';
 import { rules } from './rules.ts';
 import { scale } from './scale.ts';
 import { longText, nestedValues, otherFiles, wideTable } from './shapes.ts';
@@ -35,6 +35,7 @@ const sections = {
   pictures: [pictures, [1e7]],
   reruns: [reruns, [1e7]],
   refresh: [refreshes, [1e7]],
+  daily: [dailyAppends, [1e3]],
   scale: [scale, [1e8]],
   tables: [livingTables, [1e7]],
   files: [manyFiles, [5e5]],

@@ -100,3 +100,24 @@ export async function refreshes({ rows, runs, folder }: Setting) {
     row(label, middle(again), middle(full));
   }
 }
+
+/** `rows` is the number in a day's file. */
+export async function dailyAppends({ rows, folder }: Setting) {
+  heading(
+    `A year of daily files of ${rows.toLocaleString('en-US')} rows, appended within a running process`,
+    'In all',
+    '',
+  );
+  const paths = await writeParts(join(folder, 'files'), 'csv', 365, rows);
+  for (const [place, days] of [36, 36, 365].entries()) {
+    const app = openApp(join(folder, `workspace${place}`));
+    const timing = await timed(async () => {
+      for (const path of paths.slice(0, days))
+        await app.call('import.run', { files: [{ file: { path }, dataset: 'days' }], mode: 'append' });
+      await app.settle();
+    });
+    await app.close();
+    // The first round warms the process up.
+    if (place > 0) row(`${days} days`, timing);
+  }
+}

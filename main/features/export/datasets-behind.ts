@@ -1,7 +1,7 @@
 import { fileNameOf } from '#shared/names.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { lineagesOf } from '#main/store/tables/lineage.ts';
-import { contributingWrites, type WriteRange } from '#main/store/tables/writes.ts';
+import { CONTRIBUTING_FILES, contributingWrites, type WriteRange } from '#main/store/tables/writes.ts';
 import type { OpenTable } from './output.ts';
 
 /** A dataset as an exported table, or a dataset before it, read it. */
@@ -44,8 +44,7 @@ export function filesRead(catalog: Catalog, { id, range }: DatasetBehind): FileR
   return catalog
     .all<Omit<FileRead, 'name'> & { uri: string }>(
       `SELECT uri, f.row_count AS rows, written_at AS at, size AS bytes, hash, max(f.id) AS latest
-       FROM writes JOIN source_files f USING (write_index)
-       WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND kind <> 'edit' GROUP BY uri ORDER BY latest`,
+       FROM ${CONTRIBUTING_FILES} GROUP BY uri ORDER BY latest`,
       id,
       ...range,
     )

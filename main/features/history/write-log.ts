@@ -1,4 +1,5 @@
 import type { DataflowRef, History, WriteEntry, WriteKind } from '#shared/features/history.ts';
+import type { StaleReason } from '#shared/features/projects.ts';
 import type { Catalog, Parameter } from '#main/store/catalog/catalog.ts';
 import { readableFrom } from '#main/store/catalog/datasets.ts';
 
@@ -31,24 +32,48 @@ export function writesOfJobs(catalog: Catalog, jobIds: readonly string[]): Write
 /** The write that a step would undo or redo, and the state to go back to. */
 export type Step = Readonly<{ subject: number; target: number }>;
 
+type Write = Readonly<{ id: number; kind: WriteKind }>;
+
 /** Replays the log as an editor's undo stack, so that undo and redo outlive a restart and are shared by all hosts. */
-export function undoSteps(catalog: Catalog, dataset: number): Readonly<Record<'undo' | 'redo', Step | null>> {
-  const writes = catalog.all<{ id: number; kind: WriteKind }>(
+function replay(catalog: Catalog, dataset: number, from: number): Record<'done' | 'undone', Write[]> {
+  const writes = catalog.all<Write>(
     'SELECT write_index AS id, kind FROM writes WHERE dataset_id = ? AND write_index >= ? ORDER BY write_index',
     dataset,
-    readableFrom(catalog, dataset),
+    from,
   );
-  const done: number[] = [];
-  let undone: number[] = [];
-  for (const { id, kind } of writes) {
-    if (kind === 'undo') undone.push(...done.splice(-1));
-    else if (kind === 'redo') done.push(...undone.splice(-1));
+  const done: Write[] = [];
+  let undone: Write[] = [];
+  for (const write of writes) {
+    if (write.kind === 'undo') undone.push(...done.splice(-1));
+    else if (write.kind === 'redo') done.push(...undone.splice(-1));
     else {
-      done.push(id);
+      done.push(write);
       undone = [];
     }
   }
-  const [last, before, next] = [done.at(-1), done.at(-2), undone.at(-1)];
+  return { done, undone };
+}
+
+/** Why a dataflow's last write to the dataset may no longer be in its rows: it was undone, or a restore came after it. */
+export function takenBack(catalog: Catalog, dataflow: number, dataset: number): StaleReason[] {
+  const { last = 0, wentBack = 0 } =
+    catalog.first<Record<'last' | 'wentBack', number>>(
+      `SELECT ifnull(max(iif(dataflow_id = ?, write_index, 0)), 0) AS last,
+         ifnull(max(iif(kind = 'undo' OR kind = 'restore', write_index, 0)), 0) AS wentBack FROM writes WHERE dataset_id = ?`,
+      dataflow,
+      dataset,
+    ) ?? {};
+  if (last === 0 || wentBack < last) return [];
+  const since = replay(catalog, dataset, 0).done.filter(({ id }) => id >= last);
+  if (since[0]?.id !== last) return [{ kind: 'data', message: 'Its last write was undone.' }];
+  return since.some(({ kind }) => kind === 'restore')
+    ? [{ kind: 'data', message: 'Its dataset was restored to an earlier state.' }]
+    : [];
+}
+
+export function undoSteps(catalog: Catalog, dataset: number): Readonly<Record<'undo' | 'redo', Step | null>> {
+  const { done, undone } = replay(catalog, dataset, readableFrom(catalog, dataset));
+  const [last, before, next] = [done.at(-1)?.id, done.at(-2)?.id, undone.at(-1)?.id];
   return {
     undo: last === undefined || before === undefined ? null : { subject: last, target: before },
     redo: next === undefined ? null : { subject: next, target: next },

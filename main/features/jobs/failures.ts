@@ -1,3 +1,4 @@
+import type { Failure } from '#shared/errors.ts';
 import type { TaskRef } from '#shared/features/refresh.ts';
 import { explainError } from '#main/features/to-user-error.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -11,6 +12,12 @@ const PASSING = ['cancelled', 'forbidden', 'conflict'];
 export function failureOf(catalog: Catalog, { kind, id }: TaskId): string | undefined {
   return catalog.first<{ message: string }>('SELECT message FROM failures WHERE kind = ? AND task_id = ?', kind, id)
     ?.message;
+}
+
+/** For where the script is not in sight. */
+export function withLine({ message, script }: Failure): string {
+  const span = script?.problems.find((problem) => problem.message === message)?.span;
+  return script && span?.to ? `Line ${script.source.slice(0, span.from).split('\n').length}: ${message}` : message;
 }
 
 /** A failure stays on its task until a later try succeeds, whoever starts that and however. */
@@ -34,7 +41,7 @@ export async function keepingFailure<Result>(
     return result;
   } catch (thrown) {
     const error = await explainError(thrown, workspace, signal);
-    if (!PASSING.includes(error.failure.code)) await tryToKeep(error.message);
+    if (!PASSING.includes(error.failure.code)) await tryToKeep(withLine(error.failure));
     throw error;
   }
 }

@@ -1,14 +1,13 @@
 import type { SourceFiles } from '#shared/features/lineage.ts';
 import { fileNameOf } from '#shared/names.ts';
-import type { WriteRange } from '#main/store/tables/writes.ts';
+import { CONTRIBUTING_FILES, type WriteRange } from '#main/store/tables/writes.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 
 const LISTED_FILES = 5;
 
 export function filesOf(catalog: Catalog, dataset: number, range: WriteRange): SourceFiles {
   const rows = catalog.all<{ uri: string }>(
-    `SELECT uri FROM writes JOIN source_files f USING (write_index)
-     WHERE dataset_id = ? AND write_index BETWEEN ? AND ? AND kind <> 'edit' ORDER BY write_index DESC, f.id DESC`,
+    `SELECT uri FROM ${CONTRIBUTING_FILES} ORDER BY write_index DESC, f.id DESC`,
     dataset,
     ...range,
   );

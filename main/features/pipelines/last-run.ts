@@ -3,6 +3,7 @@ import type { StaleReason } from '#shared/features/projects.ts';
 import { localDay } from '#shared/language/functions/dates.ts';
 import type { Property } from '#shared/model.ts';
 import { listNames } from '#shared/names.ts';
+import { takenBack } from '#main/features/history/write-log.ts';
 import type { CheckedView } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
@@ -70,6 +71,7 @@ export function pipelineChanges(catalog: Catalog, { name, reads }: Task): StaleR
   });
   const reasons: StaleReason[] =
     changed.length > 0 ? [{ kind: 'data', message: `The data of ${listNames(changed)} changed.` }] : [];
+  reasons.push(...takenBack(catalog, saved.id, destination?.id ?? 0));
   if (run === null || saved.definition.mode === 'append') return reasons;
   if (run.definition !== definitionDigest(saved.definition))
     reasons.push({ kind: 'script', message: 'Its definition changed.' });

@@ -1,5 +1,5 @@
 import type { RefreshEntry, RefreshReport, TaskRef } from '#shared/features/refresh.ts';
-import { keepingFailure } from '#main/features/jobs/failures.ts';
+import { keepingFailure, withLine } from '#main/features/jobs/failures.ts';
 import { within, type RunningJob } from '#main/features/jobs/jobs.ts';
 import { explainError } from '#main/features/to-user-error.ts';
 import type { Task, TaskGraph } from '#main/store/catalog/dependencies.ts';
@@ -43,7 +43,8 @@ export async function runTasks(
       if (done) entries.push({ ...refOf(task), outcome: 'refreshed', ...done });
     } catch (thrown) {
       signal.throwIfAborted();
-      const { message, hint } = (await explainError(thrown, workspace, signal)).failure;
+      const { failure } = await explainError(thrown, workspace, signal);
+      const [message, hint] = [withLine(failure), failure.hint];
       causes.set(task, refOf(task));
       entries.push({ ...refOf(task), outcome: 'failed', message, notes: hint === undefined ? [] : [hint] });
     }

@@ -6,6 +6,7 @@ import type { RefreshEntry, TaskRef } from '#shared/features/refresh.ts';
 import { countOf, didYouMean, fileNameOf, listNames } from '#shared/names.ts';
 import { datasetName, storedExports } from '#main/features/export/export-store.ts';
 import { runSavedExport, savedExportChanges } from '#main/features/export/saved-exports.ts';
+import { takenBack } from '#main/features/history/write-log.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { pipelineChanges } from '#main/features/pipelines/last-run.ts';
 import { runPipeline } from '#main/features/pipelines/pipelines.ts';
@@ -43,8 +44,11 @@ const components = (): Promise<typeof import('#main/features/read-components/pen
 /** All that the graph, status and refresh know of each kind of task. */
 export const taskKinds: Readonly<Record<TaskRef['kind'], TaskKind>> = {
   'followed file': {
-    changes: async (task, worker) =>
-      followedChanges((await uploaderOf(task, worker)).definition.followed ?? [], worker),
+    async changes(task, worker) {
+      const { id, dataset, definition } = await uploaderOf(task, worker);
+      const reasons = await followedChanges(definition.followed ?? [], worker);
+      return [...reasons, ...(await worker.workspace.read((catalog) => takenBack(catalog, id, dataset ?? 0)))];
+    },
     stamps: async (task, worker) =>
       Promise.all(((await uploaderOf(task, worker)).definition.followed ?? []).map(({ path }) => stampNow(path))),
     async run(task, worker, job) {

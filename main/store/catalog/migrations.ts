@@ -351,6 +351,9 @@ export const migrations: readonly string[] = [
   DROP VIEW kept_files;
   CREATE VIEW kept_files AS
   SELECT file FROM segments UNION ALL SELECT file FROM project_files UNION ALL SELECT file FROM refused_rows;
+
+  -- The refresh that took the file's rows out.
+  ALTER TABLE read_files ADD COLUMN removed_by INTEGER;
   `,
 ];
 

@@ -35,3 +35,12 @@ export function contributingWrites(catalog: Catalog, dataset: number, last = Num
   );
   return [start === undefined || start.wentBack === 1 ? 0 : start.first, last];
 }
+
+/**
+ * The `source_files` that a dataset's rows may have come from, as `f`, with their writes. It takes the dataset and a
+ * `WriteRange`. A file that has left its folder is not among them, unless an undo or a restore may have brought it back.
+ */
+export const CONTRIBUTING_FILES = `
+  writes w JOIN source_files f USING (write_index) LEFT JOIN read_files ON source_file_id = f.id
+  WHERE dataset_id = ?1 AND write_index BETWEEN ?2 AND ?3 AND kind <> 'edit' AND (ifnull(removed_by > ?3, 1) OR removed_by < (
+    SELECT max(write_index) FROM writes WHERE dataset_id = ?1 AND write_index <= ?3 AND kind IN ('undo', 'restore')))`;

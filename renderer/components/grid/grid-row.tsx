@@ -80,6 +80,10 @@ export const GridRow = memo(function GridRow(props: GridRowProps): ReactNode {
               </a>
             ) : value === null ? (
               'null'
+            ) : slot.column.name === '_source_uri' ? (
+              <span className={styles.path}>
+                <bdi>{text}</bdi>
+              </span>
             ) : (
               text?.replace(/\r\n?|\n/g, '↵')
             )}

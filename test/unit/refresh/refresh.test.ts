@@ -270,3 +270,46 @@ test('the report tells of a copy of a file, but not of one that was renamed', as
     expect.stringMatching(/^copy.csv: Already in "visits", read from 01/),
   ]);
 });
+
+test('what a followed file or a pipeline wrote is out of date while it is undone', async () => {
+  const app = await monthly();
+  const pipeline = { name: 'copy', source: 'USE visits;', script: '', dataset: 'log', mode: 'replace' };
+  await app.call('pipeline.save', { pipeline });
+  await app.refresh();
+  app.put('feb.csv', 'id,site,n\n3,a,5\n');
+  app.file('sites', 'site,region\na,West\nb,South\n');
+  await app.refresh();
+  await editFirst(app, 'log', 'n', '7');
+  const step = (command, dataset) => app.call(`history.${command}`, { dataset });
+  await step('undo', 'log');
+  expect(await app.due()).toEqual([]);
+  await step('undo', 'log');
+  expect(await app.due()).toEqual([['copy', 'Out of date']]);
+  await step('redo', 'log');
+  expect(await app.due()).toEqual([]);
+  await step('undo', 'sites');
+  expect(await app.refresh('sites')).toEqual([['sites', 'refreshed']]);
+  expect(pick(await app.rows('USE sites;'), 'region')).toEqual(['West', 'South']);
+});
+
+test('a file that has left its folder is no longer named as a source, until that is undone', async () => {
+  const app = await monthly();
+  const files = async () =>
+    (await app.call('lineage.graph', { dataset: 'visits' })).nodes.flatMap(({ kind, name }) =>
+      kind === 'file' ? name : [],
+    );
+  app.put('feb.csv', 'id,site,n\n3,a,5\n');
+  await app.refresh();
+  app.remove('jan.csv');
+  await app.refresh();
+  expect(await files()).toEqual(['feb.csv']);
+  await app.call('history.undo', { dataset: 'visits' });
+  expect(await files()).toEqual(['jan.csv', 'feb.csv']);
+});
+
+test('a script that new data breaks is reported with its line', async () => {
+  const app = await monthly();
+  await app.run('totals', 'SELECT n;\nSELECT n * 2 AS n;');
+  app.put('feb.csv', 'id,site,n\n3,a,few\n');
+  expect((await app.call('refresh.run')).entries[1].message).toMatch(/^Line 2: /);
+});

@@ -174,7 +174,7 @@ export function recordSchemas(
     if (read === undefined) throw new Error('A refresh wrote a file that it had not listed.');
     const document = documents.get(read.schema) ?? catalog.saveDocument(read.schema);
     documents.set(read.schema, document);
-    catalog.run('INSERT INTO read_files VALUES (?, ?, ?)', id, read.stamp, document);
+    catalog.run('INSERT INTO read_files VALUES (?, ?, ?, NULL)', id, read.stamp, document);
   }
 }
 

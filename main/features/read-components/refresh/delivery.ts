@@ -112,6 +112,8 @@ export async function deliveryOf(
       );
       recordSchemas(catalog, result, new Map(read));
       recordStamps(catalog, changes);
+      for (const id of outgoing)
+        catalog.run('UPDATE read_files SET removed_by = ? WHERE source_file_id = ?', result.writeIndex, id);
       if (changes.isNewRecipe) passOnProperties(catalog, plan, requireDataset(catalog, result.dataset));
     },
   };
