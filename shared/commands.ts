@@ -52,6 +52,7 @@ import {
   type LevelSuggestion,
 } from './features/privacy.ts';
 import { ruleDefinition, type RuleInfo } from './features/rules.ts';
+import { MAX_REASON_LENGTH, sharingChoices, type SharingPlan } from './features/sharing.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import {
   cellAddress,
@@ -244,6 +245,17 @@ export const commands = {
     column: name,
   }),
   'privacy.suggest': command<LevelSuggestion[]>()('read', { datasets: z.array(name).optional() }, 'curator'),
+
+  /** What a shareable copy would do with each column, and how many rows would stand out. */
+  'share.plan': command<SharingPlan>()('read', sharingChoices.shape, 'curator'),
+  /** Creates a project, runs it and lowers its output to the level, whole or not at all. */
+  'share.create': command<Pick<ProjectRun, 'project' | 'dataset' | 'rowCount'>, Progress>()('write', {
+    ...sharingChoices.shape,
+    name: name.optional(),
+    /** Recorded with each lowering. */
+    reason: z.string().max(MAX_REASON_LENGTH).optional(),
+    acceptCautions: z.boolean().optional(),
+  }),
 
   'user.list': command<User[]>()('read', {}),
   /** Adds a user or changes their rights. The name is that of their account in the operating system. */

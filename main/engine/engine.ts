@@ -43,6 +43,7 @@ export class Engine {
   readonly #counters = new RowCounters();
   /** Settles when the connection's current work has stopped. */
   readonly #working = new Map<DuckDBConnection, Promise<void>>();
+  readonly #definitions = new Map<string, Promise<unknown>>();
   #folder = '';
   #connections = 0;
   #isUnderFullLimits = false;
@@ -109,6 +110,16 @@ export class Engine {
     }
   }
 
+  /** Runs a statement that creates a macro, once. It may hold a secret, so no error quotes it. */
+  async define(statement: Sql): Promise<void> {
+    const defined = this.#definitions.get(statement.text) ?? this.rows(statement);
+    this.#definitions.set(statement.text, defined);
+    await defined.catch((error: unknown) => {
+      this.#definitions.delete(statement.text);
+      throw error instanceof EngineError ? new EngineError('A macro could not be created.') : error;
+    });
+  }
+
   /** Opening takes 30 ms on another thread, so a caller with other work to do can start it early. */
   warmUp(): void {
     void this.#opened();
@@ -118,6 +129,7 @@ export class Engine {
     await Promise.all(this.#working.values());
     (await this.#instance?.catch(() => undefined))?.closeSync();
     this.#instance = undefined;
+    this.#definitions.clear();
   }
 
   async #run<T>(query: Sql, options: QueryOptions, work: (connection: DuckDBConnection) => Promise<T>): Promise<T> {

@@ -17,6 +17,7 @@ import { refreshHandlers } from './refresh/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import { ruleHandlers } from './rules/handlers.ts';
 import type { Handlers } from './services.ts';
+import { sharingHandlers } from './sharing/handlers.ts';
 import { uploadHandlers } from './uploads/handlers.ts';
 import { userHandlers } from './users/handlers.ts';
 
@@ -40,6 +41,7 @@ export const handlers: Handlers = {
   ...refreshHandlers,
   ...rowHandlers,
   ...ruleHandlers,
+  ...sharingHandlers,
   ...uploadHandlers,
   ...userHandlers,
   'job.list': (_, { jobs, actor }) => jobs.list(actor),

@@ -1,10 +1,12 @@
 import type { LevelStep } from '#shared/features/privacy.ts';
+import { PSEUDONYM_KEY } from '#shared/language/plan.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { levelsOf, type ExplainedLevel } from './levels.ts';
 
 export type SourceName = Pick<LevelStep, 'dataset' | 'attribute' | 'deleted'>;
 
 export function sourceName(catalog: Catalog, source: number): SourceName {
+  if (source === PSEUDONYM_KEY) return { dataset: '', attribute: null, deleted: false };
   const row = catalog.first<{ dataset: string; attribute: string | null; deleted: number }>(
     `SELECT d.name AS dataset, a.name AS attribute, a.present IS 0 OR deleted_at IS NOT NULL AS deleted
      FROM datasets d LEFT JOIN attributes a ON a.id = ? WHERE d.id = ?`,

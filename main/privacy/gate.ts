@@ -1,6 +1,6 @@
 import { UserError, type Problem } from '#shared/errors.ts';
 import type { CheckedScript } from '#shared/language/check/check-script.ts';
-import type { Watch } from '#shared/language/check/context.ts';
+import type { Context, Watch } from '#shared/language/check/context.ts';
 import { locate } from '#shared/language/check/frame.ts';
 import type { Columns, Table } from '#shared/language/check/table.ts';
 import { mergeSources, sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
@@ -68,6 +68,8 @@ export class Gate {
   /** Naming a column above one's clearance is an error, wherever its values would have gone. */
   problems(): Problem[] {
     if (this.#actor.clearance === 'P4') return [];
+    const guesses = keyProblems(this.#script.context, this.#actor);
+    if (guesses.length > 0) return guesses;
     const reference = this.#script.context.references.find(({ column }) => !this.isVisible(column));
     if (reference === undefined) return this.#pivotProblems();
     const { name, span, frame, column } = reference;
@@ -188,6 +190,14 @@ export class Gate {
       withheld: levels.filter(({ level }) => !isCleared(cleared, level)).map(({ name, level }) => ({ name, level })),
     };
   }
+}
+
+/** Whoever can compute one pseudonym can test a guess at any other. */
+export function keyProblems({ keyUses }: Context, actor: Actor): Problem[] {
+  const [use] = actor.clearance === 'P4' ? [] : keyUses;
+  if (use === undefined) return [];
+  const message = aboveClearance('The key that pseudonyms are made with', 'P4', actor);
+  return [locate(use.frame, { severity: 'error', span: use.span, message })];
 }
 
 function isConstant({ because, from }: ExplainedLevel): boolean {

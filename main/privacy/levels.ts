@@ -6,6 +6,8 @@ import {
   type Level,
   type LevelStep,
 } from '#shared/features/privacy.ts';
+import { PSEUDONYM_KEY } from '#shared/language/plan.ts';
+import { digestOf } from '#main/system/digest.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { provenanceOf, NOW, type Provenance } from './provenance.ts';
@@ -22,6 +24,15 @@ export type ExplainedLevel = Readonly<{
 export type Tags = ReadonlyMap<number, Clearance>;
 
 export type Lowering = Readonly<{ fromLevel: Level; basis: string; reason: string; user: string; at: string }>;
+
+/** All that an attribute was made by, back to the files. */
+type Ancestry = Readonly<{
+  /** A digest of the scripts and formulas on the way. */
+  steps: string;
+  usesKey: boolean;
+  /** The latest write to its sources by someone who may not use the pseudonym key, or 0. */
+  unclearedWrite: number;
+}>;
 
 const PUBLIC: ExplainedLevel = { level: 'P1', source: 0, because: 'constant' };
 
@@ -57,6 +68,7 @@ export class Levels {
   readonly #tags = new Map<number, Tags>();
   readonly #explainedLevels = new Map<string, ExplainedLevel>();
   readonly #provenances = new Map<string, Provenance>();
+  readonly #ancestries = new Map<string, Ancestry>();
   readonly #datasetOf = new Map<number, number>();
   readonly #attributesOf = new Map<number, number[]>();
 
@@ -73,6 +85,7 @@ export class Levels {
 
   /** Of a source, in its dataset as of a write. */
   of(source: number, asOf: number = NOW): ExplainedLevel {
+    if (source === PSEUDONYM_KEY) return { level: 'P4', source, because: 'key' };
     return this.#remember(`${source} ${asOf}`, () =>
       source < 0 ? this.#ofRawRecords(-source, asOf) : this.#ofAttribute(source, asOf),
     );
@@ -102,7 +115,7 @@ export class Levels {
   }
 
   /**
-   * Whether the rows are aggregates. If not, each row identifies a source row, and so reveals what it was filtered on.
+   * Whether the rows are aggregates, or unlinked. If not, each row identifies a source row, and so reveals what it was filtered on.
    */
   isSummary(dataset: number, asOf: number = NOW): boolean {
     return this.#provenance(dataset, asOf).scripts.every(({ lineage }) => lineage.isSummary);
@@ -149,6 +162,72 @@ export class Levels {
 
   /** A fingerprint of how the attribute is computed. A lowering lapses when this changes. */
   basisOf(attribute: number, asOf: number = NOW): string {
+    if (!this.#isDeidentified(attribute, asOf)) return this.#ownBasis(attribute, asOf);
+    // Whoever puts a guess among the values, by a row or by an earlier script, would be shown its pseudonym.
+    const { steps, usesKey, unclearedWrite } = this.#ancestry(attribute, asOf);
+    return usesKey ? `${steps} ${unclearedWrite}` : steps;
+  }
+
+  /**
+   * The key, or the order that UNLINK gives, makes an attribute so strict that it hides a rise in a source. So the
+   * lowering of such an attribute goes by the level of each source. A dataset's ID, negated, stands here for its floor.
+   */
+  sourceLevelsOf(attribute: number, asOf: number = NOW): Record<number, Level> {
+    const found: Record<number, Level> = {};
+    if (!this.#isDeidentified(attribute, asOf)) return found;
+    const note = (id: number, { level }: ExplainedLevel): void =>
+      void (found[id] = strictest([found[id] ?? 'P1', level]));
+    for (const { lineage, readAt } of this.#provenance(this.datasetOf(attribute), asOf).scripts) {
+      const sources = [
+        ...(lineage.columns[attribute] ?? []),
+        ...lineage.rows,
+        ...(lineage.unlinks ? [] : lineage.order),
+      ];
+      for (const source of sources) note(source, this.of(source, readAt));
+      for (const dataset of lineage.datasets) note(-dataset, this.floorOf(dataset, readAt));
+    }
+    return found;
+  }
+
+  /** The latest write to the attribute, or to its sources, by someone who may not use the pseudonym key. 0 if none. */
+  unclearedWriteOf(attribute: number, asOf: number = NOW): number {
+    return Math.max(this.#ancestry(attribute, asOf).unclearedWrite, this.#unclearedWrite(attribute, asOf));
+  }
+
+  #isDeidentified(attribute: number, asOf: number): boolean {
+    const { scripts } = this.#provenance(this.datasetOf(attribute), asOf);
+    return scripts.some(({ lineage }) => lineage.unlinks) || this.#ancestry(attribute, asOf).usesKey;
+  }
+
+  #ancestry(source: number, asOf: number): Ancestry {
+    if (source === PSEUDONYM_KEY) return { steps: '', usesKey: true, unclearedWrite: 0 };
+    const known = this.#ancestries.get(`${source} ${asOf}`);
+    if (known !== undefined) return known;
+    const earlier = this.#provenance(this.datasetOf(source), asOf).scripts.flatMap(({ lineage, readAt }) =>
+      ((source > 0 ? lineage.columns[source] : lineage.record) ?? []).map((id) => ({
+        ...this.#ancestry(id, readAt),
+        unclearedWrite: this.unclearedWriteOf(id, readAt),
+      })),
+    );
+    const ancestry = {
+      steps: digestOf([this.#ownBasis(source, asOf), [...new Set(earlier.map(({ steps }) => steps))].sort()]),
+      usesKey: earlier.some(({ usesKey }) => usesKey),
+      unclearedWrite: earlier.reduce((last, { unclearedWrite }) => Math.max(last, unclearedWrite), 0),
+    };
+    this.#ancestries.set(`${source} ${asOf}`, ancestry);
+    return ancestry;
+  }
+
+  /** A project's run adds no values of its user's own. */
+  #unclearedWrite(source: number, asOf: number): number {
+    const query = `SELECT ifnull(max(write_index), 0) AS last FROM writes JOIN users ON users.id = user_id
+      WHERE dataset_id = ? AND write_index <= ? AND kind <> 'run' AND clearance <> 'P4'`;
+    const dataset = this.datasetOf(source);
+    const find = (): number => this.#catalog.first<{ last: number }>(query, dataset, asOf)?.last ?? 0;
+    return this.#catalog.memo(`uncleared write ${dataset} ${asOf}`, find);
+  }
+
+  #ownBasis(attribute: number, asOf: number): string {
     const { scripts, uploads } = this.#provenance(this.datasetOf(attribute), asOf);
     const lineages = [
       ...scripts.map(({ lineage }) => lineage),
@@ -163,15 +242,19 @@ export class Levels {
   loweringOf(attribute: number, asOf: number = NOW): Lowering | undefined {
     if (!this.#catalog.memo('any lowering', () => this.#catalog.first('SELECT 1 FROM lowerings LIMIT 1')))
       return undefined;
-    const lowering = this.#catalog.first<Lowering & { level: Clearance }>(
-      `SELECT level, from_level AS fromLevel, basis, reason, name AS user, lowered_at AS at
+    const lowering = this.#catalog.first<Lowering & { level: Clearance; sourceLevels: string | null }>(
+      `SELECT level, from_level AS fromLevel, basis, reason, name AS user, lowered_at AS at, source_levels AS sourceLevels
        FROM lowerings JOIN users ON users.id = user_id WHERE attribute_id = ?`,
       attribute,
     );
     if (lowering === undefined || lowering.basis !== this.basisOf(attribute, asOf)) return undefined;
     const tag = this.tagOf(attribute);
+    const reviewed = JSON.parse(lowering.sourceLevels ?? '{}') as Record<string, Level>;
     const holds =
       tag !== null &&
+      Object.entries(this.sourceLevelsOf(attribute, asOf)).every(
+        ([id, level]) => !isStricter(level, reviewed[id] ?? 'P1'),
+      ) &&
       !isStricter(lowering.level, tag) &&
       !isStricter(this.inherited(attribute, asOf)?.level ?? 'P1', lowering.fromLevel);
     return holds ? lowering : undefined;

@@ -1,9 +1,10 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
 import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/features/privacy.ts';
+import { listNames } from '#shared/names.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
-import { requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
+import { requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { propertyValue, unsetProperty } from '#main/store/catalog/properties.ts';
 import { userId } from '#main/store/catalog/users.ts';
 import { aboveClearance, type Actor } from './actor.ts';
@@ -29,7 +30,7 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
     throw new UserError(
       'refused',
       `"${name}" cannot go below ${floor.level}, because ${decider} decided ${floor.because === 'order' ? 'the order of its rows' : 'which rows it has'}.`,
-      { hint: 'Aggregate the rows, or filter and sort by something less sensitive.' },
+      { hint: 'Aggregate the rows, make a shareable copy, or filter and sort by something less sensitive.' },
     );
   }
   // A lapsed lowering may have left the same tag, and renewing it must still be seen as a change.
@@ -38,9 +39,24 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
   const record = { attribute_id: id, level, from_level: from, basis, reason: cleanName(reason, 'The reason') };
   catalog.insert('lowerings', {
     ...record,
+    source_levels: JSON.stringify(levels.sourceLevelsOf(id)),
     user_id: userId(catalog, actor.name),
     lowered_at: new Date().toISOString(),
   });
+}
+
+/** After a run: says which of its output's lowerings no longer hold. */
+export function lapseNotes(catalog: Catalog, { attributes }: Dataset): string[] {
+  const levels = levelsOf(catalog);
+  const lowered = new Set(catalog.all<{ id: number }>('SELECT attribute_id AS id FROM lowerings').map(({ id }) => id));
+  const lapsed = attributes.filter(({ id }) => {
+    const tag = lowered.has(id) ? levels.tagOf(id) : null;
+    return tag !== null && !levels.loweringOf(id) && isStricter(levels.of(id).level, tag);
+  });
+  if (lapsed.length === 0) return [];
+  return [
+    `The lowering of ${listNames(lapsed.map(({ name }) => name))} has lapsed, as what it was given for has changed. Review the data, then set the level again on the Privacy page or with "privacy renew".`,
+  ];
 }
 
 /** Refuses a tag below what the attribute is made from, unless a lowering that still holds covers it. */

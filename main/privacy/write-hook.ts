@@ -9,6 +9,7 @@ import { aboveClearance, type Actor } from './actor.ts';
 import { auditLines, type NewEvent } from './audit-log.ts';
 import { sourceName } from './explain.ts';
 import { Levels, levelsOf, readTags } from './levels.ts';
+import { ensureKey } from './pseudonym-key.ts';
 import { requireReasonIfLowered } from './lower-level.ts';
 
 type PropertyChange = Readonly<{
@@ -23,6 +24,7 @@ type PropertyChange = Readonly<{
 export function writeHookFor(workspace: Workspace, actor: Actor): WriteHook {
   return (catalog, change) => {
     userId(catalog, actor.account);
+    ensureKey(catalog);
     if (actor.role === 'admin') recordPlace(catalog, workspace.folder);
     const lastAttribute = catalog.first<{ id: number | null }>('SELECT max(id) AS id FROM attributes')?.id ?? 0;
     catalog.run('DELETE FROM property_changes');

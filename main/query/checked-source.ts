@@ -10,6 +10,7 @@ import { patternProblems } from './patterns.ts';
 import { newPivotValues } from './pivot-values.ts';
 import type { Actor } from '#main/privacy/actor.ts';
 import { withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
+import { lendKey } from '#main/privacy/pseudonym-key.ts';
 import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
 import { requireDataset, requireDatasetAt, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -53,6 +54,7 @@ export async function checkWith(reader: Reader, check: Check): Promise<CheckedSo
 async function checkWithPivots(check: Check, reader: Reader, values?: PivotValues): Promise<CheckedSource> {
   const checked = await checkOnce(check, reader, values);
   const { context, gate, states } = checked;
+  if (context.keyUses.length > 0 && gate.problems().length === 0) await lendKey(reader.workspace, reader.engine);
   if (context.pivots.length === 0 || gate.problems().length > 0) return checked;
   if ((await patternProblems(context.patterns, reader.engine, reader.signal)).length > 0) return checked;
   const found = await newPivotValues(

@@ -115,6 +115,7 @@ export function lineageOf(
     datasets: [...context.datasets.keys()],
     definition: digestOf([context.source, context.project?.inputScripts]),
     ...(table.origin === null && { isSummary: true }),
+    ...(context.unlinks && { unlinks: true }),
   };
 }
 

@@ -35,6 +35,7 @@ export function parseClearance(text: string): Clearance | undefined {
 
 /** One link in the answer to "why is this P3?". The last says where the level was set, or that it was not. */
 export type LevelStep = Readonly<{
+  /** Empty for the pseudonym key. */
   dataset: string;
   /** Null for the columns of a source record that no attribute holds. */
   attribute: string | null;
@@ -44,6 +45,7 @@ export type LevelStep = Readonly<{
     | 'dataset-default'
     | 'untagged'
     | 'lowered'
+    | 'key'
     /** It was computed from no attribute. */
     | 'constant'
     /** The next step's attribute gave its values, or decided which rows exist or their order. */
@@ -113,6 +115,7 @@ export type LevelSuggestion = Readonly<{
 
 /** For a message: `"email" of "people"`. */
 export function describeSource({ dataset, attribute }: Pick<LevelStep, 'dataset' | 'attribute'>): string {
+  if (dataset === '') return 'the pseudonym key';
   return `${attribute === null ? 'the raw source record' : `"${attribute}"`} of "${dataset}"`;
 }
 
@@ -121,6 +124,7 @@ const reasons: Readonly<Record<LevelStep['because'], string>> = {
   'dataset-default': "that is its dataset's default",
   untagged: 'neither it nor its dataset is tagged',
   lowered: 'it was lowered',
+  key: 'whoever can use it can test guesses at any pseudonym',
   constant: 'it is made from no attribute',
   values: 'its values come from the next',
   rows: 'the next decided which rows it has',

@@ -9,6 +9,9 @@ import type { BinaryOperator, JoinKind, WindowFrame } from './syntax.ts';
 /** Attribute IDs. A dataset's ID, negated, stands for its raw source records, which may hold more than its attributes. */
 export type Sources = ReadonlySet<number>;
 
+/** The source of every pseudonym, beside its value. Whoever can compute one can test a guess at any, so this is P4. */
+export const PSEUDONYM_KEY = -(2 ** 31);
+
 export type Column = Readonly<{
   id: number;
   type: DataType;
@@ -37,7 +40,7 @@ export type Term = Readonly<
 /** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
 export type Fraction = Readonly<{ numerator: Term; denominator: Term; scale: number }>;
 
-export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects' | 'series'> &
+export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'> &
   Readonly<{
     /** An aggregate or window function that depends on the order of the rows. */
     ordered?: boolean;
@@ -216,7 +219,15 @@ export function mergeSources(all: readonly Sources[]): Sources {
 }
 
 export function sourcesOf(...values: readonly Value[]): Sources {
-  return mergeSources(values.flatMap(columnsIn).map((column) => column.sources));
+  return mergeSources(values.flatMap(sourceSetsIn));
+}
+
+const keySource: Sources = new Set([PSEUDONYM_KEY]);
+
+function sourceSetsIn(value: Value): Sources[] {
+  if (value.kind !== 'call') return value.kind === 'column' ? [value.column.sources] : [];
+  const read = value.args.flatMap(sourceSetsIn);
+  return value.operation.usesKey ? [...read, keySource] : read;
 }
 
 export function unary(value: Value, type: DataType, toSql: (value: Sql) => Sql): Value {

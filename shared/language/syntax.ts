@@ -103,6 +103,7 @@ export type StatementBody = Readonly<
   | { kind: 'fill-along'; columns: readonly ColumnChoice[]; upwards: boolean; keys: readonly Expression[] }
   | { kind: 'replace'; piece: Name; replacement: Name; columns: readonly ColumnChoice[] }
   | { kind: 'recode'; column: ExpressionOf<'column'>; pairs: readonly Recoding[] }
+  | { kind: 'unlink' }
   | { kind: 'checkpoint' }
   | { kind: 'block'; statements: readonly Statement[] }
 >;

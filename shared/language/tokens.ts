@@ -13,7 +13,7 @@ export const reservedWords: ReadonlySet<string> = new Set(
 export const statementKeywords: readonly string[] = [
   ...'SELECT FILTER USE JOIN LEFT RIGHT FULL CROSS SEMI ANTI LOOKUP UNION GROUP MERGE WINDOW PIVOT UNPIVOT'.split(' '),
   ...'EXPLODE ORDER LIMIT SAMPLE ROWS DROP RENAME APPLY SPLIT FILL REPLACE RECODE CHECKPOINT HINT'.split(' '),
-  ...'DISTINCT FLATTEN MATCH'.split(' '),
+  ...'DISTINCT FLATTEN MATCH UNLINK'.split(' '),
 ];
 
 /** In upper case; scripts may use any. */

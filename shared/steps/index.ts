@@ -117,7 +117,7 @@ export function rewriteStep(text: string, before: FormStep, after: FormStep): st
 
 const sameRows = new Set<Statement['kind']>([
   ...(['select', 'drop', 'rename', 'flatten', 'apply', 'split', 'replace', 'recode', 'fill', 'fill-along'] as const),
-  ...(['order', 'window', 'lookup', 'checkpoint'] as const),
+  ...(['order', 'window', 'lookup', 'unlink', 'checkpoint'] as const),
 ]);
 
 export type StepSummary = Readonly<{
@@ -143,6 +143,8 @@ function titleWithoutForm(statement: Statement): string | null {
       return `Run a block of ${countOf(statement.statements.length, 'statement')}`;
     case 'rows':
       return `Start from ${countOf(statement.rows.length, 'written row')}`;
+    case 'unlink':
+      return 'Shuffle the rows, and forget where each came from';
     case 'merge':
       return 'Merge the rows that share a key';
     case 'pivot':

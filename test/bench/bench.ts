@@ -21,6 +21,7 @@ import { sourceRecords } from './source-records.ts';
 import { dailyAppends, refreshes, reruns } from './reruns.ts';
 import { rules } from './rules.ts';
 import { scale } from './scale.ts';
+import { sharing } from './sharing.ts';
 import { longText, nestedValues, otherFiles, wideTable } from './shapes.ts';
 import { statements } from './statements.ts';
 import { storage } from './storage.ts';
@@ -43,6 +44,7 @@ const sections = {
   scripts: [longScripts, [1e5]],
   inputs: [manyInputs, [1e6]],
   privacy: [enforcement, [1e7]],
+  sharing: [sharing, [1e6]],
   status: [status, [0]],
   sources: [sourceRecords, [1e7]],
   rules: [rules, [1e7]],

@@ -35,15 +35,20 @@ export async function suggestLevels(dataset: Dataset, reader: Reader): Promise<L
   });
 }
 
-export function detect(
-  name: string,
-  values: readonly string[],
-): Pick<LevelSuggestion, 'level' | 'kind' | 'evidence'> | null {
-  const words = name
+/** In lower case, with single spaces between them. */
+export function wordsOf(name: string): string {
+  return name
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
     .replace(/[^\p{L}]+/gu, ' ')
     .trim();
+}
+
+export function detect(
+  name: string,
+  values: readonly string[],
+): Pick<LevelSuggestion, 'level' | 'kind' | 'evidence'> | null {
+  const words = wordsOf(name);
   const share = (test: ((text: string) => boolean) | undefined): number =>
     test ? values.filter(test).length / Math.max(1, values.length) : 0;
   const findings = detectors.flatMap(({ kind, plural, level, ...detector }) => {

@@ -82,7 +82,7 @@ function tableEntry(catalog: Catalog, { view, checked }: OpenTable, rows: number
 function datasetEntry(catalog: Catalog, dataset: DatasetBehind, recipient: User): object {
   const { id, name, write } = dataset;
   const levels = levelsOf(catalog);
-  const level = strictest([-id, ...levels.attributesOf(id)].map((source) => levels.of(source, write).level));
+  const level = strictest(levels.attributesOf(id).map((source) => levels.of(source, write).level));
   const isCurrent = findDataset(catalog, id)?.writeIndex === write;
   return {
     name,
@@ -96,7 +96,10 @@ function datasetEntry(catalog: Catalog, dataset: DatasetBehind, recipient: User)
       rows: file.rows,
       read_at: file.at,
       // With these, a guess at the stricter values of a small file could be confirmed.
-      ...(isCleared(recipient.clearance, level) && { sha256: hash.replace('sha256:', ''), bytes }),
+      ...(isCleared(recipient.clearance, levels.of(-id, write).level) && {
+        sha256: hash.replace('sha256:', ''),
+        bytes,
+      }),
     })),
     rules: describeRules(catalog, recipient, [id]).map(({ definition, state, message, isRefused }) => ({
       name: definition?.name,

@@ -5,7 +5,9 @@ import type { ConnectionDefinition, FolderConnection } from '#shared/features/re
 import { didYouMean } from '#shared/names.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName, normalName } from '#main/store/catalog/clean-name.ts';
-import type { Workspace } from '#main/store/workspace/workspace.ts';
+import { findDataset } from '#main/store/catalog/datasets.ts';
+import type { Services } from '#main/features/services.ts';
+import { requireCleared } from '#main/privacy/actor.ts';
 import { listComponents } from './component-store.ts';
 
 export function listConnections(catalog: Catalog): FolderConnection[] {
@@ -39,7 +41,7 @@ export function requireConnection(
 
 /** With `replace`, a connection of that name is pointed at the new folder. */
 export async function addConnection(
-  workspace: Workspace,
+  { workspace, actor }: Pick<Services, 'workspace' | 'actor'>,
   given: ConnectionDefinition,
   replace: boolean,
 ): Promise<void> {
@@ -56,6 +58,11 @@ export async function addConnection(
     if (old && !replace && (old.root !== root || (old.uriPrefix ?? null) !== prefix)) {
       const hint = 'Choose another name, or replace it (--replace).';
       throw new UserError('conflict', `There is already a connection named "${name}", for ${old.root}.`, { hint });
+    }
+    // To choose a dataset's files is to write its rows, whoever then refreshes it.
+    for (const { connection, dataset } of old && old.root !== root ? listComponents(catalog) : []) {
+      const filled = connection === name ? findDataset(catalog, dataset ?? 0) : undefined;
+      if (filled) requireCleared(catalog, actor, filled);
     }
     catalog.run('INSERT OR REPLACE INTO connections (name, root, uri_prefix) VALUES (?, ?, ?)', name, root, prefix);
   });

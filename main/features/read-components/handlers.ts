@@ -7,7 +7,7 @@ import { addConnection, listConnections, removeConnection } from './connections.
 // The YAML parser and the glob matcher load on first use.
 export const readComponentHandlers: HandlersOf<'connection' | 'component'> = {
   'connection.list': (_, { workspace }) => workspace.read(listConnections),
-  'connection.add': ({ connection, replace = false }, { workspace }) => addConnection(workspace, connection, replace),
+  'connection.add': ({ connection, replace = false }, call) => addConnection(call, connection, replace),
   'connection.remove': ({ connection }, { workspace }) =>
     workspace.write((catalog) => removeConnection(catalog, connection)),
 

@@ -1,5 +1,6 @@
 import { types, type DataType } from '#shared/data-type.ts';
 import { UserError, type Span } from '#shared/errors.ts';
+import { refuseKey } from '#shared/language/check/check-call.ts';
 import { checkExpression } from '#shared/language/check/check-expression.ts';
 import { widen } from '#shared/language/check/coerce.ts';
 import { Context } from '#shared/language/check/context.ts';
@@ -53,6 +54,7 @@ export function compileFormula(
       return { sql: input.sql, form: 'plain' };
     }).sql;
   const checked = checkExpression(expression, scope);
+  refuseKey(context, 'A formula');
   const value = checked.type.kind === 'null' ? widen(checked, types.string) : checked;
   const failures = scope.conversions
     .filter(({ span }) => !lenient.some(({ from, to }) => from === span.from && to === span.to))

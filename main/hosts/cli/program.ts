@@ -19,6 +19,7 @@ import { addQueryCommand } from './commands/query.ts';
 import { addReadCommands } from './commands/read.ts';
 import { addRuleCommands } from './commands/rules.ts';
 import { addSavedExportCommands } from './commands/saved-exports.ts';
+import { addShareCommand } from './commands/share.ts';
 import { addRefreshCommands } from './commands/refresh.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addValueCommands } from './commands/values.ts';
@@ -36,6 +37,7 @@ const commandGroups = [
   addDataflowCommands,
   addPropertyCommands,
   addPrivacyCommands,
+  addShareCommand,
   addRuleCommands,
   addQueryCommand,
   addValueCommands,

@@ -273,6 +273,9 @@ export const migrations: readonly string[] = [
     UNION ALL SELECT 'input script', id, strftime('%Y-%m-%dT%H:%M:%fZ') FROM input_scripts WHERE deleted
   ) WHERE deleted_at IS NOT NULL;
 
+  -- For a pseudonym or an unlinked column: the level that each of its sources had when it was lowered, as JSON.
+  ALTER TABLE lowerings ADD COLUMN source_levels TEXT;
+
   -- The chart of a saved query's result, as JSON.
   ALTER TABLE queries ADD COLUMN chart TEXT;
 

@@ -22,8 +22,10 @@ export type Lineage = Readonly<{
   namedByValue?: readonly number[];
   /** The properties that attributes were made from. A null key is any. A dataset is named by its ID if its rows were read. */
   properties?: ByAttribute<Readonly<{ key: string | null; datasets: readonly (number | string)[] }>>;
-  /** Its rows are aggregates, as after GROUP. */
+  /** No row of it stands for one row of a source, as after GROUP or UNLINK. */
   isSummary?: true;
+  /** Its script has an UNLINK. */
+  unlinks?: true;
   /** The source attributes whose values a pipeline's raw records hold. */
   record?: readonly number[];
   /** By dataset ID, where each row stands for a row of one input: `columns` for the rows of that input. */

@@ -54,7 +54,7 @@ export function FormatFields({ draft, onChange }: { draft: Draft; onChange: (dra
         </Checkbox>
       )}
       <Checkbox checked={draft.manifest ?? false} onChange={(manifest) => change({ manifest })}>
-        Add a manifest: checksum, sources, steps and levels
+        Add a manifest of its sources and steps
       </Checkbox>
     </>
   );

@@ -32,7 +32,7 @@ export function FloorNotice({ floor }: Pick<ViewPrivacy, 'floor'>): ReactNode {
       tone="quiet"
       icon={Shield}
       label="Privacy floor"
-      actions={<LevelMenu target={floor} level={level} trigger={trigger} />}
+      actions={floor.dataset !== '' && <LevelMenu target={floor} level={level} trigger={trigger} />}
     >
       <b>{describeSource(floor)}</b> decides the {role}, so{' '}
       {level === 'Unclassified' ? 'no column is classified until it is' : `every column is at least ${level}`}.

@@ -54,7 +54,7 @@ function Step({ step }: { step: LevelStep }): ReactNode {
     <li>
       <LevelBadge level={step.level} />
       <span>{describeStep(step)}</span>
-      {!step.deleted && (
+      {!step.deleted && step.because !== 'key' && (
         <LevelMenu
           target={step}
           level={step.level}

@@ -4,6 +4,7 @@ import {
   History,
   ListChecks,
   Pencil,
+  ShieldCheck,
   TableProperties,
   Tag,
   Tags,
@@ -169,6 +170,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
               [{ label: 'Show lineage', icon: Waypoints, onSelect: () => navigate({ section: 'lineage', name }) }],
               hasRights('curator')
                 ? [
+                    { label: 'Make a shareable copy…', icon: ShieldCheck, onSelect: () => own.share(name) },
                     { label: 'Edit tags…', icon: Tag, onSelect: () => own.tag([summary]) },
                     { label: 'Rename…', icon: Pencil, onSelect: () => own.rename(name) },
                     { label: 'Delete', icon: Trash2, onSelect: () => own.remove([name]) },

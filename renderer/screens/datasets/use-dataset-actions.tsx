@@ -8,6 +8,7 @@ import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { DatasetSummary, Dependent } from '#shared/model.ts';
 import styles from './datasets.module.css';
+import { ShareDialog } from './sharing/share-dialog.tsx';
 import { TagsDialog } from './tags.tsx';
 
 type Callbacks = Readonly<{ onRenamed?: (name: string) => void; onDeleted?: () => void }>;
@@ -15,6 +16,7 @@ type Callbacks = Readonly<{ onRenamed?: (name: string) => void; onDeleted?: () =
 type DatasetActions = Readonly<{
   tag: (datasets: readonly DatasetSummary[]) => void;
   rename: (dataset: string) => void;
+  share: (dataset: string) => void;
   /** Asks first only if something depends on them. */
   remove: (datasets: string[]) => void;
   dialog: ReactNode;
@@ -57,6 +59,7 @@ export function useDatasetActions({ onRenamed, onDeleted }: Callbacks = {}): Dat
   return {
     tag: (datasets) => setDialog(<TagsDialog datasets={datasets} onClose={onClose} />),
     rename: (dataset) => setDialog(<RenameDialog dataset={dataset} onRenamed={onRenamed} onClose={onClose} />),
+    share: (dataset) => setDialog(<ShareDialog dataset={dataset} onClose={onClose} />),
     remove: (datasets) => attempt(remove(datasets)),
     dialog,
   };

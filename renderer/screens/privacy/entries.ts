@@ -30,6 +30,7 @@ const reasons: Readonly<Record<AttributeLevel['because'], string>> = {
   tag: 'Tagged',
   'dataset-default': 'Dataset default',
   untagged: 'Not tagged',
+  key: 'Pseudonym',
   lowered: 'Lowered with a reason',
   constant: 'Made from no attribute',
   values: 'From its sources',

@@ -45,6 +45,7 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   const shapes = args.map(shapeOf);
   const fault = implementation.fault(shapes);
   if (fault !== undefined) throw new ScriptError(expression.span, fault, `Write ${definition.signature}.`);
+  if (implementation.usesKey) scope.context.keyUses.push({ span: expression.name.span, frame: scope.context.frame });
   const exact = checkExactCall(name, args, grouping);
   if (exact !== null) return exact;
   const result: Value = { kind: 'call', operation: implementation, args, type: implementation.returns(shapes) };
@@ -58,6 +59,12 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
     return withChosenFraction(result, tests, given);
   }
   return grouping ? read(grouping.add(result)) : result;
+}
+
+/** For an expression that does not pass the privacy gate as a script does. `user` starts the message. */
+export function refuseKey({ keyUses }: Context, user: string): void {
+  const [use] = keyUses.splice(0);
+  if (use) throw new ScriptError(use.span, `${user} cannot make pseudonyms.`, 'Make them in a project.');
 }
 
 function readClock(name: 'today' | 'now', context: Context): Value {

@@ -15,6 +15,7 @@ import type { Context } from './context.ts';
 import { datasetTable } from './dataset-table.ts';
 import { newFrame, NOWHERE } from './frame.ts';
 import { aggregateScope, Grouping } from './group.ts';
+import { refuseKey } from './check-call.ts';
 import { anyOf, checkBinary, infix, isNotTrue, isNull } from './operators.ts';
 import { filterTable } from './row-steps.ts';
 import { scopeOf, type Scope } from './scope.ts';
@@ -58,7 +59,9 @@ export function checkRule(
   totals: Grouping = new Grouping(context, table),
 ): CheckedRule {
   try {
-    return checkTest(context, table, subject, totals);
+    const checked = checkTest(context, table, subject, totals);
+    refuseKey(context, 'A rule');
+    return checked;
   } catch (error) {
     const retyped = [...(subject.writtenFor ?? [])].filter(
       ([name, type]) => type.kind !== 'string' && table.columns.get(name)?.type.kind === 'string',

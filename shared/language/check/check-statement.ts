@@ -14,6 +14,7 @@ import { checkDistinct, checkFilter, checkLimit, checkOrder, checkSample } from 
 import { checkSelect } from './select.ts';
 import { checkRows, checkUnion, checkUse } from './source-table.ts';
 import type { Table } from './table.ts';
+import { checkUnlink } from './unlink.ts';
 import { checkExplode, checkUnpivot, checkUnpivotColumns } from './unnest.ts';
 import { checkFillAlong, checkWindow } from './window.ts';
 import { ruleOfStatement } from './revised-rules.ts';
@@ -82,6 +83,8 @@ function checkBody(statement: Statement, input: Table | null, context: Context):
       return checkLimit(statement, table, context);
     case 'sample':
       return checkSample(statement, table, context);
+    case 'unlink':
+      return checkUnlink(table, context);
     case 'drop':
       return checkDrop(statement, table, context);
     case 'rename':

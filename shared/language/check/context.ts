@@ -64,6 +64,8 @@ export class Context {
   readonly datasets = new Map<number, DatasetSchema>();
   /** The regular expressions, which DuckDB compiles afterwards to find the invalid ones. */
   readonly patterns: Readonly<{ text: string; span: Span; frame: Frame }>[] = [];
+  /** The calls of `pseudonym`. */
+  readonly keyUses: Readonly<{ span: Span; frame: Frame }>[] = [];
   readonly watches: (Watch & Readonly<{ frame: Frame }>)[] = [];
   readonly findings: Finding[] = [];
   readonly pivots: FoundPivot[] = [];
@@ -91,6 +93,8 @@ export class Context {
   repeatedSteps = 0;
   /** Whether the script calls `today` or `now`. */
   readsClock = false;
+  /** Whether the script has an UNLINK. */
+  unlinks = false;
   /** Null stands for an expression or statement that no revised rule affects. */
   readonly revisedRules = new Set<RevisedRule | null>();
   #checkedNodes = 0;

@@ -8,6 +8,7 @@ import {
   read,
   sourcesOf,
   unary,
+  type Column,
   type Relation,
   type Definition,
   type SortKey,
@@ -94,7 +95,7 @@ export function checkLimit({ count }: StatementOf<'limit'>, table: Table, contex
   const relation: Relation = { op: 'limit', input, count, order: input.order };
   return {
     ...table,
-    relation: input.order.length > MAX_ORDER_KEYS ? renumbered(context, relation) : relation,
+    relation: input.order.length > MAX_ORDER_KEYS ? renumbered(context, relation).relation : relation,
     rowSources,
   };
 }
@@ -102,7 +103,8 @@ export function checkLimit({ count }: StatementOf<'limit'>, table: Table, contex
 /** Each sort adds its keys to those that break its ties. Past this many, a LIMIT replaces them with the row's number. */
 const MAX_ORDER_KEYS = 8;
 
-function renumbered(context: Context, input: Relation): Relation {
+/** The rows in the order of a new column, which counts them from 1. */
+export function renumbered(context: Context, input: Relation): Readonly<{ relation: Relation; number: Column }> {
   const number = context.define({
     kind: 'call',
     operation: implementationOf('row_number'),
@@ -118,7 +120,7 @@ function renumbered(context: Context, input: Relation): Relation {
     definitions: [number],
     order: input.order,
   };
-  return { op: 'sort', input: numbered, order: [ascending(number.column)] };
+  return { relation: { op: 'sort', input: numbered, order: [ascending(number.column)] }, number: number.column };
 }
 
 const LOTS = 1e9;

@@ -1,7 +1,7 @@
 import { types } from '../../data-type.ts';
 import { didYouMean } from '../../names.ts';
 import { MAX_REPEATED_STEPS } from '../limits.ts';
-import { ascending, noSources, stepCount, type Column, type PropertyRead, type Value } from '../plan.ts';
+import { ascending, noSources, sourcesOf, stepCount, type Column, type PropertyRead, type Value } from '../plan.ts';
 import type { DatasetSchema } from '../schema.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, StatementOf, TableSource } from '../syntax.ts';
@@ -89,7 +89,7 @@ export function checkRows({ rows }: StatementOf<'rows'>, context: Context): Tabl
   });
   const made = aligned.map(({ name, type, values }) => {
     refuseSystemColumn(context, name, 'made by this statement');
-    return { name: name.text, values, column: context.newColumn(type) };
+    return { name: name.text, values, column: context.newColumn(type, sourcesOf(...values)) };
   });
   // A column of distinct values is taken as the key, so that a join on it keeps row IDs. Text is the likeliest to be joined on.
   const distinct = made.filter(({ values }) => areDistinct(values)).map((one) => one.column);

@@ -62,6 +62,8 @@ export type Implementation = Readonly<{
   /** An aggregate that builds a list of its values, which is too costly to do again for each row of a window. */
   collects?: boolean;
   series?: Series;
+  /** Its result depends on the workspace's pseudonym key. */
+  usesKey?: boolean;
 }>;
 
 export type FunctionDefinition = Readonly<{
@@ -113,14 +115,14 @@ export function describeFunction(entry: Description<Specs>): FunctionDefinition 
 /** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
 export function defineFunction<const Params extends Specs>(
   entry: Description<Params> &
-    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects' | 'series'> & {
+    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'> & {
       fault?: (args: Named<Params, ArgumentShape>) => string | undefined;
       returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
       toSql: (args: Named<Params, Argument>, type: DataType, rows: RowSet) => Sql;
       canFail?: (args: Named<Params, ArgumentShape>) => boolean;
     },
 ): FunctionDefinition {
-  const { returns, spread, ordered, streams, ifEmpty, collects, series } = entry;
+  const { returns, spread, ordered, streams, ifEmpty, collects, series, usesKey } = entry;
   const description = describeFunction(entry);
   const named = <Value>(args: readonly Value[]): Named<Params, Value> =>
     Object.fromEntries(
@@ -137,6 +139,7 @@ export function defineFunction<const Params extends Specs>(
     ifEmpty,
     collects,
     series,
+    usesKey,
   };
   return { ...description, implementation };
 }

@@ -3,6 +3,7 @@ import { arrayFunctions } from './arrays.ts';
 import { conversionFunctions } from './conversions.ts';
 import { dateFunctions } from './dates.ts';
 import { describeFunction, examples, type FunctionDefinition, type Implementation } from './define.ts';
+import { disguiseFunctions } from './disguises.ts';
 import { hashFunctions } from './hashes.ts';
 import { nullFunctions } from './nulls.ts';
 import { numberFunctions } from './numbers.ts';
@@ -33,6 +34,7 @@ export const functionGroups: readonly Readonly<{ title: string; functions: reado
   { title: 'Arrays', functions: arrayFunctions },
   { title: 'Records and JSON', functions: recordFunctions },
   { title: 'Hashes', functions: hashFunctions },
+  { title: 'De-identifying', functions: disguiseFunctions },
   { title: 'Properties', functions: [property] },
   { title: 'Nulls', functions: nullFunctions },
   { title: 'Aggregates', functions: aggregateFunctions },

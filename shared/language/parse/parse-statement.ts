@@ -64,6 +64,7 @@ const parsers: Readonly<Record<string, (cursor: Cursor) => StatementBody>> = {
     column: parseColumn(cursor),
     pairs: cursor.bracketed(() => parseRecoding(cursor)),
   }),
+  UNLINK: () => ({ kind: 'unlink' }),
   CHECKPOINT: () => ({ kind: 'checkpoint' }),
 };
 

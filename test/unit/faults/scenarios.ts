@@ -53,6 +53,17 @@ const rows: Scenario = {
       ],
       ['export.runSaved', { name: 'e' }],
       ['export.delete', { name: 'e' }],
+      [
+        'share.create',
+        {
+          ...t,
+          level: 'P1',
+          columns: [
+            { attribute: 'city', treatment: 'keep' },
+            { attribute: 'id', treatment: 'drop' },
+          ],
+        },
+      ],
       ['backup.create', { path: join(out, 'backup.zip') }],
       ['backup.restore', { file: { path: join(out, 'backup.zip') }, folder: join(out, 'restored') }],
     ];

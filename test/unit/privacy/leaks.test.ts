@@ -106,6 +106,11 @@ function attempts(app, out) {
   const secret = { dataset: 't', attribute: 'secret', key: 'privacy' };
   const yaml = 'component:\n  read:\n    connection: c\n    local_file:\n      path: next\n';
   const merge = { from: 'secret', to: 'city' };
+  const shares = [
+    {},
+    { person: 'secret', indirect: ['city'] },
+    ...['keep', 'mask', 'pseudonym'].map((treatment) => ({ columns: [{ attribute: 'secret', treatment }] })),
+  ].flatMap((choices) => each({ level: 'P1', suppress: false, ...choices }));
   const none = [{}];
   // The commands that change things come last, so that those which read find everything in place.
   return {
@@ -247,6 +252,8 @@ function attempts(app, out) {
     'project.setInputs': [{ ...project, inputs: ['t'] }],
     'project.deleteInputScript': [{ ...project, id: 1 }],
     'project.undeleteInputScript': [{ ...project, id: 1 }],
+    'share.plan': shares,
+    'share.create': shares,
     'project.create': [{ name: 'mine', inputs: ['t'] }],
     'project.configure': [{ ...project, settings: { ignore: ['secret'] } }],
     'project.apply': [{ text: 'name: other' }, { text: 'project: c\ninputs:\n  - dataset: t\n', dryRun: true }],

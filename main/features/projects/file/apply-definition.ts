@@ -31,6 +31,7 @@ import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { mapResolved, type ResolvedChoice } from '#main/store/catalog/mappings.ts';
 import { configure } from '#main/store/catalog/project-settings.ts';
 import { cleanUnifiedName, defineUnified, unifiedKey } from '#main/store/catalog/unified-attributes.ts';
+import { keyProblems } from '#main/privacy/gate.ts';
 import { patternProblems } from '#main/query/patterns.ts';
 import { schemasOf } from '#main/store/catalog/check-source.ts';
 import { createProject, listInputs } from '../definition.ts';
@@ -317,14 +318,14 @@ function applyScripts(catalog: Catalog, file: DefinitionFile, project: Project):
 async function checkScripts(
   file: DefinitionFile,
   { scripts, schema, properties }: DryRun,
-  { workspace, engine, signal }: Reader,
+  { workspace, engine, signal, actor }: Reader,
 ): Promise<void> {
   for (const { path, script, inputScript } of scripts) {
     await nextTurn();
     const { context, problems } = await workspace.readLatest((catalog) =>
       checkScript(script, { ...schemasOf(catalog), properties: () => properties }, schema, undefined, inputScript),
     );
-    const errors = problems.filter(({ severity }) => severity === 'error');
+    const errors = [...problems, ...keyProblems(context, actor)].filter(({ severity }) => severity === 'error');
     const mistakes = errors.length > 0 ? errors : await patternProblems(context.patterns, engine, signal);
     for (const problem of mistakes) file.reportInScript(path, problem);
     if (mistakes.length > 0) return;

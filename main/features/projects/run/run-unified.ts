@@ -3,16 +3,18 @@ import { ScriptError } from '#shared/language/script-error.ts';
 import { countOf, listNames } from '#shared/names.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
 import { sql } from '#shared/sql.ts';
+import type { Commit } from '#main/commit/commit.ts';
 import { datasetLocks, transact, type Change, type Transaction } from '#main/commit/transaction.ts';
 import { cellName, merge, selectFrom, type Part } from '#main/engine/part.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { commitOutput, runningProject } from '#main/features/stages/write-output.ts';
+import { lapseNotes } from '#main/privacy/lower-level.ts';
 import { refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
 import { recordRun } from '#main/query/past-run.ts';
 import { lineageOf, openWholeView, type CheckedView } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { listDatasets } from '#main/store/catalog/datasets.ts';
+import { listDatasets, type Dataset } from '#main/store/catalog/datasets.ts';
 import { requireProject } from '#main/store/catalog/projects.ts';
 import { lineageByInput } from './input-lineage.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
@@ -21,7 +23,7 @@ import { followAttributes } from '#main/store/catalog/rules.ts';
 import { renamedColumns } from './renamed-columns.ts';
 import { loadBasis, saveBasis } from './run-basis.ts';
 import { refuseCycle } from '#main/store/catalog/dependencies.ts';
-import { earlierWork, writeParts } from './write-parts.ts';
+import { earlierWork, writeParts, type EarlierWork } from './write-parts.ts';
 
 type UnifiedRun = Omit<ProjectRun, 'outputs'>;
 
@@ -41,9 +43,20 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
     return { started: project, datasets: listDatasets(catalog), earlier: earlierWork(reader, catalog, project) };
   });
   const { script } = started;
-  const derived = new Set(datasets.filter((dataset) => dataset.derived).map(({ id }) => id));
   const checked = await openWholeView({ source: { kind: 'script', script, project: name } }, reader);
+  const commitRun = await prepareOutput(checked, { datasets, earlier }, reader, job);
+  return (commit) => commitRun(commit, started.id);
+}
+
+/** Writes the rows of a project's checked script. `datasets` are as they were before it read any. */
+export async function prepareOutput(
+  checked: CheckedView,
+  { datasets, earlier }: Readonly<{ datasets: readonly Dataset[]; earlier: EarlierWork }>,
+  reader: Reader & Transaction,
+  job: RunningJob,
+): Promise<(commit: Commit, project: number) => UnifiedRun> {
   await refuseSharedIds(checked, reader);
+  const derived = new Set(datasets.filter((dataset) => dataset.derived).map(({ id }) => id));
 
   const parts = await checked.emit(storableColumns(checked), 'incremental');
   const planOf = (part: Part): SegmentPlan => planSegment(checked, part, (dataset) => derived.has(dataset));
@@ -64,9 +77,9 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
     one.span?.to === 0 ? { ...one, span: null } : one,
   );
 
-  return (commit) => {
-    const before = findOutput(commit.catalog, started.id, 'unified_dataset');
-    const output = commitOutput(commit, started.id, {
+  return (commit, project) => {
+    const before = findOutput(commit.catalog, project, 'unified_dataset');
+    const output = commitOutput(commit, project, {
       role: 'unified_dataset',
       columns: Array.from(columns, ([attribute, column]) => {
         const untyped = column.type.kind === 'null';
@@ -83,13 +96,13 @@ async function prepareRun(name: string, reader: Reader & Transaction, job: Runni
         byInput: byInput?.(outputs),
       }),
     });
-    followAttributes(commit.catalog, renamedColumns(before, output, loadBasis(commit.catalog, started.id), checked));
-    saveBasis(commit.catalog, started.id, checked.context, datasets, passedChecks.now);
+    followAttributes(commit.catalog, renamedColumns(before, output, loadBasis(commit.catalog, project), checked));
+    saveBasis(commit.catalog, project, checked.context, datasets, passedChecks.now);
     return {
-      project: runningProject(commit.catalog, started.id).name,
+      project: runningProject(commit.catalog, project).name,
       dataset: output.name,
       rowCount: output.rowCount,
-      findings,
+      findings: [...findings, ...lapseNotes(commit.catalog, output).map((message) => ({ span: null, message }))],
     };
   };
 }

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { AttributeLevel, LevelStep, LevelSuggestion } from '#shared/features/privacy.ts';
-import { describeStep, PRIVACY_KEY } from '#shared/features/privacy.ts';
+import { describeStep, isStricter, PRIVACY_KEY } from '#shared/features/privacy.ts';
+import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
@@ -34,6 +35,19 @@ export function addPrivacyCommands(program: Command, session: Session): void {
     .action(async (dataset: string, column: string, options: ListingOptions) => {
       const explanation = await session.call('privacy.explain', { source: { kind: 'dataset', dataset }, column });
       await session.output.listing(options, explanation, ({ steps }) => formatSteps(steps));
+    });
+
+  privacy
+    .command('renew <dataset>')
+    .description('lower again the attributes whose lowerings have lapsed')
+    .requiredOption('--reason <text>', 'why they are still safe at the lower level')
+    .action(async (dataset: string, { reason }: { reason: string }) => {
+      const properties = (await session.call('privacy.attributes', { datasets: [dataset] })).flatMap(
+        ({ attribute, tag, level }) =>
+          tag && isStricter(level, tag) ? { dataset, attribute, key: PRIVACY_KEY, value: tag } : [],
+      );
+      if (properties.length > 0) await session.call('property.setMany', { properties, reason });
+      await session.output.line(`Renewed ${countOf(properties.length, 'lowering')}`);
     });
 
   privacy

@@ -115,6 +115,7 @@ export const statementGuides: readonly StatementGuide[] = [
     'CROSS JOIN WITH customers AS c;',
   ),
   guide('Write rows by hand', 'ROWS (#{value} AS #{name});', "ROWS (1 AS id, 'a' AS code), (2 AS id, 'b' AS code);"),
+  guide('Shuffle the rows, and forget where each came from', 'UNLINK;', 'UNLINK;'),
   guide('Change nothing; with a label, name the rows for later', 'CHECKPOINT;', 'cleaned: CHECKPOINT;'),
   guide(
     'Leave the upkeep of tamr_id to one statement',
