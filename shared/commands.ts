@@ -52,7 +52,7 @@ import {
   type LevelSuggestion,
 } from './features/privacy.ts';
 import { ruleDefinition, type RuleInfo } from './features/rules.ts';
-import { MAX_REASON_LENGTH, sharingChoices, type SharingPlan } from './features/sharing.ts';
+import { sharingChoices, type SharingPlan } from './features/sharing.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import {
   cellAddress,
@@ -253,7 +253,7 @@ export const commands = {
     ...sharingChoices.shape,
     name: name.optional(),
     /** Recorded with each lowering. */
-    reason: z.string().max(MAX_REASON_LENGTH).optional(),
+    reason: z.string().optional(),
     acceptCautions: z.boolean().optional(),
   }),
 

@@ -204,7 +204,8 @@ export class Levels {
     const known = this.#ancestries.get(`${source} ${asOf}`);
     if (known !== undefined) return known;
     const earlier = this.#provenance(this.datasetOf(source), asOf).scripts.flatMap(({ lineage, readAt }) =>
-      ((source > 0 ? lineage.columns[source] : lineage.record) ?? []).map((id) => ({
+      // To choose which rows remain, as by a join with one's own list, is to choose the values.
+      [...((source > 0 ? lineage.columns[source] : lineage.record) ?? []), ...lineage.rows].map((id) => ({
         ...this.#ancestry(id, readAt),
         unclearedWrite: this.unclearedWriteOf(id, readAt),
       })),

@@ -24,8 +24,8 @@ export function recordLowering(catalog: Catalog, actor: Actor, property: Propert
   if (isStricter(from, actor.clearance))
     throw new UserError('forbidden', aboveClearance(`What "${name}" is made from`, from, actor));
   const dataset = levels.datasetOf(id);
-  const floor = levels.floorOf(dataset);
-  if (isStricter(floor.level, level) && !levels.isSummary(dataset)) {
+  const floor = levels.isSummary(dataset) ? null : levels.floorOf(dataset);
+  if (floor && isStricter(floor.level, level)) {
     const decider = describeSource(sourceName(catalog, floor.from?.source ?? 0));
     throw new UserError(
       'refused',

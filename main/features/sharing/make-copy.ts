@@ -2,7 +2,7 @@ import type { Input } from '#shared/commands.ts';
 import { UserError } from '#shared/errors.ts';
 import { isStricter, PRIVACY_KEY } from '#shared/features/privacy.ts';
 import type { ProjectRun } from '#shared/features/projects.ts';
-import { copyName, DEFAULT_K, type SharedColumn, type Treatment } from '#shared/features/sharing.ts';
+import { copyName, DEFAULT_K, MAX_REASON_LENGTH, type SharedColumn, type Treatment } from '#shared/features/sharing.ts';
 import { transact, type Change, type Transaction } from '#main/commit/transaction.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { createProject } from '#main/features/projects/definition.ts';
@@ -32,6 +32,8 @@ export function makeCopy(request: Request, reader: Reader, job: RunningJob): Pro
 
 async function prepareCopy(request: Request, reader: Reader & Transaction, job: RunningJob): Promise<Change<Made>> {
   const { dataset, level, name = copyName(dataset, level) } = request;
+  if ((request.reason?.length ?? 0) > MAX_REASON_LENGTH)
+    throw new UserError('refused', `The reason can have at most ${MAX_REASON_LENGTH} characters.`);
   const chosen = copyOf(request, await proposeColumns(request, reader));
   if (chosen.columns.length === 0) throw new UserError('refused', 'Every column would be dropped.');
 

@@ -222,6 +222,19 @@ test('a lowered pseudonym holds through a refresh, and lapses when an uncleared 
   }
 });
 
+test('it also lapses when an uncleared curator chooses whose pseudonyms remain', async () => {
+  const app = await people();
+  await app.import('invited', 'email\nann@a.example\nbo@b.example\n');
+  await app.tag('invited', 'privacy', 'P1');
+  await app.call('project.create', { name: 'p', inputs: ['people'] });
+  await app.run('p', 'SEMI JOIN WITH invited AS i ON email == i.email; SELECT pseudonym(email) AS who; UNLINK;');
+  await lower(app);
+  expect(await levelOf(app, OUTPUT, 'who')).toBe('P1');
+  await as(app, 'P2', () => app.import('invited', 'email\nann@a.example\n', { mode: 'replace' }));
+  await app.call('refresh.run');
+  expect(await levelOf(app, OUTPUT, 'who')).toBe('P4');
+});
+
 test("the path of a pseudonym's level ends at the key", async () => {
   const app = await released();
   const { steps } = await app.call('privacy.explain', { source: { kind: 'dataset', dataset: OUTPUT }, column: 'who' });
