@@ -52,6 +52,7 @@ import {
   type LevelSuggestion,
 } from './features/privacy.ts';
 import { ruleDefinition, type RuleInfo } from './features/rules.ts';
+import { searchRequest, type SearchResult } from './features/search.ts';
 import { sharingChoices, type SharingPlan } from './features/sharing.ts';
 import { user, type AuditEvent, type Role, type User } from './features/users.ts';
 import {
@@ -186,6 +187,9 @@ export const commands = {
   /** `name` is a new name for a single dataset. */
   'dataset.undelete': command()('write', { ids: z.array(z.int()), name: name.optional() }),
 
+  /** Finds datasets and attributes by name, description, tag or property. It reads no rows. */
+  'search.run': command<SearchResult>()('read', searchRequest.shape),
+
   /** All that can still be brought back, newest first. */
   'deleted.list': command<DeletedItem[]>()('read', {}),
   /** Removes them for good, and returns once their files have left the disk. It cannot be undone. */
@@ -258,8 +262,12 @@ export const commands = {
   }),
 
   'user.list': command<User[]>()('read', {}),
-  /** Adds a user or changes their rights. The name is that of their account in the operating system. */
-  'user.save': command()('write', { ...user.shape, isNew: z.boolean().optional(), expected: user.optional() }, 'admin'),
+  /** Adds or changes a user, or with `previousName` renames one. The name is that of their account in the operating system. */
+  'user.save': command()(
+    'write',
+    { ...user.shape, isNew: z.boolean().optional(), previousName: name.optional(), expected: user.optional() },
+    'admin',
+  ),
   /** From now on this process has that user's rights; with null, its account's own again. Only an admin may. */
   'user.actAs': command()('read', { user: name.nullable() }),
   /** Makes the account an admin of a workspace that has been moved. */

@@ -28,6 +28,9 @@ export type Property = Readonly<{
   value: string;
 }>;
 
+/** A known property that an attribute lacks itself, and has from the attribute that it is a copy of. */
+export type InheritedProperty = Property & Readonly<{ from: Readonly<{ dataset: string; attribute: string }> }>;
+
 export type DatasetSummary = Readonly<{
   id: number;
   name: string;
@@ -68,6 +71,7 @@ export type DatasetDetail = Readonly<{
   /** The attributes that identify a row; empty when the dataset has no key. */
   key: readonly string[];
   properties: readonly Property[];
+  inherited: readonly InheritedProperty[];
   sourceFiles: readonly (SourceFile & Readonly<{ ingestedAt: string; writeIndex: number }>)[];
   /** The projects that read it. */
   usedBy: readonly string[];

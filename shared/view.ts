@@ -103,7 +103,9 @@ export type ResultColumn = Readonly<{
   change: 'added' | 'changed' | null;
   /** The source attributes that it was computed from. */
   sources: readonly Readonly<{ dataset: string; attribute: string }>[];
-  /** For a number: the `unit` property of the attributes that it stands for. */
+  /** The properties of the attributes that it is an unchanged copy of. Only a number has a unit. */
+  description?: string;
+  owner?: string;
   unit?: string;
   /** The row metadata that it holds, under whatever name. */
   metadata?: HiddenName;

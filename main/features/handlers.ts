@@ -16,6 +16,8 @@ import { readComponentHandlers } from './read-components/handlers.ts';
 import { refreshHandlers } from './refresh/handlers.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import { ruleHandlers } from './rules/handlers.ts';
+import { searchIndex } from './search/search-index.ts';
+import { search } from './search/search.ts';
 import type { Handlers } from './services.ts';
 import { sharingHandlers } from './sharing/handlers.ts';
 import { uploadHandlers } from './uploads/handlers.ts';
@@ -44,6 +46,7 @@ export const handlers: Handlers = {
   ...sharingHandlers,
   ...uploadHandlers,
   ...userHandlers,
+  'search.run': async (request, { workspace, actor }) => search(await searchIndex(workspace, actor), request),
   'job.list': (_, { jobs, actor }) => jobs.list(actor),
   'job.cancel': async ({ id }, { jobs }) => {
     jobs.cancel(id);

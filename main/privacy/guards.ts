@@ -186,6 +186,7 @@ const guards = {
   'dataset.rename': 'catalog only',
   'dataset.setTags': 'catalog only',
   'dataset.dependents': 'catalog only',
+  'search.run': 'catalog only',
   'deleted.list': 'catalog only',
   'property.list': 'catalog only',
   'property.set': 'catalog only',

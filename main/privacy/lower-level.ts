@@ -1,7 +1,7 @@
 import { UserError } from '#shared/errors.ts';
 import type { Property } from '#shared/model.ts';
 import { describeSource, isPrivacyKey, isStricter, parseClearance } from '#shared/features/privacy.ts';
-import { listNames } from '#shared/names.ts';
+import { countOf, listNames } from '#shared/names.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { requireAttribute, requireDataset, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -59,12 +59,23 @@ export function lapseNotes(catalog: Catalog, { attributes }: Dataset): string[] 
   ];
 }
 
-/** Refuses a tag below what the attribute is made from, unless a lowering that still holds covers it. */
-export function requireReasonIfLowered(catalog: Catalog, attribute: number): void {
+/** Refuses tags below what their attributes are made from, unless a lowering that still holds covers each. It lists them all. */
+export function requireReasonIfLowered(catalog: Catalog, attributes: readonly number[]): void {
   const levels = levelsOf(catalog);
-  const [tag, inherited] = [levels.tagOf(attribute), levels.inherited(attribute)];
-  if (tag === null || !inherited || !isStricter(inherited.level, tag) || levels.loweringOf(attribute)) return;
-  const message = `The level of ${describeSource(sourceName(catalog, attribute))} is ${inherited.level} because of what it is made from, so lowering it needs a reason.`;
+  const lowered = [...new Set(attributes)].flatMap((attribute) => {
+    const [tag, inherited] = [levels.tagOf(attribute), levels.inherited(attribute)];
+    if (tag === null || !inherited || !isStricter(inherited.level, tag) || levels.loweringOf(attribute)) return [];
+    return { name: describeSource(sourceName(catalog, attribute)), from: inherited.level, to: tag };
+  });
+  const [first] = lowered;
+  if (first === undefined) return;
+  const message =
+    lowered.length === 1
+      ? `The level of ${first.name} is ${first.from} because of what it is made from, so lowering it needs a reason.`
+      : [
+          `Lowering these ${countOf(lowered.length, 'attribute')} below what they are made from needs a reason:`,
+          ...lowered.map(({ name, from, to }) => `${name}: from ${from} to ${to}`),
+        ].join('\n');
   throw new UserError('needs-reason', message, {
     hint: 'Give the reason, such as that it is hashed or aggregated (--reason).',
   });

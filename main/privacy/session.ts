@@ -15,7 +15,7 @@ export class Session {
 
   actor(catalog: Catalog): Actor {
     const own = userFor(catalog, this.account);
-    const other = own.role === 'admin' && this.#actingAs !== null ? findUser(catalog, this.#actingAs) : undefined;
+    const other = own.role === 'admin' && this.#actingAs !== null ? userFor(catalog, this.#actingAs) : undefined;
     return { ...(other ?? own), account: this.account };
   }
 

@@ -73,8 +73,11 @@ function checkLevelChanges(
       if (isTouched && !isCleared(actor.clearance, level))
         throw new UserError('forbidden', aboveClearance(`The level of ${nameOf(source)}`, level, actor));
     }
-    if (attribute !== null && attribute <= lastAttribute) requireReasonIfLowered(catalog, attribute);
   }
+  requireReasonIfLowered(
+    catalog,
+    changes.flatMap(({ attribute }) => (attribute !== null && attribute <= lastAttribute ? attribute : [])),
+  );
 }
 
 function eventOf(catalog: Catalog, { dataset, attribute, key, before, after }: PropertyChange): NewEvent {

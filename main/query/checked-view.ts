@@ -110,6 +110,7 @@ export function lineageOf(
     ...(namedByValue.length > 0 && { namedByValue }),
     ...(context.propertyReads.length > 0 && { properties: propertiesBehind(context, table.relation, stored) }),
     columns: Object.fromEntries(stored.map(([attribute, { sources }]) => [attribute, [...sources]])),
+    copies: Object.fromEntries(stored.flatMap(([attribute, { copyOf }]) => (copyOf ? [[attribute, [...copyOf]]] : []))),
     rows: [...table.rowSources],
     order: [...table.orderSources],
     datasets: [...context.datasets.keys()],

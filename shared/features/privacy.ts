@@ -111,7 +111,19 @@ export type LevelSuggestion = Readonly<{
   level: Clearance;
   kind: string;
   evidence: readonly string[];
+  /** What accepting it tags: the attribute itself, or for a project's output what that is made from. */
+  targets: readonly Readonly<{ dataset: string; attribute: string }>[];
 }>;
+
+/** The tags that accepting the suggestions sets. Where two meet in one attribute, the stricter holds. */
+export function tagsFor(
+  suggestions: readonly LevelSuggestion[],
+): (LevelSuggestion['targets'][number] & Pick<LevelSuggestion, 'level'>)[] {
+  const tags = suggestions
+    .toSorted((a, b) => strictness.indexOf(a.level) - strictness.indexOf(b.level))
+    .flatMap(({ targets, level }) => targets.map((target) => [describeSource(target), { ...target, level }] as const));
+  return [...new Map(tags).values()];
+}
 
 /** For a message: `"email" of "people"`. */
 export function describeSource({ dataset, attribute }: Pick<LevelStep, 'dataset' | 'attribute'>): string {

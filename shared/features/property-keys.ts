@@ -4,6 +4,15 @@ import { isPrivacyKey } from './privacy.ts';
 
 const MAX_ALLOWED_VALUES = 1_000;
 
+/** The properties that the app shows. An attribute's follow it into the datasets that copy it unchanged. */
+export const knownKeys = ['description', 'unit', 'owner'] as const;
+export type KnownKey = (typeof knownKeys)[number];
+
+/** A key that was typed as `Description` counts too. */
+export function knownProperty<Own extends KeyAndValue>(properties: readonly Own[], wanted: KnownKey): Own | undefined {
+  return properties.find(({ key }) => key === wanted) ?? properties.find(({ key }) => key.toLowerCase() === wanted);
+}
+
 export const keyType = z.enum(['text', 'number', 'date', 'boolean']);
 
 /** What a key's values must be, in the whole workspace. A key starts as text, which every value is. */

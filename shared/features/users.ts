@@ -9,7 +9,8 @@ export function hasRole(own: Role, needed: Role): boolean {
   return role.options.indexOf(own) >= role.options.indexOf(needed);
 }
 
-export const user = z.object({ name: z.string(), role, clearance });
+/** One who is `disabled` has the rights of an unknown account, until they are enabled again. */
+export const user = z.object({ name: z.string(), role, clearance, disabled: z.literal(true).optional() });
 export type User = z.infer<typeof user>;
 
 export type AuditEvent = Readonly<{

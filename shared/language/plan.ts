@@ -18,6 +18,8 @@ export type Column = Readonly<{
   sources: Sources;
   /** The attributes whose properties it inherits, being a renamed or cleaned copy of them. */
   standsFor?: Sources;
+  /** The attributes whose values it has, unchanged. It has none if any of its values are computed. */
+  copyOf?: Sources;
   /** For a group's key: the ID of the column whose values it has, unchanged. */
   original?: number;
   /** Its exact value, over columns that are defined beside it. */

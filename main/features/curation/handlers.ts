@@ -26,18 +26,21 @@ function attributeLevels(catalog: Catalog, { name: dataset, attributes }: Datase
   });
 }
 
+/** Setting the tag of a lapsed lowering again changes no property, so the write hook would not see it. */
+function requireReasonFor(catalog: Catalog, edits: readonly PropertyEdit[]): void {
+  const tagged = edits.flatMap(({ dataset, attribute, key }) =>
+    isPrivacyKey(key) && attribute !== null ? requireAttribute(requireDataset(catalog, dataset), attribute).id : [],
+  );
+  requireReasonIfLowered(catalog, tagged);
+}
+
 export const privacyHandlers: HandlersOf<'privacy'> &
   Pick<Handlers, 'property.set' | 'property.setMany' | 'property.import'> = {
   'property.set': ({ previousKey, reason, ...property }, { workspace, actor }) =>
     workspace.write((catalog) => {
       if (reason !== undefined) recordLowering(catalog, actor, property, reason);
       setProperty(catalog, property, previousKey);
-      // Setting the tag of a lapsed lowering again changes no property, so the write hook would not see it.
-      if (isPrivacyKey(property.key) && property.attribute !== null)
-        requireReasonIfLowered(
-          catalog,
-          requireAttribute(requireDataset(catalog, property.dataset), property.attribute).id,
-        );
+      requireReasonFor(catalog, [property]);
     }),
 
   'property.setMany': ({ properties, reason }, { workspace, actor }) =>
@@ -53,6 +56,7 @@ export const privacyHandlers: HandlersOf<'privacy'> &
         const after = propertyValue(catalog, address);
         if (after !== before) undo.push({ ...address, value: before, expected: after });
       }
+      requireReasonFor(catalog, properties);
       return undo.reverse();
     }),
 

@@ -2,6 +2,7 @@ import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
 import { fileNameOf } from '#shared/names.ts';
 import { strictest } from '#shared/features/privacy.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
+import { inheritedProperties } from '#main/store/tables/inherited-properties.ts';
 import { sourceFilesOf } from '#main/store/tables/writes.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { keyAttributes, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -65,6 +66,7 @@ export function describeDataset(catalog: Catalog, dataset: Dataset): DatasetDeta
     })),
     key: keyAttributes(dataset).map(({ name }) => name),
     properties: listProperties(catalog, id),
+    inherited: inheritedProperties(catalog, dataset),
     sourceFiles: sourceFilesOf(catalog, id, MAX_LISTED_FILES),
     usedBy: projectsReading(catalog, id).map((project) => project.name),
   };

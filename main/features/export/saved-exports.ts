@@ -13,7 +13,7 @@ import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
-import { listProperties } from '#main/store/catalog/properties.ts';
+import { shownProperties } from '#main/store/tables/inherited-properties.ts';
 import { isElsewhere, placeOf } from '#main/store/workspace/place.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import { digestOf } from '#main/system/digest.ts';
@@ -54,7 +54,7 @@ function basisOf(catalog: Catalog, settings: ExportSettings): Basis {
   const format = formatOfPath(settings.path);
   const tables = settings.tables.map((table) => {
     const { id = 0, attributes = [], writeIndex = 0 } = datasetOf(catalog, table.dataset) ?? {};
-    const carried = listProperties(catalog, id)
+    const carried = shownProperties(catalog, id)
       .filter(({ key }) => format === 'parquet' || (format === 'xlsx' && key === 'unit'))
       .map(({ attribute, key, value }) => [attribute, key, value]);
     const levels = writeIndex === 0 ? [] : levelsOf(catalog).ofEach(id, attributes, writeIndex);

@@ -3,7 +3,7 @@ import type { Property } from '#shared/model.ts';
 import { resultColumns } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
-import { listProperties } from '#main/store/catalog/properties.ts';
+import { shownProperties } from '#main/store/tables/inherited-properties.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { joinParquet, withOneSchema } from '#main/engine/files/join-parquet.ts';
 import { rowGroupOptions } from '#main/engine/files/write-parquet.ts';
@@ -32,7 +32,7 @@ export async function writeParquetFile(output: Output): Promise<Written> {
  * unchanged. Each column carries the privacy level that it has here, whether it was tagged or inherited.
  */
 function propertiesOf(catalog: Catalog, { view: { source }, checked }: Output): Omit<Property, 'dataset'>[] {
-  const all = [...checked.context.datasets.keys()].flatMap((id) => listProperties(catalog, id));
+  const all = [...checked.context.datasets.keys()].flatMap((id) => shownProperties(catalog, id));
   const columns = resultColumns(checked);
   const name = source.kind === 'dataset' ? findDataset(catalog, source.dataset)?.name : undefined;
   // A default level would classify, on import, a column that is not classified here.

@@ -10,7 +10,7 @@ import { describeSources } from '#main/features/lineage/source-records.ts';
 import { chartData } from './chart.ts';
 import { profileColumn } from './profile.ts';
 import { totalsOf } from './totals.ts';
-import { columnsWithUnits } from './units.ts';
+import { describedColumns } from './described-columns.ts';
 import { countRows, readRows, type TextColumns } from '#main/query/read-rows.ts';
 
 export const rowHandlers: HandlersOf<'script'> &
@@ -19,7 +19,7 @@ export const rowHandlers: HandlersOf<'script'> &
     const [checked, arrow] = await Promise.all([openView(view, call), unpacked ? null : import('./arrow-batch.ts')]);
     await call.emit({
       kind: 'columns',
-      columns: await columnsWithUnits(checked, call.workspace),
+      columns: await call.workspace.read((catalog) => describedColumns(catalog, checked)),
       privacy: checked.privacy(),
     });
     const onRows = (columns: TextColumns): Promise<void> =>

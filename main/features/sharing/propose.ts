@@ -5,7 +5,8 @@ import { bandWidth, generalisations, treatmentLabels } from '#shared/features/sh
 import type { ColumnChoice, SharedColumn, SharingChoices, Treatment } from '#shared/features/sharing.ts';
 import { linksToSource } from '#shared/language/hidden-columns.ts';
 import { isMoment } from '#shared/widen.ts';
-import { detect, wordsOf } from '#main/features/curation/suggest-levels.ts';
+import { plainWords } from '#main/features/curation/detectors.ts';
+import { detectAll } from '#main/features/curation/suggest-levels.ts';
 import { aboveClearance, type Actor } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/query/checked-source.ts';
@@ -29,10 +30,17 @@ const treatmentOfKind: Readonly<Record<string, Treatment>> = {
   'part of an address': 'district',
   'exact location': 'band',
 };
-const INDIRECT_KINDS: ReadonlySet<string | null> = new Set(['birth date', 'part of an address', 'exact location']);
+const INDIRECT_KINDS: ReadonlySet<string | null> = new Set([
+  'birth date',
+  'part of an address',
+  'exact location',
+  'ethnic origin',
+  'religion',
+]);
 const BANDS = 5;
 
-type Subject = Attribute & Readonly<{ level: Level; isKey: boolean; values: readonly string[] }>;
+type Subject = Attribute &
+  Readonly<{ level: Level; isKey: boolean; values: readonly string[]; kind: string | undefined }>;
 
 /** Each attribute with the user's choice for it, or else a proposal. An earlier project's system attributes are never copied. */
 export async function proposeColumns(choices: SharingChoices, reader: Reader): Promise<SharedColumn[]> {
@@ -65,8 +73,10 @@ export async function proposeColumns(choices: SharingChoices, reader: Reader): P
     attributes.map(({ name }) => name),
     reader,
   );
+  const values = samples.map((sample) => sample.map(({ text }) => text));
+  const findings = detectAll(attributes.map(({ name }, index) => [name, values[index] ?? []]));
   return attributes.map((attribute, index) => {
-    const subject = { ...attribute, values: samples[index]?.map(({ text }) => text) ?? [] };
+    const subject = { ...attribute, values: values[index] ?? [], kind: findings[index]?.kind };
     const proposed = propose(subject, choices.level, reader.actor);
     const choice = chosen.get(attribute.name);
     return {
@@ -79,10 +89,9 @@ export async function proposeColumns(choices: SharingChoices, reader: Reader): P
 }
 
 function propose(subject: Subject, target: SharingChoices['level'], actor: Actor): SharedColumn {
-  const { name, type, level, isKey, values } = subject;
-  const words = wordsOf(name);
-  const kind =
-    detect(name, values)?.kind ?? (!isMoment(type) && (isKey || IDENTIFIER.test(words)) ? 'identifier' : null);
+  const { name, type, level, isKey } = subject;
+  const words = plainWords(name);
+  const kind = subject.kind ?? (!isMoment(type) && (isKey || IDENTIFIER.test(words)) ? 'identifier' : null);
   const isStricter = !isCleared(target, level);
   const staysAsItIs = !isStricter && !(kind === 'identifier' && (isKey || PERSON_ID.test(words)));
   const byType = isMoment(type) ? 'year' : isNumeric(type) ? 'band' : 'drop';

@@ -90,6 +90,7 @@ function stageOutput(
     parts: [{ path, rowCount, values, source: { sourceFile: origin('source_file'), sourceRow: origin('source_row') } }],
     lineage: (columns) => ({
       columns: Object.fromEntries(columns.map(({ id, from }) => [id, idsOf(from)])),
+      copies: Object.fromEntries(columns.flatMap(({ id, copyOf }) => (copyOf === undefined ? [] : [[id, [copyOf]]]))),
       rows: idsOf(groupedBy ?? []),
       order: [],
       datasets: [unified],

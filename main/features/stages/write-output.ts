@@ -23,6 +23,8 @@ export type OutputColumn = Readonly<{
   type: DataType;
   untyped?: boolean;
   from: readonly Pick<RowAttribute, 'id'>[];
+  /** The unified attribute whose values it has, unchanged. */
+  copyOf?: number;
 }>;
 
 /** A Parquet file, in order, that is to become one of a project's datasets. */
@@ -50,11 +52,11 @@ export function carriedColumns(
   const taken = new Set([...reserved, ...attributes.map(({ name }) => name.toLowerCase())]);
   const warnings: string[] = [];
   const columns = attributes.map((attribute) => {
-    if (!reserved.has(attribute.name.toLowerCase())) return { ...attribute, from: [attribute] };
+    if (!reserved.has(attribute.name.toLowerCase())) return { ...attribute, from: [attribute], copyOf: attribute.id };
     const name = freeName(attribute.name, (candidate) => taken.has(candidate.toLowerCase()));
     taken.add(name.toLowerCase());
     warnings.push(`The attribute "${attribute.name}" is kept as "${name}", as the project adds a column of its name.`);
-    return { ...attribute, name, from: [attribute] };
+    return { ...attribute, name, from: [attribute], copyOf: attribute.id };
   });
   return { columns, warnings };
 }

@@ -1,10 +1,10 @@
-import { UserError } from '#shared/errors.ts';
+import { notFound, UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
 import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { usesLevels } from '#main/store/catalog/properties.ts';
-import { cleanName } from '#main/store/catalog/clean-name.ts';
+import { cleanName, normalName } from '#main/store/catalog/clean-name.ts';
 import { hasMoved, placeOf, recordPlace } from '#main/store/workspace/place.ts';
 import { findUser, listUsers, userFor, userId } from '#main/store/catalog/users.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
@@ -15,15 +15,31 @@ function canTakeOver(catalog: Catalog, workspace: Workspace, account: string): b
   return userFor(catalog, account).role !== 'admin' && hasMoved(catalog, workspace.folder);
 }
 
-/** `change` gives the user's new rights and what to log. */
-async function changeUser(workspace: Workspace, change: (catalog: Catalog) => readonly [User, string]): Promise<void> {
-  await workspace.write((catalog) => {
-    const [{ name, role, clearance }, summary] = change(catalog);
-    catalog.run('UPDATE users SET role = ?, clearance = ? WHERE id = ?', role, clearance, userId(catalog, name));
-    if (!listUsers(catalog).some((user) => user.role === 'admin'))
-      throw new UserError('refused', 'A workspace needs at least one admin.');
-    auditWrite(catalog, { kind: 'user', summary });
-  });
+/** The user's record is made if it is missing, and otherwise keeps its ID, so that their past writes stay theirs. */
+function storeUser(catalog: Catalog, previousName: string, user: User, summaries: readonly string[]): void {
+  const { name, role, clearance, disabled } = user;
+  catalog.run(
+    'UPDATE users SET name = ?, role = ?, clearance = ?, disabled = ? WHERE id = ?',
+    name,
+    role,
+    clearance,
+    disabled ? 1 : 0,
+    userId(catalog, previousName),
+  );
+  if (!listUsers(catalog).some((one) => one.role === 'admin' && !one.disabled))
+    throw new UserError('refused', 'A workspace needs at least one admin.');
+  for (const summary of summaries) auditWrite(catalog, { kind: 'user', summary });
+}
+
+function describeChanges(old: User | undefined, user: User): string[] {
+  const rights = `${user.role}, cleared for ${user.clearance}`;
+  if (old === undefined) return [`Added ${user.name} as ${rights}`];
+  return [
+    old.name !== user.name && `Renamed the user ${old.name} to ${user.name}`,
+    (old.role !== user.role || old.clearance !== user.clearance) &&
+      `Made ${user.name} ${rights} (was ${old.role}, ${old.clearance})`,
+    old.disabled !== user.disabled && (user.disabled ? `Disabled ${user.name}` : `Enabled ${user.name} as ${rights}`),
+  ].filter((change) => change !== false);
 }
 
 export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'workspace.info'> = {
@@ -44,27 +60,25 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
       ...(findUser(catalog, actor.account) ? [] : [userFor(catalog, actor.account)]),
     ]),
 
-  'user.save': ({ isNew = false, expected, ...given }, call) =>
-    changeUser(call.workspace, (catalog) => {
+  'user.save': ({ isNew = false, previousName, expected, ...given }, { workspace, actor }) =>
+    workspace.write((catalog) => {
       const user = { ...given, name: cleanName(given.name, "A user's name") };
-      const old = findUser(catalog, user.name);
-      if (isNew && old) throw new UserError('conflict', `There is already a user named "${user.name}".`);
-      if (!isNew && !old) throw new UserError('not-found', `There is no user named "${user.name}".`);
-      requireUnchanged(
-        `The user "${user.name}"`,
-        expected,
-        () => old && { name: old.name, role: old.role, clearance: old.clearance },
-      );
-      const rights = `${user.role}, cleared for ${user.clearance}`;
-      return [
-        user,
-        old ? `Made ${user.name} ${rights} (was ${old.role}, ${old.clearance})` : `Added ${user.name} as ${rights}`,
-      ];
+      const oldName = previousName === undefined ? user.name : normalName(previousName);
+      const old = findUser(catalog, oldName);
+      const isRenamed = oldName !== user.name;
+      if (!old && (!isNew || isRenamed)) throw notFound('user', oldName, listUsers(catalog));
+      if ((isNew || isRenamed) && findUser(catalog, user.name))
+        throw new UserError('conflict', `There is already a user named "${user.name}".`);
+      if (oldName === actor.account && (isRenamed || user.disabled))
+        throw new UserError('refused', 'You would lose your own rights.', {
+          hint: 'Another admin can rename or disable you.',
+        });
+      requireUnchanged(`The user "${oldName}"`, expected, () => old);
+      storeUser(catalog, oldName, user, describeChanges(old, user));
     }),
 
-  'user.takeOver': (_, call) =>
-    changeUser(call.workspace, (catalog) => {
-      const { workspace, actor } = call;
+  'user.takeOver': (_, { workspace, actor }) =>
+    workspace.write((catalog) => {
       if (!canTakeOver(catalog, workspace, actor.account)) {
         throw new UserError(
           'forbidden',
@@ -72,10 +86,9 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
         );
       }
       recordPlace(catalog, workspace.folder);
-      return [
-        { name: actor.account, role: 'admin', clearance: 'P4' },
+      storeUser(catalog, actor.account, { name: actor.account, role: 'admin', clearance: 'P4' }, [
         `Took the workspace over as admin, after it was moved to ${placeOf(workspace.folder).address}`,
-      ];
+      ]);
     }),
 
   'user.actAs': async ({ user }, { workspace, session, announce }) => {

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import manifest from '#package' with { type: 'json' };
 import { parsePath } from './arguments.ts';
 import { addBackupCommands } from './commands/backup.ts';
+import { addCatalogueCommands } from './commands/catalogue.ts';
 import { addDataflowCommands } from './commands/dataflows.ts';
 import { addDatasetCommands } from './commands/datasets.ts';
 import { addDeletedCommands } from './commands/deleted.ts';
@@ -36,6 +37,7 @@ const commandGroups = [
   addHistoryCommands,
   addDataflowCommands,
   addPropertyCommands,
+  addCatalogueCommands,
   addPrivacyCommands,
   addShareCommand,
   addRuleCommands,

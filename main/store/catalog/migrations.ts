@@ -276,6 +276,8 @@ export const migrations: readonly string[] = [
   -- For a pseudonym or an unlinked column: the level that each of its sources had when it was lowered, as JSON.
   ALTER TABLE lowerings ADD COLUMN source_levels TEXT;
 
+  ALTER TABLE users ADD COLUMN disabled INTEGER NOT NULL DEFAULT 0;
+
   -- The chart of a saved query's result, as JSON.
   ALTER TABLE queries ADD COLUMN chart TEXT;
 

@@ -11,21 +11,28 @@ export function accountName(): string {
   }
 }
 
+type UserRow = Omit<User, 'disabled'> & { disabled: number };
+
+const USERS = 'SELECT name, role, clearance, disabled FROM users';
+
+function fromRow({ disabled, ...user }: UserRow): User {
+  return disabled === 1 ? { ...user, disabled: true } : user;
+}
+
 export function listUsers(catalog: Catalog): User[] {
-  return catalog.all('SELECT name, role, clearance FROM users ORDER BY id');
+  return catalog.all<UserRow>(`${USERS} ORDER BY id`).map(fromRow);
 }
 
 export function findUser(catalog: Catalog, name: string): User | undefined {
-  return catalog.first('SELECT name, role, clearance FROM users WHERE name = ?', name);
+  return catalog.all<UserRow>(`${USERS} WHERE name = ?`, name).map(fromRow)[0];
 }
 
-/** Whoever creates a workspace is its admin. Anyone else starts with the fewest rights. */
-export function userFor(catalog: Catalog, name: string): User {
-  const isFirst = (): boolean => catalog.first('SELECT 1 FROM users') === undefined;
-  return (
-    findUser(catalog, name) ??
-    (isFirst() ? { name, role: 'admin', clearance: 'P4' } : { name, role: 'analyst', clearance: 'P1' })
-  );
+/** The rights that an account has. Whoever creates a workspace is its admin. Anyone unknown or disabled has the fewest. */
+export function userFor(catalog: Catalog, name: string): Omit<User, 'disabled'> {
+  const known = findUser(catalog, name);
+  if (known !== undefined && !known.disabled) return known;
+  const isFirst = catalog.first('SELECT 1 FROM users') === undefined;
+  return isFirst ? { name, role: 'admin', clearance: 'P4' } : { name, role: 'analyst', clearance: 'P1' };
 }
 
 /** Records the user if they are new. */

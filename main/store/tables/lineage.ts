@@ -11,6 +11,8 @@ type ByAttribute<Item> = Readonly<Record<number, readonly Item[]>>;
 export type Lineage = Readonly<{
   /** What each attribute was computed from: a script's source attributes, or the other attributes that a formula read. */
   columns: ByAttribute<number>;
+  /** For each attribute that a script or a stage passed on unchanged, the attributes whose values it has. */
+  copies?: ByAttribute<number>;
   /** The attributes that decided which rows there are, and their order. */
   rows: readonly number[];
   order: readonly number[];

@@ -93,8 +93,11 @@ export const GridHeader = memo(function GridHeader(props: GridHeaderProps): Reac
   );
 });
 
-function describe({ name, sources }: ResultColumn): string {
-  return [name, ...sources.map(({ dataset, attribute }) => `from ${attribute} in ${dataset}`)].join('\n');
+function describe({ name, description, unit, owner, sources }: ResultColumn): string {
+  const origins = sources.map(({ dataset, attribute }) => `from ${attribute} in ${dataset}`);
+  return [name, description, unit && `Unit: ${unit}`, owner && `Owner: ${owner}`, ...origins]
+    .filter(Boolean)
+    .join('\n');
 }
 
 type ColumnHeaderProps = Shared &
@@ -117,7 +120,7 @@ function ColumnHeader({ slot, gutter, hasBadge, start, children, ...shared }: Co
       role="columnheader"
       className={styles.heading}
       aria-label={column.name}
-      aria-description={[subtitleOf(column), mark, column.change].filter(Boolean).join(', ')}
+      aria-description={[subtitleOf(column), mark, column.change, column.description].filter(Boolean).join(', ')}
       aria-sort={sorted ? (sorted === 'asc' ? 'ascending' : 'descending') : undefined}
       onDragOver={(event) => event.dataTransfer.types.includes(DRAG_TYPE) && event.preventDefault()}
       onDrop={(event) => {

@@ -4,8 +4,9 @@ import { call } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { TextField } from '#renderer/ui/fields.tsx';
-import { offerUndo } from '#renderer/ui/toasts.ts';
+import { offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import type { PropertyEdit } from '#shared/commands.ts';
+import styles from './level.module.css';
 
 type Question = Readonly<{ message: string; retry: (reason: string) => Promise<void>; close: () => void }>;
 
@@ -24,19 +25,24 @@ export async function withReason(write: (reason?: string) => Promise<unknown>): 
   }
 }
 
-/** Edits properties in one write. `describe` gives the message of a toast that offers Undo. False if the user backs out. */
+/**
+ * Edits properties in one write. `describe` gives the message of a toast that offers Undo, and `unchanged` the one for
+ * a write that changed nothing. False if the user backs out.
+ */
 export async function editProperties(
   properties: PropertyEdit[],
   describe: (undo: readonly PropertyEdit[]) => string | undefined,
+  unchanged?: string,
 ): Promise<boolean> {
   return withReason(async (reason) => {
     const undo = await call('property.setMany', { properties, reason });
     const message = undo.length > 0 ? describe(undo) : undefined;
     if (message !== undefined) offerUndo(message, () => editProperties(undo, () => undefined));
+    if (undo.length === 0 && reason === undefined && unchanged !== undefined) showToast(unchanged);
   });
 }
 
-export function askReason(message: string, write: (reason: string) => Promise<unknown>): Promise<boolean> {
+function askReason(message: string, write: (reason: string) => Promise<unknown>): Promise<boolean> {
   useQuestion.getState().question?.close();
   return new Promise((resolve) => {
     const retry = (reason: string): Promise<void> => write(reason).then(() => resolve(true));
@@ -55,6 +61,7 @@ export function ReasonDialog(): ReactNode {
 
 function ReasonForm({ message, retry, close }: Question): ReactNode {
   const [reason, setReason] = useState('');
+  const [summary, ...attributes] = message.split('\n');
   return (
     <FormDialog
       title="Lower the privacy level"
@@ -63,8 +70,16 @@ function ReasonForm({ message, retry, close }: Question): ReactNode {
       onSubmit={() => retry(reason.trim())}
       onClose={close}
     >
-      <p>{message} The reason is recorded with your name.</p>
+      <p>{summary}</p>
+      {attributes.length > 0 && (
+        <ul className={styles.lowered} aria-label="Attributes to lower" tabIndex={0}>
+          {attributes.map((line) => (
+            <li key={line}>{line}</li>
+          ))}
+        </ul>
+      )}
       <TextField label="Reason" value={reason} onChange={setReason} placeholder="Such as: hashed, or aggregated" />
+      <p>The reason is recorded with your name.</p>
     </FormDialog>
   );
 }

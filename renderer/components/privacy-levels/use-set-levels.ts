@@ -1,19 +1,10 @@
-import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { plural } from '#renderer/ui/format.ts';
-import { showToast } from '#renderer/ui/toasts.ts';
 import type { PropertyEdit } from '#shared/commands.ts';
-import {
-  describeSource,
-  isCleared,
-  parseClearance,
-  PRIVACY_KEY,
-  type Clearance,
-  type Level,
-} from '#shared/features/privacy.ts';
+import { isCleared, PRIVACY_KEY, type Clearance, type Level } from '#shared/features/privacy.ts';
 import { hasRole } from '#shared/features/users.ts';
 import type { Property } from '#shared/model.ts';
-import { askReason, editProperties } from './reason-dialog.tsx';
+import { editProperties } from './reason-dialog.tsx';
 
 /** Without an attribute it is the dataset's default. */
 export type LevelTarget = Pick<Property, 'dataset' | 'attribute'>;
@@ -36,29 +27,9 @@ export function useSetLevels(): LevelSetter {
   };
 }
 
-async function setLevels(changes: readonly LevelChange[]): Promise<boolean> {
-  const tags = (await call('property.list', {})).filter(({ key }) => key === PRIVACY_KEY);
-  const earlier = new Map(tags.map((tag) => [addressOf(tag), parseClearance(tag.value)]));
-  if (changes.every((change) => change.level === (earlier.get(addressOf(change)) ?? null))) return renew(changes);
-  return editProperties(editsOf(changes), () => describe(changes));
-}
-
-/** The tags have these values already, but a lapsed lowering needs a new reason to apply again. */
-async function renew(changes: readonly LevelChange[]): Promise<boolean> {
-  const asked = new Set(changes.map(addressOf));
-  const levels = await call('privacy.attributes', { datasets: [...new Set(changes.map(({ dataset }) => dataset))] });
-  const lapsed = levels.find((one) => asked.has(addressOf(one)) && one.tag !== null && one.tag !== one.level);
-  if (lapsed)
-    return askReason(
-      `What ${describeSource(lapsed)} is made from is now ${lapsed.level}, so lowering it needs a reason.`,
-      (reason) => call('property.setMany', { properties: editsOf(changes), reason }),
-    );
-  showToast(changes.every(({ level }) => level === null) ? 'There was no tag to remove' : 'Already tagged so');
-  return true;
-}
-
-function addressOf({ dataset, attribute }: LevelTarget): string {
-  return JSON.stringify([dataset, attribute]);
+function setLevels(changes: readonly LevelChange[]): Promise<boolean> {
+  const unchanged = changes.every(({ level }) => level === null) ? 'There was no tag to remove' : 'Already tagged so';
+  return editProperties(editsOf(changes), () => describe(changes), unchanged);
 }
 
 function editsOf(changes: readonly LevelChange[]): PropertyEdit[] {

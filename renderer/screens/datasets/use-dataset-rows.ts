@@ -52,7 +52,8 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
       revision,
       clearance,
       attributes.map(({ privacy }) => privacy),
-      detail.properties.filter(({ key }) => key === 'unit'),
+      detail.properties.filter(({ attribute }) => attribute !== null),
+      detail.inherited,
     ]),
     arrangedSource: { ...source, writeIndex: holding ? shownWrite : latest },
   });

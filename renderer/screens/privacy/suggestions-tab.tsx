@@ -11,9 +11,10 @@ import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List, useListWindow, WindowedRows } from '#renderer/ui/list.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import type { LevelSuggestion } from '#shared/features/privacy.ts';
+import { objectId } from '#shared/features/bulk-properties.ts';
+import { tagsFor, type LevelSuggestion } from '#shared/features/privacy.ts';
 import styles from './curating.module.css';
-import { entryId, type Entry } from './entries.ts';
+import type { Entry } from './entries.ts';
 
 export function SuggestionsTab({ attributes }: { attributes: readonly Entry[] }): ReactNode {
   const tags = useMemo(() => new Map(attributes.map(({ id, tag }) => [id, tag])), [attributes]);
@@ -23,9 +24,9 @@ export function SuggestionsTab({ attributes }: { attributes: readonly Entry[] })
     <Loaded query={suggestions}>
       {(all) => {
         // An accepted suggestion is hidden at once, without waiting for the datasets to be sampled again.
-        const open = all.filter(({ dataset, attribute, level }) => tags.get(entryId(dataset, attribute)) !== level);
+        const open = all.filter(({ targets, level }) => targets.some((target) => tags.get(objectId(target)) !== level));
         return open.length > 0 ? (
-          <Suggestions suggestions={open} onAccept={(accepted) => attempt(setLevels(accepted))} />
+          <Suggestions suggestions={open} onAccept={(accepted) => attempt(setLevels(tagsFor(accepted)))} />
         ) : (
           <EmptyState
             icon={ShieldCheck}

@@ -18,7 +18,7 @@ export function datasetTable(context: Context, dataset: DatasetSchema): Table {
   const byAttribute = new Map<number, Column>();
   for (const { id, name, type, untyped } of dataset.attributes) {
     const own = new Set([id]);
-    const column = { ...scanned({ attribute: id, type }, type, own), standsFor: own };
+    const column = { ...scanned({ attribute: id, type }, type, own), standsFor: own, copyOf: own };
     if (untyped) context.untyped.add(column.id);
     columns.set(name, column);
     byAttribute.set(id, column);

@@ -29,8 +29,8 @@ export class Grouping {
     const key = this.#context.define(value);
     this.keys.push(key);
     if (value.kind !== 'column') return key.column;
-    const { id, standsFor, original = id } = value.column;
-    return { ...key.column, standsFor, original };
+    const { id, standsFor, copyOf, original = id } = value.column;
+    return { ...key.column, standsFor, copyOf, original };
   }
 
   add(aggregate: Value): Column {

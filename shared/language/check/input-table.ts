@@ -20,7 +20,7 @@ import type { Context } from './context.ts';
 import { datasetTable, hiddenBeside } from './dataset-table.ts';
 import { withSystemAttributes } from './system-attributes.ts';
 import type { Table } from './table.ts';
-import { sharedType, valueAs } from './unite.ts';
+import { copiedBy, sharedType, valueAs } from './unite.ts';
 
 export type TypedAttribute = UnifiedAttribute & Readonly<{ type: DataType }>;
 
@@ -97,7 +97,7 @@ function mappedColumn(
   if (rule === 'join') return define(joined(as(types.string), separator));
   if (rule === 'array') return define(sideBySide(context, mapped, type));
   const ownType = sharedType(context, mapped);
-  const column = define(firstFilled(as(ownType), ownType));
+  const column = { ...define(firstFilled(as(ownType), ownType)), copyOf: copiedBy(context, mapped) };
   if (mapped.every(({ id }) => context.untyped.has(id))) context.untyped.add(column.id);
   if (ownType.kind !== 'string') context.spellings.set(column.id, define(firstFilled(as(types.string), types.string)));
   return column;

@@ -22,7 +22,12 @@ export function withoutRemovedInputs(table: Table, condition: Value): Table {
     new Map(
       Array.from(columns, ([name, column]) => [
         name,
-        { ...column, sources: left(column.sources), standsFor: column.standsFor && left(column.standsFor) },
+        {
+          ...column,
+          sources: left(column.sources),
+          standsFor: column.standsFor && left(column.standsFor),
+          copyOf: column.copyOf && left(column.copyOf),
+        },
       ]),
     );
   const datasets = source.datasets.filter((dataset) => !removed.includes(dataset));

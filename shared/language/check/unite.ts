@@ -18,6 +18,12 @@ export function valueAs(context: Context, column: Column, type: DataType, name?:
   return widen(read(spelling ? { ...spelling, sources: column.sources } : column), type);
 }
 
+/** What a column that takes each value from one of these is a copy of. */
+export function copiedBy(context: Context, columns: Across<Column>): Column['copyOf'] {
+  const copies = columns.flatMap((one) => (one && (one.copyOf || !context.untyped.has(one.id)) ? [one.copyOf] : []));
+  return copies.length > 0 && copies.every((copy) => copy !== undefined) ? mergeSources(copies) : undefined;
+}
+
 export function sharedType(context: Context, columns: Across<Column>): DataType {
   return typeAtUnion(
     context,
@@ -78,7 +84,8 @@ export function unite(context: Context, tables: readonly Table[]): Table {
     if (first && columns.every((one) => one && context.asRead.get(one.id) === first))
       context.asRead.set(column.id, first);
     const fraction = type.kind === 'double' ? fractionAcross(columns) : undefined;
-    return { ...column, fraction, standsFor: mergeSources(columns.map((one) => one?.standsFor ?? noSources)) };
+    const standsFor = mergeSources(columns.map((one) => one?.standsFor ?? noSources));
+    return { ...column, fraction, standsFor, copyOf: copiedBy(context, columns) };
   };
   const byName = (all: readonly Columns[]): Map<string, Column> => {
     const names = new Set(all.flatMap((columns) => [...columns.keys()]));

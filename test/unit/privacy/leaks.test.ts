@@ -125,6 +125,7 @@ function attempts(app, out) {
     'dataset.dependents': [{ datasets }],
     'dataset.misfits': each({ attribute: 'secret', type: 'integer' }),
     'property.list': none,
+    'search.run': ['', 'secret', 'KER'].map((text) => ({ text, everyAttribute: true })),
     'property.keys': none,
     'privacy.attributes': none,
     'privacy.explain': ofColumns.map(({ view, column }) => ({ source: view.source, column })),

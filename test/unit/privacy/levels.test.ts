@@ -2,7 +2,6 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { openApp } from '#main/app.ts';
-import { detect } from '#main/features/curation/suggest-levels.ts';
 import { pick, testApp } from '#test/support/test-app.ts';
 
 const dataset = (name, rest = {}) => ({ source: { kind: 'dataset', dataset: name }, ...rest });
@@ -330,43 +329,4 @@ test('properties go out to a table and come back, all or none', async () => {
   expect(await app.call('property.list')).toEqual([]);
   await app.call('property.import', { file: { path } });
   expect(await app.call('property.list')).toEqual(before);
-});
-
-describe('a suggestion', () => {
-  test.each([
-    ['contact', ['a@x.example', 'b@y.example', 'c@z.example'], 'e-mail address'],
-    ['col7', ['4111 1111 1111 1111', '5500000000000004', '340000000000009'], 'card number'],
-    ['ref', ['078-05-1120', '219-09-9999', '457-55-5462'], 'national ID'],
-    ['soc_sec_id', ['5304218', '1234567'], 'national ID'],
-    ['homePhone', ['020 7946 0000', '5551234567'], 'phone number'],
-    ['x', ['+44 20 7946 0000', '(555) 123-4567', '555-123-4567'], 'phone number'],
-    ['DOB', ['1990-05-23', '19850201'], 'birth date'],
-    ['line1', ['12 Mill Lane', '7 Rue Neuve', 'Lindenstraße 4'], 'address'],
-    ['given_name', ['Zoë', "O'Neil"], "person's name"],
-    ['postcode', ['4011', 'T5M 4G5'], 'part of an address'],
-    ['Longitude', ['-113.49093', '7.4474'], 'exact location'],
-    ['long_term', ['12', '24'], undefined],
-    ['email_opt_in', ['true', 'false'], undefined],
-    ['ip_address', ['10.0.0.1'], undefined],
-    ['order_id', ['1000000000000001', '1000000000000002', '1000000000000003'], undefined],
-    ['created', ['2025-01-02', '2025-01-03', '2025-01-04'], undefined],
-    ['file_name', ['a', 'b', 'c'], undefined],
-  ])('for %s is right', (name, values, kind) => {
-    expect(detect(name, values)?.kind).toBe(kind);
-  });
-
-  test('gives its evidence, and tags nothing', async () => {
-    const app = testApp();
-    await app.import('t', 'n,Email\n1,a@x.example\n2,b@x.example\n');
-    expect(await app.call('privacy.suggest')).toEqual([
-      {
-        dataset: 't',
-        attribute: 'Email',
-        level: 'P3',
-        kind: 'e-mail address',
-        evidence: ['Its name says "email".', '100% of 2 sampled values look like e-mail addresses.'],
-      },
-    ]);
-    expect(await app.call('property.list')).toEqual([]);
-  });
 });

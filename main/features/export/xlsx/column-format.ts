@@ -1,12 +1,12 @@
 import { isNumeric, type DataType } from '#shared/data-type.ts';
-import type { Property } from '#shared/model.ts';
+import type { InheritedProperty, Property } from '#shared/model.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { inTurn } from '#main/engine/in-turn.ts';
 import { resultColumns } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
-import { listProperties } from '#main/store/catalog/properties.ts';
+import { shownProperties } from '#main/store/tables/inherited-properties.ts';
 import { writtenSegments } from '#main/store/tables/segments.ts';
 import { columnProperties } from '../column-properties.ts';
 import type { OpenTable, Rows, Target } from '../output.ts';
@@ -26,7 +26,7 @@ const MAX_UNIT_LENGTH = 12;
 /** The `unit` property of each column, where a cell can show it. */
 export function unitsOf(catalog: Catalog, { checked }: OpenTable): (string | undefined)[] {
   const units = [...checked.context.datasets.keys()]
-    .flatMap((id) => listProperties(catalog, id))
+    .flatMap((id) => shownProperties(catalog, id))
     .filter(({ key, value }) => key === 'unit' && value.length <= MAX_UNIT_LENGTH && !/["\\\p{C}]/u.test(value));
   return resultColumns(checked).map((column) => {
     const [unit] = columnProperties(column, units);
@@ -35,7 +35,8 @@ export function unitsOf(catalog: Catalog, { checked }: OpenTable): (string | und
 }
 
 /** `45%` in a file is read as 0.45. Under a heading that says %, the same share may be written 45 or 0.45. */
-function holdsFractions(catalog: Catalog, property: Property): boolean {
+function holdsFractions(catalog: Catalog, unit: Property | InheritedProperty): boolean {
+  const property = 'from' in unit ? unit.from : unit;
   const dataset = findDataset(catalog, property.dataset);
   const attribute = dataset?.attributes.find(({ name }) => name === property.attribute);
   if (dataset === undefined || attribute === undefined) return false;

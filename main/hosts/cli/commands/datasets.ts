@@ -82,7 +82,8 @@ function formatDatasets(datasets: readonly DatasetSummary[]): string {
   );
 }
 
-function formatDataset({ summary, attributes, key, properties, sourceFiles, usedBy }: DatasetDetail): string {
+function formatDataset({ summary, attributes, key, sourceFiles, usedBy, ...detail }: DatasetDetail): string {
+  const properties = [...detail.properties, ...detail.inherited];
   const facts = formatFacts({
     Dataset: summary.name,
     Rows: grouped(summary.rowCount),

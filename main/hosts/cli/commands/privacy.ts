@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { AttributeLevel, LevelStep, LevelSuggestion } from '#shared/features/privacy.ts';
-import { describeStep, isStricter, PRIVACY_KEY } from '#shared/features/privacy.ts';
+import { describeStep, isStricter, PRIVACY_KEY, tagsFor } from '#shared/features/privacy.ts';
 import { countOf } from '#shared/names.ts';
 import { jsonOption, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
@@ -57,7 +57,7 @@ export function addPrivacyCommands(program: Command, session: Session): void {
     .addOption(jsonOption())
     .action(async (datasets: string[], options: ListingOptions & { accept?: true }) => {
       const suggestions = await session.call('privacy.suggest', { datasets: orAll(datasets) });
-      const properties = suggestions.map(({ dataset, attribute, level }) => ({
+      const properties = tagsFor(suggestions).map(({ dataset, attribute, level }) => ({
         dataset,
         attribute,
         key: PRIVACY_KEY,

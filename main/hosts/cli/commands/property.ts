@@ -1,4 +1,6 @@
 import { Argument, Option, type Command } from 'commander';
+import { UserError } from '#shared/errors.ts';
+import { describeOverwrites, planBulk, type PropertyObject } from '#shared/features/bulk-properties.ts';
 import type { Property } from '#shared/model.ts';
 import {
   caseQuestion,
@@ -17,6 +19,8 @@ import { exportView } from './export.ts';
 
 type Target = Readonly<{ attribute?: string }>;
 
+type BulkOptions = Readonly<{ search?: string; attributes?: true; existing?: 'overwrite' | 'keep' }>;
+
 const attributeOption = (): Option => new Option('--attribute <name>', 'of this attribute, not of the dataset itself');
 
 export function addPropertyCommands(program: Command, session: Session): void {
@@ -34,6 +38,25 @@ export function addPropertyCommands(program: Command, session: Session): void {
         );
       },
     );
+
+  property
+    .command('set-many <key> <value> [dataset...]')
+    .description('set a property on these datasets, or on all that a search finds')
+    .option('--search <text>', 'only on what this search finds')
+    .option('--attributes', 'on their attributes, not on the datasets')
+    .addOption(new Option('--existing <choice>', 'what to do with other values').choices(['overwrite', 'keep']))
+    .action(async (key: string, value: string, datasets: string[], options: BulkOptions) => {
+      const objects = await chosenObjects(session, datasets, options);
+      const { additions, overwrites } = planBulk(objects, await session.call('property.list', {}), { key, value });
+      if (overwrites.length > 0 && options.existing === undefined) {
+        const hint = 'Nothing was set. Add --existing overwrite or --existing keep.';
+        throw new UserError('refused', describeOverwrites(overwrites), { hint });
+      }
+      const properties = options.existing === 'overwrite' ? [...additions, ...overwrites] : additions;
+      await questioningCase(session, { key, value }, () => session.call('property.setMany', { properties }));
+      const others = `${overwrites.length} ${options.existing === 'keep' ? 'kept' : 'overwritten'}`;
+      await session.output.line(`${countOf(additions.length, 'value')} added, ${others}`);
+    });
 
   property
     .command('unset <dataset> <key>')
@@ -86,6 +109,21 @@ export function addPropertyCommands(program: Command, session: Session): void {
     .action(async (options: ListingOptions) => {
       await session.output.listing(options, await session.call('property.keys', {}), formatKeys);
     });
+}
+
+async function chosenObjects(
+  session: Session,
+  names: string[],
+  { search, attributes }: BulkOptions,
+): Promise<PropertyObject[]> {
+  if (names.length === 0 && !search?.trim()) throw new UserError('refused', 'Name the datasets, or give --search.');
+  const within: string[] = [];
+  for (const dataset of names) within.push((await session.call('dataset.describe', { dataset })).summary.name);
+  const request = { text: search ?? '', within: names.length > 0 ? within : undefined, everyAttribute: true };
+  const { datasets } = await session.call('search.run', request);
+  return datasets.flatMap(({ name: dataset, ...found }) =>
+    (attributes ? found.attributes.map(({ name }) => name) : [null]).map((attribute) => ({ dataset, attribute })),
+  );
 }
 
 async function questioningCase(session: Session, entry: KeyAndValue, write: () => Promise<unknown>): Promise<void> {

@@ -1,20 +1,26 @@
 import { Option, type Command } from 'commander';
-import { UserError } from '#shared/errors.ts';
+import { notFound } from '#shared/errors.ts';
 import { role, type AuditEvent, type User } from '#shared/features/users.ts';
 import { jsonOption, parseLevel, wholeNumber, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatTable } from '../table.ts';
 
-type Rights = Partial<Omit<User, 'name'>>;
+type Rights = Partial<Pick<User, 'role' | 'clearance'>>;
 
 const roleOption = (): Option => new Option('--role <role>', 'what the user may do').choices(role.options);
 const clearanceOption = (): Option =>
   new Option('--clearance <level>', 'the strictest level that the user may see').argParser(parseLevel);
 
 export function addUserCommands(program: Command, session: Session): void {
-  const user = program.command('user').description('add users and change their rights');
+  const user = program.command('user').description('add, change, rename and disable users');
   const list = async (options: ListingOptions): Promise<void> =>
     session.output.listing(options, await session.call('user.list', {}), formatUsers);
+  const change = async (name: string, changes: Partial<User>): Promise<void> => {
+    const all = await session.call('user.list', {});
+    const old = all.find((known) => known.name === name);
+    if (old === undefined) throw notFound('user', name, all);
+    await session.call('user.save', { ...old, ...changes, previousName: name });
+  };
   for (const command of [program.command('users'), user.command('list')])
     command.description('list the users').addOption(jsonOption()).action(list);
 
@@ -32,11 +38,22 @@ export function addUserCommands(program: Command, session: Session): void {
     .description("change a user's rights")
     .addOption(roleOption())
     .addOption(clearanceOption())
-    .action(async (name: string, rights: Rights) => {
-      const old = (await session.call('user.list', {})).find((known) => known.name === name);
-      if (old === undefined) throw new UserError('not-found', `There is no user named "${name}".`);
-      await session.call('user.save', { ...old, ...rights });
-    });
+    .action((name: string, rights: Rights) => change(name, rights));
+
+  user
+    .command('rename <name> <new-name>')
+    .description('rename a user, who keeps their rights and their past writes')
+    .action((name: string, newName: string) => change(name, { name: newName }));
+
+  user
+    .command('disable <name>')
+    .description('leave a user only the rights of an unknown account')
+    .action((name: string) => change(name, { disabled: true }));
+
+  user
+    .command('enable <name>')
+    .description('give a disabled user their rights back')
+    .action((name: string) => change(name, { disabled: undefined }));
 
   user
     .command('take-over')
@@ -59,7 +76,7 @@ export function addUserCommands(program: Command, session: Session): void {
 function formatUsers(users: readonly User[]): string {
   return formatTable(
     ['name', 'role', 'clearance'],
-    users.map(({ name, role: own, clearance }) => [name, own, clearance]),
+    users.map(({ name, role: own, clearance, disabled }) => [name, disabled ? `${own} (disabled)` : own, clearance]),
   );
 }
 

@@ -1,15 +1,17 @@
-import { Eye, UserPlus } from 'lucide-react';
+import { Ellipsis, Eye, Pencil, UserCheck, UserPlus, UserX } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { hasRights, refusalFor } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { Button } from '#renderer/ui/button.tsx';
+import { ActionMenu } from '#renderer/ui/action-menu.tsx';
+import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
 import { Badge, Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { choicesOf, Select, SelectField, TextField } from '#renderer/ui/fields.tsx';
 import { Spacer, Toolbar } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading, List } from '#renderer/ui/list.tsx';
+import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { clearance } from '#shared/features/privacy.ts';
 import { role, type Role, type User } from '#shared/features/users.ts';
@@ -32,7 +34,9 @@ export function UsersTab(): ReactNode {
   return (
     <>
       <Toolbar>
-        <span className={list.quiet}>A user is an account of this computer. An unknown one is an analyst at P1.</span>
+        <span className={list.quiet}>
+          A user is an account of this computer. An unknown or disabled one is an analyst at P1.
+        </span>
         <Spacer />
         <Button icon={UserPlus} needs="admin" onClick={() => setAdding(true)}>
           Add user
@@ -42,7 +46,7 @@ export function UsersTab(): ReactNode {
         {(all) => (
           <List
             label="Users"
-            columns="minmax(0, 2fr) 120px 90px minmax(0, 3fr) 100px"
+            columns="minmax(0, 2fr) 120px 90px minmax(0, 3fr) 130px"
             head={['Name', 'Role', 'Clearance', 'Can do', 'Actions'].map((name) => (
               <Heading key={name}>{name}</Heading>
             ))}
@@ -60,19 +64,29 @@ export function UsersTab(): ReactNode {
 
 function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): ReactNode {
   const [givingUp, setGivingUp] = useState<User | null>(null);
-  const locked = { disabled: !hasRights('admin'), title: refusalFor('admin') };
+  const [renaming, setRenaming] = useState(false);
+  const locked = { disabled: !hasRights('admin') || user.disabled, title: refusalFor('admin') };
 
-  async function save(changed: User): Promise<void> {
+  async function save(changed: User, message = `${user.name}: ${describeRights(changed)}`): Promise<void> {
     if (isCurrent && changed.role !== 'admin') return setGivingUp(changed);
-    await call('user.save', changed);
-    offerUndo(`${user.name}: ${describeRights(changed)}`, () => call('user.save', { ...user, expected: changed }));
+    await call('user.save', { ...changed, previousName: user.name });
+    offerUndo(message, () => call('user.save', { ...user, previousName: changed.name, expected: changed }));
   }
+  const { disabled, ...enabled } = user;
+  const toggle = disabled
+    ? { label: 'Enable', icon: UserCheck, onSelect: () => attempt(save(enabled, `Enabled ${user.name}`)) }
+    : {
+        label: 'Disable',
+        icon: UserX,
+        onSelect: () => attempt(save({ ...user, disabled: true }, `Disabled ${user.name}`)),
+      };
 
   return (
     <div role="row" className={list.row}>
       <div role="cell" className={list.inline}>
         <span className={list.text}>{user.name}</span>
         {isCurrent && <Badge>You</Badge>}
+        {disabled && <Badge tone="warn">Disabled</Badge>}
       </div>
       <div role="cell" className={styles.choice}>
         <Select
@@ -93,9 +107,9 @@ function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): React
         />
       </div>
       <div role="cell" className={list.quiet}>
-        {abilities[user.role]}
+        {disabled ? 'Only what an unknown account can' : abilities[user.role]}
       </div>
-      <div role="cell">
+      <div role="cell" className={styles.actions}>
         {!isCurrent && (
           <Button
             icon={Eye}
@@ -106,7 +120,21 @@ function UserRow({ user, isCurrent }: { user: User; isCurrent: boolean }): React
             View as
           </Button>
         )}
+        {!isCurrent && hasRights('admin') && (
+          <ActionMenu
+            trigger={<IconButton icon={Ellipsis} label={`Change ${user.name}`} />}
+            groups={() => [[{ label: 'Rename…', icon: Pencil, onSelect: () => setRenaming(true) }, toggle]]}
+          />
+        )}
       </div>
+      {renaming && (
+        <NameDialog
+          title="Rename user"
+          initial={user.name}
+          onSubmit={(name) => save({ ...user, name }, `Renamed ${user.name} to ${name}`)}
+          onClose={() => setRenaming(false)}
+        />
+      )}
       {givingUp && (
         <FormDialog
           title="Stop being an admin"

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import type { Facet, FoundDataset } from '#shared/features/search.ts';
+import { jsonOption, type ListingOptions } from '../arguments.ts';
+import type { Session } from '../session.ts';
+import { formatTable, numberHeading } from '../table.ts';
+
+type Match = Readonly<{ dataset: string; attribute: string | null; privacy: string; description: string | null }>;
+
+export function addCatalogueCommands(program: Command, session: Session): void {
+  program
+    .command('search')
+    .description('find datasets and attributes by name, description, tag or property')
+    .argument('<text...>', 'words, "a phrase" or key=value; all must hold')
+    .option('--facets', 'count the datasets that were found by level, tag and property')
+    .addOption(jsonOption())
+    .action(async (words: string[], options: ListingOptions & { facets?: true }) => {
+      const { datasets, facets } = await session.call('search.run', { text: words.join(' ') });
+      if (options.facets) await session.output.listing(options, facets, formatFacets);
+      else await session.output.listing(options, datasets.flatMap(matchesIn), formatMatches);
+    });
+}
+
+function matchesIn({ name: dataset, level, description, matchesItself, attributes }: FoundDataset): Match[] {
+  return [
+    ...(matchesItself ? [{ dataset, attribute: null, privacy: level, description }] : []),
+    ...attributes.map((one) => ({ dataset, attribute: one.name, privacy: one.level, description: one.description })),
+  ];
+}
+
+function formatMatches(matches: readonly Match[]): string {
+  return formatTable(
+    ['dataset', 'attribute', 'privacy', 'description'],
+    matches.map(({ dataset, attribute, privacy, description }) => [
+      dataset,
+      attribute ?? '',
+      privacy,
+      description ?? '',
+    ]),
+  );
+}
+
+function formatFacets(facets: readonly Facet[]): string {
+  return formatTable(
+    ['key', 'value', numberHeading('datasets')],
+    facets.flatMap(({ key, values }) => values.map(({ value, count }) => [key, value, String(count)])),
+  );
+}
