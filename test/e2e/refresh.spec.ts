@@ -68,6 +68,7 @@ test('a file that is followed from the import dialog is read again, until it is 
   await page.route(/name=rates/, (route) => route.fulfill({ json: { path } }));
   const dialog = await openImport(app, { 'rates.csv': 'code,rate\nA,1\n' });
   await dialog.getByLabel('Read it again on a refresh').check();
+  await dialog.getByLabel('Use code as key').check();
   await button(dialog, 'Import').click();
   await expect(dialog).toBeHidden();
 
@@ -76,6 +77,8 @@ test('a file that is followed from the import dialog is read again, until it is 
   await link(page, 'rates.csv').click();
   await button(page, 'Refresh').click();
   await expect(page.getByRole('grid').last()).toContainText('NEW');
+  await page.getByRole('button', { name: /^Rules/ }).click();
+  await expect(page.getByText('The key "code" is never blank or repeated.')).toBeVisible();
 
   writeFileSync(path, 'code,rate\n');
   await expect(button(page, 'Refresh')).toBeVisible();

@@ -11,8 +11,8 @@ import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { Target } from './map-columns.ts';
 import { tellsType } from '#main/ingest/staged-file.ts';
 
-/** A query with the one column `value`. */
-type Values = Readonly<{ type: DataType; rows: Sql }>;
+/** `rows` gives a query with the one column `value`. That is slow for many segments, and seldom needed. */
+type Values = Readonly<{ type: DataType; rows: () => Sql }>;
 
 /**
  * By their types alone, one file's doubles and another's long decimals meet only as text.
@@ -31,7 +31,7 @@ export async function withMixedNumbers(
     const lost = isMixed
       ? exact.map(({ type, rows }) => {
           const text = textOf(sql`value`, type);
-          return sql`SELECT 1 FROM (${rows}) WHERE NOT ${keepsDigits(text, sql`CAST(${text} AS DOUBLE)`)}`;
+          return sql`SELECT 1 FROM (${rows()}) WHERE NOT ${keepsDigits(text, sql`CAST(${text} AS DOUBLE)`)}`;
         })
       : [];
     const fits = isMixed && (await engine.rows(sql`FROM (${unionAll(lost)}) LIMIT 1`, { signal })).length === 0;
@@ -48,11 +48,11 @@ function valuesOf({ id }: Attribute, { incoming, state, mode }: Upload, { feeds 
     if (feed === undefined || ('column' in feed && !tellsType(feed.column))) return [];
     const { type, value } =
       'formula' in feed ? feed.formula : { ...feed.column, value: readAs(feed.column, feed.column.type) };
-    return [{ type, rows: sql`SELECT ${value} AS value FROM ${parquetScan(path)}` }];
+    return [{ type, rows: () => sql`SELECT ${value} AS value FROM ${parquetScan(path)}` }];
   });
   if (!state || !old || mode === 'replace') return given;
   return [
     ...given,
-    { type: old.type, rows: sql`FROM ${liveRows(state, { value: { attribute: id, type: old.type } })}` },
+    { type: old.type, rows: () => sql`FROM ${liveRows(state, { value: { attribute: id, type: old.type } })}` },
   ];
 }

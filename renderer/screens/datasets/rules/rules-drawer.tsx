@@ -12,6 +12,7 @@ import { formatCount } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { describeDefinition, type RuleDefinition, type RuleInfo } from '#shared/features/rules.ts';
+import { listNames } from '#shared/names.ts';
 import styles from './rules.module.css';
 
 const states = {
@@ -77,7 +78,21 @@ export function RulesDrawer({ dataset, writeIndex, onAdd, onEdit, onClose }: Rul
           )
         }
       </Loaded>
+      <Enforced dataset={dataset} />
     </Drawer>
+  );
+}
+
+/** The key and the required attributes refuse any write that would break them, so they never have failing rows. */
+function Enforced({ dataset }: { dataset: string }): ReactNode {
+  const { key = [], attributes = [] } = useCommand('dataset.describe', { dataset }).data ?? {};
+  const required = attributes.filter((one) => one.required && !key.includes(one.name)).map(({ name }) => name);
+  if (key.length + required.length === 0) return null;
+  return (
+    <p className={styles.enforced}>
+      {key.length > 0 && `The key ${listNames(key)} is never blank or repeated. `}
+      {required.length > 0 && `Every row must have ${listNames(required)}.`}
+    </p>
   );
 }
 
