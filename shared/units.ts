@@ -1,9 +1,12 @@
 /** Listing them takes several milliseconds, which most imports can spare. */
 let knownCodes: ReadonlySet<string> | undefined;
-const isoCodes = (): ReadonlySet<string> => (knownCodes ??= new Set(Intl.supportedValuesOf('currency')));
+const isoCodes = (): ReadonlySet<string> =>
+  (knownCodes ??= new Set([...Intl.supportedValuesOf('currency'), ...LOCAL_SIGNS]));
 /** Other codes are also words and part numbers, as in TOP 10, so they count only beside an amount with cents. */
 const MAJOR_CODES = /^(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|KRW|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|IDR|VND)$/;
-const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|円|元|원`;
+/** The same goes for these local signs: RM 101 is a room. */
+const LOCAL_SIGNS = ['RM', 'TL', 'KSh', 'Ksh', 'kn'];
+const CURRENCY_SYMBOL = String.raw`[A-Z]{0,2}\p{Sc}|kr\.?|zł|Kč|Ft|Fr\.|lei|Rs\.?|Rp|руб\.?|грн\.?|лв\.?|円|元|원`;
 const SYMBOL = new RegExp(`^(?:${CURRENCY_SYMBOL}|%)$`, 'u');
 const WORD = '[\\p{L}\\p{Sc}%]{1,4}\\.?';
 const BEFORE = new RegExp(`^[-+\u2212(]?(${WORD})(\\s*[-\u2212(]?[.,]?\\d.*)$`, 'u');

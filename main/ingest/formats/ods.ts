@@ -1,7 +1,8 @@
 import type { CellReader } from '#main/ingest/grid/cell-table.ts';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { MAX_RECORD_LENGTH, MAX_REPEATED_CELLS, recordTooLong } from '#main/ingest/problems/limits.ts';
+import { MAX_COLUMNS, MAX_RECORD_LENGTH, MAX_REPEATED_CELLS, recordTooLong } from '#main/ingest/problems/limits.ts';
 import { number } from '#main/ingest/problems/wording.ts';
+import type { NumberStyle } from './sheets/cell-text.ts';
 import { readOneSheet } from './sheets/choose-sheet.ts';
 import { readSheet, type SheetGrid } from './sheets/sheet-grid.ts';
 import { Archive } from './xlsx/archive.ts';
@@ -13,21 +14,26 @@ const ASIDES = new Set(['annotation', 'frame', 'shapes', 'custom-shape', 'tracke
 const DURATION = /^(-?)P(?:(\d+)D)?T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?$/;
 
 type OdsCell = { column: number; repeats: number; attributes: Attributes; text: string };
+/** By name, for those that show a number as a date or a duration. */
+type Styles = Map<string | undefined, NumberStyle | undefined>;
 
 /** Read as a stream. SheetJS holds the whole file, and passes over a cell that has a value but no text. */
 export const readOds: CellReader = async (request, newCells, onProgress) => {
   using archive = await Archive.open(request);
   const hiddenStyles = new Set<string | undefined>();
   const sheets: Readonly<{ name: string; index: number; hidden: boolean }>[] = [];
-  const [dateFormats, dateStyles] = [new Set<string | undefined>(), new Set<string | undefined>()];
+  const formats: Styles = new Map();
+  const cellStyles: Styles = new Map();
   let style: string | undefined;
   await archive.visit(
     CONTENT,
     withoutAsides({
       open(name, attributes) {
-        if (name === 'date-style') dateFormats.add(attributes()['style:name'] ?? '');
+        if (name === 'date-style') formats.set(attributes()['style:name'] ?? '', 'date');
+        if (name === 'time-style' && attributes()['number:truncate-on-overflow'] === 'false')
+          formats.set(attributes()['style:name'] ?? '', 'duration');
         if (name === 'style') style = attributes()['style:name'];
-        if (name === 'style' && dateFormats.has(attributes()['style:data-style-name'])) dateStyles.add(style ?? '');
+        if (name === 'style') cellStyles.set(style ?? '', formats.get(attributes()['style:data-style-name']));
         if (name === 'table-properties' && attributes()['table:display'] === 'false') hiddenStyles.add(style);
         if (name !== 'table') return;
         const { 'table:name': title = '', 'table:style-name': own = '' } = attributes();
@@ -37,7 +43,7 @@ export const readOds: CellReader = async (request, newCells, onProgress) => {
   );
   return await readOneSheet(sheets, request.options.table ?? request.options.sheet, 'sheet', ({ index }) =>
     readSheet(request, newCells, { format: 'ods' }, (grid) =>
-      archive.visit(CONTENT, withoutAsides(sheetVisitor(index, dateStyles, grid, onProgress))),
+      archive.visit(CONTENT, withoutAsides(sheetVisitor(index, cellStyles, grid, onProgress))),
     ),
   );
 };
@@ -64,7 +70,7 @@ function countIn(attributes: Attributes, name: string): number {
 
 function sheetVisitor(
   wanted: number,
-  dateStyles: ReadonlySet<string | undefined>,
+  styles: Styles,
   grid: SheetGrid,
   onProgress?: (fraction: number) => void,
 ): XmlVisitor {
@@ -73,6 +79,7 @@ function sheetVisitor(
   let cells: OdsCell[] = [];
   let cell: OdsCell | undefined;
   let inParagraph = false;
+  const columnStyles: (string | undefined)[] = [];
   const append = (text: string): void => {
     if (cell && (cell.text += text).length > MAX_RECORD_LENGTH) throw recordTooLong(`row ${line}`);
   };
@@ -85,7 +92,12 @@ function sheetVisitor(
       grid.startRow(line + copy, (row['table:visibility'] ?? 'visible') !== 'visible');
       for (const one of cells)
         for (let at = 0; at < one.repeats; at++)
-          addCell(grid, one.column + at, one, dateStyles.has(one.attributes['table:style-name']));
+          addCell(
+            grid,
+            one.column + at,
+            one,
+            styles.get(one.attributes['table:style-name'] ?? columnStyles[one.column + at]),
+          );
       grid.endRow();
     }
     line += repeats;
@@ -102,6 +114,8 @@ function sheetVisitor(
           countIn(own, 'table:number-rows-spanned'),
         ];
         if (name === 'table-cell') [cell, paragraphs] = [{ column, repeats, attributes: own, text: '' }, 0];
+        for (let at = column; name === 'table-column' && at < Math.min(column + repeats, MAX_COLUMNS); at++)
+          columnStyles[at] = own['table:default-cell-style-name'];
         if (own['table:visibility'] === 'collapse') grid.hideColumns(column, column + repeats - 1);
         if (rows > 1) grid.merge({ top: line, bottom: line + rows - 1, left: column, right: column });
         column += repeats;
@@ -127,7 +141,7 @@ function sheetVisitor(
   };
 }
 
-function addCell(grid: SheetGrid, column: number, { attributes, text }: OdsCell, looksLikeDate: boolean): void {
+function addCell(grid: SheetGrid, column: number, { attributes, text }: OdsCell, style?: NumberStyle): void {
   const type = attributes['calcext:value-type'] === 'error' ? 'string' : attributes['office:value-type'];
   const value = attributes['office:value'];
   // References are written as [.B2:.B9].
@@ -136,12 +150,12 @@ function addCell(grid: SheetGrid, column: number, { attributes, text }: OdsCell,
   if (sign !== undefined) {
     const [days = 0, hours = 0, minutes = 0, seconds = 0] = parts.map((part) => Number(part ?? 0));
     const serial = days + (hours + (minutes + seconds / 60) / 60) / 24;
-    grid.number(column, `${sign}${serial}`, sign === '' ? 'time' : 'duration', formula);
+    grid.number(column, `${sign}${serial}`, sign === '' && style !== 'duration' ? 'time' : 'duration', formula);
   } else if (type === 'date') grid.text(column, (attributes['office:date-value'] ?? text).replace('T', ' '));
   else if (type === 'boolean') grid.text(column, attributes['office:boolean-value'] ?? text);
   else if (type === 'string' || value === undefined)
     grid.text(column, text || decodeXml(attributes['office:string-value'] ?? ''));
   // A format of zeros and dashes shows in the text.
   else if (/^0\d|\d-\d/.test(text) && text.replace(/[-() ]/g, '').replace(/^0+/, '') === value) grid.text(column, text);
-  else grid.number(column, value, looksLikeDate ? 'date' : 'number', formula);
+  else grid.number(column, value, style ?? 'number', formula);
 }

@@ -60,13 +60,28 @@ export function isYear(cell: Cell | undefined): boolean {
 
 /** What the values of a column nearly all are; undefined when it has none. */
 export function columnKind(rows: readonly Row[], column: number): CellKind | undefined {
-  const kinds = rows
-    .map(({ cells }) => cells[column])
-    .filter(isValue)
-    .map(kindOf);
-  const typed = kinds.find((kind) => kind !== 'text');
-  if (typed === undefined) return kinds[0];
-  return kinds.filter((kind) => kind === typed).length > kinds.length * MAJORITY ? typed : 'text';
+  let typed: CellKind | undefined;
+  let [values, alike] = [0, 0];
+  for (const { cells } of rows) {
+    const cell = cells[column];
+    if (!isValue(cell)) continue;
+    values++;
+    const kind = kindOf(cell);
+    if (kind !== 'text' && kind === (typed ??= kind)) alike++;
+  }
+  if (values === 0) return undefined;
+  return alike > values * MAJORITY ? typed : 'text';
+}
+
+/** Whether a column holds numbers, dates or booleans in at least two rows, and words in none. */
+export function isAlwaysTyped(rows: readonly Row[], column: number): boolean {
+  const values = rows.map(({ cells }) => cells[column]).filter(isValue);
+  return values.length > 1 && !values.some(isWords);
+}
+
+/** Whether the row holds no number, date or boolean. */
+export function isAllWords({ cells }: Row): boolean {
+  return cells.every((cell) => !isFilled(cell) || kindOf(cell) === 'text');
 }
 
 /** Whether a column holds numbers, dates or booleans. */

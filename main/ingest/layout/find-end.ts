@@ -1,17 +1,27 @@
-import { columnKind, isTyped, isValue, isWords, kindOf, typedColumns } from '#main/ingest/grid/cell-kind.ts';
+import {
+  columnKind,
+  isAllWords,
+  isTyped,
+  isValue,
+  isWords,
+  kindOf,
+  typedColumns,
+} from '#main/ingest/grid/cell-kind.ts';
 import { filledCells, filledCount, isFilled, isSparse, span, type Row } from '#main/ingest/grid/row.ts';
 import { headedTable, ROWS_COMPARED } from './find-header.ts';
-import { mentionsBalance, mentionsCount } from './labels.ts';
+import { isRule, isUnlikeRecords } from './header-rows.ts';
+import { isOnlyTotal, isPeriodBalance, isStatistic, mentionsBalance, mentionsCount, mentionsTotal } from './labels.ts';
 import type { Layout } from './layout.ts';
 import type { Totals } from './totals.ts';
 
 export const MAX_FOOTER_ROWS = 20;
+const PAGE_NUMBER = /\b(?:page|seite|p[aá]gina):? \d+/i;
 const LIKE_A_SENTENCE = /^[*#©]|:(?: |$)|\S \S+ \S/;
 
 export type SpacedRow = Readonly<{ row: Row; afterGap: boolean }>;
 
 /** As where files were joined end to end, or a report was printed page by page. `trim` also drops a byte order mark. */
-export function repeatsHeader(row: Row, { header, sample }: Layout): boolean {
+export function repeatsHeader(row: Row, { header, titles, sample }: Layout): boolean {
   for (const names of header) {
     // A header may be doubled, but a run of such rows is what the table holds.
     if (isSameText(row, names))
@@ -19,7 +29,13 @@ export function repeatsHeader(row: Row, { header, sample }: Layout): boolean {
         filledCount(names) > 1 && !(sample.length > 1 && sample.slice(0, 2).every((one) => isSameText(one, names)))
       );
   }
-  return false;
+  return header.length > 0 && titles.length <= MAX_FOOTER_ROWS && titles.some((title) => isSameTitle(row, title));
+}
+
+function isSameTitle(row: Row, title: Row): boolean {
+  if (row.cells[0]?.[0] !== title.cells[0]?.[0] || filledCount(row) !== filledCount(title)) return false;
+  const textOf = (one: Row): string => filledCells(one).join().replace(PAGE_NUMBER, '');
+  return textOf(row) === textOf(title);
 }
 
 function isSameText({ cells }: Row, { cells: others }: Row): boolean {
@@ -42,8 +58,10 @@ export function anotherTable(ahead: readonly Row[], layout: Layout): Row | undef
     filledCount(first) > 1 &&
     ahead.every(({ cells }) => typed.every((column) => isWords(cells[column])));
   const [header] = isWider || isText ? ahead : (headedTable(ahead) ?? []);
-  if (header === undefined || repeatsHeader(header, layout)) return undefined;
+  if (header === undefined) return undefined;
   const titles = ahead.slice(0, ahead.indexOf(header));
+  // The same names under a new title head another table, such as the next year's.
+  if (repeatsHeader(header, layout) && titles.every((title) => repeatsHeader(title, layout))) return undefined;
   return titles.every((title) => filledCount(title) === 1) ? header : undefined;
 }
 
@@ -58,13 +76,24 @@ export function findFooter(
   totals: Totals,
 ): Readonly<{ start: number; remarks: ReadonlySet<Row> }> {
   const fullWidth = filledCount(layout.header.at(-1) ?? layout.sample[0] ?? { line: 0, cells: [] });
-  const above = (row: Row): Row[] => layout.sample.filter(({ line }) => line < row.line);
+  const above = (row: Row): Row[] => layout.sample.filter((one) => one.line < row.line && !isRule(one));
   const remarks = new Set<Row>();
   const lowest = Math.max(before === 0 ? 1 : 0, tail.length - MAX_FOOTER_ROWS);
-  let start = tail.length;
+  const notes = tail.findIndex(
+    ({ row, afterGap }, index) => index >= lowest && afterGap && areNotes(tail.slice(index), above(row)),
+  );
+  let start = notes < 0 ? tail.length : notes;
+  for (const { row } of tail.slice(start)) remarks.add(row);
   while (start > lowest) {
     const { row } = tail[start - 1] as SpacedRow;
-    if (isRowCount(row, before + start - 1, above(row)) || isBalance(row, above(row))) remarks.add(row);
+    const isBesideTotal = (): boolean => tail.slice(lowest).some((one) => filledCells(one.row).some(isOnlyTotal));
+    const isRemark =
+      isRowCount(row, before + start - 1, above(row)) ||
+      isBalance(row, above(row)) ||
+      isTrailer(row, above(row)) ||
+      isRule(row) ||
+      (isStatistic(filledCells(row)[0] ?? '') && isBesideTotal());
+    if (isRemark) remarks.add(row);
     else if (!totals.looksLikeTotal(row, true) || filledCells(row).every(isWords)) {
       let from = start;
       while (from > lowest && isWordy((tail[from - 1] as SpacedRow).row, fullWidth)) from--;
@@ -84,6 +113,28 @@ export function findFooter(
     start--;
   }
   return { start, remarks };
+}
+
+/** A heading such as "Notes:", and then rows that may be numbered but are no records. */
+function areNotes([heading, ...notes]: readonly SpacedRow[], records: readonly Row[]): boolean {
+  const isHeading =
+    heading && filledCount(heading.row) === 1 && /^(?:foot)?notes?:?$|:$/i.test(filledCells(heading.row).join());
+  const isNote = ({ row }: SpacedRow): boolean =>
+    filledCount(row) <= 2 && (isAllWords(row) || misfitColumns(row, records).length > 0);
+  return !!isHeading && notes.some(({ row }) => !isAllWords(row)) && notes.every(isNote);
+}
+
+/** Words in place of the date that starts each record, in a row that also lacks or changes something else that they have. */
+function isTrailer(row: Row, records: readonly Row[]): boolean {
+  if (!isWords(row.cells[0]) || /\d/.test(row.cells[0]) || row.cells.some(mentionsTotal)) return false;
+  // The first records are enough, and those beside it may be a footer too.
+  const first = records.filter(({ cells }, index) => index < ROWS_COMPARED && !isWords(cells[0]));
+  if (columnKind(records, 0) !== 'moment' || !isUnlikeRecords({ ...row, cells: [row.cells[0]] }, first, 1))
+    return false;
+  const lacksValue = first[0]?.cells.some(
+    (_, column) => !isFilled(row.cells[column]) && first.every(({ cells }) => isValue(cells[column])),
+  );
+  return !!lacksValue || misfitColumns(row, first).length > 1;
 }
 
 /** A nearly empty row of words, or a label with its value, as in "Printed:" and a date. */
@@ -111,7 +162,9 @@ function areRemarks(rows: readonly SpacedRow[], records: readonly Row[], fullWid
 
 /** "(2 rows affected)" or "Count,2", where the number is right. It may count the header, or leave out a few totals. */
 function isRowCount(row: Row, count: number, records: readonly Row[]): boolean {
-  const text = filledCells(row).join(' ');
+  const text = filledCells(row)
+    .join(' ')
+    .replace(/ \([\d.]+ sec\)$/, '');
   const numbers = text.match(/\d+(?:[,.]\d{3})*/g) ?? [];
   if (filledCount(row) > 2 || numbers.length !== 1 || !mentionsCount(text)) return false;
   const standsOut =
@@ -123,8 +176,13 @@ function isRowCount(row: Row, count: number, records: readonly Row[]): boolean {
 
 /** A closing balance has its label or nothing where the records have a date, and may have its date where they have text. */
 function isBalance(row: Row, records: readonly Row[]): boolean {
-  const label = filledCells(row)[0] ?? '';
-  if (!isWords(label)) return false;
+  const label = filledCells(row).find(isWords);
+  if (label === undefined) return false;
+  if (label !== filledCells(row)[0]) {
+    // With a date like any record's, it takes the very words, and they must not be a kind of record.
+    const isKind = records.some(({ cells }) => cells.includes(label));
+    return isPeriodBalance(label) && !isKind && kindOf(filledCells(row)[0] ?? '') === 'moment';
+  }
   const isUndated =
     !isFilled(row.cells[0]) && columnKind(records, 0) === 'moment' && records.every(({ cells }) => isFilled(cells[0]));
   if (isUndated) return mentionsBalance(label);

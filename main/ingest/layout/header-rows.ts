@@ -1,12 +1,29 @@
 import { looseName } from '#shared/names.ts';
-import { columnKind, isTyped, isValue, isWords, isYear, kindOf, typedColumns } from '#main/ingest/grid/cell-kind.ts';
+import {
+  columnKind,
+  isAllWords,
+  isAlwaysTyped,
+  isTyped,
+  isValue,
+  isWords,
+  isYear,
+  kindOf,
+  typedColumns,
+} from '#main/ingest/grid/cell-kind.ts';
 import { filledCells, isFilled, span, type Row } from '#main/ingest/grid/row.ts';
+import { isPlaceholder } from './labels.ts';
 
 const UNIT = new RegExp(
   '^(?:[([].{1,14}[)\\]]|(?:(?:(?:[kMGcmµμunhd]?(?:m|g|s|l|L|V|A|W|Wh|Pa|Hz|J|N|mol|bar|t|S))|°[CF]?|deg ?[CF]?|degrees?|K|%|‰|' +
-    'pp[mb]|psi|rpm|dB|ft|in|lbs?|oz|mph|h|hrs?|min|sec|days?|yrs?|years|\\p{Sc}|USD|EUR|GBP)(?:\\^?-?[123²³])?[/ ·.*]?){1,3})$',
+    'pp[mb]|psi|rpm|dB|ft|in|lbs?|oz|mph|h|hrs?|min|sec|days?|yrs?|years|\\p{Sc}|USD|EUR|GBP)(?:\\^?-?[23²³]|\\^?-1)?[/ ·.*]?){1,3})$',
   'u',
 );
+const UNIT_IN_WORDS =
+  /^(?:(?:kilo|centi|milli)?(?:met(?:er|re)|lit(?:er|re)|gram|volt|watt|second)s?(?:\/\w+)?|inch(?:es)?|feet|knots|miles|minutes|hours|tonnes|percent|celsius|deg(?:rees?)?[ _]?\w{0,5}|utc|[dmy]{2,4}(?:[-/.][dmy]{2,4}){2})$/i;
+const UNITS_LABEL = /^[([]?(?:units?|einheit(?:en)?|unités?|unidade?s?)[)\]:]?$/i;
+/** A column's type, or its width and type as in the RDB files of the US Geological Survey. */
+const FORMAT =
+  /^(?:\d+[sdn]|int(?:eger|\d\d)?|str(?:ing)?|text|float\d*|double|decimal|numeric|bool(?:ean)?|date(?:time)?)$/;
 
 /** The names of a header of several rows, joined with a space. A blank upper cell takes the one to its left. */
 export function joinedNames(header: readonly Row[]): string[] {
@@ -55,16 +72,28 @@ export function isGroupRow(upper: Row, lower: Row, body: readonly Row[]): boolea
   );
 }
 
-/** A line of dashes, or the column IDs that Qualtrics writes. */
-export function isDecoration(row: Row): boolean {
+/** A line of dashes. */
+export function isRule(row: Row): boolean {
   const cells = filledCells(row);
-  const isDashes = cells.every((cell) => /^[-=:+ ]+$/.test(cell)) && cells.some((cell) => /---|===/.test(cell));
-  return isDashes || cells.every((cell) => cell.startsWith('{"ImportId":'));
+  return cells.every((cell) => /^[-=:+ ]+$/.test(cell)) && cells.some((cell) => /---|===/.test(cell));
+}
+
+/** A line of dashes, the columns' formats, or the column IDs that Qualtrics writes. */
+export function isDecoration(row: Row, names: readonly string[], body: readonly Row[]): boolean {
+  const cells = filledCells(row);
+  const underlines = names.length > 1 && names.every((name, column) => row.cells[column] === '-'.repeat(name.length));
+  const isFormats = cells.length > 1 && cells.every((cell) => FORMAT.test(cell)) && !body.some(isAllWords);
+  return (
+    isRule(row) ||
+    underlines ||
+    (isFormats && body.length > 0) ||
+    cells.every((cell) => cell.startsWith('{"ImportId":'))
+  );
 }
 
 /** A first record may have a word among its numbers too, so this takes known units, or several with no label beside them. */
 export function isUnitsRow(row: Row, body: readonly Row[]): boolean {
-  if (!filledCells(row).every((cell) => kindOf(cell) === 'text' && cell.length <= 20)) return false;
+  if (filledCells(row).some((cell) => cell.length > 20)) return false;
   const typed = typedColumns(body);
   const units = typed
     .map((column) => row.cells[column])
@@ -72,20 +101,27 @@ export function isUnitsRow(row: Row, body: readonly Row[]): boolean {
     .map((cell) => cell.trim());
   if (units.length === 0) return false;
   const others = row.cells.filter((cell, column): cell is string => isValue(cell) && !typed.includes(column));
-  const known = units.filter((unit) => UNIT.test(unit)).length;
+  const known = units.filter((unit) => UNIT.test(unit) || UNIT_IN_WORDS.test(unit)).length;
   const isUnlabelled = !isFilled(row.cells[0]) && body.every(({ cells }) => isFilled(cells[0]));
   if (others.length === 0)
-    return row.cells.length > 1 && (known * 2 >= units.length || (isUnlabelled && new Set(units).size > 1));
-  return (
-    known === units.length && (new Set(units).size > 1 || others.every((cell) => /^[([]?units?[)\]]?$/i.test(cell)))
-  );
+    return row.cells.length > 1 && (known * 3 >= units.length || (isUnlabelled && new Set(units).size > 1));
+  return others.every((cell) => UNITS_LABEL.test(cell)) || (known > 1 && known * 2 > units.length);
+}
+
+/**
+ * Whether the row has words where every record starts with a date or a number, and in `fewest` such columns in all.
+ * Codes such as 12b may stand among numbers.
+ */
+export function isUnlikeRecords(row: Row, records: readonly Row[], fewest: number): boolean {
+  const cells = row.cells.filter((cell, column): cell is string => isValue(cell) && isAlwaysTyped(records, column));
+  const isProse = (cell: string): boolean =>
+    isWords(cell) && !isPlaceholder(cell) && !/^\S*\d\S*(?: \S{1,3})?$/.test(cell);
+  return isValue(row.cells[0]) && isAlwaysTyped(records, 0) && cells.length >= fewest && cells.every(isProse);
 }
 
 /** The question texts that survey tools write beneath the names. Some repeat their column's name. */
-export function isDescriptionsRow(row: Row, names: readonly string[], [next, ...body]: readonly Row[]): boolean {
-  if (next === undefined || !filledCells(row).every((cell) => kindOf(cell) === 'text')) return false;
-  if (next.cells[0]?.startsWith('{"ImportId":')) return true;
-  const typed = typedColumns([next, ...body]);
+export function isDescriptionsRow(row: Row, names: readonly string[], body: readonly Row[]): boolean {
+  const typed = typedColumns(body);
   if (typed.length < 2 || !typed.every((column) => isWords(row.cells[column]))) return false;
   const repeated = names.filter(
     (name, column) => name !== '' && looseName(row.cells[column] ?? '') === looseName(name),
@@ -114,5 +150,13 @@ export function lacksFirstName(header: Row, body: readonly Row[]): boolean {
   const isQuoted = header.startsQuoted === true && body.every(({ startsQuoted }) => startsQuoted);
   const isMatrix =
     columnKind(body, 0) === 'text' && header.cells.every((_, column) => isTyped(columnKind(body, column + 1)));
-  return isQuoted || (body.length > 1 && (isCounted || isMatrix));
+  // With nothing else to go by, a first name such as these belongs to the first column.
+  const mayShift =
+    body.length > 2 &&
+    !/name|item|code|label|title|date|year/i.test(header.cells[0] ?? '') &&
+    isTyped(columnKind(body, 0)) !== isTyped(columnKind(body, 1)) &&
+    columnKind(body, 0) !== 'moment' &&
+    body.every((row) => span(row) === width);
+  // Under one name, the separator may be a decimal comma.
+  return isQuoted || (width > 2 && (mayShift || (body.length > 1 && (isCounted || isMatrix))));
 }

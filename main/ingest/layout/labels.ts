@@ -1,23 +1,54 @@
 import type { Cell } from '#main/ingest/grid/row.ts';
 
-const SUBTOTAL =
-  'sub[- ]?totaa?le?s?|sous[- ]total|zwischensumme|teilergebnis|delsumma|mezisoučet|ara toplam|промежуточный итог|小計|小计|소계';
+const SUBTOTAL = [
+  'sub[- ]?totaa?le?s?|sous[- ]total|sous[- ]totaux|zwischensumme|teilergebnis|delsumma|välisumma|mezisoučet|részösszeg|ara toplam',
+  'промежуточный итог|小計|小计|소계',
+].join('|');
 const TOTAL = [
   SUBTOTAL,
-  'grand total|total général|total general|total geral|totale complessivo|totale?s?|totali|totaal|totalt|eindtotaal',
-  'sum|summe|summa|suma|somme|somma|soma|gesamt(?:summe|betrag|ergebnis)?|insgesamt|ergebnis|i alt|yhteensä|kokku',
-  'razem|ogółem|celkem|spolu|összesen|ukupno|skupaj|genel toplam|toplam|jumlah|tổng cộng|tổng|σύνολο|итого?|всего|разом|общо',
-  '合計|合计|总计|總計|総計|計|합계|총계|المجموع|الإجمالي|סה["״]כ|รวม|कुल',
+  'grand totals?|total (?:ht|ttc)|totalul|total général|total general|total geral|totale complessivo|totale?s?|totali|totais|totaux|totaal|totalen',
+  'totalt|eindtotaal|overall|sums?|summen?|summa|suma|somme|somma|soma|(?:end|total)summ[ea]|gesamt(?:summe|betrag|ergebnis)?',
+  'insgesamt|zusammen|ergebnis|i alt|sammanlagt|samtals|yhteensä|kokku|kopā|iš viso|razem|łącznie|ogółem|celkem|celkově',
+  'součet|spolu|(?:mind)?összesen|végösszeg|ukupno|skupaj|genel toplam|toplam|jumlah|tổng cộng|tổng|σύνολο|σ|∑',
+  'итого?|всего|всього|усього|загалом|разом|общо|укупно',
+  '総?合\\s?計|合\\s?计|总计|總計|総計|計|합\\s?계|총계|총합|المجموع|مجموع|الإجمالي|جمع|סה["״]כ|รวม|कुल',
 ].join('|');
-const AROUND = '[ :*.=_-]*';
+const AROUND = '[ :：*.=_-]*';
 
 /** A label starts or ends with a word for total. JavaScript and the engine read this pattern alike. */
 export const TOTAL_LABEL = `^${AROUND}(?:${TOTAL})(?:\\P{L}|$)|\\P{L}(?:${TOTAL})${AROUND}$`;
 
+export const SUBTOTAL_LABEL = `^(?:${SUBTOTAL})`;
+/** The letters that such a label can start with. */
+export const SUBTOTAL_INITIALS = SUBTOTAL.replace(/([^|])[^|]*\|?/g, (_, first: string) => first + first.toUpperCase());
+
 const HAS_TOTAL = new RegExp(TOTAL_LABEL, 'iu');
 const IS_TOTAL = new RegExp(`^${AROUND}(?:${TOTAL})${AROUND}$`, 'iu');
+const STARTS_SUBTOTAL = new RegExp(SUBTOTAL_LABEL, 'iu');
 const HAS_SUBTOTAL = new RegExp(SUBTOTAL, 'iu');
 const BALANCE = /balance|saldo|\bsolde\b|kontostand|zůstatek|egyenleg|bakiye|остаток|残高|余额/iu;
+const PERIOD_BALANCE = new RegExp(
+  [
+    '(?:opening|closing|beginning|starting|ending|final|previous|new) balance|balance (?:[bc]/[fd]|(?:brought |carried )?forward)',
+    '(?:anfangs|end|schluss|begin|eind|slut|start)saldo|(?:alter|neuer) (?:kontostand|saldo)|(?:in|ut)gående saldo',
+    '(?:solde|saldo) (?:final|ini[tcz]ial|anterior|początkowe|końcowe)e?|(?:ancien|nouveau) solde',
+  ].join('|'),
+  'iu',
+);
+/** What the lines above a statement, a report or a measurement are called, as opposed to the things that a table lists. */
+const DETAIL = new RegExp(
+  `(?:^|\\P{L})(?:${[
+    'account|iban|bic|sort code|holder|currency|period|available|limit|number|name|date|from|to$|report|title|author',
+    'created|generated|exported|printed|updated|filters?|version|operator|serial|units?',
+    'konto\\p{L}*|inhaber|währung|zeitraum|datum|von$|bis$|erstellt|verfügbar|compte|titulaire|devise|période|disponible',
+    'cuenta|titular|moneda|per[ií]odo|fecha|l[ií]mite|conta|conto|rekening\\p{L}*|periode|valuta|waluta|okres',
+  ].join('|')})(?!\\p{L})`,
+  'iu',
+);
+const STATISTIC =
+  /^\s*(?:average|avg|mean|median|min(?:imum)?|maximum|std\.? ?dev|count|durchschnitt|mittelwert|moyenne|promedio|média)[ :.]*$/iu;
+/** People write these where a number or a date is not known. */
+const PLACEHOLDER = /^\s*(?:unknown|undated|pending|ongoing|missing|various|other|not \w+|tb[acd]|error)\s*$/i;
 const COUNT =
   /\b(?:rows?|records?|lines|count|entries|trailer|anzahl|zeilen|datensätze|lignes|registros|filas|righe|rijen)\b/iu;
 const MAX_LABEL_LENGTH = 60;
@@ -27,6 +58,11 @@ export function mentionsTotal(cell: Cell | undefined): cell is string {
 }
 
 export const isOnlyTotal = (label: string): boolean => IS_TOTAL.test(label);
+export const startsWithSubtotal = (label: string): boolean => STARTS_SUBTOTAL.test(label);
 export const mentionsSubtotal = (label: string): boolean => HAS_SUBTOTAL.test(label);
 export const mentionsBalance = (label: string): boolean => BALANCE.test(label);
+export const isPeriodBalance = (label: string): boolean => PERIOD_BALANCE.test(label);
+export const namesDetail = (label: string): boolean => DETAIL.test(label) || BALANCE.test(label);
+export const isStatistic = (label: string): boolean => STATISTIC.test(label);
+export const isPlaceholder = (cell: string): boolean => PLACEHOLDER.test(cell);
 export const mentionsCount = (label: string): boolean => COUNT.test(label);

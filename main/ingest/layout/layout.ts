@@ -1,11 +1,23 @@
 import type { ReadOptions, RowRole } from '#shared/features/import.ts';
-import { isFilled, type Row } from '#main/ingest/grid/row.ts';
+import { isAllWords } from '#main/ingest/grid/cell-kind.ts';
+import { filledCells, isFilled, type Row } from '#main/ingest/grid/row.ts';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { firstRowOf, isData, ROWS_COMPARED } from './find-header.ts';
-import { isDecoration, isDescriptionsRow, isGroupRow, isUnitsRow, joinedNames, lacksFirstName } from './header-rows.ts';
+import { firstRowOf, isData, isPlainComment, recordsAmong, ROWS_COMPARED } from './find-header.ts';
+import {
+  isDecoration,
+  isDescriptionsRow,
+  isGroupRow,
+  isUnitsRow,
+  isUnlikeRecords,
+  joinedNames,
+  lacksFirstName,
+} from './header-rows.ts';
+import { mentionsBalance } from './labels.ts';
 
 /** How many rows that are not blank it takes to propose a layout. */
 export const LAYOUT_ROWS = 100;
+/** Comments down to this line do not count among them. */
+const MAX_COMMENT_LINES = 1000;
 const MAX_HEADER_ROWS = 3;
 
 /** Where a table starts among the rows of a file, and what its columns are called. */
@@ -13,6 +25,8 @@ export type Layout = Readonly<{
   /** Empty when the table has no header. */
   header: readonly Row[];
   names: readonly string[];
+  /** The rows above the header. */
+  titles: readonly Row[];
   descriptions?: Row;
   units?: Row;
   /** By line, for every row above the first record. */
@@ -22,6 +36,10 @@ export type Layout = Readonly<{
   /** More blank rows than this part two blocks. It is 1 in a double-spaced file. */
   spacing: number;
 }>;
+
+export function countsTowardsLayout(row: Row): boolean {
+  return row.cells.some(isFilled) && (row.line > MAX_COMMENT_LINES || !isPlainComment(row));
+}
 
 /** The role that the user has given a line, if any. */
 export function chosenRoles({
@@ -52,16 +70,40 @@ export function proposeLayout(head: readonly Row[], options: ReadOptions): Layou
   const beneath: { descriptions?: Row; units?: Row } = {};
   let start = to;
   for (let row; header.length > 0 && (row = rows[start]) && chosenRole(row.line) === undefined; start++) {
-    const body = rows.slice(start + 1, start + 1 + ROWS_COMPARED);
-    if (isDecoration(row)) roles.set(row.line, 'decoration');
-    else if (!beneath.units && isUnitsRow(row, body)) roles.set((beneath.units = row).line, 'units');
-    else if (start === to && isDescriptionsRow(row, names, body))
-      roles.set((beneath.descriptions = row).line, 'descriptions');
-    else break;
+    const role = roleBeneath(row, rows.slice(start + 1), names, start > to);
+    if (role === undefined) break;
+    const isFirst = role !== 'decoration' && beneath[role] === undefined;
+    if (isFirst) beneath[role] = row;
+    roles.set(row.line, isFirst ? role : 'decoration');
   }
   const sample = rows.slice(start);
   const isShort = header.length === 1 && header[0] !== undefined && lacksFirstName(header[0], sample);
-  return { header, names: isShort ? ['', ...names] : names, ...beneath, roles, sample, spacing };
+  const titles = rows.slice(0, from);
+  return { header, names: isShort ? ['', ...names] : names, titles, ...beneath, roles, sample, spacing };
+}
+
+/** For a row between the header and the records. Undefined for the first record. */
+function roleBeneath(
+  row: Row,
+  below: readonly Row[],
+  names: readonly string[],
+  followsAnother: boolean,
+): 'decoration' | 'units' | 'descriptions' | undefined {
+  if (!isAllWords(row)) {
+    // An opening balance has its label where the records have their date.
+    const [label = ''] = filledCells(row);
+    const isBalance =
+      mentionsBalance(label) && isUnlikeRecords({ ...row, cells: [row.cells[0] ?? null] }, below.slice(0, 2), 1);
+    return isBalance ? 'decoration' : undefined;
+  }
+  if (below[0]?.cells[0]?.startsWith('{"ImportId":')) return 'descriptions';
+  const body = recordsAmong(below.slice(0, ROWS_COMPARED));
+  if (isDecoration(row, names, body)) return 'decoration';
+  if (isUnitsRow(row, body)) return 'units';
+  if (!followsAnother && isDescriptionsRow(row, names, body)) return 'descriptions';
+  // The last rows may be a footer.
+  const records = recordsAmong(below.slice(0, Math.max(ROWS_COMPARED, below.length - ROWS_COMPARED)));
+  return isUnlikeRecords(row, records, followsAnother ? 1 : 2) ? 'descriptions' : undefined;
 }
 
 /** The header's place among the rows that are not blank. With no header the range is empty, and starts at the first record. */
@@ -87,7 +129,7 @@ function headerRange(
   };
   let [from, last] = [at, at];
   while (last - from + 1 < MAX_HEADER_ROWS && groupsNext(last, last + 1)) last++;
-  if (last === at && at === 0 && headerRows === undefined && isData(first, below(at))) return [0, 0];
+  if (last === at && headerRows === undefined && isData(first, below(at))) return [at, at];
   while (last - from + 1 < MAX_HEADER_ROWS && groupsNext(from - 1, last)) from--;
   if (headerRows === undefined) return [from, last + 1];
   // Where names are followed by data, the header's other rows lie above them.

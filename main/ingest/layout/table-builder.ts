@@ -1,13 +1,14 @@
 import type { ReadSettings, RowRole } from '#shared/features/import.ts';
 import type { CellWriter } from '#main/ingest/grid/cell-file.ts';
 import type { CellTable } from '#main/ingest/grid/cell-table.ts';
-import { isFilled, span, type Row } from '#main/ingest/grid/row.ts';
+import { filledCount, isFilled, span, type Row } from '#main/ingest/grid/row.ts';
 import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { anotherTable, findFooter, MAX_FOOTER_ROWS, repeatsHeader, type SpacedRow } from './find-end.ts';
 import { ROWS_COMPARED } from './find-header.ts';
-import { chosenRoles, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
+import { chosenRoles, countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
+import { isOnlyTotal } from './labels.ts';
 import { RowReport } from './row-report.ts';
 import { Totals } from './totals.ts';
 
@@ -57,15 +58,14 @@ export class TableBuilder {
   }
 
   get isEmpty(): boolean {
-    return this.#headRows === 0;
+    return this.#table === undefined && !this.#head.some(({ cells }) => cells.some(isFilled));
   }
 
   add(row: Row): void {
     if (this.#table) return this.#take(row, this.#table);
-    if (row.cells.some(isFilled)) this.#headRows++;
+    if (countsTowardsLayout(row)) this.#headRows++;
     // Two blank rows say as much as any number of them.
-    else if (this.#head.length > 10 * LAYOUT_ROWS && !this.#head.slice(-2).some(({ cells }) => cells.some(isFilled)))
-      return;
+    else if (this.#head.length > 10 * LAYOUT_ROWS && ![...this.#head.slice(-2), row].some(filledCount)) return;
     this.#head.push(row);
     if (this.#headRows >= LAYOUT_ROWS && row.line > (this.#request.options.headerRow ?? 0) + LOOKAHEAD_ROWS)
       this.#start();
@@ -144,7 +144,12 @@ export class TableBuilder {
     for (; this.#checked < waiting.length - spare; this.#checked++) {
       if (!waiting[this.#checked]?.afterGap || lastRow !== undefined || headerRow === 0) continue;
       const ahead = waiting.slice(this.#checked, this.#checked + LOOKAHEAD_ROWS);
-      const gap = ahead.findIndex(({ afterGap }, index) => afterGap && index > 0);
+      // A gap may also part a table from its title.
+      const titles = Math.max(
+        0,
+        ahead.findIndex(({ row }) => filledCount(row) > 1),
+      );
+      const gap = ahead.findIndex(({ afterGap }, index) => afterGap && index > titles);
       const header = anotherTable(
         ahead.slice(0, gap < 0 ? undefined : gap).map(({ row }) => row),
         table.layout,
@@ -192,6 +197,8 @@ export class TableBuilder {
         `Kept the record at ${this.#unit} ${row.line}: it is labelled as a total, but is not the sum of those above.`,
       );
     }
+    if (!isKept && row === layout.sample[0] && isOnlyTotal(totals.labelOf(row, false) ?? ''))
+      this.#notes.push(`Kept the record at ${this.#unit} ${row.line}, which may total those below it (--skip-row).`);
     totals.add(row);
     this.#write(row, table);
   }

@@ -1,11 +1,12 @@
 import { columnKind, isValue, kindOf } from '#main/ingest/grid/cell-kind.ts';
-import { isFilled, span, type Row } from '#main/ingest/grid/row.ts';
-import { isOnlyTotal, mentionsSubtotal, mentionsTotal } from './labels.ts';
+import { isFilled, span, type Cell, type Row } from '#main/ingest/grid/row.ts';
+import { isOnlyTotal, mentionsSubtotal, mentionsTotal, startsWithSubtotal } from './labels.ts';
 import type { Layout } from './layout.ts';
 import { ROWS_COMPARED } from './find-header.ts';
 
 /** Spreadsheets add in floating point. */
 const TOLERANCE = 1e-9;
+const NEAR_ZERO = 1e-6;
 const MAX_ROUNDING = 0.002;
 /** A sum below this can match by chance, which matters where the label only holds a word for total, as Total Energies does. */
 const TELLING_SUM = 100;
@@ -24,7 +25,9 @@ export function labelColumns({ header, sample }: Layout): readonly [number, numb
 /** Adds up a table's numbers as its records pass, to tell a row of totals from a record. */
 export class Totals {
   readonly #labelColumns: readonly [number, number];
-  readonly #textColumns: readonly number[];
+  readonly textColumns: readonly number[];
+  /** A total with no label has nothing in these. It may repeat what every record has, such as a currency. */
+  readonly namingColumns: readonly number[];
   readonly #numberColumns: readonly number[];
   readonly #all: Sums;
   /** Since the last subtotal. */
@@ -32,6 +35,7 @@ export class Totals {
   readonly #pair = new Float64Array(2);
   #hasSubtotals = false;
   #isAlwaysLabelled = true;
+  #lastLabel: Cell | undefined;
 
   constructor(layout: Layout) {
     const { sample } = layout;
@@ -43,7 +47,10 @@ export class Totals {
       return rows;
     };
     const firsts = columns.map(firstValues);
-    this.#textColumns = columns.filter((column) => columnKind(firsts[column] ?? [], column) === 'text');
+    this.textColumns = columns.filter((column) => columnKind(firsts[column] ?? [], column) === 'text');
+    const varies = (column: number): boolean =>
+      sample.some(({ cells }) => isFilled(cells[column]) && cells[column] !== sample[0]?.cells[column]);
+    this.namingColumns = [...new Set([this.#labelColumns[0], ...this.textColumns.filter(varies)])];
     // A column that starts with no values may yet have numbers.
     const mayHoldNumbers = (rows: readonly Row[], column: number): boolean =>
       rows.some(({ cells }) => isNumber(cells[column])) || !rows.some(({ cells }) => isValue(cells[column]));
@@ -74,12 +81,13 @@ export class Totals {
     }
     this.#all.count++;
     this.#group.count++;
-    this.#isAlwaysLabelled &&= isFilled(cells[this.#labelColumns[0]]);
+    this.#lastLabel = cells[this.#labelColumns[0]] || this.#lastLabel;
+    this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isFilled(cells[column]));
   }
 
   /** Whether the row has the look of a total, whatever its numbers are. */
   looksLikeTotal(row: Row, atEnd: boolean): boolean {
-    return row.isTotal === true || this.labelOf(row, atEnd) !== undefined || (atEnd && this.#isUnlabelled(row));
+    return row.isTotal === true || this.labelOf(row, atEnd) !== undefined || this.#isUnlabelled(row);
   }
 
   /** The cell that holds a word for total. */
@@ -87,9 +95,9 @@ export class Totals {
     if (atEnd) return cells.find(mentionsTotal);
     const [first, second] = this.#labelColumns;
     const label = mentionsTotal(cells[first]) ? cells[first] : mentionsTotal(cells[second]) ? cells[second] : undefined;
-    if (!label || mentionsSubtotal(label)) return label ?? undefined;
+    if (!label || startsWithSubtotal(label)) return label ?? undefined;
     // In statistics, Total is often one value of a dimension, beside Men and Women, in a row as full as any other.
-    const isFull = this.#textColumns.length > 1 && this.#textColumns.every((column) => isFilled(cells[column]));
+    const isFull = this.textColumns.length > 1 && this.textColumns.every((column) => isFilled(cells[column]));
     return isFull ? undefined : label;
   }
 
@@ -97,8 +105,10 @@ export class Totals {
   takeTotal(row: Row, atEnd: boolean): boolean {
     if (!this.looksLikeTotal(row, atEnd)) return false;
     const label = this.labelOf(row, atEnd);
-    const fewest = this.#hasSubtotals || mentionsSubtotal(label ?? '') ? 1 : 2;
-    const isSum = [this.#group, this.#all].some((sums) => sums.count >= fewest && this.#matches(row, label, sums));
+    const fewest = this.#hasSubtotals || this.#isPlain(row, label) ? 1 : 2;
+    const isSum = [this.#group, this.#all].some(
+      (sums) => sums.count >= fewest && this.#matches(row, label, sums, atEnd),
+    );
     if (!isSum && !row.isTotal) return false;
     this.#hasSubtotals = true;
     this.#group.count = 0;
@@ -108,16 +118,30 @@ export class Totals {
   }
 
   #isUnlabelled({ cells }: Row): boolean {
-    return !isFilled(cells[this.#labelColumns[0]]) && cells.every((cell) => !isValue(cell) || isNumber(cell));
+    if (isFilled(cells[this.#labelColumns[0]]) || this.namingColumns.some((column) => isValue(cells[column])))
+      return false;
+    return cells.every((cell, column) => !isValue(cell) || isNumber(cell) || this.textColumns.includes(column));
   }
 
-  #matches({ cells }: Row, label: string | undefined, { values, count, terms }: Sums): boolean {
-    const isPlainLabel = label !== undefined && (isOnlyTotal(label) || mentionsSubtotal(label));
+  /** Whether the label can hardly be a record's: it is the bare word, or as in "North Total" it has no other label beside it. */
+  #isPlain({ cells }: Row, label: string | undefined): boolean {
+    if (label === undefined) return false;
+    if (isOnlyTotal(label) || mentionsSubtotal(label)) return true;
+    const others = this.namingColumns.filter((column) => cells[column] !== label);
+    const namesGroup = isFilled(this.#lastLabel) && isOnlyTotal(label.replace(this.#lastLabel, ''));
+    return namesGroup && others.length > 0 && !others.some((column) => isFilled(cells[column]));
+  }
+
+  #matches(row: Row, label: string | undefined, { values, count, terms }: Sums, atEnd: boolean): boolean {
+    const { cells } = row;
+    const isPlainLabel = this.#isPlain(row, label);
     const numbers = this.#numberColumns.filter((column) => isNumber(cells[column]));
     const digitsOf = (column: number): number => Number(cells[column]?.replace(/\D/g, ''));
     const summed = numbers.filter((column) => {
       readBothWays(cells[column] ?? '', this.#pair);
       return this.#pair.some((total, way) => {
+        if (total === 0)
+          return isPlainLabel && (terms[column] ?? 0) > 1 && Math.abs(values[2 * column + way] ?? 0) < NEAR_ZERO;
         // Fractions may each have been rounded after they were added up: 33.3 three times makes 100.0.
         const lastPlace = Math.abs(total) / digitsOf(column);
         const rounding =
@@ -130,9 +154,11 @@ export class Totals {
     const added = summed.filter((column) => (terms[column] ?? 0) > 1);
     const isTelling =
       added.some((column) => digitsOf(column) >= TELLING_SUM) || (added.length > 1 && summed.length === numbers.length);
-    if (label === undefined)
-      return this.#isAlwaysLabelled && (isTelling || (added.length > 0 && summed.length === numbers.length));
-    return isPlainLabel || this.#hasSubtotals || isTelling;
+    if (label !== undefined) return isPlainLabel || this.#hasSubtotals || isTelling;
+    // Among the records, one blank cell is too little to go by.
+    const standsOut = atEnd || this.#hasSubtotals || this.namingColumns.length > 1;
+    const sumsAll = (added.length > 0 || this.#hasSubtotals) && summed.length === numbers.length;
+    return this.#isAlwaysLabelled && (standsOut ? isTelling || sumsAll : isTelling && sumsAll);
   }
 }
 

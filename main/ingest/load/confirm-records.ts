@@ -1,7 +1,7 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { isFilled, type Cell, type Row } from '#main/ingest/grid/row.ts';
 import { findFooter, MAX_FOOTER_ROWS, repeatsHeader } from '#main/ingest/layout/find-end.ts';
-import { TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
+import { SUBTOTAL_INITIALS, SUBTOTAL_LABEL, TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
 import type { Layout } from '#main/ingest/layout/layout.ts';
 import { labelColumns, Totals } from '#main/ingest/layout/totals.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
@@ -23,11 +23,10 @@ export async function holdsOnlyRecords(
 ): Promise<boolean> {
   const scan = parquetScan(segmentPath);
   const cells = Array.from({ length: width }, (_, column) => sqlName(`c${column}`));
-  const rowsWhere = async (condition: Sql): Promise<Row[]> => {
-    const found = await engine.rows(
-      sql`SELECT ${sqlList(cells)} FROM ${scan} WHERE ${condition} LIMIT ${MAX_SUSPECTS}`,
-      { signal },
-    );
+  const rowsWhere = async (condition: Sql, limit = MAX_SUSPECTS): Promise<Row[]> => {
+    const found = await engine.rows(sql`SELECT ${sqlList(cells)} FROM ${scan} WHERE ${condition} LIMIT ${limit}`, {
+      signal,
+    });
     return found.map((row) => ({ line: Infinity, cells: row as Cell[] }));
   };
   const totals = new Totals(layout);
@@ -39,8 +38,17 @@ export async function holdsOnlyRecords(
 
   const labels = labelColumns(layout).filter((column) => column < width);
   const cell = (column: number | undefined): Sql => sqlName(`c${column ?? 0}`);
-  const mayBeBlank = sql`(${cell(labels[0])} IS NULL OR ${cell(labels[0])} < '!' OR ${cell(labels[0])} >= chr(127))`;
-  const isBlank = sql`(${mayBeBlank} AND NOT regexp_matches(concat(${sqlList(cells)}), '[^\\p{Cc} ]'))`;
+  const mayBeEmpty = (column: number | undefined): Sql =>
+    sql`(${cell(column)} IS NULL OR ${cell(column)} < '!' OR ${cell(column)} >= chr(127))`;
+  const mayBeBlank = mayBeEmpty(labels[0]);
+  const holdNothing = (some: readonly Sql[]): Sql =>
+    sql`(${mayBeBlank} AND NOT regexp_matches(concat(${sqlList(some)}), '[^\\p{Cc} ]'))`;
+  // A pattern takes several times as long as a comparison, so a row with all its labels is asked only about subtotals.
+  const mayLackLabel = totals.textColumns.length > 1 ? sqlList(totals.textColumns.map(mayBeEmpty), sql` OR `) : true;
+  const mayBeTotal = (
+    label: Sql,
+  ): Sql => sql`CASE WHEN ${mayLackLabel} THEN regexp_matches(${label}, ${`(?i)${TOTAL_LABEL}`})
+    WHEN contains(${SUBTOTAL_INITIALS}, left(${label}, 1)) THEN regexp_matches(${label}, ${`(?i)${SUBTOTAL_LABEL}`}) END`;
   // A column that has a type holds neither a label nor its own name.
   const isTyped = (column: number): boolean =>
     columns.some(({ field, type }) => field === `c${column}` && type.kind !== 'string');
@@ -50,21 +58,20 @@ export async function holdsOnlyRecords(
   const isLabelled = sqlList(
     [
       mayRepeat ? sql`(${sqlList(holdsNames, sql` AND `)})` : sql`FALSE`,
-      ...labels
-        .filter((column) => !isTyped(column))
-        .map((column) => sql`regexp_matches(${cell(column)}, ${`(?i)${TOTAL_LABEL}`})`),
+      ...labels.filter((column) => !isTyped(column)).map((column) => mayBeTotal(cell(column))),
     ],
     sql` OR `,
   );
   const suspects: Row[] = [];
+  const hasAny = async (hint: Sql): Promise<boolean> =>
+    (await engine.rows(sql`SELECT 1 FROM ${scan} WHERE ${hint} LIMIT 1`, { signal })).length > 0;
   // The label columns nearly always settle it, and spare reading the others.
-  for (const [hint, condition] of [
-    [mayBeBlank, isBlank],
-    [isLabelled, isLabelled],
-  ] as const) {
-    const [any] = await engine.rows(sql`SELECT 1 FROM ${scan} WHERE ${hint} LIMIT 1`, { signal });
-    if (any) suspects.push(...(await rowsWhere(condition)));
+  if (await hasAny(mayBeBlank)) {
+    suspects.push(...(await rowsWhere(holdNothing(cells))));
+    // Once a record has had no label, no later row is taken for a total for lacking one.
+    suspects.push(...(await rowsWhere(holdNothing(totals.namingColumns.map(cell)), 1)));
   }
+  if (await hasAny(isLabelled)) suspects.push(...(await rowsWhere(isLabelled)));
   const isRecord = (row: Row): boolean =>
     row.cells.some(isFilled) && !repeatsHeader(row, layout) && !totals.looksLikeTotal(row, false);
   return suspects.length < MAX_SUSPECTS && suspects.every(isRecord);

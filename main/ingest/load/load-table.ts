@@ -89,6 +89,8 @@ export async function typeCells(
     const own = columns.includes(column) ? { ...plans[index]?.properties, ...(unit && { unit }) } : {};
     return Object.entries(own).map(([key, value]) => ({ attribute: column.name, key, value }));
   });
+  const gap = all.findIndex((column, index) => index > first + 1 && index < last - 1 && !columns.includes(column));
+  const gaps = gap < 0 ? [] : [`Left out the empty column ${gap + 1}. If it parts two tables, they are side by side.`];
   return {
     segmentPath,
     rowCount: stored.rowCount,
@@ -99,7 +101,7 @@ export async function typeCells(
     lines: source.lines,
     sourceRows,
     encodings,
-    notes: [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : []), ...notes],
+    notes: [...table.notes, ...(headers.length > 0 ? renamingNotes(columns) : []), ...gaps, ...notes],
   };
 }
 

@@ -27,6 +27,7 @@ const LEGACY_ENCODINGS = [
   ...LATIN_ENCODINGS,
   'windows-1251',
   'KOI8-R',
+  'cp866',
   'windows-1253',
   'windows-1255',
   'windows-1256',
@@ -39,6 +40,8 @@ const LEGACY_ENCODINGS = [
 ];
 /** A few accents fit several code pages about equally well, and Windows-1252 is by far the most common. */
 const WESTERN_MARGIN = 0.006;
+/** One or two of its letters and marks are too few for the detector, which reads Hélène as Czech. */
+const WESTERN_BYTES = /^[\x80\x92-\x94\x96\xC0-\xFF]{1,2}$/;
 /** As in Wp³ywy, which settles the tie the other way. */
 const SYMBOL_IN_WORD = /[a-z][\xA1-\xB3\xB9-\xBF]+[a-z]/i;
 const DECLARED = /^\s*<\?xml[^>]*encoding=["']([\w-]+)|^\s*<[^]*<meta[^>]*charset=["']?([\w-]+)/i;
@@ -174,17 +177,18 @@ async function likeliestEncoding(bytes: Buffer): Promise<string> {
   // One stray byte rules UTF-8 out for the detector, which would then garble every other accent.
   const foreign = bytes.toString().match(/[^\p{ASCII}]/gu) ?? [];
   if (foreign.filter((character) => character === '\uFFFD').length * 4 < foreign.length) return 'UTF-8';
-  const { detectAll } = await import('jschardet');
+  const text = bytes.toString('latin1');
   // In any other script, bytes outside ASCII come in runs.
-  const detectEncodings = /[\x80-\xFF](?:[\x80-\xFF]|[@-~][\x80-\xFF][@-~](?![a-z]))/.test(bytes.toString('latin1'))
-    ? LEGACY_ENCODINGS
-    : LATIN_ENCODINGS;
+  const hasRuns = /[\x80-\xFF](?:[\x80-\xFF]|[@-~][\x80-\xFF][@-~](?![a-z]))/.test(text);
+  if (!hasRuns && WESTERN_BYTES.test([...new Set(text.match(/[\x80-\xFF]/g))].join(''))) return 'windows-1252';
+  const { detectAll } = await import('jschardet');
+  const detectEncodings = hasRuns ? LEGACY_ENCODINGS : LATIN_ENCODINGS;
   const matches = detectAll(bytes, { minimumThreshold: 0, detectEncodings });
   const close = matches.filter(({ confidence }) => confidence >= (matches[0]?.confidence ?? 0) - WESTERN_MARGIN);
   const names = close.flatMap(({ encoding }) =>
     LEGACY_ENCODINGS.filter((name) => name.toLowerCase() === encoding?.toLowerCase()),
   );
-  const isWestern = names.includes('windows-1252') && !SYMBOL_IN_WORD.test(bytes.toString('latin1'));
+  const isWestern = names.includes('windows-1252') && !SYMBOL_IN_WORD.test(text);
   return isWestern ? 'windows-1252' : (names[0] ?? 'windows-1252');
 }
 

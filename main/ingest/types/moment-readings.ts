@@ -14,13 +14,14 @@ import { padded, wholeMatch } from '#shared/text-pattern.ts';
 import type { Candidates, Reading } from './reading.ts';
 
 // Two-digit years come first and leading years last, since strptime would take 20 for the year 20.
-const NAMED_MONTHS = ['%d-%b-%y', '%d %b %y', '%d-%b-%Y', '%d/%b/%Y', '%d%b%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y'];
+const SHORT_YEARS = ['%d-%b-%y', '%d %b %y', '%d/%b/%y', '%d%b%y', '%d %B %y', '%b %d, %y', '%B %d, %y'];
+const NAMED_MONTHS = ['%d-%b-%Y', '%d/%b/%Y', '%d%b%Y', '%d %b %Y', '%d %B %Y', '%d-%B-%Y'];
 const MONTH_FIRST = ['%b %d, %Y', '%B %d, %Y', '%b %d %Y', '%B %d %Y'];
 const WEEKDAYS = ['%a, %d %b %Y', '%A, %B %d, %Y', '%A, %d %B %Y'];
-const YEAR_FIRST = ['%Y-%m-%d', '%Y/%m/%d', '%Y.%m.%d', '%Y.%m.%d.', '%Y. %m. %d.', '%Y年%m月%d日'];
+const YEAR_FIRST = ['%Y-%m-%d', '%Y/%m/%d', '%Y.%m.%d', '%Y.%m.%d.', '%Y. %m. %d.', '%Y年%m月%d日', '%Y년 %m월 %d일'];
 const DAY_FIRST = ['%d/%m/%y', '%d.%m.%y', '%d/%m/%Y', '%d.%m.%Y', '%d.%m.%Y.', '%d. %m. %Y', '%d-%m-%Y'];
-const WHOLE_MONTHS = ['%b-%Y', '%b %Y', '%B %Y', '%B-%Y', '%Y-%b', '%Y %b'];
-const UNAMBIGUOUS = [...NAMED_MONTHS, ...MONTH_FIRST, ...WEEKDAYS, ...YEAR_FIRST, ...WHOLE_MONTHS];
+const WHOLE_MONTHS = ['%b-%Y', '%b %Y', '%b/%Y', '%b. %Y', '%B %Y', '%B-%Y', '%Y-%b', '%Y %b'];
+const UNAMBIGUOUS = [...SHORT_YEARS, ...NAMED_MONTHS, ...MONTH_FIRST, ...WEEKDAYS, ...YEAR_FIRST, ...WHOLE_MONTHS];
 const ORDERS = { dmy: DAY_FIRST, mdy: DAY_FIRST.map((format) => format.replace(/%d(. ?)%m/, '%m$1%d')) };
 
 const STARTS = new Map(

@@ -13,6 +13,8 @@ import type { ColumnPlan, ValueFamily } from '#main/ingest/grid/cell-table.ts';
 const NEAR_SHARE = 0.5;
 /** A number with a statistician's flag, as in 131 p, or a bound, as in <5. */
 const FLAGGED = /^\s*(?:[<>~≤≥] ?-?[\d.,]+|(?:-?[\d.,]+|:)(?: [a-z]{1,2}| ?[*†]+| ?[([][a-z][)\]]))\s*$/;
+/** Nobody writes these with three places after a decimal comma. */
+const POINT_CURRENCY = /^(?:[$£¥￥₹₩円元원]|USD|GBP|JPY|CNY|INR|KRW)$/;
 /** Two-digit years reach this far past the year of the import. */
 const YEARS_AHEAD = 10;
 
@@ -130,6 +132,7 @@ function decimalMarkFor(
   const hasPoint = /\d\.\d/.test(example);
   if (separator === undefined) return { mark: hasPoint ? '.' : decimalMark };
   if (decimalMark !== undefined) return { mark: decimalMark };
+  if (!hasPoint && POINT_CURRENCY.test(unitOf(example) ?? '') && separator !== ';') return { mark: '.' };
   if (otherColumns.size > 0) return otherColumns.size === 1 ? { mark: [...otherColumns][0] } : {};
   // Whoever writes 7 without decimals does not write 1.500 for one and a half.
   const likeThousands =

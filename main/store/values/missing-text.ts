@@ -4,10 +4,11 @@ import { matches, padded, wholeMatch } from '#shared/text-pattern.ts';
 /** What programs and statistics offices write for "no value". No type reads any of them, so each is null in a typed column. */
 const MARKER = padded(
   [
-    'NULL|[Nn]ull|\\((?:NULL|null)\\)|None|[Nn]il|\\\\N|<NA>|NaT|undefined',
-    'NA|na|N/A|n/a|N/a|N\\.A\\.|n\\.a\\.|n\\.d\\.|n/d|k\\.A\\.',
+    'NULL|[Nn]ull|[(<\\[](?:NULL|[Nn]ull|NA|N/A|[Bb]lank)[)>\\]]|None|NONE|[Nn]il|NIL|\\\\N|NaT|NAN|undefined',
+    'NA|na|N/A|n/a|N/a|N\\.A\\.?|n\\. ?a\\.?|n\\.d\\.|n/d|N/D|k\\. ?A\\.|0000-00-00(?: 00:00:00)?',
     '\\.{1,3}|…|-{1,3}|[–—:?]|[$€£¥] *-|- *[$€£¥]|\\[[cuwxz]\\]',
-    '#(?:N/A|DIV/0!|VALUE!|REF!|NUM!|NULL!|NAME\\?|CALC!|SPILL!|NV|WERT!)',
+    // The errors of spreadsheets, in any language.
+    '#(?:N/[ADB]|NV|I/T|Н/Д|[¡¿]?[A-ZÀ-ÞА-Я]{3,9}(?:/0)?[!?]|#{3,})|Err:\\d{3}',
   ].join('|'),
 );
 const WHOLE_MARKER = wholeMatch(MARKER);

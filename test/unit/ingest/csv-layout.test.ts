@@ -63,6 +63,8 @@ describe('encodings', () => {
     ['windows-1250', 'opis;kwota\nOpłata za książkę;4\nPrzelew przychodzący;9\n'],
     ['windows-1251', 'город;число\nКазань;4\n'],
     ['windows-1252', 'Ort;Gebühr\nKöln;4\nMálaga;9\n'],
+    ['windows-1252', 'id,name\n1,Hélène\n'],
+    ['windows-1252', 'id,note\n1,it’s Zoë\n'],
     ['shift_jis', '都市,人口\n大阪,4\n'],
     ['big5', '城市,價格\n台北,4\n高雄,9\n'],
     ['macintosh', 'cidade;população\nSão João;4\nGuimarães;9\n'],
@@ -159,6 +161,10 @@ describe('every record is accounted for', () => {
     const file = await importText('part;qty\npipe 3" wide;4\n"Big" Al;9\n"a "b" c";1\n"open;2\n"x";3\n');
     expect(file.column('part')).toEqual(['pipe 3" wide', '"Big" Al', 'a "b" c', '"open', 'x']);
     expect(file.said).toContain('stray quotes as text: lines 3, 4, 5');
+  });
+
+  test('a separator may stand inside ="…"', async () => {
+    expect((await importText('a,b\n="Lee, Bo",1\n')).rows).toEqual([['Lee, Bo', '1']]);
   });
 
   test('quotes may be escaped with backslashes', async () => {

@@ -19,6 +19,15 @@ describe('what stands above the table is left out', () => {
     ['a small table of balances', 'Currency,In,Out\nCHF,900.00,2.50\n\n'],
     ['comments that hold the separator', '#Meter 4, hall B, east\n#Read: daily\n\n'],
     ['such comments with no gap', '#Meter: 4, hall B, east\n'],
+    ['a wide summary with no gap', 'Holder,Kim,CHF\nOpening,10.00,CHF\nLimit,500.00,CHF\n'],
+    [
+      'details of several kinds',
+      'Probe,P-4,north\nWho,Kim,lab\nAt,2025-05-01,09:00\nGain,2,dB\nCut,9,Hz\nMode,AC,on\n\n',
+    ],
+    ['details that are all words', 'Report,Spending,May\nAuthor,Kim,Sales\nFilter,None,All\n\n'],
+    ['a padded title and details', 'Spending,,\nPeriod,2025-05-01,2025-05-31\nCurrency,CHF,\n'],
+    ["other programs' comments", '// made by Kim, in May\n// draft, unchecked, old\n'],
+    ['more comments than a sample has rows', '# a note, and more\n'.repeat(250)],
   ])('%s', async (_, above) => {
     expect(await tableOf(above + STATEMENT)).toEqual(STATEMENT_ROWS);
   });
@@ -34,6 +43,14 @@ describe('what stands below it is left out', () => {
     ['a total of amounts before they were rounded', 'Total,,897.51\n'],
     ['another table of words', '\nName,Role,Branch\nKim,Owner,Bern\n'],
     ['a count of rows', 'Records,2\n'],
+    ['a dated closing balance', '2025-05-31,Closing balance,1897.50\n'],
+    ['a balance in any language', 'Loppusaldon määrä,,1897.50\nTapahtumia,2,\n'],
+    ['a trailer', 'EOF\n'],
+    ['a total beneath a line', '-----,---,---\nTotal,,897.50\n'],
+    ['a total and an average', 'Total,,897.50\nAverage,,448.75\n'],
+    ['numbered notes', '\nNotes:\n1,Wages are net\n2,Fares are gross\n'],
+    ['another table apart from its title', '\nFees\n\nKind,Count\nCard,1\nPost,4\n'],
+    ['the same names under another title', '\nJune\nWhen,What,Sum\n2025-06-01,Wage,900.00\n'],
     ['a total and then remarks', 'Summe,,897.50\n\nPrinted:,2025-06-01\nAll amounts are in francs\n'],
     ['another table', '\nFees\nKind,Count\nCard,1\nPost,4\n'],
     ['another table of the same width', ',,\nBranch,Staff,Floors\nBern,4,1\nChur,2,1\n'],
@@ -57,6 +74,32 @@ describe('what stands below it is left out', () => {
 });
 
 test.each([
+  ['named after their group', 'N,a,1\nN,b,2\nN Total,,3\nS,c,5\nS Total,,5\nGrand Total,,8\n'],
+  ['with no label', 'N,a,1\nN,b,2\n,,3\nS,c,5\n,,5\n,,8\n'],
+])('subtotals %s are left out', async (_, body) => {
+  expect(await tableOf(`area,shop,n\n${body}`)).toEqual(['area|shop|n', 'N|a|1', 'N|b|2', 'S|c|5']);
+});
+
+test.each([
+  ['of one record', 'item,n\na,7\nTotal,7\n', 1],
+  ['of zero', 'item,n\na,7\nb,-7\nTotal,0\n', 2],
+  ['with only the currency beside it', 'item,n,in\na,7,EUR\nb,2,EUR\n,9,EUR\n', 2],
+  ['beneath labels that are written once', 'area,shop,n\nN,a,7\n,b,2\n,,9\n', 2],
+  ['and titles on every page', 'Stock\nPage 1\nitem,n\na,7\n\nStock\nPage 2\nitem,n\nb,2\nTotal,9\n', 2],
+])('a total %s is left out', async (_, text, count) => {
+  expect((await importText(text)).rows).toHaveLength(count);
+});
+
+test.each([
+  ['of numbers', 'item,qty\ntea,1\noil,2\n', ['item|qty', 'tea|1', 'oil|2']],
+  ['of words', 'name,town\nAnn,Bath\nBo,York\n', ['name|town', 'Ann|Bath', 'Bo|York']],
+])('a small table %s above a larger one is the one read', async (_, first, table) => {
+  const text = `${first}\nshop,staff,vans\n${'Bern,4,1\n'.repeat(30)}`;
+  expect(await tableOf(text)).toEqual(table);
+  expect((await importText(text)).said).toContain('--header-row 5');
+});
+
+test.each([
   ['a row that happens to be the sum', 'shop,n\na,1\nb,2\nc,3\n'],
   ['a firm whose name starts with Total', 'firm,n\nEni,4\nBP,5\nTotal Energies,9\n'],
   ['such a name beside a number that only repeats', 'firm,since\nEni,2020\nBP,\nTotal Wine,2020\n'],
@@ -64,6 +107,10 @@ test.each([
   ['Total as one value of a dimension', 'land,sex,n\nPeru,Men,1\nPeru,Women,2\nPeru,Total,3\nChad,Men,4\n'],
   ['a word among the first numbers', 'shop,n,m\na,unknown,closed\nb,2,3\nc,4,5\nd,6,7\n'],
   ['a word among the last dates', 'day,n\n2025-01-01,1\n2025-01-02,2\npending,7\n'],
+  ['codes that start with letters', 'zip,door\nSW1A,12b\n10001,5\n20002,7\n'],
+  ['a record that is not dated yet', 'day,what,n\n2025-01-01,a,1\n2025-01-02,b,2\npending,,7\n'],
+  ['balances as a kind of record', 'day,kind,n\n2025-01-31,Closing balance,1\n2025-02-28,Closing balance,2\n'],
+  ['a label that is written once', 'area,n\nN,1\nS,2\n,3\nE,4\n'],
   ['a gap among the records', 'shop,n\na,1\nb,2\n\nc,5\nd,4\n'],
   ['a gap beneath the header', 'shop,n\n\na,many\nb,2\nc,5\nd,4\n'],
   ['a record that mentions records', 'shop,n\na,1\nb,2\nOld Records,2\n'],
@@ -83,12 +130,16 @@ describe('a file with no header', () => {
     );
   });
 
-  test.each(['2025-01-02;Cafe;;4,20\n', '2025-01-02;Cafe;;4,20\n2025-01-03;Pay;9,00;\n2025-01-04;Bus;;2,00\n'])(
-    'keeps its first record: %j',
-    async (text) => {
-      expect((await importText(text)).rows[0]?.[1]).toBe('Cafe');
-    },
-  );
+  test.each([
+    '20250102;Cafe;;420\n',
+    ';Cafe;2025-01-02;4,20\n7;Pay;2025-01-03;9,00\n',
+    'A1;Cafe;NA\nA2;Pay;3\nA3;Bus;4\n',
+    'May\n2025-01-02;Cafe;4,20\n2025-01-03;Pay;9,00\n',
+    '2025-01-02;Cafe;;4,20\n',
+    '2025-01-02;Cafe;;4,20\n2025-01-03;Pay;9,00;\n2025-01-04;Bus;;2,00\n',
+  ])('keeps its first record: %j', async (text) => {
+    expect((await importText(text)).rows[0]?.[1]).toBe('Cafe');
+  });
 });
 
 describe('a header of several rows', () => {
@@ -125,12 +176,29 @@ describe('a header of several rows', () => {
     });
   });
 
-  test.each(['"plot","mass"\n"4","x",1.5\n"9","y",2.5\n', 'plot,mass\n1,x,1.5\n2,y,2.5\n'])(
-    "R's row names in %j",
-    async (text) => {
-      expect((await importText(text)).column('plot')).toEqual(['x', 'y']);
-    },
-  );
+  test.each([
+    ['a logger', 'TOA5,Hill,CR6,41,v9,met,77,Day\nat,mass,heat\nTS,kg,Deg C\n,Smp,Avg\n', 'kg'],
+    ['units in words', 'at,mass,heat\nUTC,tonnes,degree_C\n', 'tonnes'],
+    ['descriptions', 'at,mass,heat\nDay of the visit,Weight when dry,Heat at noon\n', 'Weight when dry'],
+    ['widths and types', '# gauge 4\nat,mass,heat\n20d,14n,14n\n', undefined],
+    ['an opening balance', 'at,mass,heat\nOpening balance,,9\n', undefined],
+  ])('the records start beneath %s', async (_, head, property) => {
+    const file = await importText(`${head}2025-01-01,1,2\n2025-01-02,3,5\n`);
+    expect([file.names, file.types, file.rows.length]).toEqual([
+      ['at', 'mass', 'heat'],
+      ['date', 'integer', 'integer'],
+      2,
+    ]);
+    expect(file.properties.find(({ attribute }) => attribute === 'mass')?.value).toBe(property);
+  });
+
+  test.each([
+    '"plot" "mass"\n"4" "x" 1.5\n"9" "y" 2.5\n',
+    '"plot","mass"\n"4","x",1.5\n"9","y",2.5\n',
+    'plot,mass\n1,x,1.5\n2,y,2.5\n',
+  ])("R's row names in %j", async (text) => {
+    expect((await importText(text)).column('plot')).toEqual(['x', 'y']);
+  });
 });
 
 describe('text with no separator', () => {
@@ -141,7 +209,15 @@ describe('text with no separator', () => {
       ['Town|Heads|Note', 'San Remo|1250.5|', 'Bra|17|on a hill'],
     ],
     ['id  item\n--- -------\n  1 mint tea\n\n(1 row affected)\n', ['id|item', '1|mint tea']],
+    ['id name mark\n1 ann 3.5\n2 bo 4.5\n', ['id|name|mark', '1|ann|3.5', '2|bo|4.5']],
+    ['RUN NO.  1\n t   x   y\n 0.5 1.5 2\n 1.5 3.5 4\n', ['t|x|y', '0.5|1.5|2', '1.5|3.5|4']],
+    ['\x1B[1mjob    runs\x1B[0m\n\x1B[32mweb\x1B[0m    12\nqueue  7\n', ['job|runs', 'web|12', 'queue|7']],
+    [
+      '+----+------+\n| id | item |\n+----+------+\n|  1 | tea  |\n|  2 | rice |\n+----+------+\n2 rows in set (0.01 sec)\n',
+      ['id|item', '1|tea', '2|rice'],
+    ],
     ['full name\nAnn Lee\nBo Chan\n', ['full name', 'Ann Lee', 'Bo Chan']],
+    ['mass\n1,5\n2,5\n', ['mass', '1.5', '2.5']],
     ['net pay\n1 250\n2 500\n', ['net pay', '1250', '2500']],
   ])('%j', async (text, table) => {
     expect(await tableOf(text)).toEqual(table);
@@ -188,6 +264,8 @@ describe.each([300, 30_000])('among %i records', (count) => {
     ['a padded repeat of the header', `${records}item,n,note \n${records}`],
     ['a blank row', `${records} ,,\n${records}`],
     ['a subtotal', `${records}Subtotal,${count * 3.5},\n${records}`],
+    ['a subtotal with every label', `${records}SUBTOTAL,${count * 3.5},north\n${records}`],
+    ['a subtotal with no label', `${records},${count * 3.5},\n${records}`],
     ['a total with no label', `${records}${records},${count * 7},\n`],
     ['a closing count', `${records}${records}Rows,${count},\n`],
     ['another table', `${records}${records}\nkind,size,rate\n${'k,1,2\n'.repeat(50)}`],

@@ -212,3 +212,17 @@ test('cells that are merged down a column fill it, and hidden columns are report
   expect(file.column('area')).toEqual(['West', 'West', null]);
   expect(file.said).toContain('hidden: B');
 });
+
+test('a row that adds up cells one by one is a total, and codes keep their dots and prefixes', async () => {
+  const [dotted, prefixed] = ['000\\.000\\-00', '"ID-"0000'];
+  const rows: SheetCell[][] = [
+    ['tax', 'ref', 'n'],
+    [[1234567, dotted], [7, prefixed], 1],
+    [[5, dotted], [12, prefixed], 2],
+    ['Year', null, { xml: '<c><f>C2+C3</f><v>3</v></c>' }],
+  ];
+  expect((await importText(workbook({ a: rows }), {}, 'a.xlsx')).rows).toEqual([
+    ['012.345-67', 'ID-0007', '1'],
+    ['000.000-05', 'ID-0012', '2'],
+  ]);
+});

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { isTyped, kindOf } from '#main/ingest/grid/cell-kind.ts';
 import type { Cell } from '#main/ingest/grid/row.ts';
 
@@ -11,7 +12,15 @@ export type Alignment = Readonly<{
   aligned?: 1 | 2;
 }>;
 
-export function splitAligned(line: string, { widths, guessed, aligned }: Alignment): Cell[] {
+const MAX_TITLE_LINES = 3;
+
+/** A terminal's colour codes take no room on the line. */
+function uncoloured(line: string): string {
+  return line.includes('\x1B') ? stripVTControlCharacters(line) : line;
+}
+
+export function splitAligned(written: string, { widths, guessed, aligned }: Alignment): Cell[] {
+  const line = uncoloured(written);
   if (line.trim() === '') return [null];
   if (widths === undefined) return line.trim().split(aligned === 1 ? / +/ : / {2,}/);
   const characters = /[\uD800-\uDBFF]/.test(line) ? Array.from(line) : undefined;
@@ -34,6 +43,7 @@ export function splitAligned(line: string, { widths, guessed, aligned }: Alignme
 export function findAlignment(head: readonly string[]): Alignment | undefined {
   // A title, or a remark at the end, may cross the columns.
   const blocks = head
+    .map(uncoloured)
     .join('\n')
     .split(/\n\s*\n/)
     .map((block) => block.split('\n').filter((line) => !/^\s*(?:#|$)/.test(line)));
@@ -43,28 +53,33 @@ export function findAlignment(head: readonly string[]): Alignment | undefined {
   if (dashes)
     return { widths: Array.from(dashes.matchAll(/ *-+ +(?=-)/g), ([column]) => column.length), guessed: true };
   const gapped = lines.findIndex((line) => /\S {2,}\S/.test(line));
-  const table = gapped > 0 && gapped <= 3 && lines.length - gapped > 2 ? lines.slice(gapped) : lines;
+  const table = gapped > 0 && gapped <= MAX_TITLE_LINES && lines.length - gapped > 2 ? lines.slice(gapped) : lines;
   if (table.length < 2) return undefined;
-  const splitsEvenly = (aligned: 1 | 2): Cell[][] | undefined => {
-    const rows = table.map((line) => splitAligned(line, { aligned }));
-    return rows.every((row) => row.length > 1 && row.length === rows[0]?.length) ? rows : undefined;
-  };
-  const words = splitsEvenly(1);
-  const isNumbers = (row: readonly Cell[]): boolean => row.every((cell) => isTyped(kindOf(cell ?? '')));
-  const isOneValue = (line: string): boolean => !/\S {2}/.test(line) && isTyped(kindOf(line));
-  const hasNames = words?.[0]?.every((cell) => !isTyped(kindOf(cell ?? ''))) ?? false;
-  const isFigures = words
-    ?.slice(1)
-    .every((row) => isNumbers(row) || (hasNames && row.length > 2 && isNumbers(row.slice(1))));
-  if (
-    isFigures &&
-    !table.slice(1).every(isOneValue) &&
-    (hasNames || gapped >= 0 || table.every((line) => line.includes('.')))
-  )
-    return { aligned: 1 };
+  const hasFigures = (from: number): boolean => isFigures(table.slice(from), gapped >= 0);
+  if (hasFigures(0)) return { aligned: 1 };
   const widths = widthsOf(table);
-  if (widths && table.length > 2) return { widths, guessed: true };
-  return splitsEvenly(2) && { aligned: 2 };
+  if (widths?.length && table.length > 2) return { widths, guessed: true };
+  const counts = new Set(table.map((line) => splitAligned(line, { aligned: 2 }).length));
+  if (counts.size === 1 && !counts.has(1)) return { aligned: 2 };
+  return gapped >= 0 && table.length > 3 && hasFigures(1) ? { aligned: 1 } : undefined;
+}
+
+/** Whether every space parts two cells, as between numbers. `isPadded` says that some gap is wider than one. */
+function isFigures(lines: readonly string[], isPadded: boolean): boolean {
+  const [first = [], ...rows] = lines.map((line) => splitAligned(line, { aligned: 1 }));
+  const isFigure = (cell: Cell | undefined): boolean => isTyped(kindOf(cell ?? '')) || cell === 'NA';
+  const hasNames = !first.some(isFigure);
+  // R writes no name over its row numbers.
+  const unnamed = Number(hasNames && rows.length > 1 && rows.every(([number], index) => number === String(index + 1)));
+  const width = rows[0]?.length ?? 0;
+  if (first.length < 2 || ![0, unnamed].includes(width - first.length) || rows.some((row) => row.length !== width))
+    return false;
+  if (lines.slice(1).every((line) => !/\S {2}/.test(line) && isFigure(line))) return false;
+  const figures = first.filter((_, column) => rows.every((row) => isFigure(row[column + width - first.length]))).length;
+  if (hasNames) return figures === width || (width > 2 && figures >= (isPadded ? first.length - 1 : 2));
+  // Telephone numbers come in groups of two digits or more.
+  const hasLoneDigit = width > 2 && lines.some((line) => / \d(?: |$)/.test(line));
+  return figures === width && (isPadded || hasLoneDigit || lines.every((line) => line.includes('.')));
 }
 
 /** Columns start after two or more places that are blank in every line. The last has no width, as it may grow. */

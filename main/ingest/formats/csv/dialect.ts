@@ -3,7 +3,8 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { TextFile } from '#main/ingest/source/text-file.ts';
-import { LAYOUT_ROWS, proposeLayout, type Layout } from '#main/ingest/layout/layout.ts';
+import { countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from '#main/ingest/layout/layout.ts';
+import { isRule } from '#main/ingest/layout/header-rows.ts';
 import { isFilled } from '#main/ingest/grid/row.ts';
 import { readRecords, type CsvRecord, type Dialect } from './records.ts';
 import { findAlignment } from './aligned-text.ts';
@@ -12,6 +13,8 @@ import { findAlignment } from './aligned-text.ts';
 const DELIMITERS = ['\t', ';', ',', '|'];
 /** Below this score a delimiter may be only a character within aligned text, as in 1,250. */
 const SURE_SCORE = 0.8;
+/** As R's write.table starts a file. */
+const QUOTED_NAMES = /^"[^"\r\n]*"(?: "[^"\r\n]*")+[\r\n]/;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=[\r\n])/i;
 
 export type Sniffed = Readonly<{
@@ -49,7 +52,8 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
   };
 
   if (options.widths) return { dialect: { widths: options.widths }, hasSeparatorLine: false, layout: undefined };
-  const chosen = options.delimiter === undefined ? declared : delimiterNamed(options.delimiter);
+  const evident = declared ?? (QUOTED_NAMES.test(head) ? ' ' : undefined);
+  const chosen = options.delimiter === undefined ? evident : delimiterNamed(options.delimiter);
   const trials = (chosen === undefined ? DELIMITERS.filter((delimiter) => head.includes(delimiter)) : [chosen])
     .flatMap((delimiter) => trialOf(delimiter) ?? [])
     .map((trial) => ({ trial, score: chosen === undefined ? scoreOf(trial) : 1 }))
@@ -78,7 +82,7 @@ function firstRecords(text: TextFile, dialect: Dialect, skipFirst: boolean, head
   let [length, filled] = [0, 0];
   for (const record of readRecords(text.chunks(), dialect)) {
     if (skipFirst && record.line === 1) continue;
-    if (record.cells.some(isFilled)) filled++;
+    if (countsTowardsLayout(record)) filled++;
     if (records.length < 10 * LAYOUT_ROWS || record.cells.some(isFilled)) records.push(record);
     for (const cell of record.cells) length += (cell?.length ?? 0) + 1;
     if ((filled >= LAYOUT_ROWS || length > PREVIEW_LENGTH) && record.line > lastHeaderLine) break;
@@ -92,7 +96,7 @@ function scoreOf({ layout, records, strays }: Trial): number {
   const width = header ? layout.names.length : (layout.sample[0]?.cells.length ?? 0);
   // Sentences under a heading have commas too.
   if (width < 2 || (layout.roles.size > 1 && width === 2 && isSpaced(layout) && header?.line === 2)) return 0;
-  const rows = records.filter(({ cells }) => cells.some(isFilled));
+  const rows = records.filter((row) => layout.header.includes(row) || (countsTowardsLayout(row) && !isRule(row)));
   const even = rows.filter(
     (row) => (row.cells.length === width || layout.header.includes(row)) && !row.strayQuote,
   ).length;

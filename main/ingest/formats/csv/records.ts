@@ -27,6 +27,7 @@ export type CsvRecord = Readonly<{
 
 const [LINE_FEED, RETURN, SPACE, QUOTE, EQUALS] = [10, 13, 32, 34, 61];
 const FORMULA_TEXT = /^="([^"]*)"$/;
+const FORMULA_START = /="[^"\r\n]*"/y;
 const LINE_ENDS = /\r\n?|\n/g;
 
 /**
@@ -45,6 +46,8 @@ export function* readRecords(chunks: Iterable<string>, dialect: Dialect): Genera
 class Scanner {
   readonly #delimiter: string;
   readonly #spaced: boolean;
+  /** Database shells and Markdown pad cells so that the bars line up. */
+  readonly #isDrawn: boolean;
   readonly #backslashes: boolean;
   readonly #alignment: Alignment | undefined;
   #text = '';
@@ -59,6 +62,7 @@ class Scanner {
     this.#alignment = widths || aligned ? { widths, guessed, aligned } : undefined;
     this.#delimiter = this.#alignment ? '\n' : delimiter;
     this.#spaced = spaced;
+    this.#isDrawn = spaced && delimiter === '|';
     this.#backslashes = backslashes;
   }
 
@@ -82,7 +86,7 @@ class Scanner {
       if (cell === undefined) return undefined;
       const inner = cell && cell.charCodeAt(0) === EQUALS ? FORMULA_TEXT.exec(cell)?.[1] : undefined;
       hasFormulaText ||= inner !== undefined;
-      cells.push(inner ?? cell);
+      cells.push(inner ?? (this.#isDrawn ? cell?.trim() || null : cell));
       if (this.#isLineEnd(this.#at)) break;
       checkColumnCount(cells.length + 1);
       this.#at += this.#delimiter.length;
@@ -110,7 +114,13 @@ class Scanner {
     const text = this.#text;
     const start = this.#at;
     const open = text.charCodeAt(start) === SPACE ? start + 1 : start;
-    if (text.charCodeAt(open) !== QUOTE) return this.#unquoted(start, start);
+    if (text.charCodeAt(open) !== QUOTE) {
+      // A separator may stand inside ="…".
+      FORMULA_START.lastIndex = start;
+      const isFormula = text.charCodeAt(start) === EQUALS && FORMULA_START.test(text);
+      const end = FORMULA_START.lastIndex;
+      return this.#unquoted(start, isFormula && this.#cellEnd(end) === end ? end : start);
+    }
 
     const close = this.#closingQuote(open + 1);
     if (close < 0) {

@@ -16,7 +16,7 @@ const FIRST_PASS = 0.8;
 const SHAPES: Partial<Record<RecordPlace['shape'], string>> = {
   keyed: 'Read each member of the object as a record, with its name in "key"',
   columns: 'Read each member of the object as a column',
-  split: 'Read the arrays in "data" under the names in "columns"',
+  split: 'Read the arrays of values under the names that are listed beside them',
 };
 
 type Records = (pass: number) => Iterable<JsonRecord>;

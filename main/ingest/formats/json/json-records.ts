@@ -5,6 +5,9 @@ import { isObject, JsonParser, type JsonObject, type JsonValue } from './json-pa
 
 /** What APIs call the array of their results, as against those of their fields, links or errors. */
 const RESULTS = /^(?:data|records|rows|items|results?|features|values?|entries|hits)$/i;
+const ABOUT = /^_?(?:links|errors|warnings|fields|columns|headers|facets|included|pages)$/i;
+const NAMES = ['columns', 'fields', 'headers'];
+const ROWS = ['data', 'rows'];
 const MAX_DEPTH = 6;
 /** An array at the top that holds the records in one of its items is short, as in [paging, records]. */
 const MAX_WRAPPER_ITEMS = 3;
@@ -61,7 +64,9 @@ export function findRecords(
   const isWhole = survey.run();
   const isOneValue = !isWhole || parser.peek() === '';
   const rank = ({ path, shape }: RecordPlace): number =>
-    shape === 'split' || shape === 'columns' ? 2 : Number(RESULTS.test(path.at(-1) ?? ''));
+    shape === 'split' || shape === 'columns'
+      ? 2
+      : Number(RESULTS.test(path.at(-1) ?? '')) - Number(ABOUT.test(path.at(-1) ?? ''));
   const places = survey.places.toSorted((a, b) => rank(b) - rank(a) || b.count - a.count);
   const best =
     wanted === undefined
@@ -182,7 +187,8 @@ class Survey {
 
 function shapeOf(keys: readonly string[], members: readonly Outline[]): RecordPlace['shape'] | undefined {
   const kindAt = (key: string): Outline['kind'] | undefined => members[keys.indexOf(key)]?.kind;
-  if (kindAt('columns') === 'scalars' && kindAt('data') === 'arrays') return 'split';
+  const hasNames = NAMES.some((key) => kindAt(key) === 'scalars' || kindAt(key) === 'objects');
+  if (hasNames && ROWS.some((key) => kindAt(key) === 'arrays')) return 'split';
   const [first] = members;
   if (first === undefined || new Set(keys).size < keys.length) return undefined;
   const isEven = members.every(({ kind, count }) => kind === first.kind && count === first.count);
@@ -264,9 +270,17 @@ function fromColumns({ keys, values }: JsonObject): JsonObject[] {
 }
 
 function fromSplit({ keys, values }: JsonObject): JsonObject[] {
-  const listAt = (key: string): JsonValue[] => [values[keys.indexOf(key)] ?? []].flat();
-  const rows = listAt('data').map((row) => (Array.isArray(row) ? row : [row]));
-  return withIndex(listAt('columns').map(labelOf), rows, listAt('index'));
+  const listAt = (names: readonly string[]): JsonValue[] =>
+    values.find((value, index): value is JsonValue[] => names.includes(keys[index] ?? '') && Array.isArray(value)) ??
+    [];
+  const nameOf = (column: JsonValue): string =>
+    labelOf(
+      isObject(column)
+        ? (column.values[column.keys.findIndex((key) => /^(?:name|id|label)$/.test(key))] ?? '')
+        : column,
+    );
+  const rows = listAt(ROWS).map((row) => (Array.isArray(row) ? row : [row]));
+  return withIndex(listAt(NAMES).map(nameOf), rows, listAt(['index']));
 }
 
 /** An index that only counts the rows from 0 says nothing. */

@@ -36,6 +36,8 @@ export function numberStyle(id: number, code: string | undefined): NumberStyle {
   const mask = code.replace(/;@$|[\\"]/g, '');
   if (/^0{2,}$|^(?=.*0\)? ?-)\(?0[-0() ]*0$|^00+(?: 00+)+$/.test(mask) && !/^0{1,3}(?: 000)+$/.test(mask))
     return { mask };
+  // Zeros between dots that are only text, or after a prefix, as in 000\.000\-00 and "ID-"0000.
+  if (/^(?:0+(?:\\[-./]|"[-./]"|-)){2,}0+$|^"[A-Za-z]+-?"0{3,}$/.test(code)) return { mask };
   const unquoted = code.replace(/"[^"]*"|[\\_*]./g, '');
   if (/\[(?:h+|m+|s+)\]/i.test(unquoted)) return 'duration';
   const fields = unquoted.replace(/\[[^\]]*\]|General|Standard/gi, '');

@@ -4,6 +4,8 @@ export type Range = Readonly<{ top: number; bottom: number; left: number; right:
 const AGGREGATE =
   /^(?:of:)?=?\+?(?:ROUND\()?(SUBTOTAL\(\d+[,;]|SUM\(|AVERAGE\()\s*\$?([A-Z]+)\$?(\d+):\$?([A-Z]+)\$?(\d+)\)(?:[,;]\d\))?$/;
 
+const ADDITION = /^(?:of:)?=?\+?(?:[A-Z]+\d+(?:\+[A-Z]+\d+)+|SUM\([A-Z]+\d+(?:[,;][A-Z]+\d+)+\))$/;
+
 /** 27 for AB7. */
 export function columnIndex(reference: string): number {
   let number = 0;
@@ -24,6 +26,11 @@ export function rangeOf(reference: string): Range {
 
 /** Whether a formula adds up the cells just above it. A running total adds up another column. */
 export function totalsOwnColumn(formula: string, column: number, row: number): 'subtotal' | 'sum' | undefined {
+  if (ADDITION.test(formula)) {
+    const terms = (formula.match(/[A-Z]+\d+/g) ?? []).map(rangeOf);
+    const isAbove = terms.every(({ left, top }) => left === column && top < row);
+    return isAbove && terms.some(({ top }) => top === row - 1) ? 'sum' : undefined;
+  }
   const [, name, first = '', , last, bottom] = AGGREGATE.exec(formula) ?? [];
   const distance = row - Number(bottom);
   if (name === undefined || first !== last || columnIndex(first) !== column || distance < 1 || distance > 3)
