@@ -41,10 +41,10 @@ export type Route = Readonly<{
   /** A dataset, project or saved query within the section. */
   name?: string;
   tab?: ProjectTab;
-  /** The column whose lineage is traced. */
+  /** The column whose lineage is traced, or that the table of attributes is searched for. */
   attribute?: string;
-  /** The tab of Queries, or the editor on the named dataset; under Datasets, Recently deleted or a dataset's rules. */
-  view?: 'builder' | 'saved' | 'transform' | 'deleted' | 'rules';
+  /** The tab of Queries, or the editor on the named dataset; under Datasets, Recently deleted or a dataset's rules or attributes. */
+  view?: 'builder' | 'saved' | 'transform' | 'deleted' | 'rules' | 'attributes';
   /** The rule whose failing rows are open. */
   rule?: string;
   /** A write in the dataset's history. */
@@ -70,6 +70,10 @@ export function rulesRoute(dataset: string, rule?: string): Route {
   return { section: 'datasets', name: dataset, view: 'rules', rule };
 }
 
+export function attributesRoute(dataset: string, attribute?: string): Route {
+  return { section: 'datasets', name: dataset, view: 'attributes', attribute };
+}
+
 export function exportRoute(id: number | 'new'): Route {
   return { section: 'exports', id };
 }
@@ -86,7 +90,7 @@ function parseRoute(hash: string): Route {
     user: parameters.get('user') ?? undefined,
     attribute: parameters.get('attribute') ?? undefined,
     tab: projectTabs.find((tab) => tab === parameters.get('tab')),
-    view: (['builder', 'saved', 'transform', 'deleted', 'rules'] as const).find(
+    view: (['builder', 'saved', 'transform', 'deleted', 'rules', 'attributes'] as const).find(
       (view) => view === parameters.get('view'),
     ),
     kind: sourceKinds.find((kind) => kind === parameters.get('kind')),

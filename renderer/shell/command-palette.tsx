@@ -8,6 +8,7 @@ import {
   Shield,
   Sun,
   Table2,
+  TableProperties,
   Upload,
   Users,
   type LucideIcon,
@@ -19,15 +20,16 @@ import { refresh } from '#renderer/components/status/use-refresh.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { actions } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
-import { dataflowRoute, exportRoute, navigate, sections } from '#renderer/navigation/route.ts';
+import { attributesRoute, dataflowRoute, exportRoute, navigate, sections } from '#renderer/navigation/route.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
-import { containsText } from '#renderer/ui/format.ts';
 import { SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { setTheme } from '#renderer/ui/theme.ts';
+import { filterByWords, MAX_SEARCH_LENGTH, type FoundDataset } from '#shared/features/search.ts';
 import type { Role } from '#shared/features/users.ts';
 
 const MAX_SHOWN = 60;
+const ATTRIBUTES_PER_DATASET = 5;
 
 type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; needs?: Role; run: () => void }>;
 
@@ -72,6 +74,10 @@ const commands: readonly Entry[] = [
   { label: 'Use the dark theme', icon: Moon, run: () => setTheme('dark') },
 ];
 
+function datasetEntry(name: string): Entry {
+  return { label: name, icon: Table2, detail: 'Dataset', run: () => navigate({ section: 'datasets', name }) };
+}
+
 export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode {
   const projects = useCommand('project.list', {}).data ?? [];
   const datasets = useCommand('dataset.list', {}).data ?? [];
@@ -93,12 +99,7 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
       detail: 'Project',
       run: () => navigate({ section: 'projects', name }),
     })),
-    ...datasets.map(({ name }) => ({
-      label: name,
-      icon: Table2,
-      detail: 'Dataset',
-      run: () => navigate({ section: 'datasets', name }),
-    })),
+    ...datasets.map(({ name }) => datasetEntry(name)),
     ...queries.map(({ name }) => ({
       label: name,
       icon: places.queries.icon,
@@ -122,27 +123,46 @@ export function CommandPalette({ onClose }: { onClose: () => void }): ReactNode 
   ];
   return (
     <Dialog title="Command palette" shape="palette" onClose={onClose}>
-      <SearchList label="Find a dataset, project or command">
-        {(search) =>
-          entries
-            .filter(({ label }) => search.split(' ').every((word) => containsText(label, word)))
-            .slice(0, MAX_SHOWN)
-            .map(({ label, icon, detail, run }) => (
-              <SearchItem
-                key={`${detail} ${label}`}
-                id={`${detail} ${label}`}
-                icon={icon}
-                detail={detail}
-                onSelect={() => {
-                  onClose();
-                  run();
-                }}
-              >
-                {label}
-              </SearchItem>
-            ))
-        }
+      <SearchList label="Find a dataset, attribute, project or command">
+        {(search) => <Matches entries={entries} search={search} onClose={onClose} />}
       </SearchList>
     </Dialog>
   );
+}
+
+function foundEntries({ name, matchesItself, attributes }: FoundDataset): Entry[] {
+  const attributeEntries = attributes.map((attribute) => ({
+    label: attribute.name,
+    icon: TableProperties,
+    detail: `Attribute of ${name}`,
+    run: () => navigate(attributesRoute(name, attribute.name)),
+  }));
+  return matchesItself ? [datasetEntry(name), ...attributeEntries] : attributeEntries;
+}
+
+type MatchesProps = Readonly<{ entries: readonly Entry[]; search: string; onClose: () => void }>;
+
+/** Names are matched at once, so that Enter need not wait. What the search finds besides follows them. */
+function Matches({ entries, search, onClose }: MatchesProps): ReactNode {
+  const request = { text: search.slice(0, MAX_SEARCH_LENGTH), attributeLimit: ATTRIBUTES_PER_DATASET };
+  const found = useCommand('search.run', request, { enabled: search.trim() !== '' }).data?.datasets ?? [];
+  const all = [
+    ...filterByWords(entries, search, ({ label }) => label),
+    ...found.slice(0, MAX_SHOWN).flatMap(foundEntries),
+  ];
+  const distinct = new Map(all.map((entry) => [`${entry.detail} ${entry.label}`, entry]));
+  return [...distinct].slice(0, MAX_SHOWN).map(([id, { label, icon, detail, run }]) => (
+    <SearchItem
+      key={id}
+      id={id}
+      icon={icon}
+      detail={detail}
+      onSelect={() => {
+        onClose();
+        run();
+      }}
+    >
+      {label}
+    </SearchItem>
+  ));
 }

@@ -116,27 +116,39 @@ type InlineEditProps = Readonly<{
   value: string;
   /** A user without this role can only read it. */
   needs?: Role;
+  placeholder?: string;
+  /** Shown on hover, in place of the value. */
+  title?: string;
+  /** Long text takes as many lines as it needs. */
+  wraps?: boolean;
   /** Resolves once the change has been made or refused. */
   onCommit: (value: string) => Promise<unknown>;
 }>;
 
 /** Text that is edited where it stands. Enter or leaving keeps the change; Escape drops it. */
-export function InlineEdit({ label, value, needs = 'analyst', onCommit }: InlineEditProps): ReactNode {
+export function InlineEdit({ label, value, needs = 'analyst', wraps, onCommit, ...hints }: InlineEditProps): ReactNode {
   const [edited, setEdited] = useState<string | null>(null);
+  const Control = wraps ? 'textarea' : 'input';
   return (
-    <TextInput
+    <Control
       className={styles.inline}
       aria-label={label}
-      title={value}
+      autoComplete="off"
+      spellCheck={false}
+      placeholder={hints.placeholder}
+      title={wraps ? undefined : (hints.title ?? value)}
       readOnly={!hasRights(needs)}
       value={edited ?? value}
-      onChange={setEdited}
+      onChange={({ target }) => setEdited(target.value)}
       onBlur={() => {
         if (edited === null || edited === value) setEdited(null);
         else void onCommit(edited).finally(() => setEdited(null));
       }}
       onKeyDown={(event) => {
-        if (event.key === 'Enter') event.currentTarget.blur();
+        if (event.key === 'Enter' && !(wraps && event.shiftKey) && !event.nativeEvent.isComposing) {
+          event.preventDefault();
+          event.currentTarget.blur();
+        }
         if (event.key === 'Escape' && edited !== null) {
           event.preventDefault();
           setEdited(null);

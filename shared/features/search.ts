@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Level } from './privacy.ts';
 
-const MAX_SEARCH_LENGTH = 1_000;
+export const MAX_SEARCH_LENGTH = 1_000;
 
 export const searchRequest = z.object({
   text: z.string().max(MAX_SEARCH_LENGTH),

@@ -25,7 +25,8 @@ test('a curator tags by keyboard, finds by property and moves properties through
   await press('p');
   await page.getByLabel('Key', { exact: true }).fill('owner');
   await page.getByLabel('Value', { exact: true }).fill('Head office');
-  await button(page, 'Set').click();
+  await button(page, 'Set on 2 attributes').click();
+  await button(page, 'Close properties').click();
   await expect(toast(page, 'Set owner on 2 attributes')).toBeVisible();
   await press('ControlOrMeta+a', '1');
   await expect(levels).toHaveText(['P1', 'P1', 'P1', 'P1', 'P1']);

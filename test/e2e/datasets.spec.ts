@@ -26,6 +26,7 @@ test('datasets are found, renamed, deleted and brought back from the keyboard', 
 
   await list.press('ControlOrMeta+a');
   await page.getByLabel('Search datasets').fill('canada');
+  await expect(list.getByRole('link')).toHaveText(['canada.csv']);
   await list.press('Delete');
   await expect(toast(page, 'Deleted canada.csv')).toBeVisible();
   await button(page, 'Clear search').click();

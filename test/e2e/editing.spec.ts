@@ -129,6 +129,8 @@ test('a type change asks for the date order and names misfits, and a pin outlive
   await button(page, 'Attributes').click();
   await page.getByLabel('Name of due').fill('deadline');
   await page.keyboard.press('Enter');
+  await expect(page.getByLabel('Name of deadline')).toBeVisible();
+  await button(page, 'Attributes').click();
   await expect(header(grid(page, 'Rows'), 'deadline')).toHaveAttribute('aria-colindex', '2');
   const reopened = await app.restart();
   await link(reopened, 'due.csv').click();

@@ -1,5 +1,7 @@
 import { call } from '#renderer/api/connection.ts';
 import { editProperties, withReason } from '#renderer/components/privacy-levels/reason-dialog.tsx';
+import { plural } from '#renderer/ui/format.ts';
+import type { PropertyObject } from '#shared/features/bulk-properties.ts';
 import type { KeyAndValue } from '#shared/features/property-keys.ts';
 import type { Property } from '#shared/model.ts';
 
@@ -14,6 +16,15 @@ export async function renameProperty(property: Property, entry: KeyAndValue): Pr
   await withReason((reason) => call('property.set', { ...property, ...entry, previousKey: property.key, reason }));
 }
 
-export async function deleteProperty(property: Property): Promise<void> {
-  await editProperties([{ ...property, value: null }], () => `Deleted the property ${property.key}`);
+/** They all have the same key. */
+export async function deleteProperties(properties: readonly Property[]): Promise<void> {
+  const from = properties.length > 1 ? ` from ${countObjects(properties)}` : '';
+  await editProperties(
+    properties.map((property) => ({ ...property, value: null })),
+    ([first]) => `Deleted the property ${first?.key}${from}`,
+  );
+}
+
+export function countObjects(objects: readonly PropertyObject[]): string {
+  return plural(objects.length, objects[0]?.attribute === null ? 'dataset' : 'attribute');
 }

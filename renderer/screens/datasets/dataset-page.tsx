@@ -23,14 +23,15 @@ import { PastBanner } from '#renderer/components/history/past-banner.tsx';
 import { PropertiesDrawer } from '#renderer/components/properties/properties-drawer.tsx';
 import { importFiles } from '#renderer/navigation/actions.ts';
 import { DatasetStatusBanner } from '#renderer/components/status/status.tsx';
-import { href, navigate, useRoute } from '#renderer/navigation/route.ts';
+import { attributesRoute, href, navigate, useRoute } from '#renderer/navigation/route.ts';
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
 import { Page, WideLabel } from '#renderer/ui/layout.tsx';
 import type { WriteEntry } from '#shared/features/history.ts';
+import { knownProperty } from '#shared/features/property-keys.ts';
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
-import { AttributesDrawer } from './attributes/attributes-drawer.tsx';
+import { AttributeTable } from './attributes/attribute-table.tsx';
 import { useAttributeActions } from './attributes/use-attribute-actions.tsx';
 import { DatasetRows } from './dataset-rows.tsx';
 import { useRules } from './rules/use-rules.tsx';
@@ -39,7 +40,7 @@ import { SourcesDrawer } from './sources-drawer.tsx';
 import { TagList } from './tags.tsx';
 import { useDatasetActions } from './use-dataset-actions.tsx';
 
-type Panel = 'attributes' | 'rules' | 'history' | 'sources' | 'properties';
+type Panel = 'rules' | 'history' | 'sources' | 'properties';
 
 const parent = { label: 'Datasets', href: href({ section: 'datasets' }) };
 
@@ -54,9 +55,7 @@ export function DatasetPage({ name }: { name: string }): ReactNode {
 }
 
 function aboutOf({ properties }: DatasetSummary): ReactNode {
-  const [description, owner] = ['description', 'owner'].map(
-    (wanted) => properties.find(({ key }) => key.toLowerCase() === wanted)?.value,
-  );
+  const [description, owner] = (['description', 'owner'] as const).map((key) => knownProperty(properties, key)?.value);
   if (!description && !owner) return null;
   return (
     <>
@@ -80,6 +79,8 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
   const linkedWrite = useRoute((route) => route.write);
   const [chosenPanel, setChosenPanel] = useState<Panel | null>(null);
   const linksToRules = useRoute((route) => route.view === 'rules');
+  const showsAttributes = useRoute((route) => route.view === 'attributes');
+  const sought = useRoute((route) => route.attribute);
   const panel = linksToRules ? 'rules' : linkedWrite === undefined ? chosenPanel : 'history';
   const [viewed, setViewed] = useState<WriteEntry | null>(null);
   const earlier = useCommand(
@@ -98,7 +99,8 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
 
   function show(which: Panel | null): void {
     setChosenPanel(which);
-    if (linkedWrite !== undefined || linksToRules) navigate({ section: 'datasets', name });
+    const needsRows = showsAttributes && which !== null && which !== 'properties';
+    if (linkedWrite !== undefined || linksToRules || needsRows) navigate({ section: 'datasets', name });
   }
   const onClose = (): void => show(null);
   const rules = useRules(latest, onClose);
@@ -107,7 +109,6 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
     onClick: () => show(panel === which ? null : which),
   });
   const drawers: Record<Panel, ReactNode> = {
-    attributes: <AttributesDrawer detail={latest} actions={attributes} onClose={onClose} />,
     rules: rules.drawer,
     history: (
       <HistoryDrawer
@@ -131,7 +132,17 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       about={aboutOf(summary)}
       actions={
         <>
-          <Button variant="ghost" icon={TableProperties} title="Attributes" {...toggle('attributes')}>
+          <Button
+            variant="ghost"
+            icon={TableProperties}
+            title="Attributes"
+            aria-pressed={showsAttributes}
+            onClick={() => {
+              setChosenPanel(null);
+              setViewed(null);
+              navigate(showsAttributes ? { section: 'datasets', name } : attributesRoute(name));
+            }}
+          >
             <WideLabel>Attributes</WideLabel>
           </Button>
           <Button variant="ghost" icon={ListChecks} {...toggle('rules')}>
@@ -183,13 +194,24 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
     >
       {past && viewed && <PastBanner write={viewed} canRestore={!summary.derived} onLeave={() => setViewed(null)} />}
       {!past && <DatasetStatusBanner dataset={name} />}
-      <DatasetRows
-        detail={past ?? latest}
-        isPast={past !== null}
-        attributeMenu={(attribute) => [...attributes.menuOf(attribute), ...rules.menuOf(attribute)]}
-        drawer={panel && drawers[panel]}
-        onCloseDrawer={onClose}
-      />
+      {showsAttributes ? (
+        <AttributeTable
+          key={sought}
+          detail={latest}
+          actions={attributes}
+          sought={sought}
+          showsProperties={panel === 'properties'}
+          onShowProperties={(shown) => show(shown ? 'properties' : null)}
+        />
+      ) : (
+        <DatasetRows
+          detail={past ?? latest}
+          isPast={past !== null}
+          attributeMenu={(attribute) => [...attributes.menuOf(attribute), ...rules.menuOf(attribute)]}
+          drawer={panel && drawers[panel]}
+          onCloseDrawer={onClose}
+        />
+      )}
       {attributes.dialog}
       {rules.dialog}
       {own.dialog}

@@ -1,10 +1,6 @@
 import {
-  columnFilteringFeature,
   createColumnHelper,
-  createFilteredRowModel,
   createSortedRowModel,
-  filterFn_includesString,
-  globalFilteringFeature,
   rowSortingFeature,
   sortFn_basic,
   tableFeatures,
@@ -18,12 +14,8 @@ import type { DatasetSummary } from '#shared/model.ts';
 import { strictness } from '#shared/features/privacy.ts';
 
 const features = tableFeatures({
-  columnFilteringFeature,
-  globalFilteringFeature,
   rowSortingFeature,
-  filteredRowModel: createFilteredRowModel(),
   sortedRowModel: createSortedRowModel(),
-  filterFns: { includesString: filterFn_includesString },
   sortFns: { basic: sortFn_basic },
 });
 
@@ -34,12 +26,12 @@ export function propertiesText({ properties }: Pick<DatasetSummary, 'properties'
 }
 
 const column = createColumnHelper<typeof features, DatasetSummary>();
-type DatasetRow = Row<typeof features, DatasetSummary>;
+export type DatasetRow = Row<typeof features, DatasetSummary>;
 const text = {
   sortFn: (a: DatasetRow, b: DatasetRow, id: string) => compareNames(a.getValue(id), b.getValue(id)),
   sortDescFirst: false,
 } as const;
-const figure = { sortFn: 'basic', sortDescFirst: true, enableGlobalFilter: false } as const;
+const figure = { sortFn: 'basic', sortDescFirst: true } as const;
 
 const columns = column.columns([
   column.accessor('name', { header: 'Name', ...text }),
@@ -56,15 +48,13 @@ const columns = column.columns([
   column.accessor('modifiedAt', { header: 'Modified', ...figure }),
 ]);
 
-export function useDatasetTable(datasets: readonly DatasetSummary[], search: string): DatasetTable {
+export function useDatasetTable(datasets: readonly DatasetSummary[]): DatasetTable {
   return useTable({
     features,
     columns,
     data: datasets,
     getRowId: ({ id }) => String(id),
-    globalFilterFn: 'includesString',
     enableSortingRemoval: false,
-    state: { globalFilter: search.trim() },
     initialState: { sorting: [{ id: 'name', desc: false }] },
   });
 }

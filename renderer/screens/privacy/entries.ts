@@ -6,6 +6,7 @@ import {
   type Clearance,
   type Level,
 } from '#shared/features/privacy.ts';
+import { objectId } from '#shared/features/bulk-properties.ts';
 import type { KeyAndValue } from '#shared/features/property-keys.ts';
 
 /** An attribute, or with a null `attribute` a dataset, as the Privacy page lists it. */
@@ -20,8 +21,6 @@ export type Entry = Readonly<{
   detail: string;
   /** Without `privacy`. */
   properties: readonly KeyAndValue[];
-  /** Its dataset's, by which an attribute is found too. */
-  inherited: readonly KeyAndValue[];
 }>;
 
 const NONE: readonly KeyAndValue[] = [];
@@ -38,20 +37,15 @@ const reasons: Readonly<Record<AttributeLevel['because'], string>> = {
   order: 'From what ordered its rows',
 };
 
-export function entryId(dataset: string, attribute: string | null): string {
-  return `${dataset}\0${attribute ?? ''}`;
-}
-
 export function attributeEntries(levels: readonly AttributeLevel[], properties: readonly Property[]): Entry[] {
   const owned = new Map<string, KeyAndValue[]>();
   for (const property of properties) {
     if (isPrivacyKey(property.key)) continue;
-    const id = entryId(property.dataset, property.attribute);
+    const id = objectId(property);
     owned.set(id, [...(owned.get(id) ?? NONE), property]);
   }
   return levels.map(({ dataset, attribute, level, tag, because }) => {
-    const id = entryId(dataset, attribute);
-    const inherited = owned.get(entryId(dataset, null)) ?? NONE;
+    const id = objectId({ dataset, attribute });
     return {
       id,
       dataset,
@@ -60,20 +54,18 @@ export function attributeEntries(levels: readonly AttributeLevel[], properties: 
       tag,
       detail: reasons[because],
       properties: owned.get(id) ?? NONE,
-      inherited,
     };
   });
 }
 
 export function datasetEntries(datasets: readonly DatasetSummary[]): Entry[] {
   return datasets.map(({ name, privacy, properties, unclassifiedCount, attributeCount }) => ({
-    id: entryId(name, null),
+    id: objectId({ dataset: name, attribute: null }),
     dataset: name,
     attribute: null,
     level: privacy,
     tag: parseClearance(properties.find(({ key }) => isPrivacyKey(key))?.value ?? '') ?? null,
     detail: unclassifiedCount === 0 ? 'None' : `${unclassifiedCount} of ${attributeCount}`,
     properties: properties.filter(({ key }) => !isPrivacyKey(key)),
-    inherited: NONE,
   }));
 }

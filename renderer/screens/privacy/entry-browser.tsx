@@ -3,19 +3,19 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { hasRights, refusalFor } from '#renderer/api/rights.ts';
 import { LevelBadge, levelMeanings } from '#renderer/components/privacy-levels/level-badge.tsx';
 import { useSetLevels } from '#renderer/components/privacy-levels/use-set-levels.ts';
+import { SelectionDrawer } from '#renderer/components/properties/properties-drawer.tsx';
 import { whileBusy } from '#renderer/navigation/actions.ts';
 import { navigate } from '#renderer/navigation/route.ts';
 import { PropertyChips } from '#renderer/screens/datasets/property-chips.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { formatCount, plural } from '#renderer/ui/format.ts';
-import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
+import { Spacer, StatusBar, Toolbar, WideLabel, WithDrawer } from '#renderer/ui/layout.tsx';
 import list from '#renderer/ui/list.module.css';
 import { Heading } from '#renderer/ui/list.tsx';
 import { SelectableList } from '#renderer/ui/selectable-list.tsx';
 import { shortcutLabel } from '#renderer/ui/shortcut.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { clearance, type Clearance } from '#shared/features/privacy.ts';
-import { BulkPropertyDialog } from './bulk-property-dialog.tsx';
 import styles from './curating.module.css';
 import type { Entry } from './entries.ts';
 
@@ -59,61 +59,62 @@ export function EntryBrowser({ kind, entries, search, empty }: EntryBrowserProps
   };
 
   return (
-    <div className={styles.browser}>
-      <Toolbar>
-        {search}
-        <Spacer />
-        {clearance.options.map((level) => (
-          <Button
-            key={level}
-            aria-label={`Tag as ${level}`}
-            title={`${levelMeanings[level]} (${level.slice(1)})`}
-            onClick={() => tag(level)}
-            {...control}
-          >
-            {level}
-          </Button>
-        ))}
-        <Button variant="ghost" icon={Eraser} title="Clear the tag (Delete)" onClick={() => tag(null)} {...control}>
-          <WideLabel>Clear tag</WideLabel>
-        </Button>
-        <Button variant="ghost" icon={Tags} title="Set another property (P)" onClick={keys.p} {...control}>
-          <WideLabel>Set property</WideLabel>
-        </Button>
-      </Toolbar>
-      {entries.length === 0 ? (
-        empty
-      ) : (
-        <SelectableList
-          label={kind === 'dataset' ? 'Dataset defaults' : 'Attribute levels'}
-          columns="14px minmax(0, 3fr) minmax(0, 2.4fr) 100px 170px minmax(0, 3fr)"
-          head={headings[kind].map((name) => (
-            <Heading key={name}>{name}</Heading>
+    <WithDrawer drawer={describing && <SelectionDrawer objects={selected} onClose={() => setDescribing(false)} />}>
+      <div className={styles.browser}>
+        <Toolbar>
+          {search}
+          <Spacer />
+          {clearance.options.map((level) => (
+            <Button
+              key={level}
+              aria-label={`Tag as ${level}`}
+              title={`${levelMeanings[level]} (${level.slice(1)})`}
+              onClick={() => tag(level)}
+              {...control}
+            >
+              {level}
+            </Button>
           ))}
-          items={entries}
-          nameOf={({ dataset, attribute }) => (attribute === null ? dataset : `${attribute} of ${dataset}`)}
-          selected={ids}
-          onSelect={setIds}
-          onOpen={({ dataset }) => navigate({ section: 'datasets', name: dataset })}
-          keys={hasRights('curator') ? keys : {}}
-        >
-          {(entry) => <Cells {...entry} />}
-        </SelectableList>
-      )}
-      <StatusBar>
-        <span>
-          {kind === 'attribute' && `${plural(entries.length, 'attribute')} in `}
-          {plural(datasetCount, 'dataset')}
-        </span>
-        {selected.length > 0 && <span>{formatCount(selected.length)} selected</span>}
-        <Spacer />
-        <span>
-          {refusalFor('curator')?.replace('do this', 'set levels') ??
-            `Select with ↑ ↓, Shift or ${shortcutLabel('A')}, then press 1 (public) to 4 (most sensitive)`}
-        </span>
-      </StatusBar>
-      {describing && <BulkPropertyDialog kind={kind} entries={selected} onClose={() => setDescribing(false)} />}
-    </div>
+          <Button variant="ghost" icon={Eraser} title="Clear the tag (Delete)" onClick={() => tag(null)} {...control}>
+            <WideLabel>Clear tag</WideLabel>
+          </Button>
+          <Button variant="ghost" icon={Tags} title="Set another property (P)" onClick={keys.p} {...control}>
+            <WideLabel>Set property</WideLabel>
+          </Button>
+        </Toolbar>
+        {entries.length === 0 ? (
+          empty
+        ) : (
+          <SelectableList
+            label={kind === 'dataset' ? 'Dataset defaults' : 'Attribute levels'}
+            columns="14px minmax(0, 3fr) minmax(0, 2.4fr) 100px minmax(0, 2fr) minmax(0, 3fr)"
+            head={headings[kind].map((name) => (
+              <Heading key={name}>{name}</Heading>
+            ))}
+            items={entries}
+            nameOf={({ dataset, attribute }) => (attribute === null ? dataset : `${attribute} of ${dataset}`)}
+            selected={ids}
+            onSelect={setIds}
+            onOpen={({ dataset }) => navigate({ section: 'datasets', name: dataset })}
+            keys={hasRights('curator') ? keys : {}}
+          >
+            {(entry) => <Cells {...entry} />}
+          </SelectableList>
+        )}
+        <StatusBar>
+          <span>
+            {kind === 'attribute' && `${plural(entries.length, 'attribute')} in `}
+            {plural(datasetCount, 'dataset')}
+          </span>
+          {selected.length > 0 && <span>{formatCount(selected.length)} selected</span>}
+          <Spacer />
+          <span>
+            {refusalFor('curator')?.replace('do this', 'set levels') ??
+              `Select with ↑ ↓, Shift or ${shortcutLabel('A')}, then press 1 (public) to 4 (most sensitive)`}
+          </span>
+        </StatusBar>
+      </div>
+    </WithDrawer>
   );
 }
 

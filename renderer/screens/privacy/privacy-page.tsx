@@ -1,24 +1,18 @@
-import { Lock, SearchX, Shield, ShieldCheck } from 'lucide-react';
-import { useDeferredValue, useMemo, useState, type ReactNode } from 'react';
-import { isPrivacyKey } from '#shared/features/privacy.ts';
-import type { KeyAndValue } from '#shared/features/property-keys.ts';
+import { Lock, Shield, ShieldCheck } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import { objectId } from '#shared/features/bulk-properties.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
+import { NoMatches, SearchBox } from '#renderer/components/search/search-box.tsx';
 import { href, type PrivacyTab } from '#renderer/navigation/route.ts';
-import { Button } from '#renderer/ui/button.tsx';
 import { Badge, EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
-import { SearchInput } from '#renderer/ui/fields.tsx';
 import { formatCount } from '#renderer/ui/format.ts';
 import { Page } from '#renderer/ui/layout.tsx';
 import { attributeEntries, datasetEntries, type Entry } from './entries.ts';
 import { EntryBrowser } from './entry-browser.tsx';
 import { PropertyFileButtons } from './property-file-buttons.tsx';
 import { SuggestionsTab } from './suggestions-tab.tsx';
-
-type Searched = Pick<Entry, 'dataset' | 'attribute' | 'level' | 'properties' | 'inherited'>;
-
-const TERM = /("[^"]*"?|[^\s="]+)(?:\s*(=)\s*("[^"]*"?|\S*))?/g;
 
 const labels: readonly (readonly [PrivacyTab, string])[] = [
   ['attributes', 'Attributes'],
@@ -32,18 +26,26 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
   const properties = useCommand('property.list', {});
   const datasets = useCommand('dataset.list', {});
   const [search, setSearch] = useState('');
-  const sought = useDeferredValue(search);
+  const isSearching = search.trim() !== '';
+  const result = useCommand('search.run', { text: search, everyAttribute: true }, { enabled: isSearching, live: true });
+  const hits = isSearching ? result.data?.datasets : undefined;
   const all = useMemo(() => attributeEntries(levels.data ?? [], properties.data ?? []), [levels.data, properties.data]);
   const found = useMemo(() => {
-    const matches = matcherOf(sought);
+    const ids = new Set(
+      hits?.flatMap(({ name: dataset, attributes }) =>
+        [null, ...attributes.map(({ name }) => name)].map((attribute) => objectId({ dataset, attribute })),
+      ),
+    );
+    const matches = ({ id }: Entry): boolean => hits === undefined || ids.has(id);
     const attributes = all.filter(matches);
     return {
       attributes,
       unclassified: attributes.filter(({ level }) => level === 'Unclassified'),
       datasets: datasetEntries(datasets.data ?? []).filter(matches),
     };
-  }, [all, datasets.data, sought]);
-  const unready = [levels, properties, datasets].find(({ isSuccess }) => !isSuccess);
+  }, [all, datasets.data, hits]);
+  const unready =
+    [levels, properties, datasets].find(({ isSuccess }) => !isSuccess) ?? (result.isError ? result : undefined);
 
   function content(): ReactNode {
     if (unready) return <Loaded<unknown> query={unready}>{() => null}</Loaded>;
@@ -67,25 +69,12 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
         key={tab}
         kind={tab === 'datasets' ? 'dataset' : 'attribute'}
         entries={found[tab]}
-        search={
-          <SearchInput
-            label="Search by name or property"
-            placeholder="Name or key=value"
-            value={search}
-            onChange={setSearch}
-          />
-        }
+        search={<SearchBox label="Search by name or property" search={search} onChange={setSearch} />}
         empty={
-          sought.trim() === '' ? (
-            <EmptyState icon={ShieldCheck} tone="good" title="Every attribute is classified" />
+          isSearching ? (
+            <NoMatches title="Nothing matches" onChange={setSearch} />
           ) : (
-            <EmptyState
-              icon={SearchX}
-              title="Nothing matches"
-              text={'Search by name, or by a whole value: owner=finance, privacy=P3, team="data office".'}
-            >
-              <Button onClick={() => setSearch('')}>Clear search</Button>
-            </EmptyState>
+            <EmptyState icon={ShieldCheck} tone="good" title="Every attribute is classified" />
           )
         }
       />
@@ -106,33 +95,4 @@ export function PrivacyPage({ tab }: { tab: PrivacyTab }): ReactNode {
       {content()}
     </Page>
   );
-}
-
-function unquoted(text: string): string {
-  return text.replace(/^"|"$/g, '');
-}
-
-/**
- * Every term must hold. A word is looked for in names and property values. `key=value` takes the whole value, `key=`
- * any, and `privacy=` goes by the level that applies, tagged or not. Quotes keep spaces; letter case does not matter.
- */
-function matcherOf(search: string): (entry: Searched) => boolean {
-  const tests = Array.from(search.toLowerCase().matchAll(TERM), ([, first = '', equals, second = '']) =>
-    equals ? hasProperty(unquoted(first), unquoted(second)) : hasWord(unquoted(first)),
-  );
-  return (entry) => tests.every((test) => test(entry));
-}
-
-function hasWord(word: string): (entry: Searched) => boolean {
-  const holds = (text: string | null): boolean => text?.toLowerCase().includes(word) ?? false;
-  return ({ dataset, attribute, properties }) =>
-    holds(attribute) || holds(dataset) || properties.some(({ value }) => holds(value));
-}
-
-function hasProperty(key: string, value: string): (entry: Searched) => boolean {
-  const fits = (text: string): boolean => value === '' || text.toLowerCase() === value;
-  if (isPrivacyKey(key)) return ({ level }) => fits(level);
-  const hasKey = (property: KeyAndValue): boolean => property.key.toLowerCase() === key;
-  return ({ properties, inherited }) =>
-    (properties.some(hasKey) ? properties : inherited).some((property) => hasKey(property) && fits(property.value));
 }

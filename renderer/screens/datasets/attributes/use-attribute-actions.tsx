@@ -18,7 +18,7 @@ export type AttributeActions = Readonly<{
   dialog: ReactNode;
 }>;
 
-/** What the header menu and the Attributes drawer both offer. */
+/** What the header menu and the table of attributes both offer. */
 export function useAttributeActions(detail: DatasetDetail): AttributeActions {
   const { name: dataset, derived } = detail.summary;
   const [dialog, setDialog] = useState<ReactNode>(null);
