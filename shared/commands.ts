@@ -44,7 +44,9 @@ import type { AppliedDefinition, ProjectRun, Suggestion } from './features/proje
 import { connectionDefinition } from './features/read-components.ts';
 import type { ComponentPreview, FolderConnection, ReadComponent, RefreshResult } from './features/read-components.ts';
 import {
+  clearance,
   privacyLimit,
+  type Clearance,
   type AttributeLevel,
   type ExportPlan,
   type Level,
@@ -341,8 +343,15 @@ export const commands = {
     /** Runs although something that it depends on is failing. */
     force: z.boolean().optional(),
   }),
-  /** The definition as YAML. With `path`, it is also written there. */
-  'project.export': command<string>()('read', { project: name, path: filePath.optional() }),
+  /** The definition as YAML, without values stricter than `limit`. It is logged if it is printed, or written to `path`. */
+  'project.export': command<string>()('read', {
+    project: name,
+    path: filePath.optional(),
+    limit: clearance.optional(),
+    isPrinted: z.boolean().optional(),
+  }),
+  /** The strictest level among the values that the definition holds. */
+  'project.level': command<Clearance>()('read', { project: name }),
   /** Creates or changes the project that the YAML defines, whole or not at all. `dryRun` only says what would happen. */
   'project.apply': command<AppliedDefinition>()('write', {
     text: z.string(),

@@ -4,6 +4,7 @@ import type { Context, Watch } from '#shared/language/check/context.ts';
 import { locate } from '#shared/language/check/frame.ts';
 import type { Columns, Table } from '#shared/language/check/table.ts';
 import { mergeSources, sourcesOf, type Column, type Sources } from '#shared/language/plan.ts';
+import { withheldError } from '#shared/language/withheld.ts';
 import {
   describeSource,
   isCleared,
@@ -67,6 +68,8 @@ export class Gate {
 
   /** Naming a column above one's clearance is an error, wherever its values would have gone. */
   problems(): Problem[] {
+    const skipped = this.#script.context.skipped.find(({ columns }) => columns.some((one) => this.isVisible(one)));
+    if (skipped) return [locate(skipped.frame, withheldError(skipped.span).problem)];
     if (this.#actor.clearance === 'P4') return [];
     const guesses = keyProblems(this.#script.context, this.#actor);
     if (guesses.length > 0) return guesses;

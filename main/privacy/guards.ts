@@ -9,9 +9,8 @@ import {
   requireAttribute,
   requireDataset,
 } from '#main/store/catalog/datasets.ts';
-import { inputIds, requireProject } from '#main/store/catalog/projects.ts';
+import { inputIds } from '#main/store/catalog/projects.ts';
 import { aboveClearance, requireCleared, type Actor } from './actor.ts';
-import { privateNames } from './private-names.ts';
 
 /**
  * What keeps a command within its user's clearance: a check that runs before the handler, or the reason why none does.
@@ -19,8 +18,8 @@ import { privateNames } from './private-names.ts';
  * - `gate`: it reads rows only through the `Gate`, which leaves out what the user may not see.
  * - `in handler`: what it needs is known only as it runs, so the handler checks, with the functions of `actor.ts`.
  * - `no stored values`: it reads only a file that the user names, or only counts rows.
- * - `catalog only`: it reads no rows. Everyone may see names, counts, properties and scripts, and the write hook checks
- *   every change to a privacy level.
+ * - `catalog only`: it reads no rows. Everyone may see names, counts and properties, scripts pass through
+ *   `private-scripts.ts`, and the write hook checks every change to a privacy level.
  */
 type Guard<Name extends CommandName> =
   | ((input: Input<Name>, catalog: Catalog, actor: Actor) => void)
@@ -79,13 +78,6 @@ const guards = {
     if (project !== null) requireRole(actor, 'curator');
   },
 
-  // A definition lists the names of its inputs' attributes.
-  'project.export'({ project }, catalog, actor) {
-    const { datasets } = privateNames(catalog, actor);
-    const inputs = inputIds(catalog, requireProject(catalog, project).id).filter((id) => datasets.has(id));
-    datasetsEvenIfDeleted(inputs, catalog, actor);
-  },
-
   'backup.create'(_input, _catalog, actor) {
     if (actor.clearance !== 'P4') throw new UserError('forbidden', aboveClearance('A backup', 'P4', actor));
   },
@@ -134,6 +126,8 @@ const guards = {
   'values.list': 'gate',
   'values.cluster': 'gate',
 
+  'project.export': 'in handler',
+  'project.level': 'in handler',
   'example.open': 'in handler',
   'import.plan': 'in handler',
   'import.run': 'in handler',

@@ -30,20 +30,27 @@ const NOT_NAMES = new Set([
   'script',
 ]);
 
-export function privateNames(catalog: Catalog, { clearance }: User): PrivateNames {
+/** Without AS, a column is named by its expression, constants and all. */
+const EXPRESSION = /['(=<>+*/|]/;
+
+export function privateNames(catalog: Catalog, { clearance }: Pick<User, 'clearance'>): PrivateNames {
   if (clearance === 'P4') return { datasets: new Set(), standIns: new Map() };
   return catalog.memo(`private names ${clearance}`, () => {
-    const candidates = catalog.all<{ id: number }>(
-      'SELECT DISTINCT dataset_id AS id FROM attributes WHERE named_by_value',
-    );
-    const datasets = candidates
-      .map(({ id }) => id)
-      .filter((id) => !isCleared(clearance, levelsOf(catalog).floorOf(id, EVER).level));
+    const levels = levelsOf(catalog);
+    const attributes = catalog
+      .all<{ id: number; dataset: number; name: string }>(
+        'SELECT id, dataset_id AS dataset, name FROM attributes WHERE named_by_value',
+      )
+      .filter(({ id, dataset, name }) => {
+        const { level } = EXPRESSION.test(name) ? levels.of(id, EVER) : levels.floorOf(dataset, EVER);
+        return !isCleared(clearance, level);
+      });
+    const datasets = attributes.map(({ dataset }) => dataset);
     // A name that something else has too is known already, and must stay usable for that.
     const names = catalog.all<{ id: number; name: string }>(
       `SELECT name, min(id) AS id FROM attributes WHERE name NOT IN (SELECT name FROM datasets) GROUP BY name
-       HAVING min(named_by_value AND dataset_id IN (SELECT value FROM json_each(?)))`,
-      JSON.stringify(datasets),
+       HAVING min(id IN (SELECT value FROM json_each(?)))`,
+      JSON.stringify(attributes.map(({ id }) => id)),
     );
     return { datasets: new Set(datasets), standIns: new Map(names.map(({ id, name }) => [name, `withheld_${id}`])) };
   });

@@ -1,6 +1,7 @@
 import { UserError, type Problem } from '#shared/errors.ts';
 import { type CheckedScript } from '#shared/language/check/check-script.ts';
 import type { PivotValues, Schemas } from '#shared/language/schema.ts';
+import { hasWithheldConstant } from '#shared/language/withheld.ts';
 import type { TableSource } from '#shared/view.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -11,6 +12,8 @@ import { newPivotValues } from './pivot-values.ts';
 import type { Actor } from '#main/privacy/actor.ts';
 import { withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
 import { lendKey } from '#main/privacy/pseudonym-key.ts';
+import { projectScriptsAt } from '#main/privacy/private-scripts.ts';
+import { requireProject } from '#main/store/catalog/projects.ts';
 import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
 import { requireDataset, requireDatasetAt, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -32,13 +35,21 @@ type Check = (catalog: Catalog, schemas: Schemas) => Readonly<{ script: CheckedS
 
 export function checkSource(source: TableSource, reader: Reader): Promise<CheckedSource> {
   return checkWith(reader, (catalog, schemas) => {
-    const script = checkAgainst(catalog, source, schemas);
+    const script = checkAgainst(catalog, asSeenBy(reader.actor, catalog, source), schemas);
     const datasets =
       source.kind === 'dataset'
         ? [requireDatasetAt(catalog, source.dataset, source.writeIndex)]
         : Array.from(script.context.datasets.keys(), (id) => requireDataset(catalog, id));
     return { script, datasets };
   });
+}
+
+/** Messages and column names quote a project's input scripts, so they are checked as the reader sees them. */
+function asSeenBy({ clearance }: Actor, catalog: Catalog, source: TableSource): TableSource {
+  if (clearance === 'P4' || source.kind !== 'script' || source.project === undefined) return source;
+  const { inputScripts } = projectScriptsAt(catalog, requireProject(catalog, source.project), clearance);
+  const withGaps = inputScripts.filter(({ script }) => hasWithheldConstant(script));
+  return { ...source, inputDrafts: [...(source.inputDrafts ?? []), ...withGaps] };
 }
 
 export async function checkWith(reader: Reader, check: Check): Promise<CheckedSource> {

@@ -1,7 +1,7 @@
 import type { Context } from '#shared/language/check/context.ts';
+import { ingredientsIn } from '#shared/language/ingredients.ts';
 import type { Column, Relation } from '#shared/language/plan.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
-import { ingredientsIn } from './witnesses.ts';
 
 /** The properties that each attribute's values were made from, with `property` or through `metadata`. */
 export function propertiesBehind(

@@ -1,12 +1,13 @@
 import { types } from '#shared/data-type.ts';
 import { UserError, type Span } from '#shared/errors.ts';
 import type { SourceRecords } from '#shared/features/lineage.ts';
-import type { Context } from '#shared/language/check/context.ts';
+import { ingredientsIn, type Ingredients } from '#shared/language/ingredients.ts';
 import { compute, mergeSources, read, unary, type Column, type Relation, type Sources } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { CellAddress } from '#shared/view.ts';
 import { cellName, idsOf, merge, selectCells, totalRows, type Part, type Use } from '#main/engine/part.ts';
 import { rowsOf } from '#main/engine/row-order.ts';
+import { withholdConstants, type ShowScript } from '#main/privacy/private-constants.ts';
 import type { Attribute, Dataset } from '#main/store/catalog/datasets.ts';
 import { liveRows, type OrdinalRange } from '#main/store/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/store/tables/row-address.ts';
@@ -18,15 +19,7 @@ import { checkSource, type CheckedSource, type Reader } from './checked-source.t
 import { emitContext } from './emit/emit-context.ts';
 import { emitRelation } from './emit/emit-relation.ts';
 import { checkPastRun, datasetVersion } from './past-run.ts';
-import {
-  ingredientsIn,
-  type Ingredients,
-  keysOf,
-  witnessColumns,
-  withWitnesses,
-  type GroupWitness,
-  type Witnessed,
-} from './witnesses.ts';
+import { keysOf, witnessColumns, withWitnesses, type GroupWitness, type Witnessed } from './witnesses.ts';
 
 // Follows a cell back through scripts and projects, a set of rows at a time. Each set is stored, so that the next step
 // is one more join with it, however many rows a group has.
@@ -48,7 +41,8 @@ export type Trace = Readonly<{
   decidedBy: Readonly<{ sources: Sources; datasets: readonly Dataset[] }>;
 }>;
 
-type Script = Pick<CheckedSource, 'context' | 'states'> & Readonly<{ table: Table }>;
+/** Without `show`, its text is what the reader has typed or been given. */
+type Script = Pick<CheckedSource, 'context' | 'states'> & Readonly<{ table: Table; show?: ShowScript }>;
 
 /** A script, with the part of it that computes the cell. For a whole row that part is empty. */
 type Focused = Script & Ingredients;
@@ -108,7 +102,7 @@ class Tracer {
     this.#noteDeciding([table.rowSources, table.orderSources, ...named]);
     this.decidedBy.datasets.push(...Array.from(states.values(), ({ dataset }) => dataset));
     const ingredients = ingredientsIn(table.relation)(columns);
-    for (const text of computingSteps(context, ingredients.columns)) {
+    for (const text of computingSteps(script, ingredients.columns)) {
       const step = { project: context.project?.name ?? null, text };
       this.steps.set(JSON.stringify(step), step);
     }
@@ -178,7 +172,10 @@ class Tracer {
       if (!result || !key || !link || problems.some(({ severity }) => severity === 'error')) return NOT_RECORDED;
       // Which records made a row gives away whatever decided that, even where the output's own level was lowered.
       gate.admit(result, { columns: [name] });
-      return { script: { ...checked, table: result }, key, link };
+      const show = withholdConstants(catalog, { ...checked, result, problems }, reader.actor.clearance, {
+        output: dataset,
+      });
+      return { script: { ...checked, table: result, show }, key, link };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return error.failure.code === 'forbidden' ? NOT_CLEARED : `${error.message} ${NOT_RECORDED}`;
@@ -268,16 +265,17 @@ function membersOf(group: GroupWitness['of'], used: ReadonlySet<number>): Relati
 }
 
 /** The text of each statement that defined one of the columns, the last one first. Of a SELECT, only that item. */
-function computingSteps(context: Context, used: ReadonlySet<number>): string[] {
+function computingSteps({ context, show }: Script, used: ReadonlySet<number>): string[] {
   return context.steps.toReversed().flatMap(({ statement, frame, before, after }) => {
     if (used.size === 0 || ['use', 'block', 'union'].includes(statement.kind)) return [];
-    const earlier = new Set(Array.from(before?.values() ?? [], ({ id }) => id));
-    const made = [...after].filter(([, { id }]) => used.has(id) && !earlier.has(id)).map(([name]) => name);
-    const textOf = ({ from, to }: Span): string => frame.source.slice(from, to).replace(/;$/, '');
+    const earlier = new Set(Array.from(before?.columns.values() ?? [], ({ id }) => id));
+    const made = [...after.columns].filter(([, { id }]) => used.has(id) && !earlier.has(id)).map(([name]) => name);
+    const written = ({ from, to }: Span): string => frame.source.slice(from, to);
+    const textOf = (span: Span): string => (show?.(frame.number, span) ?? written(span)).replace(/;$/, '');
     if (statement.kind !== 'select') return made.length > 0 ? textOf(statement.span) : [];
     return statement.items.flatMap((item) => {
       if (item.kind !== 'expression' || item.expression.kind === 'column') return [];
-      const name = item.alias?.text ?? textOf(item.expression.span).replace(/\s+/g, ' ');
+      const name = item.alias?.text ?? written(item.expression.span).replace(/\s+/g, ' ');
       return made.includes(name)
         ? textOf({ from: item.expression.span.from, to: (item.alias ?? item.expression).span.to })
         : [];

@@ -55,6 +55,10 @@ export function tokenize(source: string): Token[] {
   return tokens;
 }
 
+export function isConstant({ kind }: Token): boolean {
+  return kind === 'string' || kind === 'number';
+}
+
 const escapes: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t', '\\': '\\', "'": "'", '"': '"' };
 
 /** The text inside a string or quoted name. An unknown escape keeps its backslash, so `'\d'` works as a pattern. */

@@ -11,7 +11,7 @@ import { checkWorkspace } from './check-workspace.ts';
 import { describeDataset, summarizeDataset } from './describe.ts';
 import { eachDataset } from './each-dataset.ts';
 import { renameDataset } from './rename-dataset.ts';
-import { deleteQuery, listQueries, saveQuery } from './saved-queries.ts';
+import { deleteQuery, queriesAt, saveQuery } from './saved-queries.ts';
 
 export const datasetHandlers: Omit<
   Omit<
@@ -67,10 +67,10 @@ export const datasetHandlers: Omit<
       }
     }),
 
-  'query.list': (_, { workspace }) => workspace.read(listQueries),
-  'query.save': ({ query, previousName }, { workspace }) =>
-    workspace.write((catalog) => saveQuery(catalog, query, previousName)),
-  'query.delete': ({ query }, { workspace }) => workspace.write((catalog) => deleteQuery(catalog, query)),
+  'query.list': (_, { workspace, actor }) => workspace.read((catalog) => queriesAt(catalog, actor)),
+  'query.save': ({ query, previousName }, { workspace, actor }) =>
+    workspace.write((catalog) => saveQuery(catalog, query, actor, previousName)),
+  'query.delete': ({ query }, { workspace, actor }) => workspace.write((catalog) => deleteQuery(catalog, query, actor)),
 
   'property.list': ({ dataset }, { workspace }) =>
     workspace.read((catalog) =>

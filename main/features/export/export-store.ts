@@ -1,8 +1,12 @@
 import { UserError } from '#shared/errors.ts';
 import { exportOptions, type ExportDefinition, type ExportOptions, type ExportTable } from '#shared/features/export.ts';
-import type { ExportPlan } from '#shared/features/privacy.ts';
+import { isCleared, type Clearance, type ExportPlan } from '#shared/features/privacy.ts';
 import { outputRoles, type OutputRole } from '#shared/features/project-kinds.ts';
+import type { User } from '#shared/features/users.ts';
+import { WITHHELD } from '#shared/language/withheld.ts';
 import type { RowFilter } from '#shared/view.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
+import { holdsPrivateValues } from '#main/privacy/private-scripts.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
 import { findDataflow, listDataflows, requireDataflow, saveDataflow } from '#main/store/catalog/dataflows.ts';
@@ -123,6 +127,31 @@ export function definitionOfExport(
     ...mapColumns(table, columnNames(catalog, dataset)),
   }));
   return { name, path: settings.path, tables, ...settings.options };
+}
+
+/** With today's names, and without the values of filters on what is stricter than the level. A search reads every column. */
+export function exportAt(catalog: Catalog, saved: StoredExport, clearance: Clearance): ExportDefinition {
+  const definition = definitionOfExport(catalog, saved);
+  if (clearance === 'P4') return definition;
+  const tables = definition.tables.map((table, index) => {
+    const stored = saved.settings.tables[index];
+    const dataset = stored && datasetOf(catalog, stored.dataset);
+    const shown = (value: string | undefined, sources: readonly (number | undefined)[]): string | undefined =>
+      !value || sources.every((id) => id !== undefined && isCleared(clearance, levelsOf(catalog).of(id).level))
+        ? value
+        : WITHHELD;
+    const filters = table.filters?.map((filter, place) => {
+      const now = dataset && (dataset.attributes.find(({ name }) => name === filter.column)?.id ?? -dataset.id);
+      return { ...filter, value: shown(filter.value, [now, stored?.filters?.[place]?.column.attribute ?? now]) };
+    });
+    return { ...table, filters, search: shown(table.search, dataset?.attributes.map(({ id }) => id) ?? [undefined]) };
+  });
+  return { ...definition, tables };
+}
+
+export function requireWholeExport(catalog: Catalog, saved: StoredExport, user: User, verb?: 'run'): void {
+  if (JSON.stringify(exportAt(catalog, saved, user.clearance)) !== JSON.stringify(definitionOfExport(catalog, saved)))
+    throw holdsPrivateValues(saved.name, user, verb);
 }
 
 /** A dataset that was deleted and made again under its name takes its place. */

@@ -4,6 +4,7 @@ import type { JoinFiles } from '#main/engine/files/pieces.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
 import { exportChart, exportFile } from './export-file.ts';
+import { requireExport, requireWholeExport } from './export-store.ts';
 import { describeSavedExports, saveExport } from './saved-exports.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
 
@@ -24,10 +25,13 @@ export const exportHandlers: Omit<HandlersOf<'export'>, 'export.runSaved'> & Pic
       return { result: privacy, rowCount };
     }),
 
-  'export.list': (_, { workspace }) => describeSavedExports(workspace),
+  'export.list': (_, call) => describeSavedExports(call),
   'export.save': (input, call) => saveExport(input, call),
-  'export.delete': ({ name }, { workspace }) =>
-    workspace.write((catalog) => deleteDataflow(catalog, 'saved export', name)),
+  'export.delete': ({ name }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      requireWholeExport(catalog, requireExport(catalog, name), actor);
+      return deleteDataflow(catalog, 'saved export', name);
+    }),
 
   // The engine writes a file many times faster than JavaScript formats rows, so each slice's file is passed on.
   'rows.print': async ({ view, format, verbatim }, call) => {

@@ -5,6 +5,7 @@ import { UserError } from '#shared/errors.ts';
 import { checkFormat, formatOfPath, manifestPath, withDate } from '#shared/features/export.ts';
 import type { ExportDefinition, ExportedFile, SavedExport } from '#shared/features/export.ts';
 import { describeHighest, isCleared, isStricter, type ExportPlan } from '#shared/features/privacy.ts';
+import { refuseWithheld } from '#shared/language/withheld.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Services } from '#main/features/services.ts';
 import { aboveClearance, type Actor } from '#main/privacy/actor.ts';
@@ -20,7 +21,7 @@ import { digestOf } from '#main/system/digest.ts';
 import { locateTarget } from './check-target.ts';
 import { exportFile } from './export-file.ts';
 import { datasetName, datasetOf, definitionOfExport, recordRun, requireExport } from './export-store.ts';
-import { storedExports, storeExport } from './export-store.ts';
+import { exportAt, requireWholeExport, storedExports, storeExport } from './export-store.ts';
 import type { Basis, ExportSettings, Levels, StoredExport } from './export-store.ts';
 import { openTables, planOf } from './write-rows.ts';
 
@@ -63,13 +64,16 @@ function basisOf(catalog: Catalog, settings: ExportSettings): Basis {
   return { settings: digestOf(settings), tables };
 }
 
-export async function describeSavedExports(workspace: Workspace): Promise<SavedExport[]> {
+export async function describeSavedExports({
+  workspace,
+  actor,
+}: Pick<Services, 'workspace' | 'actor'>): Promise<SavedExport[]> {
   const described = await workspace.read((catalog) =>
     storedExports(catalog).map(async (saved): Promise<SavedExport> => {
       const { id, agreed, lastRun } = saved;
       return {
         id,
-        definition: definitionOfExport(catalog, saved),
+        definition: exportAt(catalog, saved, actor.clearance),
         agreedLevel: agreed && describeHighest(agreed),
         unconfirmed: whyUnconfirmed(saved, workspace),
         lastRun: lastRun && { at: lastRun.at, path: lastRun.path, rowCount: lastRun.rowCount },
@@ -121,8 +125,12 @@ export async function saveExport(
   const { path, dated = false } = definition;
   checkFormat(definition);
   await locateTarget(dated ? withDate(path) : path, workspace);
-  const previousOf = (catalog: Catalog): StoredExport | undefined =>
-    previousName === undefined ? undefined : requireExport(catalog, previousName);
+  const previousOf = (catalog: Catalog): StoredExport | undefined => {
+    const previous = previousName === undefined ? undefined : requireExport(catalog, previousName);
+    if (previous) requireWholeExport(catalog, previous, reader.actor);
+    refuseWithheld(JSON.stringify(definition.tables));
+    return previous;
+  };
   await workspace.read((catalog) => catalog.dryRun(() => storeExport(catalog, definition, previousOf(catalog), null)));
   const levels = await levelsToAgree(definition, reader);
 
@@ -171,6 +179,7 @@ export async function runSavedExport(id: number, services: Services, job: Runnin
   // The basis is taken before the rows are read, so that a write during the run leaves the file out of date.
   const { saved, definition, basis } = await workspace.readLatest((catalog) => {
     const found = requireExport(catalog, id);
+    requireWholeExport(catalog, found, actor, 'run');
     return { saved: found, definition: definitionOfExport(catalog, found), basis: basisOf(catalog, found.settings) };
   });
   const { name, agreed } = saved;

@@ -2,14 +2,16 @@ import { checkWritten } from '#main/features/rules/status.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { keepingFailure } from '#main/features/jobs/failures.ts';
 import { deleteDataflow, requireDataflow } from '#main/store/catalog/dataflows.ts';
-import { listPipelines } from '#main/store/catalog/pipelines.ts';
-import { runPipeline, savePipeline } from './pipelines.ts';
+import { pipelinesAt, requireWholePipeline, runPipeline, savePipeline } from './pipelines.ts';
 
 export const pipelineHandlers: HandlersOf<'pipeline'> = {
-  'pipeline.list': (_, { workspace }) => workspace.read(listPipelines),
+  'pipeline.list': (_, { workspace, actor }) => workspace.read((catalog) => pipelinesAt(catalog, actor)),
   'pipeline.save': ({ pipeline, previousName }, call) => savePipeline(pipeline, previousName, call),
-  'pipeline.delete': ({ pipeline }, { workspace }) =>
-    workspace.write((catalog) => deleteDataflow(catalog, 'pipeline', pipeline)),
+  'pipeline.delete': ({ pipeline }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      requireWholePipeline(catalog, pipeline, actor, 'change');
+      return deleteDataflow(catalog, 'pipeline', pipeline);
+    }),
   'pipeline.run': ({ pipeline, skipInvalid = false }, call) =>
     call.jobs.run('pipeline', `Run ${pipeline}`, call, async (job) => {
       const { id } = await call.workspace.read((catalog) => requireDataflow(catalog, 'pipeline', pipeline));

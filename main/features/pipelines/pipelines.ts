@@ -1,7 +1,13 @@
 import { types } from '#shared/data-type.ts';
-import { wholeScript, type PipelineDefinition, type UploadResult } from '#shared/features/dataflows.ts';
+import {
+  wholeScript,
+  type PipelineDefinition,
+  type SavedPipeline,
+  type UploadResult,
+} from '#shared/features/dataflows.ts';
 import type { Columns } from '#shared/language/check/table.ts';
 import { mergeSources, type Column } from '#shared/language/plan.ts';
+import { refuseWithheld } from '#shared/language/withheld.ts';
 import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import { datasetLocks, transact } from '#main/commit/transaction.ts';
 import { cellName } from '#main/engine/part.ts';
@@ -10,6 +16,8 @@ import { deliver } from '#main/features/uploads/write-uploads.ts';
 import type { SaveDataflow } from '#main/features/uploads/write/commit-upload.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
+import type { Actor } from '#main/privacy/actor.ts';
+import { noteSourcesMet, requireWholeScripts, scriptedPipeline, scriptsAt } from '#main/privacy/private-scripts.ts';
 import { refuseFeedback } from '#main/store/catalog/dependencies.ts';
 import { checkSource, refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
@@ -24,7 +32,7 @@ import { plainChoices, type Incoming } from '#main/features/uploads/upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { findDataset, refuseDerived, type Attribute } from '#main/store/catalog/datasets.ts';
 import { requireDataflow, saveDataflow, type Dataflow } from '#main/store/catalog/dataflows.ts';
-import { destinationOf, type Stored } from '#main/store/catalog/pipelines.ts';
+import { destinationOf, listPipelines, type Stored } from '#main/store/catalog/pipelines.ts';
 import { describeRun, saveLastRun } from './last-run.ts';
 
 export async function savePipeline(
@@ -32,6 +40,10 @@ export async function savePipeline(
   previousName: string | undefined,
   reader: Reader,
 ): Promise<void> {
+  const previousOf = (catalog: Catalog): number | undefined =>
+    previousName === undefined ? undefined : requireWholePipeline(catalog, previousName, reader.actor, 'change');
+  await reader.workspace.read(previousOf);
+  refuseWithheld(wholeScript(definition).script);
   for (const source of [{ kind: 'script', script: definition.source } as const, wholeScript(definition)]) {
     refuseProblems(source.script, (await checkSource(source, reader)).problems);
   }
@@ -40,15 +52,36 @@ export async function savePipeline(
     const destination = findDataset(catalog, dataset);
     if (destination) refuseDerived(destination);
     if (definition.readComponent) requireDataflow(catalog, 'read component', definition.readComponent);
-    const id = previousName === undefined ? undefined : requireDataflow(catalog, 'pipeline', previousName).id;
     const saved = saveDataflow(catalog, 'pipeline', {
-      id,
+      id: previousOf(catalog),
       name,
       dataset: destination?.id ?? null,
       definition: { ...definition, dataset },
     });
     refuseFeedback(catalog, saved);
+    noteSourcesMet(catalog, scriptedPipeline(catalog, { ...definition, id: saved, name }), reader.actor);
   });
+}
+
+export function pipelinesAt(catalog: Catalog, { clearance }: Actor): SavedPipeline[] {
+  return listPipelines(catalog).map((pipeline) => {
+    const scripted = scriptedPipeline(catalog, pipeline);
+    const show = scriptsAt(catalog, scripted, clearance);
+    const to = scripted.source.script.length;
+    const [source, script] = [
+      { from: 0, to: pipeline.source.length },
+      { from: to - pipeline.script.length, to },
+    ];
+    return { ...pipeline, source: show(0, source), script: show(0, script) };
+  });
+}
+
+/** Returns its ID. */
+export function requireWholePipeline(catalog: Catalog, name: string, actor: Actor, verb: 'change' | 'run'): number {
+  const { id } = requireDataflow(catalog, 'pipeline', name);
+  for (const pipeline of listPipelines(catalog).filter((one) => one.id === id))
+    requireWholeScripts(catalog, scriptedPipeline(catalog, pipeline), actor, verb);
+  return id;
 }
 
 /** With `onlyNew`, an append leaves out the rows that it has added before. */
@@ -61,6 +94,7 @@ export async function runPipeline(
   const { workspace } = services;
   const reader = { ...services, signal: job.signal };
   const saved = await workspace.read((catalog) => requireDataflow<Stored>(catalog, 'pipeline', name));
+  await workspace.read((catalog) => requireWholePipeline(catalog, name, services.actor, 'run'));
   // A rename, or a pipeline that was brought back, may have closed a circle since it was saved.
   await workspace.read((catalog) => refuseFeedback(catalog, saved.id));
   const { mode, key, absent = 'keep', handEdits = 'merge' } = saved.definition;

@@ -3,6 +3,8 @@ import { UserError } from '#shared/errors.ts';
 import { unifiedTypes } from '#shared/language/check/input-table.ts';
 import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
 import { projectKinds, type OutputRole, type ProjectKind } from '#shared/features/project-kinds.ts';
+import type { User } from '#shared/features/users.ts';
+import { projectScriptsAt } from '#main/privacy/private-scripts.ts';
 import { scriptsNaming } from '#main/features/datasets/saved-scripts.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { cleanName, normalName } from '#main/store/catalog/clean-name.ts';
@@ -99,13 +101,14 @@ export function summarizeProject(catalog: Catalog, project: Project): ProjectSum
   };
 }
 
-export function describeProject(catalog: Catalog, project: Project): ProjectDetail {
-  const schema = projectSchema(catalog, project);
+export function describeProject(catalog: Catalog, project: Project, { clearance }: User): ProjectDetail {
+  const { script, inputScripts } = projectScriptsAt(catalog, project, clearance);
+  const schema = { ...projectSchema(catalog, project), inputScripts };
   const kept = keptUnified(catalog, project.id);
   const targets = targetsOf(schema.unified);
   return {
     ...summarizeProject(catalog, project),
-    script: project.script,
+    script,
     settings: settingsOf(catalog, project.id),
     inputScripts: describeInputScripts(schema),
     unifiedAttributes: unifiedTypes(schema).map(({ id, name, type, rule, separator }) => ({

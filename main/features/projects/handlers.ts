@@ -1,16 +1,16 @@
-import { writeFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { schemaOf } from '#shared/features/projects.ts';
 import { hasRole } from '#shared/features/users.ts';
-import { replaceTarget } from '#main/features/export/check-target.ts';
-import { checkSource, refuseProblems } from '#main/query/checked-source.ts';
-import type { Handlers, HandlersOf } from '#main/features/services.ts';
+import { refuseWithheld } from '#shared/language/withheld.ts';
+import type { ScriptSource } from '#shared/view.ts';
+import type { Actor } from '#main/privacy/actor.ts';
+import { noteSourcesMet, requireWholeScripts, scriptedProject } from '#main/privacy/private-scripts.ts';
+import { checkSource, refuseProblems, type Reader } from '#main/query/checked-source.ts';
+import type { Handlers, HandlersOf, Services } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import { inputIds, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
-import type { Workspace } from '#main/store/workspace/workspace.ts';
 import {
   createProject,
   describeProject,
@@ -32,76 +32,97 @@ import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 
 type Edit = (catalog: Catalog, project: Project) => void;
 
-function change(workspace: Workspace, name: string, edit: Edit): Promise<void> {
+type Editor = Pick<Services, 'workspace' | 'actor'>;
+
+/** Any change can decide what the constants of its scripts meet, and so who sees them. */
+function requireChangeable(catalog: Catalog, name: string, actor: Actor): Project {
+  const project = requireProject(catalog, name);
+  requireWholeScripts(catalog, scriptedProject(catalog, project), actor, 'change');
+  return project;
+}
+
+function change({ workspace, actor }: Editor, name: string, edit: Edit): Promise<void> {
   return workspace.write((catalog) => {
-    const project = requireProject(catalog, name);
+    const project = requireChangeable(catalog, name, actor);
     keepingSettings(catalog, project, () => edit(catalog, project));
   });
 }
 
 /** For an edit that can change which datasets the project reads. */
-function changeReads(workspace: Workspace, name: string, edit: Edit): Promise<void> {
-  return change(workspace, name, (catalog, project) => {
+function changeReads(editor: Editor, name: string, edit: Edit): Promise<void> {
+  return change(editor, name, (catalog, project) => {
     edit(catalog, project);
     refuseCycle(catalog, project);
   });
+}
+
+async function checkBeforeSaving(source: ScriptSource & { project: string }, reader: Reader): Promise<void> {
+  await reader.workspace.read((catalog) => requireChangeable(catalog, source.project, reader.actor));
+  refuseWithheld(source.script);
+  refuseProblems(source.script, (await checkSource(source, reader)).problems);
+}
+
+function noteSaved(catalog: Catalog, name: string, actor: Actor): void {
+  noteSourcesMet(catalog, scriptedProject(catalog, requireProject(catalog, name)), actor);
 }
 
 /** Those that depend on what lies upstream are with the refresh. */
 type OwnHandlers = Omit<HandlersOf<'project' | 'draft'>, 'project.list' | 'project.describe' | 'project.run'>;
 
 export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'> = {
-  'project.create': ({ name, kind = 'schema-mapping', inputs, settings = {} }, { workspace }) =>
+  'project.create': ({ name, kind = 'schema-mapping', inputs, settings = {} }, { workspace, actor }) =>
     workspace.write((catalog) => {
       const project = createProject(catalog, name, kind, inputs);
       configure(catalog, project, settings);
-      return describeProject(catalog, project);
+      return describeProject(catalog, project, actor);
     }),
 
   'project.attributes': ({ project }, { workspace }) =>
     workspace.read((catalog) => settableAttributes(catalog, requireProject(catalog, project))),
 
-  'project.configure': ({ project: name, settings }, { workspace }) =>
-    change(workspace, name, (catalog, project) => configure(catalog, project, settings)),
+  'project.configure': ({ project: name, settings }, call) =>
+    change(call, name, (catalog, project) => configure(catalog, project, settings)),
 
-  'project.rename': ({ project: from, name }, { workspace }) =>
-    change(workspace, from, (catalog, project) => renameProject(catalog, project, name)),
+  'project.rename': ({ project: from, name }, call) =>
+    change(call, from, (catalog, project) => renameProject(catalog, project, name)),
 
-  'project.setInputs': ({ project: name, inputs, expected }, { workspace }) =>
-    changeReads(workspace, name, (catalog, project) => {
+  'project.setInputs': ({ project: name, inputs, expected }, call) =>
+    changeReads(call, name, (catalog, project) => {
       requireUnchanged(`The list of inputs of "${name}"`, expected, () => summarizeProject(catalog, project).inputs);
       setInputs(catalog, project, inputs);
     }),
 
-  'project.map': ({ project: name, ...choice }, { workspace }) =>
-    change(workspace, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
+  'project.map': ({ project: name, ...choice }, call) =>
+    change(call, name, (catalog, project) => mapAttributes(catalog, project, [choice])),
 
-  'project.renameAttribute': ({ project, unified, name }, { workspace }) =>
-    change(workspace, project, (catalog, found) => renameAttribute(catalog, found, unified, name)),
+  'project.renameAttribute': ({ project, unified, name }, call) =>
+    change(call, project, (catalog, found) => renameAttribute(catalog, found, unified, name)),
 
-  'project.addAttribute': ({ project, name }, { workspace }) =>
-    change(workspace, project, (catalog, { id }) => addUnified(catalog, id, name)),
+  'project.addAttribute': ({ project, name }, call) =>
+    change(call, project, (catalog, { id }) => addUnified(catalog, id, name)),
 
-  'project.changeAttribute': (input, { workspace }) =>
-    change(workspace, input.project, (catalog, { id }) => changeUnified(catalog, id, input)),
+  'project.changeAttribute': (input, call) =>
+    change(call, input.project, (catalog, { id }) => changeUnified(catalog, id, input)),
 
-  'project.deleteAttribute': ({ project, unified }, { workspace }) =>
-    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, [{ from: unified, to: null }])),
+  'project.deleteAttribute': ({ project, unified }, call) =>
+    change(call, project, (catalog, { id }) => dissolveUnified(catalog, id, [{ from: unified, to: null }])),
 
-  'project.setSchema': ({ project: name, attributes, mappings, expected }, { workspace }) =>
-    change(workspace, name, (catalog, project) => {
-      requireUnchanged(`The schema mapping of "${name}"`, expected, () => schemaOf(describeProject(catalog, project)));
+  'project.setSchema': ({ project: name, attributes, mappings, expected }, call) =>
+    change(call, name, (catalog, project) => {
+      requireUnchanged(`The schema mapping of "${name}"`, expected, () =>
+        schemaOf(describeProject(catalog, project, call.actor)),
+      );
       defineUnified(catalog, project.id, attributes);
       mapAttributes(catalog, project, mappings);
     }),
 
   'project.suggestions': ({ project }, call) => suggestMerges(project, call),
 
-  'project.acceptSuggestions': ({ project, suggestions }, { workspace }) =>
-    change(workspace, project, (catalog, { id }) => dissolveUnified(catalog, id, suggestions)),
+  'project.acceptSuggestions': ({ project, suggestions }, call) =>
+    change(call, project, (catalog, { id }) => dissolveUnified(catalog, id, suggestions)),
 
-  'project.dismissSuggestion': ({ project, dismissed, ...suggestion }, { workspace }) =>
-    change(workspace, project, (catalog, { id }) => dismissSuggestion(catalog, id, suggestion, dismissed)),
+  'project.dismissSuggestion': ({ project, dismissed, ...suggestion }, call) =>
+    change(call, project, (catalog, { id }) => dismissSuggestion(catalog, id, suggestion, dismissed)),
 
   'project.saveInputScript': async ({ project: name, ...edit }, call) => {
     const { workspace } = call;
@@ -112,33 +133,32 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
       );
       const inputs = edit.inputs === undefined ? saved.find(({ id }) => id === edit.id)?.inputs : edit.inputs;
       const inputScript = { id: edit.id, inputs: [...(inputs ?? [])] };
-      refuseProblems(
-        script,
-        (await checkSource({ kind: 'script', script, project: name, inputScript }, call)).problems,
-      );
+      await checkBeforeSaving({ kind: 'script', script, project: name, inputScript }, call);
     }
     const id = await workspace.write((catalog) => {
-      const project = requireProject(catalog, name);
+      const project = requireChangeable(catalog, name, call.actor);
       const saved = saveInputScript(catalog, project, edit);
       refuseCycle(catalog, project);
+      if (script !== undefined) noteSaved(catalog, name, call.actor);
       return saved;
     });
-    if (script !== undefined) await saveDraft(workspace, { project: name, inputScript: id }, null, script);
+    if (script !== undefined) await saveDraft(call, { project: name, inputScript: id }, null, script);
     return { id };
   },
 
-  'project.deleteInputScript': ({ project: name, id }, { workspace }) =>
-    change(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'deleted')),
+  'project.deleteInputScript': ({ project: name, id }, call) =>
+    change(call, name, (catalog, project) => markInputScript(catalog, project, id, 'deleted')),
 
-  'project.undeleteInputScript': ({ project: name, id }, { workspace }) =>
-    changeReads(workspace, name, (catalog, project) => markInputScript(catalog, project, id, 'live')),
+  'project.undeleteInputScript': ({ project: name, id }, call) =>
+    changeReads(call, name, (catalog, project) => markInputScript(catalog, project, id, 'live')),
 
   'project.saveScript': async ({ project, script }, call) => {
-    refuseProblems(script, (await checkSource({ kind: 'script', script, project }, call)).problems);
-    await changeReads(call.workspace, project, (catalog, { id }) =>
-      catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id),
-    );
-    await saveDraft(call.workspace, { project }, null, script);
+    await checkBeforeSaving({ kind: 'script', script, project }, call);
+    await changeReads(call, project, (catalog, { id }) => {
+      catalog.run('UPDATE projects SET script = ? WHERE id = ?', script, id);
+      noteSaved(catalog, project, call.actor);
+    });
+    await saveDraft(call, { project }, null, script);
   },
 
   'categories.prepare': ({ project }, call) =>
@@ -147,12 +167,10 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
       return { result: { rowCount }, rowCount, warnings: findings.map(({ message }) => message) };
     }),
 
-  'project.export': async ({ project, path }, call) => {
-    const { workspace } = call;
-    const text = await (await import('./file/write-definition.ts')).definitionText(project, call);
-    if (path !== undefined) await replaceTarget(resolve(path), workspace, (temporary) => writeFile(temporary, text));
-    return text;
-  },
+  'project.export': async (input, call) => (await import('./file/write-definition.ts')).exportDefinition(input, call),
+
+  'project.level': async ({ project }, call) =>
+    (await import('./file/write-definition.ts')).levelOfDefinition(project, call),
 
   'project.apply': async (input, call) => (await import('./file/apply-definition.ts')).applyDefinition(input, call),
 
@@ -163,7 +181,7 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
         : await (await import('./file/write-definition.ts')).expectDefinition(project, expected, call);
     return call.workspace.write((catalog) => {
       check?.(catalog);
-      const { id, name } = requireProject(catalog, project);
+      const { id, name } = requireChangeable(catalog, project, call.actor);
       markDeleted(catalog, { kind: 'project', id }, name);
       return { id };
     });
@@ -188,12 +206,8 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
       refuseCycle(catalog, project);
     }),
 
-  'draft.get': async (address, { workspace, actor }) =>
-    address.project === null || hasRole(actor.role, 'curator')
-      ? readDraft(workspace, { ...address, user: actor.name })
-      : null,
+  'draft.get': async (address, call) =>
+    address.project === null || hasRole(call.actor.role, 'curator') ? readDraft(call, address) : null,
 
-  'draft.save': async ({ script, replaces, ...address }, { workspace, actor }) => {
-    await saveDraft(workspace, { ...address, user: actor.name }, script, replaces);
-  },
+  'draft.save': ({ script, replaces, ...address }, call) => saveDraft(call, address, script, replaces),
 };

@@ -1,5 +1,10 @@
 import { UserError } from '#shared/errors.ts';
+import { isCleared } from '#shared/features/privacy.ts';
 import type { ReadComponent } from '#shared/features/read-components.ts';
+import type { User } from '#shared/features/users.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
+import { holdsPrivateValues } from '#main/privacy/private-scripts.ts';
+import { normalName } from '#main/store/catalog/clean-name.ts';
 import { listDataflows, type Dataflow } from '#main/store/catalog/dataflows.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -33,6 +38,18 @@ export function listComponents(catalog: Catalog): ReadComponent[] {
       };
     },
   );
+}
+
+/** Its tests may quote the values of any column. Without a dataset there is no telling how private those are. */
+export function hasPrivateTests(catalog: Catalog, { yaml, dataset }: ReadComponent, { clearance }: User): boolean {
+  if (clearance === 'P4' || !yaml.includes('tests')) return false;
+  const id = dataset === null ? undefined : findDataset(catalog, dataset)?.id;
+  return id === undefined || !isCleared(clearance, levelsOf(catalog).of(-id).level);
+}
+
+export function requireWholeComponent(catalog: Catalog, name: string, user: User, verb: 'change' | 'run'): void {
+  const component = listComponents(catalog).find((one) => one.name === normalName(name));
+  if (component && hasPrivateTests(catalog, component, user)) throw holdsPrivateValues(component.name, user, verb);
 }
 
 /** A component follows its dataset through a rename, and takes over only one that a deleted component left behind. */

@@ -1,7 +1,13 @@
 import type { HandlersOf } from '#main/features/services.ts';
 import { keepingFailure } from '#main/features/jobs/failures.ts';
 import { deleteDataflow, findDataflow } from '#main/store/catalog/dataflows.ts';
-import { KIND, listComponents, type StoredComponent } from './component-store.ts';
+import {
+  hasPrivateTests,
+  KIND,
+  listComponents,
+  requireWholeComponent,
+  type StoredComponent,
+} from './component-store.ts';
 import { addConnection, listConnections, removeConnection } from './connections.ts';
 
 // The YAML parser and the glob matcher load on first use.
@@ -11,10 +17,24 @@ export const readComponentHandlers: HandlersOf<'connection' | 'component'> = {
   'connection.remove': ({ connection }, { workspace }) =>
     workspace.write((catalog) => removeConnection(catalog, connection)),
 
-  'component.list': (_, { workspace }) => workspace.read(listComponents),
+  'component.list': async (_, { workspace, actor }) => {
+    const all = await workspace.read((catalog) =>
+      listComponents(catalog).map((component) => ({ component, hasGaps: hasPrivateTests(catalog, component, actor) })),
+    );
+    return Promise.all(
+      all.map(async ({ component, hasGaps }) =>
+        hasGaps
+          ? { ...component, yaml: (await import('./definition/definition.ts')).withoutTests(component.yaml) }
+          : component,
+      ),
+    );
+  },
   'component.preview': async ({ yaml }, call) => (await import('./preview.ts')).previewComponent(yaml, call),
-  'component.delete': ({ component }, { workspace }) =>
-    workspace.write((catalog) => deleteDataflow(catalog, KIND, component)),
+  'component.delete': ({ component }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      requireWholeComponent(catalog, component, actor, 'change');
+      return deleteDataflow(catalog, KIND, component);
+    }),
   'component.run': ({ component, yaml }, call) =>
     call.jobs.run('read', `Read ${component}`, call, async (job) => {
       const { refreshComponent } = await import('./refresh/refresh.ts');

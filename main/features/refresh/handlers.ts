@@ -141,7 +141,9 @@ export const refreshHandlers: HandlersOf<'refresh'> &
 
   'project.describe': async ({ project }, call) => {
     const completed = await withUpstream(call, project);
-    return call.workspace.read((catalog) => completed(describeProject(catalog, requireProject(catalog, project))));
+    return call.workspace.read((catalog) =>
+      completed(describeProject(catalog, requireProject(catalog, project), call.actor)),
+    );
   },
 
   'export.runSaved': async ({ name, force = false }, call) => {

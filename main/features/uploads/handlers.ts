@@ -4,7 +4,7 @@ import { previewFile } from '#main/ingest/read-file.ts';
 import { checkWritten } from '#main/features/rules/status.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow, undeleteDataflow } from '#main/store/catalog/dataflows.ts';
-import { listUploaders, saveUploader } from './uploaders.ts';
+import { requireWholeUploader, saveUploader, uploadersAt } from './uploaders.ts';
 import { importFiles, planImport } from './import-files.ts';
 import { sheetsToRead } from '#main/ingest/list-sheets.ts';
 
@@ -42,11 +42,17 @@ export const uploadHandlers: HandlersOf<'import' | 'uploader' | 'dataflow'> = {
     });
   },
 
-  'uploader.list': (_, { workspace }) => workspace.read(listUploaders),
-  'uploader.save': ({ uploader, previousName }, { workspace }) =>
-    workspace.write((catalog) => saveUploader(catalog, uploader, previousName)),
-  'uploader.delete': ({ uploader }, { workspace }) =>
-    workspace.write((catalog) => deleteDataflow(catalog, 'uploader', uploader)),
+  'uploader.list': (_, { workspace, actor }) => workspace.read((catalog) => uploadersAt(catalog, actor)),
+  'uploader.save': ({ uploader, previousName }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      if (previousName !== undefined) requireWholeUploader(catalog, previousName, actor);
+      saveUploader(catalog, uploader, previousName);
+    }),
+  'uploader.delete': ({ uploader }, { workspace, actor }) =>
+    workspace.write((catalog) => {
+      requireWholeUploader(catalog, uploader, actor);
+      return deleteDataflow(catalog, 'uploader', uploader);
+    }),
 
   'dataflow.undelete': ({ id, name }, { workspace }) =>
     workspace.write((catalog) => undeleteDataflow(catalog, id, name)),

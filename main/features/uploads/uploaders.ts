@@ -1,6 +1,9 @@
 import type { ColumnMapping, Uploader, UploaderDefinition, UploadRequest } from '#shared/features/dataflows.ts';
 import { withRemembered, type ReadOptions, type WriteMode } from '#shared/features/import.ts';
+import type { User } from '#shared/features/users.ts';
+import { hasWithheldConstant, refuseWithheld } from '#shared/language/withheld.ts';
 import { freeName, listNames } from '#shared/names.ts';
+import { formulaAt, holdsPrivateValues } from '#main/privacy/private-scripts.ts';
 import type { Prepared } from './plan/prepare.ts';
 import type { Upload } from './upload.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -171,11 +174,28 @@ export function listUploaders(catalog: Catalog): Uploader[] {
   );
 }
 
+export function uploadersAt(catalog: Catalog, { clearance }: User): Uploader[] {
+  return listUploaders(catalog).map((uploader) => {
+    const shown = (entry: ColumnMapping): ColumnMapping =>
+      'formula' in entry
+        ? { ...entry, formula: formulaAt(catalog, requireDataset(catalog, uploader.dataset), entry, clearance) }
+        : entry;
+    return { ...uploader, mapping: uploader.mapping?.map(shown) };
+  });
+}
+
+export function requireWholeUploader(catalog: Catalog, name: string, user: User): void {
+  const { id } = requireDataflow(catalog, 'uploader', name);
+  const mapping = uploadersAt(catalog, user).find((one) => one.id === id)?.mapping;
+  if (hasWithheldConstant(JSON.stringify(mapping ?? []))) throw holdsPrivateValues(name, user);
+}
+
 export function saveUploader(
   catalog: Catalog,
   { name, dataset: datasetName, mapping = [], ignore = [], ...choices }: UploaderDefinition,
   previousName?: string,
 ): void {
+  refuseWithheld(JSON.stringify(mapping));
   const dataset = requireDataset(catalog, datasetName);
   refuseDerived(dataset);
   const old = previousName === undefined ? undefined : requireDataflow<Remembered>(catalog, 'uploader', previousName);

@@ -94,7 +94,7 @@ export function projectTask(catalog: Catalog, project: Project): Task {
 }
 
 /** The datasets whose rows a script reads. It need not pass the checker. */
-function datasetsNamedIn(script: string): string[] {
+export function datasetsNamedIn(script: string): string[] {
   const [labels, names] = [new Set<string>(), new Set<string>()];
   const visit = (statement: ReturnType<typeof parseScript>[number]): void => {
     if (statement.kind === 'broken') return;

@@ -256,6 +256,14 @@ export const migrations: readonly string[] = [
   -- A PIVOT made its name from a value in the data, or it is a copy of an attribute that was named so.
   ALTER TABLE attributes ADD COLUMN named_by_value INTEGER NOT NULL DEFAULT 0;
 
+  -- The attributes that the constants of a project, pipeline or saved query met when it was saved, as JSON.
+  CREATE TABLE constant_sources (
+    kind TEXT NOT NULL,
+    item_id INTEGER NOT NULL,
+    sources TEXT NOT NULL,
+    PRIMARY KEY (kind, item_id)
+  ) STRICT;
+
   -- What has been deleted and can still be restored.
   CREATE TABLE recently_deleted (
     kind TEXT NOT NULL,

@@ -1,7 +1,8 @@
 import { ScriptError } from '../script-error.ts';
 import type { Statement, StatementOf } from '../syntax.ts';
+import { hasWithheldConstant, withheldError } from '../withheld.ts';
 import { checkApply, checkFill, checkReplace, checkSplit } from './clean.ts';
-import { checkDrop, checkRename } from './columns.ts';
+import { checkDrop, checkRename, chooseColumns } from './columns.ts';
 import type { Context } from './context.ts';
 import { checkFlatten } from './fields.ts';
 import { checkGroup } from './group.ts';
@@ -25,8 +26,10 @@ export function checkStatement(statement: Statement, table: Table | null, contex
   const { manualIds } = context;
   context.manualIds = statement.manualIds ?? manualIds;
   try {
-    const result = checkBody(statement, table, context);
-    context.steps.push({ statement, frame: context.frame, before: table?.columns, after: result.columns });
+    const result = holdsWithheld(statement, context)
+      ? skip(statement, table, context)
+      : checkBody(statement, table, context);
+    context.steps.push({ statement, frame: context.frame, before: table, after: result });
     context.revisedRules.add(ruleOfStatement(statement, result));
     if (statement.label)
       context.frame.labels.set(statement.label.text, { table: result, assignedId: context.assignedId });
@@ -34,6 +37,19 @@ export function checkStatement(statement: Statement, table: Table | null, contex
   } finally {
     context.manualIds = manualIds;
   }
+}
+
+function holdsWithheld({ kind, span }: Statement, context: Context): boolean {
+  return kind !== 'block' && hasWithheldConstant(context.textAt(span));
+}
+
+/** A clean-up changes only its own columns, so the others can still be shown. The gate sees to it that these are not. */
+function skip(statement: Statement, table: Table | null, context: Context): Table {
+  const { kind, span } = statement;
+  if (table === null || (kind !== 'recode' && kind !== 'replace')) throw withheldError(span);
+  const chosen = chooseColumns(context, table, kind === 'recode' ? [statement.column] : statement.columns);
+  context.skipped.push({ span, frame: context.frame, columns: chosen.map(({ column }) => column) });
+  return table;
 }
 
 function checkBody(statement: Statement, input: Table | null, context: Context): Table {

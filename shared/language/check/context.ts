@@ -21,7 +21,7 @@ import { ScriptError } from '../script-error.ts';
 import { locate, newFrame, NOWHERE, type Frame } from './frame.ts';
 import type { RevisedRule } from './revised-rules.ts';
 import type { Statement } from '../syntax.ts';
-import type { Columns } from './table.ts';
+import type { Table } from './table.ts';
 
 /** A conversion that may turn values into null, in the rows where all of `reached` hold. */
 export type Conversion = Readonly<{ name: string; span: Span; input: Value; result: Value; reached: readonly Value[] }>;
@@ -70,12 +70,14 @@ export class Context {
   readonly findings: Finding[] = [];
   readonly pivots: FoundPivot[] = [];
   readonly pivotValues: PivotValues;
-  /** The names that pivots have made from values. */
+  /** The names that hold values: those that pivots have made, and those of expressions with constants. */
   readonly foundNames = new Set<string>();
   /** Every column that the script names in an expression. */
   readonly references: Readonly<{ name: string; span: Span; frame: Frame; column: Column }>[] = [];
-  /** Every statement in its order, those of blocks and input scripts too, with the columns before and after it. */
-  readonly steps: Readonly<{ statement: Statement; frame: Frame; before: Columns | undefined; after: Columns }>[] = [];
+  /** Every statement in its order, those of blocks and input scripts too, with the table before and after it. */
+  readonly steps: Readonly<{ statement: Statement; frame: Frame; before: Table | null; after: Table }>[] = [];
+  /** The statements that were passed over because their constants are withheld, with the columns that they change. */
+  readonly skipped: Readonly<{ span: Span; frame: Frame; columns: readonly Column[] }>[] = [];
   readonly propertyReads: PropertyRead[] = [];
   /** By column ID: the inputs that map nothing to it. */
   readonly unmapped = new Map<number, readonly string[]>();

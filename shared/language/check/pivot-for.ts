@@ -54,7 +54,7 @@ export function checkPivotFor(statement: StatementOf<'pivot-for'>, table: Table,
     for (const { name, value } of aggregates) {
       const own = withColumns(value, (column) => cell(place, column) ?? column);
       const text = freeName(aggregates.length === 1 ? heading : `${heading}_${name.text}`, isTaken);
-      if (statement.values === null) context.foundNames.add(text);
+      context.foundNames.add(text);
       columns.set(text, context.columnOf(own, grouping.afterwards));
     }
   });

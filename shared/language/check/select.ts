@@ -2,6 +2,7 @@ import { isSystemAttribute, systemAttributes } from '../hidden-columns.ts';
 import { compute, type Column, type Definition, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Name, NamedExpression, StatementOf } from '../syntax.ts';
+import { isConstant, tokenize } from '../tokens.ts';
 import { checkExpression } from './check-expression.ts';
 import { coerce } from './coerce.ts';
 import type { Context } from './context.ts';
@@ -14,7 +15,10 @@ import { unknownAlias, type Table } from './table.ts';
 export function outputName(context: Context, { expression, alias }: NamedExpression): Name {
   const name = alias ?? (expression.kind === 'column' || expression.kind === 'field' ? expression.name : null);
   if (name !== null) refuseBlank(name);
-  return name ?? { text: context.textAt(expression.span).replace(/\s+/g, ' '), span: expression.span };
+  if (name !== null) return name;
+  const text = context.textAt(expression.span).replace(/\s+/g, ' ');
+  if (tokenize(text).some(isConstant)) context.foundNames.add(text);
+  return { text, span: expression.span };
 }
 
 export function repeatedName(name: Name): ScriptError {

@@ -144,6 +144,7 @@ function attempts(app, out) {
     'project.suggestions': projects,
     'project.export': projects.map((one) => ({ ...one, path: join(out, `${one.project}.yaml`) })),
     'project.attributes': projects,
+    'project.level': projects,
     'mastering.overview': [mastered],
     'mastering.pairs': [mastered],
     'mastering.clusters': [mastered],

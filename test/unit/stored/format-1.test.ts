@@ -21,6 +21,10 @@ for (const node of expected['lineage.graph'].nodes) {
   if (!['file', 'dataset'].includes(node.kind)) delete node.detail;
 }
 
+// A definition now ends with its project's taxonomy.
+const categorized = expected.projects.find(({ description }) => description.kind === 'categorization');
+categorized.definition = expect.stringContaining(`${categorized.definition}taxonomy:\n  - Office\n`);
+
 async function openStored(user = ADMIN) {
   const app = testApp();
   cpSync(join(stored, 'workspace'), app.folder, { recursive: true });

@@ -14,6 +14,8 @@ import { stageTaxonomy } from '#main/features/categorization/edits.ts';
 import { openProject, openProjectToChange } from '#main/features/categorization/open-project.ts';
 import { replaceCategories } from '#main/features/categorization/taxonomy/change-taxonomy.ts';
 import { projectFilesLock } from '#main/features/stages/project-files.ts';
+import { refuseWithheld } from '#shared/language/withheld.ts';
+import { noteSourcesMet, requireWholeScripts, scriptedProject } from '#main/privacy/private-scripts.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { normalName } from '#main/store/catalog/clean-name.ts';
@@ -26,7 +28,6 @@ import {
   type Project,
 } from '#main/store/catalog/projects.ts';
 import { listProperties, setProperty } from '#main/store/catalog/properties.ts';
-import type { Workspace } from '#main/store/workspace/workspace.ts';
 import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { mapResolved, type ResolvedChoice } from '#main/store/catalog/mappings.ts';
 import { configure } from '#main/store/catalog/project-settings.ts';
@@ -64,9 +65,15 @@ export async function applyDefinition(
 ): Promise<AppliedDefinition> {
   const { workspace, signal, actor } = reader;
   const folder = givenFolder ?? workspace.folder;
+  refuseWithheld(text);
   const file = await DefinitionFile.read(text);
   const project = name ?? file.definition.project;
-  const found = await workspace.readLatest((catalog) => findProject(catalog, project));
+  const changeable = (catalog: Catalog): Project | undefined => {
+    const existing = findProject(catalog, project);
+    if (existing) requireWholeScripts(catalog, scriptedProject(catalog, existing), actor, 'change');
+    return existing;
+  };
+  const found = await workspace.readLatest(changeable);
   const taxonomyBefore = found && (await taxonomyEntryOf(found, reader));
   const { taxonomy: given = taxonomyBefore } = file.definition;
   const taxonomy = given && replaceCategories(taxonomyBefore ?? [], given).categories;
@@ -75,7 +82,7 @@ export async function applyDefinition(
   // Refuses a user who may not see the taxonomy that would go.
   if (hasLabels) await openProject(project, reader);
   const { before, listed } = await workspace.readLatest((catalog) => {
-    const existing = findProject(catalog, project);
+    const existing = changeable(catalog);
     return {
       before: existing && definitionOf(catalog, existing, actor, taxonomyBefore),
       listed: lookUp(catalog, file),
@@ -85,7 +92,7 @@ export async function applyDefinition(
   // Only DuckDB can validate a regular expression, and a catalog write is synchronous, so a dry run comes first.
   const { result, after, ...planned } = await workspace.readLatest((catalog) =>
     catalog.dryRun(() => {
-      const applied = apply(catalog, file, project, listed, folder);
+      const applied = apply(catalog, file, project, listed, folder, actor);
       const rules = applyRules(catalog, file, applied.project, listed.inputs, actor);
       const mayBeSame = before !== undefined && applied.result.properties.length === 0 && rules.length === 0;
       return {
@@ -103,7 +110,7 @@ export async function applyDefinition(
   file.refuseProblems();
   const previous = before ? await asYaml(before) : null;
   const outcome = previous === null ? 'created' : after && previous === (await asYaml(after)) ? 'unchanged' : 'changed';
-  const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(workspace, project))];
+  const notes = [...result.notes, ...(previous === null ? [] : await draftNotes(reader, project))];
   if (dryRun || outcome === 'unchanged') return { ...result, outcome, previous, notes };
   const opened = hasLabels ? await openProjectToChange(project, reader) : undefined;
   const locks = (): string[] => (found ? [projectFilesLock(found.id)] : []);
@@ -113,10 +120,12 @@ export async function applyDefinition(
     return (commit) => {
       const { catalog } = commit;
       check?.(catalog);
+      changeable(catalog);
       const current = lookUp(catalog, file);
-      const applied = apply(catalog, file, project, current, folder);
+      const applied = apply(catalog, file, project, current, folder, actor);
       applyRules(catalog, file, applied.project, current.inputs, actor);
       file.refuseProblems();
+      noteSourcesMet(catalog, scriptedProject(catalog, requireProject(catalog, project)), actor);
       keepTaxonomy?.(applied.project.id)(commit);
       return applied.result;
     };
@@ -125,10 +134,10 @@ export async function applyDefinition(
 }
 
 /** A draft is someone's unsaved work, so it stays, although the app would save it over the applied script. */
-async function draftNotes(workspace: Workspace, project: string): Promise<string[]> {
-  const saved = await workspace.read((catalog) => inputScripts(catalog, requireProject(catalog, project).id));
+async function draftNotes(reader: Reader, project: string): Promise<string[]> {
+  const saved = await reader.workspace.read((catalog) => inputScripts(catalog, requireProject(catalog, project).id));
   const drafts = await Promise.all(
-    [undefined, ...saved.map(({ id }) => id)].map((inputScript) => readDraft(workspace, { project, inputScript })),
+    [undefined, ...saved.map(({ id }) => id)].map((inputScript) => readDraft(reader, { project, inputScript })),
   );
   return drafts.some((draft) => draft !== null)
     ? [
@@ -149,6 +158,7 @@ function apply(
   name: string,
   { inputs, choices }: Listed,
   folder: string,
+  user: User,
 ): Applied {
   const existing = findProject(catalog, name);
   if (existing && existing.kind !== file.definition.kind)
@@ -168,7 +178,7 @@ function apply(
   file.at(['inputs'], () => refuseCycle(catalog, project));
   const { exports } = file.definition;
   for (const [index, entry] of exports.entries())
-    notes.push(...(file.at(['exports', index], () => applyExport(catalog, project, entry, folder)) ?? []));
+    notes.push(...(file.at(['exports', index], () => applyExport(catalog, project, entry, folder, user)) ?? []));
   notes.push(...unlistedExports(catalog, project, exports));
   return { result: { project: project.name, properties, notes }, project, scripts };
 }

@@ -3,8 +3,9 @@ import { checkFormat, MAX_SHEETS, type ExportDefinition, type ExportTable } from
 import { decimalMark } from '#shared/features/import.ts';
 import { parseClearance } from '#shared/features/privacy.ts';
 import { outputRoles, type OutputRole, type ProjectKind } from '#shared/features/project-kinds.ts';
+import type { User } from '#shared/features/users.ts';
 import { filterOperator } from '#shared/view.ts';
-import { datasetName, definitionOfExport, findExport } from '#main/features/export/export-store.ts';
+import { datasetName, exportAt, findExport, requireWholeExport } from '#main/features/export/export-store.ts';
 import { storedExports, storeExport, type StoredExport } from '#main/features/export/export-store.ts';
 import type { YamlValue } from '#main/features/yaml-value.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -95,9 +96,9 @@ function exportsOf(catalog: Catalog, { id }: Project): StoredExport[] {
   );
 }
 
-export function writeExports(catalog: Catalog, project: Project): object | undefined {
+export function writeExports(catalog: Catalog, project: Project, user: User): object | undefined {
   const entries = exportsOf(catalog, project).map((saved) => {
-    const { name, path, tables, limit, ...options } = definitionOfExport(catalog, saved);
+    const { name, path, tables, limit, ...options } = exportAt(catalog, saved, user.clearance);
     return {
       name,
       file: path,
@@ -125,13 +126,20 @@ export function writeExports(catalog: Catalog, project: Project): object | undef
 }
 
 /** A file never agrees to anything on the user's behalf: what they agreed to before stays, and nothing is added to it. */
-export function applyExport(catalog: Catalog, project: Project, entry: ExportEntry, folder: string): string[] {
+export function applyExport(
+  catalog: Catalog,
+  project: Project,
+  entry: ExportEntry,
+  folder: string,
+  user: User,
+): string[] {
   const path = resolve(folder, entry.path);
   const previous = findExport(catalog, entry.name);
   if (previous && !exportsOf(catalog, project).some(({ id }) => id === previous.id))
     return [
       `There is already a saved export named "${previous.name}" that is not this project's, and it stays as it is.`,
     ];
+  if (previous) requireWholeExport(catalog, previous, user);
   const tables = entry.tables.map(({ from, ...table }): ExportTable => {
     const dataset = 'role' in from ? datasetName(catalog, { project: project.id, role: from.role }) : from.dataset;
     return { source: { kind: 'dataset', dataset }, ...table };

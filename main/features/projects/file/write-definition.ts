@@ -1,13 +1,24 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Document, Scalar } from 'yaml';
+import type { Input } from '#shared/commands.ts';
+import { UserError } from '#shared/errors.ts';
+import { clearance, isCleared, type Clearance } from '#shared/features/privacy.ts';
 import { groupBy } from '#shared/group-by.ts';
 import type { DatasetSchema } from '#shared/language/schema.ts';
 import type { Property } from '#shared/model.ts';
 import { DEFAULT_SEPARATOR } from '#shared/features/projects.ts';
 import type { User } from '#shared/features/users.ts';
 import type { Reader } from '#main/query/checked-source.ts';
+import { replaceTarget } from '#main/features/export/check-target.ts';
+import type { Call } from '#main/features/services.ts';
+import { audit } from '#main/privacy/audit-log.ts';
+import { privateNames } from '#main/privacy/private-names.ts';
+import { projectScriptsAt } from '#main/privacy/private-scripts.ts';
+import { requireDataset } from '#main/store/catalog/datasets.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
-import { projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
+import { inputIds, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import { listProperties } from '#main/store/catalog/properties.ts';
 import { describeInputScripts } from '../input-scripts.ts';
 import { portableSettings } from '#main/store/catalog/project-settings.ts';
@@ -20,12 +31,13 @@ import { taxonomyEntryOf, writeTaxonomyEntry, type TaxonomyEntry } from './taxon
 
 /** It holds no ID or time, so equal projects give equal files. */
 export function definitionOf(catalog: Catalog, project: Project, user: User, taxonomy: TaxonomyEntry): object {
-  const schema = projectSchema(catalog, project);
+  const { script, inputScripts } = projectScriptsAt(catalog, project, user.clearance);
+  const schema = { ...projectSchema(catalog, project), inputScripts };
   const kept = keptUnified(catalog, project.id);
   const targets = targetsOf(schema.unified);
   const filled = new Set(schema.inputs.flatMap((input) => input.attributes.map(({ id }) => targets.get(id))));
   const propertiesOf = groupBy(listProperties(catalog), ({ dataset }) => dataset);
-  const { name, kind, script } = project;
+  const { name, kind } = project;
   return {
     project: name,
     kind,
@@ -54,9 +66,60 @@ export function definitionOf(catalog: Catalog, project: Project, user: User, tax
         schema.inputs.map(({ id }) => id),
       ).map(writeRule),
     ),
-    exports: writeExports(catalog, project),
+    exports: writeExports(catalog, project, user),
     taxonomy: writeTaxonomyEntry(taxonomy),
   };
+}
+
+/** The lowest level at which nothing is withheld that the reader sees. */
+export async function levelOfDefinition(name: string, reader: Reader): Promise<Clearance> {
+  const partsAt = async (level: Clearance): Promise<string> => {
+    const actor = { ...reader.actor, clearance: level };
+    const project = await reader.workspace.read((catalog) => requireProject(catalog, name));
+    const taxonomy = await taxonomyEntryOf(project, { ...reader, actor });
+    return reader.workspace.read((catalog) => {
+      const inputs = inputIds(catalog, project.id);
+      return JSON.stringify([
+        taxonomy,
+        projectScriptsAt(catalog, project, level),
+        projectRules(catalog, actor, project, inputs),
+        inputs.map((input) => [inputRules(catalog, actor, input), privateNames(catalog, actor).datasets.has(input)]),
+        writeExports(catalog, project, actor),
+      ]);
+    });
+  };
+  const whole = await partsAt(reader.actor.clearance);
+  for (const level of clearance.options) if ((await partsAt(level)) === whole) return level;
+  return reader.actor.clearance;
+}
+
+export async function exportDefinition(
+  { project: name, path, limit, isPrinted = false }: Input<'project.export'>,
+  call: Call,
+): Promise<string> {
+  const { workspace } = call;
+  const actor = limit && isCleared(call.actor.clearance, limit) ? { ...call.actor, clearance: limit } : call.actor;
+  const reader = { ...call, actor };
+  const project = await workspace.read((catalog) => {
+    const found = requireProject(catalog, name);
+    // A definition lists the names of its inputs' attributes.
+    const input = inputIds(catalog, found.id).find((id) => privateNames(catalog, actor).datasets.has(id));
+    if (input === undefined) return found;
+    const { name: dataset } = requireDataset(catalog, input);
+    throw new UserError(
+      'forbidden',
+      `The names of the attributes of "${dataset}" are stricter than ${actor.clearance}.`,
+    );
+  });
+  const taxonomy = await taxonomyEntryOf(project, reader);
+  const text = await asYaml(await workspace.read((catalog) => definitionOf(catalog, project, actor, taxonomy)));
+  if (path === undefined && !isPrinted) return text;
+  const level = await levelOfDefinition(name, reader);
+  if (path !== undefined) await replaceTarget(resolve(path), workspace, (temporary) => writeFile(temporary, text));
+  const target = path === undefined ? 'standard output' : call.describeFile(resolve(path));
+  const summary = `Exported the definition of "${project.name}" to ${target}, with values up to ${level}`;
+  await audit(workspace, actor, [{ kind: 'export', summary }]);
+  return text;
 }
 
 /** With hundreds of inputs this takes as long as `definitionOf`, so other work gets a turn between the two. */
@@ -67,14 +130,6 @@ export async function asYaml(definition: object): Promise<string> {
 
 function yamlOf(definition: object): string {
   return new Document(definition, { aliasDuplicateObjects: false }).toString({ lineWidth: 0 });
-}
-
-export async function definitionText(name: string, reader: Reader): Promise<string> {
-  const { workspace, actor } = reader;
-  const taxonomy = await taxonomyEntryOf(await workspace.read((catalog) => requireProject(catalog, name)), reader);
-  return asYaml(
-    await workspace.read((catalog) => definitionOf(catalog, requireProject(catalog, name), actor, taxonomy)),
-  );
 }
 
 /** Gives a check, for inside a write, that the project still has the definition that is expected. */

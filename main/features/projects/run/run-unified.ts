@@ -9,6 +9,7 @@ import { cellName, merge, selectFrom, type Part } from '#main/engine/part.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { commitOutput, runningProject } from '#main/features/stages/write-output.ts';
 import { lapseNotes } from '#main/privacy/lower-level.ts';
+import { requireWholeScripts, scriptedProject } from '#main/privacy/private-scripts.ts';
 import { refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
 import { recordRun } from '#main/query/past-run.ts';
@@ -36,6 +37,7 @@ export function runUnified(name: string, reader: Reader, job: RunningJob): Promi
 async function prepareRun(name: string, reader: Reader & Transaction, job: RunningJob): Promise<Change<UnifiedRun>> {
   const { started, datasets, earlier } = await reader.workspace.read((catalog) => {
     const project = requireProject(catalog, name);
+    requireWholeScripts(catalog, scriptedProject(catalog, project), reader.actor, 'run');
     // Renaming a dataset can close a circle that no saved script had.
     refuseCycle(catalog, project);
     // A name that is taken is refused now, and not after the work.

@@ -1,3 +1,5 @@
+import { parse, stringify } from 'yaml';
+import { WITHHELD } from '#shared/language/withheld.ts';
 import { ScriptError } from '#shared/language/script-error.ts';
 import { SCHEMA_CHANGE_RULES, SOURCE_BLOCKS } from '#shared/features/read-components.ts';
 import { looseName } from '#shared/names.ts';
@@ -30,15 +32,24 @@ export type Definition = Readonly<{
   tests: readonly DataTest[];
 }>;
 
+/** Text copied from a web page has no-break spaces in its indents and after its keys. */
+function asTyped(yaml: string): string {
+  return yaml
+    .replace(/^[-\u00A0 ]*(?:\w+:[\u00A0 ]+)?/gm, (start) => start.replaceAll('\u00A0', ' '))
+    .replace(/\r(?!\n)/g, '\n');
+}
+
+/** Comments go too, as one may be a test that was switched off. */
+export function withoutTests(yaml: string): string {
+  const file = parse(asTyped(yaml)) as { component: { tests?: unknown } };
+  if (file.component.tests !== undefined) file.component.tests = WITHHELD;
+  return stringify(file);
+}
+
 export function parseDefinition(yaml: string): Definition {
   if (yaml.length > MAX_LENGTH)
     throw new ScriptError({ from: 0, to: 1 }, 'A component can be at most 100,000 characters long.');
-  const file = YamlValue.parse(
-    // Text copied from a web page has no-break spaces in its indents and after its keys.
-    yaml
-      .replace(/^[-\u00A0 ]*(?:\w+:[\u00A0 ]+)?/gm, (start) => start.replaceAll('\u00A0', ' '))
-      .replace(/\r(?!\n)/g, '\n'),
-  );
+  const file = YamlValue.parse(asTyped(yaml));
   const component = file.fields('component').component ?? file.missing('component');
   const { read = component.missing('read'), tests } = component.fields(
     'read',

@@ -5,7 +5,7 @@ import { deliver } from '#main/features/uploads/write-uploads.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { requireDataset } from '#main/store/catalog/datasets.ts';
-import { destinationOf, KIND, type StoredComponent } from '../component-store.ts';
+import { destinationOf, KIND, requireWholeComponent, type StoredComponent } from '../component-store.ts';
 import { saveTests } from '../definition/data-tests.ts';
 import { parseDefinition } from '../definition/definition.ts';
 import { explained } from '../definition/yaml-terms.ts';
@@ -33,6 +33,7 @@ export async function refreshComponent(
 ): Promise<RefreshResult> {
   const name = cleanName(request.name, "A read component's name");
   const writer = { ...services, signal: job.signal };
+  await writer.workspace.read((catalog) => requireWholeComponent(catalog, name, writer.actor, 'run'));
   const yaml =
     request.yaml ??
     (await writer.workspace.read((catalog) => requireDataflow<StoredComponent>(catalog, KIND, name))).definition.yaml;

@@ -3,9 +3,10 @@ import { Option, type Command } from 'commander';
 import { typeName } from '#shared/data-type.ts';
 import type { ProjectDetail, ProjectSummary } from '#shared/model.ts';
 import { countOf } from '#shared/names.ts';
+import { isStricter, type Clearance } from '#shared/features/privacy.ts';
 import { projectKind, type ProjectKind } from '#shared/features/project-kinds.ts';
 import { describePropertyChange, statusOf } from '#shared/features/projects.ts';
-import { jsonOption, parsePath, repeated, type ListingOptions } from '#main/hosts/cli/arguments.ts';
+import { jsonOption, maxPrivacyOption, parsePath, repeated, type ListingOptions } from '#main/hosts/cli/arguments.ts';
 import { reportFindings, tell } from '#main/hosts/cli/diagnostics.ts';
 import { readScript } from '#main/hosts/cli/script-file.ts';
 import type { Session } from '#main/hosts/cli/session.ts';
@@ -119,9 +120,17 @@ function addFileCommands(group: Command, session: Session): void {
     .description("write a project's definition as YAML")
     .argument('<name>')
     .argument('[file]', 'where to write it (default: standard output)', parsePath)
-    .action(async (project: string, path: string | undefined) => {
-      const text = await session.call('project.export', { project, path });
-      if (path === undefined) await session.output.write(text);
+    .addOption(maxPrivacyOption())
+    .action(async (project: string, path: string | undefined, { maxPrivacy }: { maxPrivacy?: Clearance }) => {
+      const isPrinted = path === undefined;
+      const text = await session.call('project.export', { project, path, limit: maxPrivacy, isPrinted });
+      if (isPrinted) await session.output.write(text);
+      const [level, { usesLevels }] = await Promise.all([
+        session.call('project.level', { project }),
+        session.call('workspace.info', {}),
+      ]);
+      if (usesLevels && maxPrivacy === undefined && isStricter(level, 'P2'))
+        tell('warning', `The definition holds values of ${level} columns. --max-privacy withholds them.`);
     });
 
   group
