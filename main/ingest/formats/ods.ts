@@ -8,7 +8,7 @@ import { readSheet, type SheetGrid } from './sheets/sheet-grid.ts';
 import { Archive } from './xlsx/archive.ts';
 import { decodeXml, type Attributes, type XmlVisitor } from './xml/xml-parser.ts';
 
-const CONTENT = 'content.xml';
+const [CONTENT, STYLES] = ['content.xml', 'styles.xml'];
 /** Comments and drawings, which may hold text and tables of their own. */
 const ASIDES = new Set(['annotation', 'frame', 'shapes', 'custom-shape', 'tracked-changes', 'dde-links']);
 const DURATION = /^(-?)P(?:(\d+)D)?T(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?$/;
@@ -25,22 +25,21 @@ export const readOds: CellReader = async (request, newCells, onProgress) => {
   const formats: Styles = new Map();
   const cellStyles: Styles = new Map();
   let style: string | undefined;
-  await archive.visit(
-    CONTENT,
-    withoutAsides({
-      open(name, attributes) {
-        if (name === 'date-style') formats.set(attributes()['style:name'] ?? '', 'date');
-        if (name === 'time-style' && attributes()['number:truncate-on-overflow'] === 'false')
-          formats.set(attributes()['style:name'] ?? '', 'duration');
-        if (name === 'style') style = attributes()['style:name'];
-        if (name === 'style') cellStyles.set(style ?? '', formats.get(attributes()['style:data-style-name']));
-        if (name === 'table-properties' && attributes()['table:display'] === 'false') hiddenStyles.add(style);
-        if (name !== 'table') return;
-        const { 'table:name': title = '', 'table:style-name': own = '' } = attributes();
-        sheets.push({ name: decodeXml(title), index: sheets.length, hidden: hiddenStyles.has(own) });
-      },
-    }),
-  );
+  const survey = withoutAsides({
+    open(name, attributes) {
+      if (name === 'date-style') formats.set(attributes()['style:name'] ?? '', 'date');
+      if (name === 'time-style' && attributes()['number:truncate-on-overflow'] === 'false')
+        formats.set(attributes()['style:name'] ?? '', 'duration');
+      if (name === 'style') style = attributes()['style:name'];
+      if (name === 'style') cellStyles.set(style ?? '', formats.get(attributes()['style:data-style-name']));
+      if (name === 'table-properties' && attributes()['table:display'] === 'false') hiddenStyles.add(style);
+      if (name !== 'table') return;
+      const { 'table:name': title = '', 'table:style-name': own = '' } = attributes();
+      sheets.push({ name: decodeXml(title), index: sheets.length, hidden: hiddenStyles.has(own) });
+    },
+  });
+  if (archive.has(STYLES)) await archive.visit(STYLES, survey);
+  await archive.visit(CONTENT, survey);
   return await readOneSheet(sheets, request.options.table ?? request.options.sheet, 'sheet', ({ index }) =>
     readSheet(request, newCells, { format: 'ods' }, (grid) =>
       archive.visit(CONTENT, withoutAsides(sheetVisitor(index, cellStyles, grid, onProgress))),

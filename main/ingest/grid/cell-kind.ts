@@ -10,6 +10,7 @@ const MOMENT = new RegExp(
   'i',
 );
 const NUMBER = /^[-+\u2212(]?[.,]?\d(?:[\d.,'’\u00A0\u202F]| (?=\d{3}\b))*(?:e[-+]?\d+)?[-)]?$/i;
+const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
 /** The share of a column's cells that give it their kind. */
 const MAJORITY = 0.6;
 
@@ -20,6 +21,7 @@ const MAX_KNOWN = 2000;
 /** A rough guess, good enough to tell names from data. Column types are settled elsewhere. */
 export function kindOf(cell: string): CellKind {
   if (cell.length > 40) return 'text';
+  if (PLAIN_NUMBER.test(cell)) return 'number';
   let kind = knownKinds.get(cell);
   if (kind === undefined) {
     if (knownKinds.size >= MAX_KNOWN) knownKinds.clear();
@@ -29,20 +31,11 @@ export function kindOf(cell: string): CellKind {
 }
 
 function guessKind(text: string): CellKind {
+  if (!/\d/.test(text)) return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
   if (MOMENT.test(text)) return 'moment';
   const unit = /^\S{0,6}\s*\W?\d/.test(text) ? unitOf(text) : undefined;
-  if (
-    NUMBER.test(
-      unit
-        ? text
-            .split(unit)
-            .map((part) => part.trim())
-            .join('')
-        : text,
-    )
-  )
-    return 'number';
-  return /^(?:true|false)$/i.test(text) ? 'boolean' : 'text';
+  const parts = unit ? text.split(unit).map((part) => part.trim()) : [text];
+  return NUMBER.test(parts.join('')) ? 'number' : 'text';
 }
 
 /** Neither blank nor a marker such as NA. */

@@ -87,10 +87,11 @@ export function findFooter(
   while (start > lowest) {
     const { row } = tail[start - 1] as SpacedRow;
     const isBesideTotal = (): boolean => tail.slice(lowest).some((one) => filledCells(one.row).some(isOnlyTotal));
+    const records = above(row);
     const isRemark =
-      isRowCount(row, before + start - 1, above(row)) ||
-      isBalance(row, above(row)) ||
-      isTrailer(row, above(row)) ||
+      isRowCount(row, before + start - 1, records) ||
+      isBalance(row, records) ||
+      isTrailer(row, records) ||
       isRule(row) ||
       (isStatistic(filledCells(row)[0] ?? '') && isBesideTotal());
     if (isRemark) remarks.add(row);
@@ -162,11 +163,12 @@ function areRemarks(rows: readonly SpacedRow[], records: readonly Row[], fullWid
 
 /** "(2 rows affected)" or "Count,2", where the number is right. It may count the header, or leave out a few totals. */
 function isRowCount(row: Row, count: number, records: readonly Row[]): boolean {
+  if (filledCount(row) > 2) return false;
   const text = filledCells(row)
     .join(' ')
     .replace(/ \([\d.]+ sec\)$/, '');
   const numbers = text.match(/\d+(?:[,.]\d{3})*/g) ?? [];
-  if (filledCount(row) > 2 || numbers.length !== 1 || !mentionsCount(text)) return false;
+  if (numbers.length !== 1 || !mentionsCount(text)) return false;
   const standsOut =
     /^\(.*\)$/.test(text) ||
     misfitColumns(row, records).length > 0 ||

@@ -73,9 +73,11 @@ export function isGroupRow(upper: Row, lower: Row, body: readonly Row[]): boolea
 }
 
 /** A line of dashes. */
-export function isRule(row: Row): boolean {
-  const cells = filledCells(row);
-  return cells.every((cell) => /^[-=:+ ]+$/.test(cell)) && cells.some((cell) => /---|===/.test(cell));
+export function isRule({ cells }: Row): boolean {
+  return (
+    cells.every((cell) => !isFilled(cell) || /^[-=:+ ]+$/.test(cell)) &&
+    cells.some((cell) => /---|===/.test(cell ?? ''))
+  );
 }
 
 /** A line of dashes, the columns' formats, or the column IDs that Qualtrics writes. */

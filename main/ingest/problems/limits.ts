@@ -14,9 +14,8 @@ export const MAX_DATABASE_BYTES = 1_000_000_000;
 export const MAX_ARROW_BYTES = 1_000_000_000;
 /** An .ods file can repeat one cell a billion times in a few bytes. */
 export const MAX_REPEATED_CELLS = 20_000_000;
-/** A member of an archive may unpack to this many times its size, or to the minimum if that is more. */
-export const MAX_PACKING_RATIO = 200;
-export const MIN_UNPACKED_LIMIT = 1_000_000_000;
+const MAX_PACKING_RATIO = 200;
+const MIN_UNPACKED_LIMIT = 1_000_000_000;
 
 /** A preview reads all of a file of this size, so that it shows how the table ends. */
 export const PREVIEW_WHOLE_BYTES = 500_000;
@@ -31,6 +30,11 @@ export function checkColumnCount(count: number): void {
 export function checkSize(bytes: number, limit: number, what: string, hint: string): void {
   if (bytes > limit)
     throw new FileProblem(`it is past the limit of ${number(Math.floor(limit / 1e6))} MB for ${what}`, hint);
+}
+
+/** The most that a member of an archive, or the cells of a sheet, may come to. */
+export function unpackedLimit(packedBytes: number): number {
+  return Math.max(MIN_UNPACKED_LIMIT, packedBytes * MAX_PACKING_RATIO);
 }
 
 export function checkNesting(depth: number): void {

@@ -81,10 +81,14 @@ export async function openText(request: ReadRequest, onBytes?: OnBytes): Promise
       'It may be cut short or mix encodings. Choose an encoding (--encoding) to import it all the same.',
     );
   };
+  // Readers go over a file's start several times, which in a folder of small files is all of it.
+  const whole =
+    valid && request.bytes && size <= CHUNK_BYTES ? request.bytes.toString().replace(/^\uFEFF/, '') : undefined;
   return {
     encoding,
     isUtf8: valid,
     *chunks(onProgress) {
+      if (whole !== undefined) return void (yield whole);
       const decoder = iconv.getDecoder(encoding);
       let bytesRead = 0;
       for (const bytes of byteChunks(request)) {

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { openPromise, type Entry, type ZipFile } from 'yauzl';
 import { COPY_AGAIN, FileProblem } from '#main/ingest/problems/file-problem.ts';
-import { checkSize, MAX_PACKING_RATIO, MIN_UNPACKED_LIMIT } from '#main/ingest/problems/limits.ts';
+import { checkSize, unpackedLimit } from '#main/ingest/problems/limits.ts';
 import { errorCode } from '#main/system/files.ts';
 
 export type ZipMember = Readonly<{
@@ -29,7 +29,7 @@ export async function openZip(path: string): Promise<Disposable & Readonly<{ mem
 
 async function unpack(zip: ZipFile, entry: Entry, target: string, signal: AbortSignal): Promise<void> {
   if (entry.isEncrypted()) throw new FileProblem('it is protected by a password', 'Unpack it first.');
-  const limit = Math.max(MIN_UNPACKED_LIMIT, entry.compressedSize * MAX_PACKING_RATIO);
+  const limit = unpackedLimit(entry.compressedSize);
   checkSize(entry.uncompressedSize, limit, 'a member that is packed so tightly', 'Unpack it first.');
   await unlessDamaged(async () => {
     let checksum = 0;

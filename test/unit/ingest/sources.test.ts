@@ -158,6 +158,16 @@ test('an OpenDocument sheet gives its values, whether or not they have text', as
   ]);
 });
 
+test('an OpenDocument column that is formatted as [h]:mm holds hours', async () => {
+  const bytes = zip({
+    'styles.xml': '<s><number:time-style style:name="N1" number:truncate-on-overflow="false"/></s>',
+    'content.xml': `<d><style:style style:name="c" style:data-style-name="N1"/><table:table table:name="S">
+      <table:table-column table:default-cell-style-name="c"/><table:table-row>
+      <table:table-cell office:value-type="time" office:time-value="PT07H30M00S"/></table:table-row></table:table></d>`,
+  });
+  expect((await importText(bytes, {}, 'a.ods')).rows).toEqual([['7.5']]);
+});
+
 test('a compressed Feather file is read', async () => {
   compressionRegistry.set(CompressionType.LZ4_FRAME, { encode: (data) => lz4.compress(data) });
   const table = tableFromArrays({ n: new Int32Array(5000).fill(7) });
@@ -259,6 +269,8 @@ function claimingSize(archive: Buffer, member: string, bytes: number) {
   return archive;
 }
 
+const REPEATED_TEXT = `<table:table-row table:number-rows-repeated="9999"><table:table-cell>
+  <text:p>a<text:s text:c="15000000"/>b</text:p></table:table-cell></table:table-row>`;
 const REPEATED_CELL = `<table:table-row table:number-rows-repeated="1000000">
   <table:table-cell table:number-columns-repeated="1000" office:value-type="float"/></table:table-row>`;
 
@@ -287,6 +299,7 @@ test.each<[string, () => string | Uint8Array, string]>([
   ['a.zip', () => claimingSize(zip({ 'a.csv': 'a\n1\n' }), 'a.csv', 4e9), 'past the limit of 1,000 MB'],
   ['a.xlsb', () => claimingSize(zip({ 'a.bin': 'x' }), 'a.bin', 2e9), 'past the limit of 200 MB'],
   ['a.ods', () => odsOf(REPEATED_CELL), 'repeats cells more than 20,000,000 times'],
+  ['a.ods', () => odsOf(REPEATED_TEXT), 'past the limit of 1,000 MB for the text of a sheet'],
   ['a.xlsx', () => claimingSize(withStrings(), 'xl/s.xml', 6e8), 'past the limit of 500 MB'],
   ['a.xlsx', () => workbook({ S: [['a'], ['x'.repeat(16_000_001)]] }), 'longer than 16,000,000 characters'],
 ])('%s is refused with its cause (%#)', async (name, content, cause) => {

@@ -130,8 +130,11 @@ function asObject(value: JsonValue): JsonObject {
 
 function scalarCell(value: JsonValue | undefined): string | null {
   if (value === null || value === undefined) return null;
+  if (typeof value !== 'object') return String(value);
+  if (!('digits' in value)) return cellText(value);
+  const { digits } = value;
   // With no sign in its exponent, a number could pass for a code such as 12E3.
-  return typeof value === 'object' && 'digits' in value ? value.digits.replace(/e(?=\d)/i, '$&+') : cellText(value);
+  return digits.includes('e') || digits.includes('E') ? digits.replace(/e(?=\d)/i, '$&+') : digits;
 }
 
 /** JSON has its own numbers and booleans, so a column of strings is one only if some of its values are. */

@@ -3,7 +3,13 @@ import type { NewCells } from '#main/ingest/grid/cell-file.ts';
 import type { CellTable } from '#main/ingest/grid/cell-table.ts';
 import type { Cell } from '#main/ingest/grid/row.ts';
 import { TableBuilder } from '#main/ingest/layout/table-builder.ts';
-import { checkColumnCount, MAX_RECORD_LENGTH, recordTooLong } from '#main/ingest/problems/limits.ts';
+import {
+  checkColumnCount,
+  checkSize,
+  MAX_RECORD_LENGTH,
+  recordTooLong,
+  unpackedLimit,
+} from '#main/ingest/problems/limits.ts';
 import { listed, Tally } from '#main/ingest/problems/wording.ts';
 import type { ReadRequest } from '#main/ingest/reader.ts';
 import { atExcelPrecision, isElapsedTime, numberText, type NumberStyle } from './cell-text.ts';
@@ -42,7 +48,7 @@ export async function readSheet(
 ): Promise<CellTable | undefined> {
   const pass = async (known: Findings): Promise<SheetGrid & { table?: CellTable }> => {
     using cells = newCells();
-    const grid = new SheetGrid(new TableBuilder(cells, request, 'row'), facts, known);
+    const grid = new SheetGrid(new TableBuilder(cells, request, 'row'), facts, known, unpackedLimit(request.size));
     await scan(grid);
     return Object.assign(grid, { table: grid.finish() });
   };
@@ -57,6 +63,9 @@ export class SheetGrid {
   readonly #builder: TableBuilder;
   readonly #facts: SheetFacts;
   readonly #known: Findings;
+  /** A few bytes can stand for one long text in a million cells. */
+  readonly #maxLength: number;
+  #length = 0;
   readonly #dates = new Map<string, string>();
   readonly #merges: Range[] = [];
   readonly #elapsedColumns = new Set<number>();
@@ -77,7 +86,8 @@ export class SheetGrid {
   #hasOwnValue = false;
   #lacksResult = false;
 
-  constructor(builder: TableBuilder, facts: SheetFacts, known: Findings) {
+  constructor(builder: TableBuilder, facts: SheetFacts, known: Findings, maxLength: number) {
+    this.#maxLength = maxLength;
     this.#builder = builder;
     this.#facts = facts;
     this.#known = known;
@@ -104,6 +114,7 @@ export class SheetGrid {
     if (range && (column < range.left || column > range.right || this.#line < range.top || this.#line > range.bottom))
       return;
     if (text.length > MAX_RECORD_LENGTH) throw recordTooLong(`row ${this.#line}`);
+    checkSize((this.#length += text.length), this.#maxLength, 'the text of a sheet', 'Save it as CSV.');
     const cells = this.#cells;
     if (column >= cells.length) checkColumnCount(column + 1);
     while (cells.length < column) cells.push(null);
