@@ -14,6 +14,8 @@ import {
   type Level,
   type ViewPrivacy,
 } from '#shared/features/privacy.ts';
+import { findFunction } from '#shared/language/functions/index.ts';
+import { tokenize, unquote } from '#shared/language/tokens.ts';
 import type { View } from '#shared/view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { aboveClearance, type Actor } from './actor.ts';
@@ -199,8 +201,18 @@ export class Gate {
 export function keyProblems({ keyUses }: Context, actor: Actor): Problem[] {
   const [use] = actor.clearance === 'P4' ? [] : keyUses;
   if (use === undefined) return [];
-  const message = aboveClearance('The key that pseudonyms are made with', 'P4', actor);
-  return [locate(use.frame, { severity: 'error', span: use.span, message })];
+  return [locate(use.frame, { severity: 'error', span: use.span, message: keyAboveClearance(actor) })];
+}
+
+/** For a script that is saved before all of it can be checked. The function's name in it may then be a call. */
+export function refuseUncheckedKey(script: string, actor: Actor): void {
+  const names = tokenize(script).map(({ kind, text }) => (kind === 'quoted-name' ? unquote(text) : text));
+  if (actor.clearance !== 'P4' && names.some((name) => findFunction(name)?.implementation?.usesKey))
+    throw new UserError('forbidden', keyAboveClearance(actor));
+}
+
+export function keyAboveClearance(actor: Actor): string {
+  return aboveClearance('The key that pseudonyms are made with', 'P4', actor);
 }
 
 function isConstant({ because, from }: ExplainedLevel): boolean {

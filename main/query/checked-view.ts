@@ -4,6 +4,7 @@ import type { Context } from '#shared/language/check/context.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { Column, Relation, Sources } from '#shared/language/plan.ts';
+import type { InputScript } from '#shared/language/schema.ts';
 import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
 import type { CellAddress, ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitContext } from './emit/emit-context.ts';
@@ -114,10 +115,15 @@ export function lineageOf(
     rows: [...table.rowSources],
     order: [...table.orderSources],
     datasets: [...context.datasets.keys()],
-    definition: digestOf([context.source, context.project?.inputScripts]),
+    definition: scriptDigest(context.source, context.project?.inputScripts),
     ...(table.origin === null && { isSummary: true }),
     ...(context.unlinks && { unlinks: true }),
   };
+}
+
+/** For a lineage's `definition`. Only a project has input scripts. */
+export function scriptDigest(script: string, inputScripts: readonly InputScript[] | undefined): string {
+  return digestOf([script, inputScripts]);
 }
 
 /** What the last statement read, if the source stops there and that statement did not choose new rows. */

@@ -17,6 +17,7 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
 import { projectWriting } from '#main/store/catalog/projects.ts';
 import { datasetsBehind, filesRead, type DatasetBehind } from './datasets-behind.ts';
+import { queryStatements, stepsOf } from './manifest-steps.ts';
 import type { OpenTable } from './output.ts';
 
 // A manifest travels with its file, so it is what a user with the export's level as their clearance could learn in the
@@ -40,7 +41,7 @@ export async function manifestOf(tables: readonly OpenTable[], exported: Exporte
   const contents = await reader.workspace.read((catalog) =>
     withoutPrivateNames(
       {
-        tables: tables.map((table, index) => tableEntry(catalog, table, counts[index] ?? 0)),
+        tables: tables.map((table, index) => tableEntry(catalog, table, counts[index] ?? 0, clearance)),
         datasets: datasetsBehind(catalog, tables).map((dataset) => datasetEntry(catalog, dataset, recipient)),
       },
       privateNames(catalog, recipient),
@@ -57,11 +58,12 @@ async function checksumOf(path: string, signal: AbortSignal): Promise<Readonly<{
   return { sha256: hash.digest('hex'), bytes: stream.bytesRead };
 }
 
-function tableEntry(catalog: Catalog, { view, checked }: OpenTable, rows: number): object {
+function tableEntry(catalog: Catalog, { view, checked }: OpenTable, rows: number, clearance: Clearance): object {
   const { withheld, withheldInputs } = checked.privacy();
   const { source } = view;
   return {
     dataset: source.kind === 'dataset' ? source.dataset : undefined,
+    query: source.kind === 'script' ? queryStatements(catalog, checked, clearance) : undefined,
     sheet: view.sheet,
     rows,
     // The export is at least as strict as what it was filtered on.
@@ -101,6 +103,7 @@ function datasetEntry(catalog: Catalog, dataset: DatasetBehind, recipient: User)
         bytes,
       }),
     })),
+    steps: stepsOf(catalog, dataset, recipient.clearance),
     rules: describeRules(catalog, recipient, [id]).map(({ definition, state, message, isRefused }) => ({
       name: definition?.name,
       test: definition ? describeDefinition(definition) : 'Withheld',

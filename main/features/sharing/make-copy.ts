@@ -9,13 +9,14 @@ import { createProject } from '#main/features/projects/definition.ts';
 import { prepareOutput } from '#main/features/projects/run/run-unified.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { recordLowering } from '#main/privacy/lower-level.ts';
+import { noteSourcesMet, scriptedProject } from '#main/privacy/private-scripts.ts';
 import { checkWith, type Reader } from '#main/query/checked-source.ts';
 import { arrange } from '#main/query/checked-view.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { checkAgainst } from '#main/store/catalog/check-source.ts';
 import { freeDatasetName, listDatasets, requireAttribute, requireDataset } from '#main/store/catalog/datasets.ts';
 import { outputName } from '#main/store/catalog/project-outputs.ts';
-import { unifiedAttributes } from '#main/store/catalog/projects.ts';
+import { requireProject, unifiedAttributes } from '#main/store/catalog/projects.ts';
 import { setProperty } from '#main/store/catalog/properties.ts';
 import { targetsOf } from '#main/store/catalog/unified-attributes.ts';
 import { copyScript, indirectNames, suppresses, type Copy } from './copy-script.ts';
@@ -81,6 +82,7 @@ async function prepareCopy(request: Request, reader: Reader & Transaction, job: 
         },
       );
     }
+    noteSourcesMet(catalog, scriptedProject(catalog, requireProject(catalog, name)), reader.actor);
     const stricter = requireDataset(catalog, run.dataset).attributes.filter((attribute) =>
       isStricter(levelsOf(catalog).of(attribute.id).level, level),
     );

@@ -8,6 +8,7 @@ import { isMoment } from '#shared/widen.ts';
 import { plainWords } from '#main/features/curation/detectors.ts';
 import { detectAll } from '#main/features/curation/suggest-levels.ts';
 import { aboveClearance, type Actor } from '#main/privacy/actor.ts';
+import { keyAboveClearance } from '#main/privacy/gate.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { sampleValues } from '#main/query/sample-values.ts';
@@ -135,7 +136,7 @@ function allowed(
   if (suitable) return suitable;
   if (!isCleared(actor.clearance, level)) throw new UserError('forbidden', aboveClearance(`"${name}"`, level, actor));
   if (choice.treatment === 'pseudonym' && actor.clearance !== 'P4')
-    throw new UserError('forbidden', aboveClearance('The key that pseudonyms are made with', 'P4', actor));
+    throw new UserError('forbidden', keyAboveClearance(actor));
   const label = choice.treatment === 'generalise' ? 'Generalising' : `"${treatmentLabels[choice.treatment]}"`;
   throw new UserError('refused', `${label} does not suit "${name}", whose type is ${typeName(type)}.`, {
     hint: 'Change its type first, or choose another treatment.',

@@ -58,7 +58,14 @@ test('a manifest records the file, its sources and rules, and what was withheld 
     ],
   });
   expect(pick(manifest.tables[0].columns, 'name')).toEqual(['who', 'city', 'north']);
+  const [recode, select] = manifest.datasets[0].steps[0].statements;
+  expect(recode).toMatch(/^RECODE condition \(.+ TO .+\);$/);
+  expect(select).toContain("city == 'Oslo' AS north");
   expect(manifest.datasets[1].files[0].sha256).toBeUndefined();
+  await app.call('project.saveScript', { project: 'p', script: 'SELECT city;' });
+  expect((await exported(app, dataset(OUTPUT))).manifest.datasets[0].steps).toEqual([
+    { note: expect.stringContaining('changed') },
+  ]);
   expect((await exported(app, dataset('people.csv'))).manifest.datasets[0].files[0].sha256).toBe(sha256(PEOPLE));
 });
 
@@ -82,10 +89,18 @@ test('no stricter value, constant or pivoted name is in a P2 manifest, or in a s
   const { text, manifest, bytes } = await exported(app, view, { name: 'out.xlsx', limit: P2, sourcesSheet: true });
   expect(pick(manifest.tables, 'rows')).toEqual([2, 1, 2]);
   expect(text).not.toMatch(/marker/i);
+  const steps = manifest.datasets.flatMap((one) => one.steps);
+  expect(steps.map((one) => one.project ?? one.pipeline)).toEqual(['p', 'next', 'wide', 'f']);
+  const script = 'USE "people.csv"; SELECT city, /* MARKER-1 */ email == \'MARKER@a.example\' AS known;';
+  const query = await exported(app, { source: { kind: 'script', script } }, { limit: P2 });
+  expect(query.manifest.tables[0].query).toHaveLength(2);
+  expect(query.text).not.toMatch(/marker/i);
   const sources = utils.sheet_to_csv(read(bytes).Sheets.Sources);
   expect(sources).toContain('Rows of');
   expect(sources).not.toMatch(/marker/i);
-  expect((await exported(app, dataset('people.csv'))).text).toContain("condition != 'MARKER-gout'");
+  const whole = await exported(app, dataset(OUTPUT));
+  for (const shown of ["condition != 'MARKER-gout'", "'MARKER-flu' TO 'MARKER-cold'"])
+    expect(whole.text).toContain(shown);
 });
 
 test('a manifest that cannot be written stops the export, and a saved export notices that its own is gone', async () => {

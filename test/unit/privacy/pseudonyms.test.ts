@@ -172,6 +172,15 @@ test('an uncleared curator can leave no guess for someone else to run', async ()
     ['project.saveScript', { project: 'mine', script }],
     ['project.saveInputScript', { project: 'mine', script }],
     ['project.apply', { text: `project: other\ninputs:\n  - dataset: people\nscript: ${script}\n` }],
+    // Neither of these can be checked to its end before it runs.
+    [
+      'project.apply',
+      { text: `project: other\ninputs:\n  - dataset: people\nscript: PIVOT count() FOR city; ${script}\n` },
+    ],
+    [
+      'project.apply',
+      { text: `project: other\ninputs:\n  - dataset: people\ninput_scripts:\n  - inputs: []\n    script: ${script}\n` },
+    ],
     ['pipeline.save', { pipeline }],
   ])
     await expect(app.call(name, input), name).rejects.toThrow(KEY);

@@ -32,7 +32,7 @@ import { mapByName } from '#main/store/catalog/map-by-name.ts';
 import { mapResolved, type ResolvedChoice } from '#main/store/catalog/mappings.ts';
 import { configure } from '#main/store/catalog/project-settings.ts';
 import { cleanUnifiedName, defineUnified, unifiedKey } from '#main/store/catalog/unified-attributes.ts';
-import { keyProblems } from '#main/privacy/gate.ts';
+import { keyProblems, refuseUncheckedKey } from '#main/privacy/gate.ts';
 import { patternProblems } from '#main/query/patterns.ts';
 import { schemasOf } from '#main/store/catalog/check-source.ts';
 import { createProject, listInputs } from '../definition.ts';
@@ -67,6 +67,8 @@ export async function applyDefinition(
   const folder = givenFolder ?? workspace.folder;
   refuseWithheld(text);
   const file = await DefinitionFile.read(text);
+  for (const { script, inputs } of file.definition.inputScripts)
+    if (inputs?.length === 0) refuseUncheckedKey(script, actor);
   const project = name ?? file.definition.project;
   const changeable = (catalog: Catalog): Project | undefined => {
     const existing = findProject(catalog, project);
@@ -335,6 +337,7 @@ async function checkScripts(
     const { context, problems } = await workspace.readLatest((catalog) =>
       checkScript(script, { ...schemasOf(catalog), properties: () => properties }, schema, undefined, inputScript),
     );
+    if (!context.isComplete) refuseUncheckedKey(script, actor);
     const errors = [...problems, ...keyProblems(context, actor)].filter(({ severity }) => severity === 'error');
     const mistakes = errors.length > 0 ? errors : await patternProblems(context.patterns, engine, signal);
     for (const problem of mistakes) file.reportInScript(path, problem);
