@@ -14,6 +14,7 @@ import { clusterMethod, MAX_LISTED_VALUES, valueOrder, type ClusterList, type Va
 import { pipelineDefinition, savedQuery, uploaderDefinition, uploadRequest } from './features/dataflows.ts';
 import type { SavedPipeline, SavedQuery, Uploader, UploadPlan, UploadResult } from './features/dataflows.ts';
 import { deletedRef, type DeletedItem } from './features/deleted.ts';
+import { dictionaryRequest, type WrittenDictionary } from './features/dictionary.ts';
 import { exportDefinition, exportOptions, exportTable, exportTables } from './features/export.ts';
 import type { ExportedFile, SavedExport } from './features/export.ts';
 import { cellValue, schemaChange, typeChange } from './features/history.ts';
@@ -191,6 +192,8 @@ export const commands = {
 
   /** Finds datasets and attributes by name, description, tag or property. It reads no rows. */
   'search.run': command<SearchResult>()('read', searchRequest.shape),
+  /** Writes the data dictionary, and logs that as an export. */
+  'dictionary.write': command<WrittenDictionary, Progress>()('read', dictionaryRequest.shape),
 
   /** All that can still be brought back, newest first. */
   'deleted.list': command<DeletedItem[]>()('read', {}),

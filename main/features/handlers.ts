@@ -2,6 +2,7 @@ import { backupHandlers } from './backup/handlers.ts';
 import { cleanupHandlers } from './cleanup/handlers.ts';
 import { datasetHandlers } from './datasets/handlers.ts';
 import { deletedHandlers } from './deleted/handlers.ts';
+import { dictionaryHandlers } from './dictionary/handlers.ts';
 import { editHandlers } from './edits/handlers.ts';
 import { exampleHandlers } from './example/handlers.ts';
 import { exportHandlers } from './export/handlers.ts';
@@ -30,6 +31,7 @@ export const handlers: Handlers = {
   ...cleanupHandlers,
   ...datasetHandlers,
   ...deletedHandlers,
+  ...dictionaryHandlers,
   ...editHandlers,
   ...exampleHandlers,
   ...exportHandlers,

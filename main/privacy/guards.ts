@@ -142,6 +142,7 @@ const guards = {
   'rule.check': 'in handler',
   'rows.inspect': 'in handler',
   'history.diff': 'in handler',
+  'dictionary.write': 'in handler',
   'job.list': 'in handler',
 
   'workspace.check': 'no stored values',

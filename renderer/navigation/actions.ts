@@ -12,6 +12,7 @@ export type ImportTarget = Readonly<{ dataset: string; uploader?: string }>;
 /** The dialogs that can be opened from anywhere. */
 type Overlay =
   | Readonly<{ kind: 'palette' }>
+  | Readonly<{ kind: 'dictionary'; datasets?: string[] }>
   | Readonly<{ kind: 'import'; files: readonly FileRef[]; target?: ImportTarget }>
   | Readonly<{ kind: 'new-project'; inputs: readonly string[] }>;
 

@@ -1,6 +1,7 @@
 import {
   ArchiveRestore,
   BookOpen,
+  BookText,
   Moon,
   Plus,
   RefreshCw,
@@ -18,7 +19,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { refresh } from '#renderer/components/status/use-refresh.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { actions } from '#renderer/navigation/actions.ts';
+import { actions, openOverlay } from '#renderer/navigation/actions.ts';
 import { places } from '#renderer/navigation/places.ts';
 import { attributesRoute, dataflowRoute, exportRoute, navigate, sections } from '#renderer/navigation/route.ts';
 import { Dialog } from '#renderer/ui/dialog.tsx';
@@ -41,6 +42,7 @@ const commands: readonly Entry[] = [
     const { label, icon, key } = places[section];
     return { label: `Go to ${label}`, icon, detail: shortcutLabel(key), run: actions[`show-${section}`] };
   }),
+  { label: 'Export the data dictionary', icon: BookText, run: () => openOverlay({ kind: 'dictionary' }) },
   { label: 'Open the example', icon: BookOpen, needs: 'curator', run: actions['open-example'] },
   {
     label: 'Show what was recently deleted',

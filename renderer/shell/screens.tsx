@@ -3,6 +3,7 @@ import { closeOverlay, useShell } from '#renderer/navigation/actions.ts';
 import type { Route } from '#renderer/navigation/route.ts';
 import { DatasetPage } from '#renderer/screens/datasets/dataset-page.tsx';
 import { DatasetsPage } from '#renderer/screens/datasets/datasets-page.tsx';
+import { DictionaryDialog } from '#renderer/screens/datasets/dictionary-dialog.tsx';
 import { RecentlyDeletedPage } from '#renderer/screens/datasets/recently-deleted.tsx';
 import { ExportsPage } from '#renderer/screens/exports/exports-page.tsx';
 import { ImportDialog } from '#renderer/screens/import/import-dialog.tsx';
@@ -48,6 +49,7 @@ export function Overlay(): ReactNode {
   return (
     <ErrorBoundary key={overlayId}>
       {overlay?.kind === 'palette' && <CommandPalette onClose={onClose} />}
+      {overlay?.kind === 'dictionary' && <DictionaryDialog datasets={overlay.datasets} onClose={onClose} />}
       {overlay?.kind === 'import' && <ImportDialog files={overlay.files} target={overlay.target} onClose={onClose} />}
       {overlay?.kind === 'new-project' && <NewProjectDialog inputs={overlay.inputs} onClose={onClose} />}
     </ErrorBoundary>

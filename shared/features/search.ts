@@ -9,7 +9,7 @@ export const searchRequest = z.object({
   within: z.array(z.string()).optional(),
   /** The most attributes to list for each dataset. */
   attributeLimit: z.int().min(0).optional(),
-  /** Also lists the attributes that match only through their dataset. */
+  /** Also lists the attributes that match only through their dataset's name or `key=value`. */
   everyAttribute: z.boolean().optional(),
 });
 export type SearchRequest = z.infer<typeof searchRequest>;

@@ -4,6 +4,7 @@ import { arch, availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { againstOpenRefine } from './against-open-refine.ts';
+import { catalogue } from './catalogue.ts';
 import { categorization } from './categorization.ts';
 import { manyDatasets, manyWrites } from './full-workspaces.ts';
 import { faults } from './faults.ts';
@@ -55,6 +56,7 @@ const sections = {
   nested: [nestedValues, [3e5]],
   formats: [otherFiles, [2e5]],
   datasets: [manyDatasets, [1e3]],
+  catalogue: [catalogue, [1e3]],
   writes: [manyWrites, [1e4]],
   faults: [faults, [1e6]],
   storage: [storage, [1e6]],

@@ -40,7 +40,7 @@ export function datasetsBehind(catalog: Catalog, tables: readonly OpenTable[]): 
 export type FileRead = Readonly<{ name: string; rows: number; at: string; bytes: number; hash: string }>;
 
 /** Oldest first. Names only, since a folder's path says more about a machine than about the data. */
-export function filesRead(catalog: Catalog, { id, range }: DatasetBehind): FileRead[] {
+export function filesRead(catalog: Catalog, { id, range }: Pick<DatasetBehind, 'id' | 'range'>): FileRead[] {
   return catalog
     .all<Omit<FileRead, 'name'> & { uri: string }>(
       `SELECT uri, f.row_count AS rows, written_at AS at, size AS bytes, hash, max(f.id) AS latest

@@ -64,7 +64,9 @@ function holds(entry: Entry, { part, needle }: Test): boolean {
 
 /** Those for which every term holds, with the dataset's help. Failing that, those that supply a term which it lacks. */
 function matchingAttributes(dataset: DatasetEntry, tests: readonly Test[], everyAttribute: boolean): Entry[] {
-  const ofDataset = tests.map((test) => holds(dataset, test));
+  // One word in a dataset's description must not offer all its attributes for tagging.
+  const helper = everyAttribute ? { ...dataset, words: dataset.nameWords } : dataset;
+  const ofDataset = tests.map((test) => holds(helper, test));
   // An attribute's own value for a key hides its dataset's.
   const holdsThrough = (attribute: Entry, { key }: Test, index: number): boolean =>
     ofDataset[index] === true && (key === undefined || !attribute.pairs.includes(key));

@@ -6,14 +6,18 @@ import { formatCount } from '#renderer/ui/format.ts';
 import { hasPair, togglePair, type Facet } from '#shared/features/search.ts';
 import styles from './search.module.css';
 
-/** The rest go into one menu. */
-const OWN_MENUS = 4;
 const MAX_FACETS = 30;
 
-type FacetsProps = Readonly<{ facets: readonly Facet[]; search: string; onChange: (search: string) => void }>;
+type FacetsProps = Readonly<{
+  facets: readonly Facet[];
+  /** How many get a menu of their own. The rest share one. */
+  ownMenus: number;
+  search: string;
+  onChange: (search: string) => void;
+}>;
 
 /** A choice is written into the search, so that the text always says all that narrows the list. */
-export function Facets({ facets, search, onChange }: FacetsProps): ReactNode {
+export function Facets({ facets, ownMenus, search, onChange }: FacetsProps): ReactNode {
   const chosenOf = ({ key, values }: Facet): string[] =>
     values.flatMap(({ value }) => (hasPair(search, key, value) ? value : []));
   const itemsOf = ({ key, values }: Facet): MenuAction[] =>
@@ -23,11 +27,11 @@ export function Facets({ facets, search, onChange }: FacetsProps): ReactNode {
       icon: hasPair(search, key, value) ? Check : undefined,
       onSelect: () => onChange(togglePair(search, key, value)),
     }));
-  const others = facets.slice(OWN_MENUS, MAX_FACETS);
+  const others = facets.slice(ownMenus, MAX_FACETS);
   return (
     <div role="group" aria-label="Narrow the search" className={styles.facets}>
       <ListFilter />
-      {facets.slice(0, OWN_MENUS).map((facet) => {
+      {facets.slice(0, ownMenus).map((facet) => {
         const chosen = chosenOf(facet);
         return (
           <ActionMenu

@@ -82,7 +82,12 @@ export function DatasetBrowser({ datasets, controls, onRemove, onRename }: Datas
       </Toolbar>
       {datasets.length > 1 && (
         <div className={styles.narrowing}>
-          <Facets facets={result.data?.facets ?? []} search={search} onChange={setSearch} />
+          <Facets
+            facets={result.data?.facets ?? []}
+            ownMenus={propertiesOpen ? 2 : 4}
+            search={search}
+            onChange={setSearch}
+          />
           <Select aria-label="Group by" value={grouping} choices={groupings} onChange={group} />
         </div>
       )}

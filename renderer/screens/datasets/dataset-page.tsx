@@ -1,4 +1,5 @@
 import {
+  BookText,
   Ellipsis,
   Files,
   History,
@@ -21,7 +22,7 @@ import { useCommand } from '#renderer/api/use-command.ts';
 import { HistoryDrawer } from '#renderer/components/history/history-drawer.tsx';
 import { PastBanner } from '#renderer/components/history/past-banner.tsx';
 import { PropertiesDrawer } from '#renderer/components/properties/properties-drawer.tsx';
-import { importFiles } from '#renderer/navigation/actions.ts';
+import { importFiles, openOverlay } from '#renderer/navigation/actions.ts';
 import { DatasetStatusBanner } from '#renderer/components/status/status.tsx';
 import { attributesRoute, href, navigate, useRoute } from '#renderer/navigation/route.ts';
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
@@ -178,7 +179,14 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
           <ActionMenu
             trigger={<IconButton icon={Ellipsis} label="More actions" />}
             groups={() => [
-              [{ label: 'Show lineage', icon: Waypoints, onSelect: () => navigate({ section: 'lineage', name }) }],
+              [
+                { label: 'Show lineage', icon: Waypoints, onSelect: () => navigate({ section: 'lineage', name }) },
+                {
+                  label: 'Data dictionary…',
+                  icon: BookText,
+                  onSelect: () => openOverlay({ kind: 'dictionary', datasets: [name] }),
+                },
+              ],
               hasRights('curator')
                 ? [
                     { label: 'Make a shareable copy…', icon: ShieldCheck, onSelect: () => own.share(name) },

@@ -1,4 +1,4 @@
-import { ArchiveRestore, Pencil, Tag, Trash2, Workflow, BookOpen, FileUp } from 'lucide-react';
+import { ArchiveRestore, Pencil, Tag, Trash2, Workflow, BookOpen, BookText, FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { ImportButton } from '#renderer/components/import-button.tsx';
@@ -49,6 +49,14 @@ export function DatasetsPage(): ReactNode {
         </Button>
         <Button
           variant="ghost"
+          icon={BookText}
+          title="Data dictionary of the selection"
+          onClick={() => openOverlay({ kind: 'dictionary', datasets: selected })}
+        >
+          <WideLabel>Dictionary</WideLabel>
+        </Button>
+        <Button
+          variant="ghost"
           icon={Pencil}
           title="Rename (F2)"
           disabled={selected.length > 1}
@@ -76,7 +84,14 @@ export function DatasetsPage(): ReactNode {
               Recently deleted <Badge>{formatCount(deletedCount)}</Badge>
             </Button>
           )}
-          {datasets.data?.length ? <ImportButton /> : null}
+          {datasets.data?.length ? (
+            <>
+              <Button variant="ghost" icon={BookText} onClick={() => openOverlay({ kind: 'dictionary' })}>
+                Data dictionary
+              </Button>
+              <ImportButton />
+            </>
+          ) : null}
         </>
       }
     >

@@ -87,7 +87,7 @@ export function EntryBrowser({ kind, entries, search, empty }: EntryBrowserProps
         ) : (
           <SelectableList
             label={kind === 'dataset' ? 'Dataset defaults' : 'Attribute levels'}
-            columns="14px minmax(0, 3fr) minmax(0, 2.4fr) 100px minmax(0, 2fr) minmax(0, 3fr)"
+            columns="14px minmax(0, 3fr) minmax(0, 2.6fr) 90px minmax(0, 2.6fr) minmax(0, 2.6fr)"
             head={headings[kind].map((name) => (
               <Heading key={name}>{name}</Heading>
             ))}

@@ -59,6 +59,7 @@ test.each([
 
 test('an attribute is also found through its dataset, unless its own value differs', async () => {
   expect(await found('owner="ann russell"', { everyAttribute: true })).toEqual(['ledger', 'ledger.顧客名']);
+  expect(await found('russell', { everyAttribute: true })).toEqual(['ledger']);
   expect(await found('email', { within: ['us_users'] })).toEqual(['us_users.email']);
 });
 

@@ -183,6 +183,7 @@ function attempts(app, out) {
         path: join(out, `${index}-${limit?.level}.csv`),
       })),
     ),
+    'dictionary.write': [undefined, 'P4'].map((level) => ({ level, path: join(out, `dictionary-${level}.html`) })),
     'export.list': none,
     'export.runSaved': ['whole', 'limited', 'named'].map((name) => ({ name })),
     'history.list': each(),

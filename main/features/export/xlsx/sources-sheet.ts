@@ -1,12 +1,12 @@
 import { types } from '#shared/data-type.ts';
 import { describeHighest, isStricter, strictest, type ExportPlan } from '#shared/features/privacy.ts';
 import { countOf } from '#shared/names.ts';
-import { sql, sqlList, sqlName, sqlType } from '#shared/sql.ts';
 import type { Actor } from '#main/privacy/actor.ts';
 import { levelsOf, taggedLevelsOf, type Levels } from '#main/privacy/levels.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { projectWriting } from '#main/store/catalog/projects.ts';
 import { datasetsBehind, filesRead, type DatasetBehind } from '../datasets-behind.ts';
+import { listedRows, type ListedColumn } from '../listed-rows.ts';
 import type { OpenTable, Rows } from '../output.ts';
 
 const MAX_LISTED_FILES = 100;
@@ -14,14 +14,14 @@ const MAX_LISTED_FILES = 100;
 type Line = Readonly<{ sheet?: string; what: string; name?: string; rows?: number; at?: string; note?: string }>;
 type Sheet = OpenTable & Readonly<{ name: string; rowCount: number }>;
 
-const lineColumns = [
-  { key: 'sheet', name: 'Sheet', type: types.string },
-  { key: 'what', name: 'What', type: types.string },
-  { key: 'name', name: 'Name', type: types.string },
-  { key: 'rows', name: 'Rows', type: types.long },
-  { key: 'at', name: 'When (UTC)', type: { kind: 'timestamp', instant: false } },
-  { key: 'note', name: 'Note', type: types.string },
-] as const;
+const lineColumns: readonly ListedColumn<Line>[] = [
+  { name: 'Sheet', type: types.string, text: ({ sheet = '' }) => sheet },
+  { name: 'What', type: types.string, text: ({ what }) => what },
+  { name: 'Name', type: types.string, text: ({ name = '' }) => name },
+  { name: 'Rows', type: types.long, text: ({ rows }) => String(rows ?? '') },
+  { name: 'When (UTC)', type: { kind: 'timestamp', instant: false }, text: ({ at = '' }) => at.slice(0, 19) },
+  { name: 'Note', type: types.string, text: ({ note = '' }) => note },
+];
 
 /** The rows of the sheet that says who made a workbook, and from which datasets and files. */
 export function sourcesTable(
@@ -35,20 +35,7 @@ export function sourcesTable(
     { what: 'Exported by', name: actor.name, at: new Date().toISOString(), note },
     ...sheets.flatMap((sheet) => linesOf(catalog, sheet, plan).map((line) => ({ ...line, sheet: sheet.name }))),
   ];
-  const rows = lines.map(
-    (line, index) =>
-      sql`(${index}, ${sqlList(lineColumns.map(({ key }) => (key === 'at' ? line.at?.slice(0, 19) : line[key]) ?? null))})`,
-  );
-  const names = sqlList(lineColumns.map(({ key }) => sqlName(key)));
-  return {
-    rowCount: lines.length,
-    columns: lineColumns.map(({ key, name, type }) => ({
-      name,
-      type,
-      value: sql`CAST(source.${sqlName(key)} AS ${sqlType(type)})`,
-    })),
-    pieces: [sql`(SELECT * FROM (VALUES ${sqlList(rows)}) AS lines(place, ${names}) ORDER BY place) AS source`],
-  };
+  return listedRows(lines, lineColumns);
 }
 
 /**

@@ -22,7 +22,7 @@ type SheetTable = Rows & Readonly<{ name: string; rowCount: number; units: reado
 
 /** The engine writes the sheets' XML, many times faster than a library could build cell objects. */
 export async function writeXlsx(outputs: readonly OutputTable[], target: Target, plan: ExportPlan): Promise<Written> {
-  const { workspace, actor, options, onProgress } = target;
+  const { workspace, actor, options } = target;
   const nameSheet = sheetNamer();
   const data: (SheetTable & OutputTable)[] = [];
   for (const output of outputs) {
@@ -40,9 +40,14 @@ export async function writeXlsx(outputs: readonly OutputTable[], target: Target,
     const sources = await workspace.read((catalog) => sourcesTable(catalog, data, plan, actor));
     tables.push({ ...sources, name: nameSheet('Sources'), units: [] });
   }
+  await writeSheets(tables, target);
+  return { rowCount: data.reduce((sum, table) => sum + table.rowCount, 0), guardedCells: 0 };
+}
 
+export async function writeSheets(tables: readonly SheetTable[], target: Target): Promise<void> {
+  const { workspace, onProgress } = target;
   await using folder = await workspace.scratch.newFolder();
-  const rowCount = data.reduce((sum, table) => sum + table.rowCount, 0);
+  const rowCount = tables.reduce((sum, table) => sum + table.rowCount, 0);
   const numberFormats: string[] = [];
   const styleOf = (format: string | null): number => {
     if (format !== null && !numberFormats.includes(format)) numberFormats.push(format);
@@ -64,7 +69,6 @@ export async function writeXlsx(outputs: readonly OutputTable[], target: Target,
     });
   }
   await writeWorkbook({ sheets, numberFormats }, target.path, target.signal);
-  return { rowCount, guardedCells: 0 };
 }
 
 function checkSize(subject: string, count: number, limit: number, unit: string): void {

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import type { Clearance } from '#shared/features/privacy.ts';
 import type { Facet, FoundDataset } from '#shared/features/search.ts';
-import { jsonOption, type ListingOptions } from '../arguments.ts';
+import { countOf } from '#shared/names.ts';
+import { jsonOption, maxPrivacyOption, parsePath, repeated, type ListingOptions } from '../arguments.ts';
 import type { Session } from '../session.ts';
 import { formatTable, numberHeading } from '../table.ts';
 
@@ -17,6 +19,20 @@ export function addCatalogueCommands(program: Command, session: Session): void {
       const { datasets, facets } = await session.call('search.run', { text: words.join(' ') });
       if (options.facets) await session.output.listing(options, facets, formatFacets);
       else await session.output.listing(options, datasets.flatMap(matchesIn), formatMatches);
+    });
+
+  program
+    .command('dictionary')
+    .description('write the data dictionary: attributes, descriptions, levels, rules, sources and lineage')
+    .argument('<file>', 'its extension is the format: .html, .xlsx or .csv', parsePath)
+    .option('--dataset <name>', 'only this dataset; repeatable', repeated(String))
+    .addOption(maxPrivacyOption())
+    .action(async (file: string, { dataset, maxPrivacy }: { dataset?: string[]; maxPrivacy?: Clearance }) => {
+      const written = await session.runJob('dictionary.write', { path: file, level: maxPrivacy, datasets: dataset });
+      const { path, level, datasetCount, attributeCount } = written;
+      await session.output.line(
+        `${path}: ${countOf(datasetCount, 'dataset')}, ${countOf(attributeCount, 'attribute')}, no value above ${level}`,
+      );
     });
 }
 

@@ -119,7 +119,11 @@ async function chosenObjects(
   if (names.length === 0 && !search?.trim()) throw new UserError('refused', 'Name the datasets, or give --search.');
   const within: string[] = [];
   for (const dataset of names) within.push((await session.call('dataset.describe', { dataset })).summary.name);
-  const request = { text: search ?? '', within: names.length > 0 ? within : undefined, everyAttribute: true };
+  const request = {
+    text: search ?? '',
+    within: names.length > 0 ? within : undefined,
+    everyAttribute: !search?.trim(),
+  };
   const { datasets } = await session.call('search.run', request);
   return datasets.flatMap(({ name: dataset, ...found }) =>
     (attributes ? found.attributes.map(({ name }) => name) : [null]).map((attribute) => ({ dataset, attribute })),

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, Ellipsis, GripVertical, KeyRound, Plus, Tags } from 'lucide-react';
+import { ArrowDown, ArrowLeft, ArrowUp, Ellipsis, GripVertical, KeyRound, Plus, Tags } from 'lucide-react';
 import { useMemo, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
@@ -7,6 +7,7 @@ import { LevelMenu } from '#renderer/components/privacy-levels/level-menu.tsx';
 import { PropertiesDrawer, SelectionDrawer } from '#renderer/components/properties/properties-drawer.tsx';
 import { deleteProperties, setProperty } from '#renderer/components/properties/property-edits.ts';
 import { NoMatches, SearchBox } from '#renderer/components/search/search-box.tsx';
+import { navigate } from '#renderer/navigation/route.ts';
 import { traceAction } from '#renderer/screens/lineage/trace-action.ts';
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
@@ -116,6 +117,9 @@ export function AttributeTable({
       }
     >
       <Toolbar>
+        <Button variant="ghost" icon={ArrowLeft} onClick={() => navigate({ section: 'datasets', name: dataset })}>
+          Back to rows
+        </Button>
         <SearchBox label="Search attributes" search={search} onChange={setSearch} />
         <Spacer />
         {selected.length > 0 && (
