@@ -1,5 +1,5 @@
 import { ChevronDown, Search } from 'lucide-react';
-import { useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
 import type { Role } from '#shared/features/users.ts';
 import styles from './fields.module.css';
@@ -128,6 +128,9 @@ type InlineEditProps = Readonly<{
 /** Text that is edited where it stands. Enter or leaving keeps the change; Escape drops it. */
 export function InlineEdit({ label, value, needs = 'analyst', wraps, onCommit, ...hints }: InlineEditProps): ReactNode {
   const [edited, setEdited] = useState<string | null>(null);
+  // A long list removes the rows that scroll out of sight, and a field that is removed gets no blur event.
+  const unsaved = useRef<() => unknown>(null);
+  useEffect(() => () => void unsaved.current?.(), []);
   const Control = wraps ? 'textarea' : 'input';
   return (
     <Control
@@ -139,8 +142,12 @@ export function InlineEdit({ label, value, needs = 'analyst', wraps, onCommit, .
       title={wraps ? undefined : (hints.title ?? value)}
       readOnly={!hasRights(needs)}
       value={edited ?? value}
-      onChange={({ target }) => setEdited(target.value)}
+      onChange={({ target: { value: typed } }) => {
+        setEdited(typed);
+        unsaved.current = typed === value ? null : () => onCommit(typed);
+      }}
       onBlur={() => {
+        unsaved.current = null;
         if (edited === null || edited === value) setEdited(null);
         else void onCommit(edited).finally(() => setEdited(null));
       }}
@@ -151,6 +158,7 @@ export function InlineEdit({ label, value, needs = 'analyst', wraps, onCommit, .
         }
         if (event.key === 'Escape' && edited !== null) {
           event.preventDefault();
+          unsaved.current = null;
           setEdited(null);
         }
       }}

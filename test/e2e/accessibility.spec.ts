@@ -23,7 +23,7 @@ test('the main screens have no serious accessibility violation in either theme',
   await goTo(page, 'Datasets');
   await page.getByRole('checkbox', { name: 'Select all' }).check();
   await button(page, 'Open properties').click();
-  await expect(propertiesDrawer(page).getByRole('table')).toBeVisible();
+  await expect(propertiesDrawer(page).getByRole('list')).toBeVisible();
   await expectAccessible(page);
 
   for (const place of ['Projects', 'Jobs', 'Settings']) {

@@ -61,3 +61,30 @@ test('an owner is set on many datasets after a count of overwrites, and groups a
   await search.pressSequentially(' city');
   await expect(list.getByRole('link')).toHaveText(['shops.csv', 'city']);
 });
+
+test('text that is being typed is kept when its row scrolls away, and a lowering lists each attribute', async ({
+  app,
+}) => {
+  const { page } = app;
+  const names = Array.from({ length: 80 }, (_, index) => `c${index}`);
+  await seed(app, { 'wide.csv': `${names.join()}\n${names.map(() => 1).join()}\n` });
+  await link(page, 'wide.csv').click();
+  await button(page, 'Attributes').click();
+  await page.getByLabel('Description of c0').fill('Half typed');
+  await page.getByRole('grid', { name: 'Attributes' }).evaluate((list) => list.scrollTo(0, list.scrollHeight));
+  await expect(page.getByText('80 attributes, 1 described')).toBeVisible();
+
+  await app.cli(['property', 'set', 'wide.csv', 'privacy', 'P4']);
+  await app.cli(['property', 'set-many', 'privacy', 'P3', '--attributes', '--search', 'half typed']);
+  await app.cli(['project', 'create', 'out', '--input', 'wide.csv']);
+  await app.cli(['project', 'run', 'out']);
+  await goTo(page, 'Privacy');
+  await page.getByRole('searchbox').fill('unified');
+  await expect(page.getByText('83 attributes in 1 dataset')).toBeVisible();
+  const list = page.getByRole('grid', { name: 'Attribute levels' });
+  for (const key of ['ArrowDown', 'Shift+ArrowDown', '2']) await list.press(key);
+  await expect(page.getByRole('list', { name: 'Attributes to lower' }).getByRole('listitem')).toHaveText([
+    /c0.*from P3 to P2/,
+    /c1.*from P4 to P2/,
+  ]);
+});

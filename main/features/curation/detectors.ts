@@ -11,7 +11,7 @@ import {
 } from './personal-words.ts';
 
 /** What is known of an attribute. */
-export type Sample = Readonly<{
+type Sample = Readonly<{
   /** Its name, as `plainWords` gives it. */
   words: string;
   /** Each different value once. */

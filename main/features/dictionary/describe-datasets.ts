@@ -43,7 +43,7 @@ export type AttributeEntry = Described &
     origin: Readonly<{ isCopy: boolean; sources: readonly Readonly<{ dataset: string; attribute: string }>[] }> | null;
   }>;
 
-export type RuleEntry = Readonly<{ name: string; demands: string; result: string }>;
+type RuleEntry = Readonly<{ name: string; demands: string; result: string }>;
 
 export type DatasetEntry = Described &
   Readonly<{
