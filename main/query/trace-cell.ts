@@ -2,7 +2,8 @@ import { types } from '#shared/data-type.ts';
 import { UserError, type Span } from '#shared/errors.ts';
 import type { SourceRecords } from '#shared/features/lineage.ts';
 import { ingredientsIn, type Ingredients } from '#shared/language/ingredients.ts';
-import { compute, mergeSources, read, unary, type Column, type Relation, type Sources } from '#shared/language/plan.ts';
+import { columnsIn, compute, mergeSources, read, unary } from '#shared/language/plan.ts';
+import type { Column, Relation, RelationOf, Sources } from '#shared/language/plan.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { CellAddress } from '#shared/view.ts';
 import { cellName, idsOf, merge, selectCells, totalRows, type Part, type Use } from '#main/engine/part.ts';
@@ -19,7 +20,7 @@ import { checkSource, type CheckedSource, type Reader } from './checked-source.t
 import { emitContext } from './emit/emit-context.ts';
 import { emitRelation } from './emit/emit-relation.ts';
 import { checkPastRun, datasetVersion } from './past-run.ts';
-import { keysOf, witnessColumns, withWitnesses, type GroupWitness, type Witnessed } from './witnesses.ts';
+import { keysOf, witnessColumns, withWitnesses, type Frames, type Witnessed } from './witnesses.ts';
 
 // Follows a cell back through scripts and projects, a set of rows at a time. Each set is stored, so that the next step
 // is one more join with it, however many rows a group has.
@@ -110,7 +111,7 @@ class Tracer {
   }
 
   async fromOffset(script: Focused, offset: number): Promise<void> {
-    const witnessed = withWitnesses(script.context, script.table.relation);
+    const witnessed = withWitnesses(script, script.table.relation);
     const columns = witnessColumns(witnessed);
     if (columns.length === 0) return;
     const { relation } = witnessed;
@@ -193,7 +194,7 @@ class Tracer {
   }
 
   async #fromSelection(script: Focused, relation: Relation, { columns, values }: Selection): Promise<void> {
-    const witnessed = withWitnesses(script.context, relation);
+    const witnessed = withWitnesses(script, relation);
     const witnesses = witnessColumns(witnessed);
     if (witnesses.length === 0) return;
     const all = [...columns, ...witnesses];
@@ -225,9 +226,20 @@ class Tracer {
     for (const { of, present, keys } of groups) {
       const named = keys.map(({ id }, place) => sql`${cellName(id)} AS ${keyName(place)}`);
       const values = sql`(SELECT DISTINCT ${sqlList([1, ...named])} FROM ${stored} WHERE ${cellName(present.id)} = 1)`;
-      if ((await engine.rows(sql`SELECT 1 FROM ${values} LIMIT 1`, this.#reader)).length > 0)
-        await this.#fromSelection(script, membersOf(of, script.columns), { columns: keysOf(of), values });
+      if ((await engine.rows(sql`SELECT 1 FROM ${values} LIMIT 1`, this.#reader)).length === 0) continue;
+      if (of.op === 'frames') await this.#fromFrames(script, of, values);
+      else await this.#fromSelection(script, membersOf(of, script.columns), { columns: keysOf(of), values });
     }
+  }
+
+  /** Frames overlap, so each gives only the positions past the ends of those before it. */
+  async #fromFrames(script: Focused, { rows, position, definition }: Frames, ends: Sql): Promise<void> {
+    this.#noteDeciding([definition.column.sources]);
+    const reached = sql`max(k1) OVER (ORDER BY k0, k1 ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)`;
+    const values = sql`(SELECT unnest(range(start, k1 + 1)) AS k0
+      FROM (SELECT greatest(k0, ${reached} + 1) AS start, k1 FROM ${ends} WHERE k0 IS NOT NULL))`;
+    const focused = { ...script, ...ingredientsIn(rows)(columnsIn(definition.value)) };
+    await this.#fromSelection(focused, rows, { columns: [position], values });
   }
 
   #noteDeciding(all: readonly Sources[]): void {
@@ -255,7 +267,7 @@ function keyName(place: number): Sql {
 }
 
 /** The rows that were grouped, with their keys. A pivot's cell has only those with its own value of the subject. */
-function membersOf(group: GroupWitness['of'], used: ReadonlySet<number>): Relation {
+function membersOf(group: RelationOf<'group' | 'pivot'>, used: ReadonlySet<number>): Relation {
   if (group.op === 'group') return compute(group.input, group.keys);
   const { input, subject, cells } = group;
   const values = new Set(cells.filter(({ column }) => used.has(column.id)).map(({ value }) => value));

@@ -42,7 +42,10 @@ export type Term = Readonly<
 /** The exact value of a double: numerator / denominator / 10 to the power of `scale`. */
 export type Fraction = Readonly<{ numerator: Term; denominator: Term; scale: number }>;
 
-export type Operation = Pick<Implementation, 'toSql' | 'streams' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'> &
+export type Operation = Pick<
+  Implementation,
+  'toSql' | 'streams' | 'takesFrom' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'
+> &
   Readonly<{
     /** An aggregate or window function that depends on the order of the rows. */
     ordered?: boolean;
@@ -108,6 +111,8 @@ type Step = Readonly<
       single: boolean;
       /** For MATCH: each row has one partner at most, and pairs are taken in this order. */
       closeness?: readonly (Definition & SortKey)[];
+      /** Where the condition allows a tolerance: whole numbers that differ by at most 1 in any pair that meets it. */
+      buckets?: readonly (readonly [Value, Value])[];
     }
   /** The first row for each value of the keys. */
   | { op: 'distinct'; input: Relation; keys: readonly Column[] }

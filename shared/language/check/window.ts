@@ -134,7 +134,7 @@ export function checkFillAlong(
           kind: 'call',
           type: type.kind === 'null' ? types.string : type,
           args: [filled],
-          operation: { toSql, ordered: true, streams: !upwards },
+          operation: { toSql, ordered: true, streams: !upwards, takesFrom: 'nearest value' },
         }),
       ];
     }),

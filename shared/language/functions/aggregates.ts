@@ -55,6 +55,7 @@ function ranking(name: string, call: Sql, summary: string, result: unknown): Fun
     window: true,
     ordered: name === 'row_number',
     streams: name === 'row_number',
+    takesFrom: 'own row',
     returns: name === 'percent_rank' ? types.double : types.integer,
     toSql: (_, type, rows) =>
       sql`CAST(${name === 'row_number' ? rows.inSequence(call) : rows.ranked(call)} AS ${sqlType(type)})`,
@@ -70,6 +71,7 @@ function neighbour(name: 'lag' | 'lead', where: string, cases: Record<string, un
     window: true,
     ordered: true,
     streams: name === 'lag',
+    takesFrom: 'neighbour',
     fault: ({ count }) => wholeBetween(count, 'The count', 1, 1_000_000_000),
     returns: ({ value }) => value.type,
     toSql: ({ value, count }, _, rows) =>
@@ -89,6 +91,7 @@ export const windowFunctions = [
     params: { groups: 'constant' },
     window: true,
     ordered: true,
+    takesFrom: 'own row',
     fault: ({ groups }) => wholeBetween(groups, 'The number of groups', 1, 1_000_000_000),
     returns: types.integer,
     toSql: ({ groups }, _, rows) => sql`CAST(${rows.inSequence(sql`ntile(${Number(groups.literal)})`)} AS INTEGER)`,

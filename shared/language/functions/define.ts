@@ -57,6 +57,8 @@ export type Implementation = Readonly<{
   ordered?: boolean;
   /** A window function that needs only the rows before its own. */
   streams?: boolean;
+  /** The row that a window function takes its value from. An aggregate has none, and reads its whole frame. */
+  takesFrom?: 'own row' | 'neighbour' | 'nearest value';
   /** What an aggregate gives for no rows, unless that is null. */
   ifEmpty?: Sql;
   /** An aggregate that builds a list of its values, which is too costly to do again for each row of a window. */
@@ -115,14 +117,17 @@ export function describeFunction(entry: Description<Specs>): FunctionDefinition 
 /** A function's whole definition: the checker, SQL, completion, help, reference page and tests all read it. */
 export function defineFunction<const Params extends Specs>(
   entry: Description<Params> &
-    Pick<Implementation, 'spread' | 'ordered' | 'streams' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'> & {
+    Pick<
+      Implementation,
+      'spread' | 'ordered' | 'streams' | 'takesFrom' | 'ifEmpty' | 'collects' | 'series' | 'usesKey'
+    > & {
       fault?: (args: Named<Params, ArgumentShape>) => string | undefined;
       returns: DataType | ((args: Named<Params, ArgumentShape>) => DataType);
       toSql: (args: Named<Params, Argument>, type: DataType, rows: RowSet) => Sql;
       canFail?: (args: Named<Params, ArgumentShape>) => boolean;
     },
 ): FunctionDefinition {
-  const { returns, spread, ordered, streams, ifEmpty, collects, series, usesKey } = entry;
+  const { returns, spread, ordered, streams, takesFrom, ifEmpty, collects, series, usesKey } = entry;
   const description = describeFunction(entry);
   const named = <Value>(args: readonly Value[]): Named<Params, Value> =>
     Object.fromEntries(
@@ -136,6 +141,7 @@ export function defineFunction<const Params extends Specs>(
     spread,
     ordered,
     streams,
+    takesFrom,
     ifEmpty,
     collects,
     series,

@@ -61,6 +61,33 @@ describe('the records behind a cell', () => {
     expect(await listed(app, output(at(null), 'Feb'))).toEqual(['orders 4']);
   });
 
+  test.each([
+    ['WINDOW sum(total) AS v BY customer ORDER BY id DESC ROWS UNBOUNDED PRECEDING;', ['135', '2', '35', '4', '5']],
+    ['WINDOW avg(total) AS v ORDER BY id ROWS 1 PRECEDING;', ['1', '12', '23', '34', '45']],
+    ['WINDOW 100 * total / sum(total) AS v BY month;', ['125', '125', '34', '34', '125']],
+    ['WINDOW count() AS v ORDER BY month;', ['12345', '12345', '34', '34', '12345']],
+    ['WINDOW lag(customer) AS v BY month ORDER BY id DESC;', ['12', '25', '34', '4', '5']],
+    ['FILL customer DOWN; SELECT customer AS v;', ['1', '2', '3', '34', '5']],
+    ['FILL customer UP; SELECT customer AS v;', ['1', '2', '3', '45', '5']],
+    ['WINDOW rank() AS v, sum(total) AS unused ORDER BY total;', ['1', '2', '3', '4', '5']],
+    ['WINDOW lag(total) AS a ORDER BY id; WINDOW lag(a) AS v ORDER BY id; LIMIT 3;', ['1', '12', '123']],
+    ['WINDOW lag(total) AS a; FILTER id IN (2, 5); UNION ALL WITH customers; GROUP sum(a) AS v;', ['1245']],
+    ['GROUP sum(total) AS t BY month; WINDOW sum(t) AS v ORDER BY month; ORDER BY v;', ['34', '12345']],
+  ])('of %s are those that gave its value', async (script, expected) => {
+    const app = await shop(script);
+    for (const source of [
+      { kind: 'dataset', dataset: 'p_unified_dataset' },
+      { kind: 'script', script: `USE orders; ${script}` },
+    ]) {
+      const found = [];
+      for (const offset of expected.keys()) {
+        const records = await listed(app, { view: { source }, row: { offset }, column: 'v' });
+        found.push(records.flatMap((record) => /^orders (\d)/.exec(record)?.[1] ?? []).join(''));
+      }
+      expect(found).toEqual(expected);
+    }
+  });
+
   test('are as they were at the run, through an upstream project', async () => {
     const app = await shop(`${JOINED} GROUP sum(total) AS total BY name, region;`);
     await app.call('project.create', { name: 'q', inputs: ['p_unified_dataset'] });
