@@ -35,6 +35,7 @@ const longScriptCases: readonly (readonly [name: string, script: string, isPrevi
     `SELECT shop, city, amount; PIVOT city ${times(300, (n) => `WHEN 'City ${n}' SELECT amount AS c${n}`).join(' ')} MERGE BY shop;`,
   ],
   ['MATCH on amount and five days', `MATCH WITH bank AS b ON amount == b.amount AND ${GAP} <= 5 ORDER BY ${GAP};`],
+  ['MATCH within 0.05 and five days', `MATCH WITH bank AS b ON abs(amount - b.amount) <= 0.05 AND ${GAP} <= 5;`],
   ['JOIN on either of two keys', 'JOIN WITH bank AS b ON id == b.id OR name == b.name;'],
   ['mode over five partitions', 'WINDOW mode(name) AS usual BY id % 5;'],
 ];

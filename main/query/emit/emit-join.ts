@@ -2,7 +2,7 @@ import { columnsIn, type RelationOf } from '#shared/language/plan.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { emitIn } from './emit-value.ts';
 import { emitValues } from './emit-values.ts';
-import { hashableAlternatives, joinThroughPairs, LEFT_ROW, numbered, pairsQuery, RIGHT_ROW } from './row-pairs.ts';
+import { findsPairsSooner, joinThroughPairs, LEFT_ROW, numbered, pairsQuery, RIGHT_ROW } from './row-pairs.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import {
   cellName,
@@ -41,9 +41,8 @@ export async function emitJoin(
   const { kind } = join;
   // Trying a few right rows for each of many left rows is quicker than numbering those.
   const isRightTiny = totalExtent(right) <= MAX_TRIED_ROWS && totalExtent(left) > PREVIEW_ROWS;
-  if (!isRightTiny && hashableAlternatives(join.condition, idsIn(right))) {
-    const pairsOf = (own: Sql, other: Sql): Sql =>
-      pairsQuery(own, other, join.condition, idsIn(right), [LEFT_ROW, RIGHT_ROW]);
+  if (!isRightTiny && findsPairsSooner(join, idsIn(right))) {
+    const pairsOf = (own: Sql, other: Sql): Sql => pairsQuery(own, other, join, idsIn(right), [LEFT_ROW, RIGHT_ROW]);
     return [joinThroughPairs(kind, numbered(left, LEFT_ROW, []), numbered(right, RIGHT_ROW, []), pairsOf)];
   }
   const sliceRows = sliceRowsFor(engine.settings, idsIn(left).length + idsIn(right).length);

@@ -53,9 +53,10 @@ function alikeRows({ rows, ids }: Side, number: Sql, read: readonly number[]): R
 }
 
 /** The rank of each candidate's closeness, and its two classes, closest first. */
-function candidatesQuery({ condition, closeness = [] }: Join, left: Sql, right: Sql, rightIds: readonly number[]): Sql {
+function candidatesQuery(join: Join, left: Sql, right: Sql, rightIds: readonly number[]): Sql {
+  const { closeness = [] } = join;
   const measures = closeness.map(({ column, value }) => sql`${emitOverSides(value)} AS ${cellName(column.id)}`);
-  const pairs = pairsQuery(left, right, condition, rightIds, [LEFT_ROW, RIGHT_ROW, ...measures]);
+  const pairs = pairsQuery(left, right, join, rightIds, [LEFT_ROW, RIGHT_ROW, ...measures]);
   const part = partOver(
     sql`FROM (${pairs}) LIMIT ${MAX_MATCH_CANDIDATES + 1}`,
     idsOf(closeness.map(({ column }) => column)),

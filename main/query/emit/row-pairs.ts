@@ -1,4 +1,4 @@
-import { columnsIn, ownName, type SortKey, type Value } from '#shared/language/plan.ts';
+import { columnsIn, ownName, type RelationOf, type SortKey, type Value } from '#shared/language/plan.ts';
 import type { JoinKind } from '#shared/language/syntax.ts';
 import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { cellName, idsIn, merge, partOver, unionAll, type Part } from '#main/engine/part.ts';
@@ -10,6 +10,8 @@ import { emitValue } from './emit-value.ts';
 
 export const LEFT_ROW = ownName('left_row');
 export const RIGHT_ROW = ownName('right_row');
+
+type Pairing = Pick<RelationOf<'join'>, 'condition' | 'buckets'>;
 
 /** Each alternative reads both sides again. */
 const MAX_ALTERNATIVES = 16;
@@ -34,32 +36,55 @@ function termsOf(value: Value, operator: 'AND' | 'OR'): Value[] {
   return isChain ? value.args.flatMap((term) => termsOf(term, operator)) : [value];
 }
 
+/** Whether the condition demands that a value of each side be equal, which makes it a hash join. */
+function hasKey(condition: Value, rightIds: readonly number[]): boolean {
+  const sideOf = (value: Value): string => [...new Set(columnsIn(value).map(({ id }) => rightIds.includes(id)))].join();
+  return termsOf(condition, 'AND').some(
+    (term) =>
+      term.kind === 'call' &&
+      term.operation.operator === '==' &&
+      term.args.map(sideOf).sort().join(' ') === 'false true',
+  );
+}
+
 /**
  * DuckDB compares every pair of rows for `a == b.a OR c == b.c`. This gives the alternatives of such a condition,
  * each of which is a hash join, or null for any other condition.
  */
-export function hashableAlternatives(condition: Value, rightIds: readonly number[]): Value[] | null {
-  const sideOf = (value: Value): string => [...new Set(columnsIn(value).map(({ id }) => rightIds.includes(id)))].join();
-  const isKey = (term: Value): boolean =>
-    term.kind === 'call' && term.operation.operator === '==' && term.args.map(sideOf).sort().join(' ') === 'false true';
-  const hasKey = (value: Value): boolean => termsOf(value, 'AND').some(isKey);
-  if (hasKey(condition)) return null;
+function hashableAlternatives(condition: Value, rightIds: readonly number[]): Value[] | null {
+  if (hasKey(condition, rightIds)) return null;
   const choices = termsOf(condition, 'AND').map((term) => termsOf(term, 'OR'));
-  return choices.find((terms) => terms.length <= MAX_ALTERNATIVES && terms.every(hasKey)) ?? null;
+  return (
+    choices.find((terms) => terms.length <= MAX_ALTERNATIVES && terms.every((term) => hasKey(term, rightIds))) ?? null
+  );
+}
+
+/** Whether `pairsQuery` avoids comparing every pair of rows where a plain join would not. */
+export function findsPairsSooner({ condition, buckets = [] }: Pairing, rightIds: readonly number[]): boolean {
+  return hashableAlternatives(condition, rightIds) !== null || (buckets.length > 0 && !hasKey(condition, rightIds));
 }
 
 /** A query for the outputs of each pair of rows that meets the condition. */
 export function pairsQuery(
   left: Sql,
   right: Sql,
-  condition: Value,
+  { condition, buckets = [] }: Pairing,
   rightIds: readonly number[],
   outputs: readonly Sql[],
 ): Sql {
-  const pairsOn = (tests: readonly Sql[]): Sql =>
-    sql`SELECT ${sqlList(outputs)} FROM ${left} JOIN ${right} ON ${sqlList([...tests, emitOverSides(condition)], sql` AND `)}`;
+  const pairsOn = (tests: readonly Sql[], other = right): Sql =>
+    sql`SELECT ${sqlList(outputs)} FROM ${left} JOIN ${other} ON ${sqlList([...tests, emitOverSides(condition)], sql` AND `)}`;
   const alternatives = hashableAlternatives(condition, rightIds)?.map(emitOverSides);
-  if (alternatives === undefined) return pairsOn([]);
+  if (alternatives === undefined) {
+    if (buckets.length === 0 || hasKey(condition, rightIds)) return pairsOn([]);
+    // Each right row stands in its own bucket and in the two beside it.
+    const step = (place: number): Sql => ownName(`step${place}`);
+    const steps = buckets.map((_, place) => sql`(SELECT unnest([-1, 0, 1]) AS ${step(place)})`);
+    return pairsOn(
+      buckets.map(([own, other], place) => sql`${emitOverSides(own)} = ${emitOverSides(other)} + ${step(place)}`),
+      sql`(FROM ${right}, ${sqlList(steps)})`,
+    );
+  }
   // A pair comes from the first alternative that it meets.
   return unionAll(
     alternatives.map((own, place) =>
