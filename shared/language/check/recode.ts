@@ -14,14 +14,19 @@ import type { Table } from './table.ts';
 const MAX_TRIED_IN_TURN = 40;
 
 export function checkRecode(
-  { column: reference, pairs }: StatementOf<'recode'>,
+  { column: reference, pairs: written }: StatementOf<'recode'>,
   table: Table,
   context: Context,
 ): Table {
   const chosen = chooseColumn(table, reference);
+  const own = chosen.column.type;
+  // The grid shows 10.50 where a file has 10.5, so zeros at the end of a decimal make no difference.
+  const isDecimal = own.kind === 'decimal';
+  const pairs = isDecimal ? written.map((pair) => ({ ...pair, from: pair.from && unpadded(pair.from) })) : written;
   refuseRepeats(pairs);
-  const shown = coerce({ value: read(chosen.column), span: chosen.span }, 'string', 'RECODE');
-  const { type, targets } = typedTargets(pairs, chosen.column.type);
+  const value = isDecimal ? read({ ...chosen.column, type: { ...own, padded: false } }) : read(chosen.column);
+  const shown = coerce({ value, span: chosen.span }, 'string', 'RECODE');
+  const { type, targets } = typedTargets(pairs, own);
   const unchanged = widen(read(chosen.column), type);
 
   if (pairs.length <= MAX_TRIED_IN_TURN) {
@@ -55,6 +60,10 @@ export function checkRecode(
   return changeColumns(context, { ...table, relation }, [chosen], () =>
     call(choose, [read(found), read(to), unchanged], type),
   );
+}
+
+function unpadded(text: string): string {
+  return /^-?\d+\.\d+$/.test(text) ? text.replace(/\.?0+$/, '') : text;
 }
 
 function refuseRepeats(pairs: readonly Recoding[]): void {

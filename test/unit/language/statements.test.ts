@@ -129,6 +129,13 @@ test.each([
   expect(shown(await app.rows(`USE orders; ${script}`))).toBe(expected);
 });
 
+test('RECODE finds a decimal with or without the zeros that the grid shows', async () => {
+  const rows = await app.rows(
+    "ROWS (10.5 AS n), (100.00 AS n), (0.25 AS n), (1 AS n); RECODE n ('10.50' TO '2', '100.00' TO '3', '1' TO '4');",
+  );
+  expect(shown(rows)).toBe('2 | 3 | 0.25 | 4');
+});
+
 test('RECODE takes thousands of pairs', async () => {
   const pairs = Array.from({ length: 3000 }, (_, n) => `'${n}' TO 'n${n}'`).join();
   const rows = await app.rows(`USE orders; RECODE note ('n/a' TO null, null TO 'x', ${pairs}); SELECT note;`);
