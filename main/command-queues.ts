@@ -17,6 +17,8 @@ const queues: { readonly [Name in CommandName]?: (input: Input<Name>) => string 
   'categories.review': ofProject,
   'draft.save': () => 'drafts',
   'draft.get': () => 'drafts',
+  'arrangement.save': () => 'arrangements',
+  'arrangement.get': () => 'arrangements',
 };
 
 export function isQueued(name: CommandName): boolean {

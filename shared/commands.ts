@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { arrangement, gridAddress, type Arrangement } from './features/arrangement.ts';
 import type { BackupSummary, RecoveryPlan } from './features/backup.ts';
 import {
   handLabels,
@@ -414,6 +415,10 @@ export const commands = {
     script: z.string().nullable(),
     replaces: z.string().nullable().optional(),
   }),
+
+  /** How the user last arranged a grid, without what concerns an attribute above their clearance. */
+  'arrangement.get': command<Arrangement>()('read', { grid: gridAddress }),
+  'arrangement.save': command()('read', { grid: gridAddress, arrangement }),
 
   /** Never fails for a broken script: it reports the problems. `cursor` defaults to the end. */
   'script.check': command<ScriptCheck>()('read', { source: scriptSource, cursor: z.int().min(0).optional() }),

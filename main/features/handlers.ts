@@ -15,6 +15,7 @@ import { projectHandlers } from './projects/handlers.ts';
 import { masteringHandlers } from './mastering/handlers.ts';
 import { readComponentHandlers } from './read-components/handlers.ts';
 import { refreshHandlers } from './refresh/handlers.ts';
+import { arrangementHandlers } from './rows/arrangements.ts';
 import { rowHandlers } from './rows/handlers.ts';
 import { ruleHandlers } from './rules/handlers.ts';
 import { searchIndex } from './search/search-index.ts';
@@ -26,6 +27,7 @@ import { userHandlers } from './users/handlers.ts';
 
 /** A command without a handler does not compile. */
 export const handlers: Handlers = {
+  ...arrangementHandlers,
   ...backupHandlers,
   ...categorizationHandlers,
   ...cleanupHandlers,

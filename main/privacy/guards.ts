@@ -144,6 +144,7 @@ const guards = {
   'history.diff': 'in handler',
   'dictionary.write': 'in handler',
   'job.list': 'in handler',
+  'arrangement.get': 'in handler',
 
   'workspace.check': 'no stored values',
   'refresh.status': 'no stored values',
@@ -215,6 +216,7 @@ const guards = {
   'lineage.column': 'catalog only',
   'refresh.unfollow': 'catalog only',
   'draft.get': 'catalog only',
+  'arrangement.save': 'catalog only',
   'history.list': 'catalog only',
   'history.names': 'catalog only',
   'job.cancel': 'catalog only',

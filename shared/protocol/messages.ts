@@ -44,6 +44,7 @@ const OTHER_EFFECTS: ReadonlySet<CommandName> = new Set([
   'backup.create',
   'backup.restore',
   'draft.save',
+  'arrangement.save',
   'job.cancel',
 ]);
 

@@ -1,6 +1,7 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
 import type { DeletedItem } from '#shared/features/deleted.ts';
 import { removeDraftsOf } from '#main/features/projects/drafts.ts';
+import { forgetArrangements } from '#main/features/rows/arrangements.ts';
 import type { HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataflow } from '#main/store/catalog/dataflows.ts';
@@ -24,6 +25,8 @@ export const deletedHandlers: HandlersOf<'deleted'> = {
   'deleted.purge': async ({ items }, { workspace, removeUnusedFiles, signal }) => {
     await workspace.write((catalog) => items.forEach((item) => purge(catalog, requireDeleted(catalog, item))), signal);
     for (const { kind, id } of items) if (kind === 'project') await removeDraftsOf(workspace, id);
+    const datasets = items.flatMap(({ kind, id }) => (kind === 'dataset' ? id : []));
+    if (datasets.length > 0) await forgetArrangements(workspace, datasets);
     await removeUnusedFiles(signal).catch((error: unknown) => {
       if (!isCancellation(error)) throw error;
       throw new UserError(

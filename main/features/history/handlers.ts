@@ -5,6 +5,7 @@ import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { EVER } from '#main/privacy/provenance.ts';
 import type { Call, Handlers, HandlersOf, Services } from '#main/features/services.ts';
+import { forgetArrangements } from '#main/features/rows/arrangements.ts';
 import { changeTable } from '#main/commit/transaction.ts';
 import { tableState, type TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -68,6 +69,9 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
   'history.erase': ({ dataset }, call) =>
     call.jobs.run('erase', `Erase the history of ${dataset}`, call, async ({ author, signal, report }) => {
       const onProgress = (fraction: number): void => report({ stage: 'Rewriting rows', fraction });
+      // First, so that a window which hears of the write finds its filters gone.
+      const { id } = await call.workspace.read((catalog) => requireDatasetAt(catalog, dataset));
+      await forgetArrangements(call.workspace, [id]);
       const result = await changeTable(
         dataset,
         { ...call, signal },

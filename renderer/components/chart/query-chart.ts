@@ -8,5 +8,5 @@ type KeptChart = Readonly<{
   saved?: Chart;
 }>;
 
-/** A screen that saves queries keeps the chart of their result, to save it with them. */
+/** A screen that keeps the chart of its script's result: with a saved query, or for a project. */
 export const QueryChart = createContext<KeptChart | null>(null);

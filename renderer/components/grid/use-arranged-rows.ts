@@ -8,7 +8,13 @@ import { useUsesLevels } from '#renderer/components/privacy-levels/level-badge.t
 import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import type { Chart } from '#shared/features/chart.ts';
 import type { ResultColumn, RowFilter, RowSource, View } from '#shared/view.ts';
-import { renamesBetween, UNARRANGED, withNames, type Arrangement, type KeptArrangement } from './arrangement.ts';
+import {
+  renamesBetween,
+  UNARRANGED,
+  withNames,
+  type Arrangement,
+  type KeptArrangement,
+} from '#shared/features/arrangement.ts';
 import {
   columnId,
   columnName,

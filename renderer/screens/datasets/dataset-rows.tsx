@@ -1,6 +1,7 @@
 import { FileSearch, Lock, PanelRight } from 'lucide-react';
 import { useMemo, useRef, useState, type ReactNode } from 'react';
 import { hasRights } from '#renderer/api/rights.ts';
+import { useCommand } from '#renderer/api/use-command.ts';
 import type { GridHandle, Selected } from '#renderer/components/grid/data-grid.tsx';
 import type { ColumnMarks } from '#renderer/components/grid/grid-header.tsx';
 import type { GridMenus } from '#renderer/components/grid/grid-menus.ts';
@@ -9,7 +10,7 @@ import { stepHistory } from '#renderer/components/history/undo.ts';
 import { traceAction } from '#renderer/screens/lineage/trace-action.ts';
 import type { MenuAction } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
-import { Badge } from '#renderer/ui/feedback.tsx';
+import { Badge, Loading } from '#renderer/ui/feedback.tsx';
 import { WideLabel, WithDrawer } from '#renderer/ui/layout.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import type { DatasetDetail } from '#shared/model.ts';
@@ -46,7 +47,13 @@ function marksOf({ attributes, key }: DatasetDetail): ColumnMarks {
   ]);
 }
 
-export function DatasetRows({
+export function DatasetRows(props: DatasetRowsProps): ReactNode {
+  // The rows wait for the filters that they were left with.
+  const { isPending } = useCommand('arrangement.get', { grid: { dataset: props.detail.summary.id } });
+  return isPending ? <Loading /> : <ArrangedDatasetRows {...props} />;
+}
+
+function ArrangedDatasetRows({
   detail,
   isPast = false,
   attributeMenu,

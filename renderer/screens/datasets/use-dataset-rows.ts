@@ -3,13 +3,13 @@ import { useConnection } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import type { MetadataChoice } from '#renderer/components/grid/column-picker.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
+import { useDatasetView } from '#renderer/components/grid/use-remembered-view.ts';
 import { isCleared, type ViewPrivacy } from '#shared/features/privacy.ts';
 import { hiddenNameIn, type HiddenName } from '#shared/language/hidden-columns.ts';
 import type { DatasetDetail } from '#shared/model.ts';
 import { useColumnLayout } from './attributes/column-layout.ts';
 import type { EditedRows } from './editing/dataset-editing.ts';
 import type { EditQueue } from './editing/use-edit-queue.ts';
-import { useRememberedView } from './use-remembered-view.ts';
 
 type DatasetRows = Readonly<{
   rows: ArrangedRows;
@@ -47,7 +47,7 @@ export function useDatasetRows(detail: DatasetDetail, queue: EditQueue, activeRo
   const rows = useArrangedRows(source, {
     columns,
     layout: useColumnLayout(detail),
-    kept: useRememberedView(detail, clearance),
+    kept: useDatasetView(detail),
     propertiesKey: JSON.stringify([
       revision,
       clearance,

@@ -160,6 +160,7 @@ function attempts(app, out) {
     'refresh.status': none,
     'refresh.fingerprint': none,
     'lineage.column': each({ attribute: 'secret' }),
+    'arrangement.get': [{ grid: { dataset: 1 } }, { grid: { project: 1 } }],
     'draft.get': [project, { project: null }],
     'script.check': [...scripts, ...inProject].map((source) => ({ source })),
     'script.findings': [...scripts, ...inProject].map((source) => ({ source })),
@@ -263,6 +264,7 @@ function attempts(app, out) {
     'project.rename': [{ project: 'mine', name: 'ours' }],
     'project.delete': [{ project: 'ours' }],
     'project.undelete': [{ id: 4 }],
+    'arrangement.save': [{ grid: { dataset: 1 }, arrangement: { filters: [], sort: [], hidden: [] } }],
     'draft.save': [{ ...project, script: 'x' }],
     'query.save': [{ query: { name: 'mine', script: 'USE t;', builder: null } }],
     'export.save': [undefined, { level: 'P4', withhold: 'columns' }].map((limit) => ({

@@ -16,6 +16,8 @@ import type { InputScriptInfo } from '#shared/features/projects.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { call } from '#renderer/api/connection.ts';
+import { QueryChart } from '#renderer/components/chart/query-chart.ts';
+import { useRememberedView } from '#renderer/components/grid/use-remembered-view.ts';
 import {
   useDraft,
   useInputDrafts,
@@ -179,34 +181,43 @@ function SavedEditor({ project, draft, inputScript }: SavedEditorProps): ReactNo
     project,
     inputScript?.id === undefined ? ids : ids.slice(0, ids.indexOf(inputScript.id)),
   );
+  const [{ chart }, arrange] = useRememberedView(
+    useMemo(() => ({ project: project.id, inputScript: inputScript?.id }), [project.id, inputScript?.id]),
+  );
+  const keptChart = useMemo(
+    () => ({ chart, setChart: (next: typeof chart) => arrange((now) => ({ ...now, chart: next })) }),
+    [chart, arrange],
+  );
   if (!inputDrafts) return <Loading />;
 
   return (
     <Suspense fallback={<Loading />}>
       <Loaded query={draft.stored}>
         {() => (
-          <LazyEditor
-            project={project.name}
-            inputScript={inputScript}
-            inputDrafts={inputDrafts}
-            draft={draft}
-            datasets={project.inputs}
-          >
-            {draft.dirty && (
-              <>
-                <IconButton icon={History} label="Go back to the saved script" onClick={revert} />
-                <Button
-                  needs="curator"
-                  variant="ghost"
-                  icon={Save}
-                  title={`Save (${shortcutLabel('S')})`}
-                  onClick={save}
-                >
-                  <WideLabel>Save</WideLabel>
-                </Button>
-              </>
-            )}
-          </LazyEditor>
+          <QueryChart value={keptChart}>
+            <LazyEditor
+              project={project.name}
+              inputScript={inputScript}
+              inputDrafts={inputDrafts}
+              draft={draft}
+              datasets={project.inputs}
+            >
+              {draft.dirty && (
+                <>
+                  <IconButton icon={History} label="Go back to the saved script" onClick={revert} />
+                  <Button
+                    needs="curator"
+                    variant="ghost"
+                    icon={Save}
+                    title={`Save (${shortcutLabel('S')})`}
+                    onClick={save}
+                  >
+                    <WideLabel>Save</WideLabel>
+                  </Button>
+                </>
+              )}
+            </LazyEditor>
+          </QueryChart>
         )}
       </Loaded>
     </Suspense>

@@ -1,15 +1,34 @@
-import { sameType } from '#shared/data-type.ts';
-import type { Chart } from '#shared/features/chart.ts';
-import { groupBy } from '#shared/group-by.ts';
-import type { ResultColumn, RowFilter, View } from '#shared/view.ts';
+import { z } from 'zod';
+import { sameType } from '../data-type.ts';
+import { groupBy } from '../group-by.ts';
+import { view, type ResultColumn } from '../view.ts';
+import { chart as chartSchema } from './chart.ts';
 
 /** What a user has done to a grid that names its columns. */
-export type Arrangement = Readonly<{
-  filters: readonly RowFilter[];
-  sort: NonNullable<View['sort']>;
-  hidden: readonly string[];
-  chart?: Chart;
-}>;
+export const arrangement = z.object({
+  filters: view.shape.filters.unwrap().readonly(),
+  sort: view.shape.sort.unwrap(),
+  hidden: z.array(z.string()).readonly(),
+  chart: chartSchema.optional(),
+});
+export type Arrangement = Readonly<z.infer<typeof arrangement>>;
+
+/** A grid whose arrangement is remembered: that of a dataset, or the preview of a project's script. By their IDs. */
+export const gridAddress = z.union([
+  z.strictObject({ dataset: z.int() }),
+  z.strictObject({ project: z.int(), inputScript: z.int().optional() }),
+]);
+export type GridAddress = z.infer<typeof gridAddress>;
+
+/** A dataset's arrangement is stored with these names, which survive a rename. */
+export function storedName(column: Readonly<{ id: number }> | string): string {
+  return typeof column === 'string' ? `:${column}` : `#${column.id}`;
+}
+
+/** The name of a column of row metadata, or undefined for an attribute. */
+export function metadataName(stored: string): string | undefined {
+  return stored.startsWith(':') ? stored.slice(1) : undefined;
+}
 
 export type KeptArrangement = readonly [Arrangement, (change: (now: Arrangement) => Arrangement) => void];
 
