@@ -39,13 +39,13 @@ export const filterOperator = z.enum([
 ]);
 export type FilterOperator = z.infer<typeof filterOperator>;
 
-/** The two kinds of null: a failing one has a value in its file that does not fit the column's type. */
-export const nullOperator = z.enum(['is-missing', 'is-failing']);
+/** A failing value does not fit its column's type, or breaks a rule about that column alone. Any other null is missing. */
+export const qualityOperator = z.enum(['is-valid', 'is-missing', 'is-failing']);
 
 /** `value` is typed as the grid shows it. Text matches whatever its case; `not-equals` keeps nulls. */
 const rowFilter = z.object({
   column: z.string(),
-  operator: z.enum([...filterOperator.options, ...nullOperator.options]),
+  operator: z.enum([...filterOperator.options, ...qualityOperator.options]),
   value: z.string().optional(),
   /** For `equals` and `not-equals`, with a value that was picked and not typed. */
   matchCase: z.boolean().optional(),

@@ -1,10 +1,12 @@
 import { UserError, notFound } from '#shared/errors.ts';
 import { checkView } from '#shared/language/check/check-view.ts';
 import type { Context } from '#shared/language/check/context.ts';
+import { isMisfit } from '#shared/language/check/misfits.ts';
+import { anyOf } from '#shared/language/check/operators.ts';
 import type { Table } from '#shared/language/check/table.ts';
 import { hiddenNameIn, hiddenNames, isSystemAttribute, type HiddenName } from '#shared/language/hidden-columns.ts';
-import type { Column, Relation, Sources } from '#shared/language/plan.ts';
 import type { InputScript } from '#shared/language/schema.ts';
+import type { Column, Relation, Sources, Value } from '#shared/language/plan.ts';
 import type { ExportPlan, PrivacyLimit } from '#shared/features/privacy.ts';
 import type { CellAddress, ResultColumn, RowSource, View } from '#shared/view.ts';
 import { emitContext } from './emit/emit-context.ts';
@@ -18,7 +20,7 @@ import type { Lineage } from '#main/store/tables/lineage.ts';
 import { digestOf } from '#main/system/digest.ts';
 import { checkSource, refuseProblems, type CheckedSource, type Reader } from './checked-source.ts';
 import { checkFailures } from './failing-rows.ts';
-import { isFailing } from './failing-values.ts';
+import { ruleFailures } from './failing-values.ts';
 import { propertiesBehind } from './properties-behind.ts';
 import { checkRecords } from './source-records.ts';
 import { traceCell, type Trace } from './trace-cell.ts';
@@ -31,6 +33,8 @@ export type CheckedView = Readonly<{
   table: Table;
   gate: Gate;
   privacy(): ExportPlan;
+  /** For each rule about this column alone, whether a row fails it. Only a dataset's own rows have rules. */
+  ruleFailures(column: Column): Value[];
   /** The table before the script changed it, or before the statement at which a preview stops. */
   start: Table;
   /** The table that the first statement at or after this offset of the script reads, or the script's result. */
@@ -61,8 +65,9 @@ export function arrange(checked: CheckedSource, view: View, reader: Reader, limi
   refuseProblems(context.source, problems);
   if (start === null || result === null) throw new Error('A script without problems has a result.');
   const admitted = gate.admit(result, view);
-  const arranged = checkView(admitted.table, view, (column) => isFailing(context, column));
   const own = view.source.kind === 'dataset' ? [...checked.states.values()][0] : undefined;
+  const failures = (column: Column): Value[] => (own ? ruleFailures(context, admitted.table, column, own) : []);
+  const arranged = checkView(admitted.table, view, (column) => anyOf([isMisfit(context, column), ...failures(column)]));
   const kept = limit?.withhold === 'rows' ? keepInputs(own, arranged, limit.level) : null;
   if (kept) gate.narrow(kept.explainedLevels);
   const { table, withheld } = limit ? gate.limit(arranged, limit.level) : { table: arranged, withheld: [] };
@@ -72,6 +77,7 @@ export function arrange(checked: CheckedSource, view: View, reader: Reader, limi
     states: checked.states,
     table,
     gate,
+    ruleFailures: failures,
     privacy() {
       const described = gate.describe(table, [...admitted.withheld, ...withheld]);
       return {
@@ -145,13 +151,22 @@ export function sourceNames(context: Context): (sources: Sources) => ResultColum
 export function resultColumns({ context, table, start, gate }: CheckedView): ResultColumn[] {
   const floor = gate.floorOf(table);
   const namesOf = sourceNames(context);
+  // A column that a join brings is no change to an earlier one of its name.
+  const since = context.steps.slice(
+    Math.max(
+      0,
+      context.steps.findLastIndex(({ before }) => before === start.columns),
+    ),
+  );
+  const wasDropped = (name: string): boolean =>
+    since.some(({ before, after }) => before?.has(name) && !after.has(name));
   return Array.from(table.columns, ([name, column]) => {
     const { type, sources } = column;
     const before = start.columns.get(name) ?? start.hidden.get(name);
     const isUpkeep =
       context.project !== null && isSystemAttribute(name) && (name !== 'tamr_id' || context.assignedId === null);
-    const change =
-      before === undefined ? 'added' : originalOf(before) === originalOf(column) || isUpkeep ? null : 'changed';
+    const isNew = before === undefined || (originalOf(before) !== originalOf(column) && !isUpkeep && wasDropped(name));
+    const change = isNew ? 'added' : originalOf(before) === originalOf(column) || isUpkeep ? null : 'changed';
     const metadata = metadataOf(name, column, start);
     return {
       name,

@@ -11,8 +11,10 @@ export type ColumnProfile = Readonly<{
   type: DataType;
   rowCount: number;
   nullCount: number;
-  /** The nulls whose files have a value that does not fit the type. */
+  /** The values, null or not, that do not fit the type or break a rule about this column alone. */
   failingCount: number;
+  /** The nulls that are not failing. */
+  missingCount: number;
   /** Null in a brief profile of a large table, as are the lowest and highest text. */
   distinctCount: number | null;
   min: string | null;

@@ -53,7 +53,33 @@ function readResult(result: Expression | null, source: string): Operand {
   return result === null || result.kind === 'null' ? NO_TEXT : readOperand(result, source);
 }
 
-export const conditional: StepKind<Readonly<{ name: string; branches: readonly Branch[]; otherwise: Operand }>> = {
+type Conditional = Readonly<{ name: string; branches: readonly Branch[]; otherwise: Operand }>;
+
+const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+
+function resultsOf({ branches, otherwise }: Conditional): Operand[] {
+  return [...branches.map(({ result }) => result), otherwise];
+}
+
+function likelyKind(values: Conditional): 'number' | 'text' {
+  const typed = resultsOf(values).filter(({ kind, text }) => kind !== 'term' && text !== '');
+  return typed.length > 0 && typed.every(({ text }) => PLAIN_NUMBER.test(text)) ? 'number' : 'text';
+}
+
+/** Results such as 1 and 0 are numbers, which can be added up. They stay as they are once the user has chosen a kind. */
+export function withLikelyKinds(before: Conditional, after: Conditional): Conditional {
+  const [old, now] = [resultsOf(before), resultsOf(after)];
+  const wasChosen = old.some(
+    ({ kind, text }) => kind !== 'term' && kind !== likelyKind(before) && (text !== '' || kind === 'number'),
+  );
+  if (wasChosen || now.every(({ text }, at) => text === old[at]?.text)) return after;
+  const kind = likelyKind(after);
+  const retyped = (result: Operand): Operand => (result.kind === 'term' ? result : { ...result, kind });
+  const branches = after.branches.map((branch) => ({ ...branch, result: retyped(branch.result) }));
+  return { ...after, branches, otherwise: retyped(after.otherwise) };
+}
+
+export const conditional: StepKind<Conditional> = {
   label: 'Conditional column',
   summary: 'If, then, else; bands',
   start: ({ column, freeName }) => ({

@@ -23,6 +23,7 @@ const isText = ({ kind }: DataType): boolean => kind === 'string';
 const isBoolean = ({ kind }: DataType): boolean => kind === 'boolean';
 const hasValues = (type: DataType): boolean => isSingle(type) && !isBoolean(type);
 const isOrdered = (type: DataType): boolean => hasValues(type) && !isText(type);
+const isParsed = (type: DataType): boolean => isSingle(type) && !isText(type);
 const canBeEmpty = ({ kind }: DataType): boolean => kind === 'string' || kind === 'array';
 const always = (): boolean => true;
 
@@ -63,6 +64,8 @@ const testTable = {
   'is-not-empty': { label: 'is not empty', template: 'a IS NOT EMPTY', operands: 0, suits: canBeEmpty },
   'is-null': { label: 'is null', template: 'a IS NULL', operands: 0, suits: always },
   'is-not-null': { label: 'is not null', template: 'a IS NOT NULL', operands: 0, suits: always },
+  misfit: { label: 'does not fit its type', template: 'is_misfit(a)', operands: 0, suits: isParsed },
+  fits: { label: 'fits its type', template: 'NOT is_misfit(a)', operands: 0, suits: isParsed },
   'is-false': { label: 'is false', template: 'NOT a', operands: 0, suits: isBoolean },
   'is-true': { label: 'is true', template: 'a', operands: 0, suits: isBoolean },
 } satisfies Record<string, Test>;

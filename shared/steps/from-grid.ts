@@ -1,6 +1,6 @@
 import { isNested, types, type DataType } from '../data-type.ts';
 import type { RowFilter } from '../view.ts';
-import { constantFor, type Condition } from './conditions.ts';
+import { constantFor, type Condition, type TestName } from './conditions.ts';
 import type { StepColumn } from './kind.ts';
 import type { Operand } from './terms.ts';
 
@@ -29,19 +29,24 @@ export function cellCondition({ term, type }: StepColumn, value: string | null, 
 }
 
 /** Null for a filter that no step can express. */
-export function filterCondition(filter: RowFilter, { term, type }: StepColumn): Condition | null {
+export function filterConditions(filter: RowFilter, { term, type }: StepColumn): Condition[] | null {
   const { operator, value = '', matchCase } = filter;
-  // A script cannot tell the two kinds of null apart.
-  if (operator === 'is-missing' || operator === 'is-failing') return null;
-  if (operator === 'is-null' || operator === 'is-not-null') return { subject: term, test: operator, operands: [] };
+  const passing = (...names: TestName[]): Condition[] => names.map((test) => ({ subject: term, test, operands: [] }));
+  if (operator === 'is-null' || operator === 'is-not-null') return passing(operator);
+  // A script's rows have no rules, so only a value that does not fit its type is failing.
+  if (operator === 'is-valid') return passing('is-not-null');
+  if (operator === 'is-missing') return passing('is-null', 'fits');
+  if (operator === 'is-failing') return passing('misfit');
   const looksInside = operator === 'contains' || operator === 'starts-with';
   // The grid looks in a decimal with all its places, which a script's text of it may lack.
   if (looksInside && type.kind === 'decimal' && !type.padded) return null;
   const anyCase = type.kind === 'string' && !matchCase;
-  return {
-    subject: isNested(type) ? `to_json(${term})` : term,
-    test:
-      anyCase && operator === 'equals' ? 'same-text' : anyCase && operator === 'not-equals' ? 'other-text' : operator,
-    operands: [operandFor(looksInside || isNested(type) ? types.string : type, value)],
-  };
+  return [
+    {
+      subject: isNested(type) ? `to_json(${term})` : term,
+      test:
+        anyCase && operator === 'equals' ? 'same-text' : anyCase && operator === 'not-equals' ? 'other-text' : operator,
+      operands: [operandFor(looksInside || isNested(type) ? types.string : type, value)],
+    },
+  ];
 }

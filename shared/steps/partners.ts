@@ -48,7 +48,7 @@ export function partnerScripts(values: Join | Match, { left, right }: Sides): Pa
 
 /** A short word for a dataset, such as `customers` for `Customers 2025.csv`. */
 export function aliasFor(table: string, isTaken: (name: string) => boolean): string {
-  return freeName(/\p{L}[\p{L}\p{M}]*/u.exec(table)?.[0].toLowerCase() ?? 'other', isTaken);
+  return freeName(/\p{L}[\p{L}\p{M}]*/u.exec(table.replace(/\.\w{2,7}$/, ''))?.[0].toLowerCase() ?? 'other', isTaken);
 }
 
 /** The likeliest pairs: for the chosen column if there is one, else the other table's key, else a shared name. */

@@ -10,7 +10,7 @@ import { inferTypes } from '#main/ingest/types/infer-types.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
 import { liveRows } from '#main/store/tables/live-rows.ts';
 import type { Segment } from '#main/store/tables/segments.ts';
-import { hasValue } from '#main/store/values/missing-text.ts';
+import { hasValue } from '#shared/missing-text.ts';
 import type { Spelling, StoredColumn } from '#main/store/values/stored-column.ts';
 import { asWritten, type TableState } from '#main/store/tables/table-state.ts';
 import { spellingsOf } from '#main/store/tables/whole-rows.ts';

@@ -1,14 +1,15 @@
 import { isNumeric, type DataType } from '#shared/data-type.ts';
 import { COMMON_SHARE, type ColumnProfile, type ProfileBar } from '#shared/features/profile.ts';
+import { isMisfit } from '#shared/language/check/misfits.ts';
+import { anyOf, isNull } from '#shared/language/check/operators.ts';
 import { filterTable } from '#shared/language/check/row-steps.ts';
-import type { Column } from '#shared/language/plan.ts';
+import { read, type Column, type Value } from '#shared/language/plan.ts';
 import { joinedIn, sql, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { collationKey } from '#shared/text-order.ts';
 import { isMoment } from '#shared/widen.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { requireColumn, type CheckedView } from '#main/query/checked-view.ts';
-import { isFailing } from '#main/query/failing-values.ts';
 import { countRows } from '#main/query/read-rows.ts';
 import { columnValues, summaryType, type ColumnValues } from './column-values.ts';
 import { barOf, edgesFor, groupWithinBars } from './histogram.ts';
@@ -21,7 +22,7 @@ const SAMPLE_ROWS = 20_000;
 /** Enough that a bucket of rare values stays well under the share of a common one. */
 const BUCKETS = 16_384;
 
-type Profile = Omit<ColumnProfile, 'type' | 'failingCount'>;
+type Profile = Omit<ColumnProfile, 'type' | 'failingCount' | 'missingCount'>;
 
 /** `values` has the one column `value`. */
 type Subject = ColumnValues & Readonly<{ name: string; type: DataType }>;
@@ -41,13 +42,26 @@ export async function profileColumn(
   const isScale = brief && histogram?.bars.every(({ label, filters }) => label === filters[0]?.value);
   const hasFewValues = !isScale && (histogram?.distinctCount ?? Infinity) <= TOP_VALUES;
   const profile = histogram && !hasFewValues ? histogram : await (isBrief ? commonValuesOf : topValuesOf)(subject);
-  const failingCount = profile.nullCount > 0 ? await countFailing(checked, column, reader) : 0;
-  return { type: column.type, failingCount, ...profile };
+  return { type: column.type, ...(await qualityOf(checked, column, profile.nullCount, reader)), ...profile };
 }
 
-async function countFailing(checked: CheckedView, column: Column, reader: Reader): Promise<number> {
-  const { relation } = filterTable(checked.table, isFailing(checked.context, column));
-  return countRows({ ...checked, emit: (columns, use) => checked.emit(columns, use, relation) }, reader);
+async function qualityOf(
+  checked: CheckedView,
+  column: Column,
+  nullCount: number,
+  reader: Reader,
+): Promise<Pick<ColumnProfile, 'failingCount' | 'missingCount'>> {
+  const countWhere = (...conditions: Value[]): Promise<number> => {
+    const { relation } = conditions.reduce((table, condition) => filterTable(table, condition), checked.table);
+    return countRows({ ...checked, emit: (columns, use) => checked.emit(columns, use, relation) }, reader);
+  };
+  const rules = checked.ruleFailures(column);
+  const fails = anyOf([isMisfit(checked.context, column), ...rules]);
+  const failingCount = nullCount > 0 || rules.length > 0 ? await countWhere(fails) : 0;
+  // Only a rule can fail a value that is not null.
+  const failingNulls =
+    rules.length === 0 ? failingCount : nullCount === 0 ? 0 : await countWhere(isNull(read(column)), fails);
+  return { failingCount, missingCount: nullCount - failingNulls };
 }
 
 function rangeOf(type: DataType): Sql {

@@ -1,4 +1,4 @@
-import { isMissingMarker } from '#main/store/values/missing-text.ts';
+import { isMissingMarker } from '#shared/missing-text.ts';
 import { isFilled, type Cell, type Row } from './row.ts';
 import { unitOf } from '#shared/units.ts';
 

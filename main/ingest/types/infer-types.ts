@@ -10,7 +10,7 @@ import { allFinished } from '#main/ingest/all-finished.ts';
 import { stageProgress } from '#main/ingest/reader.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
-import { hasText, hasValue, marksMissing } from '#main/store/values/missing-text.ts';
+import { hasText, hasValue, marksMissing } from '#shared/missing-text.ts';
 import { matches } from '#shared/text-pattern.ts';
 import { ALL_FAMILIES, propose } from './propose.ts';
 import type { ColumnPlan } from '#main/ingest/grid/cell-table.ts';

@@ -3,7 +3,7 @@ import { sql, sqlList, sqlName, sqlType, type Sql } from '#shared/sql.ts';
 import { textOf } from '#shared/text-of.ts';
 import { convert, type Conversion } from './conversion.ts';
 import { parseDateTime, parseTime, type DateSpelling } from './date-text.ts';
-import { hasValue } from './missing-text.ts';
+import { hasValue } from '#shared/missing-text.ts';
 import { parseNumber, type NumberSpelling } from '#shared/number-text.ts';
 
 /** How one file spells the values of one column. It is saved in the catalog, so it must stay plain data. */

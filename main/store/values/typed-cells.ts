@@ -5,7 +5,7 @@ import { literalAs } from '#shared/language/check/literals.ts';
 import { literal } from '#shared/language/plan.ts';
 import { sql, sqlName, type Sql } from '#shared/sql.ts';
 import { losslessType } from '#shared/widen.ts';
-import { hasText } from './missing-text.ts';
+import { hasText } from '#shared/missing-text.ts';
 import { castsSafely, readAs } from './stored-column.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import { typedJson } from './typed-json.ts';

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
-import { filterCondition } from '#shared/steps/from-grid.ts';
+import { filterConditions } from '#shared/steps/from-grid.ts';
 import { writeStep, type FormStep } from '#shared/steps/index.ts';
 import { columnTerm, sortKey } from '#shared/steps/terms.ts';
 import { stepColumn, type StepActions } from './step-menus.ts';
@@ -15,10 +15,11 @@ export function ArrangedNotice({ rows, inProject, add }: ArrangedNoticeProps): R
   const { filters = [], sort = [] } = rows.shown?.view ?? {};
   if (filters.length === 0 && sort.length === 0) return null;
   const columns = rows.table.getAllLeafColumns().flatMap(({ columnDef }) => columnDef.meta ?? []);
-  const conditions = filters.flatMap((filter) => {
+  const asConditions = filters.map((filter) => {
     const column = columns.find(({ name }) => name === filter.column);
-    return (column && filterCondition(filter, stepColumn(column))) ?? [];
+    return column && filterConditions(filter, stepColumn(column));
   });
+  const conditions = asConditions.flatMap((own) => own ?? []);
   const order = sort.map(({ column, descending }) => sortKey(columnTerm(column), descending));
   const steps: FormStep[] = [];
   if (conditions.length > 0) steps.push({ kind: 'filter', values: { keep: true, match: 'all', conditions } });
@@ -36,7 +37,7 @@ export function ArrangedNotice({ rows, inProject, add }: ArrangedNoticeProps): R
       <span>
         {subject} only the preview, not {inProject ? 'what Run writes' : 'the script’s result'}.
       </span>
-      {add && conditions.length === filters.length && (
+      {add && asConditions.every(Boolean) && (
         <Button onClick={() => attempt(makeSteps())}>{isBoth ? 'Make them steps' : 'Make it a step'}</Button>
       )}
     </div>

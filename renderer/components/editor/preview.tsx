@@ -26,8 +26,7 @@ type PreviewProps = Readonly<{
 
 export const Preview = memo(function Preview({ source, onShown, actions, isTrial, isStale }: PreviewProps): ReactNode {
   const rows = useArrangedRows(source);
-  const columns = rows.shown?.rows.columns;
-  const revealedColumn = useNewestChange(columns);
+  const revealedColumn = useNewestChange(rows.shown);
   const current = !rows.pending && !rows.failure;
   useEffect(() => {
     if (current) onShown(source);
@@ -92,13 +91,17 @@ function useSystemAttributes({ table, shown }: ArrangedRows, source: ScriptSourc
 }
 
 /** The column that the script most lately began to add or change, which may be far out of sight. */
-function useNewestChange(columns: readonly ResultColumn[] | undefined): string | undefined {
-  const [seen, setSeen] = useState<{ columns?: readonly ResultColumn[]; newest?: string }>({});
+function useNewestChange(shown: ArrangedRows['shown']): string | undefined {
+  const columns = shown?.rows.columns;
+  const [seen, setSeen] = useState<{ columns?: readonly ResultColumn[]; isOneStep?: boolean; newest?: string }>({});
   if (seen.columns === columns) return seen.newest;
-  const earlier = new Set(seen.columns?.filter(({ change }) => change).map(({ name }) => name));
+  const isOneStep = shown?.view.source.kind === 'script' && shown.view.source.statements !== undefined;
+  // Once a form closes, the earlier steps' changes are marked again, and they are not new.
+  const hasClosed = seen.isOneStep && !isOneStep;
+  const earlier = new Set(seen.columns?.filter(({ change }) => change || hasClosed).map(({ name }) => name));
   // A script that has just been opened is shown from its first column.
   const newest =
     seen.columns && (columns?.findLast(({ name, change }) => change && !earlier.has(name))?.name ?? seen.newest);
-  setSeen({ columns, newest });
+  setSeen({ columns, isOneStep, newest });
   return newest;
 }

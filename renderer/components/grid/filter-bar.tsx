@@ -2,7 +2,7 @@ import { X } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { choicesOf, Select, TextInput, type Choice } from '#renderer/ui/fields.tsx';
-import { filterOperator, nullOperator, type ResultColumn, type RowFilter } from '#shared/view.ts';
+import { filterOperator, qualityOperator, type ResultColumn, type RowFilter } from '#shared/view.ts';
 import styles from './filter-bar.module.css';
 import { operatorLabels } from './operator-labels.ts';
 
@@ -10,11 +10,12 @@ type Operator = RowFilter['operator'];
 
 const labels: Readonly<Record<Operator, string>> = {
   ...operatorLabels,
+  'is-valid': 'is valid',
   'is-missing': 'is missing',
-  'is-failing': 'does not fit its type',
+  'is-failing': 'is failing',
 };
 
-const operatorChoices: Choice<Operator>[] = [...filterOperator.options, ...nullOperator.options].map((value) => ({
+const operatorChoices: Choice<Operator>[] = [...filterOperator.options, ...qualityOperator.options].map((value) => ({
   value,
   label: labels[value],
 }));

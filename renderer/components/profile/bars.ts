@@ -7,12 +7,16 @@ const percent = new Intl.NumberFormat('en', { style: 'percent', maximumFractionD
 type QualityBar = ProfileBar & Readonly<{ label: 'Valid' | 'Missing' | 'Failing' }>;
 
 /** Those of the three that have rows. */
-export function qualityBars(column: string, { rowCount, nullCount, failingCount }: ColumnProfile): QualityBar[] {
+export function qualityBars(column: string, { rowCount, missingCount, failingCount }: ColumnProfile): QualityBar[] {
   const bars: QualityBar[] = [
-    { label: 'Valid', count: rowCount - nullCount, filters: [{ column, operator: 'is-not-null' }] },
+    {
+      label: 'Valid',
+      count: rowCount - missingCount - failingCount,
+      filters: [{ column, operator: failingCount > 0 ? 'is-valid' : 'is-not-null' }],
+    },
     {
       label: 'Missing',
-      count: nullCount - failingCount,
+      count: missingCount,
       filters: [{ column, operator: failingCount > 0 ? 'is-missing' : 'is-null' }],
     },
     { label: 'Failing', count: failingCount, filters: [{ column, operator: 'is-failing' }] },

@@ -139,12 +139,14 @@ function shortRange({ type, min, max }: ColumnProfile): string[] {
     const format: Intl.DateTimeFormatOptions = isOneYear ? { month: 'short', day: 'numeric' } : { year: 'numeric' };
     return ends.map((end) => new Date(end.slice(0, 10)).toLocaleDateString('en', { ...format, timeZone: 'UTC' }));
   }
-  return ends.map(Number).map((end) =>
-    end.toLocaleString('en', {
-      useGrouping: false,
-      ...(Math.abs(end) >= 1e5
-        ? { notation: 'compact', maximumSignificantDigits: 3 }
-        : { maximumSignificantDigits: Math.abs(end) >= 1e4 ? 5 : 4 }),
-    }),
-  );
+  const shorten = (moreDigits: number): string[] =>
+    ends.map(Number).map((end) =>
+      end.toLocaleString('en', {
+        useGrouping: false,
+        notation: Math.abs(end) >= 1e5 ? 'compact' : 'standard',
+        maximumSignificantDigits: moreDigits + (Math.abs(end) >= 1e5 ? 3 : Math.abs(end) >= 1e4 ? 5 : 4),
+      }),
+    );
+  // Ends that read alike would say that all values are.
+  return [0, 1, 2].map(shorten).find(([low, high]) => low !== high) ?? ends.map((end) => `…${end.slice(-4)}`);
 }

@@ -42,7 +42,8 @@ export function ProfileDialog({ view, column, onFilter, onClose }: ProfileDialog
                 </div>
                 {profile.failingCount > 0 && (
                   <p className={styles.hint}>
-                    A failing value does not fit the type, and reads as null. Inspect its row to see what the file says.
+                    A failing value breaks a rule, or does not fit the type and reads as null. Inspect its row to see
+                    what the file says.
                   </p>
                 )}
                 {profile.chart === 'histogram' ? (

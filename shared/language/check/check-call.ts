@@ -11,6 +11,7 @@ import type { Expression, ExpressionOf } from '../syntax.ts';
 import { coerce, unifyElements, unifyResults, widen, type Operand } from './coerce.ts';
 import type { Context, Conversion } from './context.ts';
 import { checkHigherOrder } from './lambdas.ts';
+import { isMisfit } from './misfits.ts';
 import { isNull } from './operators.ts';
 import { checkProperty } from './properties.ts';
 import type { Scope } from './scope.ts';
@@ -33,6 +34,10 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   const { name, implementation } = found;
   if (implementation === null) {
     if (name === 'today' || name === 'now') return readClock(name, scope.context);
+    if (name === 'is_misfit') {
+      const [value] = expression.args.map((column) => check(column, scope).value);
+      return value?.kind === 'column' ? isMisfit(scope.context, value.column) : literal('false', types.boolean);
+    }
     return name === 'property' ? checkProperty(expression, scope) : checkHigherOrder(name, expression, scope, check);
   }
   const definition = { ...found, implementation };

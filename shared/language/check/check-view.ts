@@ -12,7 +12,7 @@ import { anyOf, compare, infix, isNotTrue, isNull } from './operators.ts';
 import { filterTable, sortTable } from './row-steps.ts';
 import type { Table } from './table.ts';
 
-/** Whether a column is null because its value does not fit its type. */
+/** Whether a column's value does not fit its type or breaks a rule. */
 type IsFailing = (column: Column) => Value;
 
 /** A grid's filters, search, sort and choice of columns, as further steps on a checked table. */
@@ -54,6 +54,8 @@ function conditionOf(filter: RowFilter, subject: Column, isFailing: IsFailing): 
       return isFailing(subject);
     case 'is-missing':
       return infix('AND', isNull(column), isNotTrue(isFailing(subject)), types.boolean);
+    case 'is-valid':
+      return isNotTrue(anyOf([isNull(column), isFailing(subject)]));
     case 'not-equals':
       return isNotTrue(conditionOf({ ...filter, operator: 'equals' }, subject, isFailing));
     case 'contains':

@@ -1,6 +1,6 @@
 import { types } from '../../data-type.ts';
 import { nullIf, sql, sqlList, type Sql } from '../../sql.ts';
-import { defineFunction, examples, type Argument } from './define.ts';
+import { defineFunction, describeFunction, examples, type Argument } from './define.ts';
 import { overElements } from './row-set.ts';
 import { WHITESPACE } from './text.ts';
 
@@ -36,6 +36,13 @@ export const nullFunctions = [
       { source: "isnull('')", result: false },
       { source: 'isnull(null)', result: true },
     ],
+  }),
+  describeFunction({
+    name: 'is_misfit',
+    summary:
+      "Whether a column is null because its file has a value that does not fit the column's type. False for a computed column.",
+    params: { column: 'any' },
+    examples: examples({ 'is_misfit(null)': false }),
   }),
   defineFunction({
     name: 'nullif',

@@ -3,11 +3,11 @@ import { types } from '#shared/data-type.ts';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
 import { aggregates } from '#shared/steps/aggregates.ts';
 import { changes, conversions, writeRecode } from '#shared/steps/cleaning-steps.ts';
-import { parts } from '#shared/steps/column-steps.ts';
+import { conditional, parts, withLikelyKinds } from '#shared/steps/column-steps.ts';
 import { constantFor } from '#shared/steps/conditions.ts';
-import { cellCondition, filterCondition } from '#shared/steps/from-grid.ts';
+import { cellCondition, filterConditions } from '#shared/steps/from-grid.ts';
 import { newStep, writeStep } from '#shared/steps/index.ts';
-import { likelyPairs, partnerScripts } from '#shared/steps/partners.ts';
+import { aliasFor, likelyPairs, partnerScripts } from '#shared/steps/partners.ts';
 import { presetUse } from '#shared/steps/presets.ts';
 import { comparisons } from '#shared/steps/table-steps.ts';
 import { columnTerm, sortKey } from '#shared/steps/terms.ts';
@@ -115,10 +115,10 @@ describe('on orders', () => {
     for (const [column, value] of Object.entries({ name: 'BOLT', total: '12.5', placed: '2025-05-04', paid: 'true' })) {
       for (const operator of filterOperator.options) {
         const filter = { column, operator, value };
-        const condition = filterCondition(filter, await find(column));
-        if (condition === null) continue;
+        const conditions = filterConditions(filter, await find(column));
+        if (conditions === null) continue;
         const shown = await app.rows({ source: { kind: 'script', script: ORDERS }, filters: [filter] });
-        expect(await ids(filtering(condition)), `${column} ${operator}`).toEqual(pick(shown, 'id'));
+        expect(await ids(filtering(...conditions)), `${column} ${operator}`).toEqual(pick(shown, 'id'));
       }
     }
   });
@@ -290,4 +290,47 @@ test("a group's key is marked as changed only if it is computed", async () => {
   };
   expect(await marks('note')).toEqual({ note: null, n: 'added' });
   expect(await marks('upper(note) AS note')).toEqual({ note: 'changed', n: 'added' });
+});
+
+test("the grid's valid, missing and failing values become steps that keep the same rows", async () => {
+  await app.import('sizes', 'id,size\n1,5\n2,large\n3,\n4,n/a\n');
+  const change = { kind: 'type', attribute: 'size', type: 'integer', allowMisfits: true };
+  await app.call('dataset.alter', { dataset: 'sizes', change });
+  await app.call('project.create', { name: 'sized', inputs: ['sizes'] });
+  const column = { term: 'size', name: 'size', type: types.integer };
+  for (const [operator, ids] of Object.entries({ 'is-valid': [1], 'is-failing': [2], 'is-missing': [3, 4] })) {
+    const statement = filtering(...filterConditions({ column: 'size', operator }, column));
+    expect(pick(await app.rows(`USE sizes; ORDER BY id; ${statement}`), 'id')).toEqual(ids);
+    expect(pick(await app.rows(statement, 'sized'), 'id')).toEqual(ids);
+  }
+});
+
+test("a conditional column's results are numbers while all that was typed is, unless a kind was chosen", () => {
+  const blank = conditional.start({ freeName: (name) => name });
+  const [branch] = blank.branches;
+  const typing = (values, result, otherwise) =>
+    withLikelyKinds(values, {
+      ...values,
+      branches: [{ ...branch, result: { ...values.branches[0].result, text: result } }],
+      otherwise: { ...values.otherwise, text: otherwise },
+    });
+  const kinds = ({ branches, otherwise }) => [branches[0].result.kind, otherwise.kind];
+  const flags = typing(typing(blank, '-1', ''), '-1', '0');
+  expect(kinds(flags)).toEqual(['number', 'number']);
+  expect(kinds(typing(flags, '-1', '0+'))).toEqual(['text', 'text']);
+  expect(kinds(typing(blank, '007', '1'))).toEqual(['text', 'text']);
+  const chosen = withLikelyKinds(flags, { ...flags, otherwise: text('0') });
+  expect(kinds(typing(chosen, '-1', '10'))).toEqual(['number', 'text']);
+});
+
+test("a joined dataset is not named after its file's extension", () => {
+  expect(['07-27-2020.csv', 'Orders 2025.xlsx'].map((name) => aliasFor(name, () => false))).toEqual([
+    'other',
+    'orders',
+  ]);
+});
+
+test('a column that a join brings is added, though an earlier one had its name', async () => {
+  const { columns } = await app.page('USE "metadata"; SELECT id + 0 AS id; JOIN WITH "metadata" AS m ON id == m.id;');
+  expect(pick(columns, 'change')).toEqual(['changed', 'added', 'added']);
 });

@@ -226,3 +226,19 @@ describe('a chart', () => {
     );
   });
 });
+
+test('a value that breaks a rule about its column alone is failing', async () => {
+  await app.import('ruled', 'id,low,high\n1,5,9\n2,-1,9\n3,,9\n4,7,1\n5,2,\n');
+  for (const expression of ['low >= 0', 'low <= high', 'high IS NOT NULL'])
+    await app.call('rule.save', {
+      rule: { name: expression, dataset: 'ruled', test: { kind: 'require', expression } },
+    });
+  const view = viewOf('ruled');
+  const qualityOf = async (column) => {
+    const { failingCount, missingCount } = await app.call('rows.profile', { view, column });
+    const ids = async (operator) => pick(await app.rows({ ...view, filters: [{ column, operator }] }), 'id').join('');
+    return [await ids('is-valid'), await ids('is-missing'), missingCount, await ids('is-failing'), failingCount];
+  };
+  expect(await qualityOf('low')).toEqual(['145', '3', 1, '2', 1]);
+  expect(await qualityOf('high')).toEqual(['1234', '', 0, '5', 1]);
+});

@@ -10,7 +10,7 @@ import { readValue, type StoredValue } from '#main/store/values/stored-value.ts'
 import type { Incoming, Upload } from '../upload.ts';
 import { requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
 import type { Feed, Target } from './map-columns.ts';
-import { marksMissing } from '#main/store/values/missing-text.ts';
+import { marksMissing } from '#shared/missing-text.ts';
 
 /** One incoming file as a query, with a `record` number and fields of our own naming. */
 export type MappedRows = Readonly<{

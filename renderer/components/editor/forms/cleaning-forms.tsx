@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Checkbox, SelectField, TextField, TextInput } from '#renderer/ui/fields.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { changes, conversions, VALUE } from '#shared/steps/cleaning-steps.ts';
+import { constantFor } from '#shared/steps/conditions.ts';
 import type { StepValues } from '#shared/steps/index.ts';
 import { isSingle } from '#shared/steps/presets.ts';
 import { ItemList, Line, Part, Remark } from './layout.tsx';
@@ -142,9 +143,15 @@ const fillings = [
 ] as const;
 
 export function FillFields({ values, change }: FieldsProps<StepValues['fill']>): ReactNode {
+  const { typeOf } = useInput();
+  /** Text in a column of numbers would make all of it text, so the value is of the first column's kind. */
+  function setColumns(columns: string[]): void {
+    const keepsValue = values.value.kind === 'term' || columns[0] === values.columns[0];
+    change({ columns, value: keepsValue ? values.value : constantFor(typeOf(columns[0] ?? ''), values.value.text) });
+  }
   return (
     <>
-      <Targets values={values} change={change} />
+      <ColumnsField label="Columns" value={values.columns} onChange={setColumns} />
       <SelectField label="Fill with" value={values.from} choices={fillings} onChange={(from) => change({ from })} />
       {values.from === 'value' ? (
         <OperandInput

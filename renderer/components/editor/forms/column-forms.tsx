@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { TextInput } from '#renderer/ui/fields.tsx';
-import { firstPart, parts, type Branch } from '#shared/steps/column-steps.ts';
+import { firstPart, parts, withLikelyKinds, type Branch } from '#shared/steps/column-steps.ts';
 import { newCondition } from '#shared/steps/conditions.ts';
 import type { StepValues } from '#shared/steps/index.ts';
 import { presetUse } from '#shared/steps/presets.ts';
@@ -39,8 +39,9 @@ export function CalculateFields({ values, change }: FieldsProps<StepValues['calc
   );
 }
 
-export function ConditionalFields({ values, change }: FieldsProps<StepValues['conditional']>): ReactNode {
+export function ConditionalFields({ values, ...form }: FieldsProps<StepValues['conditional']>): ReactNode {
   const { typeOf } = useInput();
+  const change: typeof form.change = (next) => form.change(withLikelyKinds(values, { ...values, ...next }));
 
   /** A further rule is most often about the same column. */
   function nextRule(): Branch {

@@ -198,6 +198,10 @@ const examples: Partial<Record<DataType['kind'], string>> = {
   timestamp: '2025-05-04 13:30',
 };
 
+/** A date is picked, since 5/4/2025 could mean two days. Any other text that a script has stays text. */
+const DATE_INPUT = { type: 'date', max: '9999-12-31' } as const;
+const PICKED_DATE = /^(\d{4}-\d\d-\d\d)?$/;
+
 type OperandInputProps = Readonly<{
   label: string;
   value: Operand;
@@ -229,7 +233,10 @@ export function OperandInput({ label, value, onChange, beside = '', ifEmpty }: O
       ) : type?.kind === 'string' ? (
         <ValueInput of={beside} {...input} />
       ) : (
-        <TextInput {...input} />
+        <TextInput
+          {...input}
+          {...(kind === 'text' && type?.kind === 'date' && PICKED_DATE.test(value.text) && DATE_INPUT)}
+        />
       )}
       <ActionMenu
         trigger={

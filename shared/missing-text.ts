@@ -1,5 +1,5 @@
-import { sql, type Sql } from '#shared/sql.ts';
-import { matches, padded, wholeMatch } from '#shared/text-pattern.ts';
+import { sql, type Sql } from './sql.ts';
+import { matches, padded, wholeMatch } from './text-pattern.ts';
 
 /** What programs and statistics offices write for "no value". No type reads any of them, so each is null in a typed column. */
 const MARKER = padded(
