@@ -57,7 +57,8 @@ function recordsTable(context: Context, { state, ordinals, attributes }: FoundRo
     return column ? [[isList ? name : own, column]] : [];
   });
   const giving = [...columns].filter(([, { sources }]) => [...sources].some((id) => attributes.has(id)));
-  if (!isList) return { ...table, relation, columns: new Map([...giving, ...columns, ...places]) };
+  // The record's number stays in sight beside the values, however wide the dataset is.
+  if (!isList) return { ...table, relation, columns: new Map([...giving, ...places.slice(-1), ...columns, ...places]) };
   const name = context.define(literal(state.dataset.name, types.string));
   return {
     ...table,

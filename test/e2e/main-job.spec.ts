@@ -127,6 +127,6 @@ test('the example reaches a working preview in one click', async ({ app: { page 
   await expect(editor(page)).toContainText('metadata');
   const added = grid(page, 'Preview').getByRole('columnheader').filter({ hasText: 'added' });
   await expect(added).toContainText(['country', 'postal_code_is_valid']);
-  await expect(added.first()).toBeInViewport();
+  await expect(added.last()).toBeInViewport({ ratio: 0.9 });
   await expect(rowCount(page)).toHaveText(/^[1-9]\d* rows$/);
 });

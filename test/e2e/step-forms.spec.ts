@@ -137,6 +137,34 @@ test('columns are cleaned and made by forms', async ({ app }) => {
   await expectColumn(preview, 'category').toEqual(['small', 'large', 'medium', 'medium']);
 });
 
+test('what is typed beside numbers is a number', async ({ app }) => {
+  await seed(app, { 'sales.csv': 'amount,day\n5,2025-01-01\n,2025-03-01\n' });
+  const { page } = app;
+  const preview = await transform(page, 'sales.csv');
+  await addStep(page, 'Fill empty values', async ({ tick, type }) => {
+    await tick('Columns', 'amount');
+    await type('Value', '-1,000');
+  });
+  await addStep(page, 'Conditional column', async ({ choose, select, type }) => {
+    await choose('Column', 'day');
+    await select('Test', 'is after');
+    await type('Value', '2025-02-01');
+    await type('Result', '2');
+    await type('Otherwise', '1');
+  });
+  await addStep(page, 'Calculated column', ({ type }) => type('Formula', 'amount * category'));
+  await expectColumn(preview, 'result').toEqual(['5', '-2000']);
+
+  await button(page, 'Keep as dataset').click();
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('sales_transformed');
+  await expectColumn(preview, 'result').toHaveLength(2);
+  await button(page, 'Chart').click();
+  await button(page, 'Histogram').click();
+  await page.reload();
+  await button(page, 'Chart').click();
+  await expect(button(page, 'Histogram')).toHaveAttribute('aria-pressed', 'true');
+});
+
 test('rows are chosen, summarised and reshaped by forms', async ({ app }) => {
   await seed(app, { 'sales.csv': SALES, 'nested.jsonl': '{"tags":"a|b","home":{"town":"Oslo"}}\n' });
   const { page } = app;

@@ -99,9 +99,13 @@ function useNewestChange(shown: ArrangedRows['shown']): string | undefined {
   // Once a form closes, the earlier steps' changes are marked again, and they are not new.
   const hasClosed = seen.isOneStep && !isOneStep;
   const earlier = new Set(seen.columns?.filter(({ change }) => change || hasClosed).map(({ name }) => name));
-  // A script that has just been opened is shown from its first column.
-  const newest =
-    seen.columns && (columns?.findLast(({ name, change }) => change && !earlier.has(name))?.name ?? seen.newest);
+  // A script that has just been opened shows what it adds to its rows. A summary is mostly new, and is read from its keys.
+  const own = columns?.filter(({ name }) => !isSystemAttribute(name)) ?? [];
+  const isSummary =
+    seen.columns === undefined && 2 * own.filter(({ change }) => change === 'added').length >= own.length;
+  const newest = isSummary
+    ? undefined
+    : (columns?.findLast(({ name, change }) => change && !earlier.has(name))?.name ?? seen.newest);
   setSeen({ columns, isOneStep, newest });
   return newest;
 }

@@ -103,6 +103,12 @@ function SourcesDialog({ cell, firstWrite, onClose }: SourcesDialogProps): React
                       {plural(set.count, 'record')}
                       {set.attributes.length > 0 && `, for ${set.attributes.join(', ')}`}
                     </span>
+                    {set.first[0] && (
+                      <span title={set.first[0].uri ?? undefined}>
+                        {set.count > 1 && 'First: '}
+                        {placeOf(set.first[0])}
+                      </span>
+                    )}
                   </button>
                 ))}
               </nav>

@@ -28,7 +28,7 @@ import { attributesRoute, href, navigate, useRoute } from '#renderer/navigation/
 import { ActionMenu } from '#renderer/ui/action-menu.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
-import { Page, WideLabel } from '#renderer/ui/layout.tsx';
+import { Page } from '#renderer/ui/layout.tsx';
 import type { WriteEntry } from '#shared/features/history.ts';
 import { knownProperty } from '#shared/features/property-keys.ts';
 import type { DatasetDetail, DatasetSummary } from '#shared/model.ts';
@@ -57,7 +57,7 @@ export function DatasetPage({ name }: { name: string }): ReactNode {
 
 function aboutOf({ properties }: DatasetSummary): ReactNode {
   const [description, owner] = (['description', 'owner'] as const).map((key) => knownProperty(properties, key)?.value);
-  if (!description && !owner) return null;
+  if (!description && !owner) return <p className={styles.owner}>No description</p>;
   return (
     <>
       {description && (
@@ -130,34 +130,40 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
       title={name}
       parent={parent}
       subtitle={<TagList tags={summary.tags} />}
-      about={aboutOf(summary)}
+      about={
+        <>
+          {aboutOf(summary)}
+          <span className={styles.panels}>
+            <Button
+              variant="ghost"
+              icon={TableProperties}
+
+              aria-pressed={showsAttributes}
+              onClick={() => {
+                setChosenPanel(null);
+                setViewed(null);
+                navigate(showsAttributes ? { section: 'datasets', name } : attributesRoute(name));
+              }}
+            >
+              Attributes
+            </Button>
+            <Button variant="ghost" icon={ListChecks} {...toggle('rules')}>
+              Rules {rules.badge}
+            </Button>
+            <Button variant="ghost" icon={History} {...toggle('history')}>
+              History
+            </Button>
+            <Button variant="ghost" icon={Files} {...toggle('sources')}>
+              Sources
+            </Button>
+            <Button variant="ghost" icon={Tags} {...toggle('properties')}>
+              Open properties
+            </Button>
+          </span>
+        </>
+      }
       actions={
         <>
-          <Button
-            variant="ghost"
-            icon={TableProperties}
-            title="Attributes"
-            aria-pressed={showsAttributes}
-            onClick={() => {
-              setChosenPanel(null);
-              setViewed(null);
-              navigate(showsAttributes ? { section: 'datasets', name } : attributesRoute(name));
-            }}
-          >
-            <WideLabel>Attributes</WideLabel>
-          </Button>
-          <Button variant="ghost" icon={ListChecks} {...toggle('rules')}>
-            Rules {rules.badge}
-          </Button>
-          <Button variant="ghost" icon={History} title="History" {...toggle('history')}>
-            <WideLabel>History</WideLabel>
-          </Button>
-          <Button variant="ghost" icon={Files} title="Sources" {...toggle('sources')}>
-            <WideLabel>Sources</WideLabel>
-          </Button>
-          <Button variant="ghost" icon={Tags} {...toggle('properties')}>
-            Open properties
-          </Button>
           {!summary.derived && (
             <Button
               icon={Upload}
@@ -165,7 +171,7 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
               title="Upload a file into this dataset"
               onClick={() => importFiles(host().pickFiles(), { dataset: name })}
             >
-              <WideLabel>Upload</WideLabel>
+              Upload
             </Button>
           )}
           <Button

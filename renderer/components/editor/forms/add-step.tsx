@@ -1,8 +1,9 @@
 import { Plus } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useRef, type ReactNode } from 'react';
 import { Button } from '#renderer/ui/button.tsx';
 import { containsText } from '#renderer/ui/format.ts';
 import { Popover, SearchGroup, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
+import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { stepKinds, type StepName } from '#shared/steps/index.ts';
 import styles from './forms.module.css';
 import { stepIcons } from '../step-icons.ts';
@@ -24,8 +25,17 @@ function stepsFor(search: string): Set<StepName> {
 }
 
 export function AddStepButton({ onChoose }: { onChoose: (kind: StepName) => void }): ReactNode {
+  const trigger = useRef<HTMLButtonElement>(null);
+  useShortcuts({ e: () => trigger.current?.click() });
   return (
-    <Popover label="Add a step" trigger={<Button icon={Plus}>Add step</Button>}>
+    <Popover
+      label="Add a step"
+      trigger={
+        <Button ref={trigger} icon={Plus} title={shortcutLabel('E')}>
+          Add step
+        </Button>
+      }
+    >
       {(close) => (
         <div className={styles.catalogue}>
           <SearchList label="Find a step">
