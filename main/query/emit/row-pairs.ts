@@ -78,11 +78,14 @@ export function pairsQuery(
   if (alternatives === undefined) {
     if (buckets.length === 0 || hasKey(condition, rightIds)) return pairsOn([]);
     // Each right row stands in its own bucket and in the two beside it.
-    const step = (place: number): Sql => ownName(`step${place}`);
-    const steps = buckets.map((_, place) => sql`(SELECT unnest([-1, 0, 1]) AS ${step(place)})`);
+    const near = (place: number): Sql => ownName(`bucket${place}`);
     return pairsOn(
-      buckets.map(([own, other], place) => sql`${emitOverSides(own)} = ${emitOverSides(other)} + ${step(place)}`),
-      sql`(FROM ${right}, ${sqlList(steps)})`,
+      buckets.map(([own], place) => sql`${emitOverSides(own)} = ${near(place)}`),
+      buckets.reduce(
+        (rows, [, other], place) =>
+          sql`(SELECT *, ${emitOverSides(other)} + unnest([-1, 0, 1]) AS ${near(place)} FROM ${rows})`,
+        right,
+      ),
     );
   }
   // A pair comes from the first alternative that it meets.
