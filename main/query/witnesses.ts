@@ -28,7 +28,7 @@ export type Frames = Readonly<{ op: 'frames'; rows: Relation; position: Column; 
  * A group, or a frame, whose keys are its first and last position. Keys may be null, so `present` tells whether there
  * was one.
  */
-export type GroupWitness = Readonly<{
+type GroupWitness = Readonly<{
   of: RelationOf<'group' | 'pivot'> | Frames;
   present: Column;
   keys: readonly Column[];

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Choices } from '#renderer/components/editor/cleanup/choices.ts';
-import { renamesBetween, withNames } from '#renderer/components/grid/arrangement.ts';
+import { renamesBetween, withNames } from '#shared/features/arrangement.ts';
 import { addUp, termOf } from '#renderer/components/grid/cells/totals.ts';
 import { distinguishingStarts } from '#renderer/components/grid/column-names.ts';
 import { shownText } from '#renderer/components/grid/row-set.ts';
