@@ -137,7 +137,6 @@ function OpenDataset({ latest }: { latest: DatasetDetail }): ReactNode {
             <Button
               variant="ghost"
               icon={TableProperties}
-
               aria-pressed={showsAttributes}
               onClick={() => {
                 setChosenPanel(null);
