@@ -155,11 +155,11 @@ export function resultColumns({ context, table, start, gate }: CheckedView): Res
   const since = context.steps.slice(
     Math.max(
       0,
-      context.steps.findLastIndex(({ before }) => before === start.columns),
+      context.steps.findLastIndex(({ before }) => before?.columns === start.columns),
     ),
   );
   const wasDropped = (name: string): boolean =>
-    since.some(({ before, after }) => before?.has(name) && !after.has(name));
+    since.some(({ before, after }) => before?.columns.has(name) && !after.columns.has(name));
   return Array.from(table.columns, ([name, column]) => {
     const { type, sources } = column;
     const before = start.columns.get(name) ?? start.hidden.get(name);
