@@ -40,7 +40,8 @@ function guessKind(text: string): CellKind {
 
 /** Neither blank nor a marker such as NA. */
 export function isValue(cell: Cell | undefined): cell is string {
-  return isFilled(cell) && !isMissingMarker(cell);
+  // No marker starts with such a digit, which spares most numbers and dates the pattern.
+  return isFilled(cell) && ((cell >= '1' && cell < ':') || !isMissingMarker(cell));
 }
 
 export function isWords(cell: Cell | undefined): cell is string {

@@ -220,6 +220,7 @@ export function isData(first: Row, body: readonly Row[]): boolean {
     const isName = (cell: string, index: number): boolean => isYear(cell) || Number(cell) === index + 1;
     return typed.length === filledCount(first) || !typed.every(isName);
   }
+  if (first.cells.every(isWords)) return false;
   const compared = body.slice(0, ROWS_COMPARED);
   const columns = typedColumns(compared).filter((column) => column < first.cells.length);
   const typed = columns.flatMap((column) => {

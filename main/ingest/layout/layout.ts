@@ -1,5 +1,5 @@
 import type { ReadOptions, RowRole } from '#shared/features/import.ts';
-import { isAllWords } from '#main/ingest/grid/cell-kind.ts';
+import { columnKind, isAllWords } from '#main/ingest/grid/cell-kind.ts';
 import { filledCells, isFilled, type Row } from '#main/ingest/grid/row.ts';
 import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { firstRowOf, isData, isPlainComment, recordsAmong, ROWS_COMPARED } from './find-header.ts';
@@ -33,6 +33,8 @@ export type Layout = Readonly<{
   roles: ReadonlyMap<number, RowRole>;
   /** The first records, by which later rows are judged. */
   sample: readonly Row[];
+  /** The file opens with comments, so that one among the records is a comment too. */
+  hasComments: boolean;
   /** More blank rows than this part two blocks. It is 1 in a double-spaced file. */
   spacing: number;
 }>;
@@ -79,7 +81,16 @@ export function proposeLayout(head: readonly Row[], options: ReadOptions): Layou
   const sample = rows.slice(start);
   const isShort = header.length === 1 && header[0] !== undefined && lacksFirstName(header[0], sample);
   const titles = rows.slice(0, from);
-  return { header, names: isShort ? ['', ...names] : names, titles, ...beneath, roles, sample, spacing };
+  return {
+    header,
+    names: isShort ? ['', ...names] : names,
+    titles,
+    ...beneath,
+    roles,
+    sample,
+    hasComments: titles.some(isPlainComment),
+    spacing,
+  };
 }
 
 /** For a row between the header and the records. Undefined for the first record. */
@@ -103,7 +114,10 @@ function roleBeneath(
   if (!followsAnother && isDescriptionsRow(row, names, body)) return 'descriptions';
   // The last rows may be a footer.
   const records = recordsAmong(below.slice(0, Math.max(ROWS_COMPARED, below.length - ROWS_COMPARED)));
-  return isUnlikeRecords(row, records, followsAnother ? 1 : 2) ? 'descriptions' : undefined;
+  // Among numbers alone, the same words twice are more likely a record's.
+  const isTelling =
+    followsAnother || columnKind(records, 0) === 'moment' || new Set(filledCells(row)).size === filledCells(row).length;
+  return isTelling && isUnlikeRecords(row, records, followsAnother ? 1 : 2) ? 'descriptions' : undefined;
 }
 
 /** The header's place among the rows that are not blank. With no header the range is empty, and starts at the first record. */

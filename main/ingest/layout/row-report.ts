@@ -47,7 +47,7 @@ export class RowReport {
 
   notes(): string[] {
     return [...this.#tallies].flatMap(([role, tally]) => {
-      const where = role === 'title' ? 'above the header' : role === 'remark' ? 'below the table' : undefined;
+      const where = role === 'title' ? 'above the header' : role === 'remark' ? 'within or below the table' : undefined;
       if (where) return `Skipped the text ${where}: ${listed(this.#quoted.get(role) ?? [], tally.count)}.`;
       const note = NOTES[role];
       return note ? tally.notes(this.#unit, note) : [];

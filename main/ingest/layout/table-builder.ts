@@ -6,7 +6,7 @@ import { COPY_AGAIN, EmptyFile, FileProblem } from '#main/ingest/problems/file-p
 import { Tally } from '#main/ingest/problems/wording.ts';
 import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { anotherTable, findFooter, MAX_FOOTER_ROWS, repeatsHeader, type SpacedRow } from './find-end.ts';
-import { ROWS_COMPARED } from './find-header.ts';
+import { isPlainComment, ROWS_COMPARED } from './find-header.ts';
 import { chosenRoles, countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
 import { isOnlyTotal } from './labels.ts';
 import { RowReport } from './row-report.ts';
@@ -129,7 +129,11 @@ export class TableBuilder {
     const afterGap = this.#blanks > layout.spacing;
     this.#blanks = 0;
     const proposed = isAbove ? layout.roles.get(row.line) : this.#hasEnded ? 'another table' : undefined;
-    const role = proposed === 'header' ? proposed : (chosen ?? proposed ?? 'record');
+    const isComment =
+      layout.hasComments &&
+      isPlainComment(row) &&
+      (row.cells.length < width || !isPlainComment(layout.sample[0] ?? row));
+    const role = proposed === 'header' ? proposed : (chosen ?? proposed ?? (isComment ? 'remark' : 'record'));
     if (role !== 'record') return this.#report.add(row, role);
     if (this.#hasEnded) return this.#write(row, table);
     if (this.#waiting.push({ row, afterGap }) < WAITING_ROWS) return;

@@ -6,6 +6,8 @@ import { ROWS_COMPARED } from './find-header.ts';
 
 /** Spreadsheets add in floating point. */
 const TOLERANCE = 1e-9;
+/** Records wait to be added up, so that a small file with nothing like a total is spared it. */
+const MAX_UNSUMMED = 128;
 const NEAR_ZERO = 1e-6;
 const MAX_ROUNDING = 0.002;
 /** A sum below this can match by chance, which matters where the label only holds a word for total, as Total Energies does. */
@@ -33,6 +35,7 @@ export class Totals {
   /** Since the last subtotal. */
   readonly #group: Sums;
   readonly #pair = new Float64Array(2);
+  readonly #unsummed: Row[] = [];
   #hasSubtotals = false;
   #isAlwaysLabelled = true;
   #lastLabel: Cell | undefined;
@@ -63,7 +66,20 @@ export class Totals {
     [this.#all, this.#group] = [none(), none()];
   }
 
-  add({ cells }: Row): void {
+  add(row: Row): void {
+    const { cells } = row;
+    this.#all.count++;
+    this.#group.count++;
+    this.#lastLabel = cells[this.#labelColumns[0]] || this.#lastLabel;
+    this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isFilled(cells[column]));
+    if (this.#unsummed.push(row) === MAX_UNSUMMED) this.#catchUp();
+  }
+
+  #catchUp(): void {
+    for (const row of this.#unsummed.splice(0)) this.#sum(row);
+  }
+
+  #sum({ cells }: Row): void {
     const all = this.#all.values;
     const group = this.#group.values;
     const pair = this.#pair;
@@ -79,10 +95,6 @@ export class Totals {
         group[at] = (group[at] ?? 0) + (pair[way] ?? 0);
       }
     }
-    this.#all.count++;
-    this.#group.count++;
-    this.#lastLabel = cells[this.#labelColumns[0]] || this.#lastLabel;
-    this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isFilled(cells[column]));
   }
 
   /** Whether the row has the look of a total, whatever its numbers are. */
@@ -104,6 +116,7 @@ export class Totals {
   /** Whether the row totals the records above it. If so, the next subtotal counts from here. */
   takeTotal(row: Row, atEnd: boolean): boolean {
     if (!this.looksLikeTotal(row, atEnd)) return false;
+    this.#catchUp();
     const label = this.labelOf(row, atEnd);
     const fewest = this.#hasSubtotals || this.#isPlain(row, label) ? 1 : 2;
     const isSum = [this.#group, this.#all].some(

@@ -107,6 +107,7 @@ test.each([
   ['Total as one value of a dimension', 'land,sex,n\nPeru,Men,1\nPeru,Women,2\nPeru,Total,3\nChad,Men,4\n'],
   ['a word among the first numbers', 'shop,n,m\na,unknown,closed\nb,2,3\nc,4,5\nd,6,7\n'],
   ['a word among the last dates', 'day,n\n2025-01-01,1\n2025-01-02,2\npending,7\n'],
+  ['the same words in a first row of numbers', 'a,b\nsee log,see log\n1,5\n2,7\n'],
   ['codes that start with letters', 'zip,door\nSW1A,12b\n10001,5\n20002,7\n'],
   ['a record that is not dated yet', 'day,what,n\n2025-01-01,a,1\n2025-01-02,b,2\npending,,7\n'],
   ['balances as a kind of record', 'day,kind,n\n2025-01-31,Closing balance,1\n2025-02-28,Closing balance,2\n'],
@@ -121,6 +122,10 @@ test.each([
       .filter(Boolean)
       .map((line) => line.replaceAll(',', '|')),
   );
+});
+
+test('comments go on among the records of a file that opens with them', async () => {
+  expect(await tableOf('# run 1\nx,y\n1,2\n# paused, resumed\n3,4\n')).toEqual(['x|y', '1|2', '3|4']);
 });
 
 describe('a file with no header', () => {
