@@ -36,9 +36,14 @@ export function collationKey(value: Sql, type: DataType): Sql {
   return sql`CASE WHEN ${value} IS NOT NULL THEN row(${sqlList(fields)}) END`;
 }
 
+/** Text that compares by the collation alone. */
+export function collated(text: Sql): Sql {
+  return sql`(${text}) COLLATE "en"`;
+}
+
 /** What ORDER BY sorts a value by. For text, this takes half the memory of its `collationKey`. */
 export function sortExpressions(value: Sql, type: DataType): Sql[] {
-  return type.kind === 'string' ? [sql`(${value}) COLLATE "en"`, value] : [collationKey(value, type)];
+  return type.kind === 'string' ? [collated(value), value] : [collationKey(value, type)];
 }
 
 /** In ascending order, nulls last. */

@@ -93,7 +93,7 @@ export function selectCells(part: Part, ids: readonly number[]): Sql {
   );
 }
 
-function plainCells(ids: readonly number[]): [number, Cell][] {
+export function plainCells(ids: readonly number[]): [number, Cell][] {
   return ids.map((id) => [id, { sql: cellName(id), form: 'plain' }]);
 }
 

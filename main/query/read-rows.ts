@@ -5,9 +5,9 @@ import {
   fuseScans,
   cellName,
   idsOf,
+  plainCells,
   selectFrom,
   unionAll,
-  type Cell,
   type Part,
   type Window,
 } from '#main/engine/part.ts';
@@ -16,6 +16,8 @@ import { rowKeyOf } from '#main/store/tables/row-address.ts';
 import { filePart } from '#main/store/tables/segment-part.ts';
 import type { Reader } from './checked-source.ts';
 import type { CheckedView } from './checked-view.ts';
+import type { CachedResult } from './result-cache.ts';
+import { isSortedScan, sortedStretch } from './sorted-stretch.ts';
 
 export type TextColumns = (string | null)[][];
 type RowRequest = Reader &
@@ -73,15 +75,24 @@ export async function readRows(
   const cached = [...all, ...identity];
   const ids = idsOf(cached);
   const query = orderedQueries(await checked.emit(cached, 'ordered'), ids, order);
-  if (window.offset < MAX_DIRECT_OFFSET && !call.results.isReady(query)) {
-    const count = await readParts(parts, order, window, request);
-    if (isScrolling) call.results.prepare(query);
-    return count;
+  const readFile = ({ path, rowCount }: CachedResult, start = 0): Promise<number> => {
+    const part = filePart(path, rowCount, plainCells(idsOf(columns)), null);
+    return readParts([part], order, { ...window, offset: window.offset - start }, request);
+  };
+  if (!call.results.isReady(query)) {
+    const [only] = parts;
+    const stretch =
+      isScrolling && only && parts.length === 1 && isSortedScan(table.relation, only)
+        ? await sortedStretch(only, idsOf(columns), order, window, await countRows(checked, call), call)
+        : null;
+    if (stretch !== null || window.offset < MAX_DIRECT_OFFSET) {
+      const count = await (stretch ? readFile(stretch, stretch.start) : readParts(parts, order, window, request));
+      // Someone who stays among the first rows of a sort needs no more of it.
+      if (isScrolling && stretch?.start !== 0) call.results.prepare(query);
+      return count;
+    }
   }
-  return call.results.use(query, call.signal, ({ path, rowCount }) => {
-    const cells = ids.map((id): [number, Cell] => [id, { sql: cellName(id), form: 'plain' }]);
-    return readParts([filePart(path, rowCount, cells, null)], order, window, request);
-  });
+  return call.results.use(query, call.signal, readFile);
 }
 
 /** Whether the window can be read without going through many rows before it. */

@@ -35,7 +35,7 @@ export class ResultCache {
   readonly #engine: Engine;
   readonly #results = new Map<string, Entry>();
   readonly #small = new Map<string, unknown>();
-  readonly #files = new Map<string, string>();
+  readonly #files = new Map<string, CachedResult>();
   #fileFolder: ReturnType<Workspace['scratch']['newFolder']> | undefined;
 
   constructor(workspace: Workspace, engine: Engine) {
@@ -60,22 +60,22 @@ export class ResultCache {
     return result;
   }
 
-  /** Stores a step of a longer calculation, and gives its path. The latest are kept, for when it is made again. */
-  async file(query: Sql, signal: AbortSignal): Promise<string> {
+  /** Stores a step of a longer calculation. The latest are kept, for when it is made again. */
+  async file(query: Sql, signal: AbortSignal): Promise<CachedResult> {
     const key = digestOf(query.text);
-    let path = this.#files.get(key);
-    if (path === undefined) {
+    let stored = this.#files.get(key);
+    if (stored === undefined) {
       const folder = await (this.#fileFolder ??= this.#workspace.scratch.newFolder());
-      path = join(folder.path, `${randomUUID()}.parquet`);
-      await writeParquet(this.#engine, query, path, { signal });
+      const path = join(folder.path, `${randomUUID()}.parquet`);
+      stored = { path, rowCount: await writeParquet(this.#engine, query, path, { signal }) };
     }
     this.#files.delete(key);
-    this.#files.set(key, path);
+    this.#files.set(key, stored);
     for (const [oldest, file] of [...this.#files].slice(0, -MAX_FILES)) {
       this.#files.delete(oldest);
-      await rm(file, { force: true });
+      await rm(file.path, { force: true });
     }
-    return path;
+    return stored;
   }
 
   get isEmpty(): boolean {

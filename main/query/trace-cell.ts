@@ -256,7 +256,7 @@ class Tracer {
   }
 
   async #store(query: Sql): Promise<Sql> {
-    return parquetScan(await this.#reader.results.file(query, this.#reader.signal));
+    return parquetScan((await this.#reader.results.file(query, this.#reader.signal)).path);
   }
 }
 

@@ -46,7 +46,7 @@ function jumpTo(page: Page, share: number) {
 async function jumps(page: Page, what: string) {
   await page.locator('[role=grid][aria-label=Rows]:not([aria-rowcount="-1"]):not([data-stale=true])').waitFor();
   const wait = await jumpTo(page, 0.99);
-  if (what !== 'plain') row(`The first deep page, ${what}, which waits for the background result`, wait);
+  if (what !== 'plain') row(`The first deep page, ${what}`, wait);
   const timings = [];
   for (let jump = 1; jump <= JUMPS; jump += 1) timings.push(await jumpTo(page, ((jump * 7) % 17) / 17));
   row(`Jump to a page, ${what}, median of ${JUMPS}`, middle(timings));

@@ -39,7 +39,7 @@ export async function columnValues(
     ([name, { id, type }]) => sql`${isNested(type) ? textOf(cellName(id), type) : cellName(id)} AS ${sqlName(name)}`,
   );
   const query = selectFrom(part, outputs);
-  const store = async (rows: Sql): Promise<Sql> => parquetScan(await results.file(rows, signal));
+  const store = async (rows: Sql): Promise<Sql> => parquetScan((await results.file(rows, signal)).path);
   const rowCount = await countRows(checked, reader);
   const isLarge = rowCount >= MIN_LARGE_ROWS;
   return {
