@@ -17,5 +17,11 @@ export default defineConfig<HostOptions>({
     // Without a path, Playwright uses the browser that it downloaded.
     launchOptions: { executablePath: findChromium(), args: ['--disable-quic'] },
   },
-  projects: [{ name: 'chromium' }, ...(electronPath ? [{ name: 'electron', use: { electronPath } }] : [])],
+  // Real windows share the system's clipboard and focus, so their tests take turns.
+  projects: [
+    { name: 'chromium' },
+    ...(electronPath ? [{ name: 'electron', workers: 1, use: { electronPath } }] : []),
+    // A start under emulation, or a first one under a virus scanner, can take minutes.
+    { name: 'packaged', testDir: 'test/packaged', workers: 1, timeout: 900_000, expect: { timeout: 180_000 } },
+  ],
 });

@@ -3,9 +3,12 @@ import type { FileRef } from '#shared/features/import.ts';
 import type { MenuAction } from '#shared/protocol/menu.ts';
 import { BRIDGE_NAME, channels, type ElectronBridge, type Opened } from '#shared/protocol/electron-bridge.ts';
 
+let hasConnected = false;
+
 const bridge: ElectronBridge<File> = {
   // A port cannot cross the context bridge, so it stays here. It closes with the page.
   connect() {
+    hasConnected = true;
     const { port1: port, port2: remote } = new MessageChannel();
     ipcRenderer.postMessage(channels.connect, null, [remote]);
     return {
@@ -18,6 +21,7 @@ const bridge: ElectronBridge<File> = {
       close: () => port.close(),
     };
   },
+  hasConnected: () => hasConnected,
   pickFiles: () => ipcRenderer.invoke(channels.pickFiles) as Promise<FileRef[]>,
   pickFolder: () => ipcRenderer.invoke(channels.pickFolder) as Promise<string | null>,
   pickExportPath: (name) => ipcRenderer.invoke(channels.pickExportPath, name) as Promise<string | null>,

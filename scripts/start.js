@@ -1,7 +1,7 @@
 // Opens the desktop app or, where that cannot be done, serves the same app to a browser.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { electronPackage, findElectron, hasDisplay } from './programs.js';
+import { findElectron, hasDisplay } from './programs.js';
 import { root } from './project.js';
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
@@ -11,10 +11,11 @@ const START_UP_MS = 10_000;
 function obtainElectron() {
   if (!findElectron() && !process.env.ELECTRON_OVERRIDE_DIST_PATH) {
     console.error('Downloading Electron…');
-    spawnSync(process.execPath, [join(electronPackage, 'install.js')], {
-      stdio: 'ignore',
+    const { error } = spawnSync(process.execPath, [join(root, 'scripts', 'download-electron.js')], {
+      stdio: ['ignore', 'ignore', 'inherit'],
       timeout: DOWNLOAD_TIMEOUT_MS,
     });
+    if (error?.code === 'ETIMEDOUT') console.error('The download did not finish in five minutes.');
   }
   return findElectron();
 }

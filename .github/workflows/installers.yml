@@ -24,10 +24,23 @@ jobs:
       matrix:
         # A runner for each processor too, so that every DuckDB binding that ships has been run.
         include:
-          - { name: linux-x64, runner: ubuntu-latest, targets: --linux deb AppImage --x64 }
-          - { name: mac-arm64, runner: macos-latest, targets: --mac dmg --arm64 }
-          - { name: mac-x64, runner: macos-15-intel, targets: --mac dmg --x64 }
-          - { name: win-x64, runner: windows-latest, targets: --win nsis --x64 }
+          - name: linux-x64
+            runner: ubuntu-latest
+            targets: --linux deb AppImage --x64
+            app: /opt/Colophon/colophon-desktop
+            display: xvfb-run --auto-servernum --server-args='-screen 0 1920x1080x24'
+          - name: mac-arm64
+            runner: macos-latest
+            targets: --mac dmg --arm64
+            app: release/mac-arm64/Colophon.app/Contents/MacOS/Colophon
+          - name: mac-x64
+            runner: macos-15-intel
+            targets: --mac dmg --x64
+            app: release/mac/Colophon.app/Contents/MacOS/Colophon
+          - name: win-x64
+            runner: windows-latest
+            targets: --win nsis --x64
+            app: release/win-unpacked/Colophon.exe
     defaults:
       run:
         shell: bash
@@ -43,15 +56,9 @@ jobs:
       - name: Install and build
         run: npm ci --no-audit --no-fund
       - name: Download Electron
-        run: node node_modules/electron/install.js
+        run: node scripts/download-electron.js
       - name: Test in Electron
-        run: ${{ runner.os == 'Linux' && 'xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24"' || '' }} npm run test:e2e -- --project electron
-      - name: Keep the screenshots of failures
-        if: failure()
-        uses: actions/upload-artifact@v4
-        with:
-          name: test-results-${{ matrix.name }}
-          path: test-results
+        run: ${{ matrix.display }} npm run test:e2e -- --project electron
       - name: Build the installers, signed where there is a certificate
         env:
           CSC_LINK: ${{ runner.os == 'macOS' && secrets.MAC_CERTIFICATE || '' }}
@@ -70,6 +77,19 @@ jobs:
             unset CSC_LINK CSC_KEY_PASSWORD WIN_CSC_LINK WIN_CSC_KEY_PASSWORD
           fi
           npx electron-builder ${{ matrix.targets }} --publish never "${options[@]}"
+      - name: Install the package, and the tools that work its native dialogs
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes ./release/Colophon-*.deb openbox xclip xdotool
+      - name: Test the packaged app
+        env:
+          COLOPHON_APP: ${{ matrix.app }}
+        run: ${{ matrix.display }} npx playwright test --project packaged
+      - name: Keep the screenshots of failures
+        if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: test-results-${{ matrix.name }}
+          path: test-results
       - uses: actions/upload-artifact@v4
         with:
           name: colophon-${{ matrix.name }}

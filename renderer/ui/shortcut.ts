@@ -12,6 +12,11 @@ export function isShortcut(event: KeyboardEvent): boolean {
   return (isMac ? event.metaKey : event.ctrlKey) && !event.altKey && !event.shiftKey && !event.defaultPrevented;
 }
 
+/** Whether the press belongs to a shortcut or to the menu bar. AltGr, and Option on a Mac, type characters. */
+export function isModified(event: KeyboardEvent): boolean {
+  return (event.ctrlKey || event.metaKey || (event.altKey && !isMac)) && !event.getModifierState('AltGraph');
+}
+
 /** Listens for Ctrl or Command plus one of the keys, unless a control has used the press or a dialog is open. */
 export function useShortcuts(actions: Readonly<Record<string, () => void>>): void {
   useKeyDown((event) => {

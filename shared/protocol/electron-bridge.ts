@@ -21,6 +21,7 @@ export type Opened = Readonly<{ files: FileRef[] } | { folder: Readonly<{ name: 
 /** All that the page can reach of Electron. */
 export type ElectronBridge<DroppedFile> = Readonly<{
   connect(): Port;
+  hasConnected(): boolean;
   pickFiles(): Promise<FileRef[]>;
   pickFolder(): Promise<string | null>;
   pickExportPath(suggestedName: string): Promise<string | null>;

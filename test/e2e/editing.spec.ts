@@ -136,3 +136,12 @@ test('a type change asks for the date order and names misfits, and a pin outlive
   await link(reopened, 'due.csv').click();
   await expect(header(grid(reopened, 'Rows'), 'deadline')).toHaveAttribute('aria-colindex', '2');
 });
+
+test("Alt and a letter is left to the menu bar, and does not type over the grid's cell", async ({ app }) => {
+  test.skip(process.platform === 'darwin', 'Option types characters there');
+  const rows = await openStock(app);
+  await cell(rows, 0, 1).click();
+  await app.page.keyboard.press('Alt+j');
+  await type(app, 'x\t');
+  await expectStored(app).toContain('A1,x,10');
+});

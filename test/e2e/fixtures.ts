@@ -1,9 +1,10 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { test as base, expect, type Page } from '@playwright/test';
 import { runCli, type CliResult } from '#test/support/command-line.ts';
 import { browserLauncher, electronLauncher, type Trigger } from './launch.ts';
+import { removeFolder } from '#test/support/remove-folder.ts';
 
 export { expect };
 
@@ -69,7 +70,7 @@ export const test = base.extend<HostOptions & { app: AppFixture }>({
     });
 
     await current.quit();
-    await rm(folder, { recursive: true, force: true });
+    await removeFolder(folder);
     expect(errors, 'errors in the page').toEqual([]);
   },
 });

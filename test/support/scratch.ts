@@ -1,13 +1,15 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { program, runCli, startNode, type CliOptions } from '#test/support/command-line.ts';
+import { removeFolder } from '#test/support/remove-folder.ts';
 
 /** A folder for one test, and the built command line working on a workspace inside it. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), 'colophon-hosts-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  onTestFinished(() => removeFolder(folder));
   const workspace = join(folder, 'workspace');
   const run = (args: string[], options?: CliOptions) => runCli(workspace, args, { cwd: folder, ...options });
 
@@ -29,7 +31,12 @@ export function scratch() {
     },
     start(...args: string[]) {
       const child = startNode([program, '-w', workspace, ...args], { cwd: folder });
-      onTestFinished(() => void child.kill('SIGKILL'));
+      const exited = once(child, 'exit');
+      // Windows cannot remove a folder in which a process is still running.
+      onTestFinished(async () => {
+        child.kill('SIGKILL');
+        await exited;
+      });
       return child;
     },
     write(name: string, content: string | Uint8Array) {

@@ -1,9 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tableFromIPC } from 'apache-arrow';
 import { onTestFinished } from 'vitest';
 import { openApp } from '#main/app.ts';
+import { removeFolder } from '#test/support/remove-folder.ts';
 
 /** The real app on a new workspace, removed when the test ends, or with `afterAll` when the file's tests do. */
 export function testApp(onFinished = onTestFinished, settings = {}) {
@@ -12,7 +13,7 @@ export function testApp(onFinished = onTestFinished, settings = {}) {
   let app = openApp(folder, undefined, settings);
   onFinished(async () => {
     await app.close();
-    rmSync(root, { recursive: true, force: true });
+    await removeFolder(root);
   });
 
   const call = (name, input = {}, options = {}) => app.call(name, input, options);

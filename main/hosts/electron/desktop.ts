@@ -6,7 +6,7 @@ import { channels, type Opened } from '#shared/protocol/electron-bridge.ts';
 import { confirmCancelling, pickWorkspace } from './dialogs.ts';
 import { answerPage } from './ipc.ts';
 import { log, logError, logPath } from './log.ts';
-import { buildMenu } from './menu.ts';
+import { buildMenu, offerTextMenu } from './menu.ts';
 import type { OpenedPaths } from './opened-paths.ts';
 import { servePage } from './page-protocol.ts';
 import { Page } from './page.ts';
@@ -38,10 +38,7 @@ export class Desktop {
     });
     this.#workspaces = new Workspaces(this.#window, this.#page, () => this.#setMenu());
     answerPage(this.#window, {
-      connect: (port) => {
-        this.#page.connected();
-        this.#workspaces.serve(port);
-      },
+      connect: (port) => this.#workspaces.serve(port),
       takeOpened: () => {
         const opened = this.#opened;
         this.#opened = null;
@@ -49,6 +46,7 @@ export class Desktop {
       },
     });
     this.#setMenu();
+    offerTextMenu(this.#window);
     this.#askBeforeClosing();
     app.on('window-all-closed', () => app.quit());
     app.once('will-quit', (event) => {
@@ -108,7 +106,7 @@ export class Desktop {
   }
 
   #setMenu(): void {
-    const menu = buildMenu(readPreferences().recentWorkspaces, {
+    const menu = buildMenu(this.#window, readPreferences().recentWorkspaces, {
       choose: (action) => !this.#window.isDestroyed() && this.#window.webContents.send(channels.menu, action),
       chooseWorkspace: () => this.#chooseWorkspace(),
       openWorkspace: (folder) => this.#inTurn(() => this.#workspaces.switchTo(folder)),

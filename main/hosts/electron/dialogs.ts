@@ -1,5 +1,7 @@
-import { dirname, extname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname, join } from 'node:path';
 import { dialog, type BrowserWindow } from 'electron';
+import { formatOfPath } from '#shared/features/export.ts';
 import type { FileRef } from '#shared/features/import.ts';
 import type { Job } from '#shared/model.ts';
 import { safeFileName } from '../safe-file-name.ts';
@@ -38,10 +40,16 @@ export async function pickExportPath(window: BrowserWindow, suggestedName: strin
     title: 'Export',
     defaultPath: join(readPreferences().lastFolder ?? '', safeFileName(suggestedName)),
     filters: extension === '' ? [] : [{ name: extension.toUpperCase(), extensions: [extension] }],
-    properties: ['createDirectory', 'showOverwriteConfirmation'],
+    properties: ['createDirectory'],
   });
   rememberFolderOf(filePath);
-  return canceled ? null : filePath;
+  if (canceled) return null;
+  const hasFormat = formatOfPath(filePath) !== undefined || /\.(?:png|svg|ya?ml|zip|html)$/i.test(filePath);
+  // On Linux the dialog leaves a name as it was typed. GTK's asks nothing either, even with showOverwriteConfirmation.
+  const path = extension === '' || hasFormat ? filePath : `${filePath}.${extension}`;
+  if (path === filePath && process.platform !== 'linux') return path;
+  const question = { message: `Replace ${basename(path)}?`, detail: `It is in ${dirname(path)} already.` };
+  return !existsSync(path) || (await confirm(window, { ...question, yes: 'Replace', no: 'Cancel' })) ? path : null;
 }
 
 export async function pickWorkspace(window: BrowserWindow, current: string): Promise<string | null> {

@@ -1,4 +1,4 @@
-import { app, Menu, type MenuItemConstructorOptions } from 'electron';
+import { app, Menu, type BrowserWindow, type MenuItemConstructorOptions } from 'electron';
 import type { MenuAction } from '#shared/protocol/menu.ts';
 
 type MenuHandlers = Readonly<{
@@ -9,10 +9,51 @@ type MenuHandlers = Readonly<{
   showLog: () => void;
 }>;
 
-export function buildMenu(recent: readonly string[], handlers: MenuHandlers): Menu {
+const isMac = process.platform === 'darwin';
+const separator: MenuItemConstructorOptions = { type: 'separator' };
+
+const editKeys = {
+  undo: { label: '&Undo', accelerator: 'Ctrl+Z' },
+  redo: { label: '&Redo', accelerator: 'Ctrl+Y' },
+  copy: { label: '&Copy', accelerator: 'Ctrl+C' },
+  selectAll: { label: 'Select &All', accelerator: 'Ctrl+A' },
+} as const;
+
+/**
+ * Electron's roles reach only plain text fields. The grid, the editor and a dataset's undo listen for keys, so the item
+ * presses its key. On macOS it is the role that makes the key work, in native dialogs too.
+ */
+function editItem(window: BrowserWindow, role: keyof typeof editKeys): MenuItemConstructorOptions {
+  if (isMac) return { role };
+  const keyCode = editKeys[role].accelerator.slice(-1);
+  const click = (): void => {
+    for (const type of ['keyDown', 'keyUp'] as const)
+      window.webContents.sendInputEvent({ type, keyCode, modifiers: ['control'] });
+  };
+  return { ...editKeys[role], registerAccelerator: false, click };
+}
+
+/** Electron shows no menu on a right click. A part of the page that has its own menu never raises this event. */
+export function offerTextMenu(window: BrowserWindow): void {
+  window.webContents.on('context-menu', (_event, { isEditable, selectionText, editFlags, x, y }) => {
+    const copy = { role: 'copy', enabled: editFlags.canCopy } as const;
+    const editing: MenuItemConstructorOptions[] = [
+      editItem(window, 'undo'),
+      editItem(window, 'redo'),
+      separator,
+      { role: 'cut', enabled: editFlags.canCut },
+      copy,
+      { role: 'paste', enabled: editFlags.canPaste },
+      separator,
+      editItem(window, 'selectAll'),
+    ];
+    if (isEditable || selectionText !== '')
+      Menu.buildFromTemplate(isEditable ? editing : [copy]).popup({ window, x, y });
+  });
+}
+
+export function buildMenu(window: BrowserWindow, recent: readonly string[], handlers: MenuHandlers): Menu {
   const { choose, chooseWorkspace, openWorkspace, clearRecent, showLog } = handlers;
-  const isMac = process.platform === 'darwin';
-  const separator: MenuItemConstructorOptions = { type: 'separator' };
   const item = (label: string, action: MenuAction, accelerator?: string): MenuItemConstructorOptions => ({
     label,
     accelerator,
@@ -42,7 +83,19 @@ export function buildMenu(recent: readonly string[], handlers: MenuHandlers): Me
         { role: isMac ? 'close' : 'quit' },
       ],
     },
-    { role: 'editMenu' },
+    {
+      label: '&Edit',
+      submenu: [
+        editItem(window, 'undo'),
+        editItem(window, 'redo'),
+        separator,
+        { role: 'cut' },
+        editItem(window, 'copy'),
+        { role: 'paste' },
+        separator,
+        editItem(window, 'selectAll'),
+      ],
+    },
     {
       label: '&View',
       submenu: [

@@ -1,11 +1,10 @@
 import { dialog, type BrowserWindow } from 'electron';
+import { BRIDGE_NAME } from '#shared/protocol/electron-bridge.ts';
 import { confirm } from './dialogs.ts';
 import { screenActions, type ScreenAction, type PageFailure } from './error-screen.ts';
 import { log, logError, logPath } from './log.ts';
 import { errorUrl, isOwnUrl, PAGE_URL } from './page-protocol.ts';
 
-/** The page connects as its script starts, which is before it counts as loaded. */
-const CONNECT_MILLISECONDS = 5000;
 /** Chromium's code for a load that another load, or a quit, has interrupted. */
 const ABORTED = -3;
 
@@ -22,8 +21,7 @@ function stopped(how: string): PageFailure {
 export class Page {
   readonly #window: BrowserWindow;
   #failure: PageFailure | undefined;
-  #isConnected = false;
-  #deadline: NodeJS.Timeout | undefined;
+  #navigations = 0;
   #hang: AbortController | undefined;
   #wasStopped = false;
 
@@ -37,15 +35,8 @@ export class Page {
       event.preventDefault();
       if (path !== null && Object.hasOwn(screenActions, path)) actions[path as ScreenAction]();
     });
-    contents.on('did-navigate', () => {
-      this.#isConnected = false;
-      clearTimeout(this.#deadline);
-    });
-    contents.on('did-finish-load', () => {
-      if (this.#isConnected || this.#failure) return;
-      clearTimeout(this.#deadline);
-      this.#deadline = setTimeout(() => this.#fail('The page did not connect', notLoaded), CONNECT_MILLISECONDS);
-    });
+    contents.on('did-navigate', () => (this.#navigations += 1));
+    contents.on('did-finish-load', () => void this.#checkStarted());
     contents.on('did-fail-load', (_event, code, description, url, isMainFrame) => {
       const isKnown = this.#failure !== undefined && url === PAGE_URL;
       if (isMainFrame && code !== ABORTED && !isKnown) this.#fail(`The page did not load: ${description}`, notLoaded);
@@ -63,7 +54,6 @@ export class Page {
     });
     contents.on('unresponsive', () => void this.#offerToStop());
     contents.on('responsive', () => this.#hang?.abort());
-    window.on('closed', () => clearTimeout(this.#deadline));
   }
 
   showApp(): void {
@@ -77,9 +67,19 @@ export class Page {
     setImmediate(() => this.#failure === failure && this.#load(errorUrl(failure)));
   }
 
-  connected(): void {
-    this.#isConnected = true;
-    clearTimeout(this.#deadline);
+  /**
+   * The page connects as its script starts, which is before it counts as loaded. So the page itself knows by then,
+   * and is asked. No deadline could tell a broken page from a slow machine.
+   */
+  async #checkStarted(): Promise<void> {
+    if (this.#failure) return;
+    const asked = this.#navigations;
+    const hasConnected: unknown = await this.#window.webContents
+      .executeJavaScript(`window.${BRIDGE_NAME}?.hasConnected() === true`)
+      // A page that has gone raises an event of its own.
+      .catch(() => undefined);
+    if (hasConnected === false && asked === this.#navigations && !this.#failure)
+      this.#fail('The page did not connect', notLoaded);
   }
 
   #load(url: string): void {

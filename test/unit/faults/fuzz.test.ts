@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,6 +9,7 @@ import { commands } from '#shared/commands.ts';
 import { connectTo, program, serving, startNode } from '#test/support/command-line.ts';
 import { component } from '#test/unit/read-components/folder.ts';
 import { IS_LONG, randomFrom, SEED } from './random.ts';
+import { removeFolder } from '#test/support/remove-folder.ts';
 
 // Input goes to a real server with a small heap, so that one which takes too much memory or time fails its test.
 const HEAP_MEGABYTES = 256;
@@ -33,7 +34,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await server.stop('SIGKILL');
-  rmSync(root, { recursive: true });
+  await removeFolder(root);
 });
 
 /** Any answer or plain refusal will do. Gives whether it was an answer. */

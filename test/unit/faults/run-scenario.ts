@@ -6,6 +6,7 @@ import { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Client } from '#shared/client.ts';
 import { stateOf, withApp } from './state.ts';
 import { scenarios, type Step, type ScenarioName } from './scenarios.ts';
+import { removeFolder } from '#test/support/remove-folder.ts';
 
 /** The folders in which one scenario runs. */
 export type Place = { folder: string; workspace: string; out: string; steps: Step[] };
@@ -15,7 +16,7 @@ export const inputOf = async (client: Client, [, input]: Step) => (typeof input 
 /** A scenario's source files, and folders to run it in. All are removed when the test ends. */
 export function scenarioRunner(name: ScenarioName) {
   const root = mkdtempSync(join(tmpdir(), 'colophon-faults-'));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  onTestFinished(() => removeFolder(root));
 
   function file(fileName: string, text: string) {
     const path = join(root, fileName);

@@ -280,17 +280,20 @@ describe('in place of a blank window', () => {
     expect(main.electron.dialog.showErrorBox.mock.lastCall![1]).toContain(main.logPath);
   });
 
-  test('a page whose script never starts gives an error screen', async () => {
+  test('a page whose script never starts gives an error screen, and one that is only slow does not', async () => {
     const main = await launch();
-    async function finishLoading() {
+    const { webContents: contents } = main.window;
+    async function finishLoading(milliseconds = 0) {
       vi.useFakeTimers({ toFake: ['setTimeout'] });
-      main.window.webContents.emit('did-finish-load');
-      vi.advanceTimersByTime(60_000).useRealTimers();
-      await new Promise(setImmediate);
+      contents.emit('did-finish-load');
+      vi.advanceTimersByTime(milliseconds).useRealTimers();
+      for (let turn = 0; turn < 3; turn += 1) await new Promise(setImmediate);
     }
     await finishLoading();
-    expect(main.window.url).toBe(APP);
     await main.window.loadURL(APP);
+    contents.executeJavaScript.mockReturnValueOnce(new Promise(() => {}));
+    await finishLoading(3_600_000);
+    expect(main.window.url).toBe(APP);
     await finishLoading();
     expect(await errorScreen(main)).toContain('could not show its window');
   });

@@ -52,10 +52,14 @@ function mainModule(profile: string, machine: Machine) {
     bounds: Rectangle;
     url = '';
     destroyed = false;
+    /** What the preload has exposed to the page. */
+    globals: Record<string, ElectronBridge<File>> = {};
     toPage = new EventEmitter();
     webContents = Object.assign(new EventEmitter(), {
       send: (channel: string, ...args: unknown[]) => this.toPage.emit(channel, {}, ...args),
       setWindowOpenHandler: vi.fn(),
+      sendInputEvent: vi.fn(),
+      executeJavaScript: vi.fn(async (code: string) => runInNewContext(code, { window: this.globals })),
       forcefullyCrashRenderer: () =>
         this.webContents.emit('render-process-gone', {}, { reason: 'killed', exitCode: 9 }),
     });
@@ -69,6 +73,7 @@ function mainModule(profile: string, machine: Machine) {
     getNormalBounds = () => this.bounds;
     loadURL = vi.fn(async (url: string) => {
       this.url = url;
+      this.globals = {};
       this.webContents.emit('did-navigate');
     });
     constructor(options: BrowserWindowConstructorOptions) {
@@ -105,7 +110,10 @@ function mainModule(profile: string, machine: Machine) {
     BrowserWindow,
     dialog: { showOpenDialog: vi.fn(), showSaveDialog: vi.fn(), showMessageBox: vi.fn(), showErrorBox: vi.fn() },
     ipcMain: Object.assign(new EventEmitter(), { handle: handlers.set.bind(handlers) }),
-    Menu: { buildFromTemplate: (template: MenuItemConstructorOptions[]) => template, setApplicationMenu: vi.fn() },
+    Menu: {
+      buildFromTemplate: vi.fn((template: MenuItemConstructorOptions[]) => Object.assign(template, { popup: vi.fn() })),
+      setApplicationMenu: vi.fn(),
+    },
     protocol: { registerSchemesAsPrivileged: vi.fn(), handle: vi.fn() },
     screen: {
       getPrimaryDisplay: () => ({ workArea: displays[0] }),
@@ -174,7 +182,7 @@ export async function launchMain(folder: string, machine: Machine = {}) {
   function loadPage(url?: string) {
     const window = windows[0]!;
     const event = { sender: window.webContents, senderFrame: { parent: null, url: url ?? window.url } };
-    const exposed: Record<string, ElectronBridge<File>> = {};
+    const exposed = window.globals;
     const rendererModule = {
       contextBridge: { exposeInMainWorld: (name: string, api: ElectronBridge<File>) => (exposed[name] = api) },
       ipcRenderer: Object.assign(window.toPage, {

@@ -41,6 +41,33 @@ test('a cancelled dialog chooses nothing', async () => {
   expect([await host.pickFiles(), await host.pickExportTarget('a.csv')]).toEqual([[], null]);
 });
 
+test('a name that is typed without its ending gets one, and replaces a file only when the user agrees', async () => {
+  const { electron, host, cli } = await launch();
+  const pick = async (typed: string) => {
+    electron.dialog.showSaveDialog.mockResolvedValue({ canceled: false, filePath: join(cli.folder, typed) });
+    return (await host.pickExportTarget('a.csv'))?.path.slice(cli.folder.length + 1);
+  };
+  expect([await pick('report 1.2'), await pick('report.XLSX')]).toEqual(['report 1.2.csv', 'report.XLSX']);
+  cli.write('old.csv', people);
+  electron.dialog.showMessageBox.mockResolvedValueOnce({ response: 0 }).mockResolvedValueOnce({ response: 1 });
+  expect([await pick('old'), await pick('old')]).toEqual([undefined, 'old.csv']);
+  electron.dialog.showMessageBox.mockResolvedValue({ response: 0 });
+  expect(await pick('old.csv')).toBe(process.platform === 'linux' ? undefined : 'old.csv');
+});
+
+test('a right click offers editing in a field, copying on selected text, and nothing elsewhere', async () => {
+  const { electron, window } = await launch();
+  function offered(isEditable: boolean, selectionText: string) {
+    const build = electron.Menu.buildFromTemplate.mockClear();
+    const editFlags = { canCut: selectionText !== '', canCopy: selectionText !== '', canPaste: true };
+    window.webContents.emit('context-menu', {}, { isEditable, selectionText, editFlags });
+    const shown = build.mock.results.flatMap(({ value }) => (value.popup.mock.calls.length > 0 ? value : []));
+    return shown.filter(({ enabled }) => enabled).map(({ role }) => role);
+  }
+  expect(offered(true, 'text')).toEqual(['cut', 'copy', 'paste']);
+  expect([offered(true, ''), offered(false, 'text'), offered(false, '')]).toEqual([['paste'], ['copy'], []]);
+});
+
 test('a dropped file is read where it lies, and one that is on no disk is refused', async () => {
   const { host, cli } = await launch();
   const path = cli.write('people.csv', people);

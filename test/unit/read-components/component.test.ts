@@ -108,9 +108,12 @@ test('filters match what follows the path, and nothing outside the folder is rea
   expect(await matched('{ path: in/x/, exclude: [{ regex: ^dr }] }')).toEqual(['in/x/c.csv']);
   for (const path of ['../x', 'in/../../x', '/x', 'C:\\x'])
     await expect(matched(`{ path: ${path} }`)).rejects.toThrow('must stay inside');
+  symlinkSync(app.root, join(app.share, 'up'), 'junction');
+  for (const path of ['up/', 'up']) await expect(matched(`{ path: ${path} }`)).rejects.toThrow('leads out');
+  // On Windows, a link to a file needs Developer Mode.
+  if (process.platform === 'win32') return;
   symlinkSync(app.file('secret.csv', 'n\n2\n'), join(app.share, 'out/link.csv'));
-  symlinkSync(app.root, join(app.share, 'up'));
-  for (const path of ['out/', 'up/', 'up']) await expect(matched(`{ path: ${path} }`)).rejects.toThrow('leads out');
+  await expect(matched('{ path: out/ }')).rejects.toThrow('leads out');
 });
 
 test('a mistake in the YAML is pointed at', async () => {

@@ -1,5 +1,6 @@
 import { Eraser, Pencil } from 'lucide-react';
 import { useEffect, useEffectEvent, useRef, useState, type KeyboardEvent, type RefObject } from 'react';
+import { isModified } from '#renderer/ui/shortcut.ts';
 import type { MenuAction } from '#renderer/ui/action-menu.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { dismissToast, showToast } from '#renderer/ui/toasts.ts';
@@ -208,7 +209,6 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     inputs.current++;
     if (!editing || !anchor) return false;
     const { key } = event;
-    const command = (event.ctrlKey || event.metaKey) && !event.getModifierState('AltGraph');
     if (key === 'Dead' || key === 'Process') {
       // The composition goes on in the editor.
       open(anchor, '');
@@ -217,7 +217,7 @@ export function useCellEditor({ editing, rows, slots, selection, near, scroller,
     if (key === 'Tab' && editing.lockOf() === null) moveOn(anchor, event);
     else if (key === 'Enter' || key === 'F2') open(anchor);
     else if (key === 'Delete' || key === 'Backspace') clear();
-    else if (/^.$/u.test(key) && !command) open(anchor, key);
+    else if (/^.$/u.test(key) && !isModified(event.nativeEvent)) open(anchor, key);
     else {
       if (key !== 'Shift') homeColumn.current = null;
       return false;
