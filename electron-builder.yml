@@ -22,9 +22,9 @@ files:
 
 asar: true
 # Native code cannot see into the archive: the add-ons, DuckDB's library, and the examples that DuckDB reads.
-# Worker threads run from real files too, with the one package that they load.
+# Worker threads run from real files too, with the packages that they load.
 asarUnpack:
-  - '**/node_modules/{@duckdb/node-bindings-*,fs-native-extensions,parquet-wasm}/**'
+  - '**/node_modules/{@duckdb/node-bindings-*,fs-native-extensions,parquet-wasm,sql.js}/**'
   - dist/workers/**
   - examples/**
 

@@ -27,7 +27,9 @@ test('a file of each format is imported', async () => {
   expect(page.url()).toMatch(/^app:\/\/colophon\//);
   const dialog = page.getByRole('dialog', { name: /^Import/ });
   await button(dialog, 'Import').click();
-  await expect(dialog).toBeHidden();
+  const failure = dialog.getByRole('group', { name: 'Failure' });
+  await expect.poll(async () => (await dialog.isHidden()) || failure.isVisible()).toBe(true);
+  expect(await failure.allTextContents()).toEqual([]);
   await goTo(page, 'Datasets');
   await expect(page.getByRole('grid', { name: 'Datasets' }).getByRole('link')).toHaveCount(formatCount);
 });

@@ -11,7 +11,7 @@ export const xdotool = (...args: (string | number)[]) =>
   spawnSync('xdotool', args.map(String), { encoding: 'utf8' }).stdout.trim();
 
 export const press = (...keys: string[]) => void xdotool('key', ...keys);
-export const activeWindow = () => xdotool('getactivewindow');
+const activeWindow = () => xdotool('getactivewindow');
 export const activeTitle = () => xdotool('getactivewindow', 'getwindowname');
 
 export const clipboard = () =>

@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Arch } from 'electron-builder';
@@ -39,6 +39,18 @@ test.runIf(process.platform === 'linux')(
       `node_modules/@duckdb/node-bindings-linux-${process.arch}/libduckdb.so`,
       `node_modules/fs-native-extensions/prebuilds/linux-${process.arch}/fs-native-extensions.node`,
     ]);
+
+    // A worker looks for packages beside its own files, and never in the archive.
+    const workers = join(unpacked, 'dist', 'workers');
+    const imported = filesUnder(workers)
+      .filter((file) => file.endsWith('.mjs'))
+      .flatMap((file) => [...readFileSync(join(workers, file), 'utf8').matchAll(/(?:from |import\()"([^"]+)"/g)])
+      .map(([, name]) => `${name}/`);
+    const needed = Object.keys(manifest.dependencies).filter((name) =>
+      imported.some((one) => one.startsWith(`${name}/`)),
+    );
+    expect(needed).toContain('sql.js');
+    expect(needed.filter((name) => !existsSync(join(unpacked, 'node_modules', name)))).toEqual([]);
 
     // Node reads no archive, so a folder takes its name. It lacks what must be found outside it.
     const [archive, extracted] = [join(linux, 'resources', 'app.asar'), join(folder, 'extracted')];
