@@ -7,7 +7,7 @@ export { MAX_COLUMNS };
 export const MAX_RECORD_LENGTH = 16_000_000;
 export const MAX_NESTING = 32;
 /** These formats are held in memory whole. The first is for .xls, .xlsb and Excel 2003 XML. */
-export const MAX_WORKBOOK_BYTES = 100_000_000;
+export const MAX_WORKBOOK_BYTES = 50_000_000;
 export const MAX_UNPACKED_WORKBOOK_BYTES = 200_000_000;
 export const MAX_SHARED_STRINGS_BYTES = 500_000_000;
 export const MAX_DATABASE_BYTES = 1_000_000_000;
