@@ -44,7 +44,7 @@ export function openTables(views: readonly ExportTable[], reader: Reader, limit?
 }
 
 /** Beside a lowered column, the name of a row's source and its number there would undo the hashing. */
-function undoingLinks({ table, gate, context }: CheckedView): string[] {
+export function undoingLinks({ table, gate, context }: CheckedView): string[] {
   const links = [...table.columns.keys()].filter(linksToSource);
   const others = [...table.columns].flatMap(([name, column]) => (links.includes(name) ? [] : column));
   if (links.length === 0 || gate.lowerings(others).length === 0) return [];

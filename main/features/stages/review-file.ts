@@ -13,6 +13,7 @@ import type { Exported } from '#shared/view.ts';
 import { joinLines } from '#main/engine/files/pieces.ts';
 import { replaceTarget } from '#main/features/export/check-target.ts';
 import { exportSummary } from '#main/features/export/export-file.ts';
+import { undoingLinks } from '#main/features/export/write-rows.ts';
 import { writeDelimited } from '#main/features/export/write-text.ts';
 import type { Call } from '#main/features/services.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
@@ -62,7 +63,9 @@ async function placedRows({ rows }: ReviewTable, { engine, workspace, signal }: 
 }
 
 export async function reviewPrivacy({ rows }: ReviewTable, reader: Reader): Promise<ExportPlan> {
-  return (await openView({ source: { kind: 'dataset', dataset: rows.dataset.name } }, reader)).privacy();
+  const checked = await openView({ source: { kind: 'dataset', dataset: rows.dataset.name } }, reader);
+  const links = await reader.workspace.read(() => undoingLinks(checked));
+  return { ...checked.privacy(), ...(links.length > 0 && { leftOut: PLACE }) };
 }
 
 /** `listed` is given the records, and gives those to write, in order, with the table's own columns. */
@@ -76,7 +79,7 @@ export async function writeReviewFile(
   if (path === undefined) return { rowCount: 0, guardedCells: 0, privacy };
   if (formatOfPath(path) !== 'csv') throw new UserError('refused', `The name "${basename(path)}" must end in .csv.`);
   const columns = [
-    ...[...table.own, ...PLACE].map((name) => ({ name, type: types.string, column: name })),
+    ...[...table.own, ...(privacy.leftOut ? [] : PLACE)].map((name) => ({ name, type: types.string, column: name })),
     ...valueColumns(table),
   ].map(({ name, type, column }) => ({ name, type, value: sql`source.${sqlName(column)}` }));
   const pieces = [sql`(${listed(await placedRows(table, call))}) AS source`];

@@ -305,6 +305,19 @@ describe('in another workspace', () => {
     await expect(load('hand_label,x\nTools,1\n')).rejects.toThrow('no column by which to find');
   });
 
+  test('beside a lowered column, an export does not say which source row is which', async () => {
+    const { app, label, call } = await spend();
+    await app.tag('spend', 'privacy', 'P3');
+    await app.run('p', 'SELECT *, sha256(text) AS text;');
+    await label(9, 'Paper');
+    const hashed = { dataset: 'p_unified_dataset', attribute: 'text' };
+    await app.call('property.set', { ...hashed, key: 'privacy', value: 'P1', reason: 'Hashed' });
+    const path = join(app.root, 'labels.csv');
+    await call('categories.export', { path });
+    expect(readFileSync(path, 'utf8')).toMatch(/^\ufeffhand_label,id,text,amount,label\n/);
+    expect(await call('categories.import', { file: { path } })).toMatchObject({ unchanged: 1, leftOut: 0 });
+  });
+
   test('an export holds only what its user may see, and is logged with its level', async () => {
     const { app, run, label, call } = await spend();
     await app.tag('spend', 'privacy', 'P2');

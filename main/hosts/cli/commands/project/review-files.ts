@@ -18,7 +18,9 @@ export function addReviewFileCommands(
     .argument('<file>', 'a CSV file', parsePath)
     .action(async (project: string, path: string) => {
       const exported = await session.call(`${feature}.export`, { project, path });
-      reportPlan(exported.privacy);
+      const { leftOut, ...plan } = exported.privacy;
+      reportPlan(plan);
+      if (leftOut) tell('note', `Left out, as they could undo a lowering: ${leftOut.join(', ')}.`);
       await reportExported(session, { ...exported, path });
     });
 
