@@ -18,6 +18,7 @@ import { handlers } from './features/handlers.ts';
 import { Jobs } from './features/jobs/jobs.ts';
 import { Notices } from './notices.ts';
 import type { Actor } from './privacy/actor.ts';
+import { refusalLogger } from './privacy/audit-log.ts';
 import { authorize } from './privacy/guards.ts';
 import { writeHookFor } from '#main/privacy/write-hook.ts';
 import { ResultCache } from './query/result-cache.ts';
@@ -30,7 +31,7 @@ import type { Catalog } from './store/catalog/catalog.ts';
 import { DamagedCatalog } from './store/catalog/seal.ts';
 import { accountName } from './store/catalog/users.ts';
 import { Workspace } from './store/workspace/workspace.ts';
-import { privateNames, withoutPrivateNames } from './privacy/private-names.ts';
+import { privateNames, withoutPrivateNames, type PrivateNames } from './privacy/private-names.ts';
 
 export { loadSqlJs } from './store/catalog/catalog.ts';
 export { Scratch } from './system/scratch.ts';
@@ -54,7 +55,11 @@ export function openApp(folder: string, account: string = accountName(), setting
     settings,
   );
   const notices = new Notices(workspace);
-  const jobs = new Jobs(workspace, (job) => notices.send({ kind: 'job', job }));
+  // A notice goes to whoever is using this process, who is the user of its latest command.
+  let latestNames: PrivateNames | undefined;
+  const jobs = new Jobs(workspace, (job) =>
+    notices.send({ kind: 'job', job: latestNames ? withoutPrivateNames(job, latestNames) : job }),
+  );
   const [results, staged] = [new ResultCache(workspace, engine), new StagedFiles(workspace)];
   const session = new Session(account);
   const services: Omit<Services, 'actor'> = {
@@ -67,6 +72,7 @@ export function openApp(folder: string, account: string = accountName(), setting
     announce: (notice) => notices.send(notice),
   };
   const upkeep = new Upkeep(workspace, engine);
+  const logRefusal = refusalLogger(workspace);
   const queues = new CommandQueues();
   const running = new Map<AbortController, Readonly<{ name: CommandName; result: Promise<unknown> }>>();
   let isClosed = false;
@@ -77,7 +83,10 @@ export function openApp(folder: string, account: string = accountName(), setting
     signal: AbortSignal,
     options: CallOptions<Name>,
   ): Promise<Output<Name>> {
-    const emit = async (event: EventOf<Name>): Promise<void> => options.onEvent?.(event);
+    let withhold = <Value>(value: Value): Value => value;
+    // Rows have passed the gate, and a cell that happens to spell a private name must stay as it is.
+    const emit = async (event: EventOf<Name>): Promise<void> =>
+      options.onEvent?.(Reflect.get(Object(event), 'kind') === 'texts' ? event : withhold(event));
     // The engine opens while the catalog loads.
     if (name.startsWith('rows.')) engine.warmUp();
     const lease = await workspace.lease();
@@ -86,12 +95,14 @@ export function openApp(folder: string, account: string = accountName(), setting
       await Promise.all([results.clear(), staged.clear()]);
       await upkeep.sweepNow(until);
     };
-    let withhold = <Value>(value: Value): Value => value;
+    let asker: Actor | undefined;
     try {
       signal.throwIfAborted();
       const admit = (catalog: Catalog): Actor => {
         const current = session.actor(catalog);
+        asker = current;
         const names = privateNames(catalog, current);
+        latestNames = names;
         withhold = (value) => withoutPrivateNames(value, names);
         authorize(name, input, catalog, current);
         return current;
@@ -105,7 +116,9 @@ export function openApp(folder: string, account: string = accountName(), setting
       const result = await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
       return withhold(result ?? null) as Output<Name>;
     } catch (error) {
-      throw withhold(await explainError(error, workspace, signal));
+      const explained = withhold(await explainError(error, workspace, signal));
+      if (asker) await logRefusal(asker, name, explained.failure);
+      throw explained;
     } finally {
       await lease?.[Symbol.asyncDispose]();
       if (commands[name].access === 'write') {

@@ -281,7 +281,10 @@ export const commands = {
   /** Newest first. */
   'audit.list': command<{ total: number; events: AuditEvent[] }>()(
     'read',
-    { kind: z.enum(['property', 'level', 'user', 'export', 'import', 'backup', 'deletion']).optional(), ...page },
+    {
+      kind: z.enum(['property', 'level', 'user', 'export', 'import', 'backup', 'deletion', 'refusal']).optional(),
+      ...page,
+    },
     'curator',
   ),
 
@@ -437,7 +440,7 @@ export const commands = {
       .optional(),
     /** For a dataset: each batch ends with one more field, the row's key, which edits and the inspector take. */
     rowKeys: z.boolean().optional(),
-    /** For a caller in the same process, where loading Arrow would take longer than a small query. */
+    /** For the command line, where loading Arrow would take longer than a small query. It is logged, as printing is. */
     unpacked: z.boolean().optional(),
   }),
   /** Any number of cell edits, new rows and deletions, as one write. New rows go at the end. */
@@ -516,8 +519,8 @@ export const commands = {
     expected: z.int().optional(),
   }),
   'history.redo': command<WriteResult & { subject: string }>()('write', { dataset: name }),
-  /** Removes deleted and replaced values from the disk. It cannot be undone. */
-  'history.erase': command<WriteResult, Progress>()('write', { dataset: name }, 'admin'),
+  /** Removes deleted and replaced values from the disk, and runs again the projects that hold them. It cannot be undone. */
+  'history.erase': command<WriteResult & { notes: string[] }, Progress>()('write', { dataset: name }, 'admin'),
   'history.names': command<IdNames>()('read', { jobIds: z.array(z.string()).max(1_000) }),
 
   /** Newest first, running jobs included. */

@@ -4,7 +4,14 @@ import { didYouMean } from './names.ts';
 export type Span = Readonly<{ from: number; to: number }>;
 
 /** An error or warning about a span of a script. Only an error stops it from running. */
-export type Problem = Readonly<{ severity: 'error' | 'warning'; span: Span; message: string; hint?: string }>;
+export type Problem = Readonly<{
+  severity: 'error' | 'warning';
+  span: Span;
+  message: string;
+  hint?: string;
+  /** The script names something above the user's clearance. */
+  isForbidden?: true;
+}>;
 
 export type FailureCode =
   | 'bad-request'

@@ -4,6 +4,7 @@ import { datasetHandlers } from './datasets/handlers.ts';
 import { deletedHandlers } from './deleted/handlers.ts';
 import { dictionaryHandlers } from './dictionary/handlers.ts';
 import { editHandlers } from './edits/handlers.ts';
+import { eraseHandlers } from './erase/handlers.ts';
 import { exampleHandlers } from './example/handlers.ts';
 import { exportHandlers } from './export/handlers.ts';
 import { historyHandlers } from './history/handlers.ts';
@@ -38,6 +39,7 @@ export const handlers: Handlers = {
   ...exampleHandlers,
   ...exportHandlers,
   ...historyHandlers,
+  ...eraseHandlers,
   ...lineageHandlers,
   ...masteringHandlers,
   ...pipelineHandlers,

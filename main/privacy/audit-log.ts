@@ -1,9 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import type { Failure } from '#shared/errors.ts';
 import type { AuditEvent } from '#shared/features/users.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { nullIfMissing, parseJsonLines } from '#main/system/files.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Actor } from './actor.ts';
+
+const REPEAT_MILLISECONDS = 60_000;
 
 export type NewEvent = Pick<AuditEvent, 'kind' | 'summary'>;
 
@@ -15,6 +18,23 @@ export function auditLines({ name, account }: Actor, events: readonly NewEvent[]
 /** For what is no write. A workspace that is read-only, or has never been written to, has no log to add to. */
 export async function audit(workspace: Workspace, actor: Actor, events: readonly NewEvent[]): Promise<void> {
   if (events.length > 0 && workspace.exists) await workspace.auditFile.append(auditLines(actor, events));
+}
+
+/** Logs each attempt that a role or clearance refused. A screen asks again at every keystroke, so repeats are left out. */
+export function refusalLogger(
+  workspace: Workspace,
+): (actor: Actor, command: string, failure: Failure) => Promise<void> {
+  const loggedAt = new Map<string, number>();
+  return async (actor, command, { code, message, script }) => {
+    if (code !== 'forbidden' && !script?.problems.some(({ isForbidden }) => isForbidden)) return;
+    const key = `${actor.name} ${message}`;
+    if (Date.now() - (loggedAt.get(key) ?? 0) < REPEAT_MILLISECONDS) return;
+    loggedAt.set(key, Date.now());
+    // The refusal stands even if the log cannot take it.
+    await audit(workspace, actor, [{ kind: 'refusal', summary: `Refused ${command}: ${message}` }]).catch(
+      () => undefined,
+    );
+  };
 }
 
 /** Inside a write: the event is logged if, and only if, the write is saved. */

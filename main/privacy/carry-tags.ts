@@ -8,6 +8,7 @@ import { requireDataset, type Attribute, type Dataset, type TableSchema } from '
 import { propertyValue, setProperty } from '#main/store/catalog/properties.ts';
 import { lineagesOf } from '#main/store/tables/lineage.ts';
 import { levelsOf, type Levels } from './levels.ts';
+import { NOW } from './provenance.ts';
 
 type Named = Pick<Attribute, 'id' | 'name'>;
 
@@ -38,10 +39,7 @@ export function traceFiles(
   files: readonly FileMapping[],
 ): TracedFile[] {
   const levels = levelsOf(catalog);
-  const former = catalog
-    .all<{ id: number }>('SELECT DISTINCT schema_id AS id FROM writes WHERE dataset_id = ?', dataset)
-    .flatMap(({ id }) => catalog.document<TableSchema>(id).attributes);
-  const named = groupBy([...names, ...former], ({ name }) => looseName(name));
+  const named = groupBy([...names, ...formerAttributes(catalog, dataset)], ({ name }) => looseName(name));
   return files.map((file) => {
     const held = groupBy(file.reads, ([, { columns, isFormula }]) => (isFormula ? undefined : columns[0]));
     return {
@@ -53,6 +51,17 @@ export function traceFiles(
         ),
     };
   });
+}
+
+/** Up to and including a write. */
+function formerAttributes(catalog: Catalog, dataset: number, last: number = NOW): Attribute[] {
+  return catalog
+    .all<{ id: number }>(
+      'SELECT DISTINCT schema_id AS id FROM writes WHERE dataset_id = ? AND write_index <= ?',
+      dataset,
+      last,
+    )
+    .flatMap(({ id }) => catalog.document<TableSchema>(id).attributes);
 }
 
 /**
@@ -90,6 +99,47 @@ export function carryTags(
       : [];
   });
   for (const tag of tags) setProperty(catalog, { dataset, key: PRIVACY_KEY, ...tag });
+  if (before && files)
+    holdNewColumns(
+      catalog,
+      before,
+      attributes.filter((one) => !existing.has(one.id)),
+      files,
+    );
+}
+
+/**
+ * A dataset's default was chosen for the columns that it had then, and a new one may hold anything: it is Unclassified
+ * until it is tagged. Only P4 is stricter, so one that comes as a P4 column goes is taken for that column.
+ */
+function holdNewColumns(
+  catalog: Catalog,
+  before: Dataset,
+  added: readonly Attribute[],
+  files: readonly TracedFile[],
+): void {
+  const levels = levelsOf(catalog);
+  if (added.length === 0) return;
+  const known = new Set(formerAttributes(catalog, before.id, before.writeIndex).map(({ id }) => id));
+  const takesUnknownColumn = (attribute: number, file: TracedFile): boolean => {
+    const { columns = [], isFormula = false } = file.reads.get(attribute) ?? {};
+    // A copy or a formula has the level of the attribute that holds its column.
+    const isKnown = (column: string): boolean =>
+      (file.stated.get(column) ?? file.stated.get(null)) !== undefined ||
+      [...file.holders(column), ...file.namesakes(column)].some(
+        (id) => id !== attribute && (isFormula || known.has(id)),
+      );
+    return !columns.every(isKnown);
+  };
+  const isUnknown = ({ id }: Attribute): boolean =>
+    !known.has(id) && levels.tagOf(id) === null && files.some((file) => takesUnknownColumn(id, file));
+  const unknown = added.filter(isUnknown);
+  const [gone, ...alsoGone] = before.attributes.filter(({ id }) => files.some((file) => !file.reads.has(id)));
+  const [only, ...others] = unknown;
+  if (only && gone && others.length + alsoGone.length === 0 && levels.tagOf(gone.id) === 'P4')
+    setProperty(catalog, { dataset: before.name, attribute: only.name, key: PRIVACY_KEY, value: 'P4' });
+  if (levels.tagOf(-before.id) !== null)
+    for (const { id } of unknown) catalog.run('UPDATE attributes SET undecided = 1 WHERE id = ?', id);
 }
 
 /** For each column that the attribute reads: the level that its file gives it, or that it had in another attribute. */

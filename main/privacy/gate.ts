@@ -81,6 +81,7 @@ export class Gate {
     return [
       locate(frame, {
         severity: 'error',
+        isForbidden: true,
         span,
         message: aboveClearance(`"${name}"`, this.levelOf(column).level, this.#actor),
       }),
@@ -92,7 +93,7 @@ export class Gate {
     const pivot = this.#script.context.pivots.find((one) => !this.isVisible(one));
     if (pivot === undefined) return [];
     const message = aboveClearance('What names the columns of this PIVOT', this.levelOf(pivot).level, this.#actor);
-    return [locate(pivot.frame, { severity: 'error', span: pivot.span, message })];
+    return [locate(pivot.frame, { severity: 'error', isForbidden: true, span: pivot.span, message })];
   }
 
   isVisible(column: Pick<Column, 'sources'>): boolean {

@@ -51,6 +51,14 @@ export function readTags(catalog: Catalog, dataset: number): Map<number, Clearan
   );
 }
 
+const ATTRIBUTES = ['attributes'];
+
+function undecidedAttributes(catalog: Catalog): ReadonlySet<number> {
+  const read = (): number[] =>
+    catalog.all<{ id: number }>('SELECT id FROM attributes WHERE undecided').map(({ id }) => id);
+  return catalog.memo('undecided', () => new Set(read()), ATTRIBUTES);
+}
+
 /** Levels are never stored. They are worked out from tags and lineage, so raising one takes effect everywhere at once. */
 export function levelsOf(catalog: Catalog): Levels {
   return catalog.memo('levels', () => new Levels(catalog, (dataset) => readTags(catalog, dataset)));
@@ -59,12 +67,14 @@ export function levelsOf(catalog: Catalog): Levels {
 /** The levels that tags alone give: as if all that is unclassified were P1. */
 export function taggedLevelsOf(catalog: Catalog): Levels {
   const tagsOf = (dataset: number): Tags => new Map([[-dataset, 'P1'], ...readTags(catalog, dataset)]);
-  return catalog.memo('tagged levels', () => new Levels(catalog, tagsOf));
+  return catalog.memo('tagged levels', () => new Levels(catalog, tagsOf, 'P1'));
 }
 
 export class Levels {
   readonly #catalog: Catalog;
   readonly #tagsOf: (dataset: number) => Tags;
+  /** The level of a column that nobody has decided on. */
+  readonly #undecided: Level;
   readonly #tags = new Map<number, Tags>();
   readonly #explainedLevels = new Map<string, ExplainedLevel>();
   readonly #provenances = new Map<string, Provenance>();
@@ -72,7 +82,8 @@ export class Levels {
   readonly #datasetOf = new Map<number, number>();
   readonly #attributesOf = new Map<number, number[]>();
 
-  constructor(catalog: Catalog, tagsOf: (dataset: number) => Tags) {
+  constructor(catalog: Catalog, tagsOf: (dataset: number) => Tags, undecided: Level = 'Unclassified') {
+    this.#undecided = undecided;
     this.#catalog = catalog;
     this.#tagsOf = tagsOf;
   }
@@ -310,11 +321,13 @@ export class Levels {
 
   #ownLevel(source: number, dataset: number): ExplainedLevel {
     const [tag, fallback] = [source > 0 ? this.tagOf(source, dataset) : null, this.tagOf(-dataset)];
-    return {
+    const own: ExplainedLevel = {
       source,
       level: tag ?? fallback ?? 'Unclassified',
       because: tag ? 'tag' : fallback ? 'dataset-default' : 'untagged',
     };
+    const isUndecided = tag === null && undecidedAttributes(this.#catalog).has(source);
+    return isUndecided ? strictestOf([own, { source, level: this.#undecided, because: 'undecided' }]) : own;
   }
 
   /** A raw record holds every column of the source, including those that no attribute took. */
@@ -325,10 +338,12 @@ export class Levels {
       ...scripts.flatMap(({ lineage, readAt }) => (lineage.record ?? []).map((source) => this.of(source, readAt))),
     ].map((from): ExplainedLevel => ({ level: from.level, source: -dataset, because: 'values', from }));
     const stated = uploads.flatMap(({ files }) => files?.unmapped ?? []);
-    const unmapped: ExplainedLevel[] =
-      stated.length === 0
-        ? []
-        : [this.#ownLevel(-dataset, dataset), { level: strictest(stated), source: -dataset, because: 'tag' }];
+    const unmapped = [...new Set(stated)].flatMap((level): ExplainedLevel[] => [
+      this.#ownLevel(-dataset, dataset),
+      level === 'Unclassified'
+        ? { level: this.#undecided, source: -dataset, because: 'undecided' }
+        : { level, source: -dataset, because: 'tag' },
+    ]);
     return strictestOf([...held, ...unmapped, { ...this.#decidedBy(dataset, asOf), source: -dataset }]);
   }
 

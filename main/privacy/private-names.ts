@@ -81,7 +81,9 @@ export function withoutPrivateNames<Value>(value: Value, { standIns }: PrivateNa
       return new UserError(code, message, details);
     }
     if (typeof item !== 'object' || item === null || Object.getPrototypeOf(item) !== Object.prototype) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, own]) => [key, NOT_NAMES.has(key) ? own : visit(own)]));
+    return Object.fromEntries(
+      Object.entries(item).map(([key, own]) => [key, typeof own === 'string' && NOT_NAMES.has(key) ? own : visit(own)]),
+    );
   };
   return standIns.size === 0 ? value : (visit(value) as Value);
 }

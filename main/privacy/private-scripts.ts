@@ -2,6 +2,7 @@ import { UserError } from '#shared/errors.ts';
 import { wholeScript, type PipelineDefinition } from '#shared/features/dataflows.ts';
 import { isCleared, type Clearance } from '#shared/features/privacy.ts';
 import type { User } from '#shared/features/users.ts';
+import { constantUses } from '#shared/language/check/constant-uses.ts';
 import type { InputScript } from '#shared/language/schema.ts';
 import { isConstant, tokenize, unquote } from '#shared/language/tokens.ts';
 import { hasWithheldConstant, WITHHELD_CONSTANT } from '#shared/language/withheld.ts';
@@ -79,6 +80,20 @@ export function noteSourcesMet(catalog: Catalog, { kind, id, source, texts }: Sc
     ? []
     : sourcesMet(catalog, checkAgainst(catalog, source), clearance);
   catalog.run('INSERT OR REPLACE INTO constant_sources VALUES (?, ?, ?)', kind, id, JSON.stringify(sources));
+}
+
+/** Whether it has a constant that meets one of the attributes. */
+export function quotesValuesOf(
+  catalog: Catalog,
+  { source, texts }: Scripted,
+  attributes: ReadonlySet<number>,
+): boolean {
+  if (!texts.some((text) => tokenize(text).some(isConstant))) return false;
+  return constantUses(checkAgainst(catalog, source).context).some(
+    ({ script, span, sources }) =>
+      [...sources].some((id) => attributes.has(id)) &&
+      tokenize(texts[script]?.slice(span.from, span.to) ?? '').some(isConstant),
+  );
 }
 
 /** A run needs only the constants, and a change would lose comments too. */

@@ -35,7 +35,7 @@ export function writeHookFor(workspace: Workspace, actor: Actor): WriteHook {
     const levelChanges = changes.filter(({ key }) => key === PRIVACY_KEY);
     if (levelChanges.length > 0) checkLevelChanges(catalog, actor, levelChanges, lastAttribute);
     const events = [
-      ...changes.map((one) => eventOf(catalog, one)),
+      ...netChanges(changes).flatMap((one) => eventOf(catalog, one) ?? []),
       ...catalog.all<NewEvent>('DELETE FROM audit_events RETURNING kind, summary'),
     ];
     return { result, auditLines: auditLines(actor, events) };
@@ -80,14 +80,23 @@ function checkLevelChanges(
   );
 }
 
-function eventOf(catalog: Catalog, { dataset, attribute, key, before, after }: PropertyChange): NewEvent {
+/** A property that one write removes and sets again, as a renewed lowering does, has changed once. */
+function netChanges(changes: readonly PropertyChange[]): PropertyChange[] {
+  const byProperty = groupBy(changes, ({ dataset, attribute, key }) => `${dataset} ${attribute} ${key}`);
+  return [...byProperty.values()].flatMap((all) =>
+    all.slice(-1).map((last) => ({ ...last, before: all[0]?.before ?? null })),
+  );
+}
+
+function eventOf(catalog: Catalog, { dataset, attribute, key, before, after }: PropertyChange): NewEvent | undefined {
   const name = sourceName(catalog, attribute ?? -dataset);
   const object = attribute === null ? `"${name.dataset}"` : describeSource(name);
   const lowering = key === PRIVACY_KEY && attribute !== null ? levelsOf(catalog).loweringOf(attribute) : undefined;
+  if (before === after && lowering === undefined) return undefined;
   const what =
     after === null
       ? `Removed ${key} (${before}) from ${object}`
-      : `Set ${key} of ${object} to ${after}${before === null ? '' : ` (was ${before})`}`;
+      : `Set ${key} of ${object} to ${after}${before === null || before === after ? '' : ` (was ${before})`}`;
   return {
     kind: key === PRIVACY_KEY ? 'level' : 'property',
     summary: lowering ? `${what}, lowered from ${lowering.fromLevel}: ${lowering.reason}` : what,

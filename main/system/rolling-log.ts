@@ -1,5 +1,6 @@
-import { readFile, stat } from 'node:fs/promises';
-import { appendLines, move, nullIfMissing, parseJsonLines } from './files.ts';
+import { readFile, stat, writeFile } from 'node:fs/promises';
+import { appendLines, move, nullIfMissing, parseJsonLines, replaceFile } from './files.ts';
+import type { Scratch } from './scratch.ts';
 
 const MAX_FILE_BYTES = 500_000;
 
@@ -7,8 +8,10 @@ const MAX_FILE_BYTES = 500_000;
 export class RollingLog<Entry> {
   readonly #current: string;
   readonly #older: string;
+  readonly #scratch: Scratch;
 
-  constructor(base: string) {
+  constructor(base: string, scratch: Scratch) {
+    this.#scratch = scratch;
     this.#current = `${base}.jsonl`;
     this.#older = `${base}.1.jsonl`;
   }
@@ -20,6 +23,15 @@ export class RollingLog<Entry> {
       if ((await stat(this.#current)).size > MAX_FILE_BYTES) await move(this.#current, this.#older);
     } catch {
       return;
+    }
+  }
+
+  async rewrite(change: (entry: Entry) => Entry): Promise<void> {
+    for (const path of [this.#older, this.#current]) {
+      const text = await readFile(path, 'utf8').catch(nullIfMissing);
+      if (text === null) continue;
+      const lines = parseJsonLines<Entry>(text).map((entry) => `${JSON.stringify(change(entry))}\n`);
+      await replaceFile(path, (temporary) => writeFile(temporary, lines.join('')), await this.#scratch.path());
     }
   }
 

@@ -117,6 +117,8 @@ export type RowDetail = Readonly<{
   rowKey: string;
   cells: readonly Readonly<{ attribute: string; type: DataType; value: string | null; origin: CellOrigin }>[];
   metadata: Readonly<Record<HiddenName, string | null>>;
+  /** The raw source record is above the user's clearance. */
+  isRawWithheld?: true;
   /** Newest first. */
   versions: readonly RowVersion[];
 }>;

@@ -44,6 +44,8 @@ export type LevelStep = Readonly<{
     | 'tag'
     | 'dataset-default'
     | 'untagged'
+    /** A column that its dataset's default was not chosen for: one that a later file brought, or that was ignored. */
+    | 'undecided'
     | 'lowered'
     | 'key'
     /** It was computed from no attribute. */
@@ -135,6 +137,7 @@ const reasons: Readonly<Record<LevelStep['because'], string>> = {
   tag: 'it is tagged so',
   'dataset-default': "that is its dataset's default",
   untagged: 'neither it nor its dataset is tagged',
+  undecided: 'it is a new or ignored column, which nobody has classified',
   lowered: 'it was lowered',
   key: 'whoever can use it can test guesses at any pseudonym',
   constant: 'it is made from no attribute',

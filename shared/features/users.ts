@@ -18,7 +18,7 @@ export type AuditEvent = Readonly<{
   user: string;
   /** The admin who was acting with that user's rights. */
   actualUser?: string;
-  kind: 'property' | 'level' | 'user' | 'export' | 'import' | 'backup' | 'deletion';
+  kind: 'property' | 'level' | 'user' | 'export' | 'import' | 'backup' | 'deletion' | 'refusal';
   /** It never holds a cell's value. */
   summary: string;
 }>;

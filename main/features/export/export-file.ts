@@ -6,7 +6,7 @@ import { chartView, namesIn } from '#shared/features/chart.ts';
 import { checkFormat, manifestPath, withDate, type ExportedFile, type ExportRequest } from '#shared/features/export.ts';
 import { describeHighest, type ExportPlan } from '#shared/features/privacy.ts';
 import { countOf, listNames } from '#shared/names.ts';
-import type { Exported, RowSource } from '#shared/view.ts';
+import type { Exported, RowSource, View } from '#shared/view.ts';
 import { joinLines } from '#main/engine/files/pieces.ts';
 import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import type { Services } from '#main/features/services.ts';
@@ -14,6 +14,7 @@ import { audit } from '#main/privacy/audit-log.ts';
 import type { Reader } from '#main/query/checked-source.ts';
 import { openView, requireColumn } from '#main/query/checked-view.ts';
 import { countRows } from '#main/query/read-rows.ts';
+import { usesLevels } from '#main/store/catalog/properties.ts';
 import { replaceTarget } from './check-target.ts';
 import { manifestOf } from './manifest.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
@@ -76,6 +77,18 @@ export async function exportChart(
   const summary = summaryOf({ tables: [view] }, `${describeFile(target)} as a chart`, shown);
   await audit(reader.workspace, reader.actor, [{ kind: 'export', summary }]);
   return shown;
+}
+
+/** Printed rows can be redirected to a file. They are logged first, as the reader may leave before the last one. */
+export async function auditPrinting(
+  { source }: View,
+  privacy: ExportPlan,
+  { workspace, actor }: Reader,
+): Promise<void> {
+  if (privacy.level === 'P1' || !(await workspace.read(usesLevels))) return;
+  await audit(workspace, actor, [
+    { kind: 'export', summary: `Printed the rows of ${describeSource(source)}, up to ${describeHighest(privacy)}` },
+  ]);
 }
 
 function summaryOf({ tables }: Pick<ExportRequest, 'tables'>, file: string, shown: Shown): string {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { JoinFiles } from '#main/engine/files/pieces.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { deleteDataflow } from '#main/store/catalog/dataflows.ts';
-import { exportChart, exportFile } from './export-file.ts';
+import { auditPrinting, exportChart, exportFile } from './export-file.ts';
 import { requireExport, requireWholeExport } from './export-store.ts';
 import { describeSavedExports, saveExport } from './saved-exports.ts';
 import { openTables, planOf, writeRows } from './write-rows.ts';
@@ -46,6 +46,8 @@ export const exportHandlers: Omit<HandlersOf<'export'>, 'export.runSaved'> & Pic
     };
     const { sliceRows } = call.engine.settings;
     const target = { ...call, path: join(folder.path, 'rows'), options: { verbatim }, sliceRows, joinLines: sendAll };
-    return await writeRows(await openTables([{ ...view, withSystem: true }], call), format, target);
+    const tables = await openTables([{ ...view, withSystem: true }], call);
+    await auditPrinting(view, planOf(tables), call);
+    return await writeRows(tables, format, target);
   },
 };

@@ -1,18 +1,16 @@
-import { isCancellation, UserError } from '#shared/errors.ts';
+import { UserError } from '#shared/errors.ts';
 import type { Input, Output } from '#shared/commands.ts';
 import { isCleared } from '#shared/features/privacy.ts';
 import { clearedAttributes, requireCleared } from '#main/privacy/actor.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
 import { EVER } from '#main/privacy/provenance.ts';
 import type { Call, Handlers, HandlersOf, Services } from '#main/features/services.ts';
-import { forgetArrangements } from '#main/features/rows/arrangements.ts';
 import { changeTable } from '#main/commit/transaction.ts';
 import { tableState, type TableState } from '#main/store/tables/table-state.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { keyAttributes, requireDatasetAt } from '#main/store/catalog/datasets.ts';
 import { requireUnchanged } from '#main/store/catalog/expected.ts';
 import { differenceOf } from './difference.ts';
-import { eraseHistory } from './erase.ts';
 import { inspectRow } from './inspect-row.ts';
 import { restore } from './restore.ts';
 import { historyOf, undoSteps, writeEntry, writesOfJobs } from './write-log.ts';
@@ -47,7 +45,7 @@ function step(
   });
 }
 
-export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspect'> = {
+export const historyHandlers: Omit<HandlersOf<'history'>, 'history.erase'> & Pick<Handlers, 'rows.inspect'> = {
   'history.list': ({ dataset, offset = 0, limit = DEFAULT_PAGE }, { workspace }) =>
     workspace.read((catalog) => historyOf(catalog, requireDatasetAt(catalog, dataset), offset, limit)),
 
@@ -66,26 +64,6 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
   'history.undo': (input, call) => step('undo', input, call),
   'history.redo': (input, call) => step('redo', input, call),
 
-  'history.erase': ({ dataset }, call) =>
-    call.jobs.run('erase', `Erase the history of ${dataset}`, call, async ({ author, signal, report }) => {
-      const onProgress = (fraction: number): void => report({ stage: 'Rewriting rows', fraction });
-      // First, so that a window which hears of the write finds its filters gone.
-      const { id } = await call.workspace.read((catalog) => requireDatasetAt(catalog, dataset));
-      await forgetArrangements(call.workspace, [id]);
-      const result = await changeTable(
-        dataset,
-        { ...call, signal },
-        (state, transaction) => eraseHistory(state, transaction, onProgress),
-        author,
-      );
-      report({ stage: 'Waiting for readers to finish', fraction: 1 });
-      await call.removeUnusedFiles(signal).catch((error: unknown) => {
-        if (!isCancellation(error)) throw error;
-        throw new UserError('refused', 'The history is gone, but its files stay on disk until nobody is reading.');
-      });
-      return { result, rowCount: null };
-    }),
-
   'history.names': ({ jobIds }, { workspace }) =>
     workspace.read((catalog) => ({
       users: catalog.all('SELECT id, name FROM users'),
@@ -102,6 +80,8 @@ export const historyHandlers: HandlersOf<'history'> & Pick<Handlers, 'rows.inspe
       return { state: stateAt(call, catalog, dataset, writeIndex), showsRaw: isCleared(call.actor.clearance, level) };
     });
     const detail = await inspectRow(state, row, call.engine, call.signal);
-    return showsRaw ? detail : { ...detail, metadata: { ...detail.metadata, _raw_source_json: null } };
+    return showsRaw
+      ? detail
+      : { ...detail, isRawWithheld: true, metadata: { ...detail.metadata, _raw_source_json: null } };
   },
 };

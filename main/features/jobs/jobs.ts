@@ -108,6 +108,16 @@ export class Jobs {
     );
   }
 
+  /** Messages quote values, and there is no telling whose, so erasing a dataset's history takes them all out of the log. */
+  async forgetMessages(): Promise<void> {
+    const message = 'The details went when the history of a dataset was erased.';
+    await this.#workspace.jobLog.rewrite(({ failure, ...job }) => ({
+      ...job,
+      warnings: [],
+      failure: failure && { code: failure.code, message },
+    }));
+  }
+
   async #finish(unfinished: Job): Promise<void> {
     const job = { ...unfinished, finishedAt: new Date().toISOString() };
     if (this.#workspace.exists) await this.#workspace.jobLog.add(job);

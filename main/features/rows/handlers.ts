@@ -6,6 +6,7 @@ import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import { checkSource } from '#main/query/checked-source.ts';
 import { findingsOf } from '#main/query/findings.ts';
 import { openView, requireColumn, sourceNames } from '#main/query/checked-view.ts';
+import { auditPrinting } from '#main/features/export/export-file.ts';
 import { describeSources } from '#main/features/lineage/source-records.ts';
 import { chartData } from './chart.ts';
 import { profileColumn } from './profile.ts';
@@ -17,6 +18,7 @@ export const rowHandlers: HandlersOf<'script'> &
   Pick<Handlers, 'rows.read' | 'rows.count' | 'rows.profile' | 'rows.totals' | 'rows.chart' | 'rows.sources'> = {
   'rows.read': async ({ view, offset = 0, limit = null, columnSpan, rowKeys = false, unpacked = false }, call) => {
     const [checked, arrow] = await Promise.all([openView(view, call), unpacked ? null : import('./arrow-batch.ts')]);
+    if (unpacked) await auditPrinting(view, checked.privacy(), call);
     await call.emit({
       kind: 'columns',
       columns: await call.workspace.read((catalog) => describedColumns(catalog, checked)),

@@ -1,6 +1,6 @@
 import { notFound, UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
-import { auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
+import { audit, auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { usesLevels } from '#main/store/catalog/properties.ts';
@@ -91,8 +91,13 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
       ]);
     }),
 
-  'user.actAs': async ({ user }, { workspace, session, announce }) => {
-    await workspace.read((catalog) => session.actAs(catalog, user));
+  'user.actAs': async ({ user }, { workspace, session, announce, actor }) => {
+    const { name, account } = await workspace.read((catalog) => {
+      session.actAs(catalog, user);
+      return session.actor(catalog);
+    });
+    const summary = name === account ? `Stopped viewing as ${actor.name}` : `Started viewing as ${name}`;
+    if (name !== actor.name) await audit(workspace, { ...actor, name: account }, [{ kind: 'user', summary }]);
     announce({ kind: 'changed' });
   },
 

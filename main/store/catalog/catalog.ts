@@ -182,6 +182,22 @@ export class Catalog {
     return this.#documents.get(id) as Value;
   }
 
+  deleteDocument(id: number): void {
+    this.run('DELETE FROM documents WHERE id = ?', id);
+    this.#documents.delete(id);
+  }
+
+  /** Changes documents where they lie, for erasing. `revise` is called as a replacer of `JSON.stringify`. */
+  reviseDocuments(revise: (key: string, value: unknown) => unknown): void {
+    for (const { id } of this.all<{ id: number }>('SELECT id FROM documents')) {
+      const before = this.#json(id);
+      const json = JSON.stringify(JSON.parse(before), revise);
+      if (json !== before)
+        this.run('UPDATE documents SET checksum = ?, content = ? WHERE id = ?', crc32(json), pack(json), id);
+    }
+    this.#documents.clear();
+  }
+
   #forgetMemosOf(table: string): void {
     for (const [tables, memos] of this.#memos) if (tables?.includes(table) ?? true) memos.clear();
   }

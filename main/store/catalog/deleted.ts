@@ -82,13 +82,16 @@ export function restoreDeleted(catalog: Catalog, ref: DeletedRef, nameFor = (old
   return name;
 }
 
-/** Releases its files to the sweep, and removes a project's scripts. */
+/** Releases its files to the sweep, and removes its scripts, whose constants may be values. */
 export function purge(catalog: Catalog, item: Item, reason = ''): void {
   const { kind, id } = item;
   if (kind === 'dataset')
     for (const table of ['segments', 'refused_rows', 'rule_results', 'rules'])
       catalog.run(`DELETE FROM ${table} WHERE dataset_id = ?`, id);
   if (kind === 'read component') catalog.run('DELETE FROM rules WHERE dataflow_id = ?', id);
+  // A later component of the same name goes on from the rest of this one's definition.
+  const rest = kind === 'read component' ? "json_set(definition, '$.yaml', '')" : "'{}'";
+  catalog.run(`UPDATE dataflows SET definition = ${rest} WHERE kind = ? AND id = ?`, kind, id);
   if (kind === 'input script') catalog.run('DELETE FROM input_scripts WHERE id = ?', id);
   if (kind === 'project') {
     catalog.run('DELETE FROM project_files WHERE project_id = ?', id);

@@ -256,6 +256,10 @@ export const migrations: readonly string[] = [
   -- A PIVOT made its name from a value in the data, or it is a copy of an attribute that was named so.
   ALTER TABLE attributes ADD COLUMN named_by_value INTEGER NOT NULL DEFAULT 0;
 
+  -- A file brought it after its dataset had a default privacy level, so that default says nothing about it.
+  ALTER TABLE attributes ADD COLUMN undecided INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX undecided_attributes ON attributes (id) WHERE undecided;
+
   -- The attributes that the constants of a project, pipeline or saved query met when it was saved, as JSON.
   CREATE TABLE constant_sources (
     kind TEXT NOT NULL,
@@ -299,13 +303,14 @@ export const migrations: readonly string[] = [
   ) STRICT, WITHOUT ROWID;
 
   -- Format 1 had three documents for a write: a script's lineage, an upload's intake, and the members that it used.
+  -- It took an ignored column for P1 where nobody had said.
   CREATE TEMP TABLE merged AS
   SELECT *, (SELECT ifnull(max(id), 0) FROM documents) + row_number() OVER () AS id, json_set(
     ifnull((SELECT unpack(content) FROM documents WHERE id = lineage_id), (
       SELECT json_object(
         'columns', intake -> 'formulas', 'rows', json_array(), 'order', json_array(), 'datasets', json_array(),
         'definition', intake -> 'definition',
-        'files', json_object('filled', intake -> 'filled', 'unmapped', intake -> 'unmapped'))
+        'files', json_object('filled', intake -> 'filled', 'unmapped', replace(intake ->> 'unmapped', 'P1', 'Unclassified')))
       FROM (SELECT unpack(content) AS intake FROM documents WHERE id = intake_id))),
     '$.members', json((SELECT unpack(content) FROM documents WHERE id = members_id))) AS json
   FROM (SELECT DISTINCT lineage_id, intake_id, members_id FROM writes WHERE ifnull(intake_id, members_id) IS NOT NULL);

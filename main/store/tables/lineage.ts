@@ -38,7 +38,7 @@ export type Lineage = Readonly<{
   files?: Readonly<{
     /** The attributes that took values which no other attribute holds. */
     filled: readonly number[];
-    /** If some columns went into no attribute: the strictest level that their files gave them. */
+    /** If some columns went into no attribute: the strictest level that their files gave them, or else Unclassified. */
     unmapped: Level | null;
   }>;
 }>;

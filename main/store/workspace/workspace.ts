@@ -69,8 +69,8 @@ export class Workspace {
     this.scratch = new Scratch(this.path('tmp'));
     this.files = new CatalogFiles(this.folder, this.scratch);
     this.auditFile = new AuditFile(this.path(AUDIT_FILE));
-    this.jobLog = new RollingLog(this.path('jobs'));
-    this.saveLog = new RollingLog(this.path('saves'));
+    this.jobLog = new RollingLog(this.path('jobs'), this.scratch);
+    this.saveLog = new RollingLog(this.path('saves'), this.scratch);
     this.#segments = new SegmentFolder(this.path('segments'));
     this.#existedAtStart = existsSync(this.folder);
     this.#migrations = migrations;

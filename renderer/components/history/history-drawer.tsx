@@ -10,7 +10,7 @@ import { plural } from '#renderer/ui/format.ts';
 import { Drawer } from '#renderer/ui/layout.tsx';
 import { call } from '#renderer/api/connection.ts';
 import { useTask } from '#renderer/api/use-task.ts';
-import { FormDialog } from '#renderer/ui/dialog.tsx';
+import { Dialog, DialogFooter, FormDialog } from '#renderer/ui/dialog.tsx';
 import { Checkbox } from '#renderer/ui/fields.tsx';
 import { showToast } from '#renderer/ui/toasts.ts';
 import { CompareDialog } from './compare-dialog.tsx';
@@ -158,13 +158,33 @@ function WriteItem({ write, badge, onOpen, children }: WriteItemProps): ReactNod
 
 function EraseDialog({ dataset, onClose }: { dataset: string; onClose: () => void }): ReactNode {
   const [understood, setUnderstood] = useState(false);
+  const [notes, setNotes] = useState<readonly string[] | null>(null);
   const task = useTask();
   async function erase(): Promise<void> {
-    await task.run((options) => call('history.erase', { dataset }, options));
+    const erased = await task.run((options) => call('history.erase', { dataset }, options));
     showToast(`Erased the history of ${dataset}`);
+    if (erased.notes.length === 0) onClose();
+    else setNotes(erased.notes);
+  }
+  if (notes) {
+    return (
+      <Dialog title={`Erased the history of ${dataset}`} onClose={onClose}>
+        <ul className={`${styles.consequences} ${styles.erased}`}>
+          {notes.map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+        <DialogFooter>
+          <Button variant="primary" onClick={onClose}>
+            Close
+          </Button>
+        </DialogFooter>
+      </Dialog>
+    );
   }
   return (
     <FormDialog
+      staysOpen
       title={`Erase the history of ${dataset}`}
       submitLabel="Erase history"
       canSubmit={understood}
@@ -176,7 +196,8 @@ function EraseDialog({ dataset, onClose }: { dataset: string; onClose: () => voi
       <ul className={styles.consequences}>
         <li>The rows stay as they are now. Earlier states can no longer be viewed, compared or restored.</li>
         <li>Rows that were edited by hand lose their raw source record.</li>
-        <li>Project outputs, exports and your source files keep their own copies.</li>
+        <li>Projects that read it are run again, and their earlier runs go. So do the messages of past jobs.</li>
+        <li>Exports, backups and your source files keep their own copies.</li>
       </ul>
       <Checkbox checked={understood} onChange={setUnderstood}>
         I understand that this is permanent

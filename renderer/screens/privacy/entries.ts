@@ -29,6 +29,7 @@ const reasons: Readonly<Record<AttributeLevel['because'], string>> = {
   tag: 'Tagged',
   'dataset-default': 'Dataset default',
   untagged: 'Not tagged',
+  undecided: 'New, and not tagged',
   key: 'Pseudonym',
   lowered: 'Lowered with a reason',
   constant: 'Made from no attribute',

@@ -47,6 +47,7 @@ async function planted() {
   });
   await app.call('project.run', { project: 'c' });
   await app.call('taxonomy.change', { project: 'c', change: { kind: 'add', paths: ['More'] } });
+  await plantConstants(app);
   const test = { kind: 'require', expression: "secret == 'MARKER-4'" };
   for (const dataset of ['t', 'p_unified_dataset']) await app.call('rule.save', { rule: { name: 'r', dataset, test } });
   const known = { kind: 'require', expression: "city == 'Oslo'" };
@@ -55,8 +56,32 @@ async function planted() {
   return app;
 }
 
+/** The same values as constants, wherever a script is kept, and as the names of a pivot's columns. */
+async function plantConstants(app) {
+  const recode = "RECODE secret ('MARKER-2' TO 'MARKER-9'); // MARKER-2 is a typo";
+  await app.call('project.create', { name: 'k', inputs: ['t'] });
+  await app.call('project.saveInputScript', { project: 'k', script: recode });
+  await app.run('k', "SELECT city, secret == 'MARKER-4', nullif(secret, 'MARKER-9') AS rest;");
+  await app.call('property.set', { dataset: 'k_unified_dataset', attribute: 'rest', key: 'privacy', value: 'P4' });
+  await app.call('draft.save', { project: 'k', script: "FILTER secret == 'MARKER-" });
+  await app.call('project.create', { name: 'v', inputs: ['loose'] });
+  await app.run('v', 'PIVOT count() FOR secret BY city; FILTER "MARKER-7" > 0;');
+  const pipeline = { name: 'g', source: `USE t; ${recode}`, script: 'SELECT city;', dataset: 'more', mode: 'replace' };
+  await app.call('pipeline.save', { pipeline });
+  const script = 'USE v_unified_dataset; SELECT "MARKER-7";';
+  await app.call('query.save', { query: { name: 'names', script, builder: '{"value":"MARKER-7"}' } });
+  await app.call('query.save', { query: { name: 'values', script: `USE t; ${recode}`, builder: null } });
+  const mapping = [{ attribute: 'secret', formula: "nullif(secret, 'MARKER-4')" }];
+  await app.call('uploader.save', { uploader: { name: 'w', dataset: 't', mode: 'upsert', mapping } });
+  const filters = [{ column: 'secret', operator: 'equals', value: 'MARKER-4' }];
+  const tables = [
+    { source: { kind: 'dataset', dataset: 'k_unified_dataset' }, filters: [{ ...filters[0], column: 'rest' }] },
+  ];
+  await app.call('export.save', { definition: { name: 'filtered', path: join(app.root, 'filtered.csv'), tables } });
+}
+
 function attempts(app, out) {
-  const datasets = ['t', 'loose', 'p_unified_dataset', 'cities'];
+  const datasets = ['t', 'loose', 'p_unified_dataset', 'cities', 'k_unified_dataset', 'v_unified_dataset'];
   const scripts = [
     ...datasets.flatMap((name) =>
       ['', 'SELECT _raw_source_json;', 'APPLY to_int TO *;', 'MERGE BY city;'].map((rest) => `USE ${name}; ${rest}`),
@@ -73,6 +98,7 @@ function attempts(app, out) {
     script,
     project: 'p',
   }));
+  inProject.push(...['k', 'v'].map((project) => ({ kind: 'script', script: '', project })));
   const sources = [
     ...datasets.map((dataset) => ({ kind: 'dataset', dataset })),
     { kind: 'dataset', dataset: 't', writeIndex: 1 },
@@ -88,10 +114,10 @@ function attempts(app, out) {
   ];
   const views = [
     ...sources.map((source) => ({ source })),
-    ...sources.slice(0, 5).flatMap((source) => arrangements.map((rest) => ({ source, ...rest }))),
+    ...sources.slice(0, 7).flatMap((source) => arrangements.map((rest) => ({ source, ...rest }))),
   ];
   const ofColumns = sources
-    .slice(0, 4)
+    .slice(0, 6)
     .flatMap((source) => ['secret', 'low', '_raw_source_json', 'city'].map((column) => ({ view: { source }, column })));
   const charts = ofColumns.flatMap(({ view, column }) => [
     { view, chart: { kind: 'bars', x: column } },
@@ -102,7 +128,7 @@ function attempts(app, out) {
   const uploads = ['upsert', 'replace', 'append'].map((mode) => ({ files: [{ file, dataset: 't' }], mode }));
   const project = { project: 'p' };
   const mastered = { project: 'm' };
-  const projects = [project, mastered, { project: 'c' }];
+  const projects = [project, mastered, ...['c', 'k', 'v'].map((name) => ({ project: name }))];
   const secret = { dataset: 't', attribute: 'secret', key: 'privacy' };
   const yaml = 'component:\n  read:\n    connection: c\n    local_file:\n      path: next\n';
   const merge = { from: 'secret', to: 'city' };
@@ -161,13 +187,13 @@ function attempts(app, out) {
     'refresh.fingerprint': none,
     'lineage.column': each({ attribute: 'secret' }),
     'arrangement.get': [{ grid: { dataset: 1 } }, { grid: { project: 1 } }],
-    'draft.get': [project, { project: null }],
+    'draft.get': [...projects, { project: null }],
     'script.check': [...scripts, ...inProject].map((source) => ({ source })),
     'script.findings': [...scripts, ...inProject].map((source) => ({ source })),
     'rule.list': none,
     'rows.read': [...views, ...failures].map((view) => ({ view, rowKeys: true })),
     'rows.count': views.slice(0, 5).map((view) => ({ view })),
-    'rows.print': views.slice(0, 9).map((view) => ({ view, format: 'jsonl' })),
+    'rows.print': views.slice(0, 11).map((view) => ({ view, format: 'jsonl' })),
     'rows.sources': [...views.map((view) => ({ view })), ...ofColumns].map((cell) => ({ ...cell, row: { offset: 0 } })),
     'rows.profile': [...ofColumns, ...ofColumns.map((input) => ({ ...input, brief: true }))],
     'rows.totals': ofColumns.map(({ view, column }) => ({ view, columns: [column], offset: 1, limit: 1 })),
@@ -177,7 +203,7 @@ function attempts(app, out) {
     'values.list': ofColumns,
     'values.cluster': ofColumns.map((input) => ({ ...input, method: 'fingerprint' })),
     'export.plan': views.slice(0, 5).map((view) => ({ view })),
-    'export.run': views.slice(0, 9).flatMap((view, index) =>
+    'export.run': views.slice(0, 11).flatMap((view, index) =>
       [undefined, { level: 'P4', withhold: 'rows' }].map((limit) => ({
         view,
         limit,
@@ -186,7 +212,7 @@ function attempts(app, out) {
     ),
     'dictionary.write': [undefined, 'P4'].map((level) => ({ level, path: join(out, `dictionary-${level}.html`) })),
     'export.list': none,
-    'export.runSaved': ['whole', 'limited', 'named'].map((name) => ({ name })),
+    'export.runSaved': ['whole', 'limited', 'named', 'filtered'].map((name) => ({ name })),
     'history.list': each(),
     'history.diff': [
       { dataset: 't', from: 1, to: 4 },
@@ -226,7 +252,7 @@ function attempts(app, out) {
     ],
     'refresh.run': none,
     'refresh.unfollow': each(),
-    'pipeline.run': [{ pipeline: 'copy' }, { pipeline: 'f' }],
+    'pipeline.run': ['copy', 'f', 'g'].map((pipeline) => ({ pipeline })),
     'connection.add': [{ connection: { name: 'c', root: app.root } }],
     'component.preview': [{ yaml }],
     'component.run': [{ component: 't', yaml }],
@@ -263,7 +289,7 @@ function attempts(app, out) {
     'project.apply': [{ text: 'name: other' }, { text: 'project: c\ninputs:\n  - dataset: t\n', dryRun: true }],
     'project.rename': [{ project: 'mine', name: 'ours' }],
     'project.delete': [{ project: 'ours' }],
-    'project.undelete': [{ id: 4 }],
+    'project.undelete': [{ id: 6 }],
     'arrangement.save': [{ grid: { dataset: 1 }, arrangement: { filters: [], sort: [], hidden: [] } }],
     'draft.save': [{ ...project, script: 'x' }],
     'query.save': [{ query: { name: 'mine', script: 'USE t;', builder: null } }],
@@ -292,60 +318,60 @@ function attempts(app, out) {
   };
 }
 
-test.each(['analyst', 'curator'])(
-  'no command gives a P4 value to a P1 %s, in a reply, an error or a file',
-  async (role) => {
-    const app = await planted();
-    await app.call('user.save', { name: 'owner', role: 'admin', clearance: 'P4', isNew: true });
-    await app.call('user.save', { name: 'visitor', role, clearance: 'P1', isNew: true });
-    const out = join(app.root, 'out');
-    mkdirSync(out);
-    const source = { kind: 'dataset', dataset: 'loose' };
-    for (const [name, columns, limit] of [
-      ['whole'],
-      ['limited', undefined, { level: 'P1', withhold: 'columns' }],
-      ['named', ['secret']],
-    ] as const) {
-      const definition = { name, path: join(out, `${name}.csv`), tables: [{ source, columns }], limit };
-      await app.call('export.save', { definition });
-    }
-    await app.reopen('visitor');
-    const all = attempts(app, out);
-    expect(Object.keys(all).sort()).toEqual(Object.keys(commands).sort());
+test.each([
+  ['P2', 'analyst'],
+  ['P1', 'curator'],
+])('no command gives a P4 value to a %s %s, in a reply, an error or a file', async (clearance, role) => {
+  const app = await planted();
+  await app.call('user.save', { name: 'owner', role: 'admin', clearance: 'P4', isNew: true });
+  await app.call('user.save', { name: 'visitor', role, clearance, isNew: true });
+  const out = join(app.root, 'out');
+  mkdirSync(out);
+  const source = { kind: 'dataset', dataset: 'loose' };
+  for (const [name, columns, limit] of [
+    ['whole'],
+    ['limited', undefined, { level: 'P1', withhold: 'columns' }],
+    ['named', ['secret']],
+  ] as const) {
+    const definition = { name, path: join(out, `${name}.csv`), tables: [{ source, columns }], limit };
+    await app.call('export.save', { definition });
+  }
+  await app.reopen('visitor');
+  const all = attempts(app, out);
+  expect(Object.keys(all).sort()).toEqual(Object.keys(commands).sort());
 
-    let heard = '';
-    const hear = (value) => {
-      heard += JSON.stringify(value, (_, part) =>
-        part instanceof Uint8Array
-          ? Buffer.from(part).toString()
-          : part?.type === 'Buffer'
-            ? Buffer.from(part.data).toString()
-            : part,
+  let heard = '';
+  const hear = (value) => {
+    heard += JSON.stringify(value, (_, part) =>
+      part instanceof Uint8Array
+        ? Buffer.from(part).toString()
+        : part?.type === 'Buffer'
+          ? Buffer.from(part.data).toString()
+          : part,
+    );
+  };
+  app.subscribe(hear);
+  let everything = '';
+  // The reads go again at the end, in case a write has opened a way.
+  for (const name of [...Object.keys(all), 'rows.read', 'job.list']) {
+    for (const input of all[name]) {
+      hear(
+        await app.call(name, input, { onEvent: hear }).catch(({ failure }) => {
+          expect(failure.code, `${name}: ${failure.message} ${failure.hint}`).not.toMatch(/bad-request|internal/);
+          return failure;
+        }),
       );
-    };
-    app.subscribe(hear);
-    let everything = '';
-    // The reads go again at the end, in case a write has opened a way.
-    for (const name of [...Object.keys(all), 'rows.read', 'job.list']) {
-      for (const input of all[name]) {
-        hear(
-          await app.call(name, input, { onEvent: hear }).catch(({ failure }) => {
-            expect(failure.code, `${name}: ${failure.message} ${failure.hint}`).not.toMatch(/bad-request|internal/);
-            return failure;
-          }),
-        );
-        expect(heard, `${name} ${JSON.stringify(input)}`).not.toMatch(MARKER);
-        [everything, heard] = [everything + heard, ''];
-      }
+      expect(heard, `${name} ${JSON.stringify(input)}`).not.toMatch(MARKER);
+      [everything, heard] = [everything + heard, ''];
     }
-    const exported = readdirSync(out)
-      .map((name) => readFileSync(join(out, name), 'utf8'))
-      .join();
-    expect(exported).not.toMatch(MARKER);
-    // What may be seen does arrive by these roads.
-    for (const text of [everything, exported]) expect(text).toContain('Rome');
-  },
-);
+  }
+  const exported = readdirSync(out)
+    .map((name) => readFileSync(join(out, name), 'utf8'))
+    .join();
+  expect(exported).not.toMatch(MARKER);
+  // What may be seen does arrive by these roads.
+  for (const text of [everything, exported]) expect(text).toContain('Rome');
+});
 
 test('no picture, total or chart is made of numbers above the clearance, or of rows that they chose', async () => {
   const app = testApp();

@@ -71,7 +71,7 @@ describe('a level', () => {
       await app.tag('t', 'privacy', level, attribute);
     const script = 'USE t; SELECT copy, _raw_source_json AS raw, _date_modified AS at;';
     await app.tag('t', 'privacy', 'P1');
-    expect(await app.levels(script)).toEqual({ copy: 'P3', raw: 'P3', at: 'P1' });
+    expect(await app.levels(script)).toEqual({ copy: 'P3', raw: 'Unclassified', at: 'P1' });
     await app.call('property.unset', { dataset: 't', attribute: null, key: 'privacy' });
     await app.import('t', 'k,a,secret\n1,x,y\n', { mode: 'upsert' });
     expect(await app.levels(script)).toMatchObject({ raw: 'Unclassified', at: 'P2' });

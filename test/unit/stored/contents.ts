@@ -92,6 +92,8 @@ const LISTS = [
 
 /** All that the app can tell of a workspace, as it would be in a JSON file. */
 export async function contentsOf(app: App) {
+  // Reading the rows adds to the audit log, so the lists come first.
+  const lists = Object.fromEntries(await inTurn(LISTS, async (name) => [name, await app.call(name, {})]));
   const contents = {
     datasets: await inTurn(await app.call('dataset.list', {}), ({ name }) => datasetContents(app, name)),
     projects: await inTurn(await app.call('project.list', {}), (project) => projectContents(app, project)),
@@ -101,7 +103,7 @@ export async function contentsOf(app: App) {
       source: { kind: 'dataset', dataset: 'ages_unified_dataset' },
       column: 'birth_year',
     }),
-    ...Object.fromEntries(await inTurn(LISTS, async (name) => [name, await app.call(name, {})])),
+    ...lists,
   };
   return JSON.parse(JSON.stringify(contents));
 }

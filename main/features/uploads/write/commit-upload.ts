@@ -4,6 +4,7 @@ import { countOf, listNames } from '#shared/names.ts';
 import type { Commit, TableWrite } from '#main/commit/commit.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import type { TracedFile } from '#main/privacy/carry-tags.ts';
+import { levelsOf } from '#main/privacy/levels.ts';
 import { uploadNotes } from '../notes.ts';
 import { absentEdits, similarKeys } from '../plan/effects.ts';
 import { issueList, issuesError } from '../plan/issues.ts';
@@ -130,8 +131,16 @@ export function commitUpload(commit: Commit, ready: ReadyUpload, saveDataflow: S
     dataset: current.name,
     rowCount: counts.inserted + counts.updated,
     attributeCount: target.attributes.length,
-    notes: ready.notes,
+    notes: [...ready.notes, ...undecidedNotes(catalog, current, state?.dataset)],
   };
+}
+
+function undecidedNotes(catalog: Catalog, { attributes }: Dataset, before: Dataset | undefined): string[] {
+  const existing = new Set((before?.attributes ?? attributes).map(({ id }) => id));
+  const added = attributes.filter(({ id }) => !existing.has(id) && levelsOf(catalog).of(id).because === 'undecided');
+  return added.length === 0
+    ? []
+    : [`New and Unclassified until given a privacy level: ${listNames(added.map(({ name }) => name))}.`];
 }
 
 /** Adds the properties that the files hold, unless they are set already. The commit has carried their privacy levels. */

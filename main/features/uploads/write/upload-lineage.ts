@@ -1,4 +1,4 @@
-import { isPrivacyKey, parseClearance, strictest } from '#shared/features/privacy.ts';
+import { isPrivacyKey, parseClearance, strictest, type Level } from '#shared/features/privacy.ts';
 import { traceFiles, type TracedFile } from '#main/privacy/carry-tags.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { dataflowsInto } from '#main/store/catalog/dataflows.ts';
@@ -56,9 +56,14 @@ export function fileLineage({ upload, target }: Prepared, files: readonly Traced
       if ('formula' in feed) formulas.add(feed.formula.text);
     }
     const { record = [], recordNames } = upload.incoming[index] ?? {};
-    return record.flatMap(({ field, name }, place) =>
-      mapped.has(field) ? [] : [file.stated.get(recordNames?.[place] ?? name) ?? file.stated.get(null) ?? 'P1'],
-    );
+    return record.flatMap(({ field, name }, place): Level[] => {
+      if (mapped.has(field)) return [];
+      const column = recordNames?.[place] ?? name;
+      // The raw record has the level of every attribute anyway, so also of one that this column is known by.
+      return [
+        file.stated.get(column) ?? file.stated.get(null) ?? (file.namesakes(column).length > 0 ? 'P1' : 'Unclassified'),
+      ];
+    });
   });
   return {
     columns,

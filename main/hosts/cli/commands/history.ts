@@ -75,8 +75,10 @@ export function addHistoryCommands(program: Command, session: Session): void {
     .description('remove deleted and replaced values from the disk, for good')
     .requiredOption('--yes', 'confirm that this cannot be undone')
     .action(async (dataset: string) => {
-      await reportWrite(session, await session.runJob('history.erase', { dataset }));
-      tell('note', 'Project outputs, pipeline destinations and exports keep their own copies.');
+      const erased = await session.runJob('history.erase', { dataset });
+      await reportWrite(session, erased);
+      for (const note of [...erased.notes, 'Exports, backups and source files keep their own copies.'])
+        tell('note', note);
     });
 
   program
@@ -130,7 +132,8 @@ function formatDifference({ inserted, changed, deleted, changedCells, schema, ro
   return `${[totals, ...schema].map((line) => `${printable(line)}\n`).join('')}${table}`;
 }
 
-function formatRow({ cells, metadata, versions }: RowDetail): string {
+function formatRow({ cells, metadata: known, isRawWithheld, versions }: RowDetail): string {
+  const metadata = isRawWithheld ? { ...known, _raw_source_json: 'Withheld' } : known;
   const values = formatTable(
     ['attribute', 'value', numberHeading('write'), 'user', 'source', 'as spelt'],
     cells.map(({ attribute, value, origin: { kind, write, source, raw } }) => [

@@ -75,7 +75,7 @@ export function RowInspector({
               />
               <Provenance dataset={dataset} metadata={detail.metadata} />
               <Versions detail={detail} />
-              <RawRecord json={detail.metadata._raw_source_json} />
+              <RawRecord json={detail.metadata._raw_source_json} isWithheld={detail.isRawWithheld ?? false} />
             </div>
           )}
         </Loaded>
@@ -260,11 +260,13 @@ function Versions({ detail: { versions, cells } }: { detail: RowDetail }): React
   );
 }
 
-function RawRecord({ json }: { json: string | null }): ReactNode {
+function RawRecord({ json, isWithheld }: { json: string | null; isWithheld: boolean }): ReactNode {
   return (
     <Section title="Raw source record">
       {json === null ? (
-        <p className={styles.quiet}>None is kept for this row.</p>
+        <p className={styles.quiet}>
+          {isWithheld ? 'Withheld: it holds columns above your clearance.' : 'None is kept for this row.'}
+        </p>
       ) : (
         <code className={styles.raw}>{memberPerLine(json)}</code>
       )}

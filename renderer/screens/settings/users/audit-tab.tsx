@@ -25,6 +25,7 @@ const kinds: readonly Choice<Kind>[] = [
   { value: 'backup', label: 'Backups' },
   { value: 'import', label: 'Imported labels and decisions' },
   { value: 'deletion', label: 'Deletions' },
+  { value: 'refusal', label: 'Refused attempts' },
 ];
 
 export function AuditTab(): ReactNode {
