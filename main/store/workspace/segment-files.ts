@@ -38,11 +38,14 @@ export function storedChecksum(catalog: Catalog, file: string): number | undefin
 /** DuckDB writes no page checksums, so without this a changed byte could be read as a different value. */
 export async function checksumOf(path: string, signal?: AbortSignal): Promise<number> {
   await using file = await open(path);
-  const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, (await file.stat()).size));
-  let checksum = 0;
-  for (let length; (length = (await file.read(buffer)).bytesRead) > 0;) {
+  const size = Math.min(CHUNK_BYTES, (await file.stat()).size);
+  let [checksum, spare] = [0, Buffer.allocUnsafe(size)];
+  for (let chunk = await file.read(Buffer.allocUnsafe(size)); chunk.bytesRead > 0;) {
     signal?.throwIfAborted();
-    checksum = crc32(buffer.subarray(0, length), checksum);
+    // Reading takes as long as summing, so another thread reads the next chunk meanwhile.
+    const next = file.read(spare);
+    checksum = crc32(chunk.buffer.subarray(0, chunk.bytesRead), checksum);
+    [spare, chunk] = [chunk.buffer, await next];
   }
   return checksum;
 }
