@@ -20,7 +20,7 @@ import {
 
 /** Past this many segments of changes, they are merged into one. */
 const MAX_CHANGE_SEGMENTS = 8;
-/** Past this share of changed rows, or this many small segments of rows, the whole table is rewritten. */
+/** Past this share of changed rows, or this many small segments of rows, the rows are rewritten. */
 const MAX_CHANGED_SHARE = 0.03;
 const MAX_SMALL_SEGMENTS = 32;
 export const SMALL_ROWS = 50_000;
@@ -60,13 +60,23 @@ export async function compact(
 
   await using folder = await workspace.scratch.newFolder();
   const rewrite = due === 'rows' ? rewriteRows : mergeChanges;
-  const { path, ...segment } = await rewrite(state, engine, join(folder.path, 'compacted.parquet'), { signal });
+  const kept = largeLeading(state.segments);
+  const rest = { ...state, segments: state.segments.slice(kept.length) };
+  const { path, ...segment } = await rewrite(rest, engine, join(folder.path, 'compacted.parquet'), { signal });
   const { writeIndex } = state.dataset;
   await workspace.write((catalog, adopt) => {
     if (isOutdated(catalog, datasetId, writeIndex)) return;
     dropCompacted(catalog, datasetId, due === 'rows' ? null : 'changes');
-    addSegment(catalog, datasetId, writeIndex, { ...segment, file: adopt(path) }, true);
+    for (const one of [...kept, { ...segment, file: adopt(path) }])
+      addSegment(catalog, datasetId, writeIndex, one, true);
   }, signal);
+}
+
+/** Where rows were only appended, these stay as they are. Otherwise each month's files would cost a rewrite of all years. */
+function largeLeading(segments: readonly Segment[]): Segment[] {
+  if (withRole(segments, 'changes').length > 0) return [];
+  const firstSmall = segments.findIndex(({ rowCount }) => rowCount < SMALL_ROWS);
+  return segments.slice(0, Math.max(0, firstSmall));
 }
 
 /** Meanwhile the segments were retired, an earlier schema came back, or another process compacted further. */

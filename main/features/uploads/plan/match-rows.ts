@@ -87,7 +87,9 @@ export async function matchRows(
   const query = pairs({ upload, target, files }, state, edits, isOpen, isKeyed);
   if (query === null) return noMatches;
   const path = transaction.newPath();
-  const count = await writeParquet(engine, query, path, { signal });
+  // In the file's order, each slice of the records finds its matches in a few row groups.
+  const stored = isKeyed ? query : sql`FROM (${query}) ORDER BY file, record`;
+  const count = await writeParquet(engine, stored, path, { signal });
   const rows = parquetScan(path);
   if (by === 'values') return { rows, count, by, edited, taken: null };
   const [[distinct, taken] = []] = await engine.rows(

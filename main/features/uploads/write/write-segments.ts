@@ -128,9 +128,6 @@ async function rewrittenFile(
     return [value, either(sql`old.${sqlName(spelling)}`, given ? readSpelling(given, attribute.type) : null, spelling)];
   });
   const old = state && kept.length > 0 ? liveRows(state, { ordinal: 'ordinal', ...attributeFields(kept) }) : null;
-  // The inner join comes first, so that the engine builds its table from the matches and not from the dataset.
-  const before = old ? sql`(FROM ${old} JOIN ${matches.rows} USING (ordinal))` : matches.rows;
-  const records = accepted(sql`(SELECT *, ${incoming.index} AS file FROM ${rows.query()})`, prepared);
   const next = sql`${nextOrdinal - 1} + record`;
   const columns = [
     sql`${matches.by === 'key' ? sql`coalesce(old.ordinal, ${next})` : next} AS ordinal, created_by, coalesce(serial, ${next}) AS serial`,
@@ -139,13 +136,27 @@ async function rewrittenFile(
     ...rows.fields.map(sqlName),
     ...carried,
   ];
-  const source = hasMatches
-    ? sql`${records} AS new LEFT JOIN ${before} AS old USING (file, record)`
-    : sql`(SELECT *, NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::BIGINT AS serial FROM ${records}) AS old`;
   // Only a join loses the order of the file.
-  const order = hasMatches || prepared.leftOut ? sql`ORDER BY 1` : sql``;
-  const query = sql`SELECT ${sqlList(columns)} FROM ${source} ${order}`;
-  const written = await writeOrderedRows(transaction.engine, query, transaction.newPath(), {
+  const isJoined = hasMatches || prepared.leftOut !== null;
+  const pieceOf = (isWithin: Sql): Sql => {
+    const records = accepted(
+      sql`(SELECT *, ${incoming.index} AS file FROM ${rows.query()} WHERE ${isWithin})`,
+      prepared,
+    );
+    const matched = sql`(FROM ${matches.rows} WHERE ${isWithin})`;
+    // The inner join comes first, so that the engine builds its table from the matches and not from the dataset.
+    const before = old ? sql`(FROM ${old} JOIN ${matched} USING (ordinal))` : matched;
+    const source = hasMatches
+      ? sql`${records} AS new LEFT JOIN ${before} AS old USING (file, record)`
+      : sql`(SELECT *, NULL::BIGINT AS ordinal, NULL::BIGINT AS created_by, NULL::BIGINT AS serial FROM ${records}) AS old`;
+    return sql`SELECT ${sqlList(columns)} FROM ${source} ${isJoined ? sql`ORDER BY 1` : sql``}`;
+  };
+  // Rows that keep the file's order are sorted a slice at a time, unless each slice would scan the dataset again.
+  const isSliced = isJoined && old === null && !(hasMatches && matches.by === 'key');
+  const pieces = recordSlices(incoming.rowCount, isSliced ? transaction.engine.settings.sliceRows : Infinity).map(
+    pieceOf,
+  );
+  const written = await writeOrderedRows(transaction.engine, pieces, transaction.newPath(), {
     signal: transaction.signal,
     columns: columns.length,
   });
@@ -172,6 +183,15 @@ async function rewrittenFile(
     },
   };
   return { segment, fresh };
+}
+
+/** Conditions on `record` that cut the records into slices, at least one. */
+function recordSlices(count: number, sliceRows: number): Sql[] {
+  if (count <= sliceRows) return [sql`TRUE`];
+  return Array.from(
+    { length: Math.ceil(count / sliceRows) },
+    (_, index) => sql`record > ${index * sliceRows} AND record <= ${(index + 1) * sliceRows}`,
+  );
 }
 
 const deletionFacts = {

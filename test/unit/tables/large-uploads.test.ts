@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { expect, onTestFinished, test } from 'vitest';
+import { SMALL_ROWS } from '#main/commit/compaction.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
+
+const range = (from, to) => Array.from({ length: to - from }, (_, index) => from + index);
+const csv = (numbers) => `n,twice\n${numbers.map((n) => `${n},${2 * n}`).join('\n')}\n`;
+
+test('many small appends are merged without rewriting the large segment before them', async () => {
+  const app = testApp();
+  await app.import('t', csv(range(0, SMALL_ROWS)));
+  const end = SMALL_ROWS + 33;
+  for (const n of range(SMALL_ROWS, end - 1)) await app.import('t', csv([n]), { mode: 'append' });
+  const script = 'USE t; FILTER n % 10000 == 0 OR n >= 49999; SELECT n, _internal_id, _write_index, _raw_source_json;';
+  const before = await app.rows(script);
+  await app.import('t', csv([end - 1]), { mode: 'append' });
+  await app.settle();
+
+  const connection = await (await DuckDBInstance.create()).connect();
+  const counts = 'SELECT num_rows::INT FROM parquet_file_metadata($1) WHERE num_rows > 1 ORDER BY 1';
+  const stored = await connection.runAndReadAll(counts, [join(app.folder, 'segments', '*.parquet')]);
+  expect(stored.getRows().flat()).toEqual([33, SMALL_ROWS]);
+  expect((await app.rows(script)).slice(0, -1)).toEqual(before);
+
+  await app.call('rows.edit', { dataset: 't', deletes: [{ key: '1:5' }] });
+  await app.reopen();
+  expect(pick(await app.rows('USE t;'), 'n')).toEqual(range(0, end).filter((n) => n !== 5));
+});
+
+test('a replace with no key keeps identities and takes the order of a file of several slices', async () => {
+  const app = testApp(onTestFinished, { sliceRows: 100 });
+  await app.import('t', csv(range(0, 450)));
+  const script = 'USE t; SELECT n, _internal_id AS id, _source_row AS source;';
+  const ids = new Map(pick(await app.rows(script), 'n', 'id'));
+  const given = range(120, 621).toReversed();
+  await app.import('t', csv(given), { mode: 'replace' });
+
+  const rows = await app.rows(script);
+  expect(pick(rows, 'n', 'source')).toEqual(given.map((n, index) => [n, index + 1]));
+  const old = rows.filter(({ id }) => [...ids.values()].includes(id));
+  expect(pick(old, 'n', 'id')).toEqual([...ids].slice(120).toReversed());
+});
