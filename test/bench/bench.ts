@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { againstOpenRefine } from './against-open-refine.ts';
 import { catalogue } from './catalogue.ts';
+import { againstPolars } from './against-polars.ts';
 import { categorization } from './categorization.ts';
 import { manyDatasets, manyWrites } from './full-workspaces.ts';
 import { faults } from './faults.ts';
@@ -32,6 +33,7 @@ import { inWindow } from './window.ts';
 const sections = {
   job: [mainJob, [1e6, 1e7]],
   openrefine: [againstOpenRefine, [1e6]],
+  polars: [againstPolars, [3e6]],
   window: [inWindow, [1e4, 1e7]],
   grid: [largeGrid, [1e7]],
   pictures: [pictures, [1e7]],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { duckdb } from './measure.ts';
 
 /** Generated files are kept here between runs. */
-const cache = join(tmpdir(), 'colophon-bench-data');
+export const cache = join(tmpdir(), 'colophon-bench-data');
 
 export const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`;
 

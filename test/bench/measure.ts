@@ -62,7 +62,7 @@ export async function compare(
   return [own, middle(baselines)] as const;
 }
 
-async function wholeProcess(args: string[]): Promise<Timing> {
+export async function wholeProcess(args: string[]): Promise<Timing> {
   const { seconds } = await timed(async () => {
     const { code, stderr } = await resultOf(startNode([...measured, ...args], { cwd: root }));
     if (code !== 0) throw new Error(stderr);
