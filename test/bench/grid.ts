@@ -11,7 +11,7 @@ import { fact, heading, row } from './report.ts';
 const source = { kind: 'dataset', dataset: 'big' } as const;
 const JUMPS = 15;
 
-async function inProcess(workspace: string, runs: number) {
+async function inProcess(workspace: string, rows: number, runs: number) {
   const app = openApp(workspace);
   const firstRows = (view: View) => timed(() => app.call('rows.read', { view, limit: 128 }));
   await firstRows({ source });
@@ -20,6 +20,11 @@ async function inProcess(workspace: string, runs: number) {
       `First rows of a sort by ${column}`,
       await median(runs, () => firstRows({ source, sort: [{ column, descending: true }] })),
     );
+  for (const column of ['name', 'amount']) {
+    const page = { view: { source, sort: [{ column, descending: true }] }, offset: Math.floor(rows * 0.6), limit: 128 };
+    const measure = () => firstTime(workspace, (fresh) => fresh.call('rows.read', page));
+    row(`First deep page of a sort by ${column}`, await median(runs, measure));
+  }
   for (const column of ['city', 'amount', 'id', 'name'])
     row(
       `Profile of ${column}`,
@@ -71,7 +76,7 @@ export async function largeGrid({ rows, runs, folder }: Setting) {
   heading(`A grid of ${rows.toLocaleString('en-US')} rows`);
   const workspace = join(folder, 'workspace');
   await colophon(workspace, 'import', await bigFile(rows, 'csv'), '--name', 'big');
-  await inProcess(workspace, runs);
+  await inProcess(workspace, rows, runs);
   const work = async (page: Page) => {
     row('Open it, in Chromium', await openRows(page, 'big', runs));
     await jumps(page, 'plain');
