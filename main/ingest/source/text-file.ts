@@ -88,7 +88,7 @@ export async function openText(request: ReadRequest, onBytes?: OnBytes): Promise
     encoding,
     isUtf8: valid,
     *chunks(onProgress) {
-      if (whole !== undefined) return void (yield whole);
+      if (whole !== undefined) return yield* [whole];
       const decoder = iconv.getDecoder(encoding);
       let bytesRead = 0;
       for (const bytes of byteChunks(request)) {
