@@ -36,6 +36,7 @@ import {
   type WorkspaceInfo,
 } from './model.ts';
 import { clusterQuery, MAX_PAGE, newDecision, type ClusterDetail, type ClusterPage } from './features/mastering.ts';
+import type { Accuracy } from './features/matching.ts';
 import type { Decided, DecisionInfo, MasteringOverview, ReviewPairs } from './features/mastering.ts';
 import { projectKind, projectSettings } from './features/project-kinds.ts';
 import type { ColumnProfile, ColumnTotal } from './features/profile.ts';
@@ -374,6 +375,7 @@ export const commands = {
   'project.undelete': command()('write', { id: z.int(), name: name.optional() }),
 
   'mastering.overview': command<MasteringOverview>()('read', { project: name }),
+  'mastering.accuracy': command<Accuracy>()('read', { project: name }),
   /** The most informative of those that are open. With `cluster`, the scored pairs within it, the weakest first. */
   'mastering.pairs': command<ReviewPairs>()('read', {
     project: name,

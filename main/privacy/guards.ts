@@ -101,6 +101,7 @@ const guards = {
   'project.run': 'gate',
   'project.apply': 'gate',
   'mastering.overview': 'gate',
+  'mastering.accuracy': 'gate',
   'mastering.pairs': 'gate',
   'mastering.clusters': 'gate',
   'mastering.cluster': 'gate',

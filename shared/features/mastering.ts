@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { GoldenRule } from './golden-rules.ts';
-import type { Evidence, MatchModel } from './matching.ts';
+import { MIN_ANSWERS, type Accuracy, type Evidence, type MatchModel } from './matching.ts';
 import { countOf } from '../names.ts';
 
 /** A decision names each of its records, so it cannot be about more than this. */
@@ -80,6 +80,11 @@ export type ReviewPairs = Readonly<{
   pairs: readonly ReviewPair[];
 }>;
 
+/** What a pair's table lists: the attributes, and null for the whole record if that was compared. */
+export function evidenceRows(attributes: readonly string[], { evidence }: ReviewPair): (string | null)[] {
+  return [...attributes, ...(evidence.some(({ attribute }) => attribute === null) ? [null] : [])];
+}
+
 const NOTABLE_SHIFT = 0.02;
 
 /** How a pair's evidence leads to its probability. */
@@ -89,7 +94,27 @@ export function explainScore({ evidence, probability }: ReviewPair, priorWeight:
   const sum = `Every pair starts at ${formatWeight(priorWeight)}. This evidence brings it to ${formatWeight(total)}, or ${formatChance(alone)}.`;
   return Math.abs(alone - probability) < NOTABLE_SHIFT
     ? sum
-    : `${sum} A record has one match at most in each dataset, and its other candidates make that ${formatChance(probability)}.`;
+    : `${sum} The other records that these two may match make that ${formatChance(probability)}.`;
+}
+
+/** A sentence on how right the last run is, and one on what the waiting answers will change, if they will. */
+export function describeAccuracy({ answerCount, estimate, joining, parting }: Accuracy): string[] {
+  const percent = ([low, high]: readonly [number, number]): string =>
+    `${Math.floor(low * 100)}–${Math.ceil(high * 100)}%`;
+  const missing = MIN_ANSWERS - answerCount;
+  return [
+    ...(missing > 0 ? [`Answer ${countOf(missing, 'more pair')} for an estimate of precision and recall.`] : []),
+    ...(estimate
+      ? [
+          `Going by ${countOf(answerCount, 'answer')}, about ${percent(estimate.precision)} of the pairs put together are right (precision), and ${percent(estimate.recall)} of the matches among the compared pairs were found (recall).`,
+        ]
+      : []),
+    ...(joining + parting > 0
+      ? [
+          `With your answers, the next run should join about ${countOf(joining, 'pair')} and part ${countOf(parting, 'pair')}.`,
+        ]
+      : []),
+  ];
 }
 
 export const clusterQuery = z.object({

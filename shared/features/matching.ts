@@ -41,23 +41,25 @@ export type MatchSettings = z.infer<typeof matchSettings>;
 /** One outcome of a comparison, such as "One typo apart". */
 type ComparisonLevel = Readonly<{
   label: string;
+  /** How alike such values are, from 0 to 1. Runs of release 0.1.0 lack it. */
+  closeness?: number;
   /** The share of matching pairs with this outcome. */
   m: number;
-  /** The share of other pairs with it. */
+  /** The share of random pairs with it. */
   u: number;
   /** Evidence in bits: above 0 for a match, below 0 against. A pair's own weight also depends on how rare its value is. */
   weight: number;
 }>;
 
 export type Comparison = Readonly<{
-  attribute: string;
+  /** Null for all of a record's text together. */
+  attribute: string | null;
   kind: ComparisonKind;
   automatic: boolean;
-  /** Where one of these attributes agrees, this one tends to agree too, and has weights of its own. */
-  dependsOn: readonly string[];
-  /** The closest agreement comes first. */
   levels: readonly ComparisonLevel[];
 }>;
+
+export const WHOLE_RECORD = 'All text together';
 
 /** The fitted model. It holds no value from the data. */
 export type MatchModel = Readonly<{
@@ -65,7 +67,7 @@ export type MatchModel = Readonly<{
   comparisons: readonly Comparison[];
   /** `reason` is a sentence for the user. */
   leftOut: readonly Readonly<{ attribute: string; reason: string }>[];
-  /** `pairCount` includes pairs that other rules find too. */
+  /** A pair that several rules find counts under one. */
   blocking: readonly Readonly<{ rule: BlockingRule; pairCount: number }>[];
   /** How many different pairs were scored. */
   pairCount: number;
@@ -77,7 +79,23 @@ export type MatchModel = Readonly<{
 }>;
 
 /** What one comparison said of a pair. `level` is the level's label, or null if a value is missing. */
-export type Evidence = Readonly<{ attribute: string; level: string | null; weight: number }>;
+export type Evidence = Readonly<{ attribute: string | null; level: string | null; weight: number }>;
 
 /** Two records by row number, `left` the lower, and the reason for their score. */
 export type ScoredPair = Readonly<{ left: number; right: number; probability: number; evidence: readonly Evidence[] }>;
+
+/** From the lowest to the highest that the answers make plausible. */
+type Range = readonly [number, number];
+
+/** What the answers so far say of the last run. */
+export type Accuracy = Readonly<{
+  answerCount: number;
+  /** Over the pairs that were compared. Null while there are too few answers, or no records were put together. */
+  estimate: Readonly<{ precision: Range; recall: Range }> | null;
+  /** About how many pairs the answers that wait for a run will put together, and take apart. */
+  joining: number;
+  parting: number;
+}>;
+
+/** With fewer answers, an estimate would only be the model's opinion of itself. */
+export const MIN_ANSWERS = 10;

@@ -16,6 +16,7 @@ import { longScripts } from './long-scripts.ts';
 import { mainJob } from './main-job.ts';
 import { manyInputs } from './many-inputs.ts';
 import { mastering } from './mastering.ts';
+import { matching } from './matching.ts';
 import { pictures } from './pictures.ts';
 import { enforcement } from './privacy.ts';
 import { status } from './status.ts';
@@ -52,6 +53,7 @@ const sections = {
   sources: [sourceRecords, [1e7]],
   rules: [rules, [1e7]],
   mastering: [mastering, [5e4, 1e6]],
+  matching: [matching, [0]],
   categorization: [categorization, [1e6]],
   wide: [wideTable, [1e4]],
   text: [longText, [1e4]],

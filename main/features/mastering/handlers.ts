@@ -3,7 +3,7 @@ import { describeCluster, listClusters } from './clusters.ts';
 import { decide, listDecisions, undoDecision } from './decisions/decide.ts';
 import { readLog, notUndone } from './decisions/decision-log.ts';
 import { openLastRun } from './last-run.ts';
-import { pairsWithin, reviewPairs } from './review-pairs.ts';
+import { estimateAccuracy, pairsWithin, reviewPairs } from './review-pairs.ts';
 
 const DEFAULT_PAGE = 50;
 
@@ -15,6 +15,8 @@ export const masteringHandlers: HandlersOf<'mastering'> = {
     const waitingCount = decisions.filter(({ id }) => id > lastDecision).length;
     return { model, clusterCount, duplicateCount, decisionCount: decisions.length, waitingCount };
   },
+
+  'mastering.accuracy': async ({ project }, call) => estimateAccuracy(await openLastRun(project, call, 'scores'), call),
 
   'mastering.pairs': async ({ project, cluster, limit = DEFAULT_PAGE }, call) => {
     const last = await openLastRun(project, call, 'scores');

@@ -13,7 +13,7 @@ import { findOutput } from '#main/store/catalog/project-outputs.ts';
 import { gatedRows, type GatedRows, type RowAttribute } from '#main/features/stages/gated-rows.ts';
 import { stageSummary } from '#main/features/stages/stage-basis.ts';
 import { runFiles, type MasteringSummary } from './run-files.ts';
-import type { ScoredPairs } from './model/pairs/scored-pairs.ts';
+import type { ScoredPairs } from './model/review.ts';
 
 const MAX_VALUE_LENGTH = 2_000;
 const LABEL_VALUES = 3;

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { informativePairs } from '#main/features/mastering/model/pairs/scored-pairs.ts';
+import { Review } from '#main/features/mastering/model/review.ts';
+import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { sql, sqlName } from '#shared/sql.ts';
 import { corpusSets } from './labelled-sets.ts';
 import { engine, match, tableOf } from './match-table.ts';
 import { organisations, people, products } from './noisy-records.ts';
+import { listings, notables } from './sparse-records.ts';
 
 const corpus = process.env.COLOPHON_CORPUS;
 
@@ -14,6 +16,8 @@ describe.skipIf(!corpus)('public data, with default settings', () => {
     ['febrl3', false, 0.995],
     ['dblpAcm', true, 0.98],
     ['fodorsZagats', true, 0.97],
+    ['amazonGoogle', true, 0.7],
+    ['cora', false, 0.87],
   ])('%s', async (name, acrossSources, least) => {
     const { f1 } = await match(corpusSets(corpus!)[name], { settings: { acrossSources } });
     expect(f1).toBeGreaterThanOrEqual(least);
@@ -34,6 +38,7 @@ describe('invented data', () => {
   test.each([
     ['people who share homes and move', people, 0.94],
     ['products with variants', products, 0.9],
+    ['people with many sparse records', notables, 0.9],
   ])('%s', async (_, generate, least) => {
     expect((await match(tableOf(generate({ count: 700, seed: 11 })))).f1).toBeGreaterThanOrEqual(least);
   });
@@ -85,18 +90,30 @@ describe('invented data', () => {
     expect(f1).toBeGreaterThanOrEqual(0.92);
   });
 
-  test('labels of the most informative pairs correct more pairs than themselves', async () => {
-    const records = products({ count: 800, noise: 2.5, seed: 14 });
-    const table = tableOf(records);
+  test('a small list finds its few partners in a large one, although values stand in other attributes', async () => {
+    const table = tableOf(listings({ count: 2000, small: 0.2, misplaced: 0.5, seed: 18 }));
+    expect((await match(table, { settings: { acrossSources: true } })).f1).toBeGreaterThanOrEqual(0.75);
+  });
+
+  test('answers show their effect and an estimate before a run, and then change more pairs than themselves', async () => {
+    const table = tableOf(products({ count: 800, noise: 2.5, seed: 14 }));
     const before = await match(table);
-    const labels = (await informativePairs(engine, before, { limit: 40, except: [] })).map(({ left, right }) => ({
-      left,
-      right,
-      match: records[left].entity === records[right].entity,
-    }));
-    const rowsOf = (wanted) => labels.filter((label) => label.match === wanted).map(({ left, right }) => [left, right]);
-    const obeyed = await match(table, { constraints: { together: rowsOf(true), apart: rowsOf(false) } });
-    const learnt = await match(table, { labels });
-    expect(learnt.f1).toBeGreaterThan(obeyed.f1 + 0.01);
+    const accuracyWith = async (answers) =>
+      (await Review.open(engine, before, answers)).accuracy(sql`FROM ${parquetScan(before.clustersFile)}`);
+    const labels = (await (await Review.open(engine, before, [])).doubtful())
+      .slice(0, 40)
+      .map(({ left, right }) => ({ left, right, match: before.entities[left] === before.entities[right] }));
+    expect(await accuracyWith([])).toEqual({ answerCount: 0, estimate: null, joining: 0, parting: 0 });
+    const { estimate, joining, parting } = await accuracyWith(labels);
+    expect(joining + parting).toBeGreaterThan(10);
+    for (const measure of ['precision', 'recall'])
+      expect(Math.abs((estimate[measure][0] + estimate[measure][1]) / 2 - before[measure])).toBeLessThan(0.1);
+    const refusals = labels.map((label) => ({ ...label, match: false }));
+    const allWrong = await accuracyWith(refusals);
+    expect(allWrong.estimate.precision[1]).toBeLessThan(estimate.precision[1]);
+
+    expect((await match(table, { labels })).f1).toBeGreaterThan(before.f1);
+    const obeyed = await match(table, { constraints: { apart: labels.map(({ left, right }) => [left, right]) } });
+    expect((await match(table, { labels: refusals })).pairsFound).toBeLessThan(obeyed.pairsFound - 10);
   });
 });

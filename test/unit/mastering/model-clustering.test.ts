@@ -1,74 +1,74 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { clusterLinks } from '#main/features/mastering/model/cluster-links.ts';
+import { expect, test } from 'vitest';
+import { clusterLinks, judgeBySource } from '#main/features/mastering/model/cluster-links.ts';
+import { oneToOne } from '#main/features/mastering/model/fit/one-to-one.ts';
+import { sql } from '#shared/sql.ts';
+import { match, tableOf } from './match-table.ts';
+import { people } from './noisy-records.ts';
 
-const noConstraints = { together: [], apart: [], locked: [] };
-
-/** Each link is two rows and their odds in bits. */
-async function clustersOf(recordCount: number, links: number[][], options = {}) {
-  const folder = mkdtempSync(join(tmpdir(), 'colophon-links-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const [left, right, bits, isCopy] = [0, 1, 2, 3].map((place) => Float64Array.from(links, (link) => link[place] ?? 0));
-  const [clustersFile, probabilitiesFile] = ['clusters', 'probabilities'].map((name) => join(folder, name));
-  const defaults = { sources: null, threshold: 0.5, labels: [], constraints: noConstraints };
-  await clusterLinks({
-    links: { left, right, bits, isCopy },
-    recordCount,
-    clustersFile,
-    probabilitiesFile,
-    ...defaults,
-    ...options,
+/** Each link is two records and their odds in bits. The result has each record's lowest fellow. */
+function acrossSources(sourceOf: number[], triples: number[][], apart = []) {
+  const [left, right] = [0, 1].map((place) => Int32Array.from(triples, (link) => link[place]));
+  const [links, sources, bits] = [
+    { left, right },
+    Int32Array.from(sourceOf),
+    Float32Array.from(triples, (link) => link[2]),
+  ];
+  const chances = oneToOne(links, sources, bits);
+  const { clusters } = clusterLinks({
+    recordCount: sources.length,
+    links,
+    chances,
+    threshold: 0.5,
+    constraints: { together: [], apart, locked: [] },
+    judge: judgeBySource(sources, bits, chances, 0.5),
   });
-  return readFileSync(clustersFile, 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => Number(line.split(',')[1]));
+  return sourceOf.map((_, record) => Math.min(...clusters.members(record, Infinity)));
 }
 
-const clique = (...rows: number[]) =>
-  rows.flatMap((one) => rows.filter((other) => other > one).map((other) => [one, other, 20]));
-
-test('one link does not join two clusters', async () => {
-  expect(await clustersOf(6, [...clique(0, 1, 2), ...clique(3, 4, 5), [2, 3, 10]])).toEqual([0, 0, 0, 3, 3, 3]);
+test('a record that lacks what tells two people apart does not join them', async () => {
+  const others = tableOf(people({ count: 400, seed: 22 }));
+  const table = sql`SELECT entity, source, given, surname, born, street, email FROM (
+    SELECT -1 AS entity, 0 AS source, *, '4 Quay Road' AS street, 'Okafor' AS surname FROM (VALUES
+      ('Chidi', '1961-03-09', 'chidi@post.example'), ('Chidy', '1961-03-09', 'chidi@post.example'),
+      ('Ngozi', '1988-11-24', 'n.o.88@mail.example'), ('Ngozi', '1988-11-24', NULL), (NULL, NULL, NULL)) AS home(given, born, email)
+    UNION ALL BY NAME ${others})`;
+  expect((await match(table)).clusters.slice(0, 4)).toEqual([0, 0, 2, 2]);
 });
 
-test('a long chain breaks into short pieces', async () => {
-  const clusters = await clustersOf(
-    60,
-    Array.from({ length: 59 }, (_, row) => [row, row + 1, 20]),
-  );
-  expect(new Set(clusters).size).toBeGreaterThanOrEqual(15);
-});
-
-test('records that are labelled apart do not meet through a third', async () => {
-  const labels = [{ left: 0, right: 2, match: false }];
+test('records that must stay apart do not meet through a third', () => {
   expect(
-    await clustersOf(
-      3,
+    acrossSources(
+      [0, 1, 2],
       [
         [0, 1, 10],
         [1, 2, 20],
       ],
-      { labels },
+      [[0, 2]],
     ),
   ).toEqual([0, 1, 1]);
 });
 
-test('across sources, the best pairing overall beats the best single pair', async () => {
-  const links = [
-    [0, 2, 12],
-    [0, 3, 11],
-    [1, 2, 11],
-  ];
-  expect(await clustersOf(4, links, { sources: Float64Array.of(0, 0, 1, 1) })).toEqual([0, 1, 1, 0]);
+test('across sources, the best pairing overall beats the best single pair', () => {
+  expect(
+    acrossSources(
+      [0, 0, 1, 1],
+      [
+        [0, 2, 12],
+        [0, 3, 11],
+        [1, 2, 11],
+      ],
+    ),
+  ).toEqual([0, 1, 1, 0]);
 });
 
-test('across sources, a record with two equal rivals takes one of them', async () => {
-  const links = [
-    [0, 1, 20],
-    [0, 2, 20],
-  ];
-  expect(await clustersOf(3, links, { sources: Float64Array.of(0, 1, 1) })).toEqual([0, 0, 2]);
+test('across sources, a record with two equal rivals takes one of them', () => {
+  expect(
+    acrossSources(
+      [0, 1, 1],
+      [
+        [0, 1, 20],
+        [0, 2, 20],
+      ],
+    ),
+  ).toEqual([0, 0, 2]);
 });

@@ -11,7 +11,7 @@ export type Shape = {
   sources?: number;
 };
 
-class Dice {
+export class Dice {
   #state: number;
 
   constructor(seed: number) {
@@ -208,7 +208,7 @@ export function toCsv(records: readonly Noisy[]): string {
   const lines = records.map(({ entity, source, values }) => [
     entity,
     source,
-    ...Object.values(values).map((value) => value ?? ''),
+    ...Object.values(values).map((value) => (value?.includes(',') ? `"${value}"` : (value ?? ''))),
   ]);
   return [['entity', 'source', ...names], ...lines].map((line) => `${line.join(',')}\n`).join('');
 }

@@ -217,7 +217,7 @@ test('nothing tells of a withheld attribute, and kept files hold no value', asyn
   for (const attribute of ['cluster_id', 'match_confidence'])
     await app.call('property.set', { dataset: 'm_clusters', attribute, key: 'privacy', value: 'P1', reason: 'Seen' });
   expect((await asLow('mastering.cluster', { cluster: 1 })).golden).toEqual([]);
-  for (const command of ['mastering.pairs', 'mastering.overview'])
+  for (const command of ['mastering.pairs', 'mastering.overview', 'mastering.accuracy'])
     await expect(asLow(command)).rejects.toThrow('"phone" is P3');
 
   const kept = await keptFilesOf(app.folder);
@@ -243,7 +243,10 @@ test('the command line creates, sets up, runs and reviews a project', async () =
   expect(await ok('project', 'run', 'm')).toBe(
     'm_unified_dataset: 7 rows\nm_clusters: 7 rows\nm_golden_records: 6 rows\n',
   );
-  expect(await ok('mastering', 'model', 'm')).toMatch(/name:start\+city:value +1\n/);
+  expect(await ok('mastering', 'model', 'm')).toMatch(/phone:value +1\nname:start\+city:value +0\n/);
+  expect(await ok('mastering', 'accuracy', 'm')).toBe(
+    'Answer 10 more pairs for an estimate of precision and recall.\n',
+  );
   expect(await ok('mastering', 'lock', 'm', '1')).toBe('decision 1\n');
   expect(await json('mastering', 'cluster', 'm', '1')).toMatchObject({ size: 2, lock: 1 });
 });

@@ -172,6 +172,7 @@ function attempts(app, out) {
     'project.attributes': projects,
     'project.level': projects,
     'mastering.overview': [mastered],
+    'mastering.accuracy': [mastered],
     'mastering.pairs': [mastered],
     'mastering.clusters': [mastered],
     'mastering.cluster': [{ ...mastered, cluster: 1 }],

@@ -1,6 +1,6 @@
 import type { Place } from './decision-log.ts';
 import type { MatchTask, PairLabel } from '../model/task.ts';
-import type { RowPair } from '../model/pairs/scored-pairs.ts';
+import type { RowPair } from '../model/review.ts';
 import { Resolution, type DecisionFacts } from './resolve-decisions.ts';
 
 type Places = ReadonlyMap<string, Place>;

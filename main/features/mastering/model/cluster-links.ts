@@ -1,136 +1,118 @@
-import { open } from 'node:fs/promises';
 import { Clusters } from './clusters.ts';
-import { OneToOne } from './fit/one-to-one.ts';
-import { bitsOf, probabilityOf } from './fit/sample.ts';
-import type { Constraints, PairLabel } from './task.ts';
+import { MISSING, type Comparer, type Pairs } from './compare/comparisons.ts';
+import { sampleOf } from './fit/agreement.ts';
+import { probabilityOf } from './fit/regression.ts';
+import type { Weights } from './fit/weights.ts';
+import type { Constraints } from './task.ts';
+
+/** The probability that two groups of records are one thing, given the link that brought them up. */
+export type Judge = (one: readonly number[], other: readonly number[], link: number) => number;
 
 export type ClusterInput = Readonly<{
-  /** Scored pairs, in order of their rows. */
-  links: Readonly<Record<'left' | 'right' | 'bits' | 'isCopy', Float64Array>>;
   recordCount: number;
-  /** Each row's source, if a cluster takes at most one record from each. */
-  sources: Float64Array | null;
+  links: Pairs;
+  chances: Float32Array;
   threshold: number;
-  labels: readonly PairLabel[];
   constraints: Constraints;
-  /** CSV to write: each row's cluster and confidence, and across sources each link's probability. */
-  clustersFile: string;
-  probabilitiesFile: string;
+  judge: Judge;
 }>;
 
-const RIVALRY_ROUNDS = 40;
-/** Blocking compares a record with all of a small cluster, but only with some of a large one. */
-const EXPECTED_LINKS = { least: 4, perRecord: 2, most: 24 };
-/** Two clusters join only if their links reach this share of those expected, at the threshold's probability. */
-const MIN_SUPPORT = 0.65;
-const CLEAR_BITS = 6;
-const MAX_PASSES = 4;
-const LINES_PER_WRITE = 50_000;
+/** `chanceOf` is a link's probability in the light of its records' clusters. */
+export type Clustering = Readonly<{ clusters: Clusters; chanceOf: (link: number) => number }>;
 
-/** Joins records along the likeliest links first. A few links are not enough to join two large clusters. */
-export async function clusterLinks(input: ClusterInput): Promise<void> {
-  const { links, recordCount, sources, threshold, labels, constraints } = input;
-  const { left, right } = links;
-  const refused = labels.filter(({ match }) => !match).map((label) => [label.left, label.right]);
-  const clusters = new Clusters(recordCount, [...constraints.apart, ...refused]);
+/** A link with this part of the threshold's probability is reason enough to look at its two clusters. */
+const WORTH_A_LOOK = 0.05;
+const MAX_PASSES = 3;
+/** The judge is shown no more of a cluster, so that a huge one costs no more than a large one. */
+const MAX_MEMBERS = 256;
+const JUDGED_RECORDS = 8;
+/** Near 0 a field's evidence is its mean over the pairs, and near 1 that of the best pair. */
+const OPTIMISM = 0.1;
+
+/** Applies the decisions, and then joins clusters along the likeliest links first, where the judge agrees. */
+export function clusterLinks({ recordCount, links, chances, threshold, constraints, judge }: ClusterInput): Clustering {
+  const clusters = new Clusters(recordCount, constraints.apart);
   const locked = new Set(constraints.locked.flat());
-  const decided = new Set(locked);
-  const free = (rows: readonly number[]): number[] => rows.filter((row) => !locked.has(row));
-  const unite = (rows: readonly number[]): void => {
-    for (const row of rows.length > 1 ? rows : []) {
-      clusters.join(rows[0]!, row);
-      decided.add(row);
+  const together = constraints.together.map((group) => group.filter((record) => !locked.has(record)));
+  for (const group of [...constraints.locked, ...together])
+    for (const record of group) clusters.join(group[0]!, record, 1);
+  const rootsOf = (link: number): [number, number] => [
+    clusters.rootOf(links.left[link]!),
+    clusters.rootOf(links.right[link]!),
+  ];
+  const keyOf = (one: number, other: number): number => Math.min(one, other) * recordCount + Math.max(one, other);
+  const order = sampleOf(chances.length)
+    .filter(
+      (link) =>
+        chances[link]! >= threshold * WORTH_A_LOOK && !locked.has(links.left[link]!) && !locked.has(links.right[link]!),
+    )
+    .sort((a, b) => chances[b]! - chances[a]! || a - b);
+  /** Two clusters are judged again only if one has grown. */
+  const refused = new Map<number, Readonly<{ size: number; chance: number }>>();
+  for (let pass = 0, hasJoined = true; hasJoined && pass < MAX_PASSES; pass += 1) {
+    hasJoined = false;
+    for (const link of order) {
+      const [one, other] = rootsOf(link);
+      const size = clusters.sizeOf(one) + clusters.sizeOf(other);
+      if (one === other || refused.get(keyOf(one, other))?.size === size || clusters.areApart(one, other)) continue;
+      const chance = judge(clusters.members(one, MAX_MEMBERS), clusters.members(other, MAX_MEMBERS), link);
+      if (chance >= threshold) clusters.join(one, other, chance);
+      else if (size > 2) refused.set(keyOf(one, other), { size, chance });
+      hasJoined ||= chance >= threshold;
     }
+  }
+  const chanceOf = (link: number): number => {
+    const [one, other] = rootsOf(link);
+    if (one === other) return clusters.chanceOf(links.left[link]!, links.right[link]!);
+    return refused.get(keyOf(one, other))?.chance ?? chances[link]!;
   };
-  [...constraints.locked, ...constraints.together.map(free)].forEach(unite);
-  for (const label of labels)
-    if (label.match && !clusters.areApart(label.left, label.right)) unite(free([label.left, label.right]));
+  return { clusters, chanceOf };
+}
 
-  // A pair that a user decided is certain, and does not compete with other links.
-  const bits = links.bits.map((own, link) => {
-    const [one, other] = [left[link]!, right[link]!];
-    if (clusters.rootOf(one) === clusters.rootOf(other)) return Infinity;
-    return locked.has(one) || locked.has(other) || clusters.areApart(one, other) ? -Infinity : own;
-  });
-  const sourcesOf = (rows: Float64Array): Float64Array => rows.map((row) => sources![row]!);
-  const probabilities = sources
-    ? new OneToOne(
-        { left, right, leftSource: sourcesOf(left), rightSource: sourcesOf(right) },
-        bits.length,
-      ).probabilities(bits, RIVALRY_ROUNDS)
-    : bits.map(probabilityOf);
-  const linksOf = byRecord(left, right, recordCount);
-  const sharesSource = (one: number, other: number): boolean => {
-    if (sources === null) return false;
-    const held = new Set(clusters.members(one).map((row) => sources[row]));
-    return clusters.members(other).some((row) => held.has(sources[row]));
-  };
-  const isSupported = (one: number, other: number): boolean => {
-    const [small, large] = clusters.sizeOf(one) <= clusters.sizeOf(other) ? [one, other] : [other, one];
-    if (clusters.sizeOf(large) === 1) return true;
-    let support = 0;
-    for (const row of clusters.members(small)) {
-      for (const link of linksOf(row)) {
-        if (clusters.rootOf(left[link]! + right[link]! - row) === large) support += probabilities[link]!;
+/**
+ * Weighs each field over pairs from both groups, and adds the fields up. So records that each lack something still
+ * make up whole evidence, and one stray link does not outweigh what the other records say.
+ */
+export function judgeByEvidence(comparer: Comparer, weights: Weights, chances: Float32Array): Judge {
+  const width = comparer.levels.length;
+  const outcome = { count: 1, width, levels: new Int8Array(width), details: new Int8Array(width) };
+  const [totals, counts] = [new Float64Array(width), new Float64Array(width)];
+  return (one, other, link) => {
+    if (one.length + other.length === 2) return chances[link]!;
+    totals.fill(0);
+    counts.fill(0);
+    const others = sampleOf(other.length, JUDGED_RECORDS);
+    for (const a of sampleOf(one.length, JUDGED_RECORDS)) {
+      for (const b of others) {
+        comparer.compare(one[a]!, other[b]!, outcome, 0);
+        for (let field = 0; field < width; field += 1) {
+          if (outcome.levels[field] === MISSING) continue;
+          totals[field]! += 2 ** (OPTIMISM * weights.of(field, outcome.levels[field]!, outcome.details[field]!));
+          counts[field]! += 1;
+        }
       }
     }
-    const { least, perRecord, most } = EXPECTED_LINKS;
-    const size = clusters.sizeOf(small);
-    return support >= MIN_SUPPORT * threshold * size * Math.min(least + perRecord * size, most, clusters.sizeOf(large));
-  };
-  // Equally good candidates share one probability. If each would be a clear match alone, one is still accepted.
-  const isStrong = (link: number): boolean =>
-    probabilities[link]! >= (sources && bits[link]! >= bitsOf(threshold) + CLEAR_BITS ? threshold ** 2 : threshold);
-  const strong = Int32Array.from(bits.keys())
-    .filter(isStrong)
-    .sort((a, b) => probabilities[b]! - probabilities[a]! || bits[b]! - bits[a]! || a - b);
-  for (let pass = 0, joined = true; joined && pass < MAX_PASSES; pass += 1) {
-    joined = false;
-    const tried = new Set<number>();
-    for (const link of strong) {
-      const [one, other] = [clusters.rootOf(left[link]!), clusters.rootOf(right[link]!)];
-      const key = Math.min(one, other) * recordCount + Math.max(one, other);
-      if (one === other || links.isCopy[link] || tried.has(key)) continue;
-      if (clusters.areApart(one, other) || sharesSource(one, other) || !isSupported(one, other)) tried.add(key);
-      else joined = clusters.join(one, other);
-    }
-  }
-  // Exact copies join last. Each has only one link, which would lower its cluster's average support.
-  for (const link of strong) if (links.isCopy[link]) clusters.join(left[link]!, right[link]!);
-
-  const lowest = new Int32Array(recordCount).fill(-1);
-  await writeLines(input.clustersFile, recordCount, (row) => {
-    const root = clusters.rootOf(row);
-    if (lowest[root] === -1) lowest[root] = row;
-    const alone = clusters.sizeOf(root) === 1;
-    let best = 0;
-    for (const link of linksOf(row)) {
-      if (alone || clusters.rootOf(left[link]! + right[link]! - row) === root)
-        best = Math.max(best, probabilities[link]!);
-    }
-    return `${row},${lowest[root]},${decided.has(row) ? 1 : (alone ? 1 - best : best).toFixed(4)}`;
-  });
-  if (sources)
-    await writeLines(
-      input.probabilitiesFile,
-      bits.length,
-      (link) => `${left[link]},${right[link]},${probabilities[link]}`,
+    return probabilityOf(
+      totals.reduce(
+        (bits, total, field) => bits + (total && Math.log2(total / counts[field]!) / OPTIMISM),
+        weights.prior,
+      ),
     );
+  };
 }
 
-function byRecord(left: Float64Array, right: Float64Array, recordCount: number): (row: number) => Int32Array {
-  const starts = new Int32Array(recordCount + 1);
-  for (const side of [left, right]) for (const row of side) starts[row + 1]! += 1;
-  for (let row = 0; row < recordCount; row += 1) starts[row + 1]! += starts[row]!;
-  const [links, next] = [new Int32Array(left.length * 2), starts.slice()];
-  for (const side of [left, right]) side.forEach((row, link) => (links[next[row]!++] = link));
-  return (row) => links.subarray(starts[row], starts[row + 1]);
-}
-
-async function writeLines(path: string, count: number, lineOf: (index: number) => string): Promise<void> {
-  await using file = await open(path, 'w');
-  for (let from = 0; from < count; from += LINES_PER_WRITE) {
-    const lines = Array.from({ length: Math.min(LINES_PER_WRITE, count - from) }, (_, index) => lineOf(from + index));
-    await file.appendFile(`${lines.join('\n')}\n`);
-  }
+/**
+ * A cluster takes one record from each source. Equally good rivals share one probability, so a link that would do alone
+ * needs only half of the threshold, and one of them is taken.
+ */
+export function judgeBySource(
+  sources: Int32Array,
+  bits: Float32Array,
+  chances: Float32Array,
+  threshold: number,
+): Judge {
+  return (one, other, link) => {
+    if (one.some((a) => other.some((b) => sources[a] === sources[b]))) return 0;
+    return Math.max(chances[link]!, Math.min(threshold, 2 * chances[link]!, probabilityOf(bits[link]!)));
+  };
 }

@@ -42,6 +42,6 @@ export type MatchResult = Readonly<{
    * record belongs where it is: with the others of its cluster, or alone.
    */
   clustersFile: string;
-  /** Parquet, for the functions of pairs/scored-pairs.ts: `left_row`, `right_row`, `probability`, `levels`, `weights`. */
+  /** Parquet, for review.ts: `left_row`, `right_row`, `probability`, `levels`, `weights`. */
   pairsFile: string;
 }>;

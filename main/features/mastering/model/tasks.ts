@@ -1,6 +1,5 @@
 import type { Tasks } from '#main/system/workers/tasks.ts';
 
 export const tasks = {
-  fitModel: async () => (await import('./fit/fit-model.ts')).fitModel,
-  clusterLinks: async () => (await import('./cluster-links.ts')).clusterLinks,
+  linkRecords: async () => (await import('./link-records.ts')).linkRecords,
 } satisfies Tasks;

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import {
+  evidenceRows,
   explainScore,
   formatChance,
   formatWeight,
   type ReviewPair,
   type ReviewPairs,
 } from '#shared/features/mastering.ts';
-import type { Evidence } from '#shared/features/matching.ts';
+import { WHOLE_RECORD, type Evidence } from '#shared/features/matching.ts';
 import styles from './mastering.module.css';
 import { Origin, Value } from './parts.tsx';
 
@@ -37,18 +38,14 @@ export function PairView({ review, pair }: { review: ReviewPairs; pair: ReviewPa
           </tr>
         </thead>
         <tbody>
-          {review.attributes.map((attribute, index) => {
+          {evidenceRows(review.attributes, pair).map((attribute, index) => {
             const reason = evidence.find((one) => one.attribute === attribute);
             const [a, b] = [left.values[index], right.values[index]];
             return (
               <tr key={attribute} className={reason ? undefined : styles.quiet}>
-                <th scope="row">{attribute}</th>
-                <td>
-                  <Value value={a} against={reason && b} />
-                </td>
-                <td>
-                  <Value value={b} against={reason && a} />
-                </td>
+                <th scope="row">{attribute ?? WHOLE_RECORD}</th>
+                <td>{attribute !== null && <Value value={a} against={reason && b} />}</td>
+                <td>{attribute !== null && <Value value={b} against={reason && a} />}</td>
                 <td>{reason ? <Reason {...reason} /> : 'Not compared'}</td>
               </tr>
             );

@@ -6,6 +6,7 @@ import { EmptyState, Loaded } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { KeyButton } from '#renderer/ui/key-button.tsx';
 import { Spacer, StatusBar, Toolbar, WideLabel } from '#renderer/ui/layout.tsx';
+import { describeAccuracy } from '#shared/features/mastering.ts';
 import type { KindTabProps } from '../kind-tab-props.ts';
 import { WithDecisions } from './decisions-drawer.tsx';
 import styles from './mastering.module.css';
@@ -31,6 +32,7 @@ function Reviewing({ project: { name }, run, isRunning, lastRun }: KindTabProps 
   const review = useReview(name, lastRun);
   const { round, open, last } = review;
   const overview = useCommand('mastering.overview', { project: name }).data;
+  const accuracy = useCommand('mastering.accuracy', { project: name }).data;
   const waiting = overview?.waitingCount ?? 0;
   const [pair] = round.isSuccess ? open : [];
   return (
@@ -79,6 +81,11 @@ function Reviewing({ project: { name }, run, isRunning, lastRun }: KindTabProps 
               )
             }
           </Loaded>
+          {accuracy && (
+            <section className={styles.accuracy} aria-label="Accuracy">
+              {describeAccuracy(accuracy).join(' ')}
+            </section>
+          )}
           {overview && (
             <StatusBar>
               {pair && <span>{open.length} left in this round</span>}

@@ -5,7 +5,7 @@ import { showFailure, showToast } from '#renderer/ui/toasts.ts';
 import { describeOverruled, MAX_PAGE, type ReviewPair, type ReviewPairs } from '#shared/features/mastering.ts';
 
 /** Pairs are fetched this many at a time, because earlier answers change which are worth asking about. */
-const ROUND = 20;
+const ROUND = 10;
 
 export type Verdict = 'match' | 'not-match' | 'skip';
 

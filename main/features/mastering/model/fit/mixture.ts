@@ -1,92 +1,138 @@
-import { MISSING } from '../levels.ts';
-import { sum, type FieldFacts, type PairSample } from './sample.ts';
+import { CLOSE, MISSING, type Outcomes } from '../compare/comparisons.ts';
+import type { Field } from '../compare/records.ts';
+import { sum, type Agreement } from './agreement.ts';
+import { probabilityOf } from './regression.ts';
 
-/** A mixture component, within which fields are independent: its expected number of pairs, in all and in each cell. */
-export type Kind = { size: number; readonly totals: Float64Array };
+/** Each pair stands for `amounts` of the candidates. */
+export type Sample = Readonly<{ pairs: Int32Array; amounts: Float64Array }>;
 
-const SMOOTHING = 0.01;
-const NEGLIGIBLE = 1e-9;
+/** The pairs that have the same levels. A cell is a level, numbered through all fields. */
+type Pattern = { readonly cells: number[]; readonly pair: number; readonly share: number; amount: number };
 
-/** The sample as distinct patterns of levels, for fitting a mixture. A cell is a level, numbered through all fields. */
-export class Mixture {
-  /** Where each field's cells start, and where the last one's end. */
-  readonly #starts = [0];
-  readonly #cells: Int16Array[] = [];
-  readonly #amounts: number[] = [];
-  readonly #patternOf: Int32Array;
+const ROUNDS = 25;
+const SEEDED_FIELDS = 7;
+const [CLEAREST, STRANGERS, RELATIVES, BY_FIELD] = [0, 1, 2, 3];
+/** The share of agreement from which a pair is first guessed to match. */
+const GUESSED_SHARE = 0.68;
+/**
+ * The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree.
+ * Relatives hardly ever agree on several.
+ */
+const NEEDED_SHARE = { oneChange: 0.45, usual: 0.6, relatives: 0.67 };
+const INFORMATIVE_BITS = 4;
+/** Where the data cannot tell two classes apart, this gives their pairs to the clearest. */
+const FAVOUR = 1.2;
+const PSEUDO_PAIRS = 2;
+/** Typos cannot wholly spoil a title. If it holds this part of the information, so few of the clearest may differ in it. */
+const TITLE = { part: 0.3, differing: 0.01 };
+/** Errors strike by chance, so among real duplicates at least this part agrees on this share. Look-alikes never do. */
+const CORE = { part: 0.12, share: 0.85 };
 
-  constructor({ levels, standsFor }: PairSample, fields: readonly FieldFacts[]) {
-    for (const field of fields) this.#starts.push(this.#starts.at(-1)! + field.levels.length);
-    const numbers = new Map<string, number>();
-    this.#patternOf = new Int32Array(standsFor.length).map((_, pair) => {
-      const cells: number[] = [];
-      for (let index = 0; index < levels.length; index += 1) {
-        if (levels[index]![pair] !== MISSING) cells.push(this.#starts[index]! + levels[index]![pair]!);
+/**
+ * The probability that each sampled pair is a match, by expectation-maximisation over many classes of pair. With only
+ * two, households, neighbours and variants would count as matches. Here they get classes of their own, and each class is
+ * judged as a whole.
+ */
+export function mixtureChances(
+  outcomes: Outcomes,
+  fields: readonly Field[],
+  agreement: Agreement,
+  { pairs, amounts }: Sample,
+): Float64Array {
+  const { levels, bits } = agreement;
+  const starts = levels.map((_, field) => sum(levels.slice(0, field).map((own) => own.length)));
+  const numbers = new Map<string, number>();
+  const patterns: Pattern[] = [];
+  const patternOf = pairs.map((pair, at) => {
+    const cells: number[] = [];
+    starts.forEach((start, field) => {
+      const level = outcomes.levels[pair * outcomes.width + field]!;
+      if (level !== MISSING) cells.push(start + level);
+    });
+    const key = String.fromCharCode(...cells);
+    if (!numbers.has(key))
+      numbers.set(key, patterns.push({ cells, pair, share: agreement.share(pair), amount: 0 }) - 1);
+    patterns[numbers.get(key)!]!.amount += amounts[at]!;
+    return numbers.get(key)!;
+  });
+  const seeded = [...levels.keys()].sort((a, b) => bits[b]! - bits[a]!).slice(0, SEEDED_FIELDS);
+  const classCount = BY_FIELD + 2 * seeded.length;
+  /** For each pattern, the probability of each class. */
+  const parts = patterns.map((pattern) => seed(pattern, agreement, seeded));
+  /** For each cell, its rate within each class. */
+  const rates = levels.flat().map(() => new Float64Array(classCount));
+  const agreeing = (group: number, field: number): number =>
+    sum(
+      levels[field]!.map(({ closeness }, level) => (closeness >= CLOSE ? rates[starts[field]! + level]![group]! : 0)),
+    );
+
+  for (let round = 0; round < ROUNDS; round += 1) {
+    const sizes = new Float64Array(classCount);
+    levels.forEach((own, field) =>
+      own.forEach(({ closeness }, level) => {
+        const rate = rates[starts[field]! + level]!.fill(0.01 + PSEUDO_PAIRS * agreement.byChance[field]![level]!);
+        rate[CLEAREST] = PSEUDO_PAIRS * (0.03 + closeness ** 4);
+      }),
+    );
+    patterns.forEach(({ cells, amount }, at) => {
+      for (let group = 0; group < classCount; group += 1) {
+        const part = parts[at]![group]! * amount;
+        sizes[group]! += part;
+        if (part > 1e-6) for (const cell of cells) rates[cell]![group]! += part;
       }
-      const key = String.fromCharCode(...cells);
-      const pattern = numbers.get(key) ?? this.#cells.push(Int16Array.from(cells)) - 1;
-      numbers.set(key, pattern);
-      this.#amounts[pattern] = (this.#amounts[pattern] ?? 0) + standsFor[pair]!;
-      return pattern;
+    });
+    levels.forEach((own, field) => {
+      const cells = rates.slice(starts[field], starts[field]! + own.length);
+      for (let group = 0; group < classCount; group += 1) {
+        const all = sum(cells.map((rate) => rate[group]!));
+        for (const rate of cells) rate[group]! /= all;
+      }
+      if (fields[field]!.kind !== 'words' || agreement.part(field) < TITLE.part) return;
+      const scale = Math.min(1, TITLE.differing / (1 - agreeing(CLEAREST, field)));
+      own.forEach(({ closeness }, level) => (cells[level]![CLEAREST]! *= closeness < CLOSE ? scale : 1));
+    });
+    sizes[CLEAREST]! *= FAVOUR;
+    patterns.forEach(({ cells }, at) => {
+      const own = parts[at]!;
+      own.set(sizes);
+      for (const cell of cells) for (let group = 0; group < classCount; group += 1) own[group]! *= rates[cell]![group]!;
+      let all = 1e-300;
+      for (let group = 0; group < classCount; group += 1) all += own[group]!;
+      for (let group = 0; group < classCount; group += 1) own[group]! /= all;
     });
   }
 
-  newKind(): Kind {
-    return { size: 0, totals: new Float64Array(this.#starts.at(-1)!) };
-  }
+  const telling = [...levels.keys()].filter(
+    (field) => bits[field]! > INFORMATIVE_BITS && agreeing(CLEAREST, field) > 0.5,
+  );
+  const areDuplicates = Array.from({ length: classCount }, (_, group) => {
+    const held = patterns.map(({ amount }, at) => amount * parts[at]![group]!);
+    const share = sum(patterns.map((pattern, at) => pattern.share * held[at]!)) / (sum(held) || 1);
+    const kept = telling.filter((field) => agreeing(group, field) >= agreeing(CLEAREST, field) / 2);
+    const changed = telling.filter((field) => !kept.includes(field));
+    const isOneChange = agreement.countIndependent(changed, 0) <= 1 && agreement.countIndependent(kept, 0.9) >= 3;
+    const lost = changed.filter((field) => agreeing(group, field) < 0.1);
+    const areRelatives = agreement.countIndependent(lost, 0) > 1;
+    const needed = NEEDED_SHARE[isOneChange ? 'oneChange' : areRelatives ? 'relatives' : 'usual'];
+    return probabilityOf(80 * (share - needed));
+  });
+  const chances = parts.map((own) => sum(areDuplicates.map((chance, group) => chance * own[group]!)));
+  const found = sum(patterns.map(({ amount }, at) => amount * chances[at]!));
+  const core = sum(patterns.map(({ amount, share }) => (share >= CORE.share ? amount : 0)));
+  const credit = Math.min(1, (core / (found || 1) / CORE.part) ** 2);
+  return Float64Array.from(patternOf, (at) => chances[at]! * (patterns[at]!.share >= CORE.share ? 1 : credit));
+}
 
-  addPair(kind: Kind, pair: number, amount: number): void {
-    this.#add(kind, this.#patternOf[pair]!, amount);
-  }
-
-  /** A view of one field's totals, by level. */
-  totalsOf({ totals }: Kind, index: number): Float64Array {
-    return totals.subarray(this.#starts[index], this.#starts[index + 1]);
-  }
-
-  /** One round of expectation-maximisation. */
-  refit(kinds: readonly Kind[]): Kind[] {
-    const next = kinds.map(() => this.newKind());
-    this.#divide(kinds, (pattern, place, part) => this.#add(next[place]!, pattern, part * this.#amounts[pattern]!));
-    return next;
-  }
-
-  /** For each of the first `count` pairs, the probability that it is of one of the chosen kinds. */
-  chances(kinds: readonly Kind[], chosen: readonly boolean[], count: number): Float64Array {
-    const chances = new Float64Array(this.#cells.length);
-    this.#divide(kinds, (pattern, place, part) => (chances[pattern]! += chosen[place] ? part : 0));
-    return new Float64Array(count).map((_, pair) => Math.min(1, chances[this.#patternOf[pair]!]!));
-  }
-
-  #add(kind: Kind, pattern: number, amount: number): void {
-    const cells = this.#cells[pattern]!;
-    kind.size += amount;
-    for (let place = 0; place < cells.length; place += 1) kind.totals[cells[place]!]! += amount;
-  }
-
-  #divide(kinds: readonly Kind[], take: (pattern: number, kind: number, part: number) => void): void {
-    const rates = kinds.map(({ size, totals }) => {
-      const smoothed = { size, totals: totals.map((total) => total + SMOOTHING) };
-      for (let index = 0; index < this.#starts.length - 1; index += 1) {
-        const field = this.totalsOf(smoothed, index);
-        const all = sum(field);
-        field.forEach((total, level) => (field[level] = total / all));
-      }
-      return smoothed.totals;
-    });
-    const parts = new Float64Array(kinds.length);
-    this.#cells.forEach((cells, pattern) => {
-      let all = 0;
-      for (let kind = 0; kind < parts.length; kind += 1) {
-        const own = rates[kind]!;
-        let part = kinds[kind]!.size;
-        for (let place = 0; place < cells.length; place += 1) part *= own[cells[place]!]!;
-        parts[kind] = part;
-        all += part;
-      }
-      for (let kind = 0; kind < parts.length; kind += 1) {
-        if (parts[kind]! > all * NEGLIGIBLE) take(pattern, kind, parts[kind]! / all);
-      }
-    });
-  }
+/** Divides a pattern among the classes: by the first guess, and else by the fields that agree, strongly or weakly. */
+function seed({ pair, share }: Pattern, agreement: Agreement, seeded: readonly number[]): Float64Array {
+  const homes = seeded.flatMap((field, place) => {
+    const closeness = agreement.closeness(pair, field);
+    return closeness < 0.25 ? [] : [BY_FIELD + 2 * place + Number(closeness < 0.85)];
+  });
+  if (homes.length === 0) homes.push(STRANGERS);
+  if (share > 0.4) homes.push(RELATIVES);
+  const parts = new Float64Array(BY_FIELD + 2 * seeded.length);
+  parts[CLEAREST] = probabilityOf(30 * (share - GUESSED_SHARE));
+  for (const home of homes) parts[home] = (1 - parts[CLEAREST]!) / homes.length;
+  return parts;
 }

@@ -1,109 +1,107 @@
-import { MISSING, SAME } from '../levels.ts';
-import type { Context } from './dependence.ts';
-import { sum, type FieldFacts, type PairSample } from './sample.ts';
+import { DETAILS_PER, MISSING, SAME, type Level, type Outcomes } from '../compare/comparisons.ts';
+import { regress, type Design, type Prior } from './regression.ts';
 
-export type FieldWeights = Readonly<{
-  contexts: readonly Context[];
-  /** Bits by level: for each context, of which the first that fits applies, and lastly for a pair in none. */
-  tables: readonly (readonly number[])[];
-  /** By level, over all contexts. */
-  m: readonly number[];
-  u: readonly number[];
-}>;
+/** The terms of one field, which are followed by one for each of its levels. */
+const [PRESENT, CLOSENESS, RARITY, LEVELS] = [0, 1, 2, 3];
+/** How far the data may move each kind of term, as a standard deviation in bits. */
+const SPREADS = { prior: 6, present: 2, closeness: 3, rarity: 0.2, level: 1 };
+/** Fields that repeat one another are rare together, so a bit of rarity starts at less than a bit of evidence. */
+const RARITY_WEIGHT = 0.5;
 
-export type Weights = Readonly<{ prior: number; fields: readonly FieldWeights[] }>;
+/** New odds: the old ones times `scale`, plus `prior`, plus an entry of `tables` for each field's level. */
+export type Correction = Readonly<{ scale: number; prior: number; tables: readonly (readonly number[])[] }>;
 
-/** Pseudo-counts that smooth a context's weights towards those of the field as a whole. */
-const CONTEXT_PAIRS = 2;
+/** The evidence, in bits, of each outcome. A pair's odds are the prior plus one weight for each field. */
+export class Weights {
+  readonly #levels: readonly (readonly Level[])[];
+  /** Where each field's terms start. The first term of all is the prior. */
+  readonly #starts: number[] = [];
+  readonly #prior: Prior;
+  #coefficients: Float64Array;
+  /** By field: each level's weight, and what a unit of detail adds to it. */
+  #tables: Float64Array[] = [];
 
-/** For each pair, its place in the field's tables laid end to end, or MISSING. */
-export function cellsOf(
-  sample: PairSample,
-  index: number,
-  field: FieldFacts,
-  contexts: readonly Context[],
-): Int16Array {
-  return Int16Array.from(sample.levels[index]!, (level, pair) => {
-    if (level === MISSING) return MISSING;
-    const place = contexts.findIndex(({ parent, levels }) => levels.includes(sample.levels[parent]![pair]!));
-    return (place < 0 ? contexts.length : place) * field.levels.length + level;
-  });
-}
-
-/** The evidence of each candidate, in bits. score-pairs.ts does the same in SQL. */
-export function evidence(sample: PairSample, cells: readonly Int16Array[], weights: Weights): Float64Array {
-  const bits = new Float64Array(sample.candidateCount).fill(weights.prior);
-  weights.fields.forEach(({ tables }, index) => {
-    const table = Float64Array.from(tables.flat());
-    const levelCount = tables[0]!.length;
-    // In a context, the parent has already said how rare the shared value is.
-    const shifted = table.map((_, cell) => Number(cell % levelCount !== SAME || cell >= table.length - levelCount));
-    const [own, shifts] = [cells[index]!, sample.shifts[index]!];
-    for (let pair = 0; pair < bits.length; pair += 1) {
-      const cell = own[pair]!;
-      if (cell !== MISSING) bits[pair]! += table[cell]! + shifted[cell]! * shifts[pair]!;
-    }
-  });
-  return bits;
-}
-
-/** One field's weights, from how many matches and how many other pairs lie in each cell. `bits` is its information. */
-export function fieldWeights(
-  field: FieldFacts,
-  bits: number,
-  contexts: readonly Context[],
-  matches: readonly number[],
-  others: readonly number[],
-): FieldWeights {
-  const size = field.levels.length;
-  const slices = (totals: readonly number[]): number[][] =>
-    Array.from({ length: contexts.length + 1 }, (_, place) => totals.slice(place * size, (place + 1) * size));
-  const overall = (totals: readonly number[]): number[] =>
-    field.levels.map((_, level) => sum(slices(totals).map((slice) => slice[level]!)));
-  const usual = shares(field.levels.map(({ closeness }) => (closeness === 0 ? 0.1 : 0.02 + closeness ** 4)));
-  const m = shares(overall(matches).map((total, level) => total + usual[level]!));
-  // Smoothing: one pseudo-match, and enough pseudo-non-matches to give an unseen level a weight that suits its
-  // closeness.
-  const ratio = (sum(others) + 1) / (sum(matches) + 1);
-  const imagined = field.levels.map(
-    ({ closeness }, level) => (usual[level]! * ratio) / 2 ** (closeness * (bits + 5) - 4),
-  );
-  const u = shares(overall(others).map((total, level) => total + imagined[level]!));
-  const tables = slices(matches).map((inMatches, place) => {
-    const smoothed = (totals: readonly number[], general: readonly number[]): number[] =>
-      shares(totals.map((total, level) => total + CONTEXT_PAIRS * general[level]!));
-    return ordered(field, smoothed(inMatches, m), smoothed(slices(others)[place]!, u));
-  });
-  return { contexts, tables, m, u };
-}
-
-/** The weights with some levels of one field made to count for so many bits less. */
-export function lowered(weights: Weights, index: number, isLowered: (level: number) => boolean, by: number): Weights {
-  const { tables, ...field } = weights.fields[index]!;
-  const after = tables.map((table) => table.map((bits, level) => (isLowered(level) ? bits - by : bits)));
-  return { ...weights, fields: weights.fields.with(index, { ...field, tables: after }) };
-}
-
-function shares(totals: readonly number[]): number[] {
-  const all = sum(totals);
-  return totals.map((total) => total / all);
-}
-
-/** The weights m / u, made monotonic by pooling adjacent levels, so that closer agreement never counts for less. */
-function ordered({ levels }: FieldFacts, m: readonly number[], u: readonly number[]): number[] {
-  const weights = m.map((share, level) => Math.log2(share / u[level]!));
-  for (const name of ['main', 'conflict']) {
-    const pools: { levels: number[]; m: number; u: number }[] = [];
-    levels.forEach(({ ladder }, level) => {
-      if (ladder !== name) return;
-      let pool = { levels: [level], m: m[level]!, u: u[level]! };
-      for (let last = pools.at(-1); last && last.m * pool.u < pool.m * last.u; last = pools.at(-1)) {
-        pool = { levels: [...last.levels, ...pool.levels], m: last.m + pool.m, u: last.u + pool.u };
-        pools.pop();
-      }
-      pools.push(pool);
+  /** Before anything is learnt, a field with `bits` of information weighs as its closeness is above or below `neutral`. */
+  constructor(levels: readonly (readonly Level[])[], bits: readonly number[], neutral: number) {
+    const [means, spreads] = [[0], [SPREADS.prior]];
+    levels.forEach((own, field) => {
+      this.#starts.push(means.length);
+      means.push(bits[field]! * (0.5 - neutral), bits[field]!, RARITY_WEIGHT, ...own.map(() => 0));
+      spreads.push(SPREADS.present, SPREADS.closeness, SPREADS.rarity, ...own.map(() => SPREADS.level));
     });
-    for (const pool of pools) for (const level of pool.levels) weights[level] = Math.log2(pool.m / pool.u);
+    [this.#levels, this.#prior, this.#coefficients] = [levels, { means, spreads }, Float64Array.from(means)];
+    this.#tabulate();
   }
-  return weights.map((bits) => Math.min(bits, weights[SAME]!));
+
+  get prior(): number {
+    return this.#coefficients[0]!;
+  }
+
+  of(field: number, level: number, detail: number): number {
+    return level === MISSING ? 0 : this.#tables[field]![2 * level]! + this.#tables[field]![2 * level + 1]! * detail;
+  }
+
+  ofPair({ width, levels, details }: Outcomes, pair: number): number {
+    let bits = this.prior;
+    for (let field = 0; field < width; field += 1)
+      bits += this.of(field, levels[pair * width + field]!, details[pair * width + field]!);
+    return bits;
+  }
+
+  /** Logistic regression, so that fields which say the same thing share their weight and are not counted twice. */
+  fit(outcomes: Outcomes, pairs: Int32Array, targets: ArrayLike<number>): void {
+    this.#coefficients = regress(this.#design(outcomes, pairs), targets, this.#prior, this.#coefficients).coefficients;
+    this.#tabulate();
+  }
+
+  correct({ scale, prior, tables }: Correction): void {
+    this.#coefficients = this.#coefficients.map((own) => own * scale);
+    this.#coefficients[0]! += prior;
+    tables.forEach((table, field) =>
+      table.forEach((bits, level) => (this.#coefficients[this.#starts[field]! + LEVELS + level]! += bits)),
+    );
+    this.#tabulate();
+  }
+
+  #tabulate(): void {
+    this.#tables = this.#levels.map((own, field) => {
+      const terms = this.#coefficients.subarray(this.#starts[field]);
+      return Float64Array.from(
+        own.flatMap(({ closeness }, level) => [
+          terms[PRESENT]! + terms[CLOSENESS]! * (closeness - 0.5) + terms[LEVELS + level]!,
+          level === SAME ? terms[RARITY]! / DETAILS_PER.bit : terms[CLOSENESS]! / DETAILS_PER.closeness,
+        ]),
+      );
+    });
+  }
+
+  #design({ width, levels, details }: Outcomes, pairs: Int32Array): Design {
+    const size = pairs.length * (1 + 4 * width);
+    const [starts, terms, values] = [new Int32Array(pairs.length + 1), new Int32Array(size), new Float32Array(size)];
+    let count = 0;
+    const add = (term: number, value: number): void => {
+      terms[count] = term;
+      values[count++] = value;
+    };
+    pairs.forEach((pair, row) => {
+      add(0, 1);
+      for (let field = 0; field < width; field += 1) {
+        const [level, detail, start] = [
+          levels[pair * width + field]!,
+          details[pair * width + field]!,
+          this.#starts[field]!,
+        ];
+        if (level === MISSING) continue;
+        add(start + PRESENT, 1);
+        add(
+          start + CLOSENESS,
+          this.#levels[field]![level]!.closeness - 0.5 + (level === SAME ? 0 : detail / DETAILS_PER.closeness),
+        );
+        if (level === SAME) add(start + RARITY, detail / DETAILS_PER.bit);
+        add(start + LEVELS + level, 1);
+      }
+      starts[row + 1] = count;
+    });
+    return { starts, terms, values };
+  }
 }

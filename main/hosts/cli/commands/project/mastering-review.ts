@@ -4,6 +4,8 @@ import {
   clusterQuery,
   decisionLabels,
   describeOverruled,
+  describeAccuracy,
+  evidenceRows,
   explainScore,
   formatChance,
   formatWeight,
@@ -18,6 +20,7 @@ import type {
   NewDecision,
   ReviewPairs,
 } from '#shared/features/mastering.ts';
+import { WHOLE_RECORD } from '#shared/features/matching.ts';
 import { UserError } from '#shared/errors.ts';
 import { countOf } from '#shared/names.ts';
 import { countFromOne, jsonOption, repeated, wholeNumber, type ListingOptions } from '#main/hosts/cli/arguments.ts';
@@ -44,6 +47,19 @@ export function addReviewListings(group: Command, session: Session): void {
       await session.output.listing(flags, review, formatPairs);
       if (review.pairs.length === 0)
         tell('note', flags.cluster ? 'The model scored no pair in this cluster.' : 'No pair is left to review.');
+    });
+
+  group
+    .command('accuracy <name>')
+    .description('estimate precision and recall from the answers so far')
+    .addOption(jsonOption())
+    .action(async (project: string, flags: ListingOptions) => {
+      const accuracy = await session.call('mastering.accuracy', { project });
+      await session.output.listing(flags, accuracy, (found) =>
+        describeAccuracy(found)
+          .map((line) => `${line}\n`)
+          .join(''),
+      );
     });
 
   group
@@ -155,10 +171,11 @@ function formatPairs({ attributes, priorWeight, pairs }: ReviewPairs): string {
       const { left, right, probability, evidence } = pair;
       const table = formatTable(
         ['attribute', left.source ?? '', right.source ?? '', 'agreement', numberHeading('weight')],
-        attributes.map((attribute, index) => {
+        evidenceRows(attributes, pair).map((attribute, index) => {
           const reason = evidence.find((one) => one.attribute === attribute);
           const verdict = reason?.level ? [reason.level, formatWeight(reason.weight)] : ['', ''];
-          return [attribute, left.values[index] ?? null, right.values[index] ?? null, ...verdict];
+          const values = [left, right].map((record) => (attribute === null ? '' : (record.values[index] ?? null)));
+          return [attribute ?? WHOLE_RECORD, ...values, ...verdict];
         }),
       );
       return `${printable(`${left.id} ${right.id}`)}: ${formatChance(probability)} likely to match\n${table}${explainScore(pair, priorWeight)}\n`;

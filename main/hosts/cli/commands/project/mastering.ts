@@ -7,6 +7,7 @@ import {
 } from '#shared/features/golden-rules.ts';
 import { formatWeight, type MasteringOverview } from '#shared/features/mastering.ts';
 import {
+  WHOLE_RECORD,
   blockingPart,
   blockingRule,
   MAX_BLOCKING_RULES,
@@ -181,7 +182,7 @@ function formatModel({ model, clusterCount, duplicateCount }: MasteringOverview)
     [
       ...model.comparisons.flatMap(({ attribute, kind, levels }) =>
         levels.map(({ label, weight }, index) => [
-          ...(index === 0 ? [attribute, kind] : ['', '']),
+          ...(index === 0 ? [attribute ?? WHOLE_RECORD, kind] : ['', '']),
           label,
           formatWeight(weight),
         ]),

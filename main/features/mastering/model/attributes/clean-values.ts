@@ -1,7 +1,6 @@
 import type { DataType } from '#shared/data-type.ts';
 import type { ComparisonKind } from '#shared/features/matching.ts';
-import { sql, sqlList, type Sql } from '#shared/sql.ts';
-import { numbered } from '../step-runner.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 
 /** Only the start of a longer value is compared. */
 const MAX_CHARACTERS = 600;
@@ -27,7 +26,7 @@ function flattened(value: Sql, type: DataType, depth: number): Sql {
     return sql`concat_ws(' ', ${sqlList(fields)})`;
   }
   if (type.kind !== 'array') return sql`CAST(${value} AS VARCHAR)`;
-  const item = numbered('item', depth);
+  const item = sqlName(`item${depth}`);
   return sql`array_to_string(list_transform(${value}, lambda ${item}: ${flattened(item, type.element, depth + 1)}), ' ')`;
 }
 
@@ -76,7 +75,7 @@ export function cleanValue(text: Sql, kind: ComparisonKind, phones: boolean): Sq
   const digits = (from: Sql): Sql => sql`nullif(regexp_replace(${from}, '\\D+', '', 'g'), '')`;
   switch (kind) {
     case 'exact':
-      return sql`lower(${text})`;
+      return sql`regexp_replace(lower(${text}), '\\p{Cc}', ' ', 'g')`;
     case 'words':
       return words;
     case 'spelling':
@@ -90,4 +89,13 @@ export function cleanValue(text: Sql, kind: ComparisonKind, phones: boolean): Sq
     case 'number':
       return sql`CAST(list_filter([${amount(text)}], lambda found: isfinite(found))[1] AS VARCHAR)`;
   }
+}
+
+/** Writes the records as compare/records.ts reads them. Sorting makes neighbours of records that are alike. */
+export function cleanedLines(records: Sql, fields: readonly Readonly<{ text: Sql; value: (text: Sql) => Sql }>[]): Sql {
+  const names = fields.map((_, place) => sqlName(`text${place}`));
+  const values = fields.map(({ value }, place) => sql`coalesce(${value(names[place]!)}, '')`);
+  return sql`SELECT row, source, concat_ws(${'\t'}, ${sqlList(values)}) AS line
+    FROM (SELECT row, source, ${sqlList(fields.map(({ text }, place) => sql`${text} AS ${names[place]!}`))} FROM (${records}))
+    ORDER BY line, row`;
 }

@@ -2,31 +2,20 @@ import { isNested } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
 import type { ComparisonKind, MatchModel } from '#shared/features/matching.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
+import { parseName } from '#main/features/attribute-names/compare-names.ts';
 import { amount, cleanValue, dateDigits, isPhone, rawText } from './clean-values.ts';
-import { HEADINGS, isPublicCode, readHeading } from './headings.ts';
 import type { MatchAttribute, MatchTask } from '../task.ts';
-import { sampled, type StepRunner } from '../step-runner.ts';
+import type { Field } from '../compare/records.ts';
 
-/** An attribute that is compared. */
-export type Field = Readonly<{
-  name: string;
-  text: Sql;
-  kind: ComparisonKind;
-  automatic: boolean;
-  phones: boolean;
-  /** The mean number of words in a value. */
-  words: number;
-  /** Text that may name the thing: not an address, an email address or a description. */
-  isName: boolean;
-  /** A public code, such as an ISBN, that no two records share. Each record that has one is a thing of its own. */
-  isKey: boolean;
-}>;
+/** `value` cleans the attribute's text for its comparison. */
+export type ChosenField = Field & Readonly<{ name: string; text: Sql; value: (text: Sql) => Sql; automatic: boolean }>;
 
-/** The fields come names first and details last, and otherwise by worth, so that the order of the columns decides nothing. */
-export type Choice = Readonly<{ fields: readonly Field[]; leftOut: MatchModel['leftOut'] }>;
+/** The fields come in an order that their values decide, the most informative first, so that no other order matters. */
+export type Choice = Readonly<{ fields: readonly ChosenField[]; leftOut: MatchModel['leftOut'] }>;
 
+/** By its values alone, a table of postal codes and their towns is just like one of accounts and their customers. */
+const PUBLIC_CODES = new Set('postal fips iso iata icao isbn issn doi ean upc gtin isin iban vin'.split(' '));
 const MAX_AUTOMATIC_FIELDS = 16;
-const MAX_NAME_WORDS = 25;
 const PROFILED_ROWS = 3000;
 const PROFILED_CELLS = 100_000;
 const MIN_PROFILED_ROWS = 100;
@@ -52,7 +41,7 @@ const measures = {
   phones: share(isPhone(sql`text`)),
   longNumbers: share(sql`regexp_matches(text, '^(\\D*\\d){10}')`),
   withDigits: share(sql`regexp_matches(text, '\\d')`),
-  numbered: share(sql`regexp_matches(text, '^\\W*\\d|^\\pL{0,3}\\W?\\d')`),
+  fingerprint: sql`bit_xor(hash(row, text)) >> 12`,
   withWords: share(sql`regexp_matches(text, '(^|\\s)\\pL{4,}($|[\\s,.])')`),
   emails: share(sql`regexp_matches(text, '^\\S+@\\S+$')`),
 };
@@ -62,23 +51,31 @@ function share(condition: Sql): Sql {
   return sql`count_if(${condition}) / count(*)`;
 }
 
+/** A small result, in which null counts as 0. */
+async function numbers({ engine, signal }: MatchTask, query: Sql): Promise<number[][]> {
+  return (await engine.rows(query, { signal })).map((row) => row.map(Number));
+}
+
 function textOf({ column, type }: MatchAttribute): Sql {
   return rawText(sqlName(column), type);
 }
 
 /** Decides how to compare each attribute from its values alone. */
-export async function chooseComparisons(shop: StepRunner, task: MatchTask, recordCount: number): Promise<Choice> {
+export async function chooseComparisons(task: MatchTask, recordCount: number): Promise<Choice> {
   const asked = new Map(task.settings.comparisons.map(({ attribute, kind }) => [attribute, kind]));
   const blockedOn = new Set(task.settings.blocking?.flat().map(({ attribute }) => attribute));
   const reasons = new Map<string, string>();
   const attributes = task.attributes.filter(({ name }) => asked.get(name) !== 'ignored');
-  const profiles = await profile(shop, task.records, attributes, recordCount);
+  const profiles = await profile(task, attributes, recordCount);
   const isAutomatic = ({ name }: MatchAttribute): boolean => !asked.has(name) && !blockedOn.has(name);
   const automatic = attributes.filter(isAutomatic);
-  const codes = automatic.filter((attribute) => isPublicCode(attribute.name) && mayBeKey(profiles.get(attribute)));
-  const keys = await findUnique(shop, task.records, codes);
+  const codes = automatic.filter(
+    (attribute) =>
+      parseName(attribute.name).words.some((word) => PUBLIC_CODES.has(word)) && mayBeKey(profiles.get(attribute)),
+  );
+  const keys = await findUnique(task, codes);
   const suspects = automatic.filter((attribute) => !keys.has(attribute) && mayIdentifyRows(profiles.get(attribute)));
-  const identifiers = await findIdentifiers(shop, task.records, suspects);
+  const identifiers = await findIdentifiers(task, suspects);
   const usable = attributes.filter((attribute) => {
     const found = profiles.get(attribute);
     if (!isAutomatic(attribute)) return true;
@@ -91,28 +88,28 @@ export async function chooseComparisons(shop: StepRunner, task: MatchTask, recor
     const { filled = 0, distinct = 1 } = profiles.get(attribute) ?? {};
     return filled * Math.log2(distinct);
   };
-  const ranked = usable.sort((a, b) => worth(b) - worth(a) || (a.name < b.name ? -1 : 1));
+  const fingerprint = (attribute: MatchAttribute): number => profiles.get(attribute)?.fingerprint ?? 0;
+  const ranked = usable.sort((a, b) => worth(b) - worth(a) || fingerprint(a) - fingerprint(b));
   for (const { name } of ranked.filter(isAutomatic).slice(MAX_AUTOMATIC_FIELDS)) {
     reasons.set(
       name,
       `Only the ${MAX_AUTOMATIC_FIELDS} most informative attributes are compared unless you choose more.`,
     );
   }
-  const rank = ({ name }: MatchAttribute): number => HEADINGS.indexOf(readHeading(name));
   const fields = ranked
-    .toSorted((a, b) => rank(a) - rank(b))
     .filter(({ name }) => !reasons.has(name))
-    .map((attribute): Field => {
+    .map((attribute): ChosenField => {
       const found = profiles.get(attribute);
-      const kind = asked.get(attribute.name) as ComparisonKind | undefined;
+      const chosen = asked.get(attribute.name) as ComparisonKind | undefined;
+      const kind = chosen ?? (found && !keys.has(attribute) ? kindOf(attribute, found) : 'exact');
+      const phones = found !== undefined && found.phones >= MOST && found.longNumbers >= 0.3;
       return {
         name: attribute.name,
         text: textOf(attribute),
-        kind: kind ?? (found && !keys.has(attribute) ? kindOf(attribute, found) : 'exact'),
-        automatic: kind === undefined,
-        phones: found !== undefined && found.phones >= MOST && found.longNumbers >= 0.3,
+        value: (text) => cleanValue(text, kind, phones),
+        kind,
+        automatic: chosen === undefined,
         words: found?.words ?? 1,
-        isName: found !== undefined && found.numbered < 0.5 && found.emails < 0.5 && found.words <= MAX_NAME_WORDS,
         isKey: keys.has(attribute),
       };
     });
@@ -128,17 +125,19 @@ export async function chooseComparisons(shop: StepRunner, task: MatchTask, recor
 }
 
 async function profile(
-  shop: StepRunner,
-  records: Sql,
+  task: MatchTask,
   attributes: readonly MatchAttribute[],
   recordCount: number,
 ): Promise<Map<MatchAttribute, Profile>> {
   if (attributes.length === 0) return new Map();
   const wanted = Math.max(MIN_PROFILED_ROWS, Math.min(PROFILED_ROWS, PROFILED_CELLS / attributes.length));
-  const rows = await shop.numbers(sql`SELECT place, ${sqlList(Object.values(measures))} FROM (
-      SELECT unnest(range(${attributes.length})) AS place, unnest([${sqlList(attributes.map(textOf))}]) AS text
-      FROM (${records}) WHERE ${sampled(sql`row`, wanted / recordCount)})
-    WHERE text IS NOT NULL GROUP BY place`);
+  const rows = await numbers(
+    task,
+    sql`SELECT place, ${sqlList(Object.values(measures))} FROM (
+      SELECT row, unnest(range(${attributes.length})) AS place, unnest([${sqlList(attributes.map(textOf))}]) AS text
+      FROM (${task.records}) WHERE hash(row) % ${recordCount} < ${Math.ceil(wanted)})
+    WHERE text IS NOT NULL GROUP BY place`,
+  );
   return new Map(
     rows.map(([place, ...values]) => [
       attributes[place!]!,
@@ -175,34 +174,29 @@ function mayBeKey(found: Profile | undefined): boolean {
 }
 
 /** Those attributes in which no value repeats, whatever its case and punctuation. */
-async function findUnique(
-  shop: StepRunner,
-  records: Sql,
-  suspects: readonly MatchAttribute[],
-): Promise<Set<MatchAttribute>> {
+async function findUnique(task: MatchTask, suspects: readonly MatchAttribute[]): Promise<Set<MatchAttribute>> {
   if (suspects.length === 0) return new Set();
   const codes = suspects.map((attribute) => cleanValue(textOf(attribute), 'code', false));
   const repeats = codes.map((code) => sql`count(${code}) - count(DISTINCT hash(${code})) FILTER (${code} IS NOT NULL)`);
-  const [counts] = await shop.numbers(sql`SELECT ${sqlList(repeats)} FROM (${records})`);
+  const [counts] = await numbers(task, sql`SELECT ${sqlList(repeats)} FROM (${task.records})`);
   return new Set(suspects.filter((_, place) => counts![place] === 0));
 }
 
 /** Those attributes in which no value repeats, or that count the rows of each source, perhaps after a prefix. */
-async function findIdentifiers(
-  shop: StepRunner,
-  records: Sql,
-  suspects: readonly MatchAttribute[],
-): Promise<Set<MatchAttribute>> {
+async function findIdentifiers(task: MatchTask, suspects: readonly MatchAttribute[]): Promise<Set<MatchAttribute>> {
   if (suspects.length === 0) return new Set();
-  const rows = await shop.numbers(sql`WITH cells AS NOT MATERIALIZED (
+  const rows = await numbers(
+    task,
+    sql`WITH cells AS NOT MATERIALIZED (
       FROM (SELECT source, unnest(range(${suspects.length})) AS place, unnest([${sqlList(suspects.map(textOf))}]) AS text
-        FROM (${records})) WHERE text IS NOT NULL),
+        FROM (${task.records})) WHERE text IS NOT NULL),
     numbered AS (SELECT *, TRY_CAST(regexp_extract(text, '^\\D*(\\d{1,15})$', 1) AS BIGINT) AS number FROM cells),
     sources AS (
       SELECT place, count(DISTINCT hash(text)) = count(*) AND count(number) = count(*)
         AND max(number) - min(number) < 1.5 * count(*) AS counts
       FROM numbered GROUP BY place, source)
     SELECT place FROM cells GROUP BY place HAVING count(DISTINCT hash(text)) = count(*)
-    UNION SELECT place FROM sources GROUP BY place HAVING bool_and(counts)`);
+    UNION SELECT place FROM sources GROUP BY place HAVING bool_and(counts)`,
+  );
   return new Set(rows.map(([place]) => suspects[place!]!));
 }

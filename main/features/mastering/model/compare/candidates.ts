@@ -1,0 +1,198 @@
+import type { BlockingPart } from '#shared/features/matching.ts';
+import type { Pairs } from './comparisons.ts';
+import { hashOf, isShortText, JOIN, mix, VALUE, type Field, type Records } from './records.ts';
+
+export type Rule = readonly Readonly<{ field: number; part: BlockingPart }>[];
+/** `countsByRule` counts each pair under the rule of its smallest block. `labelled` has each label's pair. */
+type Candidates = Pairs &
+  Readonly<{ rules: readonly Rule[]; countsByRule: readonly number[]; labelled: readonly number[] }>;
+type Options = Readonly<{
+  across: boolean;
+  labels: readonly Readonly<{ left: number; right: number }>[];
+  onProgress: (fraction: number) => void;
+}>;
+
+const START_BYTES = 3;
+/** Values are also taken two at a time among this many fields, as in a large table no single one is rare. */
+const PAIRED_FIELDS = 5;
+/** How many others a record looks at, and how many of those it is compared with. In a large table it gets the least. */
+const visitsEach = (count: number): number => Math.round(Math.max(80, Math.min(2000, 4e7 / count)));
+const keptEach = (count: number): number => Math.round(Math.max(4, Math.min(30, 4000 / Math.sqrt(count))));
+/** In a block that is too large, a record still meets this many on each side of it in sorted order. */
+const NEIGHBOURS = 3;
+
+/** The fields come the most informative first. */
+function automaticRules(fields: readonly Field[]): Rule[] {
+  const all = [...fields.keys()];
+  const isLong = (field: number): boolean => fields[field]!.kind === 'words' && !isShortText(fields[field]!);
+  const used = fields.some(isShortText) ? all.filter((field) => !isLong(field)) : all;
+  const paired = used.slice(0, PAIRED_FIELDS).map((field) => ({ field, part: 'value' as const }));
+  const starts = used.length < PAIRED_FIELDS ? used.filter((field) => isShortText(fields[field]!)) : [];
+  return [
+    ...used.map((field): Rule => [{ field, part: fields[field]!.kind === 'words' ? 'word' : 'value' }]),
+    ...starts.map((field): Rule => [{ field, part: 'start' }]),
+    ...paired.flatMap((term, place) => paired.slice(place + 1).map((other) => [term, other])),
+  ];
+}
+
+/** The keys of the blocks that a record is in. They do not say which field held what, so swapped values meet. */
+function eachKey(records: Records, record: number, rule: Rule, take: (key: number) => void, term = 0, sum = 0): void {
+  if (term === rule.length) return take(sum);
+  const { field, part } = rule[term]!;
+  const value = records.keys[record * records.width + field]!;
+  if (value === 0) return;
+  const start = records.start(record, field);
+  const end = Math.min(start + START_BYTES, records.end(record, field));
+  eachKey(
+    records,
+    record,
+    rule,
+    take,
+    term + 1,
+    (sum + (part === 'start' ? ~hashOf(records.bytes, start, end) : value)) | 0,
+  );
+  if (part !== 'word') return;
+  for (let token = records.tokenStarts[record]!; token < records.tokenStarts[record + 1]!; token += 1) {
+    const role = records.roleOf(token);
+    if (records.fieldOf(token) === field && role !== VALUE && role !== JOIN)
+      eachKey(records, record, rule, take, term + 1, (sum + records.tokens[token]!) | 0);
+  }
+}
+
+/** The blocks, laid end to end in `members`. `find` gives where one starts. */
+function indexBlocks(
+  records: Records,
+  rules: readonly Rule[],
+  isIndexed: (record: number) => boolean,
+  mixesFields: boolean,
+): Readonly<{ members: Int32Array; find: (key: number, low: number) => number }> {
+  const eachEntry = (take: (key: number, record: number, rule: number) => void): void => {
+    let [record, place] = [0, 0];
+    const give = (key: number): void => take(mixesFields ? key : mix(key + place), record, place);
+    for (; record < records.count; record += 1)
+      for (place = isIndexed(record) ? 0 : rules.length; place < rules.length; place += 1)
+        eachKey(records, record, rules[place]!, give);
+  };
+  // A counting sort by the high half of the key, and then a sort of each bucket by the low half and the record.
+  const starts = new Uint32Array(2 ** 16 + 1);
+  eachEntry((key) => (starts[(key >>> 16) + 1]! += 1));
+  for (let bucket = 1; bucket < starts.length; bucket += 1) starts[bucket]! += starts[bucket - 1]!;
+  const [members, lows, next] = [new Int32Array(starts.at(-1)!), new Uint16Array(starts.at(-1)!), starts.slice()];
+  eachEntry((key, record) => {
+    lows[next[key >>> 16]!] = key;
+    members[next[key >>> 16]!++] = record;
+  });
+  for (let bucket = 0; bucket < 2 ** 16; bucket += 1) {
+    const [from, to] = [starts[bucket]!, starts[bucket + 1]!];
+    if (to - from < 2) continue;
+    const entries = new Float64Array(to - from).map((_, at) => lows[from + at]! * 2 ** 32 + members[from + at]!).sort();
+    entries.forEach((entry, at) => {
+      lows[from + at] = entry / 2 ** 32;
+      members[from + at] = entry % 2 ** 32;
+    });
+  }
+  /** The first place, among the keys of this one's bucket, whose low half is at least `low`. */
+  const find = (key: number, low: number): number =>
+    firstAtLeast(lows, starts[key >>> 16]!, starts[(key >>> 16) + 1]!, low);
+  return { members, find };
+}
+
+function firstAtLeast(sorted: Int32Array | Uint16Array, from: number, to: number, least: number): number {
+  while (from < to) {
+    const middle = (from + to) >>> 1;
+    if (sorted[middle]! < least) from = middle + 1;
+    else to = middle;
+  }
+  return from;
+}
+
+/**
+ * Pairs each record with those that share the most and the rarest blocks with it, so the work is linear however common a
+ * value is. An exact copy is paired only with its original.
+ */
+export function findCandidates(
+  records: Records,
+  asked: readonly Rule[] | null,
+  { across, labels, onProgress }: Options,
+): Candidates {
+  const { count, sources, originals } = records;
+  const rules = asked ?? automaticRules(records.fields);
+  const isIndexed = (record: number): boolean => across || originals[record] === record;
+  const { members, find } = indexBlocks(records, rules, isIndexed, asked === null);
+  const [visits, kept] = [visitsEach(count), keptEach(count)];
+  const [best, bestRules] = [new Int32Array(count * kept).fill(-1), new Uint8Array(count * kept)];
+  const [scores, firstRules] = [new Float32Array(count), new Uint8Array(count)];
+  for (let record = 0; record < count; record += 1) {
+    if (record % 2 ** 14 === 0) onProgress(record / count);
+    if (!isIndexed(record)) {
+      best[record * kept] = originals[record]!;
+      continue;
+    }
+    const blocks: { from: number; size: number; rule: number }[] = [];
+    rules.forEach((own, rule) =>
+      eachKey(records, record, own, (plain) => {
+        const key = asked === null ? plain : mix(plain + rule);
+        const from = find(key, key & 0xffff);
+        const size = find(key, (key & 0xffff) + 1) - from;
+        if (size > 1 && !blocks.some((block) => block.from === from)) blocks.push({ from, size, rule });
+      }),
+    );
+    const met: number[] = [];
+    let left = visits;
+    for (const { from, size, rule } of blocks.sort((a, b) => a.size - b.size)) {
+      const reach = size <= left ? size : met.length < kept ? Math.max(NEIGHBOURS, left >> 1) : 0;
+      if (reach === 0) break;
+      const own = reach < size ? firstAtLeast(members, from, from + size, record) : from;
+      const start = Math.max(from, own - reach);
+      const end = Math.min(from + size, own + reach + 1);
+      const weight = Math.log(1 + count / size) / rules[rule]!.length ** 2;
+      for (let at = start; at < end; at += 1) {
+        const other = members[at]!;
+        if (
+          other === record ||
+          (other === members[at - 1] && at > start) ||
+          (across && sources[other] === sources[record])
+        )
+          continue;
+        if (scores[other] === 0) firstRules[met[met.push(other) - 1]!] = rule;
+        scores[other]! += weight;
+      }
+      left -= end - start;
+    }
+    const first = record * kept;
+    for (const other of met) {
+      let at = first + kept;
+      while (at > first && (best[at - 1]! < 0 || scores[best[at - 1]!]! < scores[other]!)) at -= 1;
+      if (at === first + kept) continue;
+      for (let moved = first + kept - 1; moved > at; moved -= 1) best[moved] = best[moved - 1]!;
+      best[at] = other;
+    }
+    for (let at = first; at < first + kept && best[at]! >= 0; at += 1) bestRules[at] = firstRules[best[at]!]!;
+    for (const other of met) scores[other] = 0;
+  }
+
+  const countsByRule = rules.map(() => 0);
+  const left = new Int32Array(best.length + labels.length);
+  const right = new Int32Array(left.length);
+  const keyOf = (one: number, other: number): number => Math.min(one, other) * count + Math.max(one, other);
+  const places = new Map(labels.map((label) => [keyOf(label.left, label.right), -1]));
+  let found = 0;
+  for (let at = 0; at < best.length; at += 1) {
+    const record = Math.floor(at / kept);
+    const other = best[at]!;
+    let isRepeat = other < 0;
+    if (other < record) for (let own = 0; own < kept; own += 1) isRepeat ||= best[other * kept + own] === record;
+    if (isRepeat) continue;
+    if (places.size > 0 && places.has(keyOf(record, other))) places.set(keyOf(record, other), found);
+    left[found] = record;
+    right[found++] = other;
+    if (isIndexed(record)) countsByRule[bestRules[at]!]! += 1;
+  }
+  const labelled = labels.map((label) => {
+    const place = places.get(keyOf(label.left, label.right))!;
+    if (place >= 0) return place;
+    [left[found], right[found]] = [label.left, label.right];
+    return found++;
+  });
+  return { left: left.subarray(0, found), right: right.subarray(0, found), rules, countsByRule, labelled };
+}

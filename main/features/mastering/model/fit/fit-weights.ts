@@ -1,0 +1,94 @@
+import type { Outcomes, Pairs } from '../compare/comparisons.ts';
+import type { Records } from '../compare/records.ts';
+import { sum, type Agreement } from './agreement.ts';
+import { mixtureChances, type Sample } from './mixture.ts';
+import { oneToOne } from './one-to-one.ts';
+import { probabilityOf } from './regression.ts';
+import { Weights } from './weights.ts';
+
+export type Compared = Readonly<{ records: Records; pairs: Pairs; outcomes: Outcomes; agreement: Agreement }>;
+
+/** Pairs with some agreement say the most, so more of them are sampled. */
+const SAMPLED = { share: 0.35, above: 25_000, below: 10_000 };
+/** In the second fit, how much a pair's clusters count beside its own evidence. */
+const CLUSTERS_SAY = 0.8;
+/** Across sources less agreement is needed, because a better rival would take the pair's place. */
+const NEUTRAL = { within: 0.65, across: 0.5, firstAcross: 0.42 };
+const RIVALRY_ROUNDS = 4;
+/** A floor on the share of a source's records that count as still unmatched. */
+const MIN_FREE_SHARE = 0.1;
+
+function firstWeights({ levels, bits }: Agreement, neutral: number): Weights {
+  // Even in a small table, full agreement is strong evidence.
+  const scale = Math.max(0.7, 20 / (sum(bits) || 1));
+  return new Weights(
+    levels,
+    bits.map((own) => own * scale),
+    neutral,
+  );
+}
+
+function sharesOf({ outcomes, agreement }: Compared): Float32Array {
+  return new Float32Array(outcomes.count).map((_, pair) => agreement.share(pair));
+}
+
+export function bitsUnder(weights: Weights, outcomes: Outcomes): Float32Array {
+  return new Float32Array(outcomes.count).map((_, pair) => weights.ofPair(outcomes, pair));
+}
+
+function stratified(shares: Float32Array): Sample {
+  const strata = [true, false].map((isAbove) => {
+    const size = shares.reduce((count, share) => count + Number(share > SAMPLED.share === isAbove), 0);
+    const step = Math.max(1, size / (isAbove ? SAMPLED.above : SAMPLED.below));
+    const pairs: number[] = [];
+    for (let pair = 0, seen = 0; pair < shares.length; pair += 1)
+      if (shares[pair]! > SAMPLED.share === isAbove && seen++ >= pairs.length * step) pairs.push(pair);
+    return { pairs, amounts: pairs.map(() => step) };
+  });
+  return {
+    pairs: Int32Array.from(strata.flatMap(({ pairs }) => pairs)),
+    amounts: Float64Array.from(strata.flatMap(({ amounts }) => amounts)),
+  };
+}
+
+/** Where any record may repeat: learns from the mixture's classes, and then again from the clusters that this gives. */
+export function fitWithin(compared: Compared, cluster: (weights: Weights) => (record: number) => number): Weights {
+  const { records, pairs, outcomes, agreement } = compared;
+  const sample = stratified(sharesOf(compared));
+  const weights = firstWeights(agreement, NEUTRAL.within);
+  weights.fit(outcomes, sample.pairs, mixtureChances(outcomes, records.fields, agreement, sample));
+  const clusterOf = cluster(weights);
+  const targets = Float64Array.from(sample.pairs, (pair) => {
+    const together = Number(clusterOf(pairs.left[pair]!) === clusterOf(pairs.right[pair]!));
+    return CLUSTERS_SAY * together + (1 - CLUSTERS_SAY) * probabilityOf(weights.ofPair(outcomes, pair));
+  });
+  weights.fit(outcomes, sample.pairs, targets);
+  return weights;
+}
+
+/**
+ * Where a record has at most one match in each other source, its runners-up show how alike different things can be. Each
+ * round learns what sets the winners apart from them.
+ */
+export function fitAcross(compared: Compared): Weights {
+  const { records, pairs, outcomes, agreement } = compared;
+  const sizes: number[] = [];
+  for (const source of records.sources) sizes[source] = (sizes[source] ?? 0) + 1;
+  const shares = sharesOf(compared);
+  const sample = stratified(shares).pairs;
+  const weights = firstWeights(agreement, NEUTRAL.across);
+  for (let round = 0; round < RIVALRY_ROUNDS; round += 1) {
+    const bits = round === 0 ? shares.map((share) => 30 * (share - NEUTRAL.firstAcross)) : bitsUnder(weights, outcomes);
+    const chances = oneToOne(pairs, records.sources, bits);
+    weights.fit(
+      outcomes,
+      sample,
+      Float64Array.from(sample, (pair) => chances[pair]!),
+    );
+    // The fit gives the odds of any pair. Rivalry needs those of two records that are both still free.
+    const matched = (2 * chances.reduce((total, chance) => total + chance, 0)) / (sizes.length * (sizes.length - 1));
+    const lifts = sizes.map((size) => -Math.log2(Math.max(MIN_FREE_SHARE, 1 - matched / size)));
+    weights.correct({ scale: 1, prior: (2 * sum(lifts)) / sizes.length, tables: [] });
+  }
+  return weights;
+}
