@@ -111,7 +111,7 @@ export function describeAccuracy({ answerCount, estimate, joining, parting }: Ac
       : []),
     ...(joining + parting > 0
       ? [
-          `With your answers, the next run should join about ${countOf(joining, 'pair')} and part ${countOf(parting, 'pair')}.`,
+          `With your answers, the next run should change about ${countOf(joining + parting, 'pair')}: ${joining.toLocaleString('en-US')} joined and ${parting.toLocaleString('en-US')} parted.`,
         ]
       : []),
   ];

@@ -31,6 +31,7 @@ test('pairs are answered by key, the answers win at the next run, and a cluster 
   await expect(pair).toContainText('likely to match');
   await expect(ids.last()).toHaveText('Not compared');
   await expectAccessible(page);
+  await expect(page.getByRole('region', { name: 'Accuracy' })).toContainText('Answer 10 more pairs');
   const first = await ids.allTextContents();
   await page.keyboard.press('n');
   await expect(ids).not.toHaveText(first);

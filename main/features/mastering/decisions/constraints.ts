@@ -6,7 +6,7 @@ import { Resolution, type DecisionFacts } from './resolve-decisions.ts';
 type Places = ReadonlyMap<string, Place>;
 
 /** The rows of a decision about a pair, if it is one and both are there. */
-export function pairOf({ kind, records, others }: DecisionFacts, places: Places): RowPair | undefined {
+function pairOf({ kind, records, others }: DecisionFacts, places: Places): RowPair | undefined {
   if (kind !== 'match' && kind !== 'not-match') return undefined;
   const [a, b] = [...records, ...others].map((key) => places.get(key)?.row);
   return a === undefined || b === undefined ? undefined : { left: Math.min(a, b), right: Math.max(a, b) };
