@@ -168,8 +168,8 @@ export class Totals {
     const isTelling =
       added.some((column) => digitsOf(column) >= TELLING_SUM) || (added.length > 1 && summed.length === numbers.length);
     if (label !== undefined) return isPlainLabel || this.#hasSubtotals || isTelling;
-    // Among the records, one blank cell is too little to go by.
-    const standsOut = atEnd || this.#hasSubtotals || this.namingColumns.length > 1;
+    // Among the records, blank cells and a small sum are too little to go by.
+    const standsOut = atEnd || this.#hasSubtotals;
     const sumsAll = (added.length > 0 || this.#hasSubtotals) && summed.length === numbers.length;
     return this.#isAlwaysLabelled && (standsOut ? isTelling || sumsAll : isTelling && sumsAll);
   }

@@ -55,7 +55,7 @@ test
       const state = await stateOf(client, seen);
       // From nothing to nearly a catalog, so that staging, the audit log and the save each get their turn to fail.
       leaveFree(
-        ['draft.save', 'export.run', 'export.runSaved', 'project.export'].includes(name)
+        ['draft.save', 'arrangement.save', 'export.run', 'export.runSaved', 'project.export'].includes(name)
           ? 0
           : 4096 * Math.floor(random() ** 3 * 30),
       );

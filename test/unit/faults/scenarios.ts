@@ -135,6 +135,7 @@ const projects: Scenario = {
       ['project.undeleteInputScript', { ...p, id: 1 }],
       ['project.saveScript', { ...p, script: 'SELECT *, id + 1 AS next;' }],
       ['draft.save', { ...p, script: 'SELECT' }],
+      ['arrangement.save', { grid: { dataset: 1 }, arrangement: { filters: [], sort: [], hidden: ['id'] } }],
       ['project.export', { ...p, path: join(out, 'p.yaml') }],
       ['project.apply', { text: 'project: q\ninputs:\n  - dataset: t\n    properties: { trust: high }\n' }],
       ['project.delete', { project: 'q' }],

@@ -54,6 +54,8 @@ export async function stateOf(client: Client, { out }: { out: string }) {
   for (const { name: dataset } of state['dataset.list'])
     state[`dataset ${dataset}`] = [await linesOf(client, dataset), await client.call('history.list', { dataset })];
   for (const project of state['project.list']) state[`project ${project.name}`] = await projectState(client, project);
+  if (state['dataset.list'].some(({ id }) => id === 1))
+    state.arrangement = await client.call('arrangement.get', { grid: { dataset: 1 } });
   state.out = readdirSync(out).filter((name) => !name.startsWith('.'));
   state.exported = state.out
     .filter((name) => /csv|yaml/.test(name))

@@ -109,6 +109,8 @@ describe('the records behind a cell', () => {
     const records = await app.rows({ source: { kind: 'source records', of: cell, only: sets[0] } });
     expect(pick(records, 'total')).toEqual([10, 20, 30, 50]);
 
+    // Erasing would run the projects again.
+    for (const project of ['q', 'p']) await app.call('project.delete', { project });
     await app.call('history.erase', { dataset: 'orders' });
     expect((await app.call('rows.sources', cell)).sets).toMatchObject([
       { dataset: 'p_unified_dataset', count: 2, stopped: expect.stringContaining('no longer kept') },

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, utimesSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { watchSources } from '#shared/features/refresh.ts';
 import { program, resultOf, startNode } from '#test/support/command-line.ts';
-import { pick } from '#test/support/test-app.ts';
+import { pick, testApp } from '#test/support/test-app.ts';
 import { component, folderApp } from '#test/unit/read-components/folder.ts';
 
 /** A folder and a followed file, a project on both, and one on the file alone. */
@@ -312,4 +312,24 @@ test('a script that new data breaks is reported with its line', async () => {
   await app.run('totals', 'SELECT n;\nSELECT n * 2 AS n;');
   app.put('feb.csv', 'id,site,n\n3,a,few\n');
   expect((await app.call('refresh.run')).entries[1].message).toMatch(/^Line 2: /);
+});
+
+test.each([[[]], [['site']]])('a followed file leaves the rows that were typed in, with the key %j', async (key) => {
+  const app = testApp();
+  await app.import('sites', 'site,size\na,small\nb,large\n', { follow: true, ...(key.length > 0 && { key }) });
+  const typed = (site, size) => Object.entries({ site, size }).map(([attribute, text]) => ({ attribute, text }));
+  await app.call('rows.edit', { dataset: 'sites', inserts: [typed('y', 'tiny'), typed('z', '5')] });
+  const after = async (text) => {
+    app.file('sites', `site,size\n${text}`);
+    const { entries } = await app.call('refresh.run');
+    expect(pick(entries, 'outcome')).toEqual(['refreshed']);
+    expect((await app.call('workspace.check')).problems).toEqual([]);
+    return pick(await app.rows('USE sites; ORDER BY site;'), 'site', 'size').join(' ');
+  };
+  expect(await after('a,1\nc,3\n')).toBe('a,1 c,3 y,tiny z,5');
+  expect(await after('d,4\n')).toBe('d,4 y,tiny z,5');
+  if (key.length === 0) return;
+  // Once the file has given a row, that row goes when the file drops it.
+  expect(await after('z,6\n')).toBe('y,tiny z,6');
+  expect(await after('d,4\n')).toBe('d,4 y,tiny');
 });

@@ -86,13 +86,13 @@ export async function absentRows(
 
 /** The edited cells in rows for which no record has come. */
 export async function absentEdits(
-  { upload: { state, mode, refresh }, matches }: Prepared,
+  { upload: { state, mode, refresh }, matches, staying }: Prepared,
   { engine, signal }: Transaction,
 ): Promise<number> {
   if (state === null || mode === 'append' || !state.segments.some(({ layout }) => layout.edited !== undefined))
     return 0;
   const rows = sql`(FROM ${liveRows(state, { ordinal: 'ordinal', edited: 'edited', source_file: 'sourceFile' })}
-    WHERE len(edited) > 0 AND ${refresh ? isOutgoing(refresh.outgoing) : true})`;
+    WHERE len(edited) > 0 AND ${refresh ? isOutgoing(refresh.outgoing) : true} AND ${staying ? sql`ordinal NOT IN ${staying}` : true})`;
   return engine.count(
     sql`SELECT coalesce(sum(len(edited)), 0) FROM ${rows} ANTI JOIN ${matches.rows} USING (ordinal)`,
     { signal },

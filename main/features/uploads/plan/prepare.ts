@@ -23,7 +23,7 @@ import { appendedBefore, matchRows } from './match-rows.ts';
 export type Prepared = Validated &
   HandEdits &
   Readonly<{
-    /** The `ordinal`s of rows that stay as they are, because their records are left out. Null for none. */
+    /** The `ordinal`s of rows that stay as they are, because their records are left out or were typed in. Null for none. */
     staying: Sql | null;
   }>;
 
@@ -69,8 +69,24 @@ async function prepareFor(upload: Upload, mapped: Target, transaction: Transacti
   const matched = { upload, target, files, matches: await matchRows(upload, target, files, transaction) };
   const edits = await decideEdits(matched, transaction);
   const validated = { ...matched, ...(await validate(matched, edits, present?.records, transaction)) };
-  const { matches: kept, staying } = await withoutLeftOut(validated, transaction);
+  const { matches: kept, staying: skipped } = await withoutLeftOut(validated, transaction);
+  const typed = await typedRows(upload, kept, transaction);
+  const staying = skipped && typed ? sql`(${skipped} UNION ${typed})` : (skipped ?? typed);
   return { ...validated, ...(await resolveHandEdits({ ...validated, matches: kept }, edits, transaction)), staying };
+}
+
+/** Nobody reviews a refresh, so its replace keeps the rows that were typed in, unless a record now stands for them. */
+async function typedRows(
+  { state, mode, rerunOf }: Upload,
+  matches: Prepared['matches'],
+  { engine, signal }: Transaction,
+): Promise<Sql | null> {
+  if (state === null || mode !== 'replace' || rerunOf === undefined) return null;
+  const inserts = "SELECT 1 FROM writes WHERE dataset_id = ? AND kind = 'edit' AND inserted > 0 LIMIT 1";
+  if (!state.catalog.first(inserts, state.dataset.id)) return null;
+  const all = liveRows(state, { ordinal: 'ordinal', uploaded_by: 'uploadedBy' });
+  const rows = sql`(SELECT ordinal FROM (FROM ${all} WHERE uploaded_by = 0) ANTI JOIN ${matches.rows} USING (ordinal))`;
+  return (await engine.rows(sql`FROM ${rows} LIMIT 1`, { signal })).length > 0 ? rows : null;
 }
 
 /** A record that is left out is still in the file, so the row with its key stays. With no key, nothing claims a row. */
@@ -103,7 +119,7 @@ async function keptMisfits(
   );
   const rows = liveRows(state, { ordinal: 'ordinal', ...valueFields(narrowed), ...textFields(narrowed) });
   const [found = []] = await engine.rows(
-    sql`SELECT ${sqlList(tests)} FROM ${rows} JOIN ${matches.rows} USING (ordinal)`,
+    sql`SELECT ${sqlList(tests)} FROM ${rows} LEFT JOIN ${matches.rows} USING (ordinal)`,
     { signal },
   );
   return narrowed.filter((_, index) => found[index] === true);

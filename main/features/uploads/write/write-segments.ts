@@ -205,11 +205,12 @@ const deletionFacts = {
 
 /** Deletes the rows that the files lack, and the old places of those that have moved. A skipped record's row stays. */
 async function vacatedOrdinals(
-  { upload: { state, refresh }, matches }: Prepared,
+  { upload: { state, refresh }, matches, staying }: Prepared,
   { engine, signal, newPath }: Transaction,
 ): Promise<StagedSegment[]> {
   if (state === null || refresh?.outgoing.length === 0) return [];
-  const kept = matches.by === 'key' && matches.count > 0 ? matches.rows : null;
+  const inPlace = matches.by === 'key' && matches.count > 0 ? matches.rows : null;
+  const kept = inPlace && staying ? sql`(SELECT ordinal FROM ${inPlace} UNION ALL ${staying})` : (inPlace ?? staying);
   const segments: StagedSegment[] = [];
   for (const range of kept ? [allOrdinals] : rangesAround(state, refresh?.outgoing ?? [])) {
     const all = liveRows(outgoingPart(state, refresh), { ...identityFields, source_file: 'sourceFile' }, range);
