@@ -5,6 +5,7 @@ import type { Progress, ProjectSummary } from '#shared/model.ts';
 import { requireExport } from '#main/features/export/export-store.ts';
 import { runSavedExport } from '#main/features/export/saved-exports.ts';
 import { keepingFailure } from '#main/features/jobs/failures.ts';
+import type { RunningJob } from '#main/features/jobs/jobs.ts';
 import { describeProject, summarizeProject } from '#main/features/projects/definition.ts';
 import { runProject } from '#main/features/projects/run/run.ts';
 import { checkWritten } from '#main/features/rules/status.ts';
@@ -81,7 +82,10 @@ async function refreshUpstream({ graph, tasks }: Chosen, project: Task, call: Ca
   throw new UserError('refused', `${what} failed: ${failed.message}`, { hint: failed.notes[0] });
 }
 
-async function refuseIfBlocked({ graph, tasks }: Chosen, task: Task, worker: Worker): Promise<void> {
+async function refuseIfBlocked({ graph, tasks }: Chosen, task: Task, worker: Worker, job: RunningJob): Promise<void> {
+  // After a hand edit, nobody knows yet whether the rules hold.
+  for (const { kind, name } of tasks)
+    if (kind === 'rules' && !task.writes.includes(name)) await checkWritten(name, worker, job);
   const standing = (await standingsOf(graph, tasks, worker)).get(task);
   if (standing?.state !== 'Blocked') return;
   throw new UserError('refused', `"${task.name}" is blocked. ${standing.reasons[0]?.message}`, {
@@ -155,12 +159,7 @@ export const refreshHandlers: HandlersOf<'refresh'> &
     if (task === undefined) throw new Error('A saved export is a task.');
     return call.jobs.run('export', `Export ${name}`, call, async (job) => {
       const worker = { ...call, signal: job.signal };
-      if (!force) {
-        // After a hand edit, nobody knows yet whether the rules hold.
-        for (const { kind, name: dataset } of chosen.tasks)
-          if (kind === 'rules') await checkWritten(dataset, call, job);
-        await refuseIfBlocked(chosen, task, worker);
-      }
+      if (!force) await refuseIfBlocked(chosen, task, worker, job);
       const result = await keepingFailure(task, worker, () => runSavedExport(task.id, call, job));
       return { result, rowCount: result.rowCount };
     });
@@ -171,9 +170,9 @@ export const refreshHandlers: HandlersOf<'refresh'> &
     const project = chosen.tasks.at(-1);
     if (project === undefined) throw new Error('A project is a task.');
     const upstream = isWithUpstream ? await refreshUpstream(chosen, project, call) : [];
-    if (!isWithUpstream && !force && chosen.tasks.length > 1) await refuseIfBlocked(chosen, project, call);
     return call.jobs.run('run', `Run ${name}`, call, async (job) => {
       const worker = { ...call, signal: job.signal };
+      if (!isWithUpstream && !force && chosen.tasks.length > 1) await refuseIfBlocked(chosen, project, worker, job);
       const run = await keepingFailure(project, worker, () => runProject(name, worker, job));
       const findings = [...run.findings];
       for (const { dataset } of [run, ...run.outputs])

@@ -1,6 +1,9 @@
 import fc from 'fast-check';
-import { functions } from '#shared/language/functions/index.ts';
+import { functions as allFunctions } from '#shared/language/functions/index.ts';
 import { scriptName, scriptString } from '#shared/language/tokens.ts';
+
+// The laws compare two runs of a script, and the clock moves between them.
+const functions = allFunctions.filter(({ name }) => name !== 'now' && name !== 'today');
 
 const LITERALS = [
   "'a'",

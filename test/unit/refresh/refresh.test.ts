@@ -333,3 +333,13 @@ test.each([[[]], [['site']]])('a followed file leaves the rows that were typed i
   expect(await after('z,6\n')).toBe('y,tiny z,6');
   expect(await after('d,4\n')).toBe('d,4 y,tiny');
 });
+
+test('a hand edit that breaks a rule blocks a project that is run by itself', async () => {
+  const app = testApp();
+  await app.import('t', 'n\n1\n');
+  await app.call('rule.save', { rule: { name: 'r', dataset: 't', test: { kind: 'require', expression: 'n > 0' } } });
+  await app.call('project.create', { name: 'p', inputs: ['t'] });
+  await app.run('p', '');
+  await app.call('rows.edit', { dataset: 't', inserts: [[{ attribute: 'n', text: '-1' }]] });
+  await expect(app.call('project.run', { project: 'p' })).rejects.toThrow('"p" is blocked');
+});
