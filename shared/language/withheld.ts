@@ -11,6 +11,11 @@ export function hasWithheldConstant(script: string): boolean {
   return script.includes(WITHHELD_CONSTANT);
 }
 
+/** Whether a script, or any text in a definition, has something withheld. Nothing that was saved can hold the mark. */
+export function hasGaps(shown: string | object | undefined): boolean {
+  return JSON.stringify(shown ?? '').includes(WITHHELD);
+}
+
 export function withheldError(span: Span): ScriptError {
   return new ScriptError(
     span,
@@ -21,7 +26,7 @@ export function withheldError(span: Span): ScriptError {
 
 /** A copy with gaps in it must never take the place of a whole script, or pass for one. */
 export function refuseWithheld(text: string): void {
-  if (!text.includes(WITHHELD)) return;
+  if (!hasGaps(text)) return;
   throw new UserError('refused', `This has values that were withheld (${WITHHELD}), so it cannot be saved.`, {
     hint: 'Put values in their place, or ask someone who is cleared for them.',
   });

@@ -3,6 +3,7 @@ import { memo, useEffect, useEffectEvent, useLayoutEffect, useMemo, useState, ty
 import { columnId } from '#renderer/components/grid/grid-table.ts';
 import { RowsPanel } from '#renderer/components/grid/rows-panel.tsx';
 import { useArrangedRows, type ArrangedRows } from '#renderer/components/grid/use-arranged-rows.ts';
+import { WithheldPreview } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { useSourcesMenu } from '#renderer/components/source-records/source-records.tsx';
 import { IconButton } from '#renderer/ui/button.tsx';
 import { isSystemAttribute, systemAttributes } from '#shared/language/hidden-columns.ts';
@@ -22,9 +23,12 @@ type PreviewProps = Readonly<{
   isTrial?: boolean;
   /** Whether that form has become incomplete since. */
   isStale?: boolean;
+  /** Whether values in the script are withheld, so that an error is not the user's to mend. */
+  hasGaps?: boolean;
 }>;
 
-export const Preview = memo(function Preview({ source, onShown, actions, isTrial, isStale }: PreviewProps): ReactNode {
+export const Preview = memo(function Preview(props: PreviewProps): ReactNode {
+  const { source, onShown, actions, isTrial, isStale, hasGaps } = props;
   const rows = useArrangedRows(source);
   const revealedColumn = useNewestChange(rows.shown);
   const current = !rows.pending && !rows.failure;
@@ -44,6 +48,7 @@ export const Preview = memo(function Preview({ source, onShown, actions, isTrial
   }, [actions, blocked, inProject]);
   const [allMenus, sources] = useSourcesMenu(rows, menus);
 
+  if (hasGaps && isBroken) return <WithheldPreview />;
   return (
     <>
       <RowsPanel

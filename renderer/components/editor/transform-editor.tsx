@@ -37,6 +37,8 @@ type TransformEditorProps = ScriptScope &
     datasets: readonly string[];
     /** Whether the script is put away for a user who has not yet chosen. */
     startsFolded?: boolean;
+    /** For a script that has values withheld, or runs with one that has. It can then only be read. */
+    hasGaps?: boolean;
     /** More controls for the toolbar. */
     children?: ReactNode;
   }>;
@@ -45,6 +47,7 @@ export function TransformEditor({
   draft,
   datasets,
   startsFolded,
+  hasGaps = false,
   children,
   ...given
 }: TransformEditorProps): ReactNode {
@@ -82,7 +85,7 @@ export function TransformEditor({
     { source: { kind: 'script', script, ...scope } },
     { live: true, enabled: paused },
   );
-  const checked = check.isPlaceholderData ? undefined : check.data;
+  const checked = check.isPlaceholderData || hasGaps ? undefined : check.data;
 
   // Unless the preview depends on the steps, typing does not wait for their list.
   const stepsScript = stopping || script === lastEdited ? script : settled;
@@ -95,7 +98,8 @@ export function TransformEditor({
   );
   const source = form?.previewed ?? scripted;
 
-  const problems = check.data?.problems ?? [];
+  // The gaps are errors to the checker, and nothing that their reader could mend.
+  const problems = (hasGaps ? undefined : check.data?.problems) ?? [];
   const isError = ({ severity }: (typeof problems)[number]): boolean => severity === 'error';
   const scannable = useDebounced(shown, SCAN_DELAY) === source;
   const found = useCommand('script.findings', { source }, { live: true, enabled: scannable });
@@ -171,9 +175,18 @@ export function TransformEditor({
               <Toolbar>
                 <h2>Steps</h2>
                 <Spacer />
-                <IconButton icon={Undo2} label="Undo the last change" onClick={() => editor.current?.travel('undo')} />
-                <IconButton icon={Redo2} label="Redo the change" onClick={() => editor.current?.travel('redo')} />
-                <AddStepButton onChoose={openNew} />
+                {!hasGaps && (
+                  <>
+                    {' '}
+                    <IconButton
+                      icon={Undo2}
+                      label="Undo the last change"
+                      onClick={() => editor.current?.travel('undo')}
+                    />
+                    <IconButton icon={Redo2} label="Redo the change" onClick={() => editor.current?.travel('redo')} />
+                    <AddStepButton onChoose={openNew} />
+                  </>
+                )}
               </Toolbar>
               <StepList
                 steps={steps}
@@ -182,6 +195,7 @@ export function TransformEditor({
                 scope={scope}
                 scannable={scannable}
                 edit={edit}
+                isReadOnly={hasGaps}
                 onStop={stopAt}
                 onOpen={open}
               />
@@ -224,8 +238,9 @@ export function TransformEditor({
                 <IconButton icon={BookOpen} label="Reference" {...opening('reference')} />
               </Toolbar>
               {/* It stays while it is put away, as it holds the history of changes. Typing would close a form. */}
-              <div className={styles.script} hidden={!scriptShown} inert={form?.isChanged}>
+              <fieldset className={styles.script} hidden={!scriptShown} inert={form?.isChanged} disabled={hasGaps}>
                 <ScriptEditor
+                  key={String(hasGaps)}
                   ref={editor}
                   {...scope}
                   script={script}
@@ -234,7 +249,7 @@ export function TransformEditor({
                   onChange={(typed) => flushSync(() => draft.edit(typed))}
                   onCursor={setCursor}
                 />
-              </div>
+              </fieldset>
               {scriptShown && form?.written.text && <code className={styles.statement}>{form.written.text}</code>}
               {!form && (
                 <MessageList
@@ -250,7 +265,8 @@ export function TransformEditor({
             <Preview
               source={source}
               onShown={setShown}
-              actions={actions}
+              actions={hasGaps ? undefined : actions}
+              hasGaps={hasGaps}
               isTrial={form !== null}
               isStale={form?.written.problem !== undefined && form.previewed !== form.input}
             />

@@ -4,6 +4,7 @@ import { call, host } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { ReadOnlyNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { DatasetStatusNote } from '#renderer/components/status/status.tsx';
 import { FormDialog } from '#renderer/ui/dialog.tsx';
@@ -13,6 +14,7 @@ import { baseName, typedPath } from '#renderer/ui/format.ts';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { formatOfPath, withDate, type ExportDefinition, type SavedExport } from '#shared/features/export.ts';
 import type { Clearance, PrivacyLimit } from '#shared/features/privacy.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import styles from './export.module.css';
 import { FormatFields } from './format-fields.tsx';
 import { fileStem, withFormat, type Draft } from './formats.ts';
@@ -51,7 +53,8 @@ export function ExportDialog({ first, saved, onExport, onSaved, onClose }: Expor
   const canSave =
     hasRights('curator') && tables.every(({ source }) => source.kind === 'dataset' && source.writeIndex === undefined);
   const isSaving = wantsSaving && canSave;
-  const enabled = tables.length > 0 && tables.every(({ columns }) => columns?.length !== 0);
+  const isWithheld = hasGaps(saved?.definition);
+  const enabled = !isWithheld && tables.length > 0 && tables.every(({ columns }) => columns?.length !== 0);
   const whole = useCommand('export.plan', { view: tables }, { enabled, live: true }).data;
   const { data, error, isFetching } = useCommand('export.plan', { view: tables, limit }, { enabled, live: true });
   const plan = enabled && !error ? data : undefined;
@@ -81,6 +84,7 @@ export function ExportDialog({ first, saved, onExport, onSaved, onClose }: Expor
       onSubmit={submit}
       onClose={onClose}
     >
+      {isWithheld && <ReadOnlyNotice />}
       {saved?.unconfirmed && <Note tone="warn">{saved.unconfirmed}</Note>}
       {tables.map(
         ({ source }, index) =>

@@ -1,7 +1,8 @@
-import { EyeOff, Shield } from 'lucide-react';
+import { EyeOff, Lock, Shield } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Banner } from '#renderer/ui/banner.tsx';
 import { Button } from '#renderer/ui/button.tsx';
+import { EmptyState } from '#renderer/ui/feedback.tsx';
 import { plural } from '#renderer/ui/format.ts';
 import { describeSource, type ViewPrivacy } from '#shared/features/privacy.ts';
 import { LevelMenu } from './level-menu.tsx';
@@ -20,6 +21,20 @@ export function WithheldNotice({ withheld }: Pick<ViewPrivacy, 'withheld'>): Rea
       </span>
     </Banner>
   );
+}
+
+/** Stands above a script or form that has gaps. */
+export function ReadOnlyNotice(): ReactNode {
+  return (
+    <Banner tone="quiet" icon={Lock} label="Withheld values">
+      <b>Read-only.</b> This holds values above your clearance. Only someone who can see them can change it.
+    </Banner>
+  );
+}
+
+/** Stands in for the rows of a script with gaps. */
+export function WithheldPreview(): ReactNode {
+  return <EmptyState icon={EyeOff} title="No preview" text="These rows depend on what is withheld." />;
 }
 
 /** Says nothing unless the floor changes a column's level. */

@@ -20,6 +20,7 @@ import { attempt, offerUndo, showToast } from '#renderer/ui/toasts.ts';
 import { isCancellation, type Failure } from '#shared/errors.ts';
 import { datasetsOf, formatOfPath, type SavedExport } from '#shared/features/export.ts';
 import { describeTask, standingOf, type Standing } from '#shared/features/refresh.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import type { Progress } from '#shared/model.ts';
 import styles from './exports.module.css';
 
@@ -174,13 +175,19 @@ function ExportRow({ saved, standing, run, onRun }: RowProps): ReactNode {
             variant="ghost"
             icon={Play}
             aria-label={`Run ${name}`}
-            disabled={cause !== null || (run !== null && 'progress' in run)}
+            disabled={hasGaps(definition) || cause !== null || (run !== null && 'progress' in run)}
             onClick={() => onRun(false)}
           >
             Run
           </Button>
         )}
-        <IconButton needs="curator" icon={Trash2} label={`Delete ${name}`} onClick={() => attempt(remove(name))} />
+        <IconButton
+          needs="curator"
+          icon={Trash2}
+          label={`Delete ${name}`}
+          disabled={hasGaps(definition)}
+          onClick={() => attempt(remove(name))}
+        />
       </div>
       {(run !== null || reasons !== '') && (
         <div role="cell" className={styles.details}>

@@ -6,6 +6,7 @@ import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
 import { saveDraft, useDraft, type Draft } from '#renderer/components/editor/use-draft.ts';
+import { ReadOnlyNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { href, navigate, useRoute, type ProjectTab } from '#renderer/navigation/route.ts';
 import { LineageView } from '#renderer/screens/lineage/lineage-view.tsx';
 import { Button } from '#renderer/ui/button.tsx';
@@ -15,6 +16,7 @@ import { Page } from '#renderer/ui/layout.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
+import { hasWithheldConstant } from '#shared/language/withheld.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { InputsTab } from './inputs-tab.tsx';
 import { kindTabs, type KindTab } from './kind-tabs.ts';
@@ -22,7 +24,7 @@ import { MappingTab } from './mapping/mapping-tab.tsx';
 import { OutputTab } from './output-tab.tsx';
 import { ProjectMenu } from './project-menu.tsx';
 import { StatusNotice } from './project-status.tsx';
-import { TransformationsTab } from './scripts/transformations-tab.tsx';
+import { hasWithheldValues, TransformationsTab } from './scripts/transformations-tab.tsx';
 
 function tabsOf({ kind }: ProjectDetail): Pick<KindTab, 'tab' | 'label'>[] {
   return [
@@ -53,7 +55,9 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
   const inputDraft = useRef<Draft>(null);
   const task = useTask();
   const KindView = kindTabs[project.kind].find((each) => each.tab === tab)?.View;
-  const canRun = draft.stored.isSuccess && !task.progress;
+  // A run needs the constants, but not the comments.
+  const lacksValues = [project, ...project.inputScripts].some(({ script }) => hasWithheldConstant(script));
+  const canRun = draft.stored.isSuccess && !task.progress && !lacksValues;
 
   async function flush(): Promise<void> {
     await Promise.all([draft.flush(), inputDraft.current?.flush()]);
@@ -133,6 +137,7 @@ function OpenProject({ project, tab }: { project: ProjectDetail; tab: ProjectTab
         </a>
       ))}
     >
+      {hasWithheldValues(project) && tab !== 'output' && tab !== 'lineage' && <ReadOnlyNotice />}
       {tab === 'datasets' && <InputsTab project={project} />}
       {tab === 'mapping' && <MappingTab project={project} />}
       {tab === 'transformations' && <TransformationsTab project={project} draft={draft} inputDraft={inputDraft} />}

@@ -5,8 +5,16 @@ import { ImportButton } from '#renderer/components/import-button.tsx';
 import { href, type Route } from '#renderer/navigation/route.ts';
 import { EmptyState, FailureState, Loaded } from '#renderer/ui/feedback.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
+import { hasGaps } from '#shared/language/withheld.ts';
 import { readQuery } from './builder/built-query.ts';
-import { BuilderScreen, SavedScript, ScratchEditor, TransformScreen, type Frame } from './query-screens.tsx';
+import {
+  BuilderScreen,
+  SavedScript,
+  ScratchEditor,
+  TransformScreen,
+  WithheldQuery,
+  type Frame,
+} from './query-screens.tsx';
 import { SavedQueries } from './saved-queries.tsx';
 
 const views = [
@@ -35,6 +43,7 @@ export function QueriesPage({ name, view }: Pick<Route, 'name' | 'view'>): React
   if (view === 'transform' && name !== undefined) return <TransformScreen dataset={name} datasets={datasets} />;
   const query = queries.data?.find((one) => one.name === name);
   if (query && datasetList.isSuccess) {
+    if (hasGaps(query.script)) return <WithheldQuery frame={frame} datasets={datasets} query={query} />;
     if (query.builder === null || !readQuery(query.script))
       return <SavedScript frame={frame} datasets={datasets} query={query} />;
     return <BuilderScreen frame={frame} datasets={datasets} saved={query} />;

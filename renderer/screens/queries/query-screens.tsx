@@ -2,6 +2,7 @@ import { Eraser } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { LazyEditor } from '#renderer/components/editor/lazy-editor.ts';
 import { useDraft } from '#renderer/components/editor/use-draft.ts';
+import { ReadOnlyNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { href } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
 import { Loaded } from '#renderer/ui/feedback.tsx';
@@ -56,6 +57,17 @@ export function SavedScript({ frame, datasets, query }: ScreenProps & { query: S
       }
     >
       <LazyEditor draft={{ script, edit, dirty: false, storing: false }} datasets={datasets} />
+    </QueryPage>
+  );
+}
+
+/** A saved query with values that this user may not see. */
+export function WithheldQuery({ frame, datasets, query }: ScreenProps & { query: SavedQuery }): ReactNode {
+  const script = query.script.replace(/\r\n?/g, '\n');
+  return (
+    <QueryPage {...frame} id={`saved ${query.name}`}>
+      <ReadOnlyNotice />
+      <LazyEditor draft={{ script, edit: () => undefined, dirty: false, storing: false }} datasets={datasets} hasGaps />
     </QueryPage>
   );
 }

@@ -9,6 +9,7 @@ import { Heading, List } from '#renderer/ui/list.tsx';
 import { NameDialog } from '#renderer/ui/name-dialog.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import type { SavedQuery } from '#shared/features/dataflows.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 
 async function deleteQuery(query: SavedQuery): Promise<void> {
   await call('query.delete', { query: query.name });
@@ -61,11 +62,17 @@ export function SavedQueries({ queries }: { queries: readonly SavedQuery[] }): R
                 <code>{script}</code>
               </div>
               <div role="cell">
-                <IconButton icon={Pencil} label={`Rename ${name}`} onClick={() => setRenamed(query)} />
+                <IconButton
+                  icon={Pencil}
+                  label={`Rename ${name}`}
+                  disabled={hasGaps(script)}
+                  onClick={() => setRenamed(query)}
+                />
                 <IconButton
                   needs="curator"
                   icon={Trash2}
                   label={`Delete ${name}`}
+                  disabled={hasGaps(script)}
                   onClick={() => attempt(deleteQuery(query))}
                 />
               </div>

@@ -25,6 +25,7 @@ type StepListProps = Readonly<{
   /** Whether typing has paused for long enough to count rows. */
   scannable: boolean;
   edit: EditorHandle['edit'];
+  isReadOnly: boolean;
   onStop: (step: Step | null) => void;
   /** Opens a step in its form, or without one, as text. */
   onOpen: (index: number, form: FormStep | null) => void;
@@ -42,7 +43,7 @@ function useSummaries(steps: readonly Step[]): (Step & StepSummary)[] {
 }
 
 export const StepList = memo(function StepList(props: StepListProps): ReactNode {
-  const { stop, errorAt, scope, scannable, edit, onStop, onOpen } = props;
+  const { stop, errorAt, scope, scannable, edit, isReadOnly, onStop, onOpen } = props;
   const steps = useSummaries(props.steps);
   const counts = useRowCounts(steps, scope, scannable);
   const list = useRef<HTMLOListElement>(null);
@@ -82,6 +83,7 @@ export const StepList = memo(function StepList(props: StepListProps): ReactNode 
 
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const direction = event.key === 'ArrowUp' ? -1 : event.key === 'ArrowDown' ? 1 : 0;
+    if (isReadOnly && (direction === 0 || event.altKey)) return;
     if (event.key === 'Delete' || event.key === 'Backspace') {
       // The focus moves on to the next step, which a held key would delete too.
       if (!event.repeat) remove(index);
@@ -114,7 +116,7 @@ export const StepList = memo(function StepList(props: StepListProps): ReactNode 
           return (
             <li
               key={index}
-              draggable
+              draggable={!isReadOnly}
               data-off={step.off}
               data-later={stop !== null && index > stop}
               data-error={isFaulty}
@@ -138,9 +140,9 @@ export const StepList = memo(function StepList(props: StepListProps): ReactNode 
               <button
                 type="button"
                 className={styles.step}
-                title={`${text}\n\nClick to preview here. Drag, or press Alt and an arrow, to move.`}
+                title={`${text}\n\nClick to preview here.${isReadOnly ? '' : ' Drag, or press Alt and an arrow, to move.'}`}
                 aria-pressed={index === stop}
-                aria-keyshortcuts="F2 Alt+ArrowUp Alt+ArrowDown Delete"
+                aria-keyshortcuts={isReadOnly ? undefined : 'F2 Alt+ArrowUp Alt+ArrowDown Delete'}
                 onClick={() => onStop(index === stop ? null : step)}
               >
                 <span>{step.title?.slice(0, MAX_SHOWN_LENGTH) ?? <code>{text}</code>}</span>
@@ -150,27 +152,29 @@ export const StepList = memo(function StepList(props: StepListProps): ReactNode 
                   <RowCount count={counts[index + 1]} before={counts[index]} />
                 )}
               </button>
-              <span className={styles.actions}>
-                <input
-                  type="checkbox"
-                  aria-label={`Run step ${index + 1}`}
-                  title={step.off ? 'Switch on' : 'Switch off'}
-                  checked={!step.off}
-                  onChange={() => change(index, switchStep)}
-                />
-                <IconButton
-                  icon={Trash2}
-                  label={`Delete step ${index + 1}`}
-                  tabIndex={-1}
-                  onClick={() => remove(index)}
-                />
-                <IconButton icon={Pencil} label={`Edit step ${index + 1}`} onClick={() => open(index)} />
-              </span>
+              {!isReadOnly && (
+                <span className={styles.actions}>
+                  <input
+                    type="checkbox"
+                    aria-label={`Run step ${index + 1}`}
+                    title={step.off ? 'Switch on' : 'Switch off'}
+                    checked={!step.off}
+                    onChange={() => change(index, switchStep)}
+                  />
+                  <IconButton
+                    icon={Trash2}
+                    label={`Delete step ${index + 1}`}
+                    tabIndex={-1}
+                    onClick={() => remove(index)}
+                  />
+                  <IconButton icon={Pencil} label={`Edit step ${index + 1}`} onClick={() => open(index)} />
+                </span>
+              )}
             </li>
           );
         })}
       </ol>
-      {steps.length <= (scope.project === undefined ? 1 : 0) && (
+      {!isReadOnly && steps.length <= (scope.project === undefined ? 1 : 0) && (
         <p>
           Choose <b>Add step</b>, or open a column’s menu in the preview.
         </p>

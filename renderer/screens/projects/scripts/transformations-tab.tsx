@@ -13,6 +13,7 @@ import {
 } from 'lucide-react';
 import { useImperativeHandle, useMemo, useState, Suspense, type ReactNode, type Ref } from 'react';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { call } from '#renderer/api/connection.ts';
@@ -51,6 +52,11 @@ type TransformationsTabProps = Readonly<{
   inputDraft: Ref<Draft>;
 }>;
 
+/** One script with gaps makes all of a project's read-only. */
+export function hasWithheldValues({ script, inputScripts }: ProjectDetail): boolean {
+  return hasGaps([script, ...inputScripts.map((one) => one.script)]);
+}
+
 function scopeLabel({ inputs }: InputScriptInfo): string {
   if (inputs === null) return 'Every input';
   return inputs.length === 1 ? inputs.join() : plural(inputs.length, 'input');
@@ -60,6 +66,7 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
   const { inputScripts } = project;
   const [openId, setOpenId] = useState<number | null>(null);
   const [choosing, setChoosing] = useState<InputScriptInfo | 'new' | null>(null);
+  const isReadOnly = hasWithheldValues(project);
   const open = inputScripts.find(({ id }) => id === openId);
   return (
     <>
@@ -76,7 +83,9 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
               <small>{place + 1}</small>
               <span className={list.text}>{scopeLabel(script)}</span>
             </Button>
-            {script === open && <ScriptMenu project={project} script={script} onChoose={() => setChoosing(script)} />}
+            {script === open && !isReadOnly && (
+              <ScriptMenu project={project} script={script} onChoose={() => setChoosing(script)} />
+            )}
           </span>
         ))}
         <Button
@@ -84,6 +93,7 @@ export function TransformationsTab({ project, draft, inputDraft }: Transformatio
           variant="ghost"
           icon={Plus}
           title="Add a script that runs on chosen inputs, before the union"
+          disabled={isReadOnly}
           onClick={() => setChoosing('new')}
         >
           Input script
@@ -201,6 +211,7 @@ function SavedEditor({ project, draft, inputScript }: SavedEditorProps): ReactNo
               inputDrafts={inputDrafts}
               draft={draft}
               datasets={project.inputs}
+              hasGaps={hasWithheldValues(project)}
             >
               {draft.dirty && (
                 <>

@@ -10,6 +10,7 @@ import { ScriptEditor } from '#renderer/components/editor/script-editor.tsx';
 import { SplitPane } from '#renderer/components/editor/split-pane.tsx';
 import type { EditorHandle } from '#renderer/components/editor/steps/editor-handle.ts';
 import { SCAN_DELAY } from '#renderer/components/grid/use-arranged-rows.ts';
+import { ReadOnlyNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { KeyField, ModeField, UpsertFields } from '#renderer/screens/import/write-choices.tsx';
 import { Button } from '#renderer/ui/button.tsx';
 import { Note } from '#renderer/ui/feedback.tsx';
@@ -27,6 +28,7 @@ import {
   type PipelineDefinition,
   type SavedPipeline,
 } from '#shared/features/dataflows.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import type { Finding, ScriptSource } from '#shared/view.ts';
 import { parentOf, SaveControls, showSaved } from '../dataflows.tsx';
 import styles from '../sources.module.css';
@@ -61,6 +63,8 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
   const form = useForm(`pipeline ${saved?.id ?? 'new'}`, pipelineDefinition, saved ?? blank);
   const { value: pipeline, change } = form;
   const { source, script } = pipeline;
+  const isWithheld = hasGaps(saved);
+  const readOnly = isWithheld || !hasRights('curator');
 
   const whole = useMemo(() => wholeScript({ source, script }), [source, script]);
   const paused = useDebounced(whole, CHECK_DELAY) === whole;
@@ -71,7 +75,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
     { source: wholeScript({ source: whole.script, script: '' }) },
     { live: true, enabled: paused },
   );
-  const checked = check.isPlaceholderData ? undefined : check.data;
+  const checked = check.isPlaceholderData || isWithheld ? undefined : check.data;
   const problems = useMemo(() => checked && splitMessages(checked.problems, { source }), [checked, source]);
   const broken = check.data?.problems.some(({ severity }) => severity === 'error') ?? false;
   const [shown, setShown] = useState<ScriptSource | null>(null);
@@ -80,7 +84,10 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
     { source: whole },
     { live: true, enabled: useDebounced(shown, SCAN_DELAY) === whole },
   );
-  const messages = splitMessages([...(check.data?.problems ?? []), ...(broken ? [] : (findings.data ?? []))], pipeline);
+  const messages = splitMessages(
+    isWithheld ? [] : [...(check.data?.problems ?? []), ...(broken ? [] : (findings.data ?? []))],
+    pipeline,
+  );
 
   const destination = datasets.find(({ name }) => name === pipeline.dataset.trim());
   const described = useCommand(
@@ -139,9 +146,10 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
         </>
       }
     >
+      {isWithheld && <ReadOnlyNotice />}
       <RunStatus run={run} />
       <div className={styles.editor}>
-        <fieldset className={styles.settings} disabled={!hasRights('curator')}>
+        <fieldset className={styles.settings} disabled={readOnly}>
           <TextField label="Name" autoFocus={!saved} value={pipeline.name} onChange={(name) => change({ name })} />
           <PipelineSource source={source} onChange={pickSource} />
           <RefreshFirst value={pipeline.readComponent} onChange={(readComponent) => change({ readComponent })} />
@@ -182,7 +190,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
         <div className={styles.scripts}>
           <SplitPane
             top={
-              <fieldset className={styles.pieces} disabled={!hasRights('curator')}>
+              <fieldset className={styles.pieces} disabled={readOnly}>
                 <Piece
                   embedding={{ label: 'Source', placeholder: 'For example: USE "orders.csv";' }}
                   remark="Its rows are the raw source records"
@@ -205,7 +213,7 @@ export function PipelinePage({ saved }: { saved?: SavedPipeline }): ReactNode {
                 />
               </fieldset>
             }
-            bottom={<Preview source={whole} onShown={setShown} />}
+            bottom={<Preview source={whole} onShown={setShown} hasGaps={isWithheld} />}
           />
         </div>
       </div>

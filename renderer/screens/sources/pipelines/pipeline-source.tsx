@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { choicesOf, SelectField, type Choice } from '#renderer/ui/fields.tsx';
 import { scriptName } from '#shared/language/tokens.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 
 type RefreshFirstProps = Readonly<{ value: string | undefined; onChange: (component: string) => void }>;
 
@@ -29,7 +30,7 @@ type PipelineSourceProps = Readonly<{ source: string; onChange: (source: string)
 /** A source is always a script. Picking a dataset or a saved query writes that script. */
 export function PipelineSource({ source, onChange }: PipelineSourceProps): ReactNode {
   const datasets = useCommand('dataset.list', {}).data ?? [];
-  const queries = useCommand('query.list', {}).data ?? [];
+  const queries = useCommand('query.list', {}).data?.filter(({ script }) => !hasGaps(script)) ?? [];
   const choices: Choice<string>[] = [
     ...datasets.map(({ name }) => ({ value: sourceReading(name), label: `Dataset: ${name}` })),
     ...queries.map(({ name, script }) => ({

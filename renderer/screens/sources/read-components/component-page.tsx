@@ -8,6 +8,7 @@ import { useTask } from '#renderer/api/use-task.ts';
 import { MessageList } from '#renderer/components/editor/message-list.tsx';
 import { ScriptEditor } from '#renderer/components/editor/script-editor.tsx';
 import type { EditorHandle } from '#renderer/components/editor/steps/editor-handle.ts';
+import { ReadOnlyNotice, WithheldPreview } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { useDroppedFolder } from '#renderer/navigation/dropped-folder.ts';
 import { href, navigate } from '#renderer/navigation/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
@@ -20,6 +21,7 @@ import { useDebounced } from '#renderer/ui/use-debounced.ts';
 import { useIsMounted } from '#renderer/ui/use-is-mounted.ts';
 import { useUnsaved } from '#renderer/ui/use-unsaved.ts';
 import type { FolderConnection, ReadComponent } from '#shared/features/read-components.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import { ComponentForm } from './component-form.tsx';
 import { ComponentYaml, newComponent } from './component-yaml.ts';
 import { ConnectionDialog } from './connection-dialog.tsx';
@@ -73,7 +75,8 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
   const [blank] = useState(() => newComponent(known?.name ?? ''));
   const yaml = draft ?? saved?.yaml ?? blank;
   const setYaml = (text: string): void => setDraft(text === saved?.yaml ? undefined : text);
-  const readOnly = !hasRights('curator');
+  const isWithheld = hasGaps(saved?.yaml);
+  const readOnly = isWithheld || !hasRights('curator');
   const [adding, setAdding] = useState(!saved && !known && draft === undefined && !readOnly);
   const [ownName, setName] = useState(saved?.name);
 
@@ -87,7 +90,11 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
   const lacksFolder = parsed?.text(['connection']) === '';
 
   const settled = useDebounced(yaml, PREVIEW_DELAY);
-  const preview = useCommand('component.preview', { yaml: settled }, { live: true, enabled: !lacksFolder });
+  const preview = useCommand(
+    'component.preview',
+    { yaml: settled },
+    { live: true, enabled: !lacksFolder && !isWithheld },
+  );
   const failure = preview.error ? failureOf(preview.error) : (preview.data?.failure ?? null);
   const isCurrent = settled === yaml && !preview.isPlaceholderData;
   const script = failure?.script;
@@ -120,7 +127,7 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
         needs="curator"
         variant="primary"
         icon={RefreshCw}
-        disabled={isTaken || lacksFolder || name.trim() === ''}
+        disabled={isWithheld || isTaken || lacksFolder || name.trim() === ''}
         onClick={() => attempt(run())}
       >
         {isChanged ? 'Save and read' : 'Refresh'}
@@ -130,6 +137,7 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
 
   return (
     <Page title={saved?.name ?? 'New read component'} parent={PARENT} actions={actions}>
+      {isWithheld && <ReadOnlyNotice />}
       <div className={styles.page}>
         <section className={styles.settings} aria-label="Settings" tabIndex={readOnly ? 0 : undefined}>
           <fieldset className={styles.form} disabled={readOnly}>
@@ -168,7 +176,13 @@ function Editor({ saved, all, connections }: EditorProps): ReactNode {
             onSelect={(span) => editor.current?.select(span)}
           />
         </fieldset>
-        <FolderPreview preview={preview.data} failure={failure} lacksFolder={lacksFolder} isStale={!isCurrent} />
+        {isWithheld ? (
+          <div className={styles.rows}>
+            <WithheldPreview />
+          </div>
+        ) : (
+          <FolderPreview preview={preview.data} failure={failure} lacksFolder={lacksFolder} isStale={!isCurrent} />
+        )}
       </div>
       {adding && (
         <ConnectionDialog

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
+import { ReadOnlyNotice } from '#renderer/components/privacy-levels/level-notices.tsx';
 import { syntaxProblem } from '#renderer/screens/import/mapping/formula-syntax.ts';
 import { ModeField, UpsertFields } from '#renderer/screens/import/write-choices.tsx';
 import { Button } from '#renderer/ui/button.tsx';
@@ -10,6 +11,7 @@ import { Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { choicesOf, SelectField, TextField } from '#renderer/ui/fields.tsx';
 import { Page } from '#renderer/ui/layout.tsx';
 import { uploaderDefinition, type Uploader, type UploaderDefinition } from '#shared/features/dataflows.ts';
+import { hasGaps } from '#shared/language/withheld.ts';
 import { listNames } from '#shared/names.ts';
 import { DataflowWrites } from '../dataflow-writes.tsx';
 import { parentOf, SaveControls, showSaved } from '../dataflows.tsx';
@@ -40,6 +42,7 @@ export function UploaderPage({ saved }: { saved?: Uploader }): ReactNode {
   const { value: uploader, change } = form;
   const described = useCommand('dataset.describe', { dataset: uploader.dataset });
   const key = described.data?.key;
+  const readOnly = hasGaps(saved) || !hasRights('curator');
 
   async function save(): Promise<void> {
     await call('uploader.save', { uploader, previousName: saved?.name });
@@ -53,8 +56,9 @@ export function UploaderPage({ saved }: { saved?: Uploader }): ReactNode {
       parent={parentOf('uploader')}
       actions={<SaveControls kind="uploader" isNew={!saved} form={form} lacking={lackingIn(uploader)} onSave={save} />}
     >
+      {hasGaps(saved) && <ReadOnlyNotice />}
       <div className={styles.editor}>
-        <fieldset className={styles.settings} disabled={!hasRights('curator')}>
+        <fieldset className={styles.settings} disabled={readOnly}>
           <TextField label="Name" autoFocus={!saved} value={uploader.name} onChange={(name) => change({ name })} />
           <SelectField
             label="Dataset"
@@ -80,7 +84,7 @@ export function UploaderPage({ saved }: { saved?: Uploader }): ReactNode {
           <h2>Mapping</h2>
           <Loaded query={described}>
             {(detail) => (
-              <fieldset className={styles.mapping} disabled={!hasRights('curator')}>
+              <fieldset className={styles.mapping} disabled={readOnly}>
                 <UploaderMapping detail={detail} uploader={uploader} onChange={change} />
               </fieldset>
             )}
