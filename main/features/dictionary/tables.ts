@@ -47,7 +47,7 @@ function sourceOf({ writer, files }: DatasetEntry): string {
   return writer || (files.length > 1 ? `${newest} and ${files.length - 1} more` : newest);
 }
 
-/** It is the whole of a CSV file, so each row also has its rules in full and its dataset's source. */
+/** It is the whole of a CSV file, so each row also has its rules in full, its dataset's source and the file's level. */
 export function attributeTable(dictionary: Dictionary): Table {
   return table(
     each(dictionary, ({ attributes }) => attributes),
@@ -65,6 +65,7 @@ export function attributeTable(dictionary: Dictionary): Table {
       source: ({ dataset }) => sourceOf(dataset),
       lineage: lineageOf,
       properties: ({ properties }) => pairs(properties),
+      'file holds nothing above': () => dictionary.level,
     },
   );
 }

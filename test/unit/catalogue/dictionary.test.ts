@@ -82,6 +82,7 @@ test('a workbook describes attributes, rules, sources and lineage', async () => 
     privacy: 'P1',
     rules: 'stay: days < 365',
     source: 'visits.csv',
+    'file holds nothing above': 'P2',
   });
   expect(row('stay')).toMatchObject({ unit: 'day', source: 'project stays', lineage: 'Copy of days of visits.csv' });
   expect(pick([row('hours')], 'unit', 'lineage')).toEqual([[undefined, 'Made from days of visits.csv']]);
