@@ -5,6 +5,7 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { nullIfMissing, parseJsonLines } from '#main/system/files.ts';
 import type { Workspace } from '#main/store/workspace/workspace.ts';
 import type { Actor } from './actor.ts';
+import { withoutValueNames } from './private-names.ts';
 
 const REPEAT_MILLISECONDS = 60_000;
 
@@ -17,7 +18,9 @@ export function auditLines({ name, account }: Actor, events: readonly NewEvent[]
 
 /** For what is no write. A workspace that is read-only, or has never been written to, has no log to add to. */
 export async function audit(workspace: Workspace, actor: Actor, events: readonly NewEvent[]): Promise<void> {
-  if (events.length > 0 && workspace.exists) await workspace.auditFile.append(auditLines(actor, events));
+  if (events.length === 0 || !workspace.exists) return;
+  const logged = await workspace.read((catalog) => withoutValueNames(events, catalog));
+  await workspace.auditFile.append(auditLines(actor, logged));
 }
 
 /** Logs each attempt that a role or clearance refused. A screen asks again at every keystroke, so repeats are left out. */

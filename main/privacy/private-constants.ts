@@ -12,7 +12,7 @@ import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset, type Dataset } from '#main/store/catalog/datasets.ts';
 import { datasetsNamedIn } from '#main/store/catalog/dependencies.ts';
 import { levelsOf } from './levels.ts';
-import { privateNames } from './private-names.ts';
+import { namedByValue, privateNames } from './private-names.ts';
 
 // A constant is as private as the columns that it is compared with or goes into: `FILTER diagnosis == 'HIV'` and a
 // RECODE of e-mail addresses quote the data.
@@ -82,11 +82,14 @@ export function withholdConstants(
 export function sourcesMet(catalog: Catalog, checked: Checked, author: Clearance): number[] {
   const isPrivate = privacyTest(catalog, author);
   const unchecked = isWhollyChecked(checked) ? [] : withinReach(catalog, checked).sources;
-  return [...new Set([...metNow(checked), ...unchecked.filter((source) => !isPrivate(new Set([source])))])];
+  return [...new Set([...metNow(catalog, checked), ...unchecked.filter((source) => !isPrivate(new Set([source])))])];
 }
 
-function metNow({ context }: Checked): Sources {
-  return mergeSources(constantUses(context).flatMap(({ sources }) => sources));
+/** To name a column that was named after a value is to quote that value. */
+function metNow(catalog: Catalog, { context }: Checked): Sources {
+  const valueNames = new Set(namedByValue(catalog).map(({ name }) => name));
+  const named = context.references.flatMap(({ name, column }) => (valueNames.has(name) ? column.sources : []));
+  return mergeSources([...constantUses(context).flatMap(({ sources }) => sources), ...named]);
 }
 
 function privateParts(
@@ -99,7 +102,7 @@ function privateParts(
   const isPrivate = privacyTest(catalog, clearance);
   const whole = (script: number): Private['uses'][number] => ({ script, span: WHOLE, statement: WHOLE });
   const texts = textsOf(checked);
-  const met = metNow(checked);
+  const met = metNow(catalog, checked);
   const hasLostSight = isPrivate(new Set(metWhenSaved?.filter((source) => !met.has(source))));
   const reach = isWhollyChecked(checked) || metWhenSaved ? undefined : withinReach(catalog, checked);
   const isOpaque = reach !== undefined && (reach.isUnknown || isPrivate(new Set(reach.sources)));

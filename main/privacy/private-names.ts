@@ -3,6 +3,7 @@ import { isCleared } from '#shared/features/privacy.ts';
 import type { User } from '#shared/features/users.ts';
 import type { Schemas } from '#shared/language/schema.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
+import { listRules } from '#main/store/catalog/rules.ts';
 import { levelsOf } from './levels.ts';
 import { EVER } from './provenance.ts';
 
@@ -14,7 +15,11 @@ export type PrivateNames = Readonly<{
   datasets: ReadonlySet<number>;
   /** What to show in place of each. */
   standIns: ReadonlyMap<string, string>;
+  /** The same for the rules that are named after them. */
+  rules: ReadonlyMap<string, string>;
 }>;
+
+const NONE: PrivateNames = { datasets: new Set(), standIns: new Map(), rules: new Map() };
 
 /** The fields of a command's result that hold the product's own words or what a user has typed. */
 const NOT_NAMES = new Set([
@@ -33,26 +38,55 @@ const NOT_NAMES = new Set([
 /** Without AS, a column is named by its expression, constants and all. */
 const EXPRESSION = /['(=<>+*/|]/;
 
+type Named = Readonly<{ id: number; dataset: number; name: string }>;
+
+export function namedByValue(catalog: Catalog): readonly Named[] {
+  const query = 'SELECT id, dataset_id AS dataset, name FROM attributes WHERE named_by_value';
+  return catalog.memo('named by value', () => catalog.all<Named>(query));
+}
+
 export function privateNames(catalog: Catalog, { clearance }: Pick<User, 'clearance'>): PrivateNames {
-  if (clearance === 'P4') return { datasets: new Set(), standIns: new Map() };
+  if (clearance === 'P4') return NONE;
   return catalog.memo(`private names ${clearance}`, () => {
     const levels = levelsOf(catalog);
-    const attributes = catalog
-      .all<{ id: number; dataset: number; name: string }>(
-        'SELECT id, dataset_id AS dataset, name FROM attributes WHERE named_by_value',
-      )
-      .filter(({ id, dataset, name }) => {
-        const { level } = EXPRESSION.test(name) ? levels.of(id, EVER) : levels.floorOf(dataset, EVER);
-        return !isCleared(clearance, level);
-      });
-    const datasets = attributes.map(({ dataset }) => dataset);
-    // A name that something else has too is known already, and must stay usable for that.
-    const names = catalog.all<{ id: number; name: string }>(
-      `SELECT name, min(id) AS id FROM attributes WHERE name NOT IN (SELECT name FROM datasets) GROUP BY name
-       HAVING min(id IN (SELECT value FROM json_each(?)))`,
-      JSON.stringify(attributes.map(({ id }) => id)),
+    const attributes = namedByValue(catalog).filter(({ id, dataset, name }) => {
+      const { level } = EXPRESSION.test(name) ? levels.of(id, EVER) : levels.floorOf(dataset, EVER);
+      return !isCleared(clearance, level);
+    });
+    const ids = new Set(attributes.map(({ id }) => id));
+    // The name that is offered for a rule has its attribute's in it.
+    const rules = listRules(catalog).filter(({ name, stored }) =>
+      stored.attributes?.some(([attribute, id]) => ids.has(id) && name.includes(attribute)),
     );
-    return { datasets: new Set(datasets), standIns: new Map(names.map(({ id, name }) => [name, `withheld_${id}`])) };
+    return {
+      datasets: new Set(attributes.map(({ dataset }) => dataset)),
+      standIns: standInsFor(catalog, attributes),
+      rules: new Map(rules.map(({ id, name }) => [name, `withheld rule ${id}`])),
+    };
+  });
+}
+
+/** A name that something else has too is known already, and must stay usable for that. */
+function standInsFor(catalog: Catalog, attributes: readonly Named[]): Map<string, string> {
+  if (attributes.length === 0) return new Map();
+  const names = catalog.all<{ id: number; name: string }>(
+    `SELECT name, min(id) AS id FROM attributes WHERE name NOT IN (SELECT name FROM datasets) GROUP BY name
+     HAVING min(id IN (SELECT value FROM json_each(?)))`,
+    JSON.stringify(attributes.map(({ id }) => id)),
+  );
+  return new Map(names.map(({ id, name }) => [name, `withheld_${id}`]));
+}
+
+/** For the audit log, which is never rewritten and so must hold no name that may have to be erased. */
+export function withoutValueNames<Value>(value: Value, catalog: Catalog): Value {
+  return withoutPrivateNames(value, { ...NONE, standIns: standInsFor(catalog, namedByValue(catalog)) });
+}
+
+/** Puts today's names back into such a text. */
+export function withValueNames(text: string, catalog: Catalog): string {
+  return text.replace(/"withheld_(\d+)"/g, (standIn, id: string) => {
+    const found = namedByValue(catalog).find((one) => one.id === Number(id));
+    return found ? `"${found.name}"` : standIn;
   });
 }
 
@@ -67,7 +101,9 @@ export function withPrivateNamesWithheld(schemas: Schemas, catalog: Catalog, use
 }
 
 /** A command's result or error with stand-ins for the private names, also where a message quotes one. */
-export function withoutPrivateNames<Value>(value: Value, { standIns }: PrivateNames): Value {
+export function withoutPrivateNames<Value>(value: Value, names: PrivateNames): Value {
+  if (names.standIns.size + names.rules.size === 0) return value;
+  const standIns = new Map([...names.standIns, ...names.rules]);
   const inText = (text: string): string =>
     standIns.get(text) ??
     (text.includes('"')
@@ -82,8 +118,11 @@ export function withoutPrivateNames<Value>(value: Value, { standIns }: PrivateNa
     }
     if (typeof item !== 'object' || item === null || Object.getPrototypeOf(item) !== Object.prototype) return item;
     return Object.fromEntries(
-      Object.entries(item).map(([key, own]) => [key, typeof own === 'string' && NOT_NAMES.has(key) ? own : visit(own)]),
+      Object.entries(item).map(([key, own]) => [
+        key,
+        typeof own === 'string' && NOT_NAMES.has(key) ? (names.rules.get(own) ?? own) : visit(own),
+      ]),
     );
   };
-  return standIns.size === 0 ? value : (visit(value) as Value);
+  return visit(value) as Value;
 }

@@ -75,11 +75,28 @@ export function projectScriptsAt(
 }
 
 /** Call it in the write that saves the script. */
-export function noteSourcesMet(catalog: Catalog, { kind, id, source, texts }: Scripted, { clearance }: Reader): void {
+export function noteSourcesMet(catalog: Catalog, saved: Scripted, author: Reader): void {
+  const { kind, id, source, texts } = saved;
   const sources = texts.every((text) => text === '')
     ? []
-    : sourcesMet(catalog, checkAgainst(catalog, source), clearance);
+    : sourcesMet(catalog, checkAgainst(catalog, source), author.clearance);
   catalog.run('INSERT OR REPLACE INTO constant_sources VALUES (?, ?, ?)', kind, id, JSON.stringify(sources));
+  refuseLockOut(catalog, saved, author);
+}
+
+/** Call it at the end of a write, which must not leave its author unable to take it back. */
+export function refuseLockOut(catalog: Catalog, saved: Scripted, { name, clearance }: Reader): void {
+  const show = scriptsAt(catalog, saved, clearance);
+  const lines = saved.texts.flatMap((text, script) => {
+    const shown = show(script).split('\n');
+    return text.split('\n').filter((line, index) => line !== shown[index]);
+  });
+  if (lines[0] === undefined) return;
+  throw new UserError(
+    'refused',
+    `This line would go with columns above ${clearance}, so ${name} could no longer see or change it: ${lines[0].trim()}`,
+    { hint: 'Keep its values to columns that you can see. A * also stands for the withheld ones.' },
+  );
 }
 
 /** Whether it has a constant that meets one of the attributes. */

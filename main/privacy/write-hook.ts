@@ -9,6 +9,7 @@ import { aboveClearance, type Actor } from './actor.ts';
 import { auditLines, type NewEvent } from './audit-log.ts';
 import { sourceName } from './explain.ts';
 import { Levels, levelsOf, readTags } from './levels.ts';
+import { withoutValueNames } from './private-names.ts';
 import { ensureKey } from './pseudonym-key.ts';
 import { requireReasonIfLowered } from './lower-level.ts';
 
@@ -38,7 +39,7 @@ export function writeHookFor(workspace: Workspace, actor: Actor): WriteHook {
       ...netChanges(changes).flatMap((one) => eventOf(catalog, one) ?? []),
       ...catalog.all<NewEvent>('DELETE FROM audit_events RETURNING kind, summary'),
     ];
-    return { result, auditLines: auditLines(actor, events) };
+    return { result, auditLines: auditLines(actor, events.length > 0 ? withoutValueNames(events, catalog) : []) };
   };
 }
 

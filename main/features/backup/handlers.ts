@@ -21,10 +21,11 @@ export const backupHandlers: HandlersOf<'backup' | 'recovery'> = {
   'backup.restore': ({ file, folder }, call) =>
     call.jobs.run('backup', `Restore ${nameOf(file)}`, call, async (job) => {
       const { workspace, actor } = call;
-      const events = [{ kind: 'backup', summary: `Restored ${nameOf(file)} to ${resolve(folder)}` }] as const;
+      const lines = auditLines(actor, [{ kind: 'backup', summary: `Restored ${nameOf(file)} to ${resolve(folder)}` }]);
       const { restoreBackup } = await import('./restore-backup.ts');
-      const result = await restoreBackup({ file, folder, auditLines: auditLines(actor, events) }, workspace, job);
-      if (resolve(folder) !== workspace.folder) await audit(workspace, actor, events);
+      const result = await restoreBackup({ file, folder, auditLines: lines }, workspace, job);
+      // Not through `audit`, which reads a catalog that may be the damaged one.
+      if (resolve(folder) !== workspace.folder && workspace.exists) await workspace.auditFile.append(lines);
       return { result, rowCount: null };
     }),
 

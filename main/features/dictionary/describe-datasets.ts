@@ -76,7 +76,8 @@ export function datasetEntry(catalog: Catalog, dataset: Dataset, reader: User): 
   const summary = summarizeDataset(catalog, dataset);
   const source = sourceOf(summary);
   const levels = levelsOf(catalog).ofEach(id, dataset.attributes, writeIndex);
-  const { standIns } = privateNames(catalog, reader);
+  const { standIns, rules: ruleStandIns } = privateNames(catalog, reader);
+  const nameOfRule = ({ name: own }: Readonly<{ name: string }>): string => ruleStandIns.get(own) ?? own;
   // The description of an attribute whose name is private would give that name away.
   const properties = groupBy(
     shownProperties(catalog, id).filter((one) => !standIns.has(('from' in one ? one.from : one).attribute ?? '')),
@@ -105,7 +106,7 @@ export function datasetEntry(catalog: Catalog, dataset: Dataset, reader: User): 
     files: filesRead(catalog, { id, range: contributingWrites(catalog, id) }),
     scripts: scriptsBehind(catalog, dataset, reader.clearance),
     rules: describeRules(catalog, reader, [id]).map((rule) => ({
-      name: rule.name,
+      name: nameOfRule(rule),
       demands: rule.definition
         ? describeDefinition(rule.definition)
         : `Withheld: it concerns data above ${reader.clearance}`,
@@ -118,7 +119,7 @@ export function datasetEntry(catalog: Catalog, dataset: Dataset, reader: User): 
         type: typeName(attribute.type),
         constraint: dataset.key.includes(attribute.id) ? 'Key' : attribute.required ? 'Required' : '',
         isSystem: dataset.derived && isSystemAttribute(attribute.name),
-        rules: rules.filter((rule) => mentions(rule, attribute)).map(({ rule }) => rule.name),
+        rules: rules.filter((rule) => mentions(rule, attribute)).map(({ rule }) => nameOfRule(rule)),
         origin: originOf(attribute.id),
       };
     }),

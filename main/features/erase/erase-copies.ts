@@ -1,3 +1,4 @@
+import { tokenize, unquote, type Token } from '#shared/language/tokens.ts';
 import { listNames } from '#shared/names.ts';
 import { listQueries } from '#main/features/datasets/saved-queries.ts';
 import { within, type RunningJob } from '#main/features/jobs/jobs.ts';
@@ -6,17 +7,26 @@ import { forgetArrangements } from '#main/features/rows/arrangements.ts';
 import type { Services } from '#main/features/services.ts';
 import { explainError } from '#main/features/to-user-error.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
-import { quotesValuesOf, scriptedPipeline, scriptedProject, scriptedQuery } from '#main/privacy/private-scripts.ts';
+import {
+  quotesValuesOf,
+  scriptedPipeline,
+  scriptedProject,
+  scriptedQuery,
+  type Scripted,
+} from '#main/privacy/private-scripts.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { findDataset, findDeletedDataset, requireDataset } from '#main/store/catalog/datasets.ts';
 import { listDeleted } from '#main/store/catalog/deleted.ts';
 import { listPipelines } from '#main/store/catalog/pipelines.ts';
 import { listProjects, outputIds, projectWriting, type Project } from '#main/store/catalog/projects.ts';
+import { listRules } from '#main/store/catalog/rules.ts';
 import type { Lineage } from '#main/store/tables/lineage.ts';
 import type { RunInputs } from '#main/store/tables/run-inputs.ts';
 import { forgetBefore } from '#main/store/tables/writes.ts';
 
 // A dataset's old values are also in what was made from it, in messages, and in the names and scripts of past runs.
+
+type Named = Readonly<{ id: number; name: string }>;
 
 /** Call after the dataset's own history has been erased. Returns what the user should know. */
 export async function eraseCopies(
@@ -54,7 +64,7 @@ export async function eraseCopies(
       catalog.run('DELETE FROM refused_rows WHERE dataset_id = ?', output.id);
     }
     forgetPastRuns(catalog);
-    forgetValueNames(catalog, [id, ...outputs.map((output) => output.id)]);
+    const naming = namingAny(catalog, forgetValueNames(catalog, [id, ...outputs.map((output) => output.id)]));
     const rewritten = outputs.map((output) => output.id);
     const holders = copies.filter((copy) => !rewritten.includes(copy)).flatMap((copy) => keptName(catalog, copy) ?? []);
     const scripts = quotingScripts(catalog, [id, ...copies]);
@@ -69,6 +79,9 @@ export async function eraseCopies(
           ]
         : []),
       ...(scripts.length > 0 ? [`The constants in these scripts may quote its values: ${listAll(scripts)}.`] : []),
+      ...(naming.length > 0
+        ? [`These scripts and rules name a column after an erased value: ${listAll(naming)}.`]
+        : []),
     ];
   }, signal);
 }
@@ -99,13 +112,28 @@ function keptName(catalog: Catalog, id: number): string | undefined {
   return (isKept ? findDeletedDataset(catalog, id) : findDataset(catalog, id))?.name;
 }
 
-function quotingScripts(catalog: Catalog, datasets: readonly number[]): string[] {
-  const attributes = new Set(datasets.flatMap((id) => [-id, ...levelsOf(catalog).attributesOf(id)]));
+function savedScripts(catalog: Catalog): Scripted[] {
   return [
     ...listProjects(catalog).map((one) => scriptedProject(catalog, one)),
     ...listPipelines(catalog).map((one) => scriptedPipeline(catalog, one)),
     ...listQueries(catalog).map(scriptedQuery),
-  ].flatMap((saved) => (quotesValuesOf(catalog, saved, attributes) ? saved.name : []));
+  ];
+}
+
+function quotingScripts(catalog: Catalog, datasets: readonly number[]): string[] {
+  const attributes = new Set(datasets.flatMap((id) => [-id, ...levelsOf(catalog).attributesOf(id)]));
+  return savedScripts(catalog).flatMap((saved) => (quotesValuesOf(catalog, saved, attributes) ? saved.name : []));
+}
+
+/** The scripts and rules that name one of these attributes, as it was called. */
+function namingAny(catalog: Catalog, attributes: readonly Named[]): string[] {
+  const [ids, names] = [new Set(attributes.map(({ id }) => id)), new Set(attributes.map(({ name }) => name))];
+  const isNamed = ({ kind, text }: Token): boolean =>
+    kind === 'word' ? names.has(text) : kind === 'quoted-name' && names.has(unquote(text));
+  return [
+    ...savedScripts(catalog).filter(({ texts }) => texts.some((text) => tokenize(text).some(isNamed))),
+    ...listRules(catalog).filter(({ stored }) => stored.attributes?.some(([, id]) => ids.has(id))),
+  ].map(({ name }) => name);
 }
 
 /** A run keeps its scripts so that its rows can be traced. Those of runs that can no longer be read are not needed. */
@@ -127,9 +155,9 @@ function forgetPastRuns(catalog: Catalog): void {
   for (const id of before) if (!kept.has(id)) catalog.deleteDocument(id);
 }
 
-/** A column that a PIVOT named after a value keeps its row in the catalog when the value has gone, but not its name. */
-function forgetValueNames(catalog: Catalog, datasets: readonly number[]): void {
-  const gone = catalog.all<{ id: number; name: string }>(
+/** A column that a PIVOT named after a value keeps its row in the catalog when the value has gone, but not its name. Returns those. */
+function forgetValueNames(catalog: Catalog, datasets: readonly number[]): Named[] {
+  const gone = catalog.all<Named>(
     `SELECT id, name FROM attributes
      WHERE named_by_value AND NOT present AND dataset_id IN (SELECT value FROM json_each(?))`,
     JSON.stringify(datasets),
@@ -140,8 +168,13 @@ function forgetValueNames(catalog: Catalog, datasets: readonly number[]): void {
      GROUP BY u.id HAVING min(a.id IN (SELECT value FROM json_each(?)) AND a.name = u.name)`,
     JSON.stringify(gone.map(({ id }) => id)),
   );
-  if (gone.length === 0) return;
-  for (const { id } of gone) catalog.run('UPDATE attributes SET name = ? WHERE id = ?', `erased_${id}`, id);
+  if (gone.length === 0) return [];
+  for (const { id, name } of gone) {
+    catalog.run('UPDATE attributes SET name = ? WHERE id = ?', `erased_${id}`, id);
+    // A saved export keeps each column's name beside its ID.
+    const column = (one: string): string => `"name":${JSON.stringify(one)},"attribute":${id}`;
+    catalog.run('UPDATE dataflows SET definition = replace(definition, ?, ?)', column(name), column(`erased_${id}`));
+  }
   for (const { id, name, project } of unified) {
     catalog.run('UPDATE unified_attributes SET name = ? WHERE id = ?', `erased_${id}`, id);
     const [before, after] = [name, `erased_${id}`].map((one) => `"name":${JSON.stringify(one)},"rule"`);
@@ -158,4 +191,5 @@ function forgetValueNames(catalog: Catalog, datasets: readonly number[]): void {
     const { id, name } = (value ?? {}) as { id?: number; name?: string };
     return renamed.has(`${id} ${name}`) ? { ...(value as object), name: `erased_${id}` } : value;
   });
+  return gone;
 }

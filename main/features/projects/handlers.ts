@@ -4,13 +4,13 @@ import { hasRole } from '#shared/features/users.ts';
 import { refuseWithheld } from '#shared/language/withheld.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import type { Actor } from '#main/privacy/actor.ts';
-import { noteSourcesMet, requireWholeScripts, scriptedProject } from '#main/privacy/private-scripts.ts';
+import { noteSourcesMet, refuseLockOut, requireWholeScripts, scriptedProject } from '#main/privacy/private-scripts.ts';
 import { checkSource, refuseProblems, type Reader } from '#main/query/checked-source.ts';
 import type { Handlers, HandlersOf, Services } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import { listDeleted, markDeleted, restoreDeleted } from '#main/store/catalog/deleted.ts';
 import { findDataset } from '#main/store/catalog/datasets.ts';
-import { inputIds, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
+import { listProjects, inputIds, projectSchema, requireProject, type Project } from '#main/store/catalog/projects.ts';
 import {
   createProject,
   describeProject,
@@ -45,6 +45,8 @@ function change({ workspace, actor }: Editor, name: string, edit: Edit): Promise
   return workspace.write((catalog) => {
     const project = requireChangeable(catalog, name, actor);
     keepingSettings(catalog, project, () => edit(catalog, project));
+    const changed = listProjects(catalog).find(({ id }) => id === project.id);
+    if (changed) refuseLockOut(catalog, scriptedProject(catalog, changed), actor);
   });
 }
 
@@ -140,6 +142,7 @@ export const projectHandlers: OwnHandlers & Pick<Handlers, 'categories.prepare'>
       const saved = saveInputScript(catalog, project, edit);
       refuseCycle(catalog, project);
       if (script !== undefined) noteSaved(catalog, name, call.actor);
+      else refuseLockOut(catalog, scriptedProject(catalog, project), call.actor);
       return saved;
     });
     if (script !== undefined) await saveDraft(call, { project: name, inputScript: id }, null, script);

@@ -1,5 +1,6 @@
 import { notFound, UserError } from '#shared/errors.ts';
 import type { User } from '#shared/features/users.ts';
+import { withValueNames } from '#main/privacy/private-names.ts';
 import { audit, auditEvents, auditWrite } from '#main/privacy/audit-log.ts';
 import type { Handlers, HandlersOf } from '#main/features/services.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -103,6 +104,10 @@ export const userHandlers: HandlersOf<'user' | 'audit'> & Pick<Handlers, 'worksp
 
   'audit.list': async ({ kind, offset = 0, limit }, { workspace }) => {
     const events = (await auditEvents(workspace)).filter((event) => kind === undefined || event.kind === kind);
-    return { total: events.length, events: events.slice(offset, limit === undefined ? undefined : offset + limit) };
+    const page = events.slice(offset, limit === undefined ? undefined : offset + limit);
+    return workspace.read((catalog) => ({
+      total: events.length,
+      events: page.map((event) => ({ ...event, summary: withValueNames(event.summary, catalog) })),
+    }));
   },
 };

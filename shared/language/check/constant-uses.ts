@@ -80,7 +80,7 @@ const SHAPING_FUNCTIONS = new Set(
   'left right substring round bin mask get array.slice lag lead ntile percentile'.split(' '),
 );
 
-/** Where those numbers start in a script, and the numbers of a window's frame. */
+/** Where those numbers start in a script, the numbers of a window's frame, and limits on the size of a group. */
 export function shapeArguments({ steps }: Context, script: number): number[] {
   const within = (node: unknown): number[] => {
     if (typeof node !== 'object' || node === null) return [];
@@ -93,6 +93,32 @@ export function shapeArguments({ steps }: Context, script: number): number[] {
     const { from = 0, to = 0 } = (statement.kind === 'window' ? statement.frame?.span : undefined) ?? {};
     return Array.from({ length: to - from }, (_, index) => from + index);
   };
-  const statements = new Set(steps.filter(({ frame }) => frame.number === script).map(({ statement }) => statement));
-  return [...statements].flatMap((statement) => [...within(statement), ...inFrame(statement)]);
+  const own = steps.filter(({ frame }) => frame.number === script);
+  const statements = new Set(own.map(({ statement }) => statement));
+  return [...[...statements].flatMap((statement) => [...within(statement), ...inFrame(statement)]), ...sizeLimits(own)];
+}
+
+const COUNTING_FUNCTIONS = new Set(['count', 'count_distinct']);
+const LIMITING_OPERATORS = new Set(['<', '<=', '>', '>=']);
+
+/** As in `FILTER group_size >= 5`, where that is a count. Whoever gets an extract needs to know its k. */
+function sizeLimits(steps: readonly Step[]): number[] {
+  const counts = new Set(
+    steps.flatMap(({ statement, after }) => {
+      const items =
+        statement.kind === 'window' ? statement.items : statement.kind === 'group' ? statement.aggregates : [];
+      return items.flatMap(({ expression, alias }) => {
+        const isCount = expression.kind === 'call' && COUNTING_FUNCTIONS.has(expression.name.text.toLowerCase());
+        return isCount && alias ? (after.columns.get(alias.text)?.id ?? []) : [];
+      });
+    }),
+  );
+  return steps.flatMap(({ statement, before }) =>
+    (statement.kind === 'filter' ? testsOf(statement.condition) : []).flatMap((test) => {
+      if (test.kind !== 'binary' || !LIMITING_OPERATORS.has(test.operator)) return [];
+      const { left, right } = test;
+      const column = left.kind === 'column' && !left.qualifier ? before?.columns.get(left.name.text) : undefined;
+      return column && counts.has(column.id) && right.kind === 'number' ? right.span.from : [];
+    }),
+  );
 }

@@ -45,6 +45,8 @@ describe('what a P2 user sees of a saved script', () => {
     "FILTER illness == ['flu']; SELECT id, ['has flu'] AS label;",
     'SELECT bin(pay, 50) AS band, left(illness, 1) AS letter, greatest(pay, [120]) AS most;',
     "GROUP count(nullif(illness, ['flu'])) AS n BY city;",
+    'WINDOW count() AS n, max(pay) AS most BY illness; FILTER n >= 5 AND most >= [90] AND n != [7];',
+    'GROUP count() AS n BY illness, pay; SELECT pay AS n; FILTER n > [90];',
     'WINDOW sum(pay * [2]) AS s ORDER BY id ROWS 6 PRECEDING;',
     "codes: ROWS (['flu'] AS code, ['viral'] AS kind); USE t; JOIN WITH codes AS c ON illness == c.code;",
     'PIVOT count() FOR city BY id; FILTER Oslo > 0;',
@@ -90,6 +92,22 @@ test('a user keeps their own query when it has an error, or gets one', async () 
     expect(await seen(name)).toBe(script);
     await asAnn(() => saveQuery(name, 'USE t;', name));
   }
+});
+
+test('nobody locks themselves out of their own script, by saving it or by mapping a column into it', async () => {
+  const { app, asAnn, saveQuery } = await patients();
+  const [project, script] = [{ project: 'p' }, "REPLACE 'Oslo' WITH 'OSL' IN *; SELECT city;"];
+  await asAnn(async () => {
+    await expect(saveQuery('q', `USE t; ${script}`)).rejects.toThrow('ann could no longer see or change it');
+    await app.call('project.create', { name: 'p', inputs: ['t'] });
+    await expect(app.call('project.saveScript', { ...project, script })).rejects.toThrow(`change it: ${script}`);
+    await app.call('project.saveScript', { ...project, script: script.replace('*', 'city') });
+    const mapping = { ...project, dataset: 't', attribute: 'illness', unified: 'city' };
+    await expect(app.call('project.map', mapping)).rejects.toThrow('ann could no longer see or change it');
+    await app.call('project.run', project);
+    expect(await app.rows('USE p_unified_dataset; SELECT city;')).toEqual([{ city: 'OSL' }, { city: 'Bern' }]);
+  });
+  expect(await app.call('query.list')).toEqual([]);
 });
 
 test('a query that cleans a private column still gives the others, and its copy with gaps runs for nobody else', async () => {

@@ -80,3 +80,45 @@ test('erasing names what it could not reach', async () => {
     'The constants in these scripts may quote its values: "p", "f".',
   ]);
 });
+
+test('a column that was named after an erased value is not given away by what referred to it', async () => {
+  const app = testApp();
+  await app.import('t', 'id,illness\n1,flu\n2,MARKER\n', { key: ['id'] });
+  await app.tag('t', 'privacy', 'P1');
+  await app.tag('t', 'privacy', 'P3', 'illness');
+  await app.call('user.save', { name: 'ann', role: 'curator', clearance: 'P2', isNew: true });
+  await app.call('project.create', { name: 'v', inputs: ['t'] });
+  await app.run('v', 'PIVOT count() FOR illness BY id;');
+  const dataset = 'v_unified_dataset';
+  await app.tag(dataset, 'unit', 'visits', 'MARKER');
+  await app.call('query.save', { query: { name: 'q', script: `USE ${dataset}; SELECT MARKER;`, builder: null } });
+  const rule = { name: 'MARKER is not negative', dataset, test: { kind: 'require', expression: 'MARKER >= 0' } };
+  await app.call('rule.save', { rule: { ...rule, warn: true } });
+  await app.call('rule.check');
+  const tables = [{ source: { kind: 'dataset', dataset }, columns: ['id', 'MARKER'] }];
+  await app.call('export.save', { definition: { name: 'e', path: join(app.root, 'e.csv'), tables } });
+
+  const lists = ['audit.list', 'query.list', 'rule.list', 'export.list'];
+  const showing = async (user) => {
+    await app.call('user.actAs', { user });
+    const shown = [];
+    for (const name of [...lists, 'rule.check', 'refresh.status'])
+      if (/marker/i.test(JSON.stringify(await app.call(name)))) shown.push(name);
+    const path = join(app.root, 'dictionary.html');
+    await app.call('dictionary.write', { path, level: 'P2' });
+    expect(readFileSync(path, 'utf8')).not.toMatch(/marker/i);
+    await app.call('user.actAs', { user: null });
+    return shown;
+  };
+  expect(await showing(null)).toEqual(expect.arrayContaining(lists));
+  expect(await showing('ann')).toEqual([]);
+
+  await deleteRow(app);
+  const { notes } = await app.call('history.erase', { dataset: 't' });
+  expect(notes.at(-1)).toBe(`These scripts and rules name a column after an erased value: "q", "${rule.name}".`);
+  expect(await showing('ann')).toEqual([]);
+  await app.call('query.delete', { query: 'q' });
+  await app.call('rule.delete', { rule: rule.name });
+  await app.call('history.erase', { dataset: 't' });
+  expect(await filesWithMarker(app.folder)).toEqual([]);
+});
