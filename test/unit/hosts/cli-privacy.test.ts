@@ -21,5 +21,7 @@ test('levels are suggested, enforced for another user, and limit an export', asy
   expect(exported.stderr).toContain('email');
   expect(exported.stdout).toContain('highest privacy level P2');
   expect(readFileSync(join(cli.folder, 'out.csv'), 'utf8')).toBe('city\nOslo\n');
-  expect((await cli.json('audit')).map(({ kind }) => kind)).toEqual(['export', 'user', 'level', 'export', 'level']);
+  expect((await cli.json('audit')).map(({ kind }) => kind)).toEqual(
+    'export refusal user export user user level export level'.split(' '),
+  );
 });

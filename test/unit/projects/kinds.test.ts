@@ -88,17 +88,15 @@ test('a run skips a unified dataset that is up to date, and a failed stage leave
   ]);
 });
 
-test('two runs after an input is erased leave its old values in no output', async () => {
+test('erasing an input leaves its old values in no output of a stage', async () => {
   useMeasuringStage();
   const app = await withProject('categorization');
   const segments = join(app.folder, 'segments');
   const isKept = () => readdirSync(segments).some((file) => readFileSync(join(segments, file)).includes('Cyril'));
   await app.call('project.run', { project });
   await app.import('b', 'id,name\n4,Di\n', { mode: 'replace' });
-  await app.call('history.erase', { dataset: 'b' });
-  await app.call('project.run', { project });
   expect(isKept()).toBe(true);
-  await app.call('project.run', { project });
+  await app.call('history.erase', { dataset: 'b' });
   expect(isKept()).toBe(false);
 });
 
