@@ -39,6 +39,7 @@ export class Totals {
   #hasSubtotals = false;
   #isAlwaysLabelled = true;
   #lastLabel: Cell | undefined;
+  #hasOneLabel = true;
 
   constructor(layout: Layout) {
     const { sample } = layout;
@@ -70,7 +71,9 @@ export class Totals {
     const { cells } = row;
     this.#all.count++;
     this.#group.count++;
-    this.#lastLabel = cells[this.#labelColumns[0]] || this.#lastLabel;
+    const label = cells[this.#labelColumns[0]] || this.#lastLabel;
+    this.#hasOneLabel &&= label === (this.#lastLabel ?? label);
+    this.#lastLabel = label;
     this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isFilled(cells[column]));
     if (this.#unsummed.push(row) === MAX_UNSUMMED) this.#catchUp();
   }
@@ -168,8 +171,8 @@ export class Totals {
     const isTelling =
       added.some((column) => digitsOf(column) >= TELLING_SUM) || (added.length > 1 && summed.length === numbers.length);
     if (label !== undefined) return isPlainLabel || this.#hasSubtotals || isTelling;
-    // Among the records, blank cells and a small sum are too little to go by.
-    const standsOut = atEnd || this.#hasSubtotals;
+    // Among the records, blank cells and a small sum are too little to go by, unless they close the first group.
+    const standsOut = atEnd || this.#hasSubtotals || (this.#hasOneLabel && this.namingColumns.length > 1);
     const sumsAll = (added.length > 0 || this.#hasSubtotals) && summed.length === numbers.length;
     return this.#isAlwaysLabelled && (standsOut ? isTelling || sumsAll : isTelling && sumsAll);
   }

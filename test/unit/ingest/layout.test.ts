@@ -80,6 +80,10 @@ test.each([
   expect(await tableOf(`area,shop,n\n${body}`)).toEqual(['area|shop|n', 'N|a|1', 'N|b|2', 'S|c|5']);
 });
 
+test('a record with blank labels that happens to be a small sum stays', async () => {
+  expect((await importText('area,shop,n\nN,a,1\nS,b,2\n,,3\nS,c,5\n')).rows).toHaveLength(4);
+});
+
 test.each([
   ['of one record', 'item,n\na,7\nTotal,7\n', 1],
   ['of zero', 'item,n\na,7\nb,-7\nTotal,0\n', 2],
