@@ -46,8 +46,6 @@ const WESTERN_BYTES = /^[\x80\x92-\x94\x96\xC0-\xFF]{1,2}$/;
 const SYMBOL_IN_WORD = /[a-z][\xA1-\xB3\xB9-\xBF]+[a-z]/i;
 const DECLARED = /^\s*<\?xml[^>]*encoding=["']([\w-]+)|^\s*<[^]*<meta[^>]*charset=["']?([\w-]+)/i;
 
-type OnBytes = (bytes: Buffer) => void;
-
 export type TextFile = Readonly<{
   encoding: string;
   /** Whether the bytes are valid UTF-8 as they lie, and to be read as such. */
@@ -60,10 +58,9 @@ export type TextFile = Readonly<{
   notes: () => string[];
 }>;
 
-/** Finding that a file is UTF-8 takes a look at all its bytes, which `onBytes` can share. */
-export async function openText(request: ReadRequest, onBytes?: OnBytes): Promise<TextFile> {
+export async function openText(request: ReadRequest): Promise<TextFile> {
   const { size, options, preview } = request;
-  const detected = await detectEncoding(request, preview ? PREVIEW_LENGTH : size, onBytes);
+  const detected = await detectEncoding(request, preview ? PREVIEW_LENGTH : size);
   const encoding = options.encoding ?? detected.encoding;
   if (!iconv.encodingExists(encoding)) {
     throw new FileProblem(`there is no encoding named ${quoted(encoding)}`, 'Try UTF-8, windows-1252 or UTF-16LE.');
@@ -140,7 +137,6 @@ export function* byteChunks({
 async function detectEncoding(
   request: ReadRequest,
   limit: number,
-  onBytes?: OnBytes,
 ): Promise<Readonly<{ encoding: string; isUtf8: boolean; sample?: Buffer }>> {
   let sample = '';
   let declared: string | undefined;
@@ -155,7 +151,6 @@ async function detectEncoding(
         ?.slice(1)
         .find(Boolean);
     bytesRead += chunk.length;
-    onBytes?.(chunk);
     if (unfinished.length > 0 || !isAscii(chunk)) {
       const bytes = Buffer.concat([unfinished, chunk]);
       const end = lastCharacterStart(bytes);

@@ -5,10 +5,9 @@ import type { CellTable } from '#main/ingest/grid/cell-table.ts';
 import type { Layout } from '#main/ingest/layout/layout.ts';
 import { describeLayout } from '#main/ingest/layout/table-builder.ts';
 import type { PrepareTask } from '#main/ingest/reader.ts';
-import { byteChunks, openText, type TextFile } from '#main/ingest/source/text-file.ts';
+import { openText, type TextFile } from '#main/ingest/source/text-file.ts';
 import { copyRecords } from './csv-cells.ts';
 import { sniff, type Sniffed } from './dialect.ts';
-import { hasGapBetweenRecords, IrregularBytes } from './irregular-bytes.ts';
 
 const DIRECT_LINE_BYTES = 2_000_000;
 
@@ -17,41 +16,23 @@ export type PreparedCsv = CellTable & Readonly<{ unconfirmed?: Layout }>;
 
 /** The engine reads a regular file several times faster than it can be copied, so only other files are. */
 export async function prepareCsv(task: PrepareTask, onProgress: (fraction: number) => void): Promise<PreparedCsv> {
-  let irregular = new IrregularBytes();
-  const text = await openText(task, (bytes) => irregular.search(bytes));
+  const text = await openText(task);
   const sniffed = sniff(text, task.options);
   const regular = regularStart(task, sniffed);
-  if (regular) {
-    if (!text.isUtf8) irregular = new IrregularBytes();
-    const utf8 = text.isUtf8 ? task : recode(text, join(task.folder, 'utf8.csv'), irregular, onProgress);
-    if (!irregular.found && !(irregular.hasEmptyLine && hasGapBetweenRecords(byteChunks(utf8), regular.delimiter))) {
-      const { layout, delimiter, width } = regular;
-      const skip = layout.header.length;
-      const { notes, settings, ...described } = describeLayout(layout, 'line', task);
-      const lines = {
-        file: { path: task.path, size: task.size, options: task.options, preview: false as const },
-        delimiter,
-        skip,
-      };
-      return {
-        ...described,
-        source: {
-          path: utf8.path,
-          delimiter,
-          quote: '"',
-          skip,
-          width,
-          ragged: false,
-          maxLineBytes: DIRECT_LINE_BYTES,
-          lines,
-        },
-        settings: { format: 'csv', encoding: text.encoding, delimiter, ...settings },
-        notes: [...notes, ...text.notes()],
-        unconfirmed: layout,
-      };
-    }
-  }
-  return copyRecords(task, text, sniffed, () => new CellFile(join(task.folder, 'cells.csv')), onProgress);
+  if (!regular) return copyRecords(task, text, sniffed, () => new CellFile(join(task.folder, 'cells.csv')), onProgress);
+  const path = text.isUtf8 ? task.path : recode(text, join(task.folder, 'utf8.csv'), onProgress);
+  const { layout, delimiter, width } = regular;
+  const skip = layout.header.length;
+  const { notes, settings, ...described } = describeLayout(layout, 'line', task);
+  const file = { path: task.path, size: task.size, options: task.options, preview: false as const };
+  const lines = { file, delimiter, skip };
+  return {
+    ...described,
+    source: { path, delimiter, quote: '"', skip, width, ragged: false, maxLineBytes: DIRECT_LINE_BYTES, lines },
+    settings: { format: 'csv', encoding: text.encoding, delimiter, ...settings },
+    notes: [...notes, ...text.notes()],
+    unconfirmed: layout,
+  };
 }
 
 /** For a file that starts with its header or its first record, and has nothing else among its first rows. */
@@ -69,19 +50,8 @@ function regularStart(
   return isRegular && width > 1 && !hasChoices ? { layout, delimiter, width } : undefined;
 }
 
-function recode(
-  text: TextFile,
-  path: string,
-  irregular: IrregularBytes,
-  onProgress: (fraction: number) => void,
-): Readonly<{ path: string; size: number }> {
-  let size = 0;
+function recode(text: TextFile, path: string, onProgress: (fraction: number) => void): string {
   writeFileSync(path, '');
-  for (const chunk of text.chunks(onProgress)) {
-    const bytes = Buffer.from(chunk);
-    irregular.search(bytes);
-    appendFileSync(path, bytes);
-    size += bytes.length;
-  }
-  return { path, size };
+  for (const chunk of text.chunks(onProgress)) appendFileSync(path, chunk);
+  return path;
 }

@@ -1,6 +1,21 @@
+import { statSync } from 'node:fs';
+import type { CellSource } from '#main/ingest/grid/cell-file.ts';
+import { byteChunks } from '#main/ingest/source/text-file.ts';
+
 const [LINE_FEED, RETURN, SPACE, QUOTE] = [10, 13, 32, 34];
 /** Enough of one chunk for a match that ends in the next. */
 const CARRIED_BYTES = 2;
+
+/** Whether the engine splits a UTF-8 file into the same records as we do. */
+export function hasRegularBytes({ path, delimiter }: Pick<CellSource, 'path' | 'delimiter'>): boolean {
+  const file = { path, size: statSync(path).size };
+  const irregular = new IrregularBytes();
+  for (const bytes of byteChunks(file)) {
+    irregular.search(bytes);
+    if (irregular.found) return false;
+  }
+  return !(irregular.hasEmptyLine && hasGapBetweenRecords(byteChunks(file), delimiter));
+}
 
 /** Looks through a file for what the engine's strict mode would read otherwise than we do, and say nothing. */
 export class IrregularBytes {
@@ -40,7 +55,7 @@ export class IrregularBytes {
 }
 
 /** Whether an empty line stands between two records, and not inside a quoted cell or at the end. */
-export function hasGapBetweenRecords(chunks: Iterable<Buffer>, delimiter: string): boolean {
+function hasGapBetweenRecords(chunks: Iterable<Buffer>, delimiter: string): boolean {
   const separator = delimiter.charCodeAt(0);
   let [isQuoted, justClosed, lineEnds, previous] = [false, false, 0, LINE_FEED];
   for (const bytes of chunks) {
