@@ -1,4 +1,4 @@
-// Usage: node scripts/build.js [node] [renderer] [bench] [format-1]. With no argument, builds the first two.
+// Usage: node scripts/build.js [node] [renderer] [bench] [fixture]. With no argument, builds the first two.
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import react from '@vitejs/plugin-react';
@@ -57,7 +57,7 @@ const sides = {
     await buildForNode('dist/preload', 'preload/preload.ts', { format: 'cjs', entryFileNames: 'preload.cjs' });
   },
   bench: () => buildForNode('dist/bench', 'test/bench/bench.ts', { entryFileNames: 'bench.js' }),
-  'format-1': () => buildForNode('dist/format-1', 'test/unit/stored/make-format-1.ts', { entryFileNames: 'make.js' }),
+  fixture: () => buildForNode('dist/fixture', 'test/unit/stored/maker/make.ts', { entryFileNames: 'make.js' }),
   async renderer() {
     await build({
       ...common,

@@ -106,7 +106,7 @@ test('a package without the native code of its system fails the build', () => {
 });
 
 test('npm packs all that is built', () => {
-  const built = readdirSync(join(root, 'dist')).filter((name) => !['bench', 'format-1'].includes(name));
+  const built = readdirSync(join(root, 'dist')).filter((name) => !['bench', 'fixture'].includes(name));
   expect(manifest.files).toEqual(expect.arrayContaining(built.map((name) => `dist/${name}`)));
 });
 

@@ -46,9 +46,13 @@ async function datasetContents(app: App, dataset: string) {
     const columns = [...attributes.map(({ name }) => name), ...ROW_METADATA];
     return { writeIndex, rows: await linesOf(app, { kind: 'dataset', dataset, writeIndex }, columns) };
   };
+  const description = await app.call('dataset.describe', { dataset });
+  const source = { kind: 'dataset', dataset } as const;
   return {
-    description: await app.call('dataset.describe', { dataset }),
+    description,
     history,
+    sheets: await linesOf(app, source, ['_source_sheet']),
+    arrangement: await app.call('arrangement.get', { grid: { dataset: description.summary.id } }),
     states: await inTurn(
       history.writes.filter(({ readable }) => readable),
       stateAsOf,
@@ -56,11 +60,12 @@ async function datasetContents(app: App, dataset: string) {
   };
 }
 
-async function projectContents(app: App, { name: project, kind }) {
+async function projectContents(app: App, { id, name: project, kind }) {
   return {
     description: await app.call('project.describe', { project }),
     definition: await app.call('project.export', { project }),
     draft: await app.call('draft.get', { project }),
+    arrangement: await app.call('arrangement.get', { grid: { project: id } }),
     ...(kind === 'mastering' && {
       overview: await app.call('mastering.overview', { project }),
       clusters: await app.call('mastering.clusters', { project }),
@@ -85,6 +90,9 @@ const LISTS = [
   'connection.list',
   'component.list',
   'query.list',
+  'rule.list',
+  'export.list',
+  'deleted.list',
   'lineage.graph',
   'audit.list',
   'job.list',
