@@ -22,7 +22,7 @@ export function ruleOfExpression(expression: Expression, value: Value): RevisedR
   if (['round', 'avg', 'median'].includes(name) && value.type.kind === 'double') return 'arithmetic';
   if (comparingFunctions.includes(name) && holdsText(elementOf(value.type))) return 'the order of text';
   const [pattern] = expression.args;
-  const hasClasses = pattern?.kind !== 'string' || /\\[ws]/i.test(pattern.value);
+  const hasClasses = pattern?.kind !== 'string' || /\\[wsb]/i.test(pattern.value);
   return /^(matches|regex_)/.test(name) && hasClasses ? 'patterns' : null;
 }
 

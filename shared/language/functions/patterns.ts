@@ -2,6 +2,7 @@ import { arrayOf, types } from '../../data-type.ts';
 import { sql, type Sql } from '../../sql.ts';
 import { defineFunction, examples, wholeBetween, type Argument, type ArgumentShape } from './define.ts';
 import { unlessHuge } from './growth.ts';
+import { searching } from './word-boundaries.ts';
 
 const GROUPS_NEED_WRITING = 'Only the groups of a written-out pattern can be used.';
 
@@ -42,7 +43,8 @@ export const patternFunctions = [
     summary: 'Whether the whole text matches a regular expression.',
     params: { pattern: 'regex', text: 'string' },
     returns: types.boolean,
-    toSql: ({ pattern, text }) => sql`regexp_full_match(${text.sql}, ${pattern.sql})`,
+    toSql: ({ pattern, text }) =>
+      searching(pattern, text, (one) => sql`regexp_full_match(${one.text}, ${one.wholePattern})`),
     examples: examples({
       "matches('\\\\d{5}', '00501')": true,
       "matches('\\\\d{5}', '123456')": false,
@@ -54,7 +56,7 @@ export const patternFunctions = [
     summary: 'Whether some part of the text matches a regular expression.',
     params: { pattern: 'regex', text: 'string' },
     returns: types.boolean,
-    toSql: ({ pattern, text }) => sql`regexp_matches(${text.sql}, ${pattern.sql})`,
+    toSql: ({ pattern, text }) => searching(pattern, text, (one) => sql`regexp_matches(${one.text}, ${one.pattern})`),
     examples: examples({ "regex_contains('(?i)ltd', 'Acme LTD.')": true, "regex_contains('a', null)": null }),
   }),
   defineFunction({
@@ -65,7 +67,11 @@ export const patternFunctions = [
     returns: types.string,
     // The engine gives '' when nothing matches.
     toSql: ({ pattern, text, group }) =>
-      sql`CASE WHEN regexp_matches(${text.sql}, ${pattern.sql}) THEN regexp_extract(${text.sql}, ${pattern.sql}, ${Number(group?.literal ?? 0)}) END`,
+      searching(pattern, text, (one) =>
+        one.unmarked(
+          sql`CASE WHEN regexp_matches(${one.text}, ${one.pattern}) THEN regexp_extract(${one.text}, ${one.pattern}, ${Number(group?.literal ?? 0)}) END`,
+        ),
+      ),
     examples: examples({
       "regex_extract('\\\\d+', 'No. 12b')": '12',
       "regex_extract('@(.+)', 'ann@example.org', 1)": 'example.org',
@@ -80,7 +86,9 @@ export const patternFunctions = [
     fault: groupFault,
     returns: arrayOf(types.string),
     toSql: ({ pattern, text, group }) =>
-      sql`regexp_extract_all(${text.sql}, ${pattern.sql}, ${Number(group?.literal ?? 0)})`,
+      searching(pattern, text, (one) =>
+        one.eachUnmarked(sql`regexp_extract_all(${one.text}, ${one.pattern}, ${Number(group?.literal ?? 0)})`),
+      ),
     examples: examples({ "regex_extract_all('\\\\d+', '3 by 40')": ['3', '40'], "regex_extract_all('a', null)": null }),
   }),
   defineFunction({
@@ -100,7 +108,9 @@ export const patternFunctions = [
       unlessHuge(
         sql`strlen(${text.sql})`,
         replacement,
-        sql`regexp_replace(${text.sql}, ${pattern.sql}, ${engineReplacement(replacement)}, 'g')`,
+        searching(pattern, text, (one) =>
+          one.unmarked(sql`regexp_replace(${one.text}, ${one.pattern}, ${engineReplacement(replacement)}, 'g')`),
+        ),
       ),
     examples: examples({
       "regex_replace('\\\\D', '(555) 01-23', '')": '5550123',
@@ -115,7 +125,11 @@ export const patternFunctions = [
     params: { pattern: 'regex', text: 'string' },
     returns: arrayOf(types.string),
     toSql: ({ pattern, text }) =>
-      sql`CASE WHEN ${pattern.sql} IS NOT NULL THEN string_split_regex(${text.sql}, ${pattern.sql}) END`,
+      searching(pattern, text, (one) =>
+        one.eachUnmarked(
+          sql`CASE WHEN ${pattern.sql} IS NOT NULL THEN string_split_regex(${one.text}, ${one.pattern}) END`,
+        ),
+      ),
     examples: examples({ "regex_split('[,;] *', 'a, b;c')": ['a', 'b', 'c'], "regex_split(null, 'a')": null }),
   }),
 ];

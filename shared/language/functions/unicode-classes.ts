@@ -11,7 +11,7 @@ const betweenSpaces = [-1, ...spaces].flatMap((space, index) => {
   return last > space ? `${codePoint(space + 1)}-${codePoint(last)}` : [];
 });
 
-const WORD = '\\p{L}\\p{M}\\p{Nd}\\p{Pc}';
+export const WORD = '\\p{L}\\p{M}\\p{Nd}\\p{Pc}';
 const SPACE = spaces.map(codePoint).join('');
 
 /** RE2 cannot negate a class within brackets, so there the other characters are listed. */
@@ -29,8 +29,9 @@ const alone: Readonly<Record<string, string>> = {
   '\\S': `[^${SPACE}]`,
 };
 
+export const BRACKETS = String.raw`\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]`;
 /** Quoted text, an escape, a class in brackets or one character. JavaScript and RE2 read this alike. */
-const PIECE = String.raw`\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]|.`;
+const PIECE = String.raw`\\Q.*?(?:\\E|$)|\\.|${BRACKETS}|.`;
 const PIECE_IN_BRACKETS = String.raw`\\.|.`;
 
 function rewrite(text: string, pieces: string, change: (piece: string) => string): string {
