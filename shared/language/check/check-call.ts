@@ -5,7 +5,7 @@ import type { Accepts, ArgumentShape, Implementation } from '../functions/define
 import { findFunction, functions, implementationOf, type FunctionDefinition } from '../functions/index.ts';
 import { coalesce } from '../functions/nulls.ts';
 import { overElements } from '../functions/row-set.ts';
-import { call, literal, read, unary, type Value } from '../plan.ts';
+import { binary, call, literal, read, unary, type Column, type Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression, ExpressionOf } from '../syntax.ts';
 import { coerce, unifyElements, unifyResults, widen, type Operand } from './coerce.ts';
@@ -17,10 +17,22 @@ import { checkProperty } from './properties.ts';
 import type { Scope } from './scope.ts';
 import { asDecimal } from '../../widen.ts';
 import { localDay } from '../functions/dates.ts';
-import { absoluteFraction, combineFractions, roundFraction, sumFraction, withChosenFraction } from './fractions.ts';
+import {
+  absoluteFraction,
+  combineFractions,
+  pickedFraction,
+  roundFraction,
+  sumFraction,
+  withChosenFraction,
+  withFraction,
+} from './fractions.ts';
 
 type Check = (expression: Expression, scope: Scope) => Operand;
 type Callable = FunctionDefinition & Readonly<{ implementation: Implementation }>;
+
+// These pass a value on unchanged, so a quotient keeps its fraction.
+const GIVE_AN_ARGUMENT = [coalesce.name, 'nullif', 'empty_to_null', 'greatest', 'least'];
+const GIVE_A_ROWS_VALUE = ['min', 'max', 'first', 'last', 'lag', 'lead'];
 
 export function shapeOf(value: Value): ArgumentShape {
   return value.kind === 'literal' && value.text !== null
@@ -53,17 +65,24 @@ export function checkCall(written: ExpressionOf<'call'>, scope: Scope, check: Ch
   if (implementation.usesKey) scope.context.keyUses.push({ span: expression.name.span, frame: scope.context.frame });
   const exact = checkExactCall(name, args, grouping);
   if (exact !== null) return exact;
-  const result: Value = { kind: 'call', operation: implementation, args, type: implementation.returns(shapes) };
+  const result = { kind: 'call', operation: implementation, args, type: implementation.returns(shapes) } as const;
   const [input] = args;
   if (input !== undefined && implementation.canFail(shapes)) {
     scope.conversions.push({ name, span: expression.span, input, result, reached: scope.reached });
   }
   if (result.type.kind === 'null') return literal(null, types.null);
-  if (name === coalesce.name) {
-    const tests = args.map((one) => unary(one, types.boolean, (inner) => sql`(${inner} IS NOT NULL)`));
+  if (grouping === undefined) {
+    if (!GIVE_AN_ARGUMENT.includes(name)) return result;
+    const isGiven = (one: Value): Value =>
+      name === coalesce.name
+        ? unary(one, types.boolean, (own) => sql`(${own} IS NOT NULL)`)
+        : binary(result, one, types.boolean, (a, b) => sql`(${a} = ${b})`);
+    const tests = args.map(isGiven);
     return withChosenFraction(result, tests, given);
   }
-  return grouping ? read(grouping.add(result)) : result;
+  const pick = (record: Value): Column => grouping.add({ ...result, args: args.with(0, record), type: record.type });
+  const fraction = input && GIVE_A_ROWS_VALUE.includes(name) ? pickedFraction(input, pick) : undefined;
+  return withFraction(read(grouping.add(result)), fraction);
 }
 
 /** For an expression that does not pass the privacy gate as a script does. `user` starts the message. */

@@ -8,6 +8,7 @@ import { checkExpression, operandOf } from './check-expression.ts';
 import { coerce, unifyResults } from './coerce.ts';
 import { changeColumns, chooseColumn, chooseColumns, refuseBlank, takenName, type Chosen } from './columns.ts';
 import type { Context, Conversion } from './context.ts';
+import { withChosenFraction } from './fractions.ts';
 import { asLambda } from './lambdas.ts';
 import { scopeOf, withVariables } from './scope.ts';
 import type { Table } from './table.ts';
@@ -46,8 +47,9 @@ export function checkFill({ columns, value }: StatementOf<'fill'>, table: Table,
   const scope = scopeOf(context, table);
   const filler = operandOf(value, scope);
   context.watchConversions(table.relation, scope.conversions);
-  const fill = ({ column, span }: Chosen): Value =>
-    unifyResults([{ value: read(column), span }, filler]).reduce((own, other) =>
+  const fill = ({ column, span }: Chosen): Value => {
+    const isNull = unary(read(column), types.boolean, (own) => sql`(${own} IS NULL)`);
+    const filled = unifyResults([{ value: read(column), span }, filler]).reduce((own, other) =>
       binary(
         own,
         other,
@@ -55,6 +57,8 @@ export function checkFill({ columns, value }: StatementOf<'fill'>, table: Table,
         (a, b) => sql`CASE WHEN ${isEmpty({ sql: a, type: own.type })} THEN ${b} ELSE ${a} END`,
       ),
     );
+    return withChosenFraction(filled, [isNull], [filler.value, read(column)]);
+  };
   return changeColumns(context, table, chooseColumns(context, table, columns), naming(fill));
 }
 

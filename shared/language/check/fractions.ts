@@ -5,11 +5,14 @@ import { EXACT_IN_DOUBLE, powerOfTen, unscaledDouble } from '../functions/roundi
 import {
   binary,
   call,
+  literal,
   mapOperands,
   operandsOf,
   read,
+  unary,
   type Column,
   type Fraction,
+  type Operation,
   type Term,
   type Value,
 } from '../plan.ts';
@@ -94,15 +97,65 @@ export function chooseFraction(index: Value, fractions: readonly Fraction[]): Fr
   const denominators = fractions.map((one) => one.denominator);
   const choice = (terms: readonly Term[]): Term => ({ kind: 'choice', index, terms });
   const apart = { numerator: choice(numerators), denominator: choice(denominators), scale };
+  if (!denominators.every(isFixed)) return [apart].find(isSmall);
   // Over one fixed denominator, the result can also be summed exactly.
+  const distinct = denominators.filter((one, own) => denominators.findIndex((other) => isSame(one, other)) === own);
   const shared = {
     numerator: choice(
-      numerators.map((one, own) => denominators.filter((_, other) => other !== own).reduce(times, one)),
+      numerators.map((one, own) => distinct.filter((other) => !isSame(other, denominators[own])).reduce(times, one)),
     ),
-    denominator: denominators.reduce(times, ONE),
+    denominator: distinct.reduce(times, ONE),
     scale,
   };
-  return (isFixed(shared.denominator) ? [shared, apart] : [apart]).find(isSmall);
+  return [shared, apart].find(isSmall);
+}
+
+/** For fixed terms, which hold nothing but literals. */
+function isSame(one: Term, other: Term | undefined): boolean {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/**
+ * A column that has the value of the branch at `index`, with the fraction behind it if all of them are exact.
+ * `columnOf` defines an operand beside the column.
+ */
+export function withFractionAt(
+  column: Column,
+  index: Value,
+  branches: readonly Value[],
+  columnOf: (operand: Value) => Column,
+): Column {
+  if (column.type.kind !== 'double') return column;
+  const exact = branches.flatMap(
+    (one) => fractionOf(one.type.kind === 'null' ? literal(null, types.integer) : one) ?? [],
+  );
+  const fraction = exact.length === branches.length ? chooseFraction(index, exact) : undefined;
+  return fraction ? { ...column, fraction: overColumns(fraction, columnOf) } : column;
+}
+
+/**
+ * The fraction of a value that is picked from other rows, as by `max` or FILL DOWN. `pick` does to a record what was
+ * done to the value. The record holds the value, by which it sorts, and then its operands, so that all come from one row.
+ */
+export function pickedFraction(value: Value, pick: (record: Value) => Column): Fraction | undefined {
+  const { fraction } = value;
+  if (fraction === undefined) return undefined;
+  const members = [value, ...new Set(operandsOf(fraction))];
+  const type: DataType = {
+    kind: 'record',
+    fields: members.map((one, place) => ({ name: `m${place}`, type: one.type })),
+  };
+  const pack: Operation['toSql'] = (args) =>
+    sql`CASE WHEN ${args[0]?.sql ?? null} IS NOT NULL THEN CAST(row(${sqlList(args.map((one) => one.sql))}) AS ${sqlType(type)}) END`;
+  const picked = read(pick(call(pack, members, type)));
+  return moveOperands(fraction, (operand) =>
+    unary(picked, operand.type, (record) => sql`struct_extract_at(${record}, ${members.indexOf(operand) + 1})`),
+  );
+}
+
+/** `result`, which is a column, as a value that has the fraction. */
+export function withFraction(result: Value, fraction: Fraction | undefined): Value {
+  return fraction ? { ...unary(result, result.type, (same) => same), fraction } : result;
 }
 
 /** The sum of a fraction over rows, from that of its numerator. Null unless its denominator is fixed. */
@@ -133,9 +186,14 @@ function combine(operator: '+' | '-' | '*' | '/', a: Fraction, b: Fraction): Fra
   return { numerator: { kind: operator, left, right }, denominator, scale };
 }
 
-/** The fraction over columns that hold its operands. A fixed denominator stays, so that a later sum can see it. */
+/** The fraction over columns that hold its operands. */
 export function overColumns(fraction: Fraction, columnOf: (operand: Value) => Column): Fraction {
-  const moved = mapOperands(fraction, (operand) => read(columnOf(operand)));
+  return moveOperands(fraction, (operand) => read(columnOf(operand)));
+}
+
+/** A fixed denominator stays, so that a later sum can see it. */
+function moveOperands(fraction: Fraction, move: (operand: Value) => Value): Fraction {
+  const moved = mapOperands(fraction, move);
   return isFixed(fraction.denominator) ? { ...moved, denominator: fraction.denominator } : moved;
 }
 

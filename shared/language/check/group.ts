@@ -1,4 +1,5 @@
 import { arrayOf } from '../../data-type.ts';
+import { implementationOf } from '../functions/index.ts';
 import { ascending, compute, mergeSources, noSources, read, sourcesOf } from '../plan.ts';
 import type { Column, Definition, Operation, Relation, RelationOf, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
@@ -6,6 +7,7 @@ import type { NamedExpression, StatementOf } from '../syntax.ts';
 import { checkExpression } from './check-expression.ts';
 import { successor } from './columns.ts';
 import type { Context } from './context.ts';
+import { overColumns, pickedFraction } from './fractions.ts';
 import { scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import { tupleText, withSystemAttributes } from './system-attributes.ts';
@@ -31,6 +33,16 @@ export class Grouping {
     if (value.kind !== 'column') return key.column;
     const { id, standsFor, copyOf, original = id } = value.column;
     return { ...key.column, standsFor, copyOf, original };
+  }
+
+  /** A key that is a quotient takes the fraction of one of its group's rows. */
+  withKeyFraction(key: Column): Column {
+    const value = this.keys.find(({ column }) => column.id === key.id)?.value;
+    const pick = (record: Value): Column =>
+      this.add({ kind: 'call', operation: implementationOf('min'), args: [record], type: record.type });
+    const fraction = value && pickedFraction(value, pick);
+    if (fraction === undefined) return key;
+    return { ...key, fraction: overColumns(fraction, (operand) => this.#context.columnOf(operand, this.afterwards)) };
   }
 
   add(aggregate: Value): Column {
@@ -138,6 +150,7 @@ export function checkGroup(statement: StatementOf<'group'>, table: Table, contex
   const inner = scopeOf(context, table);
   const grouping = new Grouping(context, table);
   const columns = checkKeys(statement.keys, grouping, table, inner);
+  for (const [name, column] of columns) columns.set(name, grouping.withKeyFraction(column));
   const outer = aggregateScope(inner, grouping, columns);
   for (const item of statement.aggregates)
     addOutput(context, grouping, columns, item, checkExpression(item.expression, outer));

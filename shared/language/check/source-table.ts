@@ -13,7 +13,7 @@ import type { Scope } from './scope.ts';
 import { withPlainSystemAttributes, withSystemAttributes } from './system-attributes.ts';
 import type { Table } from './table.ts';
 import { unite } from './unite.ts';
-import { alignRows } from './written-rows.ts';
+import { alignRows, withFractionsByPlace } from './written-rows.ts';
 
 /** A table that a statement names. Only a label's has the system attributes already. */
 export type Source = Readonly<{ table: Table; dataset: DatasetSchema | null; isLabel: boolean }>;
@@ -101,7 +101,7 @@ export function checkRows({ rows }: StatementOf<'rows'>, context: Context): Tabl
     rows.map((_, row) => ({ identity: `row ${row + 1}`, values: made.map(({ values }) => values[row] ?? null) })),
     key ? [key] : null,
   );
-  return withSystemAttributes(context, table, null);
+  return withSystemAttributes(context, withFractionsByPlace(context, table, aligned), null);
 }
 
 function areDistinct(values: readonly Value[]): boolean {

@@ -29,7 +29,7 @@ import { recording, scopeOf } from './scope.ts';
 import { outputName } from './select.ts';
 import type { Columns, Table } from './table.ts';
 import { sharedType, valueAs } from './unite.ts';
-import { alignRows } from './written-rows.ts';
+import { alignRows, withFractionsByPlace } from './written-rows.ts';
 
 /** A series is made in blocks of this many rows, so that no array is long. */
 const SERIES_BLOCK = 2048;
@@ -151,7 +151,7 @@ export function checkUnpivot({ rows }: StatementOf<'unpivot'>, table: Table, con
     columns.set(name.text, elements.column);
     return elements;
   });
-  return unnested(context, table, placesUpTo(rows.length), arrays, columns);
+  return withFractionsByPlace(context, unnested(context, table, placesUpTo(rows.length), arrays, columns), outputs);
 }
 
 export function checkUnpivotColumns(statement: StatementOf<'unpivot-columns'>, table: Table, context: Context): Table {
@@ -187,7 +187,8 @@ export function checkUnpivotColumns(statement: StatementOf<'unpivot-columns'>, t
     standsFor: mergeSources(sources.map(({ standsFor }) => standsFor ?? noSources)),
   });
   // A row is known by its column's name, which stays the same when a later file brings more columns.
-  return unnested(context, table, placesUpTo(chosen.length), [names, values], columns, names.column);
+  const result = unnested(context, table, placesUpTo(chosen.length), [names, values], columns, names.column);
+  return withFractionsByPlace(context, result, [{ name: statement.value, written: sources.map(read) }]);
 }
 
 function arrayValue(values: readonly Value[], element: DataType): Value {

@@ -3,12 +3,13 @@ import { isNumeric, types } from '../../data-type.ts';
 import { isMoment } from '../../widen.ts';
 import { isEmpty } from '../functions/nulls.ts';
 import { binary, compute, mergeSources, noSources, read, sourcesOf, unary, withOperation } from '../plan.ts';
-import type { Column, Definition, Relation, SortKey, Value } from '../plan.ts';
+import type { Column, Definition, Operation, Relation, SortKey, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression, FrameBound, SortItem, StatementOf, WindowFrame } from '../syntax.ts';
 import { checkExpression } from './check-expression.ts';
 import { changeColumns, chooseColumns, successor } from './columns.ts';
 import type { Context } from './context.ts';
+import { pickedFraction } from './fractions.ts';
 import { alsoKnowing, scopeOf, type Scope } from './scope.ts';
 import { outputName, outputValue, repeatedName } from './select.ts';
 import type { Table } from './table.ts';
@@ -119,27 +120,25 @@ export function checkFillAlong(
 ): Table {
   const window = openWindow(context, table, keys, [], null);
   const chosen = chooseColumns(context, table, columns);
-  const nearest = new Map(
-    chosen.map(({ text, column }) => {
-      const { type } = column;
-      const filled =
+  const toSql: Operation['toSql'] = ([value], _, rows) => rows.nearest(value?.sql ?? sql`NULL`, upwards);
+  const nearest = (value: Value): Column =>
+    window.add({
+      kind: 'call',
+      type: value.type.kind === 'null' ? types.string : value.type,
+      args: [value],
+      operation: { toSql, ordered: true, streams: !upwards, takesFrom: 'nearest value' },
+    });
+  const filled = new Map(
+    chosen.map(({ text, column }): [string, Value] => {
+      const [own, { type }] = [read(column), column];
+      const unlessEmpty =
         type.kind === 'null'
-          ? read(column)
-          : unary(read(column), type, (value) => sql`CASE WHEN NOT ${isEmpty({ sql: value, type })} THEN ${value} END`);
-      const toSql: Extract<Value, { kind: 'call' }>['operation']['toSql'] = ([value], _, rows) =>
-        rows.nearest(value?.sql ?? sql`NULL`, upwards);
-      return [
-        text,
-        window.add({
-          kind: 'call',
-          type: type.kind === 'null' ? types.string : type,
-          args: [filled],
-          operation: { toSql, ordered: true, streams: !upwards, takesFrom: 'nearest value' },
-        }),
-      ];
+          ? own
+          : unary(own, type, (value) => sql`CASE WHEN NOT ${isEmpty({ sql: value, type })} THEN ${value} END`);
+      const value = binary(read(nearest(unlessEmpty)), own, type, (a, b) => sql`coalesce(${a}, ${b})`);
+      return [text, { ...value, fraction: pickedFraction(own, nearest) }];
     }),
   );
-  return changeColumns(context, { ...table, relation: window.finish() }, chosen, ({ text, column }) =>
-    binary(read(nearest.get(text) ?? column), read(column), column.type, (a, b) => sql`coalesce(${a}, ${b})`),
-  );
+  const input = { ...table, relation: window.finish() };
+  return changeColumns(context, input, chosen, ({ text, column }) => filled.get(text) ?? read(column));
 }

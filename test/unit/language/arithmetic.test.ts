@@ -182,3 +182,36 @@ test('a long chain of quotients becomes a plain double', async () => {
   for (let step = 0; step < 60; step += 1) x = 1 / (1 + x) + x / 7;
   expect((await app.rows(`ROWS (1 AS x); ${steps} SELECT round(x, 9) AS x;`))[0].x).toBeCloseTo(x, 8);
 });
+
+// A third of 0.25, times 0.3, is exactly 0.025. In doubles it is a little less, and rounds down.
+test.each([
+  'FILL x WITH 0;',
+  'SELECT CASE WHEN n > 1 THEN x END AS x, x AS other; FILL x WITH other;',
+  'SELECT CASE WHEN n == 1 THEN x END AS x; FILL x DOWN;',
+  'SELECT CASE WHEN n == 2 THEN x END AS x; FILL x UP;',
+  'SELECT x AS a, 0.5 / 6 AS b; UNPIVOT a, b INTO name, x;',
+  'SELECT x AS a; UNPIVOT (a AS x) (0.5 / 6 AS x) (null AS x); FILTER x IS NOT NULL;',
+  'ROWS (0.25 / 3 AS x), (1 AS other), (0.5 / 6 AS x); FILTER other IS NULL;',
+  'GROUP count() AS rows BY x;',
+  'GROUP count() AS rows BY 0.25 * n / (3 * n) AS x;',
+  ...['min', 'max', 'first', 'last'].map((name) => `GROUP ${name}(x) AS x;`),
+  'PIVOT max(x) FOR n IN (1 AS x, 7);',
+  'WINDOW coalesce(lag(x), lead(x)) AS x;',
+  'WINDOW max(x) AS x ORDER BY n ROWS 1 PRECEDING;',
+  ...['greatest(x, 0, null)', 'least(1, x)', 'nullif(x, 0)', 'empty_to_null(x)'].map((call) => `SELECT ${call} AS x;`),
+  `SELECT ${Array.from({ length: 12 }, (_, month) => `0.25 / 3 AS m${month}`).join()}; UNPIVOT * INTO name, x; GROUP avg(x) AS x;`,
+])('a quotient is still exact after %s', async (steps) => {
+  const start = 'ROWS (1 AS n), (2 AS n); SELECT n, 0.25 * n / (3 * n) AS x;';
+  expect(await shown(`${start} ${steps} SELECT round(x * 0.3, 2); DISTINCT;`)).toEqual([['0.03']]);
+});
+
+test('a quotient that is picked from other rows is that of the right row, or null', async () => {
+  const start = 'ROWS (1 AS n, 3 AS d), (1 AS n, 0 AS d), (2 AS n, 7 AS d), (5 AS n); SELECT n / d AS x;';
+  const rounded = async (steps) => (await shown(`${start} ${steps} SELECT round(x, 2);`)).flat();
+  expect(await rounded('FILL x DOWN;')).toEqual(['0.33', '0.33', '0.29', '0.29']);
+  expect(await rounded('WINDOW lag(x) AS x;')).toEqual([null, '0.33', null, '0.29']);
+  expect(await rounded('GROUP min(x) AS x;')).toEqual(['0.29']);
+  expect(await rounded('GROUP count() BY x;')).toEqual(['0.29', '0.33', null]);
+  expect(await rounded('SELECT nullif(x, 1 / 3) AS x;')).toEqual([null, null, '0.29', null]);
+  expect(await rounded('SELECT greatest(x, 0.3) AS x;')).toEqual(['0.33', '0.30', '0.30', '0.30']);
+});
