@@ -56,6 +56,8 @@ const NO_MEANING = /^(\p{L}?|col(umn)?|field|var|value|attr(ibute)?|unnamed)$/u;
 
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
+const isAddressCode = (text: string): boolean => /^[\p{L}\d /-]{1,10}$/u.test(text) && /\d/.test(text);
+
 function passesLuhn(digits: string): boolean {
   const sum = Array.from(digits)
     .reverse()
@@ -271,11 +273,18 @@ export const detectors: readonly Detector[] = [
     certain: (text) => streetAddress.test(text),
   },
   {
-    kind: 'part of an address',
-    plural: 'postcodes or house numbers',
+    kind: 'postcode',
+    plural: 'postcodes',
     level: 'P3',
-    name: /\b(post(al)? ?code|zip( ?code)?|code postal|plz|(street|house) (number|num|no))\b/,
-    value: (text) => /^[\p{L}\d /-]{1,10}$/u.test(text) && /\d/.test(text),
+    name: /\b(post(al)? ?code|zip( ?code)?|code postal|plz)\b/,
+    value: isAddressCode,
+  },
+  {
+    kind: 'house number',
+    plural: 'house numbers',
+    level: 'P3',
+    name: /\b(street|house) (number|num|no)\b/,
+    value: isAddressCode,
   },
   {
     kind: 'exact location',

@@ -28,12 +28,12 @@ const treatmentOfKind: Readonly<Record<string, Treatment>> = {
   'card number': 'mask',
   'bank account': 'mask',
   'birth date': 'year',
-  'part of an address': 'district',
+  postcode: 'district',
   'exact location': 'band',
 };
 const INDIRECT_KINDS: ReadonlySet<string | null> = new Set([
   'birth date',
-  'part of an address',
+  'postcode',
   'exact location',
   'ethnic origin',
   'religion',

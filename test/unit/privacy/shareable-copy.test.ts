@@ -44,6 +44,12 @@ test('nothing stricter is kept as it is unless it is chosen, and the counts are 
   expect((await app.call('share.create', { ...choices, name: 'all', suppress: false })).rowCount).toBe(300);
 });
 
+test('a house number is dropped, since cutting it like a postcode would leave it whole', async () => {
+  const app = await clinic('street_number,zip\n7,02139\n12,02140\n64,02141\n');
+  const { columns } = await app.call('share.plan', { dataset: 'patients', level: 'P1' });
+  expect(pick(columns, 'treatment')).toEqual(['drop', 'district']);
+});
+
 test('next month the copy refreshes, stays P1 with k of 5, and leaves a new column out', async () => {
   const app = await clinic();
   await app.call('share.create', { ...choices, reason: 'The sleep study' });

@@ -14,7 +14,7 @@ describe('a suggestion', () => {
     ['DOB', ['1990-05-23', '19850201'], 'birth date'],
     ['line1', ['12 Mill Lane', '7 Rue Neuve', 'Lindenstraße 4'], 'address'],
     ['given_name', ['Zoë', "O'Neil"], "person's name"],
-    ['postcode', ['4011', 'T5M 4G5'], 'part of an address'],
+    ['postcode', ['4011', 'T5M 4G5'], 'postcode'],
     ['Longitude', ['-113.49093', '7.4474'], 'exact location'],
     ['Name', ['Maria Okonkwo', 'Tevita Fonua', 'Ngaire Smith'], "person's name"],
     ['col2', ['SMITH, Anna', 'VRIES, Jan', 'Dr P. de Silva'], "person's name"],
