@@ -29,7 +29,8 @@ test('every function has an example with null', () => {
 const INTRODUCTION = `# Functions
 
 Names ignore case. A function that wants text takes any single value as the text that the grid shows, and one that wants
-an array takes a single value as an array of one. Places count from 0. [The language](language.md) has the statements.
+an array takes a single value as an array of one. Null gives null, unless an entry says otherwise. Places count from 0.
+[The language](language.md) has the statements.
 
 Aggregates stand in GROUP or WINDOW, and window functions in WINDOW. Their examples run over four rows in which \`x\` is
 1, 2, 2 and null, ordered by \`x\`. Those of \`property\` run on a dataset with \`country\` = NO, whose \`x\` has \`unit\` = kg.
@@ -39,8 +40,12 @@ This page is made from the function table: \`npx vitest run test/unit/language/f
 
 test('docs/functions.md is up to date', async () => {
   const cell = (text) => text.replaceAll('|', '\\|');
+  // The introduction says once that null gives null.
+  const isTelling = ({ source, result }) => result !== null || !/\bnull[,)]/.test(source);
   const row = ({ signature, summary, examples }) => {
-    const shown = examples.map(({ source, result }) => `\`${source}\` → \`${JSON.stringify(result)}\``);
+    const shown = examples
+      .filter(isTelling)
+      .map(({ source, result }) => `\`${source}\` → \`${JSON.stringify(result)}\``);
     return `| \`${signature}\` | ${cell(summary)} | ${cell(shown.join('<br>'))} |\n`;
   };
   const sections = functionGroups.map(
