@@ -6,7 +6,7 @@ const MARKER = padded(
   [
     'NULL|[Nn]ull|[(<\\[](?:NULL|[Nn]ull|NA|N/A|[Bb]lank)[)>\\]]|None|NONE|[Nn]il|NIL|\\\\N|NaT|NAN|undefined',
     'NA|na|N/A|n/a|N/a|N\\.A\\.?|n\\. ?a\\.?|n\\.d\\.|n/d|N/D|k\\. ?A\\.|0000-00-00(?: 00:00:00)?',
-    '\\.{1,3}|…|-{1,3}|[–—:?]|[$€£¥] *-|- *[$€£¥]|\\[[cuwxz]\\]',
+    '\\.{1,3}|…|-{1,3}|[–—:?]|[$€£¥] *-|- *[$€£¥]|\\[[cuwxz]\\]|\\([DNSXZ]\\)|\\*{2,5}',
     // The errors of spreadsheets, in any language.
     '#(?:N/[ADB]|NV|I/T|Н/Д|[¡¿]?[A-ZÀ-ÞА-Я]{3,9}(?:/0)?[!?]|#{3,})|Err:\\d{3}',
   ].join('|'),

@@ -121,17 +121,19 @@ export function isUnlikeRecords(row: Row, records: readonly Row[], fewest: numbe
   return isValue(row.cells[0]) && isAlwaysTyped(records, 0) && cells.length >= fewest && cells.every(isProse);
 }
 
-/** The question texts that survey tools write beneath the names. Some repeat their column's name. */
+/** The questions or labels that survey tools and statistics offices write beneath the names. */
 export function isDescriptionsRow(row: Row, names: readonly string[], body: readonly Row[]): boolean {
   const typed = typedColumns(body);
   if (typed.length < 2 || !typed.every((column) => isWords(row.cells[column]))) return false;
   const repeated = names.filter(
     (name, column) => name !== '' && looseName(row.cells[column] ?? '') === looseName(name),
   );
-  return (
-    repeated.length < names.filter(Boolean).length &&
-    (repeated.length > 0 || filledCells(row).some((cell) => cell.endsWith('?')))
-  );
+  if (repeated.length === names.filter(Boolean).length) return false;
+  const labels = typed.map((column) => row.cells[column] ?? '');
+  // A record may have remarks in place of its numbers, but they are short or alike.
+  const areLabels =
+    new Set(labels).size === labels.length && labels.every((label) => label.length > 12 && !isPlaceholder(label));
+  return repeated.length > 0 || areLabels || filledCells(row).some((cell) => cell.endsWith('?'));
 }
 
 /** R leaves the column of row names out of the header, so that each record has one cell more. */

@@ -12,6 +12,7 @@ const NEAR_ZERO = 1e-6;
 const MAX_ROUNDING = 0.002;
 /** A sum below this can match by chance, which matters where the label only holds a word for total, as Total Energies does. */
 const TELLING_SUM = 100;
+const DURATION = /^\d+:\d\d(?::\d\d)?$/;
 const [ZERO, NINE, POINT, COMMA, MINUS, BRACKET, TRUE_MINUS] = [48, 57, 46, 44, 45, 40, 0x2212];
 
 /** The sums of some records. Each column has two: with a point as its decimal mark, and with a comma. `terms` counts its numbers. */
@@ -136,7 +137,8 @@ export class Totals {
   #isUnlabelled({ cells }: Row): boolean {
     if (isFilled(cells[this.#labelColumns[0]]) || this.namingColumns.some((column) => isValue(cells[column])))
       return false;
-    return cells.every((cell, column) => !isValue(cell) || isNumber(cell) || this.textColumns.includes(column));
+    const isAmount = (cell: string): boolean => isNumber(cell) || DURATION.test(cell);
+    return cells.every((cell, column) => !isValue(cell) || isAmount(cell) || this.textColumns.includes(column));
   }
 
   /** Whether the label can hardly be a record's: it is the bare word, or as in "North Total" it has no other label beside it. */

@@ -11,8 +11,8 @@ import type { ColumnPlan, ValueFamily } from '#main/ingest/grid/cell-table.ts';
 
 /** With fewer numbers or dates than this among its values, nobody expects a column to be anything but text. */
 const NEAR_SHARE = 0.5;
-/** A number with a statistician's flag, as in 131 p, or a bound, as in <5. */
-const FLAGGED = /^\s*(?:[<>~≤≥] ?-?[\d.,]+|(?:-?[\d.,]+|:)(?: [a-z]{1,2}| ?[*†]+| ?[([][a-z][)\]]))\s*$/;
+/** A number with a statistician's or a bank's flag, as in 131 p and 5 DR, or a bound, as in <5. */
+const FLAGGED = /^\s*(?:[<>~≤≥] ?-?[\d.,]+|(?:-?[\d.,]+|:)(?: [a-z]{1,2}| ?[CD][Rr]| ?[*†]+| ?[([][a-z][)\]]))\s*$/;
 /** Nobody writes these with three places after a decimal comma. */
 const POINT_CURRENCY = /^(?:[$£¥￥₹₩円元원]|USD|GBP|JPY|CNY|INR|KRW)$/;
 /** Two-digit years reach this far past the year of the import. */

@@ -80,6 +80,13 @@ test.each([
   expect(await tableOf(`area,shop,n\n${body}`)).toEqual(['area|shop|n', 'N|a|1', 'N|b|2', 'S|c|5']);
 });
 
+test('labels beneath coded names are their descriptions, and remarks in a first record are not', async () => {
+  const records = 'A1,Ash,50,12\nA2,Elm,70,(X)\nA3,Oak,71,*****\nA4,Yew,9,3\n';
+  const table = (second) => tableOf(`ID,PLACE,P1,P2\n${second}\n${records}`);
+  expect(await table('Area,Name of area,Estimate!!Total,Margin of error!!Total')).toHaveLength(5);
+  expect(await table('A0,Fir,absent,withdrawn')).toHaveLength(6);
+});
+
 test('a record with blank labels that happens to be a small sum stays', async () => {
   expect((await importText('area,shop,n\nN,a,1\nS,b,2\n,,3\nS,c,5\n')).rows).toHaveLength(4);
 });
@@ -88,6 +95,7 @@ test.each([
   ['of one record', 'item,n\na,7\nTotal,7\n', 1],
   ['of zero', 'item,n\na,7\nb,-7\nTotal,0\n', 2],
   ['with only the currency beside it', 'item,n,in\na,7,EUR\nb,2,EUR\n,9,EUR\n', 2],
+  ['beside an average time', 'page,views,time\na,700,0:01:12\nb,20,0:00:40\n,720,0:01:10\n', 2],
   ['beneath labels that are written once', 'area,shop,n\nN,a,7\n,b,2\n,,9\n', 2],
   ['and titles on every page', 'Stock\nPage 1\nitem,n\na,7\n\nStock\nPage 2\nitem,n\nb,2\nTotal,9\n', 2],
 ])('a total %s is left out', async (_, text, count) => {

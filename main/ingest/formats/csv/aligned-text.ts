@@ -75,7 +75,10 @@ function isFigures(lines: readonly string[], isPadded: boolean): boolean {
   if (first.length < 2 || ![0, unnamed].includes(width - first.length) || rows.some((row) => row.length !== width))
     return false;
   if (lines.slice(1).every((line) => !/\S {2}/.test(line) && isFigure(line))) return false;
-  const figures = first.filter((_, column) => rows.every((row) => isFigure(row[column + width - first.length]))).length;
+  // Instruments have their own marks for a missing reading.
+  const figures = first.filter(
+    (_, column) => rows.filter((row) => isFigure(row[column + width - first.length])).length * 2 > rows.length,
+  ).length;
   if (hasNames) return figures === width || (width > 2 && figures >= (isPadded ? first.length - 1 : 2));
   // Telephone numbers come in groups of two digits or more.
   const hasLoneDigit = width > 2 && lines.some((line) => / \d(?: |$)/.test(line));
