@@ -4,6 +4,7 @@ import { refusalFor } from '#renderer/api/rights.ts';
 import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import type { FileRef } from '#shared/features/import.ts';
 import type { MenuAction } from '#shared/protocol/menu.ts';
+import { readFolder } from './dropped-folder.ts';
 import { navigate } from './route.ts';
 
 /** Where files go, when that is known before they are chosen. */
@@ -59,6 +60,7 @@ export function asCurator(action: () => void): () => void {
 
 export const actions: Readonly<Record<MenuAction, () => void>> = {
   'import-files': asCurator(() => importFiles(host().pickFiles())),
+  'read-folder': asCurator(() => readFolder(null)),
   'open-example': asCurator(() =>
     whileBusy(
       'Opening the example',

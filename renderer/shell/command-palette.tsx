@@ -2,6 +2,7 @@ import {
   ArchiveRestore,
   BookOpen,
   BookText,
+  FolderSync,
   Moon,
   Plus,
   RefreshCw,
@@ -36,6 +37,7 @@ type Entry = Readonly<{ label: string; icon: LucideIcon; detail?: string; needs?
 
 const commands: readonly Entry[] = [
   { label: 'Import files', icon: Upload, detail: shortcutLabel('O'), needs: 'curator', run: actions['import-files'] },
+  { label: 'Read a folder', icon: FolderSync, needs: 'curator', run: actions['read-folder'] },
   { label: 'Refresh all', icon: RefreshCw, needs: 'curator', run: () => attempt(refresh()) },
   { label: 'New project', icon: Plus, needs: 'curator', run: actions['new-project'] },
   ...sections.map((section) => {

@@ -1,6 +1,7 @@
 /** What a native menu item asks the page to do. */
 const menuActions = [
   'import-files',
+  'read-folder',
   'open-example',
   'new-project',
   'command-palette',

@@ -2,14 +2,12 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expectAccessible } from './axe.ts';
 import { expect, test } from './fixtures.ts';
-import { button, expectColumn, goTo, grid, link, toast, writeFiles } from './pages.ts';
+import { button, expectColumn, grid, toast, writeFiles } from './pages.ts';
 
 test('a folder becomes a dataset through the form and its YAML, and refreshes', async ({ app }) => {
   const { page } = app;
   await mkdir(join(app.folder, 'sales'));
   await writeFiles(app, { 'sales/2025-03-01.csv': 'id,total\n1,5\n', 'sales/2025-03-02.csv': 'ID,sum\n2,7\n' });
-  await goTo(page, 'Sources');
-  await link(page, 'Read components').click();
   await button(page, 'Read a folder').click();
   await page.getByLabel('Folder', { exact: true }).fill(join(app.folder, 'sales'));
   await button(page, 'Add').click();

@@ -66,6 +66,7 @@ export function buildMenu(window: BrowserWindow, recent: readonly string[], hand
       label: '&File',
       submenu: [
         item('Import Files…', 'import-files', 'CmdOrCtrl+O'),
+        item('Read a Folder…', 'read-folder'),
         item('New Project…', 'new-project', 'CmdOrCtrl+N'),
         item('Open the Example', 'open-example'),
         separator,

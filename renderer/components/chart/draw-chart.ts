@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { textWidth } from '#renderer/ui/text-width.ts';
 import type { ChartPeriod, ChartPoint } from '#shared/features/chart.ts';
 import { valueLabel, type Drawing } from './labels.ts';
 
@@ -70,11 +71,8 @@ function element(name: string, attributes: Readonly<Record<string, string | numb
   return made;
 }
 
-const ruler = new OffscreenCanvas(1, 1).getContext('2d');
-
 function widthOf(texts: readonly string[]): number {
-  if (ruler) ruler.font = `${FONT_SIZE}px ${getComputedStyle(document.body).fontFamily}`;
-  return Math.max(0, ...texts.map((text) => ruler?.measureText(text).width ?? 0));
+  return Math.max(0, ...texts.map((text) => textWidth(text, `${FONT_SIZE}px`)));
 }
 
 function shortened(label: string): string {

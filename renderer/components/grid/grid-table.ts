@@ -14,6 +14,7 @@ import {
   type ReactTable,
   type TableOptions,
 } from '@tanstack/react-table';
+import { textWidth } from '#renderer/ui/text-width.ts';
 import { useMemo } from 'react';
 import { isNamed } from '#renderer/components/history/use-id-links.ts';
 import { isNumeric, typeName } from '#shared/data-type.ts';
@@ -76,7 +77,7 @@ function firstWidth(column: ResultColumn, textLength: number, hasBadge: boolean)
   const { name, type, change, metadata, privacy } = column;
   const length = isNamed(metadata) ? NAME_LENGTH : textLength;
   const subtitle = subtitleOf(column).length + (change ? 10 : 2) + (hasBadge ? privacy.length * 0.75 : 0);
-  const heading = Math.max(MIN_FIRST_WIDTH, Math.max(name.length, subtitle) * CHARACTER_WIDTH + 40);
+  const heading = Math.max(MIN_FIRST_WIDTH, textWidth(name, '600 13px') + 34, subtitle * CHARACTER_WIDTH + 40);
   return Math.round(Math.min(320, Math.max(heading, length * (isNumeric(type) ? DIGIT_WIDTH : CHARACTER_WIDTH) + 24)));
 }
 

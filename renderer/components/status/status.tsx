@@ -60,12 +60,12 @@ export function DatasetStatusBanner({ dataset }: { dataset: string }): ReactNode
 }
 
 /** Without `names` it refreshes everything. It gives way to the progress of any refresh that is running. */
-export function RefreshButton({ names }: { names?: string[] }): ReactNode {
+export function RefreshButton({ names, isMain }: { names?: string[]; isMain?: boolean }): ReactNode {
   const running = useRefresh((state) => state.running);
   if (running) return <ProgressBar progress={running.progress} onCancel={running.cancel} />;
   return (
     <Button
-      variant={names ? 'plain' : 'primary'}
+      variant={isMain ? 'primary' : 'plain'}
       icon={RefreshCw}
       needs="curator"
       onClick={() => attempt(refresh(names))}

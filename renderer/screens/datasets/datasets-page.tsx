@@ -1,7 +1,8 @@
 import { ArchiveRestore, Pencil, Tag, Trash2, Workflow, BookOpen, BookText, FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCommand } from '#renderer/api/use-command.ts';
-import { ImportButton } from '#renderer/components/import-button.tsx';
+import { ImportButton, ReadFolderButton } from '#renderer/components/import-button.tsx';
+import { RefreshButton } from '#renderer/components/status/status.tsx';
 import { openOverlay, actions } from '#renderer/navigation/actions.ts';
 import { navigate } from '#renderer/navigation/route.ts';
 import { Button } from '#renderer/ui/button.tsx';
@@ -15,14 +16,15 @@ import { usePastedTable } from './use-pasted-table.ts';
 
 const steps = [
   ['Import', 'Every row remembers the file and record it came from.'],
-  ['Describe', 'Give datasets and attributes properties, such as a country.'],
-  ['Transform', 'Write scripts that read them, with a live preview.'],
+  ['Transform', 'Clean, join and total with forms and a live preview.'],
+  ['Refresh', 'When next month’s files arrive, one click does it all again.'],
 ] as const;
 
 export function DatasetsPage(): ReactNode {
   const datasets = useCommand('dataset.list', {});
   usePastedTable();
   const deletedCount = useCommand('deleted.list', {}, { enabled: !datasets.isPending }).data?.length ?? 0;
+  const isBehind = useCommand('refresh.status', {}).data?.tasks.some(({ state }) => state !== 'Up to date');
   const { tag, remove, dialog, ...actions } = useDatasetActions();
   const rename = ([first, second]: string[]): void => {
     if (first !== undefined && second === undefined) actions.rename(first);
@@ -75,6 +77,7 @@ export function DatasetsPage(): ReactNode {
       title="Datasets"
       actions={
         <>
+          {isBehind && <RefreshButton />}
           {deletedCount > 0 && (
             <Button
               variant="ghost"
@@ -89,6 +92,7 @@ export function DatasetsPage(): ReactNode {
               <Button variant="ghost" icon={BookText} onClick={() => openOverlay({ kind: 'dictionary' })}>
                 Data dictionary
               </Button>
+              <ReadFolderButton />
               <ImportButton />
             </>
           ) : null}
@@ -120,6 +124,7 @@ function FirstRun(): ReactNode {
           text="CSV, Excel, JSON, Parquet and more, or paste a table. Your files stay on this computer and are never changed."
         >
           <ImportButton />
+          <ReadFolderButton />
           <Button icon={BookOpen} needs="curator" onClick={actions['open-example']}>
             Open the example
           </Button>

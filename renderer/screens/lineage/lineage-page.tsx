@@ -12,7 +12,7 @@ export function LineagePage({ dataset, attribute }: { dataset?: string; attribut
     <Page
       title={dataset ?? parent.label}
       parent={dataset === undefined ? undefined : parent}
-      actions={<RefreshButton names={dataset === undefined ? undefined : [dataset]} />}
+      actions={<RefreshButton names={dataset === undefined ? undefined : [dataset]} isMain={dataset === undefined} />}
       drawer={dataset === undefined && <StatusPanel />}
     >
       <LineageView focus={{ dataset }} traced={dataset} attribute={attribute} />

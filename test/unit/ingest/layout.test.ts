@@ -233,6 +233,7 @@ describe('text with no separator', () => {
       '+----+------+\n| id | item |\n+----+------+\n|  1 | tea  |\n|  2 | rice |\n+----+------+\n2 rows in set (0.01 sec)\n',
       ['id|item', '1|tea', '2|rice'],
     ],
+    ['1 0.5  4.5\n2 0.5  MM\n3 1.5  6.5\n', ['column_1|column_2|column_3', '1|0.5|4.5', '2|0.5|MM', '3|1.5|6.5']],
     ['full name\nAnn Lee\nBo Chan\n', ['full name', 'Ann Lee', 'Bo Chan']],
     ['mass\n1,5\n2,5\n', ['mass', '1.5', '2.5']],
     ['net pay\n1 250\n2 500\n', ['net pay', '1250', '2500']],

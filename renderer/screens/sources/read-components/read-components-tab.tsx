@@ -1,9 +1,9 @@
-import { FolderSync, Plug, Plus, RefreshCw, Trash2 } from 'lucide-react';
+import { FolderSync, Plug, RefreshCw, Trash2 } from 'lucide-react';
 import { lazy, Suspense, useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { useTask } from '#renderer/api/use-task.ts';
-import { readFolder } from '#renderer/navigation/dropped-folder.ts';
+import { ReadFolderButton } from '#renderer/components/import-button.tsx';
 import { href } from '#renderer/navigation/route.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { EmptyState, Loaded, Loading, ProgressBar } from '#renderer/ui/feedback.tsx';
@@ -33,11 +33,7 @@ export function ReadComponentsTab({ id, frame }: SourceTabProps): ReactNode {
       </Suspense>
     );
   }
-  const create = (
-    <Button needs="curator" variant="primary" icon={Plus} onClick={() => readFolder(null)}>
-      Read a folder
-    </Button>
-  );
+  const create = <ReadFolderButton variant="primary" />;
   return (
     <Page
       {...frame}
