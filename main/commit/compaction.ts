@@ -10,13 +10,7 @@ import { scanTable } from '#main/store/tables/scan.ts';
 import { addSegment, dropCompacted, type NewSegment, type Segment } from '#main/store/tables/segments.ts';
 import { withoutSpent } from '#main/store/tables/spent-segments.ts';
 import { storedRowCount, tableState, withRole, type TableState } from '#main/store/tables/table-state.ts';
-import {
-  commonRecordShape,
-  wholeRowFacts,
-  wholeRowFields,
-  wholeRowLayout,
-  writeOrderedRows,
-} from '#main/store/tables/whole-rows.ts';
+import { commonRecordShape, wholeRowFacts, wholeRows, writeOrderedRows } from '#main/store/tables/whole-rows.ts';
 
 /** Past this many segments of changes, they are merged into one. */
 const MAX_CHANGE_SEGMENTS = 8;
@@ -96,8 +90,7 @@ export async function rewriteRows(
   options: QueryOptions,
   adjust: (rows: Sql) => Sql = (rows) => rows,
 ): Promise<Rewritten> {
-  const shape = commonRecordShape(state);
-  const fields = wholeRowFields(state.dataset.attributes, shape);
+  const { fields, layout } = wholeRows(state, { shape: commonRecordShape(state) });
   const parts = await scanTable(state, numbered(fields), {
     use: 'ordered',
     settings: engine.settings,
@@ -110,12 +103,7 @@ export async function rewriteRows(
     ...options,
     columns: Object.keys(fields).length,
   });
-  return {
-    ...written,
-    role: 'rows',
-    facts: wholeRowFacts('rows'),
-    layout: wholeRowLayout(state.dataset.attributes, state.segments, shape),
-  };
+  return { ...written, role: 'rows', facts: wholeRowFacts('rows'), layout };
 }
 
 async function mergeChanges(
@@ -124,15 +112,10 @@ async function mergeChanges(
   path: string,
   options: QueryOptions,
 ): Promise<Rewritten> {
-  const shape = commonRecordShape(state);
-  const fields = { ...wholeRowFields(state.dataset.attributes, shape), deleted: 'deleted' } as const;
+  const { fields: whole, layout } = wholeRows(state, { shape: commonRecordShape(state) });
+  const fields = { ...whole, deleted: 'deleted' } as const;
   const named = Object.keys(fields).map((name, id) => sql`${cellName(id)} AS ${sqlName(name)}`);
   const query = sql`FROM (SELECT ${sqlList(named)} FROM (${latestChanges(state, numbered(fields), allOrdinals)})) ORDER BY ordinal`;
   const written = await writeOrderedRows(engine, query, path, { ...options, columns: named.length });
-  return {
-    ...written,
-    role: 'changes',
-    facts: wholeRowFacts('changes'),
-    layout: wholeRowLayout(state.dataset.attributes, state.segments, shape),
-  };
+  return { ...written, role: 'changes', facts: wholeRowFacts('changes'), layout };
 }

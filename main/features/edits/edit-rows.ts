@@ -6,7 +6,7 @@ import { joinedIn, sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { Change, Transaction } from '#main/commit/transaction.ts';
 import { baseline, withBaselines } from '#main/store/tables/baselines.ts';
 import { isMissing, keyText, sameKey, valueIn } from '#main/store/tables/keys.ts';
-import { liveRows, overlapping, type NamedFields } from '#main/store/tables/live-rows.ts';
+import { liveRows, type NamedFields } from '#main/store/tables/live-rows.ts';
 import { identifyRows, noSuchRow } from '#main/store/tables/row-address.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
@@ -16,8 +16,7 @@ import {
   valueField,
   valueFields,
   wholeRowFacts,
-  wholeRowFields,
-  wholeRowLayout,
+  wholeRows,
 } from '#main/store/tables/whole-rows.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import { keyAttributes, requireAttribute, type Attribute, type TableSchema } from '#main/store/catalog/datasets.ts';
@@ -54,12 +53,15 @@ export async function editRows(
   const ordinals = edits.map(({ ordinal }) => ordinal);
   const [firstOrdinal = 0, lastOrdinal = 0] = [ordinals[0], ordinals.at(-1)];
   const range = { from: firstOrdinal, to: lastOrdinal + 1 };
+  // The checks read these.
+  const typed = attributes.filter((one) => edited.includes(one) || one.required || schema.key.includes(one.id));
+  const { fields, layout } = wholeRows({ ...state, dataset: { ...dataset, attributes } }, { typed, range });
   const path = transaction.newPath();
   const rowCount = await writeParquet(
     transaction.engine,
-    editedRows(edits, attributes, edited, (fields) => liveRows(state, fields, range)),
+    editedRows(edits, fields, edited, (wanted) => liveRows(state, wanted, range)),
     path,
-    { signal: transaction.signal, columns: 2 * attributes.length, isPlain: true },
+    { signal: transaction.signal, columns: Object.keys(fields).length, isPlain: true },
   );
   if (rowCount !== edits.length) throw noSuchRow(state);
   await checkValues(path, schema, edited, edits, transaction);
@@ -67,7 +69,6 @@ export async function editRows(
     await checkKeys(path, state, keyAttributes(schema), transaction);
 
   const counts = countsOf(edits);
-  const layout = wholeRowLayout(attributes, overlapping(state.segments, range));
   return (commit) =>
     commit.write(dataset.id, {
       kind: 'edit',
@@ -123,7 +124,7 @@ async function collectEdits(
 
 function editedRows(
   edits: readonly RowEdit[],
-  attributes: readonly Attribute[],
+  wholeRow: NamedFields,
   edited: readonly Attribute[],
   rowsWith: (fields: NamedFields) => Sql,
 ): Sql {
@@ -160,7 +161,7 @@ function editedRows(
       THEN ${baseline(attribute, valueIn(attribute, sql`kept`), spelling)} END`;
   });
   const earlier = sql`list_filter(kept.baselines, lambda one: list_contains(kept.edited, one.attribute))`;
-  const kept = rowsWith(wholeRowFields(attributes));
+  const kept = rowsWith(wholeRow);
   // A deleted row joins its facts, but no values. A condition on each column instead takes quadratic time to plan.
   const hasDeletions = edits.some(({ deleted }) => deleted);
   const old = hasDeletions ? sql`old` : sql`kept`;

@@ -17,8 +17,7 @@ import {
   spellingField,
   valueFields,
   wholeRowFacts,
-  wholeRowFields,
-  wholeRowLayout,
+  wholeRows,
   writeOrderedRows,
 } from '#main/store/tables/whole-rows.ts';
 import { datasetAt, type Attribute } from '#main/store/catalog/datasets.ts';
@@ -86,9 +85,7 @@ async function restoreChangedRows(
   const count = await writeParquet(engine, differingRows(now, then), path, { signal });
   const differing = parquetScan(path);
 
-  const { attributes } = then.dataset;
-  const shape = commonRecordShape(then);
-  const fields = wholeRowFields(attributes, shape);
+  const { fields, layout } = wholeRows(then, { shape: commonRecordShape(then) });
   const columns = Object.keys(fields).length;
   const measuring = { settings: engine.settings, remember: (_: string, query: Sql) => engine.rows(query, { signal }) };
   const size = await sliceRowsOf(then, count > VECTOR_ROWS ? then.segments : [], columns, measuring);
@@ -109,11 +106,7 @@ async function restoreChangedRows(
       LEFT JOIN ${liveRows(then, fields, { from, to })} AS old ON old.ordinal = changed.ordinal ORDER BY 1`,
   );
   const [inserted = 0, deleted = 0] = [2, 3].map((at) => slices.reduce((sum, slice) => sum + (slice[at] ?? 0), 0));
-  const stored = {
-    role: 'changes',
-    layout: wholeRowLayout(attributes, then.segments, shape),
-    facts: wholeRowFacts('changes'),
-  } as const;
+  const stored = { role: 'changes', layout, facts: wholeRowFacts('changes') } as const;
   return {
     counts: { inserted, deleted, updated: count - inserted - deleted },
     segments:

@@ -1,4 +1,4 @@
-import { sql, sqlName, type Sql } from '#shared/sql.ts';
+import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { jsonObject, jsonOf } from '#shared/text-of.ts';
 import type { Layout, RecordMember } from './segments.ts';
 import { readValue } from '#main/store/values/stored-value.ts';
@@ -24,8 +24,14 @@ export function shapeOfRecord({ attributes, record }: Layout): RecordShape | nul
 export function rawToStore(layout: Layout, shape: RecordShape | null): Sql {
   const stored = layout.raw === undefined ? sql`CAST(NULL AS VARCHAR)` : sqlName(layout.raw);
   if (shape !== null && JSON.stringify(shapeOfRecord(layout)) === JSON.stringify(shape)) return stored;
-  const members = layout.record?.map((member) => ({ name: member.name, json: memberJson(member) }));
-  return sql`coalesce(${stored}, ${members ? jsonObject(members) : ''})`;
+  return sql`coalesce(${stored}, ${layout.record ? recordJson(layout.record) : ''})`;
+}
+
+/** The engine's own function would change digits and times, but is right for text, and far quicker to plan. */
+function recordJson(record: readonly RecordMember[]): Sql {
+  return record.every(({ type, unquoted }) => type.kind === 'string' && !unquoted)
+    ? sql`CAST(json_object(${sqlList(record.flatMap((member) => [member.name, readValue(member, member.type)]))}) AS VARCHAR)`
+    : jsonObject(record.map((member) => ({ name: member.name, json: memberJson(member) })));
 }
 
 function memberJson(member: RecordMember): Sql {

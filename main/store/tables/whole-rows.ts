@@ -1,17 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { sameType, types } from '#shared/data-type.ts';
 import { sql, type Sql } from '#shared/sql.ts';
 import type { Engine } from '#main/engine/engine.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
-import type { NamedFields } from './live-rows.ts';
+import { allOrdinals, overlapping, type NamedFields, type OrdinalRange } from './live-rows.ts';
 import { parquetScan } from './segment-part.ts';
 import type { Layout, NewSegment, Segment, SegmentFacts } from './segments.ts';
 import { shapeOfRecord, type RecordShape } from './source-record.ts';
 import type { TableState } from './table-state.ts';
-import type { Spelling } from '#main/store/values/stored-column.ts';
+import type { Spelling, StoredColumn } from '#main/store/values/stored-column.ts';
 import type { StoredValue } from '#main/store/values/stored-value.ts';
 import { writeParquet, type WriteOptions } from '#main/engine/files/write-parquet.ts';
 
-// Edits, restores and compaction store a row whole: its values in their types, and everything known about it.
+// Edits, restores and compaction store a row whole: its values, and everything known about it.
 
 export const valueField = ({ id }: Pick<Attribute, 'id'>): string => `a${id}`;
 export const spellingField = ({ id }: Pick<Attribute, 'id'>): string => `s${id}`;
@@ -60,11 +61,7 @@ export function commonRecordShape({ dataset, segments }: TableState): RecordShap
   return survives ? shape : null;
 }
 
-export function wholeRowFields(attributes: readonly Attribute[], shape: RecordShape | null = null): NamedFields {
-  return { ...factFields, raw: { rawUnless: shape }, ...attributeFields(attributes) };
-}
-
-/** For a segment of `wholeRowFields`. One of changes also has the field `deleted`. */
+/** For a segment of `wholeRows`. One of changes also has the field `deleted`. */
 export function wholeRowFacts(role: Segment['role']): SegmentFacts {
   return {
     ordinal: { field: 'ordinal' },
@@ -88,23 +85,60 @@ export function rewrittenValue(attribute: Attribute, from: readonly Segment[]): 
   return attribute.type.kind === 'string' ? { column } : { column, spelt: spellingField(attribute) };
 }
 
-export function wholeRowLayout(
-  attributes: readonly Attribute[],
-  from: readonly Segment[],
-  shape: RecordShape | null = null,
-): Layout {
-  const values = new Map(attributes.map((attribute) => [attribute.id, rewrittenValue(attribute, from)]));
+type WholeRowOptions = Readonly<{
+  /** The source record that need not be stored. */
+  shape?: RecordShape | null;
+  /** The attributes that the caller needs in their types. */
+  typed?: readonly Attribute[];
+  /** Where the rows lie. */
+  range?: OrdinalRange;
+}>;
+
+/** The fields to read in order to store the state's rows again, and the layout of the segment that then holds them. */
+export function wholeRows(
+  { dataset, segments }: TableState,
+  { shape = null, typed = [], range = allOrdinals }: WholeRowOptions,
+): Readonly<{ fields: NamedFields; layout: Layout }> {
+  const [layouts, from] = [[...new Set(segments.map(({ layout }) => layout))], overlapping(segments, range)];
+  const values = new Map<number, StoredValue>();
+  const stored = dataset.attributes.map((attribute) => {
+    const text = typed.includes(attribute) ? null : sharedText(attribute, layouts);
+    values.set(attribute.id, text ? { column: text } : rewrittenValue(attribute, from));
+    return text ? { ...attribute, type: types.string } : attribute;
+  });
   const record = shape?.flatMap(({ attribute, ...member }) => {
     const value = values.get(attribute);
     return value ? [{ ...member, ...value }] : [];
   });
   return {
-    attributes: Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }])),
-    record: record ?? null,
-    raw: 'raw',
-    edited: 'edited',
-    baselines: 'baselines',
+    fields: { ...factFields, raw: { rawUnless: shape }, ...attributeFields(stored) },
+    layout: {
+      attributes: Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }])),
+      record: record ?? null,
+      raw: 'raw',
+      edited: 'edited',
+      baselines: 'baselines',
+    },
   };
+}
+
+/**
+ * The column to copy an attribute's text to, where all layouts hold it as text and spell it alike. Typing it would take
+ * two columns and three casts, and in a wide table the engine spends its time on planning those.
+ */
+function sharedText(attribute: Attribute, layouts: readonly Layout[]): StoredColumn | null {
+  const sources = layouts.flatMap(({ attributes }) => attributes[attribute.id] ?? []);
+  const [first] = sources;
+  if (first?.kind !== 'stored' || first.column.spelling?.conversion) return null;
+  const { spelling } = first.column;
+  const isShared = sources.every(
+    (source) =>
+      source.kind === 'stored' &&
+      source.column.storedType.kind === 'string' &&
+      source.spelt === undefined &&
+      isDeepStrictEqual(source.column.spelling, spelling),
+  );
+  return isShared ? { field: valueField(attribute), storedType: types.string, spelling } : null;
 }
 
 /** The different ways in which the segments spell an attribute's numbers and dates, as JSON. */
