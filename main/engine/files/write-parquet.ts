@@ -5,6 +5,7 @@ import { writePieces, type Piece } from './pieces.ts';
 
 /** A row group is what one thread scans, and what a slice can skip. */
 const ROW_GROUPS_PER_SLICE = 4;
+const UNLIMITED_ROWS = 2 ** 40;
 /** A writer holds several row groups in memory. Half this would also split those of ordinary tables, which is slower. */
 const ROW_GROUP_BYTES = 32_000_000;
 /** Giving up early on a dictionary for a column of distinct values saves a fifth of the time. */
@@ -18,6 +19,8 @@ export type WriteOptions = QueryOptions &
     columns?: number;
     /** Uses Parquet's version 1 encodings, which are quicker to write for text or for few rows. */
     isPlain?: true;
+    /** Makes each piece one row group, however large. Only for narrow rows. */
+    hasGroupPerPiece?: true;
   }>;
 
 /** Writes the rows of a query, or of its pieces, in order, as a segment or a cached result, and gives their number. */
@@ -29,7 +32,9 @@ export async function writeParquet(
 ): Promise<number> {
   const pieces = [query].flat();
   const columns = options.columns ?? (await engine.columns(sqlList(pieces.slice(0, 1)))).length;
-  const groups = sql`ROW_GROUP_SIZE ${Math.ceil(engine.settings.sliceRows / ROW_GROUPS_PER_SLICE)}, ${rowGroupOptions(columns)}`;
+  const groups = options.hasGroupPerPiece
+    ? sql`ROW_GROUP_SIZE ${UNLIMITED_ROWS}, ${encodingOptions(columns)}`
+    : sql`ROW_GROUP_SIZE ${Math.ceil(engine.settings.sliceRows / ROW_GROUPS_PER_SLICE)}, ${rowGroupOptions(columns)}`;
   // Version 2 delta-encodes a column of ordinals to almost nothing.
   const version = options.isPlain ? sql`v1` : sql`v2`;
   const format = sql`FORMAT parquet, COMPRESSION lz4_raw, PARQUET_VERSION ${version}, ${groups}`;
@@ -40,6 +45,10 @@ export async function writeParquet(
 
 /** Options that keep the engine within its memory however wide the rows are. */
 export function rowGroupOptions(columns: number): Sql {
+  return sql`ROW_GROUP_SIZE_BYTES ${ROW_GROUP_BYTES}, ${encodingOptions(columns)}`;
+}
+
+function encodingOptions(columns: number): Sql {
   const dictionaryEntries = Math.min(DICTIONARY_ENTRIES, Math.floor(ALL_DICTIONARY_ENTRIES / columns));
-  return sql`ROW_GROUP_SIZE_BYTES ${ROW_GROUP_BYTES}, DICTIONARY_SIZE_LIMIT ${dictionaryEntries}, WRITE_BLOOM_FILTER false`;
+  return sql`DICTIONARY_SIZE_LIMIT ${dictionaryEntries}, WRITE_BLOOM_FILTER false`;
 }

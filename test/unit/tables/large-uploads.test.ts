@@ -28,16 +28,44 @@ test('many small appends are merged without rewriting the large segment before t
   expect(pick(await app.rows('USE t;'), 'n')).toEqual(range(0, end).filter((n) => n !== 5));
 });
 
-test('a replace with no key keeps identities and takes the order of a file of several slices', async () => {
-  const app = testApp(onTestFinished, { sliceRows: 100 });
-  await app.import('t', csv(range(0, 450)));
-  const script = 'USE t; SELECT n, _internal_id AS id, _source_row AS source;';
-  const ids = new Map(pick(await app.rows(script), 'n', 'id'));
-  const given = range(120, 621).toReversed();
-  await app.import('t', csv(given), { mode: 'replace' });
+test.each([[[]], [[{ file: 0, record: 502 }]]])(
+  'a replace with no key keeps identities and takes the order of a file of several slices, skipping %j',
+  async (skip) => {
+    const app = testApp(onTestFinished, { sliceRows: 100 });
+    await app.import('t', csv(range(0, 450)));
+    const script = 'USE t; SELECT n, _internal_id AS id, _source_row AS source;';
+    const ids = new Map(pick(await app.rows(script), 'n', 'id'));
+    const given = range(120, 621).toReversed();
+    await app.import('t', csv([...given, ...skip.map(() => 5)]), { mode: 'replace', skip });
 
-  const rows = await app.rows(script);
-  expect(pick(rows, 'n', 'source')).toEqual(given.map((n, index) => [n, index + 1]));
-  const old = rows.filter(({ id }) => [...ids.values()].includes(id));
-  expect(pick(old, 'n', 'id')).toEqual([...ids].slice(120).toReversed());
-});
+    const rows = await app.rows(script);
+    expect(pick(rows, 'n', 'source')).toEqual(given.map((n, index) => [n, index + 1]));
+    const old = rows.filter(({ id }) => [...ids.values()].includes(id));
+    expect(pick(old, 'n', 'id')).toEqual([...ids].slice(120).toReversed());
+  },
+);
+
+test.each([10_240, 2_048])(
+  'a Parquet file in row groups of %i keeps identities beside its own column "serial"',
+  async (size) => {
+    const app = testApp();
+    const connection = await (await DuckDBInstance.create()).connect();
+    const replaceWith = async (from, to) => {
+      const path = join(app.root, `${from}.parquet`);
+      const rows = `SELECT range AS Serial, {who: 'u' || range} AS created_by FROM range(${from}, ${to})`;
+      await connection.run(`COPY (${rows}) TO '${path}' (ROW_GROUP_SIZE ${size})`);
+      const [counts] = await app.call('import.run', { files: [{ file: { path }, dataset: 't' }], mode: 'replace' });
+      const script =
+        'USE t; FILTER Serial % 1000 == 0; SELECT Serial AS n, created_by, _internal_id, _source_row AS source;';
+      return { counts, rows: await app.rows(script) };
+    };
+    const before = await replaceWith(0, 25_000);
+    const after = await replaceWith(3_000, 30_000);
+
+    expect(after.counts).toMatchObject({ inserted: 5_000, updated: 22_000, deleted: 3_000 });
+    expect(pick(after.rows, 'n', 'source')).toEqual(range(3, 30).map((n) => [1000 * n, 1000 * n - 2_999]));
+    const identities = ({ rows }) => pick(rows, 'created_by', '_internal_id');
+    expect(identities(after).slice(0, 22)).toEqual(identities(before).slice(3));
+    expect(new Set(pick([...before.rows, ...after.rows], '_internal_id')).size).toBe(30);
+  },
+);

@@ -31,6 +31,24 @@ test('each file keeps its own decimal mark through edits and compaction', async 
   expect((await app.shown(['n'])).flat()).toEqual(['1234.5', '1500', '1234.5', '1.5']);
 });
 
+test('an edit and a compaction leave the other cells and the raw record as the file had them', async () => {
+  const app = await table('k;n;"a ""b"" \\";d\n1;1.234,50;é\t/;31.01.2020\n2;NA;;01.02.2020\n');
+  const script = 'USE t; SELECT n, d, _raw_source_json AS raw;';
+  const before = await app.rows(script);
+  expect(before.map(({ raw }) => JSON.parse(raw))).toEqual([
+    { k: '1', n: '1.234,50', 'a "b" \\': 'é\t/', d: '31.01.2020' },
+    { k: '2', n: 'NA', 'a "b" \\': null, d: '01.02.2020' },
+  ]);
+  for (let count = 0; count < 9; count += 1) {
+    await app.set(count % 2, 'k', '7');
+    if (count === 1) expect(await app.rows(script)).toEqual(before);
+  }
+  await app.settle();
+  expect(await app.rows(script)).toEqual(before);
+  await app.alter({ kind: 'type', attribute: 'n', type: 'string' });
+  expect((await app.shown(['n'])).flat()).toEqual(['1.234,50', 'NA']);
+});
+
 test('digits that a double cannot hold come back after the rows were rewritten', async () => {
   const app = await table('x\n0.12345678901234567890123\n');
   await app.alter({ kind: 'type', attribute: 'x', type: 'double' });

@@ -34,9 +34,11 @@ export type Matches = Readonly<{
 /** An upload whose records have been mapped and matched. */
 export type Matched = Readonly<{ upload: Upload; target: Target; files: readonly MappedRows[]; matches: Matches }>;
 
+const NO_EDITS = sql`NULL::INTEGER[] AS edited, NULL::${sqlType(baselinesType)} AS baselines`;
+
 const noMatches: Matches = {
   rows: sql`(SELECT 0 AS file, 0::BIGINT AS record, 0::BIGINT AS ordinal, 0::BIGINT AS created_by, 0::BIGINT AS serial,
-    NULL::INTEGER[] AS edited, NULL::${sqlType(baselinesType)} AS baselines WHERE FALSE)`,
+    ${NO_EDITS} WHERE FALSE)`,
   count: 0,
   by: 'key',
   edited: [],
@@ -88,9 +90,12 @@ export async function matchRows(
   if (query === null) return noMatches;
   const path = transaction.newPath();
   // In the file's order, each slice of the records finds its matches in a few row groups.
-  const stored = isKeyed ? query : sql`FROM (${query}) ORDER BY file, record`;
+  const order = isKeyed ? sql`` : sql`ORDER BY file, record`;
+  // Lists are slow to sort and to write, even where all are null.
+  const hasEdits = candidates.segments.some(({ layout }) => layout.edited !== undefined);
+  const stored = sql`SELECT * ${hasEdits ? sql`` : sql`EXCLUDE (edited, baselines)`} FROM (${query}) ${order}`;
   const count = await writeParquet(engine, stored, path, { signal });
-  const rows = parquetScan(path);
+  const rows = hasEdits ? parquetScan(path) : sql`(SELECT *, ${NO_EDITS} FROM ${parquetScan(path)})`;
   if (by === 'values') return { rows, count, by, edited, taken: null };
   const [[distinct, taken] = []] = await engine.rows(
     sql`SELECT count(DISTINCT ordinal), count(*) FILTER (NOT is_open) FROM ${rows}`,

@@ -2,6 +2,8 @@ import type { WriteCounts } from '#shared/features/history.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import type { StagedSegment, TableWrite } from '#main/commit/commit.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
+import { addColumns, canAddColumns } from '#main/engine/files/add-columns.ts';
+import type { Attribute } from '#main/store/catalog/datasets.ts';
 import type { StagedColumn } from '#main/ingest/staged-file.ts';
 import { SMALL_ROWS } from '#main/commit/compaction.ts';
 import { valueIn } from '#main/store/tables/keys.ts';
@@ -41,9 +43,9 @@ export async function writeSegments(prepared: Prepared, transaction: Transaction
   const segments: StagedSegment[] = [];
   let [inserted, updated] = [0, 0];
   for (const [index, rows] of files.entries()) {
-    const isWhole = rows.isDirect && !hasMatches && leftOut === null;
+    const isWhole = rows.isDirect && leftOut === null && (!hasMatches || (await takesOnlyIdentities(rows, prepared)));
     const { segment, fresh } = isWhole
-      ? wholeFile(rows, prepared, index, nextOrdinal)
+      ? await wholeFile(rows, prepared, index, hasMatches, nextOrdinal, transaction)
       : await rewrittenFile(rows, prepared, hasMatches, nextOrdinal, transaction);
     segments.push(isInPlace && !(replacesAll && files.length === 1) ? { ...segment, role: 'changes' } : segment);
     inserted += fresh;
@@ -77,8 +79,29 @@ function storedValues(values: Iterable<readonly [number, StoredValue]>): Layout[
   return Object.fromEntries(Array.from(values, ([id, value]) => [id, { kind: 'stored', ...value }]));
 }
 
-/** The staged file is the segment: identity and provenance follow from each row's position. */
-function wholeFile({ incoming }: MappedRows, { target }: Prepared, index: number, firstOrdinal: number): FileSegment {
+/** The attributes in which a matched row may keep the value that it had. */
+function keptAttributes({ values }: MappedRows, { upload, target, standing }: Prepared): Attribute[] {
+  return target.attributes.filter(
+    (attribute) =>
+      attribute.id > 0 && (standing.includes(attribute) || (keepsUnfilled(upload) && !values.has(attribute.id))),
+  );
+}
+
+/** Whether the records stay in the file's order, and take nothing from their rows but who they are. */
+async function takesOnlyIdentities(rows: MappedRows, prepared: Prepared): Promise<boolean> {
+  const { matches } = prepared;
+  return matches.by === 'values' && keptAttributes(rows, prepared).length === 0 && canAddColumns(rows.incoming.path);
+}
+
+/** The staged file is the segment. Provenance follows from each row's position, as does the identity of a new one. */
+async function wholeFile(
+  { incoming }: MappedRows,
+  { target, matches }: Prepared,
+  index: number,
+  hasMatches: boolean,
+  firstOrdinal: number,
+  transaction: Transaction,
+): Promise<FileSegment> {
   const { path, rowCount } = incoming;
   const stored = ({ field, storedType, spelling }: StagedColumn): StoredColumn => ({ field, storedType, spelling });
   const feeds = [...(target.feeds[index] ?? [])];
@@ -97,7 +120,25 @@ function wholeFile({ incoming }: MappedRows, { target }: Prepared, index: number
     },
     facts: { ordinal: { offset: firstOrdinal }, ...sourcesOf(incoming, { offset: 1 }) },
   };
-  return { segment, fresh: rowCount };
+  if (!hasMatches || rowCount === 0) return { segment, fresh: rowCount };
+
+  const { engine, signal } = transaction;
+  const taken = (await engine.columns(sql`FROM ${parquetScan(path)}`)).map(({ name }) => name.toLowerCase());
+  const free = (name: string): string => (taken.includes(name) ? free(`${name}_`) : name);
+  const [createdBy, serial, copy] = [free('created_by'), free('serial'), transaction.newPath()];
+  const identities = (from: number, to: number): Sql =>
+    sql`SELECT created_by AS ${sqlName(createdBy)}, coalesce(serial, ${firstOrdinal - 1} + record) AS ${sqlName(serial)}
+      FROM range(${from + 1}, ${to + 1}) AS records(record)
+      LEFT JOIN (FROM ${matches.rows} WHERE file = ${incoming.index} AND record > ${from} AND record <= ${to}) USING (record)
+      ORDER BY record`;
+  await addColumns(engine, [path, copy], identities, { signal });
+  const facts = { ...segment.facts, createdBy: { field: createdBy }, serial: { field: serial } };
+  return { segment: { ...segment, path: copy, facts }, fresh: await countFresh(copy, createdBy, transaction) };
+}
+
+/** The rows of a segment that no earlier write created. */
+function countFresh(path: string, createdBy: string, { engine, signal }: Transaction): Promise<number> {
+  return engine.count(sql`SELECT count(*) - count(${sqlName(createdBy)}) FROM ${parquetScan(path)}`, { signal });
 }
 
 /** The file's columns in the order of the rows that they stand for, with what those rows keep from before. */
@@ -108,13 +149,11 @@ async function rewrittenFile(
   nextOrdinal: number,
   transaction: Transaction,
 ): Promise<FileSegment> {
-  const { upload, target, matches, standing } = prepared;
+  const { upload, matches, standing } = prepared;
   const { state } = upload;
   const { incoming } = rows;
   const lacks = (id: number): boolean => keepsUnfilled(upload) && !rows.values.has(id);
-  const kept = hasMatches
-    ? target.attributes.filter((attribute) => attribute.id > 0 && (standing.includes(attribute) || lacks(attribute.id)))
-    : [];
+  const kept = hasMatches ? keptAttributes(rows, prepared) : [];
 
   const values = new Map(rows.values);
   const carried = kept.flatMap((attribute) => {
@@ -160,12 +199,7 @@ async function rewrittenFile(
     signal: transaction.signal,
     columns: columns.length,
   });
-  const fresh = await transaction.engine.count(
-    sql`SELECT count(*) - count(created_by) FROM ${parquetScan(written.path)}`,
-    {
-      signal: transaction.signal,
-    },
-  );
+  const fresh = await countFresh(written.path, 'created_by', transaction);
   const segment: StagedSegment = {
     ...written,
     sources: filesOf(incoming),
