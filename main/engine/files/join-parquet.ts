@@ -2,7 +2,7 @@ import { appendFile, open, stat, truncate } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { sql, type Sql } from '#shared/sql.ts';
 import { append, type JoinFiles } from './pieces.ts';
-import { decodeStruct, encodeStruct, type List, type Struct } from './thrift.ts';
+import { decodeStruct, encodeStruct, structsIn, type Struct } from './thrift.ts';
 
 const MAGIC = Buffer.from('PAR1');
 const LENGTH_BYTES = 4;
@@ -94,7 +94,7 @@ async function readFooter(path: string): Promise<Footer> {
     (await file.read(Buffer.alloc(length), 0, length, from)).buffer;
   const footerEnd = (await file.stat()).size - MAGIC.length - LENGTH_BYTES;
   const length = (await read(footerEnd, LENGTH_BYTES)).readUInt32LE();
-  return { footer: decodeStruct(await read(footerEnd - length, length)), dataEnd: footerEnd - length };
+  return { footer: decodeStruct(await read(footerEnd - length, length)).fields, dataEnd: footerEnd - length };
 }
 
 function moveGroup(group: Struct, shift: bigint): void {
@@ -113,11 +113,6 @@ function moveGroup(group: Struct, shift: bigint): void {
     // They are optional, and hold offsets of their own.
     for (const id of chunkFields.pageIndexes) chunk.delete(id);
   }
-}
-
-function structsIn(struct: Struct, id: number): Struct[] {
-  const list = struct.get(id)?.value as List;
-  return list.items as Struct[];
 }
 
 function addTo(struct: Struct, ids: readonly number[], amount: bigint): void {

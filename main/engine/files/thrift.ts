@@ -5,11 +5,12 @@ const LONG_FORM = 15;
 
 /** Bytes stand for a value that is passed on as it is. */
 type Value = bigint | Uint8Array | List | Struct;
-export type List = Readonly<{ type: number; items: Value[] }>;
+type List = Readonly<{ type: number; items: Value[] }>;
 /** By field ID. */
 export type Struct = Map<number, { type: number; value: Value }>;
 
-export function decodeStruct(bytes: Buffer): Struct {
+/** The struct at the start of the bytes, and how many of them it takes. */
+export function decodeStruct(bytes: Buffer): Readonly<{ fields: Struct; length: number }> {
   let at = 0;
   const take = (length: number): Uint8Array => bytes.subarray(at, (at += length));
   const varint = (): bigint => {
@@ -27,6 +28,7 @@ export function decodeStruct(bytes: Buffer): Struct {
     if (type !== LIST) throw new Error(`A Parquet footer has no values of Thrift type ${type}.`);
     const head = bytes.readUInt8(at++);
     const length = head >> 4 === LONG_FORM ? Number(varint()) : head >> 4;
+    if (length > bytes.length - at) throw new RangeError('A Thrift list is longer than its bytes.');
     return { type: head & 15, items: Array.from({ length }, () => value(head & 15)) };
   };
   const struct = (): Struct => {
@@ -39,7 +41,12 @@ export function decodeStruct(bytes: Buffer): Struct {
     }
     return fields;
   };
-  return struct();
+  return { fields: struct(), length: at };
+}
+
+export function structsIn(struct: Struct, id: number): Struct[] {
+  const list = struct.get(id)?.value as List;
+  return list.items as Struct[];
 }
 
 export function encodeStruct(root: Struct): Buffer {

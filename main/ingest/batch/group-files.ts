@@ -4,6 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import type { ReadOptions, ReadSettings } from '#shared/features/import.ts';
 import { CELL_READERS } from '#main/ingest/formats/cell-readers.ts';
 import { formatOf } from '#main/ingest/formats/detect.ts';
+import { verifyPageChecksums } from '#main/ingest/formats/parquet/page-checksums.ts';
 import { CellWriter, type CellSource } from '#main/ingest/grid/cell-file.ts';
 import type { CellTable } from '#main/ingest/grid/cell-table.ts';
 import type { Cell } from '#main/ingest/grid/row.ts';
@@ -101,6 +102,7 @@ async function readSmall(
   if (options.missing?.length) return undefined;
   if (format === 'parquet' && !isPacked) {
     const key = (await import('./small-parquet.ts')).parquetKey(bytes);
+    await verifyPageChecksums((from, to) => bytes.subarray(from, to), size);
     return key === undefined ? undefined : { key, file: { ...file, settings: { format }, notes: [] } };
   }
   if (size > SMALL_TEXT_BYTES || (format !== 'csv' && format !== 'json' && format !== 'jsonl' && format !== 'xlsx'))

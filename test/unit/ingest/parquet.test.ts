@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import * as arrow from 'apache-arrow';
 import { Table, writeParquet } from 'parquet-wasm/node';
 import { expect, test } from 'vitest';
 import { isCancellation } from '#shared/errors.ts';
 import { sql, sqlPath, type Sql } from '#shared/sql.ts';
+import { decodeStruct, encodeStruct, structsIn, type Struct } from '#main/engine/files/thrift.ts';
 import { stageFile } from '#main/ingest/read-file.ts';
+import { testApp } from '#test/support/test-app.ts';
 import { engine, importPath, newContext, newFolder, previewPath, save } from './staging.ts';
 
 async function fromQuery(query: Sql, options = sql``) {
@@ -165,4 +168,38 @@ test('validation can be cancelled', async () => {
   const controller = new AbortController();
   const context = newContext({ signal: controller.signal, report: () => void setImmediate(() => controller.abort()) });
   await expect(stageFile({ path: await fromQuery(sql`FROM range(9)`) }, {}, context)).rejects.toSatisfy(isCancellation);
+});
+
+/** Neither writer at hand gives pages a checksum, so one is added to a file of a single page. */
+async function withChecksum() {
+  const plain = readFileSync(
+    await fromQuery(sql`SELECT 'Oslo' AS city`, sql`, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0`),
+  );
+  const { fields, length } = decodeStruct(plain.subarray(4));
+  const page = plain.subarray(4 + length, 4 + length + Number(fields.get(3)?.value));
+  fields.set(4, { type: 5, value: BigInt(crc32(page) | 0) });
+  const header = encodeStruct(new Map([...fields].toSorted(([a], [b]) => a - b)));
+  const footer = decodeStruct(plain.subarray(-8 - plain.readUInt32LE(plain.length - 8))).fields;
+  for (const chunk of structsIn(footer, 4).flatMap((group) => structsIn(group, 1))) {
+    const metadata = chunk.get(3)?.value as Struct;
+    metadata.set(7, { type: 6, value: BigInt(header.length + page.length) });
+  }
+  const [encoded, end] = [encodeStruct(footer), Buffer.from('....PAR1')];
+  end.writeUInt32LE(encoded.length);
+  const sound = Buffer.concat([plain.subarray(0, 4), header, page, encoded, end]);
+  const damaged = Buffer.from(sound);
+  damaged.write('Olso', sound.indexOf('Oslo', 4 + header.length));
+  return { sound, damaged };
+}
+
+test('a page that fails its checksum is refused, alone or among many small files', async () => {
+  const { sound, damaged } = await withChecksum();
+  expect((await importPath(save('a.parquet', sound))).rows).toEqual([['Oslo']]);
+  await expect(importPath(save('a.parquet', damaged))).rejects.toThrow('does not match its checksum');
+  const app = testApp();
+  const files = Array.from({ length: 20 }, (_, place) => ({
+    file: { path: app.file(`${place}.parquet`, place === 11 ? damaged : sound) },
+    dataset: 't',
+  }));
+  await expect(app.call('import.run', { files })).rejects.toThrow(/11\.parquet.*checksum/);
 });

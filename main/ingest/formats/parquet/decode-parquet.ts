@@ -16,6 +16,7 @@ import { checkColumnCount, checkNesting } from '#main/ingest/problems/limits.ts'
 import { quoted } from '#main/ingest/problems/wording.ts';
 import { errorCode } from '#main/system/files.ts';
 import { ATTRIBUTE_PROPERTIES_KEY, PROPERTIES_KEY, type EmbeddedTexts } from './embedded-properties.ts';
+import { verifyPageChecksums } from './page-checksums.ts';
 import { PANDAS_KEY, pandasFacts, type PandasFacts } from './pandas.ts';
 
 const BATCH_ROWS = 8192;
@@ -51,7 +52,7 @@ type InspectTask = Readonly<{
 
 /** Reads a file's schema and properties and, to validate it, decodes every page. */
 export function inspectParquet(task: InspectTask, onProgress: (fraction: number) => void): Promise<ParquetFacts> {
-  return decoding(task.path, async (file) => {
+  return decoding(task.path, async (file, blob) => {
     const schema = arrow.tableFromIPC(file.schema().intoIPCStream()).schema as arrow.Schema<arrow.TypeMap>;
     checkColumnCount(schema.fields.length);
     for (const field of schema.fields) checkType(field, 0);
@@ -60,6 +61,9 @@ export function inspectParquet(task: InspectTask, onProgress: (fraction: number)
     const rowCount = groups.reduce((sum, { rows }) => sum + rows, 0);
     // The decoder yields nothing from a file whose footer miscounts its rows as none, as early writers did.
     const miscounted = metadata.fileMetadata().numRows() !== rowCount;
+    const read = async (from: number, to: number): Promise<Buffer> =>
+      Buffer.from(await blob.slice(from, to).arrayBuffer());
+    if (task.validate && task.share.index === 0) await verifyPageChecksums(read, blob.size);
     if (task.validate && !miscounted) await validate(file, task.share, onProgress);
     const keyValues = metadata.fileMetadata().keyValueMetadata() as Map<string, string>;
     const embedded = (key: string): string | undefined => schema.metadata.get(key) ?? keyValues.get(key);
@@ -108,7 +112,7 @@ export function extractParquet(
   });
 }
 
-async function decoding<T>(path: string, work: (file: ParquetFile) => Promise<T>): Promise<T> {
+async function decoding<T>(path: string, work: (file: ParquetFile, blob: Blob) => Promise<T>): Promise<T> {
   const blob = await openAsBlob(path);
   const ending = await blob.slice(-4).text();
   if (ending === 'PARE') throw new FileProblem('it is an encrypted Parquet file');
@@ -119,7 +123,7 @@ async function decoding<T>(path: string, work: (file: ParquetFile) => Promise<T>
   const watching = new AbortController();
   const panic = once(process, 'uncaughtException', { signal: watching.signal }).then(() => Promise.reject(damaged));
   try {
-    return await Promise.race([ParquetFile.fromFile(blob).then(work), panic]);
+    return await Promise.race([ParquetFile.fromFile(blob).then((file) => work(file, blob)), panic]);
   } catch (error) {
     throw error instanceof FileProblem || errorCode(error) === 'ENOSPC' ? error : damaged;
   } finally {
