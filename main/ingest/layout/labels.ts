@@ -14,9 +14,13 @@ const TOTAL = [
   '総?合\\s?計|合\\s?计|总计|總計|総計|計|합\\s?계|총계|총합|المجموع|مجموع|الإجمالي|جمع|סה["״]כ|รวม|कुल',
 ].join('|');
 const AROUND = '[ :：*.=_-]*';
+/** As in "All" or "All regions". It is an ordinary value as often as it is a total. */
+const ALL = `^${AROUND}(?:all|alle|alla|tous|toutes|ensemble|todos|todas|tutti|все)(?: \\p{L}+)?${AROUND}$`;
 
 /** A label starts or ends with a word for total. JavaScript and the engine read this pattern alike. */
-export const TOTAL_LABEL = `^${AROUND}(?:${TOTAL})(?:\\P{L}|$)|\\P{L}(?:${TOTAL})${AROUND}$`;
+export const TOTAL_LABEL = `^${AROUND}(?:${TOTAL})(?:\\P{L}|$)|\\P{L}(?:${TOTAL})${AROUND}$|${ALL}`;
+/** What stands in for no label. */
+export const DASHES = ['-', '--', '---', '–', '—'];
 
 export const SUBTOTAL_LABEL = `^(?:${SUBTOTAL})`;
 /** The letters that such a label can start with. */
@@ -24,6 +28,7 @@ export const SUBTOTAL_INITIALS = SUBTOTAL.replace(/([^|])[^|]*\|?/g, (_, first: 
 
 const HAS_TOTAL = new RegExp(TOTAL_LABEL, 'iu');
 const IS_TOTAL = new RegExp(`^${AROUND}(?:${TOTAL})${AROUND}$`, 'iu');
+const IS_ALL = new RegExp(ALL, 'iu');
 const STARTS_SUBTOTAL = new RegExp(SUBTOTAL_LABEL, 'iu');
 const HAS_SUBTOTAL = new RegExp(SUBTOTAL, 'iu');
 const BALANCE = /balance|saldo|\bsolde\b|kontostand|zůstatek|egyenleg|bakiye|остаток|残高|余额/iu;
@@ -51,6 +56,20 @@ const STATISTIC =
 const PLACEHOLDER = /^\s*(?:unknown|undated|pending|ongoing|missing|various|other|not \w+|tb[acd]|error)\s*$/i;
 const COUNT =
   /\b(?:rows?|records?|lines|count|entries|trailer|anzahl|zeilen|datensätze|lignes|registros|filas|righe|rijen)\b/iu;
+/** Words that far more often head a column than fill one. */
+const COLUMN_WORD = new RegExp(
+  `(?:^|\\P{L})(?:${[
+    'id|key|code|sku|ref|no|(?:first|last|sur|user|full)?name|title|label|text|description|note|comment|remark|value|word',
+    'type|kind|category|class|group|level|tier|status|tag|item|product|customer|company|supplier|vendor|user|person|who|what',
+    'address|street|city|town|state|region|country|zip|postcode|site|place|e-?mail|phone|tel|url|path|file|source|target',
+    'date|day|time|amount|price|question|answer|attribute|column|field|dataset',
+    'nom|nombre|nome|naam|vorname|nachname|ville|ort|stadt|land|pays|país|ciudad|adresse|bezeichnung|beschreibung|libellé',
+  ].join('|')})s?(?!\\p{L})`,
+  'iu',
+);
+/** A lone letter, snake_case or camelCase. */
+const IDENTIFIER = /^[a-z]$|^[a-z]+(?:[A-Z][a-z]+)+$|^[A-Za-z]+(?:_[A-Za-z]+)+$/;
+const MAX_NAME_WORDS = 3;
 const MAX_LABEL_LENGTH = 60;
 
 export function mentionsTotal(cell: Cell | undefined): cell is string {
@@ -58,6 +77,7 @@ export function mentionsTotal(cell: Cell | undefined): cell is string {
 }
 
 export const isOnlyTotal = (label: string): boolean => IS_TOTAL.test(label);
+export const meansAll = (label: string): boolean => IS_ALL.test(label);
 export const startsWithSubtotal = (label: string): boolean => STARTS_SUBTOTAL.test(label);
 export const mentionsSubtotal = (label: string): boolean => HAS_SUBTOTAL.test(label);
 export const mentionsBalance = (label: string): boolean => BALANCE.test(label);
@@ -66,3 +86,8 @@ export const namesDetail = (label: string): boolean => DETAIL.test(label) || BAL
 export const isStatistic = (label: string): boolean => STATISTIC.test(label);
 export const isPlaceholder = (cell: string): boolean => PLACEHOLDER.test(cell);
 export const mentionsCount = (label: string): boolean => COUNT.test(label);
+
+export function isColumnName(cell: string): boolean {
+  const text = cell.trim();
+  return IDENTIFIER.test(text) || (text.split(' ').length <= MAX_NAME_WORDS && COLUMN_WORD.test(text));
+}

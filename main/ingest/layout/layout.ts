@@ -13,6 +13,7 @@ import {
   lacksFirstName,
 } from './header-rows.ts';
 import { mentionsBalance } from './labels.ts';
+import { firstTextRow } from './text-tables.ts';
 
 /** How many rows that are not blank it takes to propose a layout. */
 export const LAYOUT_ROWS = 100;
@@ -143,7 +144,8 @@ function headerRange(
   };
   let [from, last] = [at, at];
   while (last - from + 1 < MAX_HEADER_ROWS && groupsNext(last, last + 1)) last++;
-  if (last === at && headerRows === undefined && isData(first, below(at))) return [at, at];
+  const isRecord = (): boolean => isData(first, below(at)) || firstTextRow(first, below(at)) === 'record';
+  if (last === at && headerRows === undefined && isRecord()) return [at, at];
   while (last - from + 1 < MAX_HEADER_ROWS && groupsNext(from - 1, last)) from--;
   if (headerRows === undefined) return [from, last + 1];
   // Where names are followed by data, the header's other rows lie above them.

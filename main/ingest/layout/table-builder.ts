@@ -8,8 +8,9 @@ import { isEnough, type ReadRequest } from '#main/ingest/reader.ts';
 import { anotherTable, findFooter, MAX_FOOTER_ROWS, repeatsHeader, type SpacedRow } from './find-end.ts';
 import { isPlainComment, ROWS_COMPARED } from './find-header.ts';
 import { chosenRoles, countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
-import { isOnlyTotal } from './labels.ts';
+import { isOnlyTotal, meansAll } from './labels.ts';
 import { RowReport } from './row-report.ts';
+import { firstTextRow } from './text-tables.ts';
 import { Totals } from './totals.ts';
 
 /** What follows a gap is judged by this many rows. */
@@ -191,12 +192,8 @@ export class TableBuilder {
     const isKept = this.#chosenRole(row.line) === 'record' || row.line === this.#request.options.lastRow;
     if (totals.takeTotal(row, atEnd)) return isKept ? this.#write(row, table) : this.#report.add(row, 'total');
     if (!isKept && repeatsHeader(row, layout)) return this.#report.add(row, 'repeated header');
-    if (
-      !isKept &&
-      atEnd &&
-      totals.labelOf(row, true) !== undefined &&
-      row.line > (layout.sample[1]?.line ?? Infinity)
-    ) {
+    const label = !isKept && atEnd ? totals.labelOf(row, true) : undefined;
+    if (label !== undefined && !meansAll(label) && row.line > (layout.sample[1]?.line ?? Infinity)) {
       this.#notes.push(
         `Kept the record at ${this.#unit} ${row.line}: it is labelled as a total, but is not the sum of those above.`,
       );
@@ -226,7 +223,7 @@ export class TableBuilder {
 
 /** What follows from a layout, whoever reads the records. */
 export function describeLayout(
-  { header, names, descriptions, units }: Layout,
+  { header, names, descriptions, units, sample }: Layout,
   unit: string,
   { options }: ReadRequest,
 ): Omit<FoundTable, 'source'> {
@@ -234,6 +231,10 @@ export function describeLayout(
   const notes = [];
   if (first === undefined && options.headerRow === undefined)
     notes.push(`The first ${unit} reads as data, so the columns are numbered. Set the header row if it holds names.`);
+  if (first && header.length === 1 && options.headerRow === undefined && firstTextRow(first, sample) === 'unknown')
+    notes.push(
+      `Took ${unit} ${first.line} for the names, though it is text like the rest. If it is a record, choose no header (--header-row 0).`,
+    );
   if (header.length > 1 && options.headerRows === undefined)
     notes.push(`Joined the names in ${unit}s ${first?.line} to ${header.at(-1)?.line} (--header-rows).`);
   if (header.length === 1 && names.length > (first?.cells.length ?? 0))

@@ -1,6 +1,6 @@
 import { columnKind, isValue, kindOf } from '#main/ingest/grid/cell-kind.ts';
 import { isFilled, span, type Cell, type Row } from '#main/ingest/grid/row.ts';
-import { isOnlyTotal, mentionsSubtotal, mentionsTotal, startsWithSubtotal } from './labels.ts';
+import { DASHES, isOnlyTotal, meansAll, mentionsSubtotal, mentionsTotal, startsWithSubtotal } from './labels.ts';
 import type { Layout } from './layout.ts';
 import { ROWS_COMPARED } from './find-header.ts';
 
@@ -75,7 +75,7 @@ export class Totals {
     const label = cells[this.#labelColumns[0]] || this.#lastLabel;
     this.#hasOneLabel &&= label === (this.#lastLabel ?? label);
     this.#lastLabel = label;
-    this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isFilled(cells[column]));
+    this.#isAlwaysLabelled &&= this.namingColumns.some((column) => isLabel(cells[column]));
     if (this.#unsummed.push(row) === MAX_UNSUMMED) this.#catchUp();
   }
 
@@ -135,7 +135,7 @@ export class Totals {
   }
 
   #isUnlabelled({ cells }: Row): boolean {
-    if (isFilled(cells[this.#labelColumns[0]]) || this.namingColumns.some((column) => isValue(cells[column])))
+    if (isLabel(cells[this.#labelColumns[0]]) || this.namingColumns.some((column) => isValue(cells[column])))
       return false;
     const isAmount = (cell: string): boolean => isNumber(cell) || DURATION.test(cell);
     return cells.every((cell, column) => !isValue(cell) || isAmount(cell) || this.textColumns.includes(column));
@@ -172,12 +172,17 @@ export class Totals {
     const added = summed.filter((column) => (terms[column] ?? 0) > 1);
     const isTelling =
       added.some((column) => digitsOf(column) >= TELLING_SUM) || (added.length > 1 && summed.length === numbers.length);
-    if (label !== undefined) return isPlainLabel || this.#hasSubtotals || isTelling;
+    if (label !== undefined)
+      return isPlainLabel || this.#hasSubtotals || isTelling || (meansAll(label) && added.length > 0);
     // Among the records, blank cells and a small sum are too little to go by, unless they close the first group.
     const standsOut = atEnd || this.#hasSubtotals || (this.#hasOneLabel && this.namingColumns.length > 1);
     const sumsAll = (added.length > 0 || this.#hasSubtotals) && summed.length === numbers.length;
     return this.#isAlwaysLabelled && (standsOut ? isTelling || sumsAll : isTelling && sumsAll);
   }
+}
+
+function isLabel(cell: Cell | undefined): boolean {
+  return isFilled(cell) && !DASHES.includes(cell);
 }
 
 function isNumber(cell: string | null | undefined): boolean {

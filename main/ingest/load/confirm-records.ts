@@ -1,7 +1,7 @@
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { isFilled, type Cell, type Row } from '#main/ingest/grid/row.ts';
 import { findFooter, MAX_FOOTER_ROWS, repeatsHeader } from '#main/ingest/layout/find-end.ts';
-import { SUBTOTAL_INITIALS, SUBTOTAL_LABEL, TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
+import { DASHES, SUBTOTAL_INITIALS, SUBTOTAL_LABEL, TOTAL_LABEL } from '#main/ingest/layout/labels.ts';
 import type { Layout } from '#main/ingest/layout/layout.ts';
 import { labelColumns, Totals } from '#main/ingest/layout/totals.ts';
 import type { IngestContext } from '#main/ingest/staged-file.ts';
@@ -40,9 +40,9 @@ export async function holdsOnlyRecords(
   const cell = (column: number | undefined): Sql => sqlName(`c${column ?? 0}`);
   const mayBeEmpty = (column: number | undefined): Sql =>
     sql`(${cell(column)} IS NULL OR ${cell(column)} < '!' OR ${cell(column)} >= chr(127))`;
-  const mayBeBlank = mayBeEmpty(labels[0]);
+  const mayBeBlank = sql`(${mayBeEmpty(labels[0])} OR ${cell(labels[0])} IN (${sqlList(DASHES)}))`;
   const holdNothing = (some: readonly Sql[]): Sql =>
-    sql`(${mayBeBlank} AND NOT regexp_matches(concat(${sqlList(some)}), '[^\\p{Cc} ]'))`;
+    sql`(${mayBeBlank} AND NOT regexp_matches(concat(${sqlList(some)}), '[^\\p{Cc}\\p{Pd} ]'))`;
   // A pattern takes several times as long as a comparison, so a row with all its labels is asked only about subtotals.
   const mayLackLabel = totals.textColumns.length > 1 ? sqlList(totals.textColumns.map(mayBeEmpty), sql` OR `) : true;
   const mayBeTotal = (

@@ -75,6 +75,7 @@ describe('what stands below it is left out', () => {
 
 test.each([
   ['named after their group', 'N,a,1\nN,b,2\nN Total,,3\nS,c,5\nS Total,,5\nGrand Total,,8\n'],
+  ['with a dash for a label', 'N,a,1\nN,b,2\n-,-,3\nS,c,5\n-,-,5\n—,,8\n'],
   ['with no label', 'N,a,1\nN,b,2\n,,3\nS,c,5\n,,5\n,,8\n'],
 ])('subtotals %s are left out', async (_, body) => {
   expect(await tableOf(`area,shop,n\n${body}`)).toEqual(['area|shop|n', 'N|a|1', 'N|b|2', 'S|c|5']);
@@ -93,6 +94,9 @@ test('a record with blank labels that happens to be a small sum stays', async ()
 
 test.each([
   ['of one record', 'item,n\na,7\nTotal,7\n', 1],
+  ['called All', 'item,n\na,3\nb,4\nAll,7\n', 2],
+  ['called All items', 'item,n\na,3\nb,4\nAll items,7\n', 2],
+  ['with a dash', 'item,n\na,3\nb,4\n-,7\n', 2],
   ['of zero', 'item,n\na,7\nb,-7\nTotal,0\n', 2],
   ['with only the currency beside it', 'item,n,in\na,7,EUR\nb,2,EUR\n,9,EUR\n', 2],
   ['beside an average time', 'page,views,time\na,700,0:01:12\nb,20,0:00:40\n,720,0:01:10\n', 2],
@@ -115,6 +119,8 @@ test.each([
   ['a row that happens to be the sum', 'shop,n\na,1\nb,2\nc,3\n'],
   ['a firm whose name starts with Total', 'firm,n\nEni,4\nBP,5\nTotal Energies,9\n'],
   ['such a name beside a number that only repeats', 'firm,since\nEni,2020\nBP,\nTotal Wine,2020\n'],
+  ['All beside a number that only repeats', 'size,n\nS,0\nM,5\nAll,5\n'],
+  ['a dash where others have one too', 'shop,n\n-,1\nb,2\n-,3\n'],
   ['a blank label where others are blank too', 'shop,n\n,1\nb,2\n,3\n'],
   ['Total as one value of a dimension', 'land,sex,n\nPeru,Men,1\nPeru,Women,2\nPeru,Total,3\nChad,Men,4\n'],
   ['a word among the first numbers', 'shop,n,m\na,unknown,closed\nb,2,3\nc,4,5\nd,6,7\n'],
@@ -134,6 +140,11 @@ test.each([
       .filter(Boolean)
       .map((line) => line.replaceAll(',', '|')),
   );
+});
+
+test.each(['All', '-'])('a subtotal labelled %s is found deep in a large file', async (label) => {
+  const group = 'tea,2\n'.repeat(500);
+  expect((await importText(`item,n\n${group}${label},1000\n${group}`)).rows).toHaveLength(1000);
 });
 
 test('comments go on among the records of a file that opens with them', async () => {
@@ -156,6 +167,24 @@ describe('a file with no header', () => {
     '2025-01-02;Cafe;;4,20\n2025-01-03;Pay;9,00;\n2025-01-04;Bus;;2,00\n',
   ])('keeps its first record: %j', async (text) => {
     expect((await importText(text)).rows[0]?.[1]).toBe('Cafe');
+  });
+
+  test.each([
+    'Ann Lee,ann@mail.example\nBo Ek,bo@work.example\n',
+    'K-101,Hinge\nK-102,Latch\nK-17,Bolt\n',
+    'Ann,Leeds\nBo,York\nCy,Leeds\n',
+  ])('keeps a first record of nothing but text: %j', async (text) => {
+    expect((await tableOf(text)).slice(1)).toEqual(text.trim().replaceAll(',', '|').split('\n'));
+  });
+
+  test.each([
+    ['Ann,Leeds\nBo,York\nCy,Bath\n', true],
+    ['Name,Home\nBo,York\nCy,Name\n', false],
+    ['etunimi,kaupunki\nBo,York\nCy,Bath\n', false],
+    ['Osoite\nann@mail.example\nbo@work.example\n', false],
+  ])('is told from one with names, or the doubt is said: %j', async (text, isInDoubt) => {
+    const { rows, said } = await importText(text);
+    expect([rows.length, said.includes('--header-row 0')]).toEqual([2, isInDoubt]);
   });
 });
 
