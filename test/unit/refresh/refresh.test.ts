@@ -164,6 +164,18 @@ describe('an append whose input grows', () => {
     expect(await app.logged()).toEqual([10, 20, 20, 30, 40]);
   });
 
+  test('says when a row that it left out may be a real repeat, which can then be added', async () => {
+    const app = await archive();
+    const said = async () => (await app.call('refresh.run')).entries.find(({ name }) => name === 'keep').notes;
+    app.put('jan.csv', 'id,n\n1,10\n2,20\n3,30\n');
+    expect(await said()).toEqual(['Left out 2 rows that it had appended before.']);
+    app.put('jan.csv', 'id,n\n1,10\n4,40\n');
+    expect(await said()).toEqual([expect.stringMatching(/^Left out 1 row.*real repeats/)]);
+    await app.call('history.undo', { dataset: 'log' });
+    await app.call('pipeline.run', { pipeline: 'keep' });
+    expect(pick(await app.rows('USE log;'), 'n')).toEqual([10, 20, 30, 10, 40]);
+  });
+
   test('knows a row by its key, if it has one', async () => {
     const app = await archive(['id']);
     app.put('jan.csv', 'id,n\n1,11\n2,20\n3,30\n');

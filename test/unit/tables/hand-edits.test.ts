@@ -99,6 +99,41 @@ describe('a hand edit', () => {
     },
   );
 
+  test.each([
+    ['as it was', 'id,city,n\n1,Olso,50\n2,Rome,60\n'],
+    ['that has been corrected too', 'id,city,n\n2,Olso,50\n1,Rome,60\n'],
+  ])('that swaps two keys outlasts a file %s', async (_, next) => {
+    const app = await table(CITIES, ['id']);
+    const rows = [await app.rowAt(0), await app.rowAt(1)];
+    await app.edit({
+      updates: rows.map((row, index) => ({ row, values: [{ attribute: 'id', text: String(2 - index) }] })),
+    });
+    for (const mode of ['upsert', 'replace']) {
+      await upload(app, next, { mode });
+      expect((await app.shown()).map(String)).toEqual(['2,Olso,50', '1,Rome,60']);
+    }
+  });
+
+  test('that passes keys along leaves each record with its row', async () => {
+    const app = await table('id\n1\n2\n', ['id']);
+    await app.set(1, 'id', '3');
+    await app.set(0, 'id', '2');
+    await upload(app, 'id,city\n1,Oslo\n2,Rome\n', { mode: 'upsert' });
+    expect((await app.shown()).map(String)).toEqual(['2,Oslo', '3,Rome']);
+  });
+
+  test('that went with a changed record is told of, with a way to get it back', async () => {
+    const app = await table(CITIES);
+    await app.set(0, 'city', 'Oslo');
+    const next = CITIES.replace('5', '50');
+    expect((await upload(app, next, { mode: 'replace' })).notes).toEqual([
+      expect.stringMatching(/held 1 cell edited by hand.*undo this write, give the dataset a key/),
+    ]);
+    await app.history('undo');
+    await upload(app, next, { mode: 'replace', key: ['id'] });
+    expect((await app.shown()).map(String)).toEqual(['1,Oslo,50', '2,Rome,6']);
+  });
+
   test('follows its row through the replace that gives the dataset a key', async () => {
     const app = await table(CITIES);
     await app.set(0, 'city', 'Oslo');

@@ -1,11 +1,12 @@
 import { UserError } from '#shared/errors.ts';
+import { countOf } from '#shared/names.ts';
 import { joinedIn, sql, sqlList, sqlType, type Sql } from '#shared/sql.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import { writeParquet } from '#main/engine/files/write-parquet.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
 import { baselinesType } from '#main/store/tables/baselines.ts';
 import { requireKey, sameKey, valueIn } from '#main/store/tables/keys.ts';
-import type { NamedFields } from '#main/store/tables/live-rows.ts';
+import { liveRows, type NamedFields } from '#main/store/tables/live-rows.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { withoutSpent } from '#main/store/tables/spent-segments.ts';
 import type { TableState } from '#main/store/tables/table-state.ts';
@@ -46,6 +47,8 @@ const noMatches: Matches = {
 };
 
 const [OLD, NEW] = [sql`old`, sql`new`];
+/** How many attributes it takes to tell which of two rows a record is like. */
+const MAX_COMPARED = 50;
 
 /** A condition on the field `source_file`. */
 export function isOutgoing(outgoing: Refresh['outgoing']): Sql {
@@ -110,11 +113,11 @@ export async function matchRows(
   };
 }
 
-/** The `file` and `record` of those that an append has added on an earlier run. Null for none. */
+/** The `file` and `record` of those that an append has added on an earlier run, and what to tell the user. Null for none. */
 export async function appendedBefore(
   given: Omit<Matched, 'matches'>,
   transaction: Transaction,
-): Promise<Readonly<{ records: Sql; count: number }> | null> {
+): Promise<Readonly<{ records: Sql; note: string }> | null> {
   const { upload, target, files } = given;
   const { state, mode, rerunOf } = upload;
   if (state === null || mode !== 'append' || rerunOf === undefined || files.length === 0) return null;
@@ -136,7 +139,15 @@ export async function appendedBefore(
   const path = transaction.newPath();
   const found = sql`SELECT DISTINCT file, record FROM (${query}) WHERE ${isKeyed ? sql`is_open` : true}`;
   const count = await writeParquet(transaction.engine, found, path, { signal: transaction.signal });
-  return count === 0 ? null : { records: sql`(SELECT file, record FROM ${parquetScan(path)})`, count };
+  if (count === 0) return null;
+  const records = sql`(SELECT file, record FROM ${parquetScan(path)})`;
+  const own = sql`SELECT count(*) FROM ${liveRows(state, { uploaded_by: 'uploadedBy' })} WHERE ${isOwn}`;
+  // A source that has only grown still has every earlier row. In any other, an equal row may be a new one.
+  const isSure = isKeyed || count === (await transaction.engine.count(own, { signal: transaction.signal }));
+  const note = isSure
+    ? `Left out ${countOf(count, 'row')} that it had appended before.`
+    : `Left out ${countOf(count, 'row')} equal to what it had appended before. Its source has not simply grown and "${state.dataset.name}" has no key, so real repeats cannot be told from old rows. To add them, undo this write and run it by hand.`;
+  return { records, note };
 }
 
 /** `isOpen` says which rows a record may stand for. A match by key also gives the others, and that column. */
@@ -152,7 +163,7 @@ function pairs(
   // A script that reads its destination brings the edited values, and not those that the files gave.
   const unseen = edited.filter((attribute) => !readsItself(attribute, target));
   return isKeyed
-    ? byKey(old(valueFields(target.key)), files, target.key, upload.handEdits === 'overwrite' ? [] : unseen)
+    ? byKey(old, files, target, upload.handEdits === 'overwrite' ? [] : unseen)
     : byValues(old, files, comparison(state, target), {
         edited: unseen,
         unknown: unknown.filter((one) => unseen.includes(one)),
@@ -172,16 +183,35 @@ function tellsApart(state: TableState, key: readonly Attribute[], transaction: T
 
 /**
  * A row whose key was edited by hand is also found by the key that its file gave it. That record is then the row's own,
- * and another that has the edited key finds it taken.
+ * and another that has the edited key finds it taken. After keys were swapped, a record's key is one row's old key and
+ * another's new one. It goes to the row that it is more like, since the file may have been corrected too.
  */
-function byKey(old: Sql, files: readonly MappedRows[], key: readonly Attribute[], edited: readonly Attribute[]): Sql {
-  const joined = (rows: Sql): Sql =>
-    sql`SELECT ${MATCH}, is_open FROM ${rows} AS old JOIN ${incomingValues(files, key)} AS new ON ${sameKey(key, OLD, NEW)}`;
-  if (!key.some((attribute) => edited.includes(attribute))) return joined(old);
-  const formerKey = key.map((attribute) => sql`${fileValue(attribute, edited)} AS ${valueIn(attribute)}`);
-  const rekeyed = sql`(SELECT * REPLACE (${sqlList(formerKey)}) FROM ${old} WHERE len(edited) > 0 AND is_open)`;
-  return sql`WITH direct AS MATERIALIZED (${joined(old)}), former AS MATERIALIZED (
-      FROM (${joined(rekeyed)}) ANTI JOIN direct USING (file, record)
-      QUALIFY row_number() OVER (PARTITION BY file, record ORDER BY ordinal) = 1)
-    SELECT * REPLACE (is_open AND ordinal NOT IN (SELECT ordinal FROM former) AS is_open) FROM direct UNION ALL FROM former`;
+function byKey(
+  old: (fields: NamedFields) => Sql,
+  files: readonly MappedRows[],
+  { key, attributes }: Target,
+  edited: readonly Attribute[],
+): Sql {
+  const joined = (rows: Sql, read: readonly Attribute[], more: Sql): Sql =>
+    sql`SELECT ${MATCH}, ${more} FROM ${rows} AS old JOIN ${incomingValues(files, read)} AS new ON ${sameKey(key, OLD, NEW)}`;
+  const direct = joined(old(valueFields(key)), key, sql`is_open`);
+  if (!key.some((attribute) => edited.includes(attribute))) return direct;
+  const others = attributes.filter((one) => one.id > 0 && !key.includes(one)).slice(0, MAX_COMPARED);
+  const read = [...key, ...others];
+  const isChanged = key.map((one) => sql`${fileValue(one, edited)} IS DISTINCT FROM ${valueIn(one)}`);
+  const formerKey = key.map((one) => sql`${fileValue(one, edited)} AS ${valueIn(one)}`);
+  const agreements = others.map(
+    (one) => sql`(${valueIn(one, OLD)} IS NOT DISTINCT FROM ${valueIn(one, NEW)})::INTEGER`,
+  );
+  const claims = (rows: Sql, isFormer: boolean): Sql =>
+    joined(rows, read, sql`is_open, ${sqlList([0, ...agreements], sql` + `)} AS likeness, ${isFormer} AS is_former`);
+  return sql`WITH direct AS MATERIALIZED (${direct}),
+    rekeyed AS MATERIALIZED (FROM ${old(valueFields(read))} WHERE len(edited) > 0 AND is_open AND (${sqlList(isChanged, sql` OR `)})),
+    former AS MATERIALIZED (
+      SELECT ${MATCH}, is_open
+      FROM (${claims(sql`(SELECT * REPLACE (${sqlList(formerKey)}) FROM rekeyed)`, true)} UNION ALL ${claims(sql`rekeyed`, false)})
+      ANTI JOIN (FROM direct ANTI JOIN rekeyed USING (ordinal)) USING (file, record)
+      QUALIFY row_number() OVER (PARTITION BY file, record ORDER BY likeness DESC, is_former DESC, ordinal) = 1 AND is_former)
+    SELECT * REPLACE (is_open AND ordinal NOT IN (SELECT ordinal FROM former) AS is_open)
+    FROM direct ANTI JOIN former USING (file, record) UNION ALL FROM former`;
 }

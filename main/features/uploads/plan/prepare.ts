@@ -1,6 +1,6 @@
 import { types } from '#shared/data-type.ts';
 import { UserError } from '#shared/errors.ts';
-import { countOf, listNames } from '#shared/names.ts';
+import { listNames } from '#shared/names.ts';
 import { sql, sqlList, sqlName, type Sql } from '#shared/sql.ts';
 import { requireCleared } from '#main/privacy/actor.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
@@ -64,8 +64,7 @@ async function prepareFor(upload: Upload, mapped: Target, transaction: Transacti
     mappedRows(incoming, mapped.feeds[index] ?? new Map(), mapped, upload),
   );
   const present = await appendedBefore({ upload, target: mapped, files }, transaction);
-  const notes = present ? [`Left out ${countOf(present.count, 'row')} that it had appended before.`] : [];
-  const target = { ...mapped, notes: [...mapped.notes, ...notes] };
+  const target = present ? { ...mapped, notes: [...mapped.notes, present.note] } : mapped;
   const matched = { upload, target, files, matches: await matchRows(upload, target, files, transaction) };
   const edits = await decideEdits(matched, transaction);
   const validated = { ...matched, ...(await validate(matched, edits, present?.records, transaction)) };

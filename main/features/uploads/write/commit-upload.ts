@@ -33,6 +33,8 @@ export type SaveDataflow = (
 ) => Pick<TableWrite, 'dataflow' | 'lineage'>;
 
 const MAX_NAMED_EDITS = 5;
+const NO_KEY =
+  ' Without a key, a record that has changed counts as a new one. To keep its edits, undo this write, give the dataset a key and read the file again.';
 
 export async function readyUpload(prepared: Prepared, transaction: Transaction): Promise<ReadyUpload> {
   const { upload, target, issues } = prepared;
@@ -66,7 +68,7 @@ async function handEditNotes(prepared: Prepared, transaction: Transaction): Prom
     review.overwritten > 0
       ? `Overwrote ${cells(review.overwritten)}: ${examples.join(', ')}${review.overwritten > examples.length ? ' and more' : ''}.`
       : [],
-    lost > 0 ? `The rows that were deleted held ${cells(lost)}.` : [],
+    lost > 0 ? `The rows that were deleted held ${cells(lost)}.${prepared.target.key.length > 0 ? '' : NO_KEY}` : [],
   ].flat();
 }
 
