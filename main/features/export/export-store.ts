@@ -114,6 +114,14 @@ export function recordRun(catalog: Catalog, id: number, run: LastRun): void {
   catalog.run(change, JSON.stringify(run), id);
 }
 
+/** For an output, where a column under a new name is a new attribute. `successors` has its ID by that of the old one. */
+export function followInExports(catalog: Catalog, successors: ReadonlyMap<number, number>): void {
+  const follow = (key: string, value: unknown): unknown =>
+    key === 'attribute' && typeof value === 'number' ? (successors.get(value) ?? value) : value;
+  const change = "UPDATE dataflows SET definition = json_set(definition, '$.settings', json(?)) WHERE id = ?";
+  for (const { id, settings } of storedExports(catalog)) catalog.run(change, JSON.stringify(settings, follow), id);
+}
+
 /** With today's names. */
 export function definitionOfExport(
   catalog: Catalog,

@@ -88,6 +88,28 @@ test('a rule on an output follows a column that its project renames, and no othe
   expect(await app.states()).toEqual({ positive: ['failed', undefined] });
 });
 
+test.each(['clusters', 'golden_records'])('a rule and a saved export of %s follow a renamed column', async (role) => {
+  const dataset = `p_${role}`;
+  const app = withRules(await shop(), dataset);
+  await app.call('project.create', { name: 'p', kind: 'mastering', inputs: ['orders'] });
+  await app.run('p', '');
+  await app.add('small', eachRow('amount < 99'));
+  const [path, tables] = [join(app.root, 'out.csv'), [{ source: { kind: 'dataset', dataset }, without: ['amount'] }]];
+  await app.call('export.save', { definition: { name: 'out', path, tables } });
+  await app.call('project.renameAttribute', { project: 'p', unified: 'amount', name: 'net' });
+  for (const [script, name] of [
+    ['', 'net'],
+    ['RENAME net TO paid;', 'paid'],
+  ]) {
+    await app.run('p', script);
+    expect(await app.call('rule.list')).toMatchObject([
+      { definition: { test: eachRow(`${name} < 99`) }, state: 'passed' },
+    ]);
+    await app.call('export.runSaved', { name: 'out' });
+    expect(readFileSync(path, 'utf8')).not.toContain(name);
+  }
+});
+
 test('rules follow renames, and one whose attribute has gone fails', async () => {
   const app = await shop();
   await app.add('small', eachRow("amount BETWEEN 0 AND 9 OR shop == 'amount'"));

@@ -20,9 +20,8 @@ import { requireProject } from '#main/store/catalog/projects.ts';
 import { lineageByInput } from './input-lineage.ts';
 import { planSegment, storableColumns, type SegmentPlan } from './output-segment.ts';
 import { claimOutput, findOutput } from '#main/store/catalog/project-outputs.ts';
-import { followAttributes } from '#main/store/catalog/rules.ts';
-import { renamedColumns } from './renamed-columns.ts';
-import { loadBasis, saveBasis } from './run-basis.ts';
+import { followRenamedColumns } from './renamed-columns.ts';
+import { saveBasis } from './run-basis.ts';
 import { refuseCycle } from '#main/store/catalog/dependencies.ts';
 import { earlierWork, writeParts, type EarlierWork } from './write-parts.ts';
 
@@ -98,7 +97,7 @@ export async function prepareOutput(
         byInput: byInput?.(outputs),
       }),
     });
-    followAttributes(commit.catalog, renamedColumns(before, output, loadBasis(commit.catalog, project), checked));
+    followRenamedColumns(commit.catalog, project, [before, output], checked);
     saveBasis(commit.catalog, project, checked.context, datasets, passedChecks.now);
     return {
       project: runningProject(commit.catalog, project).name,
