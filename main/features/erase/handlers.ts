@@ -1,4 +1,5 @@
 import { isCancellation, UserError } from '#shared/errors.ts';
+import { countOf } from '#shared/names.ts';
 import { changeTable } from '#main/commit/transaction.ts';
 import { within } from '#main/features/jobs/jobs.ts';
 import { forgetArrangements } from '#main/features/rows/arrangements.ts';
@@ -26,6 +27,11 @@ export const eraseHandlers: Pick<Handlers, 'history.erase'> = {
         const notes = await eraseCopies(dataset, services, within(job, 0.5, 1));
         job.report({ stage: 'Waiting for readers to finish', fraction: 1 });
         await call.removeUnusedFiles(signal);
+        const unknown = await call.workspace.removeUnknownSegments(signal);
+        if (unknown > 0)
+          notes.push(
+            `Also removed ${countOf(unknown, 'file')} of rows that no dataset has, as a recovery or a sync conflict leaves.`,
+          );
         return { result: { ...write, notes }, rowCount: null };
       } catch (error) {
         if (!isCancellation(error)) throw error;

@@ -69,10 +69,18 @@ export class SegmentFolder {
 
   /** The files that the catalog has released, and those that it has not known for a week. */
   async removable(catalog: Catalog): Promise<string[]> {
-    const used = new Set(catalog.all<{ file: string }>('SELECT file FROM kept_files').map(({ file }) => file));
-    return (await this.list()).filter(
-      (file) => !used.has(file) && (storedChecksum(catalog, file) !== undefined || this.#isLongUnknown(file)),
+    return (await this.#unused(catalog)).filter(
+      (file) => storedChecksum(catalog, file) !== undefined || this.#isLongUnknown(file),
     );
+  }
+
+  async unknown(catalog: Catalog): Promise<string[]> {
+    return (await this.#unused(catalog)).filter((file) => storedChecksum(catalog, file) === undefined);
+  }
+
+  async #unused(catalog: Catalog): Promise<string[]> {
+    const used = new Set(catalog.all<{ file: string }>('SELECT file FROM kept_files').map(({ file }) => file));
+    return (await this.list()).filter((file) => !used.has(file));
   }
 
   #isLongUnknown(file: string): boolean {

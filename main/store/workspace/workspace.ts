@@ -256,6 +256,14 @@ export class Workspace {
     return true;
   }
 
+  /** For an erase, since nothing says whose rows they hold. Returns how many there were. */
+  async removeUnknownSegments(signal: AbortSignal): Promise<number> {
+    await using _lock = await this.lock(['write'], signal);
+    const unknown = await this.#turn(async () => this.#segments.unknown(await this.#current(true)));
+    for (const file of unknown) await remove(this.segmentPath(file));
+    return unknown.length;
+  }
+
   async close(): Promise<void> {
     this.segmentChecks.close();
     await this.#turn(() => this.#catalog?.close());

@@ -182,6 +182,14 @@ describe('the folder', () => {
       expect(await app.rows('USE u;')).toEqual([{ a: 2 }]);
     });
 
+    test('removes it at once when history is erased, as it may hold the same rows', async () => {
+      const { app, file } = await halfSynced();
+      const { notes } = await app.call('history.erase', { dataset: 't' });
+      expect(notes).toEqual([expect.stringContaining('Also removed 1 file')]);
+      expect(segmentsOf(app)).not.toContain(file);
+      expect(await app.rows('USE t;')).toEqual([{ a: 1 }]);
+    });
+
     test('removes it when no catalog has named it for a week', async () => {
       const { app, file } = await halfSynced();
       const start = Date.now();
