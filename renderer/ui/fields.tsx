@@ -116,6 +116,7 @@ type InlineEditProps = Readonly<{
   value: string;
   /** A user without this role can only read it. */
   needs?: Role;
+  readOnly?: boolean;
   placeholder?: string;
   /** Shown on hover, in place of the value. */
   title?: string;
@@ -140,7 +141,7 @@ export function InlineEdit({ label, value, needs = 'analyst', wraps, onCommit, .
       spellCheck={false}
       placeholder={hints.placeholder}
       title={wraps ? undefined : (hints.title ?? value)}
-      readOnly={!hasRights(needs)}
+      readOnly={hints.readOnly === true || !hasRights(needs)}
       value={edited ?? value}
       onChange={({ target: { value: typed } }) => {
         setEdited(typed);

@@ -82,6 +82,11 @@ test('values that the app wrote into scripts are on no screen of a P2 user, and 
     await expect(steps(page)).toHaveCount(2);
     await expect(button(page, 'Add step')).toBeHidden();
     await expect(button(page, 'Run')).toBeDisabled();
+    await link(page, 'Schema mapping').click();
+    for (const name of [/^Map city of/, 'Options for city'])
+      await expect(page.getByRole('button', { name }).first()).toBeDisabled();
+    await expect(page.getByLabel('Rename city')).not.toBeEditable();
+    await expect(page.getByLabel('New unified attribute')).toBeHidden();
 
     await goTo(page, 'Queries');
     await link(page, 'Query Builder').click();

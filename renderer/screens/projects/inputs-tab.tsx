@@ -11,6 +11,7 @@ import { WideLabel } from '#renderer/ui/layout.tsx';
 import { attempt, offerUndo } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
 import type { ProjectDetail } from '#shared/model.ts';
+import { canChange } from './can-change.ts';
 import { DatasetChecklist } from './dataset-checklist.tsx';
 
 async function removeInputs({ name: project, inputs }: ProjectDetail, removed: readonly string[]): Promise<void> {
@@ -36,11 +37,23 @@ export function InputsTab({ project }: { project: ProjectDetail }): ReactNode {
   const controls = (selected: string[]): ReactNode => (
     <>
       {selected.length > 0 && (
-        <Button variant="ghost" icon={Minus} title="Remove from the project" onClick={() => remove(selected)}>
+        <Button
+          variant="ghost"
+          icon={Minus}
+          title="Remove from the project"
+          disabled={!canChange(project)}
+          onClick={() => remove(selected)}
+        >
           <WideLabel>Remove</WideLabel>
         </Button>
       )}
-      <Button variant="ghost" icon={Plus} title="Add datasets" onClick={() => setAdding(true)}>
+      <Button
+        variant="ghost"
+        icon={Plus}
+        title="Add datasets"
+        disabled={!canChange(project)}
+        onClick={() => setAdding(true)}
+      >
         <WideLabel>Add datasets</WideLabel>
       </Button>
     </>

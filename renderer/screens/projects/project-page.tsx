@@ -18,13 +18,14 @@ import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { UserError } from '#shared/errors.ts';
 import { hasWithheldConstant } from '#shared/language/withheld.ts';
 import type { ProjectDetail } from '#shared/model.ts';
+import { hasWithheldValues } from './can-change.ts';
 import { InputsTab } from './inputs-tab.tsx';
 import { kindTabs, type KindTab } from './kind-tabs.ts';
 import { MappingTab } from './mapping/mapping-tab.tsx';
 import { OutputTab } from './output-tab.tsx';
 import { ProjectMenu } from './project-menu.tsx';
 import { StatusNotice } from './project-status.tsx';
-import { hasWithheldValues, TransformationsTab } from './scripts/transformations-tab.tsx';
+import { TransformationsTab } from './scripts/transformations-tab.tsx';
 
 function tabsOf({ kind }: ProjectDetail): Pick<KindTab, 'tab' | 'label'>[] {
   return [

@@ -3,7 +3,6 @@ import { ArrowRight, SearchX } from 'lucide-react';
 import { useRef, useState, type ReactNode } from 'react';
 import { WORKSPACE_KEY } from '#renderer/api/connection.ts';
 import { readRows } from '#renderer/api/read-rows.ts';
-import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { LevelBadge, useUsesLevels } from '#renderer/components/privacy-levels/level-badge.tsx';
 import { EmptyState } from '#renderer/ui/feedback.tsx';
@@ -16,6 +15,7 @@ import { typeIcons } from '#renderer/ui/type-icon.ts';
 import { typeName } from '#shared/data-type.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
 import type { View } from '#shared/view.ts';
+import { canChange } from '../can-change.ts';
 import styles from '../projects.module.css';
 import { Suggestions, SuggestionStatus } from './suggestions.tsx';
 import { UnifiedAttributes } from './unified-attributes.tsx';
@@ -34,7 +34,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
   const unmapped = project.mappings.filter(({ unified }) => unified === null).length;
   return (
     <WithDrawer drawer={<UnifiedAttributes project={project} search={search} />}>
-      {hasRights('curator') && <Suggestions project={project} />}
+      {canChange(project) && <Suggestions project={project} />}
       <Toolbar>
         <SearchInput label="Search attributes" value={search} onChange={setSearch} />
         <Select
@@ -52,7 +52,7 @@ export function MappingTab({ project }: { project: ProjectDetail }): ReactNode {
       <StatusBar>
         <span>{plural(project.mappings.length, 'input attribute')}</span>
         {unmapped > 0 && <span>{formatCount(unmapped)} not mapped</span>}
-        {hasRights('curator') && <SuggestionStatus project={project.name} />}
+        {canChange(project) && <SuggestionStatus project={project.name} />}
       </StatusBar>
     </WithDrawer>
   );

@@ -1,7 +1,6 @@
 import { ArrowDown, ArrowUp, Ellipsis, Plus, SlidersHorizontal, Trash2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
-import { hasRights } from '#renderer/api/rights.ts';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
 import { Badge } from '#renderer/ui/feedback.tsx';
 import { InlineEdit, TextInput } from '#renderer/ui/fields.tsx';
@@ -13,6 +12,7 @@ import { typeName } from '#shared/data-type.ts';
 import { changeDraft } from '#renderer/components/editor/use-draft.ts';
 import { renameColumn } from '#shared/language/renames.ts';
 import type { ProjectDetail } from '#shared/model.ts';
+import { canChange } from '../can-change.ts';
 import styles from '../projects.module.css';
 import { AttributeDialog, ruleLabels } from './attribute-dialog.tsx';
 import { editSchema } from './schema-edit.ts';
@@ -40,9 +40,9 @@ export function UnifiedAttributes({ project, search }: { project: ProjectDetail;
   for (const { unified, dataset } of mappings) if (unified !== null) feeding.get(unified)?.push(dataset);
   return (
     <Drawer title="Unified attributes">
-      {hasRights('curator') && <NewAttribute project={project.name} />}
+      {canChange(project) && <NewAttribute project={project.name} />}
       <p className={styles.about}>
-        {hasRights('curator') && 'Click a name to change it. '}The count says how many inputs fill the attribute.
+        {canChange(project) && 'Click a name to change it. '}The count says how many inputs fill the attribute.
       </p>
       <ul className={styles.unified}>
         {unifiedAttributes
@@ -95,12 +95,9 @@ type AttributeRowProps = Readonly<{
   onOpen: () => void;
 }>;
 
-function AttributeRow({
-  project: { name: project, inputs, unifiedAttributes },
-  attribute,
-  feeds,
-  onOpen,
-}: AttributeRowProps): ReactNode {
+function AttributeRow({ project: detail, attribute, feeds, onOpen }: AttributeRowProps): ReactNode {
+  const { name: project, inputs, unifiedAttributes } = detail;
+  const disabled = !canChange(detail);
   const { name, type, rule } = attribute;
   const filling = new Set(feeds);
   const missing = inputs.filter((input) => !filling.has(input));
@@ -114,7 +111,7 @@ function AttributeRow({
   return (
     <li>
       <InlineEdit
-        needs="curator"
+        readOnly={disabled}
         label={`Rename ${name}`}
         value={name}
         onCommit={(next) => rename(project, name, next.trim()).catch(showFailure)}
@@ -124,6 +121,7 @@ function AttributeRow({
           type="button"
           aria-label={`Rule of ${name}: ${ruleLabels[rule].short}`}
           title={ruleLabels[rule].long}
+          disabled={disabled}
           onClick={onOpen}
         >
           <Badge tone="accent">{ruleLabels[rule].short}</Badge>
@@ -135,7 +133,7 @@ function AttributeRow({
           {filling.size} of {inputs.length}
         </Badge>
       </span>
-      <Menu trigger={<IconButton needs="curator" icon={Ellipsis} label={`Options for ${name}`} />}>
+      <Menu trigger={<IconButton needs="curator" disabled={disabled} icon={Ellipsis} label={`Options for ${name}`} />}>
         <MenuItem icon={SlidersHorizontal} onSelect={onOpen}>
           Rule and place…
         </MenuItem>

@@ -1,13 +1,13 @@
 import { Ban, ChevronDown, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '#renderer/api/connection.ts';
-import { hasRights } from '#renderer/api/rights.ts';
 import { containsText } from '#renderer/ui/format.ts';
 import list from '#renderer/ui/list.module.css';
 import { Popover, SearchItem, SearchList } from '#renderer/ui/menu.tsx';
 import { attempt } from '#renderer/ui/toasts.ts';
 import { typeIcons } from '#renderer/ui/type-icon.ts';
 import type { Mapping, ProjectDetail } from '#shared/model.ts';
+import { canChange } from '../can-change.ts';
 import styles from '../projects.module.css';
 import { editSchema } from './schema-edit.ts';
 
@@ -30,7 +30,7 @@ export function UnifiedPicker({ project, mapping }: UnifiedPickerProps): ReactNo
         <button
           type="button"
           className={styles.picker}
-          disabled={!hasRights('curator')}
+          disabled={!canChange(project)}
           aria-label={`Map ${attribute} of ${dataset}: ${unified ?? 'not mapped'}`}
         >
           <span className={unified === null ? list.quiet : list.text}>{unified ?? 'Not mapped'}</span>

@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { call, queryClient } from '#renderer/api/connection.ts';
 import { failureOf } from '#renderer/api/failure.ts';
-import { hasRights } from '#renderer/api/rights.ts';
 import { commandQuery, useCommand } from '#renderer/api/use-command.ts';
 import { Loaded, Note } from '#renderer/ui/feedback.tsx';
 import { Checkbox, TextField } from '#renderer/ui/fields.tsx';
@@ -10,6 +9,7 @@ import { attempt, showToast } from '#renderer/ui/toasts.ts';
 import { readThreshold } from '#shared/features/mastering-settings.ts';
 import type { ProjectSettings } from '#shared/features/project-kinds.ts';
 import type { ProjectDetail } from '#shared/model.ts';
+import { canChange } from '../can-change.ts';
 import type { KindTabProps } from '../kind-tab-props.ts';
 import { AttributeSettings, type Configure } from './attribute-settings.tsx';
 import { BlockingSettings } from './blocking-settings.tsx';
@@ -43,7 +43,7 @@ export function SettingsTab({ project }: KindTabProps): ReactNode {
     <Loaded query={useCommand('project.attributes', { project: project.name })}>
       {(attributes) => (
         <div className={styles.sections} role="group" aria-label="Settings" tabIndex={0}>
-          <fieldset className={styles.settings} disabled={!hasRights('curator')}>
+          <fieldset className={styles.settings} disabled={!canChange(project)}>
             {overview.isError && (
               <Note tone="neutral">The model is not shown. {failureOf(overview.error).message}</Note>
             )}

@@ -13,7 +13,6 @@ import {
 } from 'lucide-react';
 import { useImperativeHandle, useMemo, useState, Suspense, type ReactNode, type Ref } from 'react';
 import type { InputScriptInfo } from '#shared/features/projects.ts';
-import { hasGaps } from '#shared/language/withheld.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import type { ScriptSource } from '#shared/view.ts';
 import { call } from '#renderer/api/connection.ts';
@@ -36,6 +35,7 @@ import { WideLabel } from '#renderer/ui/layout.tsx';
 import { shortcutLabel, useShortcuts } from '#renderer/ui/shortcut.ts';
 import { ScriptInputsDialog } from './script-inputs-dialog.tsx';
 import list from '#renderer/ui/list.module.css';
+import { hasWithheldValues } from '../can-change.ts';
 import styles from '../projects.module.css';
 
 type SavedEditorProps = Readonly<{
@@ -51,11 +51,6 @@ type TransformationsTabProps = Readonly<{
   /** Gets the draft of the input script that is open. */
   inputDraft: Ref<Draft>;
 }>;
-
-/** One script with gaps makes all of a project's read-only. */
-export function hasWithheldValues({ script, inputScripts }: ProjectDetail): boolean {
-  return hasGaps([script, ...inputScripts.map((one) => one.script)]);
-}
 
 function scopeLabel({ inputs }: InputScriptInfo): string {
   if (inputs === null) return 'Every input';
