@@ -8,13 +8,15 @@ import { filesOf, someFiles, type Incoming, type Upload } from './upload.ts';
 
 const MAX_NOTES = 100;
 
-/** A column that would stay text on its own does not when it fills an attribute of another type. */
+/** What a file's notes say of a column's own type is untrue if it fills an attribute of another. */
 export function uploadNotes({ incoming, state }: Upload, { attributes, feeds, notes }: Target): string[] {
-  const typed = attributes.filter(({ type }) => type.kind !== 'string');
   const mapped = incoming.map((one, index) => {
-    const untrue = typed.flatMap(({ id }) => {
+    const untrue = attributes.flatMap(({ id, type }) => {
       const feed = feeds[index]?.get(id);
-      return feed && 'column' in feed ? [`${quoted(feed.column.name)} stays text`] : [];
+      if (!feed || !('column' in feed)) return [];
+      const { name, rawField } = feed.column;
+      const ofTypes = ['is read as', 'has two-digit years', ...(rawField === undefined ? ['has null for'] : [])];
+      return (type.kind === 'string' ? ofTypes : ['stays text']).map((claim) => `${quoted(name)} ${claim}`);
     });
     return { ...one, notes: one.notes.filter((note) => !untrue.some((start) => note.startsWith(start))) };
   });

@@ -120,6 +120,17 @@ test('the raw record keeps what became a number or null, through a change of typ
   ]);
 });
 
+test('a replace turns text into fractions only when it is asked to', async () => {
+  const app = await folderApp({ '1.csv': 'k,share\na,12%\nb,soon\n', '2.csv': 'k,share\na,12%\nb,5%\n' });
+  await app.call('import.run', { files: [entry(app, '1.csv')] });
+  const replaced = async (options) => {
+    await app.call('import.run', { files: [entry(app, '2.csv', options)], mode: 'replace' });
+    return pick(await app.select(), 'share');
+  };
+  expect(await replaced({})).toEqual(['12%', '5%']);
+  expect(await replaced({ types: [{ column: 'share', type: 'decimal' }] })).toEqual([0.12, 0.05]);
+});
+
 test('amounts in two currencies never meet as numbers', async () => {
   const app = await folderApp({ '1.csv': 'k,cost\na,$5.00\n', '2.csv': 'k,cost\nb,€5.00\n' });
   await app.call('import.run', { files: [entry(app, '1.csv'), entry(app, '2.csv')] });

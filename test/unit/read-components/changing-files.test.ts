@@ -85,6 +85,18 @@ describe.each([
     expect(await app.select()).toEqual(asText);
   });
 
+  test.each([
+    ['the only file', {}],
+    ['one of two', { 'b.csv': 'id,n\n3,7%\n' }],
+  ])('percentages that were text keep their meaning for scripts when %s is mended', async (_, others) => {
+    const app = await folderApp({ 'a.csv': 'id,n\n1,12%\n2,ask Kim\n', ...others });
+    await app.read(component(key));
+    app.put('a.csv', 'id,n\n1,12%\n2,5%\n');
+    expect((await app.read()).notes.join()).not.toContain('fractions');
+    const script = "USE visits; FILTER id < 3; SELECT to_double(replace(n, '%', '')) / 100 AS share;";
+    expect(pick(await app.rows(script), 'share')).toEqual([0.12, 0.05]);
+  });
+
   test('an attribute stays text for the sake of a hand edit', async () => {
     const app = await folderApp({ ...FILES, 'odd.csv': 'id,city,n\n9,Cork,ask Kim\n' });
     await app.read(component(key));

@@ -5,6 +5,7 @@ import { sql, sqlName } from '#shared/sql.ts';
 import { unionType } from '#shared/widen.ts';
 import type { Transaction } from '#main/commit/transaction.ts';
 import { respeltSegments } from '#main/features/edits/change-type.ts';
+import { holdsPercentages } from '#main/features/uploads/mapping/map-columns.ts';
 import { isOutgoing } from '#main/features/uploads/plan/match-rows.ts';
 import type { Incoming } from '#main/features/uploads/upload.ts';
 import type { Attribute } from '#main/store/catalog/datasets.ts';
@@ -66,6 +67,8 @@ async function retyped(
     },
   );
   if (segments === null) return null;
+  const sources = segments.map(({ layout }) => layout.attributes[old.id]);
+  if (sources.some((source) => source?.kind === 'stored' && holdsPercentages(source.column))) return null;
   const attribute = { ...old, type };
   const attributes = before.dataset.attributes.map((other) => (other === old ? attribute : other));
   const state = { ...before, segments, dataset: { ...before.dataset, attributes } };

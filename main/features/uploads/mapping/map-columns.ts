@@ -5,7 +5,7 @@ import { countOf, didYouMean, freeName, listNames, looseName } from '#shared/nam
 import { isMoment, losslessType, unionType } from '#shared/widen.ts';
 import { tellsType, type StagedColumn } from '#main/ingest/staged-file.ts';
 import { HOW_TO_ANSWER } from '#main/ingest/types/settle.ts';
-import { castsSafely } from '#main/store/values/stored-column.ts';
+import { castsSafely, type StoredColumn } from '#main/store/values/stored-column.ts';
 import { filledByUploads, type Incoming, type IncomingColumn, type Upload } from '../upload.ts';
 import { cleanName } from '#main/store/catalog/clean-name.ts';
 import { keyAttributes, requireAttribute, type Attribute } from '#main/store/catalog/datasets.ts';
@@ -236,6 +236,8 @@ function retyped(
       hint: `Import the column as text (--type COLUMN=string), or into another attribute.`,
     });
   }
+  if (attribute.type.kind === 'string' && !attribute.untyped && !chosen && columns.some(holdsPercentages))
+    return attribute;
   if (isFree) return { ...attribute, type: unionType(given), untyped: false, typeChosen: chosen && true };
   if (chosen !== undefined && (chosen.kind === 'string' || losslessType(attribute.type, chosen) !== null)) {
     return { ...attribute, type: unionType([attribute.type, chosen]), typeChosen: true };
@@ -254,6 +256,14 @@ function retyped(
     return wider && (!attribute.typeChosen || wider.kind === widest.kind || wider.kind === 'long') ? wider : widest;
   }, attribute.type);
   return { ...attribute, type };
+}
+
+/**
+ * Text such as 12% never becomes 0.12 by itself, because a script that strips the sign and divides by 100 would go on
+ * running, and be wrong.
+ */
+export function holdsPercentages({ spelling }: StoredColumn): boolean {
+  return spelling?.unit === '%';
 }
 
 /** Prices shown as 12.50 stay so when next month's file happens to hold only 12.5 and 3. */
