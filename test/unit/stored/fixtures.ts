@@ -8,8 +8,7 @@ import { ADMIN } from './contents.ts';
 
 const HOUR_MILLISECONDS = 3_600_000;
 
-export const storedPath = (format: number, ...names: string[]) =>
-  join(root, `test/fixtures/format-${format}`, ...names);
+const storedPath = (format: number, ...names: string[]) => join(root, `test/fixtures/format-${format}`, ...names);
 
 export const storedCatalog = (format: number) => readFileSync(storedPath(format, 'workspace/workspace.sqlite'));
 
