@@ -25,6 +25,7 @@ type Content = Readonly<{ name: string; file: OpenedFile; options: ReadOptions; 
 /** Unpacks a file as far as it takes, and reads it as the format that it turns out to have. */
 export async function readContent(content: Content, context: IngestContext): Promise<ReadResult> {
   const { name, file, options, preview } = content;
+  context.engine.warmUp();
   const unpack = (limit: number): Promise<OpenedFile> =>
     gunzip(
       file,

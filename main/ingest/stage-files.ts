@@ -39,6 +39,7 @@ export async function stageFiles(
   stageAlone: StageAlone = stageFile,
 ): Promise<Staged[]> {
   const stage = 'Reading the files';
+  context.engine.warmUp();
   const paths = files.map(({ path }) => resolve(path));
   const named = files.map((file, index) => ({
     index,
