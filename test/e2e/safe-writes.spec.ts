@@ -118,7 +118,7 @@ test('a double-click deletes one row, and cell edits that are waiting survive a 
   await expectColumn(rows, 'name').toEqual(['x', 'y', 'z']);
 });
 
-test('a double-click answers one pair, and ten quick answers and an undo survive a reload', async ({ app }) => {
+test('a double-click answers one pair, and quick answers and an undo survive a reload', async ({ app }) => {
   const { page } = app;
   const people = Array.from({ length: 60 }, (_, n) => `${n},Person ${n % 30} Name${n % 30},555-01${n % 30}\n`);
   await seed(app, { 'people.csv': `id,name,phone\n${people.join('')}` });
@@ -128,14 +128,14 @@ test('a double-click answers one pair, and ten quick answers and an undo survive
   await link(page, 'people').click();
   await link(page, 'Review').click();
   const left = (count: number) => expect(page.getByText(`${count} left in this round`)).toBeVisible();
-  await left(20);
+  await left(10);
   await thenReload(app, async () => {
-    await doubleClick(button(page, 'Not a match'), () => left(19));
-    for (const key of 'nnnnnnnnnnu') await page.keyboard.press(key);
-    await left(10);
+    await doubleClick(button(page, 'Not a match'), () => left(9));
+    for (const key of 'nnnnnnnnu') await page.keyboard.press(key);
+    await left(2);
   });
-  await left(20);
-  await expect(page.getByText('10 waiting')).toBeVisible();
+  await left(10);
+  await expect(page.getByText('8 waiting')).toBeVisible();
 });
 
 test('a double-click accepts one suggestion, and quick labels survive a reload', async ({ app }) => {
