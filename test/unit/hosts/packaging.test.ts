@@ -61,7 +61,7 @@ test.runIf(process.platform === 'linux')(
       filter: (path) => !/extracted\/(examples|dist\/workers)$/.test(path),
     });
     expect(readdirSync(extracted).sort()).toEqual(['LICENSE', 'dist', 'examples', 'node_modules', 'package.json']);
-    const shipped = filesUnder(join(root, 'dist')).filter((file) => !/^(bench|node\/cli)/.test(file));
+    const shipped = filesUnder(join(root, 'dist')).filter((file) => !/^(bench|fixture|node\/cli)/.test(file));
     expect(filesUnder(join(extracted, 'dist')).sort()).toEqual(shipped.sort());
 
     vi.stubEnv('COLOPHON_WORKSPACE', workspace);
