@@ -25,6 +25,8 @@ export const eraseHandlers: Pick<Handlers, 'history.erase'> = {
       );
       try {
         const notes = await eraseCopies(dataset, services, within(job, 0.5, 1));
+        // Their scripts may quote the data, and they name files that are about to go.
+        await call.workspace.files.removeEarlier();
         job.report({ stage: 'Waiting for readers to finish', fraction: 1 });
         await call.removeUnusedFiles(signal);
         const unknown = await call.workspace.removeUnknownSegments(signal);

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { UserError } from '#shared/errors.ts';
 import { move, nullIfMissing, replaceFile, versionOf } from '#main/system/files.ts';
@@ -82,6 +82,12 @@ export class CatalogFiles {
     const name = `workspace.damaged-${new Date().toISOString().replaceAll(':', '')}.sqlite`;
     await move(this.#path, join(this.#folder, name));
     return name;
+  }
+
+  /** Removes the catalogs that an upgrade or a recovery set aside. */
+  async removeEarlier(): Promise<void> {
+    for (const name of await readdir(this.#folder))
+      if (/^workspace\.(?:format|damaged)-.*\.sqlite$/.test(name)) await rm(join(this.#folder, name), { force: true });
   }
 
   async replace(name: string, bytes: Buffer): Promise<void> {

@@ -1,5 +1,5 @@
 // Every later release must pass this on the same stored files.
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readQuery } from '#renderer/screens/queries/builder/built-query.ts';
@@ -38,6 +38,14 @@ test("the first refresh makes its component's tests rules, which keep the rows t
   await app.call('refresh.run', { names: ['visits'] });
   const failing = await app.rows({ source: { kind: 'failing rows', rule: 'patient_id.not_null' } });
   expect(pick(failing, 'visit_id')).toEqual(['V9']);
+});
+
+test('an erase also removes the catalog that the upgrade set aside', async () => {
+  const app = await openStored(1);
+  await app.import('t', 'a\n1\n');
+  expect(readdirSync(app.folder)).toContain('workspace.format-1.sqlite');
+  await app.call('history.erase', { dataset: 't' });
+  expect(readdirSync(app.folder)).not.toContain('workspace.format-1.sqlite');
 });
 
 test('its built query opens in the Query Builder', () => {
