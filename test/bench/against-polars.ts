@@ -47,15 +47,18 @@ export async function againstPolars({ rows, runs, folder }: Setting) {
         await colophon(workspace, 'project', 'script', 'p', script),
         await colophon(workspace, 'project', 'run', 'p'),
       ]),
-      'Export CSV': await colophon(workspace, 'export', 'p_unified_dataset', ours),
+      'Export CSV': await colophon(workspace, 'export', 'p_unified_dataset', ours, '--without-system'),
     };
-    rounds.push({ steps, polars: await wholeProcess(['-e', POLARS_JOB, library, source, theirs]) });
+    const query = await colophon(workspace, 'query', `USE big; ${SCRIPT}`, '--output', join(folder, 'queried.csv'));
+    rounds.push({ steps, query, polars: await wholeProcess(['-e', POLARS_JOB, library, source, theirs]) });
   }
   await duckdb(`SELECT error('The two exports differ.')
-    FROM (SELECT * EXCLUDE (origin_source_name, origin_entity_id, tamr_id) FROM read_csv(${quoted(ours)})) a
-    POSITIONAL JOIN read_csv(${quoted(theirs)}) b WHERE a IS DISTINCT FROM b`);
+    FROM read_csv(${quoted(ours)}) a POSITIONAL JOIN read_csv(${quoted(theirs)}) b WHERE a IS DISTINCT FROM b`);
   for (const work of Object.keys(rounds[0].steps) as (keyof (typeof rounds)[0]['steps'])[])
     row(work, middle(rounds.map(({ steps }) => steps[work])));
   const totals = rounds.map(({ steps }) => inAll(Object.values(steps)));
-  row('In all', middle(totals), middle(rounds.map(({ polars }) => polars)));
+  const polars = middle(rounds.map((round) => round.polars));
+  row('In all', middle(totals), polars);
+  const unstored = rounds.map(({ steps, query }) => inAll([steps['Import CSV'], query]));
+  row('Import, then export a query in place of a project', middle(unstored), polars);
 }
