@@ -19,7 +19,7 @@ import { Jobs } from './features/jobs/jobs.ts';
 import { Notices } from './notices.ts';
 import type { Actor } from './privacy/actor.ts';
 import { refusalLogger } from './privacy/audit-log.ts';
-import { authorize } from './privacy/guards.ts';
+import { authorize, echoesNames } from './privacy/guards.ts';
 import { writeHookFor } from '#main/privacy/write-hook.ts';
 import { ResultCache } from './query/result-cache.ts';
 import type { Services } from './features/services.ts';
@@ -31,7 +31,7 @@ import type { Catalog } from './store/catalog/catalog.ts';
 import { DamagedCatalog } from './store/catalog/seal.ts';
 import { accountName } from './store/catalog/users.ts';
 import { Workspace } from './store/workspace/workspace.ts';
-import { privateNames, withoutPrivateNames, type PrivateNames } from './privacy/private-names.ts';
+import { namesForAnswer, privateNames, withoutPrivateNames, type PrivateNames } from './privacy/private-names.ts';
 
 export { loadSqlJs } from './store/catalog/catalog.ts';
 export { Scratch } from './system/scratch.ts';
@@ -83,7 +83,9 @@ export function openApp(folder: string, account: string = accountName(), setting
     signal: AbortSignal,
     options: CallOptions<Name>,
   ): Promise<Output<Name>> {
-    let withhold = <Value>(value: Value): Value => value;
+    let names: PrivateNames | undefined;
+    const withhold = <Value>(value: Value, echoes = echoesNames(name)): Value =>
+      names ? withoutPrivateNames(value, namesForAnswer(names, input, echoes)) : value;
     // Rows have passed the gate, and a cell that happens to spell a private name must stay as it is.
     const emit = async (event: EventOf<Name>): Promise<void> =>
       options.onEvent?.(Reflect.get(Object(event), 'kind') === 'texts' ? event : withhold(event));
@@ -101,9 +103,7 @@ export function openApp(folder: string, account: string = accountName(), setting
       const admit = (catalog: Catalog): Actor => {
         const current = session.actor(catalog);
         asker = current;
-        const names = privateNames(catalog, current);
-        latestNames = names;
-        withhold = (value) => withoutPrivateNames(value, names);
+        latestNames = names = privateNames(catalog, current);
         authorize(name, input, catalog, current);
         return current;
       };
@@ -116,7 +116,7 @@ export function openApp(folder: string, account: string = accountName(), setting
       const result = await workspace.withWriteHook(writeHookFor(workspace, actor), () => handlers[name](input, call));
       return withhold(result ?? null) as Output<Name>;
     } catch (error) {
-      const explained = withhold(await explainError(error, workspace, signal));
+      const explained = withhold(await explainError(error, workspace, signal), commands[name].access === 'read');
       if (asker) await logRefusal(asker, name, explained.failure);
       throw explained;
     } finally {

@@ -11,6 +11,7 @@ import {
 } from '#main/store/catalog/datasets.ts';
 import { inputIds } from '#main/store/catalog/projects.ts';
 import { aboveClearance, requireCleared, type Actor } from './actor.ts';
+import { requireKnownNames } from './private-names.ts';
 
 /**
  * What keeps a command within its user's clearance: a check that runs before the handler, or the reason why none does.
@@ -73,6 +74,9 @@ const guards = {
       edited.some(({ id }) => dataset.key.includes(id)) ? [...edited, ...keyAttributes(dataset)] : edited,
     );
   },
+
+  'lineage.column': ({ dataset }, catalog, actor) =>
+    requireKnownNames(catalog, actor, [requireDataset(catalog, dataset).id]),
 
   'draft.save'({ project }, _, actor) {
     if (project !== null) requireRole(actor, 'curator');
@@ -214,7 +218,6 @@ const guards = {
   'project.undeleteInputScript': 'catalog only',
   'project.delete': 'gate',
   'project.undelete': 'catalog only',
-  'lineage.column': 'catalog only',
   'refresh.unfollow': 'catalog only',
   'draft.get': 'catalog only',
   'arrangement.save': 'catalog only',
@@ -234,6 +237,14 @@ function requireRole({ name, role }: Actor, needed: Actor['role']): void {
   throw new UserError('forbidden', `This needs ${article(needed)}, and ${name} is ${article(role)}.`, {
     hint: 'An admin can change that.',
   });
+}
+
+/** The commands that give back what the user wrote, or what a file of theirs holds. */
+const ECHOING = new Set<CommandName>(['import.preview', 'import.sheets', 'taxonomy.read', 'draft.get']);
+
+/** Whether every attribute's name in the command's result is the user's own, or has come through the gate. */
+export function echoesNames(name: CommandName): boolean {
+  return ECHOING.has(name) || (commands[name].access === 'read' && guards[name] === 'gate');
 }
 
 /** Refuses a command that the actor's role or clearance does not allow. */

@@ -44,7 +44,9 @@ export function withholdConstants(
   if (clearance === 'P4') return (script, { from, to } = WHOLE) => texts[script]?.slice(from, to) ?? '';
   const isPrivate = privacyTest(catalog, clearance);
   const found = privateParts(catalog, checked, clearance, circumstances);
-  const { standIns } = privateNames(catalog, { clearance });
+  const names = privateNames(catalog, { clearance });
+  const touched = [...checked.context.datasets.keys(), circumstances.output?.id ?? 0];
+  const standIns = touched.some((id) => names.datasets.has(id)) ? names.standIns : names.elsewhere;
   const privateColumns = new Set(
     checked.context.steps
       .flatMap(({ after }) => [...after.columns])

@@ -10,10 +10,10 @@ import { emitContext } from './emit/emit-context.ts';
 import { patternProblems } from './patterns.ts';
 import { newPivotValues } from './pivot-values.ts';
 import type { Actor } from '#main/privacy/actor.ts';
-import { withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
+import { requireKnownNames, withPrivateNamesWithheld } from '#main/privacy/private-names.ts';
 import { lendKey } from '#main/privacy/pseudonym-key.ts';
 import { projectScriptsAt } from '#main/privacy/private-scripts.ts';
-import { requireProject } from '#main/store/catalog/projects.ts';
+import { inputIds, requireProject } from '#main/store/catalog/projects.ts';
 import { Gate } from '#main/privacy/gate.ts';
 import { tableState, type TableReader, type TableState } from '#main/store/tables/table-state.ts';
 import { requireDataset, requireDatasetAt, type Dataset } from '#main/store/catalog/datasets.ts';
@@ -45,9 +45,12 @@ export function checkSource(source: TableSource, reader: Reader): Promise<Checke
 }
 
 /** Messages and column names quote a project's input scripts, so they are checked as the reader sees them. */
-function asSeenBy({ clearance }: Actor, catalog: Catalog, source: TableSource): TableSource {
+function asSeenBy(actor: Actor, catalog: Catalog, source: TableSource): TableSource {
+  const { clearance } = actor;
   if (clearance === 'P4' || source.kind !== 'script' || source.project === undefined) return source;
-  const { inputScripts } = projectScriptsAt(catalog, requireProject(catalog, source.project), clearance);
+  const project = requireProject(catalog, source.project);
+  requireKnownNames(catalog, actor, inputIds(catalog, project.id));
+  const { inputScripts } = projectScriptsAt(catalog, project, clearance);
   const withGaps = inputScripts.filter(({ script }) => hasWithheldConstant(script));
   return { ...source, inputDrafts: [...(source.inputDrafts ?? []), ...withGaps] };
 }

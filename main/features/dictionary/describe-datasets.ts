@@ -11,7 +11,7 @@ import { filesRead } from '#main/features/export/datasets-behind.ts';
 import { describeRules } from '#main/features/rules/status.ts';
 import { sourceName } from '#main/privacy/explain.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
-import { privateNames } from '#main/privacy/private-names.ts';
+import { privateNames, standInsOf } from '#main/privacy/private-names.ts';
 import { projectScriptsAt, scriptedPipeline, scriptsAt } from '#main/privacy/private-scripts.ts';
 import { NOW, provenanceOf } from '#main/privacy/provenance.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
@@ -76,11 +76,15 @@ export function datasetEntry(catalog: Catalog, dataset: Dataset, reader: User): 
   const summary = summarizeDataset(catalog, dataset);
   const source = sourceOf(summary);
   const levels = levelsOf(catalog).ofEach(id, dataset.attributes, writeIndex);
-  const { standIns, rules: ruleStandIns } = privateNames(catalog, reader);
-  const nameOfRule = ({ name: own }: Readonly<{ name: string }>): string => ruleStandIns.get(own) ?? own;
+  const names = privateNames(catalog, reader);
+  const standIns = standInsOf(names, dataset.name);
+  const nameOfRule = ({ name: own }: Readonly<{ name: string }>): string => names.rules.get(own) ?? own;
   // The description of an attribute whose name is private would give that name away.
   const properties = groupBy(
-    shownProperties(catalog, id).filter((one) => !standIns.has(('from' in one ? one.from : one).attribute ?? '')),
+    shownProperties(catalog, id).filter((one) => {
+      const origin = 'from' in one ? one.from : one;
+      return !standInsOf(names, origin.dataset).has(origin.attribute ?? '');
+    }),
     ({ attribute }) => attribute,
   );
   const lineages = provenanceOf(catalog, id, NOW).scripts.map(({ lineage }) => lineage);
@@ -92,7 +96,10 @@ export function datasetEntry(catalog: Catalog, dataset: Dataset, reader: User): 
     const sources = [...new Set(copied ?? lineages.flatMap(({ columns }) => columns[attribute] ?? []))]
       .map((one) => sourceName(catalog, one))
       .map((one) => ({ ...one, attribute: one.attribute ?? '_raw_source_json' }))
-      .map((one) => ({ dataset: one.dataset, attribute: standIns.get(one.attribute) ?? one.attribute }));
+      .map((one) => ({
+        dataset: one.dataset,
+        attribute: standInsOf(names, one.dataset).get(one.attribute) ?? one.attribute,
+      }));
     return { isCopy: copied !== undefined, sources };
   };
 

@@ -8,7 +8,7 @@ import { groupBy } from '#shared/group-by.ts';
 import { summarizeDataset } from '#main/features/datasets/describe.ts';
 import { eachDataset } from '#main/features/datasets/each-dataset.ts';
 import { levelsOf } from '#main/privacy/levels.ts';
-import { privateNames } from '#main/privacy/private-names.ts';
+import { privateNames, standInsOf } from '#main/privacy/private-names.ts';
 import type { Catalog } from '#main/store/catalog/catalog.ts';
 import type { Dataset } from '#main/store/catalog/datasets.ts';
 import { inheritedProperties } from '#main/store/tables/inherited-properties.ts';
@@ -85,7 +85,7 @@ function datasetEntry(catalog: Catalog, dataset: Dataset, user: User, texts: Tex
   const own = attributeProperties(catalog, dataset.id);
   const inherited = groupBy(inheritedProperties(catalog, dataset), ({ attribute }) => attribute);
   // A private name is not in the index at all, so not even a right guess at it finds anything.
-  const { standIns } = privateNames(catalog, user);
+  const standIns = standInsOf(privateNames(catalog, user), dataset.name);
   const facets = new Map<string, KeyAndValue>();
 
   const entryOf = (name: string, level: FoundAttribute['level'], properties: KeyAndValue[], more = ''): Entry => {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { pick, testApp } from '#test/support/test-app.ts';
 
@@ -65,4 +67,48 @@ test('which rows a DISTINCT or MATCH gives is as private as what decided it', as
     'P3',
   ]);
   expect(await levels('UNPIVOT ward, diagnosis INTO name, value;')).toEqual(['P1', 'P1', 'P3']);
+});
+
+test('a right guess at such a name gets the same answer as a wrong one', async () => {
+  await app.reopen('low');
+  const answers = async (guess) => {
+    const file = { path: app.file('guess.csv', `id,${guess}\n1,2\n`) };
+    const asked = [
+      ['script.check', script(`USE ${wide}; SELECT ${guess};`)],
+      ['script.check', script(`ROWS (1 AS ${guess});`)],
+      ['script.check', script(`ROWS ('${guess}' AS x); PIVOT count() FOR x;`)],
+      ['script.check', script(`SELECT ${guess};`, 'copy')],
+      ['rows.count', { view: { source: { kind: 'dataset', dataset: wide }, columns: [guess] } }],
+      ['lineage.column', { dataset: wide, attribute: guess }],
+      ['dataset.describe', { dataset: guess }],
+      ['import.preview', { file }],
+    ];
+    const all = [];
+    for (const [name, input] of asked) all.push(await outcome(name, input));
+    return JSON.stringify(all).replaceAll(guess, 'GUESS');
+  };
+  const wrong = await answers('Rubella');
+  expect(wrong).not.toContain('bad-request');
+  expect(await answers('Measles')).toBe(wrong);
+});
+
+test('such a name stays hidden, and out of the audit log, when a public attribute or dataset has it too', async () => {
+  await app.reopen();
+  await app.import('Scurvy', 'Measles\n1\n');
+  await app.tag('Scurvy', 'privacy', 'P1');
+  await app.tag(wide, 'owner', 'Kim', 'Measles');
+  await app.call('query.save', { query: { name: 'q', script: `USE ${wide}; DROP Measles;`, builder: null } });
+  expect(readFileSync(join(app.folder, 'audit.jsonl'), 'utf8')).not.toContain('Measles');
+
+  await app.reopen('low');
+  expect(await app.rows('USE Scurvy;')).toEqual([{ Measles: 1 }]);
+  const path = join(app.root, 'dictionary.csv');
+  await app.call('dictionary.write', { path, level: 'P2', datasets: [wide, copy] });
+  const seen = [readFileSync(path, 'utf8'), await app.rows('USE metadata;'), await outcome('query.list', {})];
+  for (const [name, input] of [...requests, ['search.run', { text: 'measles' }]]) seen.push(await outcome(name, input));
+  const withoutPublic = (_, item) =>
+    [item?.dataset, item?.datasetName, item?.name].includes('Scurvy') ? undefined : item;
+  expect(JSON.stringify(seen, withoutPublic)).not.toMatch(/Measles|bad-request/);
+  expect(pick((await app.call('dataset.describe', { dataset: wide })).attributes, 'name')).not.toContain('Scurvy');
+  expect(pick((await app.call('dataset.describe', { dataset: 'Scurvy' })).attributes, 'name')).toEqual(['Measles']);
 });
