@@ -1,7 +1,6 @@
 import { Ellipsis, ListRestart, Plus, Tags, TriangleAlert, Upload } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { call, host } from '#renderer/api/connection.ts';
-import { hasRights } from '#renderer/api/rights.ts';
 import { useCommand } from '#renderer/api/use-command.ts';
 import { Banner } from '#renderer/ui/banner.tsx';
 import { Button, IconButton } from '#renderer/ui/button.tsx';
@@ -19,6 +18,7 @@ import type { ProjectSettings } from '#shared/features/project-kinds.ts';
 import type { ProjectDetail } from '#shared/model.ts';
 import { listNames } from '#shared/names.ts';
 import type { KindTabProps } from '../kind-tab-props.ts';
+import { canChange } from '../can-change.ts';
 import styles from './categorization.module.css';
 import { CategoryTree } from './category-tree.tsx';
 import { changeTaxonomy, countCategories, LoadDialog, PathDialog } from './taxonomy-dialogs.tsx';
@@ -35,13 +35,14 @@ export function CategoriesTab({ project }: KindTabProps): ReactNode {
   );
 }
 
-function Settings({ project: { name, settings } }: { project: ProjectDetail }): ReactNode {
+function Settings({ project }: { project: ProjectDetail }): ReactNode {
+  const { name, settings } = project;
   const { ignore, labelAttribute } = settings;
   const all = useCommand('project.attributes', { project: name }).data?.map((one) => one.name) ?? [];
   const learnable = all.filter((one) => one !== labelAttribute);
   const configure = (change: Partial<ProjectSettings>): void =>
     attempt(call('project.configure', { project: name, settings: change }));
-  const disabled = !hasRights('curator');
+  const disabled = !canChange(project);
   return (
     <Toolbar>
       <label className={styles.setting}>
