@@ -26,6 +26,9 @@ export const readOptions = z.object({
   /** How many rows high the header is. */
   headerRows: z.int().min(1).max(20).optional(),
   lastRow: line.optional(),
+  /** From 1, for one of several tables that stand side by side. */
+  firstColumn: line.optional(),
+  lastColumn: line.optional(),
   skipRows: z.array(line).optional(),
   keepRows: z.array(line).optional(),
   /** A sheet of a workbook, a table of a database or a web page, or a member of an archive. */

@@ -26,6 +26,8 @@ export function withReadFlags(command: Command): Command {
     .option('--header-row <number>', 'the row on which the names start, from 1; 0 for none', wholeNumber())
     .option('--header-rows <count>', 'how many rows high the header is', countFromOne(20))
     .option('--last-row <number>', 'end the table at this line or row', countFromOne())
+    .option('--first-column <number>', 'start the table at this column, from 1', countFromOne())
+    .option('--last-column <number>', 'end the table at this column', countFromOne())
     .option('--skip-row <number>', 'leave this line or row out; repeat for several', repeated(countFromOne()))
     .option('--keep-row <number>', 'keep one that would be left out; repeat for several', repeated(countFromOne()))
     .option('--missing <text>', 'read this text as null in every column; repeat for several', repeated(String))

@@ -13,6 +13,7 @@ import {
   lacksFirstName,
 } from './header-rows.ts';
 import { mentionsBalance } from './labels.ts';
+import { gapBetweenTables, within, type ColumnRange } from './side-by-side.ts';
 import { firstTextRow } from './text-tables.ts';
 
 /** How many rows that are not blank it takes to propose a layout. */
@@ -38,6 +39,8 @@ export type Layout = Readonly<{
   hasComments: boolean;
   /** More blank rows than this part two blocks. It is 1 in a double-spaced file. */
   spacing: number;
+  /** The only columns that are read. */
+  columns?: ColumnRange;
 }>;
 
 export function countsTowardsLayout(row: Row): boolean {
@@ -59,7 +62,25 @@ export function chosenRoles({
 }
 
 /** Proposes a layout from the first rows of a file, blank ones included. What the options say is not guessed. */
-export function proposeLayout(head: readonly Row[], options: ReadOptions): Layout {
+export function proposeLayout(
+  head: readonly Row[],
+  options: ReadOptions,
+  whole = wholeWidthLayout(head, options),
+): Layout {
+  const layoutWithin = (columns: ColumnRange): Layout => {
+    const rows = head.map((row) => within(row, columns));
+    if (!rows.some(({ cells }) => cells.length > 0)) throw new FileProblem('the chosen columns hold nothing');
+    return { ...wholeWidthLayout(rows, options), columns };
+  };
+  const { firstColumn, lastColumn } = options;
+  if ((firstColumn ?? lastColumn) !== undefined)
+    return layoutWithin({ from: (firstColumn ?? 1) - 1, to: lastColumn ?? Infinity });
+  const gap = gapBetweenTables(whole.names, whole.sample);
+  return gap === undefined ? whole : layoutWithin({ from: 0, to: gap });
+}
+
+/** As if all the columns were one table's. */
+export function wholeWidthLayout(head: readonly Row[], options: ReadOptions): Layout {
   const chosenRole = chosenRoles(options);
   const { blocks, spacing } = blocksOf(head.filter(({ line }) => (chosenRole(line) ?? 'record') === 'record'));
   const rows = blocks.flat();

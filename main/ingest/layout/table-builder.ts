@@ -10,6 +10,7 @@ import { isPlainComment, ROWS_COMPARED } from './find-header.ts';
 import { chosenRoles, countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from './layout.ts';
 import { isOnlyTotal, meansAll } from './labels.ts';
 import { RowReport } from './row-report.ts';
+import { within } from './side-by-side.ts';
 import { firstTextRow } from './text-tables.ts';
 import { Totals } from './totals.ts';
 
@@ -112,8 +113,9 @@ export class TableBuilder {
     return table;
   }
 
-  #take(row: Row, table: Table): void {
+  #take(whole: Row, table: Table): void {
     const { layout, width } = table;
+    const row = within(whole, layout.columns);
     const chosen = this.#chosenRole(row.line);
     const isAbove = row.line < (layout.sample[0]?.line ?? Infinity);
     if (chosen !== 'record' && !row.cells.some(isFilled)) {
@@ -223,7 +225,7 @@ export class TableBuilder {
 
 /** What follows from a layout, whoever reads the records. */
 export function describeLayout(
-  { header, names, descriptions, units, sample }: Layout,
+  { header, names, descriptions, units, sample, columns: range }: Layout,
   unit: string,
   { options }: ReadRequest,
 ): Omit<FoundTable, 'source'> {
@@ -234,6 +236,10 @@ export function describeLayout(
   if (first && header.length === 1 && options.headerRow === undefined && firstTextRow(first, sample) === 'unknown')
     notes.push(
       `Took ${unit} ${first.line} for the names, though it is text like the rest. If it is a record, choose no header (--header-row 0).`,
+    );
+  if (range && (options.firstColumn ?? options.lastColumn) === undefined)
+    notes.push(
+      `Another table stands beside this one, and was not read. To read it, start after the gap (--first-column ${range.to + 2}); to read both as one, start at column 1.`,
     );
   if (header.length > 1 && options.headerRows === undefined)
     notes.push(`Joined the names in ${unit}s ${first?.line} to ${header.at(-1)?.line} (--header-rows).`);

@@ -90,7 +90,12 @@ export async function typeCells(
     return Object.entries(own).map(([key, value]) => ({ attribute: column.name, key, value }));
   });
   const gap = all.findIndex((column, index) => index > first + 1 && index < last - 1 && !columns.includes(column));
-  const gaps = gap < 0 ? [] : [`Left out the empty column ${gap + 1}. If it parts two tables, they are side by side.`];
+  const gaps =
+    gap < 0
+      ? []
+      : [
+          `Left out the empty column ${gap + 1}. If it parts two tables, read one at a time (--first-column, --last-column).`,
+        ];
   return {
     segmentPath,
     rowCount: stored.rowCount,

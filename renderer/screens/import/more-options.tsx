@@ -9,6 +9,8 @@ type MoreOptionsProps = Readonly<{
   onChange: (change: ReadOptions) => void;
 }>;
 
+const COLUMN_OPTIONS: readonly (keyof ReadOptions)[] = ['widths', 'firstColumn', 'lastColumn'];
+
 const listIn = (text: string): string[] =>
   text
     .split(',')
@@ -31,8 +33,8 @@ export function MoreOptions({ options, settings, onChange }: MoreOptionsProps): 
         placeholder={placeholder}
         value={[value ?? []].flat().join(', ')}
         parse={(text) => readOptions.safeParse({ [option]: text.trim() === '' ? undefined : parse(text) }).data}
-        // Other widths make other columns, to which the chosen types do not apply.
-        onChange={(change) => onChange(option === 'widths' ? { ...change, types: undefined } : change)}
+        // The chosen types do not apply to other columns.
+        onChange={(change) => onChange(COLUMN_OPTIONS.includes(option) ? { ...change, types: undefined } : change)}
       />
     );
   };
@@ -46,6 +48,8 @@ export function MoreOptions({ options, settings, onChange }: MoreOptionsProps): 
         {hasRows && field('keepRows', 'Keep rows', 'None', numbersIn)}
         {hasRows && field('skipRows', 'Leave out rows', 'None', numbersIn)}
         {hasRows && field('lastRow', 'Last row', 'Detected', Number)}
+        {hasRows && field('firstColumn', 'First column', 'Detected', Number)}
+        {hasRows && field('lastColumn', 'Last column', 'Detected', Number)}
         {(settings?.format ?? 'csv') === 'csv' &&
           field('widths', 'Fixed widths', settings?.widths?.join(', ') ?? 'Such as 5, 10, 8', numbersIn)}
       </div>

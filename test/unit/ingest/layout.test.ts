@@ -151,6 +151,28 @@ test('comments go on among the records of a file that opens with them', async ()
   expect(await tableOf('# run 1\nx,y\n1,2\n# paused, resumed\n3,4\n')).toEqual(['x|y', '1|2', '3|4']);
 });
 
+describe('tables side by side', () => {
+  const text = `item,n,,van,km\ntea,1,,red,10\noil,2,,blue,20\nrye,4,,Total,30\n${'fig,1,,,\n'.repeat(200)}Total,207,,,\n`;
+
+  test('are read one at a time, each without its total', async () => {
+    const first = await importText(text);
+    expect([first.names, first.rows.length]).toEqual([['item', 'n'], 203]);
+    expect(first.said).toContain('--first-column 4');
+    expect(await tableOf(text, { firstColumn: 4 })).toEqual(['van|km', 'red|10', 'blue|20']);
+    expect((await importText(text, { lastColumn: 1 })).names).toEqual(['item']);
+    expect((await importText(text, { firstColumn: 1 })).names).toEqual(['item', 'n', 'van', 'km']);
+    await expect(importText(text, { firstColumn: 9 })).rejects.toThrow('the chosen columns hold nothing');
+  });
+
+  test.each([
+    ['of one length', 'item,n,,van,km\ntea,1,,red,10\noil,2,,blue,20\n'],
+    ['of more figures', 'item,n,,plan,gap\ntea,1,,5,4\noil,2,,5,3\nrye,4,,,\nfig,9,,,\n'],
+    ['filled here and there', 'item,n,,why,back\ntea,1,,,\noil,2,,torn,2\nrye,4,,late,1\nfig,9,,,\nnut,8,,,\n'],
+  ])('are not seen where a spacer parts columns %s', async (_, spaced) => {
+    expect((await importText(spaced)).names).toHaveLength(4);
+  });
+});
+
 describe('a file with no header', () => {
   test('numbers its columns by their place, whichever are empty', async () => {
     expect((await tableOf('2025-01-02,-3.00,,Cafe\n2025-01-03,4.00,,Pay\n'))[0]).toBe(

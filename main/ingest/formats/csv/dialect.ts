@@ -3,7 +3,13 @@ import { FileProblem } from '#main/ingest/problems/file-problem.ts';
 import { PREVIEW_LENGTH } from '#main/ingest/problems/limits.ts';
 import { quoted } from '#main/ingest/problems/wording.ts';
 import type { TextFile } from '#main/ingest/source/text-file.ts';
-import { countsTowardsLayout, LAYOUT_ROWS, proposeLayout, type Layout } from '#main/ingest/layout/layout.ts';
+import {
+  countsTowardsLayout,
+  LAYOUT_ROWS,
+  proposeLayout,
+  wholeWidthLayout,
+  type Layout,
+} from '#main/ingest/layout/layout.ts';
 import { isRule } from '#main/ingest/layout/header-rows.ts';
 import { isFilled } from '#main/ingest/grid/row.ts';
 import { readRecords, type CsvRecord, type Dialect } from './records.ts';
@@ -37,7 +43,7 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
     try {
       const records = firstRecords(text, dialect, hasSeparatorLine, options.headerRow ?? 0);
       const strays = records.filter(({ strayQuote }) => strayQuote).length;
-      return { dialect, records, strays, layout: proposeLayout(records, options) };
+      return { dialect, records, strays, layout: wholeWidthLayout(records, options) };
     } catch (error) {
       if (!(error instanceof FileProblem)) throw error;
       problem ??= error;
@@ -66,7 +72,7 @@ export function sniff(text: TextFile, options: ReadOptions): Sniffed {
   if (best === undefined && problem) throw problem;
   const trial = best ?? trialOf(undefined);
   const dialect = trial ? { ...trial.dialect, spaced: isSpaced(trial.layout) } : {};
-  return { dialect, hasSeparatorLine, layout: trial?.layout };
+  return { dialect, hasSeparatorLine, layout: trial && proposeLayout(trial.records, options, trial.layout) };
 }
 
 function delimiterNamed(name: string): string {

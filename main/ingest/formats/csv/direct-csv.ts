@@ -43,7 +43,7 @@ function regularStart(
   if (layout === undefined || delimiter?.length !== 1 || spaced || backslashes || aligned) return undefined;
   const first = layout.header[0] ?? layout.sample[0];
   const width = first?.cells.length ?? 0;
-  const hasChoices = lastRow !== undefined || skipRows.length + keepRows.length > 0;
+  const hasChoices = (lastRow ?? layout.columns) !== undefined || skipRows.length + keepRows.length > 0;
   // The engine counts the lines that it skips in its own way, which is ours only for a header on the first line.
   const isRegular =
     first?.line === 1 && layout.roles.size <= 1 && layout.sample.every(({ cells }) => cells.length === width);

@@ -46,6 +46,8 @@ const RECORD_OPTIONS = [
   'headerRow',
   'headerRows',
   'lastRow',
+  'firstColumn',
+  'lastColumn',
   'skipRows',
   'keepRows',
   'sheet',
