@@ -50,14 +50,12 @@ async function presentNotes(
   outgoing: readonly number[],
   writer: Writer,
 ): Promise<string[]> {
-  const hashes = new Set(files.map(({ source }) => source.hash));
-  const query = `SELECT f.id, uri, hash, settings, written_at AS at FROM writes JOIN source_files f USING (write_index)
-    WHERE dataset_id = ? AND write_index <= ?`;
+  const hashes = JSON.stringify(files.map(({ source }) => source.hash));
+  const query = `SELECT f.id, uri, hash, settings, written_at AS at FROM source_files f CROSS JOIN writes USING (write_index)
+    WHERE hash IN (SELECT value FROM json_each(?)) AND dataset_id = ? AND write_index <= ?`;
   const going = new Set(outgoing);
   const { id, writeIndex, name } = state.dataset;
-  const earlier = state.catalog
-    .all<KnownFile>(query, id, writeIndex)
-    .filter((file) => hashes.has(file.hash) && !going.has(file.id));
+  const earlier = state.catalog.all<KnownFile>(query, hashes, id, writeIndex).filter((file) => !going.has(file.id));
   const live = earlier.length > 0 ? await liveSourceFiles(state, writer) : new Set();
   const byHash = new Map(
     earlier
