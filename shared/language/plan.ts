@@ -70,6 +70,9 @@ export type Value = Readonly<{ type: DataType; fraction?: Fraction; property?: P
     | { kind: 'call'; operation: Operation; args: readonly Value[] }
   >;
 
+/** A join's condition can hold only where a text of the left side and one of the right are within `most` edits. */
+export type TypoLimit = Readonly<{ texts: readonly [Value, Value]; most: number }>;
+
 export type Definition = Readonly<{ column: Column; value: Value }>;
 
 /** What a dataset knows of a row besides its hidden columns. Scripts cannot name these. */
@@ -113,6 +116,7 @@ type Step = Readonly<
       closeness?: readonly (Definition & SortKey)[];
       /** Where the condition allows a tolerance: whole numbers that differ by at most 1 in any pair that meets it. */
       buckets?: readonly (readonly [Value, Value])[];
+      typoLimits?: readonly TypoLimit[];
     }
   /** The first row for each value of the keys. */
   | { op: 'distinct'; input: Relation; keys: readonly Column[] }

@@ -39,8 +39,9 @@ export async function emitJoin(
   signal: AbortSignal,
 ): Promise<Part[]> {
   const { kind } = join;
-  // Trying a few right rows for each of many left rows is quicker than numbering those.
-  const isRightTiny = totalExtent(right) <= MAX_TRIED_ROWS && totalExtent(left) > PREVIEW_ROWS;
+  // Trying a few right rows for each of many left rows is quicker than numbering those, unless each try is slow.
+  const isRightTiny =
+    !join.typoLimits?.length && totalExtent(right) <= MAX_TRIED_ROWS && totalExtent(left) > PREVIEW_ROWS;
   if (!isRightTiny && findsPairsSooner(join, idsIn(right))) {
     const pairsOf = (own: Sql, other: Sql): Sql => pairsQuery(own, other, join, idsIn(right), [LEFT_ROW, RIGHT_ROW]);
     return [joinThroughPairs(kind, numbered(left, LEFT_ROW, []), numbered(right, RIGHT_ROW, []), pairsOf)];

@@ -4,6 +4,7 @@ import { sql, sqlList, type Sql } from '#shared/sql.ts';
 import { cellName, idsIn, merge, partOver, unionAll, type Part } from '#main/engine/part.ts';
 import { orderBy } from './emit-group.ts';
 import { emitValue } from './emit-value.ts';
+import { typoFilter } from './typo-filter.ts';
 
 // Joins that DuckDB cannot do well in one step. The rows of each side are numbered, the pairs of numbers are found, and
 // the rows are joined through them.
@@ -11,7 +12,7 @@ import { emitValue } from './emit-value.ts';
 export const LEFT_ROW = ownName('left_row');
 export const RIGHT_ROW = ownName('right_row');
 
-type Pairing = Pick<RelationOf<'join'>, 'condition' | 'buckets'>;
+type Pairing = Pick<RelationOf<'join'>, 'condition' | 'buckets' | 'typoLimits'>;
 
 /** Each alternative reads both sides again. */
 const MAX_ALTERNATIVES = 16;
@@ -59,21 +60,29 @@ function hashableAlternatives(condition: Value, rightIds: readonly number[]): Va
   );
 }
 
-/** Whether `pairsQuery` avoids comparing every pair of rows where a plain join would not. */
-export function findsPairsSooner({ condition, buckets = [] }: Pairing, rightIds: readonly number[]): boolean {
-  return hashableAlternatives(condition, rightIds) !== null || (buckets.length > 0 && !hasKey(condition, rightIds));
+/** Whether `pairsQuery` avoids testing the condition on every pair of rows where a plain join would not. */
+export function findsPairsSooner(
+  { condition, buckets = [], typoLimits = [] }: Pairing,
+  rightIds: readonly number[],
+): boolean {
+  const isLoose = buckets.length + typoLimits.length > 0 && !hasKey(condition, rightIds);
+  return isLoose || hashableAlternatives(condition, rightIds) !== null;
 }
 
 /** A query for the outputs of each pair of rows that meets the condition. */
 export function pairsQuery(
   left: Sql,
   right: Sql,
-  { condition, buckets = [] }: Pairing,
+  { condition, buckets = [], typoLimits = [] }: Pairing,
   rightIds: readonly number[],
   outputs: readonly Sql[],
 ): Sql {
+  // The filter would hide a key from the engine.
+  const limits = hasKey(condition, rightIds) ? [] : typoLimits;
+  const filter = typoFilter(limits.map(({ texts, most }) => ({ texts: texts.map(emitOverSides), most })));
   const pairsOn = (tests: readonly Sql[], other = right): Sql =>
-    sql`SELECT ${sqlList(outputs)} FROM ${left} JOIN ${other} ON ${sqlList([...tests, emitOverSides(condition)], sql` AND `)}`;
+    sql`SELECT ${sqlList(outputs)} FROM ${filter.prepare(left, 0)} JOIN ${filter.prepare(other, 1)}
+      ON ${sqlList([...tests, filter.guard(emitOverSides(condition))], sql` AND `)}`;
   const alternatives = hashableAlternatives(condition, rightIds)?.map(emitOverSides);
   if (alternatives === undefined) {
     if (buckets.length === 0 || hasKey(condition, rightIds)) return pairsOn([]);

@@ -1,7 +1,7 @@
 import { isNumeric, types } from '../../data-type.ts';
 import { sql, type Sql } from '../../sql.ts';
 import { isMoment } from '../../widen.ts';
-import { columnsIn, unary, type Column, type Value } from '../plan.ts';
+import { columnsIn, unary, type Column, type TypoLimit, type Value } from '../plan.ts';
 import type { Expression } from '../syntax.ts';
 
 // The engine compares every pair of rows for `abs(a - b.a) <= 0.01`. Values are therefore cut into buckets a little
@@ -27,27 +27,46 @@ export function bucketsOf(
   check: (expression: Expression) => Value,
   isRight: (column: Column) => boolean,
 ): (readonly [Value, Value])[] {
-  const sideOf = (value: Value): string => [...new Set(columnsIn(value).map(isRight))].join();
-  return tolerancesIn(condition)
+  return limitsIn(condition)
+    .flatMap(([distance, limit]) => toleranceOf(distance, limit))
     .flatMap(({ sides, suits, scale, width }): (readonly [Value, Value])[] => {
-      const values = sides.map(check);
-      if (!values.every(({ type }) => suits(type)) || values.map(sideOf).sort().join(' ') !== 'false true') return [];
+      const values = leftAndRight(sides.map(check), isRight);
+      if (!values?.every(({ type }) => suits(type))) return [];
       const bucket = (value: Sql): Sql => sql`CASE WHEN ${value} IS NOT NULL THEN CAST(floor(
         greatest(${-LAST_BUCKET}, least(${LAST_BUCKET}, ${scale(value)} / CAST(${String(width * MARGIN)} AS DOUBLE)))) AS BIGINT) END`;
-      const [left, right] = values
-        .toSorted((a, b) => sideOf(a).localeCompare(sideOf(b)))
-        .map((value) => unary(value, types.long, bucket));
-      return left && right ? [[left, right]] : [];
+      return [[unary(values[0], types.long, bucket), unary(values[1], types.long, bucket)]];
     })
     .slice(0, MAX_TOLERANCES);
 }
 
-function tolerancesIn(term: Expression): Tolerance[] {
+/** For each edit distance that the whole condition limits, the left and the right text. */
+export function typoLimitsOf(
+  condition: Expression,
+  check: (expression: Expression) => Value,
+  isRight: (column: Column) => boolean,
+): TypoLimit[] {
+  return limitsIn(condition).flatMap(([distance, limit]) => {
+    const sides = ['levenshtein', 'damerau_levenshtein'].flatMap((name) => argumentsOf(name, distance));
+    const texts = leftAndRight(sides.map(check), isRight);
+    const most = limit.kind === 'number' ? Math.floor(Number(limit.text)) : NaN;
+    return texts?.every(({ type }) => type.kind === 'string') && Number.isSafeInteger(most) ? [{ texts, most }] : [];
+  });
+}
+
+/** Null unless there are two values, of which each reads one side alone. */
+function leftAndRight(values: readonly Value[], isRight: (column: Column) => boolean): readonly [Value, Value] | null {
+  const sides = values.map((value) => [...new Set(columnsIn(value).map(isRight))].join());
+  const [left, right] = ['false', 'true'].map((side) => values[sides.indexOf(side)]);
+  return left && right && values.length === 2 ? [left, right] : null;
+}
+
+/** Each expression that must be no greater than another for the whole condition to hold, with that limit. */
+function limitsIn(term: Expression): (readonly [Expression, Expression])[] {
   if (term.kind !== 'binary') return [];
   const { operator, left, right } = term;
-  if (operator === 'AND') return [left, right].flatMap(tolerancesIn);
-  if (operator === '>' || operator === '>=') return toleranceOf(right, left);
-  return operator === '<' || operator === '<=' ? toleranceOf(left, right) : [];
+  if (operator === 'AND') return [left, right].flatMap(limitsIn);
+  if (operator === '>' || operator === '>=') return [[right, left]];
+  return operator === '<' || operator === '<=' ? [[left, right]] : [];
 }
 
 /** `abs(a - b)` or `abs(days_between(a, b))` within a number, or `100 * abs(a - b)` within a percentage of one of them. */

@@ -16,7 +16,7 @@ import {
 import type { Column, Definition, Operation, Relation, Sources, Value } from '../plan.ts';
 import { ScriptError } from '../script-error.ts';
 import type { Expression, Name, StatementOf } from '../syntax.ts';
-import { bucketsOf } from './buckets.ts';
+import { bucketsOf, typoLimitsOf } from './buckets.ts';
 import { checkCondition, checkExpression } from './check-expression.ts';
 import { isSystemColumn } from './columns.ts';
 import type { Context } from './context.ts';
@@ -120,6 +120,7 @@ function joinTables(join: Join, given: Table, found: Source, context: Context): 
     single,
     closeness,
     buckets: bucketsOf(join.condition, (side) => checkExpression(side, { ...scope, conversions: [] }), isRight),
+    typoLimits: typoLimitsOf(join.condition, (side) => checkExpression(side, { ...scope, conversions: [] }), isRight),
     order,
   };
 
