@@ -76,8 +76,9 @@ function isFigures(lines: readonly string[], isPadded: boolean): boolean {
     return false;
   if (lines.slice(1).every((line) => !/\S {2}/.test(line) && isFigure(line))) return false;
   // Instruments have their own marks for a missing reading.
+  const records = hasNames ? rows : [first, ...rows];
   const figures = first.filter(
-    (_, column) => rows.filter((row) => isFigure(row[column + width - first.length])).length * 2 > rows.length,
+    (_, column) => records.filter((row) => isFigure(row[column + width - first.length])).length * 2 > records.length,
   ).length;
   if (hasNames) return figures === width || (width > 2 && figures >= (isPadded ? first.length - 1 : 2));
   // Telephone numbers come in groups of two digits or more.
