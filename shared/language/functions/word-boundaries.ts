@@ -12,20 +12,20 @@ const [BOUNDARY, INSIDE, NEXT] = ['\uFDD0', '\uFDD1', '\uFDD2'];
 /** A place is marked twice, as one match may end where the next one starts. `NEXT` keeps `.` from matching a mark. */
 const [AT_BOUNDARY, NOT_AT_BOUNDARY] = [BOUNDARY + BOUNDARY + NEXT, INSIDE + INSIDE + NEXT];
 const REST_OF_PLACE = `[${BOUNDARY}${INSIDE}]*${NEXT}`;
-const MARK = `[${BOUNDARY}-${NEXT}]`;
 
 /** What matches no character: the parts of a group, a count, and the start of the text. */
 const SYNTAX = String.raw`\(\?[^:)>]*[:)>]|\{\d+(?:,\d*)?\}|[()|*+?^]|\\A`;
 const PIECE = String.raw`(?s)\\Q.*?(?:\\E|$)|\\[pPx]\{.*?\}|\\[pP].|\\x..|\\[0-7]{1,3}|${SYNTAX}|\\.|${BRACKETS}|.`;
 
+/** Marks the edges of words, and then the places left. Patterns with groups would take many times as long. */
 function markedText(text: Sql): Sql {
-  const everyPlace = sql`${NOT_AT_BOUNDARY} || regexp_replace(${text}, '(?s).', ${`\\0${NOT_AT_BOUNDARY}`}, 'g')`;
-  const word = `${NOT_AT_BOUNDARY}([${WORD}](?:${NOT_AT_BOUNDARY}[${WORD}])*)${NOT_AT_BOUNDARY}`;
-  return sql`regexp_replace(${everyPlace}, ${word}, ${`${AT_BOUNDARY}\\1${AT_BOUNDARY}`}, 'g')`;
+  const edged = sql`regexp_replace(${text}, ${`[${WORD}]+`}, ${`${BOUNDARY}\\0${BOUNDARY}`}, 'g')`;
+  const everyPlace = sql`${NOT_AT_BOUNDARY} || regexp_replace(${edged}, '(?s).', ${`\\0${NOT_AT_BOUNDARY}`}, 'g')`;
+  return sql`replace(${everyPlace}, ${NOT_AT_BOUNDARY + BOUNDARY + NOT_AT_BOUNDARY}, ${AT_BOUNDARY})`;
 }
 
 function unmarked(text: Sql): Sql {
-  return sql`regexp_replace(${text}, ${MARK}, '', 'g')`;
+  return [BOUNDARY, INSIDE, NEXT].reduce((rest, mark) => sql`replace(${rest}, ${mark}, '')`, text);
 }
 
 function markedPattern(pattern: Sql): Sql {
