@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { sql, type Sql } from '#shared/sql.ts';
+import { withBlanks, withFewerPartners, withMovedValues } from '#test/unit/mastering/harder-sets.ts';
 import { corpusSets } from '#test/unit/mastering/labelled-sets.ts';
 import { organisations, people, products, type Noisy } from '#test/unit/mastering/noisy-records.ts';
 import { listings, notables } from '#test/unit/mastering/sparse-records.ts';
@@ -15,6 +16,13 @@ const csv = (path: string): Sql => sql`read_csv(${path}, all_varchar = true, hea
 const listedOnce = (name: string, rows: Sql): MatchingSet => ({
   name,
   table: sql`SELECT row_number() OVER () AS entity, 0 AS source, * FROM (${rows})`,
+  hasNoDuplicates: true,
+});
+
+const unrelated = (name: string, table: Sql): MatchingSet => ({
+  name: `${name}, no partners`,
+  table: withFewerPartners(table, 0),
+  across: true,
   hasNoDuplicates: true,
 });
 
@@ -36,6 +44,24 @@ function publicSets(folder: string): MatchingSet[] {
     { name: 'Fodors-Zagats', table: sets.fodorsZagats, across: true },
     { name: 'Fodors-Zagats, names', table: only(sets.fodorsZagats, sql`name`), across: true },
     { name: 'Fodors-Zagats as one table', table: sets.fodorsZagats },
+    { name: 'Amazon-Google, few partners', table: withFewerPartners(sets.amazonGoogle, 0.2), across: true },
+    {
+      name: 'Amazon-Google, moved values',
+      table: withMovedValues(sets.amazonGoogle, 'title', ['manufacturer', 'price']),
+      across: true,
+    },
+    { name: 'DBLP-ACM, few partners', table: withFewerPartners(sets.dblpAcm, 0.1), across: true },
+    {
+      name: 'DBLP-ACM, moved values',
+      table: withMovedValues(sets.dblpAcm, 'title', ['authors', 'venue', 'year']),
+      across: true,
+    },
+    { name: 'Cora, more blanks', table: withBlanks(sets.cora, 0.2) },
+    { name: 'fake_1000, more blanks', table: withBlanks(sets.fake_1000, 0.2) },
+    { name: 'Febrl 3, more blanks', table: withBlanks(sets.febrl3, 0.45) },
+    unrelated('Amazon-Google', sets.amazonGoogle),
+    unrelated('DBLP-ACM', sets.dblpAcm),
+    unrelated('Fodors-Zagats', sets.fodorsZagats),
     listedOnce('Fodors', side(sets.fodorsZagats, 0)),
     listedOnce('Zagats', side(sets.fodorsZagats, 1)),
     listedOnce('DBLP', side(sets.dblpAcm, 0)),
@@ -63,6 +89,10 @@ export function matchingSets(tableOf: (records: Noisy[]) => Sql): MatchingSet[] 
     },
     { name: 'Invented notables', table: tableOf(notables({ ...shape, count: 10_000 })) },
     { name: 'Invented notables, noisy', table: tableOf(notables({ ...shape, count: 10_000, noise: 1.6 })) },
+    { name: 'Invented people, two sources', table: tableOf(people({ ...shape, sources: 2, noise: 2 })), across: true },
+    unrelated('invented people', tableOf(people({ ...shape, sources: 2 }))),
+    unrelated('invented products', tableOf(products({ ...shape, sources: 2 }))),
+    unrelated('invented listings', tableOf(listings({ ...shape, small: 0.3 }))),
     ...plain.map(([name, generate]) => ({
       name: `invented ${name}`,
       table: tableOf(generate({ ...shape, repeats: 0 })),
