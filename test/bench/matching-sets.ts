@@ -90,6 +90,16 @@ export function matchingSets(tableOf: (records: Noisy[]) => Sql): MatchingSet[] 
     { name: 'Invented notables', table: tableOf(notables({ ...shape, count: 10_000 })) },
     { name: 'Invented notables, noisy', table: tableOf(notables({ ...shape, count: 10_000, noise: 1.6 })) },
     { name: 'Invented people, two sources', table: tableOf(people({ ...shape, sources: 2, noise: 2 })), across: true },
+    {
+      name: 'Invented people, few partners',
+      table: withFewerPartners(tableOf(people({ ...shape, sources: 2 })), 0.1),
+      across: true,
+    },
+    {
+      name: 'Invented products, few partners',
+      table: withFewerPartners(tableOf(products({ ...shape, sources: 2 })), 0.1),
+      across: true,
+    },
     unrelated('invented people', tableOf(people({ ...shape, sources: 2 }))),
     unrelated('invented products', tableOf(products({ ...shape, sources: 2 }))),
     unrelated('invented listings', tableOf(listings({ ...shape, small: 0.3 }))),

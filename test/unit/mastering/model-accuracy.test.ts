@@ -3,9 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { Review } from '#main/features/mastering/model/review.ts';
 import { parquetScan } from '#main/store/tables/segment-part.ts';
 import { sql, sqlName } from '#shared/sql.ts';
+import { withFewerPartners } from './harder-sets.ts';
 import { corpusSets } from './labelled-sets.ts';
 import { engine, match, tableOf } from './match-table.ts';
-import { organisations, people, products } from './noisy-records.ts';
+import { Dice, organisations, people, products } from './noisy-records.ts';
 import { listings, notables } from './sparse-records.ts';
 
 const corpus = process.env.COLOPHON_CORPUS;
@@ -17,7 +18,7 @@ describe.skipIf(!corpus)('public data, with default settings', () => {
     ['dblpAcm', true, 0.98],
     ['fodorsZagats', true, 0.97],
     ['amazonGoogle', true, 0.7],
-    ['cora', false, 0.87],
+    ['cora', false, 0.88],
   ])('%s', async (name, acrossSources, least) => {
     const { f1 } = await match(corpusSets(corpus!)[name], { settings: { acrossSources } });
     expect(f1).toBeGreaterThanOrEqual(least);
@@ -61,6 +62,42 @@ describe('invented data', () => {
 
   test('variants of a product are not taken for duplicates where there are none', async () => {
     expect((await match(tableOf(products({ count: 600, repeats: 0, seed: 3 })))).pairsFound).toBe(0);
+  });
+
+  test.each([
+    ['products', products],
+    ['people', people],
+  ])('two lists of %s that share only look-alikes are hardly linked', async (_, generate) => {
+    const table = withFewerPartners(tableOf(generate({ count: 1500, sources: 2, seed: 19 })), 0);
+    const { pairsFound, clusters } = await match(table, { settings: { acrossSources: true } });
+    expect(pairsFound).toBeLessThanOrEqual(clusters.length / 100);
+  });
+
+  test('namesakes stay apart although their name fills four attributes', async () => {
+    const table = sql`SELECT DISTINCT ON (entity) * FROM (${tableOf(notables({ count: 25_000 }))}) ORDER BY ALL`;
+    const { pairsFound, clusters } = await match(table);
+    expect(pairsFound).toBeLessThanOrEqual(clusters.length / 100);
+  });
+
+  test('across sources, answers teach which words make another product', async () => {
+    const dice = new Dice(5);
+    const names = Array.from({ length: 200 }, () => dice.words(4).join(' '));
+    const records = names.flatMap((title, at) => [
+      { entity: at, source: 0, values: { title } },
+      { entity: at % 4 === 1 ? -at : at, source: 1, values: { title: title + ['', ' refill', '', ' retail'][at % 4] } },
+    ]);
+    const labels = Array.from({ length: 20 }, (_, at) => ({
+      left: 4 * at + 2,
+      right: 4 * at + 3,
+      match: at % 2 === 1,
+    }));
+    const [table, settings] = [tableOf(records), { acrossSources: true }];
+    expect((await match(table, { settings })).f1).toBeLessThan(0.9);
+    const taught = await match(table, { settings, labels });
+    expect(taught.f1).toBe(1);
+    const [pair] = await (await Review.open(engine, taught, [])).explain([{ left: 394, right: 395 }]);
+    const bits = pair.evidence.reduce((sum, { weight }) => sum + weight, taught.model.priorWeight);
+    expect(Math.log2(pair.probability / (1 - pair.probability))).toBeCloseTo(bits, 1);
   });
 
   test('a code that never repeats keeps records apart if it is a public one, and not if it is an ID', async () => {

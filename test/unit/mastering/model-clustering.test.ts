@@ -72,3 +72,8 @@ test('across sources, a record with two equal rivals takes one of them', () => {
     ),
   ).toEqual([0, 0, 2]);
 });
+
+test('across sources, two equal records on each side are paired off', () => {
+  const links = [0, 1].flatMap((left) => [2, 3].map((right) => [left, right, 11]));
+  expect(acrossSources([0, 0, 1, 1], links)).toEqual([0, 1, 0, 1]);
+});

@@ -22,7 +22,6 @@ export type Clustering = Readonly<{ clusters: Clusters; chanceOf: (link: number)
 
 /** A link with this part of the threshold's probability is reason enough to look at its two clusters. */
 const WORTH_A_LOOK = 0.05;
-const MAX_PASSES = 3;
 /** The judge is shown no more of a cluster, so that a huge one costs no more than a large one. */
 const MAX_MEMBERS = 256;
 const JUDGED_RECORDS = 8;
@@ -36,10 +35,6 @@ export function clusterLinks({ recordCount, links, chances, threshold, constrain
   const together = constraints.together.map((group) => group.filter((record) => !locked.has(record)));
   for (const group of [...constraints.locked, ...together])
     for (const record of group) clusters.join(group[0]!, record, 1);
-  const rootsOf = (link: number): [number, number] => [
-    clusters.rootOf(links.left[link]!),
-    clusters.rootOf(links.right[link]!),
-  ];
   const keyOf = (one: number, other: number): number => Math.min(one, other) * recordCount + Math.max(one, other);
   const order = sampleOf(chances.length)
     .filter(
@@ -49,20 +44,18 @@ export function clusterLinks({ recordCount, links, chances, threshold, constrain
     .sort((a, b) => chances[b]! - chances[a]! || a - b);
   /** Two clusters are judged again only if one has grown. */
   const refused = new Map<number, Readonly<{ size: number; chance: number }>>();
-  for (let pass = 0, hasJoined = true; hasJoined && pass < MAX_PASSES; pass += 1) {
-    hasJoined = false;
-    for (const link of order) {
-      const [one, other] = rootsOf(link);
-      const size = clusters.sizeOf(one) + clusters.sizeOf(other);
-      if (one === other || refused.get(keyOf(one, other))?.size === size || clusters.areApart(one, other)) continue;
-      const chance = judge(clusters.members(one, MAX_MEMBERS), clusters.members(other, MAX_MEMBERS), link);
-      if (chance >= threshold) clusters.join(one, other, chance);
-      else if (size > 2) refused.set(keyOf(one, other), { size, chance });
-      hasJoined ||= chance >= threshold;
-    }
+  for (const link of order) {
+    const one = clusters.rootOf(links.left[link]!);
+    const other = clusters.rootOf(links.right[link]!);
+    const size = clusters.sizeOf(one) + clusters.sizeOf(other);
+    if (one === other || refused.get(keyOf(one, other))?.size === size || clusters.areApart(one, other)) continue;
+    const chance = judge(clusters.members(one, MAX_MEMBERS), clusters.members(other, MAX_MEMBERS), link);
+    if (chance >= threshold) clusters.join(one, other, chance);
+    else if (size > 2) refused.set(keyOf(one, other), { size, chance });
   }
   const chanceOf = (link: number): number => {
-    const [one, other] = rootsOf(link);
+    const one = clusters.rootOf(links.left[link]!);
+    const other = clusters.rootOf(links.right[link]!);
     if (one === other) return clusters.chanceOf(links.left[link]!, links.right[link]!);
     return refused.get(keyOf(one, other))?.chance ?? chances[link]!;
   };
@@ -92,10 +85,12 @@ export function judgeByEvidence(comparer: Comparer, weights: Weights, chances: F
         }
       }
     }
+    // A stray record more probably belongs to a large cluster than to a small one.
+    const pull = Math.abs(Math.log2(one.length / other.length)) / 2;
     return probabilityOf(
       totals.reduce(
         (bits, total, field) => bits + (total && Math.log2(total / counts[field]!) / OPTIMISM),
-        weights.prior,
+        weights.prior + pull,
       ),
     );
   };

@@ -36,6 +36,7 @@ export class Clusters {
   }
 
   areApart(one: number, other: number): boolean {
+    if (this.#groups.size === 0) return false;
     const [a, b] = [this.#groups.get(this.rootOf(one)), this.#groups.get(this.rootOf(other))];
     if (a === undefined || b === undefined || a === b) return false;
     const [few, many] = a.size <= b.size ? [a, b] : [b, a];

@@ -4,9 +4,10 @@ import { clusterLinks, judgeByEvidence, judgeBySource, type Clustering } from '.
 import { findCandidates, type Rule } from './compare/candidates.ts';
 import { Comparer, MISSING, SAME, type Level } from './compare/comparisons.ts';
 import { Records, type Field } from './compare/records.ts';
-import { Agreement, sampleOf } from './fit/agreement.ts';
+import { Agreement, sampleOf, sum } from './fit/agreement.ts';
 import { bitsUnder, fitAcross, fitWithin, type Compared } from './fit/fit-weights.ts';
-import { learnAnswers } from './fit/learn-answers.ts';
+import { learnAnswers, type Example } from './fit/learn-answers.ts';
+import { learnWords, type WordBits } from './fit/learn-words.ts';
 import { oneToOne } from './fit/one-to-one.ts';
 import { probabilityOf } from './fit/regression.ts';
 import type { Weights } from './fit/weights.ts';
@@ -37,6 +38,7 @@ export type Linked = Readonly<{
 }>;
 
 const CERTAIN_BITS = 100;
+const HOPELESS_BITS = -8;
 const NO_DECISIONS: Constraints = { together: [], apart: [], locked: [] };
 /** Pairs less likely than this are kept for review only if there are few, so that even a sure model has some to show. */
 const KEPT = { chance: 2 ** -8, all: 20_000 };
@@ -79,33 +81,43 @@ export async function linkRecords(input: LinkInput, onProgress: OnProgress): Pro
     comparer.levels[field]!.map((_, level) => (isKey && level !== SAME ? -CERTAIN_BITS : 0)),
   );
   weights.correct({ scale: 1, prior: 0, tables: keptApart });
-  const { width } = outcomes;
   const answered = new Map<number, number>();
+  const examplesBy = (chanceOf: (pair: number) => number): (Example & { pair: number })[] =>
+    pairs.labelled.map((pair, at) => ({
+      pair,
+      levels: outcomes.levels.subarray(pair * outcomes.width),
+      probability: chanceOf(pair),
+      target: Number(labels[at]!.match),
+    }));
   if (labels.length > 0) {
     // Review chose the pairs by their probability in the light of the clusters, so that is what the answers correct.
-    const { chanceOf } = cluster(weights, bitsUnder(weights, outcomes));
-    const examples = labels.map(({ match }, at) => {
-      const pair = pairs.labelled[at]!;
-      return { levels: outcomes.levels.subarray(pair * width), probability: chanceOf(pair), target: Number(match) };
-    });
-    weights.correct(
-      learnAnswers(
-        comparer.levels.map((own) => own.map(({ closeness }) => closeness)),
-        examples,
-      ).best,
-    );
-    for (const pair of pairs.labelled) answered.set(pair, chanceOf(pair));
+    const examples = examplesBy(cluster(weights, bitsUnder(weights, outcomes)).chanceOf);
+    const closeness = comparer.levels.map((own) => own.map((level) => level.closeness));
+    weights.correct(learnAnswers(closeness, examples).best);
+    for (const { pair, probability } of examples) answered.set(pair, probability);
   }
   const bits = bitsUnder(weights, outcomes);
+  let wordBits: WordBits = () => [];
+  if (labels.length > 0 && across) {
+    const chances = chancesOf(bits);
+    const learnt = learnWords(
+      records,
+      pairs,
+      examplesBy((pair) => chances[pair]!),
+    );
+    wordBits = (pair) => (weights.ofPair(outcomes, pair) > HOPELESS_BITS ? learnt(pair) : []);
+    bits.forEach((own, pair) => (bits[pair] = own + sum(wordBits(pair))));
+  }
   // An answered pair is certain, which settles its rivals too.
   labels.forEach(({ match }, at) => (bits[pairs.labelled[at]!] = match ? CERTAIN_BITS : -CERTAIN_BITS));
   const { clusters, chanceOf } = cluster(weights, bits, constraints, threshold);
-  // The pairs keep the model's own opinion of an answer, from which Review tells how well it is known.
-  const chances = bits.map((_, pair) => answered.get(pair) ?? chanceOf(pair));
+  const chances = bits.map((_, pair) => chanceOf(pair));
   onProgress(0.9);
   const placed = new Set([...constraints.locked, ...constraints.together.filter((group) => group.length > 1)].flat());
-  await writeClusters(input.clustersFile, compared, { clusters, chanceOf }, placed);
-  await writePairs(input.pairsFile, compared, weights, chances, answered);
+  await writeClusters(input.clustersFile, compared, clusters, chances, placed);
+  // The pairs keep the model's own opinion of an answer, from which Review tells how well it is known.
+  for (const [pair, chance] of answered) chances[pair] = chance;
+  await writePairs(input.pairsFile, compared, weights, wordBits, chances, answered);
 
   const { rules, countsByRule } = pairs;
   return {
@@ -140,7 +152,8 @@ function byRecord({ labels, constraints }: LinkInput, { rows }: Records): Pick<L
 function writeClusters(
   path: string,
   { records, pairs }: Compared,
-  { clusters, chanceOf }: Clustering,
+  clusters: Clustering['clusters'],
+  chances: Float32Array,
   placed: ReadonlySet<number>,
 ): Promise<void> {
   const { count, rows } = records;
@@ -151,7 +164,9 @@ function writeClusters(
   });
   const isAlone = (record: number): boolean => clusters.sizeOf(clusters.rootOf(record)) === 1;
   pairs.left.forEach((left, pair) => {
-    const [right, chance] = [pairs.right[pair]!, chanceOf(pair)];
+    const right = pairs.right[pair]!;
+    const chance = chances[pair]!;
+    if (chance <= best[left]! && chance <= best[right]!) return;
     const areTogether = clusters.rootOf(left) === clusters.rootOf(right);
     if (chance > best[left]! && (areTogether || isAlone(left))) best[left] = chance;
     if (chance > best[right]! && (areTogether || isAlone(right))) best[right] = chance;
@@ -166,6 +181,7 @@ function writePairs(
   path: string,
   { records: { rows }, pairs, outcomes }: Compared,
   weights: Weights,
+  wordBits: WordBits,
   chances: Float32Array,
   answered: ReadonlyMap<number, number>,
 ): Promise<void> {
@@ -177,8 +193,11 @@ function writePairs(
     const [one, other] = [rows[pairs.left[pair]!]!, rows[pairs.right[pair]!]!];
     // Whole numbers are written fastest: millionths for the probability, and hundredths for weights.
     let line = `${Math.min(one, other)},${Math.max(one, other)},${Math.max(1, Math.min(999_999, Math.round(chances[pair]! * 1e6)))}`;
-    for (let field = 0, at = pair * width; field < width; field += 1, at += 1)
-      line += `,${levels[at] === MISSING ? '' : levels[at]},${Math.round(100 * weights.of(field, levels[at]!, details[at]!))}`;
+    const ofWords = wordBits(pair);
+    for (let field = 0, at = pair * width; field < width; field += 1, at += 1) {
+      const bits = weights.of(field, levels[at]!, details[at]!) + (ofWords[field] ?? 0);
+      line += `,${levels[at] === MISSING ? '' : levels[at]},${Math.round(100 * bits)}`;
+    }
     return line;
   });
 }

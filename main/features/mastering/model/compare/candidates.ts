@@ -1,6 +1,6 @@
 import type { BlockingPart } from '#shared/features/matching.ts';
 import type { Pairs } from './comparisons.ts';
-import { hashOf, isShortText, JOIN, mix, VALUE, type Field, type Records } from './records.ts';
+import { hashOf, isShortText, JOIN, mix, type Field, type Records } from './records.ts';
 
 export type Rule = readonly Readonly<{ field: number; part: BlockingPart }>[];
 /** `countsByRule` counts each pair under the rule of its smallest block. `labelled` has each label's pair. */
@@ -35,7 +35,7 @@ function automaticRules(fields: readonly Field[]): Rule[] {
   ];
 }
 
-/** The keys of the blocks that a record is in. They do not say which field held what, so swapped values meet. */
+/** The keys of the blocks that a record is in. They do not say which field held what. */
 function eachKey(records: Records, record: number, rule: Rule, take: (key: number) => void, term = 0, sum = 0): void {
   if (term === rule.length) return take(sum);
   const { field, part } = rule[term]!;
@@ -53,47 +53,45 @@ function eachKey(records: Records, record: number, rule: Rule, take: (key: numbe
   );
   if (part !== 'word') return;
   for (let token = records.tokenStarts[record]!; token < records.tokenStarts[record + 1]!; token += 1) {
-    const role = records.roleOf(token);
-    if (records.fieldOf(token) === field && role !== VALUE && role !== JOIN)
+    if (records.fieldOf(token) === field && records.roleOf(token) !== JOIN)
       eachKey(records, record, rule, take, term + 1, (sum + records.tokens[token]!) | 0);
   }
 }
 
-/** The blocks, laid end to end in `members`. `find` gives where one starts. */
+/** The blocks, laid end to end in `members`. `find` gives where a key's block starts or, with `after` 1, ends. */
 function indexBlocks(
   records: Records,
-  rules: readonly Rule[],
-  isIndexed: (record: number) => boolean,
-  mixesFields: boolean,
-): Readonly<{ members: Int32Array; find: (key: number, low: number) => number }> {
-  const eachEntry = (take: (key: number, record: number, rule: number) => void): void => {
-    let [record, place] = [0, 0];
-    const give = (key: number): void => take(mixesFields ? key : mix(key + place), record, place);
-    for (; record < records.count; record += 1)
-      for (place = isIndexed(record) ? 0 : rules.length; place < rules.length; place += 1)
-        eachKey(records, record, rules[place]!, give);
-  };
-  // A counting sort by the high half of the key, and then a sort of each bucket by the low half and the record.
-  const starts = new Uint32Array(2 ** 16 + 1);
-  eachEntry((key) => (starts[(key >>> 16) + 1]! += 1));
+  eachKeyOf: (record: number, take: (key: number, rule: number) => void) => void,
+): Readonly<{ members: Int32Array; find: (key: number, after: number) => number }> {
+  // A counting sort by the high bits of the key, and then a sort of each bucket by the low half and the record.
+  const shift = 32 - Math.max(16, Math.ceil(Math.log2(records.count)));
+  const starts = new Uint32Array(2 ** (32 - shift) + 1);
+  let record = 0;
+  const count = (key: number): void => void (starts[key >>> shift]! += 1);
+  for (; record < records.count; record += 1) eachKeyOf(record, count);
   for (let bucket = 1; bucket < starts.length; bucket += 1) starts[bucket]! += starts[bucket - 1]!;
-  const [members, lows, next] = [new Int32Array(starts.at(-1)!), new Uint16Array(starts.at(-1)!), starts.slice()];
-  eachEntry((key, record) => {
-    lows[next[key >>> 16]!] = key;
-    members[next[key >>> 16]!++] = record;
-  });
-  for (let bucket = 0; bucket < 2 ** 16; bucket += 1) {
-    const [from, to] = [starts[bucket]!, starts[bucket + 1]!];
-    if (to - from < 2) continue;
-    const entries = new Float64Array(to - from).map((_, at) => lows[from + at]! * 2 ** 32 + members[from + at]!).sort();
-    entries.forEach((entry, at) => {
-      lows[from + at] = entry / 2 ** 32;
-      members[from + at] = entry % 2 ** 32;
-    });
+  const [members, lows] = [new Int32Array(starts.at(-1)!), new Uint16Array(starts.at(-1)!)];
+  const place = (key: number): void => {
+    const at = --starts[key >>> shift]!;
+    lows[at] = key;
+    members[at] = record;
+  };
+  for (record = 0; record < records.count; record += 1) eachKeyOf(record, place);
+  let entries = new Float64Array(0);
+  for (let bucket = 0; bucket < starts.length - 1; bucket += 1) {
+    const from = starts[bucket]!;
+    const size = starts[bucket + 1]! - from;
+    if (size < 2) continue;
+    if (size > entries.length) entries = new Float64Array(2 * size);
+    for (let at = 0; at < size; at += 1) entries[at] = lows[from + at]! * 2 ** 32 + members[from + at]!;
+    entries.subarray(0, size).sort();
+    for (let at = 0; at < size; at += 1) {
+      lows[from + at] = entries[at]! / 2 ** 32;
+      members[from + at] = entries[at]! >>> 0;
+    }
   }
-  /** The first place, among the keys of this one's bucket, whose low half is at least `low`. */
-  const find = (key: number, low: number): number =>
-    firstAtLeast(lows, starts[key >>> 16]!, starts[(key >>> 16) + 1]!, low);
+  const find = (key: number, after: number): number =>
+    firstAtLeast(lows, starts[key >>> shift]!, starts[(key >>> shift) + 1]!, (key & 0xffff) + after);
   return { members, find };
 }
 
@@ -118,7 +116,13 @@ export function findCandidates(
   const { count, sources, originals } = records;
   const rules = asked ?? automaticRules(records.fields);
   const isIndexed = (record: number): boolean => across || originals[record] === record;
-  const { members, find } = indexBlocks(records, rules, isIndexed, asked === null);
+  const eachKeyOf = (record: number, take: (key: number, rule: number) => void): void => {
+    let rule = isIndexed(record) ? 0 : rules.length;
+    // Automatic rules share their blocks, so that a value meets itself in another field.
+    const give = (key: number): void => take(asked === null ? key : mix(key + rule), rule);
+    for (; rule < rules.length; rule += 1) eachKey(records, record, rules[rule]!, give);
+  };
+  const { members, find } = indexBlocks(records, eachKeyOf);
   const [visits, kept] = [visitsEach(count), keptEach(count)];
   const [best, bestRules] = [new Int32Array(count * kept).fill(-1), new Uint8Array(count * kept)];
   const [scores, firstRules] = [new Float32Array(count), new Uint8Array(count)];
@@ -129,17 +133,19 @@ export function findCandidates(
       continue;
     }
     const blocks: { from: number; size: number; rule: number }[] = [];
-    rules.forEach((own, rule) =>
-      eachKey(records, record, own, (plain) => {
-        const key = asked === null ? plain : mix(plain + rule);
-        const from = find(key, key & 0xffff);
-        const size = find(key, (key & 0xffff) + 1) - from;
-        if (size > 1 && !blocks.some((block) => block.from === from)) blocks.push({ from, size, rule });
-      }),
-    );
+    eachKeyOf(record, (key, rule) => {
+      const from = find(key, 0);
+      const size = find(key, 1) - from;
+      if (size < 2) return;
+      // The smallest come first. Inserting is much faster than sorting so few.
+      let at = blocks.length;
+      for (const block of blocks) if (block.from === from) return;
+      for (; at > 0 && blocks[at - 1]!.size > size; at -= 1) blocks[at] = blocks[at - 1]!;
+      blocks[at] = { from, size, rule };
+    });
     const met: number[] = [];
     let left = visits;
-    for (const { from, size, rule } of blocks.sort((a, b) => a.size - b.size)) {
+    for (const { from, size, rule } of blocks) {
       const reach = size <= left ? size : met.length < kept ? Math.max(NEIGHBOURS, left >> 1) : 0;
       if (reach === 0) break;
       const own = reach < size ? firstAtLeast(members, from, from + size, record) : from;

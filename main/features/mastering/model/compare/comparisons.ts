@@ -82,17 +82,12 @@ function comparesWhole(fields: readonly Field[], across: boolean): boolean {
   );
 }
 
-/** For each field, and then for the whole record if that is compared. */
-function levelsOf(fields: readonly Field[], across: boolean): (readonly Level[])[] {
-  const whole = [...levels({ Same: 1 }), ...bands('', 1)];
-  return [...fields.map(({ kind }) => LEVELS[kind]), ...(comparesWhole(fields, across) ? [whole] : [])];
-}
-
 /** Compared pairs. Each has `width` levels and as many details. */
 export type Outcomes = Readonly<{ count: number; width: number; levels: Int8Array; details: Int8Array }>;
 export type Pairs = Readonly<{ left: Int32Array; right: Int32Array }>;
 
 export class Comparer {
+  /** For each field, and then for the whole record if that is compared. */
   readonly levels: readonly (readonly Level[])[];
   readonly #records: Records;
   readonly #cosines: readonly (Cosine | undefined)[];
@@ -106,12 +101,13 @@ export class Comparer {
   constructor(records: Records, across: boolean) {
     const { fields, count, width, keys, originals } = records;
     const texts = [...fields.keys()].filter((field) => isShortText(fields[field]!));
-    [this.#records, this.levels] = [records, levelsOf(fields, across)];
+    const whole = comparesWhole(fields, across) ? [[...levels({ Same: 1 }), ...bands('', 1)]] : [];
+    [this.#records, this.levels] = [records, [...fields.map(({ kind }) => LEVELS[kind]), ...whole]];
     this.#cosines = [
       ...fields.map((own, field) =>
         own.kind === 'words' ? new Cosine(records, [field], isShortText(own)) : undefined,
       ),
-      comparesWhole(fields, across) ? new Cosine(records, texts, true) : undefined,
+      ...whole.map(() => new Cosine(records, texts, true)),
     ];
     this.#amounts = fields.map(({ kind }, field) => {
       const read = (record: number): string =>
@@ -195,7 +191,7 @@ export class Comparer {
         return 1;
       case 'spelling': {
         if (shorter >= 3 && withinEdits(bytes, a, aEnd, b, bEnd, 1)) return 2;
-        if (this.#isSwapped(one, other, field) || this.#isSwapped(other, one, field)) return 1;
+        if (this.#isFound(one, other, field)) return 1;
         if (shorter <= 2 && bytes[a] === bytes[b]) return 4;
         const shared = sharedPairs(bytes, a, aEnd, b, bEnd);
         if (shared < 0.3) return 7;
@@ -225,16 +221,15 @@ export class Comparer {
         return gap <= 0.001 ? 1 : gap <= 0.05 ? 2 : gap <= 0.2 ? 3 : gap <= 0.5 ? 4 : 5;
       }
       case 'words': {
-        const similarity = this.#cosines[field]!.between(one, other);
         const mine = this.#numbers(one, other, field);
         const theirs = this.#numbers(other, one, field);
         const conflicts = (mine & theirs & LACKS) !== 0;
         if (!conflicts && shorter >= 6 && withinEdits(bytes, a, aEnd, b, bEnd, 1)) return 2;
+        const similarity = this.#cosines[field]!.between(one, other);
         if ((mine | theirs) & SHARES && !conflicts && similarity >= 0.25) {
           this.#detail = (similarity - 0.6) * 0.4 * DETAILS_PER.closeness;
           return 3;
         }
-        if (similarity < 0.5 && this.#isFound(one, other, field)) return 1;
         return (
           FIRST_BAND +
           (conflicts ? BANDS.length + this.#band(similarity, WITH_OTHER_NUMBERS) : this.#band(similarity, 1))
@@ -243,29 +238,17 @@ export class Comparer {
     }
   }
 
-  /** Whether the other record has this value in another field, and what the two hold in its place is alike too. */
-  #isSwapped(record: number, other: number, field: number): boolean {
-    const records = this.#records;
-    const { keys, width } = records;
-    const key = keys[record * width + field];
-    for (let partner = 0; partner < width; partner += 1) {
-      if (keys[other * width + partner] !== key) continue;
-      if (keys[record * width + partner] === 0) return true;
-      const [a, b] = [records.start(record, partner), records.start(other, field)];
-      if (sharedPairs(records.bytes, a, records.end(record, partner), b, records.end(other, field)) >= 0.5) return true;
-    }
-    return false;
-  }
-
-  /** Whether either record's value stands anywhere in the other. */
+  /** Whether either record's value stands in the other, in a field that does not already count as the same. */
   #isFound(one: number, other: number, field: number): boolean {
     return this.#standsIn(one, other, field) || this.#standsIn(other, one, field);
   }
 
   #standsIn(record: number, other: number, field: number): boolean {
     const records = this.#records;
+    const { keys, width } = records;
+    const differs = (own: number): boolean => keys[record * width + own] !== keys[other * width + own];
     const isLong = records.end(record, field) - records.start(record, field) >= MIN_FOUND_LENGTH;
-    return isLong && records.has(other, records.keys[record * records.width + field]!);
+    return isLong && records.has(other, keys[record * width + field]!, differs);
   }
 
   /** Whether the other record, in any field, lacks a number or code of this text, and whether it shares a rare code. */

@@ -4,9 +4,8 @@ import type { ComparisonKind } from '#shared/features/matching.ts';
 export type Field = Readonly<{ kind: ComparisonKind; words: number; isKey: boolean }>;
 
 /** What a token is. A join is neighbouring words run together, so that "AB-12" meets "AB12". */
-export const [VALUE, NUMBER, CODE, JOIN] = [0, 1, 2, 3];
-const WORD = 4;
-const ROLE_BITS = 3;
+export const [NUMBER, CODE, JOIN, WORD] = [0, 1, 2, 3];
+const ROLE_BITS = 2;
 const MIN_CODE_LENGTH = 5;
 const MAX_JOINED_WORDS = 3;
 /** Text with more words than this describes the thing, and does not name it. */
@@ -45,7 +44,7 @@ export class Records {
   readonly keys: Int32Array;
   /** For each record, the first that is the same in every field. Empty records are no copies. */
   readonly originals: Int32Array;
-  /** Hashes of each record's values and their parts, from `tokenStarts[record]` on. */
+  /** Hashes of the parts of each record's texts, from `tokenStarts[record]` on. */
   readonly tokens: Int32Array;
   readonly tokenStarts: Uint32Array;
   readonly #tags: Uint16Array;
@@ -102,10 +101,12 @@ export class Records {
     });
   }
 
-  /** Whether the record has the token, in any field. */
-  has(record: number, hash: number): boolean {
+  /** Whether the record has the value or token, in any field that counts. */
+  has(record: number, hash: number, counts?: (field: number) => boolean): boolean {
+    for (let field = 0; field < this.width; field += 1)
+      if (this.keys[record * this.width + field] === hash && (counts?.(field) ?? true)) return true;
     for (let at = this.tokenStarts[record]!, end = this.tokenStarts[record + 1]!; at < end; at += 1)
-      if (this.tokens[at] === hash) return true;
+      if (this.tokens[at] === hash && (counts?.(this.fieldOf(at)) ?? true)) return true;
     return false;
   }
 
@@ -137,10 +138,9 @@ export class Records {
   #eachToken(record: number, take: (from: number, to: number, field: number, role: number) => void): void {
     const { bytes } = this;
     for (let field = 0; field < this.width; field += 1) {
+      if (this.fields[field]!.kind !== 'words') continue;
       const start = this.start(record, field);
       const end = this.end(record, field);
-      if (end > start) take(start, end, field, VALUE);
-      if (this.fields[field]!.kind !== 'words') continue;
       const wordStarts: number[] = [];
       let lastWithDigits = -Infinity;
       for (let from = start, to = from; from < end; from = ++to) {

@@ -129,11 +129,6 @@ export class Cosine {
     const { bytes } = this.#records;
     const [terms, seen, visit] = [this.#terms, this.#seen, ++this.#visit];
     let count = 0;
-    const add = (hash: number): void => {
-      const term = hash & (TERM_SLOTS - 1);
-      if (seen[term] !== visit) terms[count++] = term;
-      seen[term] = visit;
-    };
     for (const field of this.#fields) {
       const end = this.#records.end(record, field);
       // A word also ends where letters meet digits, so that "16gb" is "16 gb".
@@ -142,16 +137,23 @@ export class Cosine {
         from < end;
         from = bytes[to] === SPACE ? ++to : to
       ) {
+        const isNumber = isDigit(bytes[from]!);
         let piece = SPACE;
         do {
           piece = ((piece << 8) | bytes[to]!) & 0xffffff;
-          if (this.#hasPieces && to > from) add(mix(piece));
+          if (this.#hasPieces && to > from) terms[count++] = mix(piece);
           to += 1;
-        } while (to < end && bytes[to] !== SPACE && isDigit(bytes[to]!) === isDigit(bytes[from]!));
-        if (this.#hasPieces) add(mix(((piece << 8) | SPACE) & 0xffffff));
-        add(hashOf(bytes, from, to));
+        } while (to < end && bytes[to] !== SPACE && isDigit(bytes[to]!) === isNumber);
+        if (this.#hasPieces) terms[count++] = mix(((piece << 8) | SPACE) & 0xffffff);
+        terms[count++] = hashOf(bytes, from, to);
       }
     }
-    return count;
+    let distinct = 0;
+    for (let at = 0; at < count; at += 1) {
+      const term = terms[at]! & (TERM_SLOTS - 1);
+      if (seen[term] !== visit) terms[distinct++] = term;
+      seen[term] = visit;
+    }
+    return distinct;
   }
 }

@@ -5,7 +5,7 @@ const RANDOM_PAIRS = 10_000;
 const SAMPLED_PAIRS = 30_000;
 /** From this closeness on, two values are the same but for a slip. */
 const INTACT = 0.8;
-/** Prices and long descriptions differ much even between duplicates. */
+/** Beside a title, prices and long descriptions differ much even between duplicates. */
 const MAX_BITS = { number: 4, description: 1.5 };
 /** Pairs with a lower share than this are taken to be different things. */
 const CLEARLY_APART = 0.62;
@@ -48,10 +48,12 @@ export class Agreement {
     this.#usual = this.levels.map((own, field) =>
       Math.min(0.9, sum(own.map(({ closeness }, level) => closeness * this.byChance[field]![level]!))),
     );
+    const hasTitle = fields.some((field) => field.kind === 'words' && isShortText(field));
     this.bits = this.levels.map((_, place) => {
       const field = fields[place];
       const isDescription = field?.kind === 'words' && !isShortText(field) && fields.some(isShortText);
-      const most = field?.kind === 'number' ? MAX_BITS.number : isDescription ? MAX_BITS.description : Infinity;
+      const most =
+        field?.kind === 'number' && hasTitle ? MAX_BITS.number : isDescription ? MAX_BITS.description : Infinity;
       return Math.max(0, Math.min(most, -Math.log2(this.#chanceOf(place, INTACT) + 1 / Math.min(draws, 4 * count))));
     });
     for (const field of this.#findIdle(records)) this.bits[field] = 0;
@@ -116,9 +118,17 @@ export class Agreement {
    * Dates and codes that describe the row, such as a date of entry. Far more pairs share all their text than chance
    * would give, and those agree on such a field no more than strangers do.
    */
-  #findIdle({ fields, count }: Records): number[] {
+  #findIdle(records: Records): number[] {
+    const { fields, count, keys, width } = records;
+    // A surname beside a full name is no second witness.
+    const isRepeated = (field: number): boolean =>
+      sampleOf(count, 100).filter((record) => {
+        const key = keys[record * width + field]!;
+        return key !== 0 && records.has(record, key, (other) => other !== field);
+      }).length >
+      Math.min(count, 100) / 4;
     const texts = [...fields.keys()]
-      .filter((field) => isShortText(fields[field]!))
+      .filter((field) => isShortText(fields[field]!) && !isRepeated(field))
       .sort((a, b) => this.bits[b]! - this.bits[a]!);
     if (texts.length < 2) return [];
     const sample = sampleOf(this.#outcomes.count, SAMPLED_PAIRS);

@@ -3,28 +3,26 @@ import type { Records } from '../compare/records.ts';
 import { sum, type Agreement } from './agreement.ts';
 import { mixtureChances, type Sample } from './mixture.ts';
 import { oneToOne } from './one-to-one.ts';
-import { probabilityOf } from './regression.ts';
 import { Weights } from './weights.ts';
 
 export type Compared = Readonly<{ records: Records; pairs: Pairs; outcomes: Outcomes; agreement: Agreement }>;
 
 /** Pairs with some agreement say the most, so more of them are sampled. */
 const SAMPLED = { share: 0.35, above: 25_000, below: 10_000 };
-/** In the second fit, how much a pair's clusters count beside its own evidence. */
-const CLUSTERS_SAY = 0.8;
-/** Across sources less agreement is needed, because a better rival would take the pair's place. */
-const NEUTRAL = { within: 0.65, across: 0.5, firstAcross: 0.42 };
+/** The share from which titles across sources are first guessed to match. It is low, as a better rival would take the pair's place. */
+const GUESSED_SHARE = 0.42;
+/** At least this part of real matches agrees on so large a share. */
+const CORE = { part: 0.12, within: 0.85, across: 0.7 };
 const RIVALRY_ROUNDS = 4;
 /** A floor on the share of a source's records that count as still unmatched. */
 const MIN_FREE_SHARE = 0.1;
 
-function firstWeights({ levels, bits }: Agreement, neutral: number): Weights {
+function firstWeights({ levels, bits }: Agreement): Weights {
   // Even in a small table, full agreement is strong evidence.
   const scale = Math.max(0.7, 20 / (sum(bits) || 1));
   return new Weights(
     levels,
     bits.map((own) => own * scale),
-    neutral,
   );
 }
 
@@ -51,17 +49,33 @@ function stratified(shares: Float32Array): Sample {
   };
 }
 
+/**
+ * Errors strike by chance, so real matches include many that agree almost wholly. Look-alikes never do. Where that core
+ * is lacking, the chances of the other pairs are cut.
+ */
+function borneOut(
+  chances: Float64Array,
+  { pairs, amounts }: Sample,
+  shares: Float32Array,
+  least: number,
+): Float64Array {
+  const isCore = (at: number): boolean => shares[pairs[at]!]! >= least;
+  const found = chances.reduce((total, chance, at) => total + chance * amounts[at]!, 1e-9);
+  const core = amounts.reduce((total, amount, at) => total + (isCore(at) ? amount : 0), 0);
+  const credit = Math.min(1, (core / found / CORE.part) ** 2);
+  return chances.map((chance, at) => (isCore(at) ? chance : chance * credit));
+}
+
 /** Where any record may repeat: learns from the mixture's classes, and then again from the clusters that this gives. */
 export function fitWithin(compared: Compared, cluster: (weights: Weights) => (record: number) => number): Weights {
   const { records, pairs, outcomes, agreement } = compared;
-  const sample = stratified(sharesOf(compared));
-  const weights = firstWeights(agreement, NEUTRAL.within);
-  weights.fit(outcomes, sample.pairs, mixtureChances(outcomes, records.fields, agreement, sample));
+  const shares = sharesOf(compared);
+  const sample = stratified(shares);
+  const weights = firstWeights(agreement);
+  const chances = mixtureChances(outcomes, records.fields, agreement, sample);
+  weights.fit(outcomes, sample.pairs, borneOut(chances, sample, shares, CORE.within));
   const clusterOf = cluster(weights);
-  const targets = Float64Array.from(sample.pairs, (pair) => {
-    const together = Number(clusterOf(pairs.left[pair]!) === clusterOf(pairs.right[pair]!));
-    return CLUSTERS_SAY * together + (1 - CLUSTERS_SAY) * probabilityOf(weights.ofPair(outcomes, pair));
-  });
+  const targets = sample.pairs.map((pair) => Number(clusterOf(pairs.left[pair]!) === clusterOf(pairs.right[pair]!)));
   weights.fit(outcomes, sample.pairs, targets);
   return weights;
 }
@@ -75,16 +89,17 @@ export function fitAcross(compared: Compared): Weights {
   const sizes: number[] = [];
   for (const source of records.sources) sizes[source] = (sizes[source] ?? 0) + 1;
   const shares = sharesOf(compared);
-  const sample = stratified(shares).pairs;
-  const weights = firstWeights(agreement, NEUTRAL.across);
+  const sample = stratified(shares);
+  const weights = firstWeights(agreement);
+  // Shops word a title in their own ways, so there no class of pairs agrees well enough for the mixture to find it.
+  const hasTitles = outcomes.width > records.width;
+  if (!hasTitles) weights.fit(outcomes, sample.pairs, mixtureChances(outcomes, records.fields, agreement, sample));
   for (let round = 0; round < RIVALRY_ROUNDS; round += 1) {
-    const bits = round === 0 ? shares.map((share) => 30 * (share - NEUTRAL.firstAcross)) : bitsUnder(weights, outcomes);
+    const bits =
+      round === 0 && hasTitles ? shares.map((share) => 30 * (share - GUESSED_SHARE)) : bitsUnder(weights, outcomes);
     const chances = oneToOne(pairs, records.sources, bits);
-    weights.fit(
-      outcomes,
-      sample,
-      Float64Array.from(sample, (pair) => chances[pair]!),
-    );
+    const targets = Float64Array.from(sample.pairs, (pair) => chances[pair]!);
+    weights.fit(outcomes, sample.pairs, borneOut(targets, sample, shares, CORE.across));
     // The fit gives the odds of any pair. Rivalry needs those of two records that are both still free.
     const matched = (2 * chances.reduce((total, chance) => total + chance, 0)) / (sizes.length * (sizes.length - 1));
     const lifts = sizes.map((size) => -Math.log2(Math.max(MIN_FREE_SHARE, 1 - matched / size)));

@@ -1,6 +1,6 @@
 import { MISSING } from '../compare/comparisons.ts';
 import { mix } from '../compare/records.ts';
-import { bitsOf, regress, solveBack } from './regression.ts';
+import { bitsOf, designOf, regress, solveBack, type Entry } from './regression.ts';
 import type { Correction } from './weights.ts';
 
 /** A pair with its level in each field, the model's probability, and the right one. */
@@ -10,6 +10,8 @@ export type Example = Readonly<{ levels: ArrayLike<number>; probability: number;
 const SPREADS = { scale: 0.15, prior: 1, present: 0.5, closeness: 1.4, level: 0.7 };
 /** An answer may be a mistake, so one that the model finds very unlikely counts as only this unlikely. */
 const MAX_BITS = 8;
+
+export const doubted = (probability: number): number => Math.max(-MAX_BITS, Math.min(MAX_BITS, bitsOf(probability)));
 
 /**
  * Corrects the model by a logistic regression that starts from its odds. Unlike counting, this is not misled by examples
@@ -24,7 +26,7 @@ export function learnAnswers(
   const firsts = closeness.map(
     (own) => spreads.push(SPREADS.present, SPREADS.closeness, ...own.map(() => SPREADS.level)) - own.length - 2,
   );
-  const entriesOf = (field: number, level: number): [term: number, value: number][] =>
+  const entriesOf = (field: number, level: number): Entry[] =>
     level === MISSING
       ? []
       : [
@@ -32,15 +34,13 @@ export function learnAnswers(
           [firsts[field]! + 1, closeness[field]![level]! - 0.5],
           [firsts[field]! + 2 + level, 1],
         ];
-  const rows = examples.map(({ levels, probability }) => [
-    [0, Math.max(-MAX_BITS, Math.min(MAX_BITS, bitsOf(probability)))],
+  const rows = examples.map(({ levels, probability }): Entry[] => [
+    [0, doubted(probability)],
     [1, 1],
     ...closeness.flatMap((_, field) => entriesOf(field, levels[field]!)),
   ]);
-  const starts = [0];
-  for (const row of rows) starts.push(starts.at(-1)! + row.length);
   const { coefficients, factor } = regress(
-    { starts, terms: rows.flat().map(([term]) => term!), values: rows.flat().map(([, value]) => value!) },
+    designOf(rows),
     examples.map(({ target }) => target),
     { means: spreads.map((_, term) => Number(term === 0)), spreads },
   );

@@ -14,19 +14,14 @@ const SEEDED_FIELDS = 7;
 const [CLEAREST, STRANGERS, RELATIVES, BY_FIELD] = [0, 1, 2, 3];
 /** The share of agreement from which a pair is first guessed to match. */
 const GUESSED_SHARE = 0.68;
-/**
- * The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree.
- * Relatives hardly ever agree on several.
- */
-const NEEDED_SHARE = { oneChange: 0.45, usual: 0.6, relatives: 0.67 };
+/** The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree. */
+const NEEDED_SHARE = { oneChange: 0.41, usual: 0.56 };
 const INFORMATIVE_BITS = 4;
 /** Where the data cannot tell two classes apart, this gives their pairs to the clearest. */
-const FAVOUR = 1.2;
+const FAVOUR = 1.35;
 const PSEUDO_PAIRS = 2;
 /** Typos cannot wholly spoil a title. If it holds this part of the information, so few of the clearest may differ in it. */
 const TITLE = { part: 0.3, differing: 0.01 };
-/** Errors strike by chance, so among real duplicates at least this part agrees on this share. Look-alikes never do. */
-const CORE = { part: 0.12, share: 0.85 };
 
 /**
  * The probability that each sampled pair is a match, by expectation-maximisation over many classes of pair. With only
@@ -111,16 +106,12 @@ export function mixtureChances(
     const kept = telling.filter((field) => agreeing(group, field) >= agreeing(CLEAREST, field) / 2);
     const changed = telling.filter((field) => !kept.includes(field));
     const isOneChange = agreement.countIndependent(changed, 0) <= 1 && agreement.countIndependent(kept, 0.9) >= 3;
-    const lost = changed.filter((field) => agreeing(group, field) < 0.1);
-    const areRelatives = agreement.countIndependent(lost, 0) > 1;
-    const needed = NEEDED_SHARE[isOneChange ? 'oneChange' : areRelatives ? 'relatives' : 'usual'];
+    const needed = isOneChange ? NEEDED_SHARE.oneChange : NEEDED_SHARE.usual;
     return probabilityOf(80 * (share - needed));
   });
   const chances = parts.map((own) => sum(areDuplicates.map((chance, group) => chance * own[group]!)));
-  const found = sum(patterns.map(({ amount }, at) => amount * chances[at]!));
-  const core = sum(patterns.map(({ amount, share }) => (share >= CORE.share ? amount : 0)));
-  const credit = Math.min(1, (core / (found || 1) / CORE.part) ** 2);
-  return Float64Array.from(patternOf, (at) => chances[at]! * (patterns[at]!.share >= CORE.share ? 1 : credit));
+  // Where nearly all the pairs are duplicates, the few strangers are too few for a class of their own.
+  return Float64Array.from(patternOf, (at) => (patterns[at]!.share > 0 ? chances[at]! : 0));
 }
 
 /** Divides a pattern among the classes: by the first guess, and else by the fields that agree, strongly or weakly. */

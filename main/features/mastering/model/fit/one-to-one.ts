@@ -4,6 +4,9 @@ import type { Pairs } from '../compare/comparisons.ts';
 const MAX_BITS = 40;
 const ROUNDS = 15;
 
+/** For each pair, the place that it wants, and the chance that no rival takes it. */
+type Side = Readonly<{ places: Int32Array; free: Float64Array }>;
+
 /**
  * Turns the odds of single pairs into probabilities, given that a record has at most one match in each other source.
  * It uses belief propagation.
@@ -14,24 +17,26 @@ export function oneToOne({ left, right }: Pairs, sources: Int32Array, bits: Floa
   const live = Int32Array.from(bits.keys()).filter((pair) => bits[pair]! > -14);
   const odds = Float64Array.from(live, (pair) => 2 ** Math.min(bits[pair]!, MAX_BITS));
   // A place is what pairs compete for: one record's match in one source.
-  const leftPlaces = live.map((pair) => left[pair]! * sourceCount + sources[right[pair]!]!);
-  const rightPlaces = live.map((pair) => right[pair]! * sourceCount + sources[left[pair]!]!);
-  /** For each pair, the chance that no rival takes its place on that side. */
-  const [leftFree, rightFree] = [new Float64Array(live.length).fill(1), new Float64Array(live.length).fill(1)];
+  const [lower, higher] = [true, false].map((isLower) => ({
+    places: live.map((pair) => {
+      const [one, other] = [left[pair]!, right[pair]!];
+      const [own, partner] = sources[one]! < sources[other]! === isLower ? [one, other] : [other, one];
+      return own * sourceCount + sources[partner]!;
+    }),
+    free: new Float64Array(live.length).fill(1),
+  })) as [Side, Side];
   const demand = new Float64Array(sources.length * sourceCount);
-  for (let round = 0; round < ROUNDS; round += 1) {
+  const compete = ({ places, free }: Side, other: Side): void => {
     demand.fill(0);
-    for (let at = 0; at < live.length; at += 1) {
-      demand[leftPlaces[at]!]! += odds[at]! * rightFree[at]!;
-      demand[rightPlaces[at]!]! += odds[at]! * leftFree[at]!;
-    }
-    for (let at = 0; at < live.length; at += 1) {
-      const onLeft = odds[at]! * rightFree[at]!;
-      const onRight = odds[at]! * leftFree[at]!;
-      leftFree[at] = 1 / (1 + Math.max(0, demand[leftPlaces[at]!]! - onLeft));
-      rightFree[at] = 1 / (1 + Math.max(0, demand[rightPlaces[at]!]! - onRight));
-    }
+    for (let at = 0; at < live.length; at += 1) demand[places[at]!]! += odds[at]! * other.free[at]!;
+    for (let at = 0; at < live.length; at += 1)
+      free[at] = 1 / (1 + Math.max(0, demand[places[at]!]! - odds[at]! * other.free[at]!));
+  };
+  // The sides take turns. Updated together, two equal pairs of rivals would each yield to the other.
+  for (let round = 0; round < ROUNDS; round += 1) {
+    compete(lower, higher);
+    compete(higher, lower);
   }
-  live.forEach((pair, at) => (chances[pair] = 1 - 1 / (1 + odds[at]! * leftFree[at]! * rightFree[at]!)));
+  live.forEach((pair, at) => (chances[pair] = 1 - 1 / (1 + odds[at]! * lower.free[at]! * higher.free[at]!)));
   return chances;
 }

@@ -8,6 +8,14 @@ export type Prior = Readonly<{ means: readonly number[]; spreads: readonly numbe
 /** `factor` is the Cholesky factor of the posterior's precision, by rows. */
 export type Posterior = Readonly<{ coefficients: Float64Array; factor: Float64Array }>;
 
+export type Entry = readonly [term: number, value: number];
+
+export function designOf(rows: readonly (readonly Entry[])[]): Design {
+  const [entries, starts] = [rows.flatMap((row) => row.toSorted((a, b) => a[0] - b[0])), [0]];
+  for (const row of rows) starts.push(starts.at(-1)! + row.length);
+  return { starts, terms: entries.map(([term]) => term), values: entries.map(([, value]) => value) };
+}
+
 const MAX_STEPS = 25;
 const SETTLED = 0.01;
 

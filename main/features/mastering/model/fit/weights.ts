@@ -7,6 +7,8 @@ const [PRESENT, CLOSENESS, RARITY, LEVELS] = [0, 1, 2, 3];
 const SPREADS = { prior: 6, present: 2, closeness: 3, rarity: 0.2, level: 1 };
 /** Fields that repeat one another are rare together, so a bit of rarity starts at less than a bit of evidence. */
 const RARITY_WEIGHT = 0.5;
+/** The closeness that at first says nothing either way. */
+const NEUTRAL = 0.65;
 
 /** New odds: the old ones times `scale`, plus `prior`, plus an entry of `tables` for each field's level. */
 export type Correction = Readonly<{ scale: number; prior: number; tables: readonly (readonly number[])[] }>;
@@ -21,12 +23,12 @@ export class Weights {
   /** By field: each level's weight, and what a unit of detail adds to it. */
   #tables: Float64Array[] = [];
 
-  /** Before anything is learnt, a field with `bits` of information weighs as its closeness is above or below `neutral`. */
-  constructor(levels: readonly (readonly Level[])[], bits: readonly number[], neutral: number) {
+  /** `bits` is each field's information, which sets its weight before anything is learnt. */
+  constructor(levels: readonly (readonly Level[])[], bits: readonly number[]) {
     const [means, spreads] = [[0], [SPREADS.prior]];
     levels.forEach((own, field) => {
       this.#starts.push(means.length);
-      means.push(bits[field]! * (0.5 - neutral), bits[field]!, RARITY_WEIGHT, ...own.map(() => 0));
+      means.push(bits[field]! * (0.5 - NEUTRAL), bits[field]!, RARITY_WEIGHT, ...own.map(() => 0));
       spreads.push(SPREADS.present, SPREADS.closeness, SPREADS.rarity, ...own.map(() => SPREADS.level));
     });
     [this.#levels, this.#prior, this.#coefficients] = [levels, { means, spreads }, Float64Array.from(means)];
