@@ -44,6 +44,7 @@ function publicSets(folder: string): MatchingSet[] {
     { name: 'Fodors-Zagats', table: sets.fodorsZagats, across: true },
     { name: 'Fodors-Zagats, names', table: only(sets.fodorsZagats, sql`name`), across: true },
     { name: 'Fodors-Zagats as one table', table: sets.fodorsZagats },
+    { name: 'Amazon-Google, titles', table: only(sets.amazonGoogle, sql`title`), across: true },
     { name: 'Amazon-Google, few partners', table: withFewerPartners(sets.amazonGoogle, 0.2), across: true },
     {
       name: 'Amazon-Google, moved values',

@@ -119,8 +119,8 @@ export async function matching({ folder }: Setting) {
     line(name, ...[matched.f1, f1Of(matched.entities, plain), taught.f1, renamed.f1].map(figure), ...measures);
   }
   header('Table without duplicates', 'Records', 'False pairs');
-  for (const { name, table } of sets.filter(({ hasNoDuplicates }) => hasNoDuplicates)) {
-    const { clusters, pairsFound } = await matcher.match(table);
+  for (const { name, table, across = false } of sets.filter(({ hasNoDuplicates }) => hasNoDuplicates)) {
+    const { clusters, pairsFound } = await matcher.match(table, { settings: { acrossSources: across } });
     line(name, clusters.length, pairsFound);
   }
   await matcher.engine.close();

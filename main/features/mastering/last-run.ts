@@ -26,7 +26,7 @@ export type LastRun = Readonly<{
   /** NAME_clusters. */
   rows: GatedRows;
   /** Its attributes but for the system's and the computed, under their unified names. */
-  shown: readonly (RowAttribute & Readonly<{ isUsed: boolean }>)[];
+  shown: readonly RowAttribute[];
   golden: Dataset | undefined;
   members: Sql;
   clusters: Sql;
@@ -71,8 +71,8 @@ export async function openLastRun(name: string, reader: Reader, needs: 'clusters
     'match_confidence',
     ...(needs === 'scores' ? used : []),
   ]);
-  const shown = last.summary.attributes.flatMap(({ name: unified, inClusters, isUsed }) =>
-    rows.attributes.filter((one) => one.name === inClusters).map((one) => ({ ...one, name: unified, isUsed })),
+  const shown = last.summary.attributes.flatMap(({ name: unified, inClusters }) =>
+    rows.attributes.filter((one) => one.name === inClusters).map((one) => ({ ...one, name: unified })),
   );
   return { ...last, rows, shown };
 }
@@ -128,11 +128,12 @@ export async function readRecords(
 
 /** By row number, with only the first few compared values, as a line that tells the record from others. */
 export async function readLabels(
-  { rows, shown }: LastRun,
+  { rows, shown, summary }: LastRun,
   wanted: readonly number[],
   reader: Reader,
 ): Promise<Map<number, Pick<MasteredRecord, 'id' | 'cluster'> & { label: string }>> {
-  const labelling = shown.filter(({ isUsed }) => isUsed).slice(0, LABEL_VALUES);
+  const compared = new Set(summary.model.comparisons.map(({ attribute }) => attribute));
+  const labelling = shown.filter(({ name }) => compared.has(name)).slice(0, LABEL_VALUES);
   const records = await readRecords({ rows, shown: labelling }, wanted, reader);
   return new Map(
     Array.from(records, ([row, { id, cluster, values }]) => [

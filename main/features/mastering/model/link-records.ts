@@ -70,12 +70,7 @@ export async function linkRecords(input: LinkInput, onProgress: OnProgress): Pro
     return across ? { ...found, chanceOf: (link) => chances[link]! } : found;
   };
 
-  const weights = across
-    ? fitAcross(compared)
-    : fitWithin(compared, (first) => {
-        const { clusters } = cluster(first, bitsUnder(first, outcomes));
-        return (record) => clusters.rootOf(record);
-      });
+  const weights = across ? fitAcross(compared) : fitWithin(compared, cluster);
   onProgress(0.8);
   const keptApart = fields.map(({ isKey }, field) =>
     comparer.levels[field]!.map((_, level) => (isKey && level !== SAME ? -CERTAIN_BITS : 0)),

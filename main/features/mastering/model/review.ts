@@ -14,6 +14,7 @@ export type RowPair = Readonly<{ left: number; right: number }>;
 export type Answer = PairLabel & Readonly<{ isLearnt: boolean }>;
 
 type StoredPair = RowPair & Readonly<{ probability: number; levels: number[]; weights: number[]; isTogether: boolean }>;
+type StoredRow = [number, number, number, (number | null)[], number[], boolean];
 
 /** So many of the most doubtful pairs are read, and for an estimate so many of the others. */
 const READ = { doubtful: 2000, others: 2000 };
@@ -135,22 +136,11 @@ export class Review {
 
   async #read(clauses: Sql, isTogether = sql`false`): Promise<StoredPair[]> {
     const query = sql`SELECT left_row, right_row, probability, levels, weights, ${isTogether} FROM ${parquetScan(this.#scored.pairsFile)} ${clauses}`;
-    const rows = (await this.#engine.rows(query, this.#options)) as [
-      number,
-      number,
-      number,
-      (number | null)[],
-      number[],
-      boolean,
-    ][];
-    return rows.map(([left, right, probability, levels, weights, together]) => ({
-      left,
-      right,
-      probability,
-      levels: levels.map((level) => level ?? MISSING),
-      weights,
-      isTogether: together,
-    }));
+    const rows = (await this.#engine.rows(query, this.#options)) as StoredRow[];
+    return rows.map(([left, right, probability, stored, weights, together]) => {
+      const levels = stored.map((level) => level ?? MISSING);
+      return { left, right, probability, levels, weights, isTogether: together };
+    });
   }
 
   #explain(pair: StoredPair): ScoredPair {

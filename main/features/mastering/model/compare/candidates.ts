@@ -16,7 +16,7 @@ const START_BYTES = 3;
 /** Values are also taken two at a time among this many fields, as in a large table no single one is rare. */
 const PAIRED_FIELDS = 5;
 /** How many others a record looks at, and how many of those it is compared with. In a large table it gets the least. */
-const visitsEach = (count: number): number => Math.round(Math.max(80, Math.min(2000, 4e7 / count)));
+const visitsEach = (count: number): number => Math.round(Math.max(40, Math.min(2000, 4e7 / count)));
 const keptEach = (count: number): number => Math.round(Math.max(4, Math.min(30, 4000 / Math.sqrt(count))));
 /** In a block that is too large, a record still meets this many on each side of it in sorted order. */
 const NEIGHBOURS = 3;
@@ -35,22 +35,19 @@ function automaticRules(fields: readonly Field[]): Rule[] {
   ];
 }
 
+function startKey(records: Records, record: number, field: number): number {
+  const start = records.start(record, field);
+  return ~hashOf(records.bytes, start, Math.min(start + START_BYTES, records.end(record, field)));
+}
+
 /** The keys of the blocks that a record is in. They do not say which field held what. */
 function eachKey(records: Records, record: number, rule: Rule, take: (key: number) => void, term = 0, sum = 0): void {
   if (term === rule.length) return take(sum);
   const { field, part } = rule[term]!;
   const value = records.keys[record * records.width + field]!;
   if (value === 0) return;
-  const start = records.start(record, field);
-  const end = Math.min(start + START_BYTES, records.end(record, field));
-  eachKey(
-    records,
-    record,
-    rule,
-    take,
-    term + 1,
-    (sum + (part === 'start' ? ~hashOf(records.bytes, start, end) : value)) | 0,
-  );
+  const key = part === 'start' ? startKey(records, record, field) : value;
+  eachKey(records, record, rule, take, term + 1, (sum + key) | 0);
   if (part !== 'word') return;
   for (let token = records.tokenStarts[record]!; token < records.tokenStarts[record + 1]!; token += 1) {
     if (records.fieldOf(token) === field && records.roleOf(token) !== JOIN)
@@ -154,12 +151,8 @@ export function findCandidates(
       const weight = Math.log(1 + count / size) / rules[rule]!.length ** 2;
       for (let at = start; at < end; at += 1) {
         const other = members[at]!;
-        if (
-          other === record ||
-          (other === members[at - 1] && at > start) ||
-          (across && sources[other] === sources[record])
-        )
-          continue;
+        const isRepeat = at > start && other === members[at - 1];
+        if (other === record || isRepeat || (across && sources[other] === sources[record])) continue;
         if (scores[other] === 0) firstRules[met[met.push(other) - 1]!] = rule;
         scores[other]! += weight;
       }

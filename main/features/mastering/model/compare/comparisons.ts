@@ -1,5 +1,5 @@
 import type { ComparisonKind } from '#shared/features/matching.ts';
-import { CODE, isShortText, NUMBER, type Field, type Records } from './records.ts';
+import { CODE, isShortText, isWordy, NUMBER, type Records } from './records.ts';
 import { Cosine, Counts, holds, sharedPairs, withinEdits } from './similarity.ts';
 
 /** One outcome of a comparison. `closeness` is how alike such values are, from 0 to 1, before anything is learnt. */
@@ -18,7 +18,6 @@ const WITH_OTHER_NUMBERS = 0.35;
 /** A code in more records than this is a size or a standard, like 1080p, and not a model number. */
 const MAX_RARE_CODE_RECORDS = 12;
 const MIN_FOUND_LENGTH = 3;
-const TITLE_WORDS = 4;
 const [LACKS, SHARES] = [1, 2];
 
 const levels = (closeness: Readonly<Record<string, number>>): Level[] =>
@@ -73,15 +72,6 @@ const LEVELS: Readonly<Record<ComparisonKind, readonly Level[]>> = {
 };
 const FIRST_BAND = 4;
 
-/** Whether the records are also compared as a whole, as sources put a title's words in different attributes. */
-function comparesWhole(fields: readonly Field[], across: boolean): boolean {
-  return (
-    across &&
-    fields.filter(isShortText).length > 1 &&
-    fields.some((field) => isShortText(field) && field.words >= TITLE_WORDS)
-  );
-}
-
 /** Compared pairs. Each has `width` levels and as many details. */
 export type Outcomes = Readonly<{ count: number; width: number; levels: Int8Array; details: Int8Array }>;
 export type Pairs = Readonly<{ left: Int32Array; right: Int32Array }>;
@@ -101,7 +91,9 @@ export class Comparer {
   constructor(records: Records, across: boolean) {
     const { fields, count, width, keys, originals } = records;
     const texts = [...fields.keys()].filter((field) => isShortText(fields[field]!));
-    const whole = comparesWhole(fields, across) ? [[...levels({ Same: 1 }), ...bands('', 1)]] : [];
+    // Sources put a title's words in different attributes, so their records are also compared as a whole.
+    const comparesWhole = across && texts.length > 1 && texts.some((field) => isWordy(fields[field]!));
+    const whole = comparesWhole ? [[...levels({ Same: 1 }), ...bands('', 1)]] : [];
     [this.#records, this.levels] = [records, [...fields.map(({ kind }) => LEVELS[kind]), ...whole]];
     this.#cosines = [
       ...fields.map((own, field) =>

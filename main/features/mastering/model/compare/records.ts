@@ -10,6 +10,7 @@ const MIN_CODE_LENGTH = 5;
 const MAX_JOINED_WORDS = 3;
 /** Text with more words than this describes the thing, and does not name it. */
 const MAX_NAME_WORDS = 25;
+const TITLE_WORDS = 4;
 
 export const SPACE = 32;
 const [TAB, NEWLINE, POINT] = [9, 10, 46];
@@ -18,6 +19,8 @@ export const isDigit = (byte: number): boolean => (byte >= 48 && byte <= 57) || 
 export function isShortText({ kind, words }: Field): boolean {
   return (kind === 'words' || kind === 'spelling') && words <= MAX_NAME_WORDS;
 }
+
+export const isWordy = ({ kind, words }: Field): boolean => kind === 'words' && words >= TITLE_WORDS;
 
 export function mix(number: number): number {
   const once = Math.imul(number ^ (number >>> 16), 0x85ebca6b);

@@ -132,11 +132,8 @@ export class Cosine {
     for (const field of this.#fields) {
       const end = this.#records.end(record, field);
       // A word also ends where letters meet digits, so that "16gb" is "16 gb".
-      for (
-        let from = this.#records.start(record, field), to = from;
-        from < end;
-        from = bytes[to] === SPACE ? ++to : to
-      ) {
+      let to = this.#records.start(record, field);
+      for (let from = to; from < end; from = bytes[to] === SPACE ? ++to : to) {
         const isNumber = isDigit(bytes[from]!);
         let piece = SPACE;
         do {

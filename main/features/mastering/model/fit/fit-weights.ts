@@ -1,5 +1,6 @@
+import type { Clustering } from '../cluster-links.ts';
 import type { Outcomes, Pairs } from '../compare/comparisons.ts';
-import type { Records } from '../compare/records.ts';
+import { isWordy, type Records } from '../compare/records.ts';
 import { sum, type Agreement } from './agreement.ts';
 import { mixtureChances, type Sample } from './mixture.ts';
 import { oneToOne } from './one-to-one.ts';
@@ -9,22 +10,13 @@ export type Compared = Readonly<{ records: Records; pairs: Pairs; outcomes: Outc
 
 /** Pairs with some agreement say the most, so more of them are sampled. */
 const SAMPLED = { share: 0.35, above: 25_000, below: 10_000 };
-/** The share from which titles across sources are first guessed to match. It is low, as a better rival would take the pair's place. */
+/** Across sources, titles are first guessed to match from this share. It is low, as a better rival would win. */
 const GUESSED_SHARE = 0.42;
 /** At least this part of real matches agrees on so large a share. */
 const CORE = { part: 0.12, within: 0.85, across: 0.7 };
 const RIVALRY_ROUNDS = 4;
 /** A floor on the share of a source's records that count as still unmatched. */
 const MIN_FREE_SHARE = 0.1;
-
-function firstWeights({ levels, bits }: Agreement): Weights {
-  // Even in a small table, full agreement is strong evidence.
-  const scale = Math.max(0.7, 20 / (sum(bits) || 1));
-  return new Weights(
-    levels,
-    bits.map((own) => own * scale),
-  );
-}
 
 function sharesOf({ outcomes, agreement }: Compared): Float32Array {
   return new Float32Array(outcomes.count).map((_, pair) => agreement.share(pair));
@@ -67,15 +59,23 @@ function borneOut(
 }
 
 /** Where any record may repeat: learns from the mixture's classes, and then again from the clusters that this gives. */
-export function fitWithin(compared: Compared, cluster: (weights: Weights) => (record: number) => number): Weights {
+export function fitWithin(compared: Compared, cluster: (weights: Weights, bits: Float32Array) => Clustering): Weights {
   const { records, pairs, outcomes, agreement } = compared;
   const shares = sharesOf(compared);
   const sample = stratified(shares);
-  const weights = firstWeights(agreement);
+  const weights = new Weights(agreement);
   const chances = mixtureChances(outcomes, records.fields, agreement, sample);
   weights.fit(outcomes, sample.pairs, borneOut(chances, sample, shares, CORE.within));
-  const clusterOf = cluster(weights);
-  const targets = sample.pairs.map((pair) => Number(clusterOf(pairs.left[pair]!) === clusterOf(pairs.right[pair]!)));
+  // In a large table, only the sample's neighbourhood needs clustering.
+  const isSampled = new Uint8Array(records.count);
+  for (const pair of sample.pairs) isSampled[pairs.left[pair]!] = isSampled[pairs.right[pair]!] = 1;
+  const bits = shares.map((_, pair) =>
+    isSampled[pairs.left[pair]!] || isSampled[pairs.right[pair]!] ? weights.ofPair(outcomes, pair) : -Infinity,
+  );
+  const { clusters } = cluster(weights, bits);
+  const targets = sample.pairs.map((pair) =>
+    Number(clusters.rootOf(pairs.left[pair]!) === clusters.rootOf(pairs.right[pair]!)),
+  );
   weights.fit(outcomes, sample.pairs, targets);
   return weights;
 }
@@ -90,9 +90,9 @@ export function fitAcross(compared: Compared): Weights {
   for (const source of records.sources) sizes[source] = (sizes[source] ?? 0) + 1;
   const shares = sharesOf(compared);
   const sample = stratified(shares);
-  const weights = firstWeights(agreement);
+  const weights = new Weights(agreement);
   // Shops word a title in their own ways, so there no class of pairs agrees well enough for the mixture to find it.
-  const hasTitles = outcomes.width > records.width;
+  const hasTitles = records.fields.some(isWordy);
   if (!hasTitles) weights.fit(outcomes, sample.pairs, mixtureChances(outcomes, records.fields, agreement, sample));
   for (let round = 0; round < RIVALRY_ROUNDS; round += 1) {
     const bits =

@@ -1,4 +1,5 @@
-import { DETAILS_PER, MISSING, SAME, type Level, type Outcomes } from '../compare/comparisons.ts';
+import { DETAILS_PER, MISSING, SAME, type Outcomes } from '../compare/comparisons.ts';
+import { sum, type Agreement } from './agreement.ts';
 import { regress, type Design, type Prior } from './regression.ts';
 
 /** The terms of one field, which are followed by one for each of its levels. */
@@ -15,7 +16,7 @@ export type Correction = Readonly<{ scale: number; prior: number; tables: readon
 
 /** The evidence, in bits, of each outcome. A pair's odds are the prior plus one weight for each field. */
 export class Weights {
-  readonly #levels: readonly (readonly Level[])[];
+  readonly #agreement: Agreement;
   /** Where each field's terms start. The first term of all is the prior. */
   readonly #starts: number[] = [];
   readonly #prior: Prior;
@@ -23,15 +24,18 @@ export class Weights {
   /** By field: each level's weight, and what a unit of detail adds to it. */
   #tables: Float64Array[] = [];
 
-  /** `bits` is each field's information, which sets its weight before anything is learnt. */
-  constructor(levels: readonly (readonly Level[])[], bits: readonly number[]) {
+  /** Before anything is learnt, a field weighs by its information. */
+  constructor(agreement: Agreement) {
+    const { levels, bits } = agreement;
+    // Even in a small table, full agreement is strong evidence.
+    const scale = Math.max(0.7, 20 / (sum(bits) || 1));
     const [means, spreads] = [[0], [SPREADS.prior]];
     levels.forEach((own, field) => {
       this.#starts.push(means.length);
-      means.push(bits[field]! * (0.5 - NEUTRAL), bits[field]!, RARITY_WEIGHT, ...own.map(() => 0));
+      means.push(scale * bits[field]! * (0.5 - NEUTRAL), scale * bits[field]!, RARITY_WEIGHT, ...own.map(() => 0));
       spreads.push(SPREADS.present, SPREADS.closeness, SPREADS.rarity, ...own.map(() => SPREADS.level));
     });
-    [this.#levels, this.#prior, this.#coefficients] = [levels, { means, spreads }, Float64Array.from(means)];
+    [this.#agreement, this.#prior, this.#coefficients] = [agreement, { means, spreads }, Float64Array.from(means)];
     this.#tabulate();
   }
 
@@ -66,7 +70,7 @@ export class Weights {
   }
 
   #tabulate(): void {
-    this.#tables = this.#levels.map((own, field) => {
+    this.#tables = this.#agreement.levels.map((own, field) => {
       const terms = this.#coefficients.subarray(this.#starts[field]);
       return Float64Array.from(
         own.flatMap(({ closeness }, level) => [
@@ -88,18 +92,11 @@ export class Weights {
     pairs.forEach((pair, row) => {
       add(0, 1);
       for (let field = 0; field < width; field += 1) {
-        const [level, detail, start] = [
-          levels[pair * width + field]!,
-          details[pair * width + field]!,
-          this.#starts[field]!,
-        ];
+        const [level, start] = [levels[pair * width + field]!, this.#starts[field]!];
         if (level === MISSING) continue;
         add(start + PRESENT, 1);
-        add(
-          start + CLOSENESS,
-          this.#levels[field]![level]!.closeness - 0.5 + (level === SAME ? 0 : detail / DETAILS_PER.closeness),
-        );
-        if (level === SAME) add(start + RARITY, detail / DETAILS_PER.bit);
+        add(start + CLOSENESS, this.#agreement.closeness(pair, field) - 0.5);
+        if (level === SAME) add(start + RARITY, details[pair * width + field]! / DETAILS_PER.bit);
         add(start + LEVELS + level, 1);
       }
       starts[row + 1] = count;
