@@ -18,7 +18,7 @@ describe.skipIf(!corpus)('public data, with default settings', () => {
     ['dblpAcm', true, 0.98],
     ['fodorsZagats', true, 0.97],
     ['amazonGoogle', true, 0.7],
-    ['cora', false, 0.88],
+    ['cora', false, 0.885],
   ])('%s', async (name, acrossSources, least) => {
     const { f1 } = await match(corpusSets(corpus!)[name], { settings: { acrossSources } });
     expect(f1).toBeGreaterThanOrEqual(least);

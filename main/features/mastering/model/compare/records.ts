@@ -4,7 +4,8 @@ import type { ComparisonKind } from '#shared/features/matching.ts';
 export type Field = Readonly<{ kind: ComparisonKind; words: number; isKey: boolean }>;
 
 /** What a token is. A join is neighbouring words run together, so that "AB-12" meets "AB12". */
-export const [NUMBER, CODE, JOIN, WORD] = [0, 1, 2, 3];
+export const [NUMBER, CODE, JOIN] = [0, 1, 2];
+const WORD = 3;
 const ROLE_BITS = 2;
 const MIN_CODE_LENGTH = 5;
 const MAX_JOINED_WORDS = 3;

@@ -13,7 +13,7 @@ const SAMPLED = { share: 0.35, above: 25_000, below: 10_000 };
 /** Across sources, titles are first guessed to match from this share. It is low, as a better rival would win. */
 const GUESSED_SHARE = 0.42;
 /** At least this part of real matches agrees on so large a share. */
-const CORE = { part: 0.12, within: 0.85, across: 0.7 };
+const CORE = { part: 0.12, usual: 0.85, titles: 0.7 };
 const RIVALRY_ROUNDS = 4;
 /** A floor on the share of a source's records that count as still unmatched. */
 const MIN_FREE_SHARE = 0.1;
@@ -58,14 +58,18 @@ function borneOut(
   return chances.map((chance, at) => (isCore(at) ? chance : chance * credit));
 }
 
+function fitMixture({ records, outcomes, agreement }: Compared, sample: Sample, shares: Float32Array): Weights {
+  const [weights, chances] = [new Weights(agreement), mixtureChances(outcomes, records.fields, agreement, sample)];
+  weights.fit(outcomes, sample.pairs, borneOut(chances, sample, shares, CORE.usual));
+  return weights;
+}
+
 /** Where any record may repeat: learns from the mixture's classes, and then again from the clusters that this gives. */
 export function fitWithin(compared: Compared, cluster: (weights: Weights, bits: Float32Array) => Clustering): Weights {
-  const { records, pairs, outcomes, agreement } = compared;
+  const { records, pairs, outcomes } = compared;
   const shares = sharesOf(compared);
   const sample = stratified(shares);
-  const weights = new Weights(agreement);
-  const chances = mixtureChances(outcomes, records.fields, agreement, sample);
-  weights.fit(outcomes, sample.pairs, borneOut(chances, sample, shares, CORE.within));
+  const weights = fitMixture(compared, sample, shares);
   // In a large table, only the sample's neighbourhood needs clustering.
   const isSampled = new Uint8Array(records.count);
   for (const pair of sample.pairs) isSampled[pairs.left[pair]!] = isSampled[pairs.right[pair]!] = 1;
@@ -90,16 +94,15 @@ export function fitAcross(compared: Compared): Weights {
   for (const source of records.sources) sizes[source] = (sizes[source] ?? 0) + 1;
   const shares = sharesOf(compared);
   const sample = stratified(shares);
-  const weights = new Weights(agreement);
-  // Shops word a title in their own ways, so there no class of pairs agrees well enough for the mixture to find it.
-  const hasTitles = records.fields.some(isWordy);
-  if (!hasTitles) weights.fit(outcomes, sample.pairs, mixtureChances(outcomes, records.fields, agreement, sample));
+  // The mixture tells households apart, but finds no class that agrees on titles which each shop words its own way.
+  const hasTitles = records.width === 1 || records.fields.some(isWordy);
+  const weights = hasTitles ? new Weights(agreement) : fitMixture(compared, sample, shares);
   for (let round = 0; round < RIVALRY_ROUNDS; round += 1) {
     const bits =
       round === 0 && hasTitles ? shares.map((share) => 30 * (share - GUESSED_SHARE)) : bitsUnder(weights, outcomes);
     const chances = oneToOne(pairs, records.sources, bits);
     const targets = Float64Array.from(sample.pairs, (pair) => chances[pair]!);
-    weights.fit(outcomes, sample.pairs, borneOut(targets, sample, shares, CORE.across));
+    weights.fit(outcomes, sample.pairs, borneOut(targets, sample, shares, hasTitles ? CORE.titles : CORE.usual));
     // The fit gives the odds of any pair. Rivalry needs those of two records that are both still free.
     const matched = (2 * chances.reduce((total, chance) => total + chance, 0)) / (sizes.length * (sizes.length - 1));
     const lifts = sizes.map((size) => -Math.log2(Math.max(MIN_FREE_SHARE, 1 - matched / size)));

@@ -1,13 +1,13 @@
 import type { Pairs } from '../compare/comparisons.ts';
-import { isShortText, WORD, type Records } from '../compare/records.ts';
+import { isShortText, JOIN, type Records } from '../compare/records.ts';
 import { doubted, type Example } from './learn-answers.ts';
 import { designOf, regress, type Entry } from './regression.ts';
 
 /** The evidence of a pair's words, in bits by field. */
 export type WordBits = (pair: number) => readonly number[];
 
-/** How far answers may move a pair in which one word differs, as a standard deviation in bits. */
-const SPREAD = 3;
+/** How far answers may move a pair by its words, as a standard deviation in bits. */
+const SPREAD = 5;
 /** The work grows with the cube of this. */
 const MAX_WORDS = 400;
 
@@ -20,7 +20,7 @@ export function learnWords(
   const wordsOf = (record: number): Map<number, number> => {
     const fieldByWord = new Map<number, number>();
     for (let token = records.tokenStarts[record]!; token < records.tokenStarts[record + 1]!; token += 1)
-      if (records.roleOf(token) === WORD && isShortText(records.fields[records.fieldOf(token)]!))
+      if (records.roleOf(token) !== JOIN && isShortText(records.fields[records.fieldOf(token)]!))
         fieldByWord.set(records.tokens[token]!, records.fieldOf(token));
     return fieldByWord;
   };
