@@ -75,7 +75,12 @@ export function findFooter(
   layout: Layout,
   totals: Totals,
 ): Readonly<{ start: number; remarks: ReadonlySet<Row> }> {
-  const fullWidth = filledCount(layout.header.at(-1) ?? layout.sample[0] ?? { line: 0, cells: [] });
+  const names = layout.header.at(-1);
+  // A single name may stand beside a blank corner.
+  const fullWidth = Math.max(
+    filledCount(names ?? layout.sample[0] ?? { line: 0, cells: [] }),
+    names && span(names) === 2 ? 2 : 0,
+  );
   const above = (row: Row): Row[] => layout.sample.filter((one) => one.line < row.line && !isRule(one));
   const remarks = new Set<Row>();
   const lowest = Math.max(before === 0 ? 1 : 0, tail.length - MAX_FOOTER_ROWS);

@@ -52,7 +52,10 @@ export function headedTable(block: Block): Block | undefined {
   const table = block.slice(headerIndex(block));
   const [first] = table;
   const body = recordsAmong(table.slice(1, 1 + MAX_ROWS_BENEATH_NAMES + ROWS_COMPARED));
-  if (first === undefined || filledCount(first) < 2 || isData(first, body)) return undefined;
+  if (first === undefined || isData(first, body)) return undefined;
+  // One name is enough beside a blank corner, as over the amounts of a profit and loss account.
+  const hasCorner = span(first) === 2 && body.every(({ cells }) => isFilled(cells[0]));
+  if (filledCount(first) < 2 && !hasCorner) return undefined;
   const isName = (cell: string): boolean => (kindOf(cell) === 'text' && !isPlaceholder(cell)) || isYear(cell);
   const namesTypedColumn = typedColumns(body).some((column) => isValue(first.cells[column]));
   return namesTypedColumn && filledCells(first).every(isName) ? table : undefined;

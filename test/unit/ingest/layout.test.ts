@@ -81,6 +81,11 @@ test.each([
   expect(await tableOf(`area,shop,n\n${body}`)).toEqual(['area|shop|n', 'N|a|1', 'N|b|2', 'S|c|5']);
 });
 
+test('one name beside a blank corner heads a table beneath titles', async () => {
+  const text = 'Mill Ltd\nAccounts for May\n\n,Amount\nSales,900\nRent,-300\nPower,-45\n\nPrinted on a Friday\n';
+  expect(await tableOf(text)).toEqual(['column_1|Amount', 'Sales|900', 'Rent|-300', 'Power|-45']);
+});
+
 test('labels beneath coded names are their descriptions, and remarks in a first record are not', async () => {
   const records = 'A1,Ash,50,12\nA2,Elm,70,(X)\nA3,Oak,71,*****\nA4,Yew,9,3\n';
   const table = (second) => tableOf(`ID,PLACE,P1,P2\n${second}\n${records}`);
