@@ -7,7 +7,7 @@ import type { Correction } from './weights.ts';
 export type Example = Readonly<{ levels: ArrayLike<number>; probability: number; target: number }>;
 
 /** How far answers may move each kind of term, as a standard deviation in bits. */
-const SPREADS = { scale: 0.15, prior: 1, present: 0.25, closeness: 0.7, level: 0.35 };
+const SPREADS = { scale: 0.15, prior: 0.7, present: 0.35, closeness: 1, level: 0.5 };
 /** An answer may be a mistake, so one that the model finds very unlikely counts as only this unlikely. */
 const MAX_BITS = 8;
 
