@@ -14,8 +14,11 @@ const SEEDED_FIELDS = 7;
 const [CLEAREST, STRANGERS, RELATIVES, BY_FIELD] = [0, 1, 2, 3];
 /** The share of agreement from which a pair is first guessed to match. */
 const GUESSED_SHARE = 0.68;
-/** The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree. */
-const NEEDED_SHARE = { oneChange: 0.41, usual: 0.56 };
+/**
+ * The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree.
+ * Relatives hardly ever agree on several, which is all that tells them apart in a very large table.
+ */
+const NEEDED_SHARE = { oneChange: 0.41, usual: 0.56, relatives: 0.67 };
 const INFORMATIVE_BITS = 4;
 /** Where the data cannot tell two classes apart, this gives their pairs to the clearest. */
 const FAVOUR = 1.35;
@@ -106,7 +109,9 @@ export function mixtureChances(
     const kept = telling.filter((field) => agreeing(group, field) >= agreeing(CLEAREST, field) / 2);
     const changed = telling.filter((field) => !kept.includes(field));
     const isOneChange = agreement.countIndependent(changed, 0) <= 1 && agreement.countIndependent(kept, 0.9) >= 3;
-    const needed = isOneChange ? NEEDED_SHARE.oneChange : NEEDED_SHARE.usual;
+    const lost = changed.filter((field) => agreeing(group, field) < 0.1);
+    const areRelatives = agreement.countIndependent(lost, 0) > 1;
+    const needed = NEEDED_SHARE[isOneChange ? 'oneChange' : areRelatives ? 'relatives' : 'usual'];
     return probabilityOf(80 * (share - needed));
   });
   const chances = parts.map((own) => sum(areDuplicates.map((chance, group) => chance * own[group]!)));
