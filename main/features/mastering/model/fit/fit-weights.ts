@@ -1,4 +1,3 @@
-import type { Clustering } from '../cluster-links.ts';
 import type { Outcomes, Pairs } from '../compare/comparisons.ts';
 import { isWordy, type Records } from '../compare/records.ts';
 import { sum, type Agreement } from './agreement.ts';
@@ -7,6 +6,7 @@ import { oneToOne } from './one-to-one.ts';
 import { Weights } from './weights.ts';
 
 export type Compared = Readonly<{ records: Records; pairs: Pairs; outcomes: Outcomes; agreement: Agreement }>;
+type Clusterer = (weights: Weights, bits: Float32Array) => { clusters: { rootOf: (record: number) => number } };
 
 /** Pairs with some agreement say the most, so more of them are sampled. */
 const SAMPLED = { share: 0.35, above: 25_000, below: 10_000 };
@@ -65,7 +65,7 @@ function fitMixture({ records, outcomes, agreement }: Compared, sample: Sample, 
 }
 
 /** Where any record may repeat: learns from the mixture's classes, and then again from the clusters that this gives. */
-export function fitWithin(compared: Compared, cluster: (weights: Weights, bits: Float32Array) => Clustering): Weights {
+export function fitWithin(compared: Compared, cluster: Clusterer): Weights {
   const { records, pairs, outcomes } = compared;
   const shares = sharesOf(compared);
   const sample = stratified(shares);

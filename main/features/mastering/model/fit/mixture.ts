@@ -16,7 +16,7 @@ const [CLEAREST, STRANGERS, RELATIVES, BY_FIELD] = [0, 1, 2, 3];
 const GUESSED_SHARE = 0.68;
 /**
  * The share from which a class counts as duplicates. One thing may change, such as an address, if three others agree.
- * Relatives hardly ever agree on several, which is all that tells them apart in a very large table.
+ * Relatives always differ in several things, and in a good part of all.
  */
 const NEEDED_SHARE = { oneChange: 0.41, usual: 0.56, relatives: 0.67 };
 const INFORMATIVE_BITS = 4;
@@ -110,7 +110,7 @@ export function mixtureChances(
     const changed = telling.filter((field) => !kept.includes(field));
     const isOneChange = agreement.countIndependent(changed, 0) <= 1 && agreement.countIndependent(kept, 0.9) >= 3;
     const lost = changed.filter((field) => agreeing(group, field) < 0.1);
-    const areRelatives = agreement.countIndependent(lost, 0) > 1;
+    const areRelatives = agreement.countIndependent(lost, 0) > 1 && lost.length >= telling.length / 4;
     const needed = NEEDED_SHARE[isOneChange ? 'oneChange' : areRelatives ? 'relatives' : 'usual'];
     return probabilityOf(80 * (share - needed));
   });
