@@ -85,7 +85,9 @@ export async function largeGrid({ rows, runs, folder }: Setting) {
     await header.click();
     await page.waitForFunction(() => document.querySelector('[role=rowheader]')?.textContent === '1');
     await jumps(page, 'sorted');
-    await page.reload();
+    // The sort is remembered, so it is taken off: once to descend, and once more to clear.
+    await header.click();
+    await header.click();
     await page.getByLabel('Search rows').fill('by sea');
     await page.waitForFunction((all) => {
       const count = Number(document.querySelector('[role=grid][aria-label=Rows]')?.ariaRowCount);

@@ -28,8 +28,12 @@ export async function statements({ rows, runs, folder }: Setting) {
     const counts = { ours: 0, theirs: 0 };
     const view = { source: { kind: 'script', script: `USE big; ${script}` } } as const;
     const ours = () => timed(async () => (counts.ours = (await app.call('export.run', { view, path })).rowCount));
-    const theirs = () =>
-      timed(async () => (counts.theirs = (await connection.run(`COPY (${baseline}) TO ${quoted(path)}`)).rowsChanged));
+    const theirs = async () => {
+      const timing = await timed(() => connection.run(`COPY (${baseline}) TO ${quoted(path)}`));
+      // DuckDB runs a PIVOT as several statements, and then reports no count.
+      counts.theirs = Number((await connection.runAndReadAll(`SELECT count(*) FROM ${quoted(path)}`)).value(0, 0));
+      return timing;
+    };
     row(name, ...(await compare(runs, ours, theirs)));
     if (!ownRows && counts.ours !== counts.theirs)
       throw new Error(`"${name}" gave ${counts.ours} rows, and its baseline ${counts.theirs}.`);
